@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PROTOS := $(wildcard proto/brisca/v1/*.proto)
+
+.PHONY: demo test test-all lint proto
+
+demo: .venv/.installed
+	$(BIN)/brisca run house:random house:greedy house:heuristic --matches 200
+
+test: .venv/.dev
+	$(BIN)/pytest -n 3 -m "not slow"
+
+test-all: .venv/.all
+	$(BIN)/pytest -n 2
+
+lint: .venv/.all .tools/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	.tools/protoc/bin/buf lint proto
+
+proto: .tools/.installed
+	.tools/protoc/bin/python -m grpc_tools.protoc -Iproto --python_out=server --pyi_out=server \
+		--grpc_python_out=server $(PROTOS)
+	rm -f $$(grep -L "^class " server/brisca/v1/*_grpc.py)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev,rl]'
+	touch $@ .venv/.installed
+
+.venv/.all: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev,rl,cluster]'
+	touch $@ .venv/.dev .venv/.installed
+
+# Generated code refuses a runtime older than its generator, so the generator is old and lives apart.
+.tools/.installed:
+	$(PYTHON) -m venv .tools/protoc
+	.tools/protoc/bin/python -m pip install --quiet grpcio-tools==1.66.2 buf-bin==1.75.0
+	touch $@

@@ -1,0 +1,44 @@
+"""How one bot is run."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, Self
+
+HOUSE_BOTS = ("random", "greedy", "heuristic", "expert")
+
+
+@dataclass(frozen=True)
+class BotSpec:
+    """A bot as the user named it, with every path made absolute. It is stored, for `brisca resume`."""
+
+    name: str
+    kind: Literal["house", "python", "command", "remote"]
+    run: tuple[str, ...] = ()
+    """A house bot's name; a Python script and its arguments; or the words of a command."""
+    stdio: bool = False
+    """Whether `run` speaks JSON lines, and so is started behind the bridge."""
+    dir: str = ""
+    """Where it is started. Empty for house and remote bots."""
+    folder: bool = False
+    """Whether it was named as a folder, so that all of `dir` is this bot's."""
+    build: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    memory: int | None = None
+    """Bytes, in the sandbox."""
+    cpus: float = 1
+    gpus: float = 0
+    """What it reserves on a cluster."""
+    reference: bool = False
+    token_file: str | None = None
+    problem: str | None = None
+    """Why it can never start, such as a folder with no bot.toml. Only `--keep-going` lets such a bot in."""
+
+    @property
+    def remote(self) -> bool:
+        return self.kind == "remote"
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        return cls(**{**fields, "run": tuple(fields["run"]), "build": tuple(fields["build"])})

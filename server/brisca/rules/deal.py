@@ -1,0 +1,22 @@
+"""How everything random in a match follows from its deal key, which is 64 lower-case hex digits."""
+
+from hashlib import sha256
+
+from brisca.rules.cards import DECK, Card
+
+_CODES = {card: b"%d" % card for card in DECK}
+
+
+def commitment(key: str) -> str:
+    return sha256(key.encode()).hexdigest()
+
+
+def first_dealer(key: str, players: int) -> int:
+    return int.from_bytes(sha256(f"{key}:dealer".encode()).digest()[:4]) % players
+
+
+def shuffled_deck(key: str, round_number: int) -> list[Card]:
+    """The deck of a round, top card first. Rounds count from 1."""
+    prefix = f"{key}:{round_number}:".encode()
+    places = {card: sha256(prefix + code).digest() for card, code in _CODES.items()}
+    return sorted(DECK, key=places.__getitem__)

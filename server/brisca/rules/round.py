@@ -1,0 +1,270 @@
+"""One round: 40 cards dealt and played out."""
+
+from bisect import insort
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple, Self
+
+from brisca.rules.actions import BLACK_HAND, PLAYS, Action, ActionKind, IllegalAction
+from brisca.rules.cards import DECK, Card, Suit, exchange_card_for, spell
+from brisca.rules.options import Rules
+from brisca.rules.tricks import Exchange, Trick, beats
+
+HAND_SIZE = 3
+
+# Search bots and the referee spend their time in this module, so what can be looked up is.
+_EXCHANGE_CARDS = {card: exchange_card_for(card) for card in DECK}
+_BLACK_HANDS = {suit: [Card.of(suit, number) for number in (1, 3, 12)] for suit in Suit}
+_DRAWING_ORDER = {n: [[(first + i) % n for i in range(n)] for first in range(n)] for n in (2, 4)}
+_PLAY = ActionKind.PLAY
+_new_tuple = tuple.__new__
+
+
+class RoundEnding(IntEnum):
+    POINTS = 1
+    LAST_TRICK = 2
+    BLACK_HAND = 3
+
+
+class RoundResult(NamedTuple):
+    winning_side: int
+    points: tuple[int, int]
+    ending: RoundEnding
+
+
+class Round:
+    """A position with every card known. Read its attributes freely; change it only through `apply`.
+
+    >>> position = Round(Rules(), DECK, dealer=1)
+    >>> position.to_move, position.legal_actions()
+    (0, [<Action 1o>, <Action 3o>, <Action 5o>])
+    >>> position.apply(Action.parse("12b"))
+    Traceback (most recent call last):
+    brisca.rules.actions.IllegalAction: played 12b in trick 1, but holds 1o 3o 5o
+    """
+
+    __slots__ = (
+        "dealer",
+        "exchanges",
+        "face_up",
+        "hands",
+        "leader",
+        "points",
+        "result",
+        "rules",
+        "stock",
+        "table",
+        "to_move",
+        "tricks",
+        "trump",
+    )
+
+    rules: Rules
+    dealer: int
+    hands: list[list[Card]]
+    """By seat, each ascending by code."""
+    stock: list[Card]
+    """Drawn from the end of the list, so the face-up card is the first."""
+    face_up: Card
+    """The card under the stock, or the one that lay there last."""
+    trump: Suit
+    leader: int
+    table: tuple[Card, ...]
+    """The cards of the trick being played, the leader's first."""
+    to_move: int
+    tricks: tuple[Trick, ...]
+    exchanges: tuple[Exchange, ...]
+    points: tuple[int, int]
+    """By side."""
+    result: RoundResult | None
+    """None until the round is over."""
+
+    def __init__(self, rules: Rules, deck: Sequence[Card], dealer: int) -> None:
+        """Deal `deck`, which is given top card first."""
+        players = rules.players
+        dealt = HAND_SIZE * players
+        self.rules = rules
+        self.dealer = dealer
+        self.leader = self.to_move = (dealer + 1) % players
+        self.hands = [
+            sorted(deck[(seat - self.leader) % players : dealt : players]) for seat in range(players)
+        ]
+        self.face_up = deck[dealt]
+        self.trump = self.face_up.suit
+        self.stock = [self.face_up, *deck[:dealt:-1]]
+        self.table = self.tricks = self.exchanges = ()
+        self.points = (0, 0)
+        self.result = None
+
+    @classmethod
+    def from_position(
+        cls,
+        rules: Rules,
+        *,
+        dealer: int,
+        hands: Iterable[Iterable[Card]],
+        stock: Iterable[Card],
+        face_up: Card,
+        leader: int,
+        table: Iterable[Card] = (),
+        tricks: Iterable[Trick] = (),
+        exchanges: Iterable[Exchange] = (),
+        points: tuple[int, int] = (0, 0),
+    ) -> Self:
+        """A round in the middle of play. The arguments mean what the attributes of their names do."""
+        self = cls.__new__(cls)
+        self.rules = rules
+        self.dealer = dealer
+        self.hands = [sorted(hand) for hand in hands]
+        self.stock = list(stock)
+        self.face_up = face_up
+        self.trump = face_up.suit
+        self.leader = leader
+        self.table = tuple(table)
+        self.to_move = (leader + len(self.table)) % rules.players
+        self.tricks = tuple(tricks)
+        self.exchanges = tuple(exchanges)
+        self.points = points
+        self.result = None
+        return self
+
+    def copy(self) -> Self:
+        twin = self.__class__.__new__(self.__class__)
+        twin.rules = self.rules
+        twin.dealer = self.dealer
+        twin.hands = [hand[:] for hand in self.hands]
+        twin.stock = self.stock[:]
+        twin.face_up = self.face_up
+        twin.trump = self.trump
+        twin.leader = self.leader
+        twin.table = self.table
+        twin.to_move = self.to_move
+        twin.tricks = self.tricks
+        twin.exchanges = self.exchanges
+        twin.points = self.points
+        twin.result = self.result
+        return twin
+
+    __copy__ = copy
+
+    def has_won_a_trick(self, seat: int) -> bool:
+        return any(trick.winning_seat == seat for trick in self.tricks)
+
+    def exchanged_this_trick(self, seat: int) -> bool:
+        return any(made.seat == seat and made.tricks_played == len(self.tricks) for made in self.exchanges)
+
+    def may_exchange(self, seat: int) -> bool:
+        return (
+            self.rules.exchange
+            and _EXCHANGE_CARDS[self.face_up] in self.hands[seat]
+            and len(self.stock) > 0
+            and self.has_won_a_trick(seat)
+            and not self.exchanged_this_trick(seat)
+        )
+
+    def may_show_black_hand(self, seat: int) -> bool:
+        return self.rules.black_hand and self.hands[seat] == _BLACK_HANDS[self.trump]
+
+    def legal_actions(self) -> list[Action]:
+        """For the seat to move: the plays in hand order, then an exchange, then a Black Hand."""
+        if self.result:
+            return []
+        seat = self.to_move
+        hand = self.hands[seat]
+        if len(hand) == HAND_SIZE:
+            low, middle, high = hand
+            actions = [PLAYS[low], PLAYS[middle], PLAYS[high]]
+        else:
+            actions = [PLAYS[card] for card in hand]
+        swap = _EXCHANGE_CARDS[self.face_up]
+        if swap in hand and self.may_exchange(seat):
+            actions.append(Action(ActionKind.EXCHANGE, swap))
+        if self.rules.black_hand and self.may_show_black_hand(seat):
+            actions.append(BLACK_HAND)
+        return actions
+
+    def apply(self, action: Action) -> None:
+        """Make a move for the seat to move, or raise IllegalAction and change nothing."""
+        kind, card = action
+        hand = self.hands[self.to_move]
+        if kind is _PLAY and card in hand and not self.result:
+            hand.remove(card)
+            self.table = table = (*self.table, card)
+            players = len(self.hands)
+            if len(table) == players:
+                self._finish_trick()
+            else:
+                self.to_move = (self.to_move + 1) % players
+        elif action not in self.legal_actions():
+            raise IllegalAction(self._why_not(action))
+        elif card is None:
+            self.result = RoundResult(self.to_move % 2, self.points, RoundEnding.BLACK_HAND)
+        elif kind == ActionKind.EXCHANGE:
+            self._exchange(card)
+        else:  # A play that was spelt with plain integers.
+            self.apply(PLAYS[card])
+
+    def _exchange(self, given: Card) -> None:
+        hand = self.hands[self.to_move]
+        hand.remove(given)
+        insort(hand, self.face_up)
+        self.exchanges += (Exchange(self.to_move, len(self.tricks), given, self.face_up),)
+        self.face_up = self.stock[0] = given
+
+    def _finish_trick(self) -> None:
+        table, hands, stock = self.table, self.hands, self.stock
+        players = len(hands)
+        best = table[0]
+        taken = best.points
+        for card in table[1:]:
+            taken += card.points
+            if beats(card, best, self.trump):
+                best = card
+        winner = (self.leader + table.index(best)) % players
+        ours, theirs = self.points
+        self.points = (ours, theirs + taken) if winner % 2 else (ours + taken, theirs)
+        self.tricks += (_new_tuple(Trick, (self.leader, table, winner)),)
+        self.table = ()
+        self.leader = self.to_move = winner
+        if stock:
+            for seat in _DRAWING_ORDER[players][winner]:
+                insort(hands[seat], stock.pop())
+        elif not hands[winner]:
+            self.result = self._count_points(last_trick_winner=winner)
+
+    def _count_points(self, last_trick_winner: int) -> RoundResult:
+        first, second = self.points
+        if first == second:
+            return RoundResult(last_trick_winner % 2, self.points, RoundEnding.LAST_TRICK)
+        return RoundResult(int(second > first), self.points, RoundEnding.POINTS)
+
+    def _why_not(self, action: Action) -> str:
+        if self.result:
+            return "moved after the round was over"
+        when = f"in trick {len(self.tricks) + 1}"
+        holds = f"holds {spell(self.hands[self.to_move])}"
+        if action.kind == ActionKind.PLAY:
+            return f"played {action.card} {when}, but {holds}"
+        if action.kind == ActionKind.EXCHANGE:
+            return f"exchanged {action.card} {when}, but {self._why_no_exchange(action.card) or holds}"
+        if not self.rules.black_hand:
+            return f"showed a Black Hand {when}, but this match is played without it"
+        if action.card is not None:
+            return f"showed a Black Hand {when}, but named {action.card}: that move has no card"
+        return f"showed a Black Hand {when}, which is {spell(_BLACK_HANDS[self.trump])}, but {holds}"
+
+    def _why_no_exchange(self, card: Card | None) -> str | None:
+        needed = _EXCHANGE_CARDS[self.face_up]
+        if not self.rules.exchange:
+            return "this match is played without the exchange"
+        if not self.stock:
+            return "the face-up card has been drawn"
+        if needed is None:
+            return f"nothing can be swapped for the face-up {self.face_up}"
+        if card != needed:
+            return f"only {needed} can be swapped for the face-up {self.face_up}"
+        if not self.has_won_a_trick(self.to_move):
+            return "has not won a trick in this round"
+        if self.exchanged_this_trick(self.to_move):
+            return "has already exchanged in this trick"
+        return None

@@ -1,0 +1,43 @@
+"""What everyone at the table sees happen, and who takes a trick."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from brisca.rules.cards import Card, Suit
+
+
+class Trick(NamedTuple):
+    """A finished trick. `cards[i]` came from seat `(leader + i) % players`."""
+
+    leader: int
+    cards: tuple[Card, ...]
+    winning_seat: int
+
+    @property
+    def points(self) -> int:
+        return sum(card.points for card in self.cards)
+
+
+class Exchange(NamedTuple):
+    seat: int
+    tricks_played: int
+    given: Card
+    taken: Card
+
+
+def beats(card: Card, best: Card, trump: Suit) -> bool:
+    """Whether `card` takes the trick from `best`, the card that is winning it so far."""
+    return card.strength > best.strength if card.suit == best.suit else card.suit == trump
+
+
+def winning_index(cards: Sequence[Card], trump: Suit) -> int:
+    """Which of the cards, in the order played, is winning the trick.
+
+    >>> winning_index([Card.COPAS_3, Card.ESPADAS_1, Card.OROS_2], Suit.OROS)
+    2
+    """
+    best = 0
+    for index in range(1, len(cards)):
+        if beats(cards[index], cards[best], trump):
+            best = index
+    return best

@@ -1,0 +1,53 @@
+"""What one seat may know. Everything that a bot is sent about a round comes from here."""
+
+from typing import NamedTuple
+
+from brisca.rules.actions import Action
+from brisca.rules.cards import Card, Suit
+from brisca.rules.match import Match
+from brisca.rules.options import Rules
+from brisca.rules.tricks import Exchange, Trick
+
+
+class View(NamedTuple):
+    rules: Rules
+    seat: int
+    round: int
+    dealer: int
+    hand: tuple[Card, ...]
+    trump: Suit
+    face_up: Card
+    stock_size: int
+    leader: int
+    table: tuple[Card, ...]
+    tricks: tuple[Trick, ...]
+    exchanges: tuple[Exchange, ...]
+    points: tuple[int, int]
+    rounds_won: tuple[int, int]
+    legal_actions: tuple[Action, ...]
+    """Empty unless it is this seat's turn."""
+
+
+def view_of(match: Match, seat: int) -> View:
+    position = match.round
+    # The referee calls this for every move, and View(...) would spend a Python call on naming the fields.
+    return tuple.__new__(
+        View,
+        (
+            match.rules,
+            seat,
+            match.round_number,
+            position.dealer,
+            tuple(position.hands[seat]),
+            position.trump,
+            position.face_up,
+            len(position.stock),
+            position.leader,
+            position.table,
+            position.tricks,
+            position.exchanges,
+            position.points,
+            match.rounds_won,
+            tuple(position.legal_actions()) if seat == position.to_move else (),
+        ),
+    )

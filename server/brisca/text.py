@@ -1,0 +1,39 @@
+"""Text for people."""
+
+import unicodedata
+
+_BIDI_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def printable(text: str, keep: str = "") -> str:
+    r"""Spell out whatever a terminal would act on, except the characters in `keep`.
+
+    >>> print(printable("ñ\x1b[2J"))
+    ñ\x1b[2J
+    """
+    if text.isprintable():
+        return text
+    return "".join(ascii(char)[1:-1] if _acts(char) and char not in keep else char for char in text)
+
+
+def _acts(char: str) -> bool:
+    return char in _BIDI_CONTROLS or unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp")
+
+
+def duration(seconds: float) -> str:
+    """
+    >>> duration(0.25), duration(11), duration(300), duration(9000)
+    ('250 ms', '11 s', '5 min', '2.5 h')
+    """
+    for limit, unit, size in ((1, "ms", 0.001), (120, "s", 1), (7200, "min", 60), (172_800, "h", 3600)):
+        if seconds < limit:
+            return f"{round(seconds / size, 1):g} {unit}"
+    return f"{seconds / 86_400:.1f} days"
+
+
+def count(number: int, noun: str) -> str:
+    """
+    >>> count(1, "match"), count(2000, "match"), count(3, "bot")
+    ('1 match', '2,000 matches', '3 bots')
+    """
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")

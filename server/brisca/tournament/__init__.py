@@ -1,0 +1,1 @@
+"""The tournament file, schedules, and the director that runs one."""

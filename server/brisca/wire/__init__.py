@@ -1,0 +1,1 @@
+"""Rules objects to protocol messages, and back."""

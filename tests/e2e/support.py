@@ -1,0 +1,36 @@
+"""Running the real commands."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+BRISCA = str(Path(sys.executable).with_name("brisca"))
+
+
+def brisca(*arguments, status=0, **options):
+    done = subprocess.run([BRISCA, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr or status == 0, done.stderr
+    return done
+
+
+def run_json(*arguments, **options):
+    return json.loads(brisca("run", *arguments, "--json", **options).stdout)
+
+
+def rows(summary):
+    return {row["bot"]: row for row in summary["standings"]}
+
+
+def replays(folder):
+    return [json.loads(line) for line in brisca("export", folder).stdout.splitlines()]
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value
