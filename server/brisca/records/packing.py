@@ -1,0 +1,82 @@
+"""A finished match as the row that stores it."""
+
+import zlib
+from typing import NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from brisca.errors import BriscaError
+from brisca.records.ids import MatchId
+from brisca.records.timing import histogram
+from brisca.referee.scoresheet import FinishedMatch
+from brisca.v1 import replay_pb2
+
+
+class Result(NamedTuple):
+    """The columns of the `matches` table, apart from `id` and `superseded`."""
+
+    tournament: int
+    first: int
+    second: int
+    deal: int
+    leg: int
+    bot0: int
+    bot1: int
+    ending: int
+    winning_side: int | None
+    rounds0: int
+    rounds1: int
+    points0: int
+    points1: int
+    moves: int
+    faults0: bytes
+    faults1: bytes
+    timing0: bytes
+    timing1: bytes
+    most_us0: int
+    most_us1: int
+    digest: bytes
+
+    @property
+    def match_id(self) -> MatchId:
+        return MatchId(self.tournament, self.first, self.second, self.deal, self.leg)
+
+    @property
+    def winner(self) -> int | None:
+        """The winning entrant's number."""
+        return None if self.winning_side is None else (self.bot0, self.bot1)[self.winning_side]
+
+
+class PackedMatch(NamedTuple):
+    result: Result
+    replay: bytes
+
+
+def pack(match_id: MatchId, bots: tuple[int, int], match: FinishedMatch) -> PackedMatch:
+    """`bots` are the entrants' numbers, by side."""
+    faults = [bytes(kind for side, kind in match.faults if side == wanted) for wanted in (0, 1)]
+    times0, times1 = match.thinking_us
+    result = Result(
+        *match_id,
+        *bots,
+        match.ending,
+        match.winning_side,
+        *match.rounds_won,
+        *match.points,
+        match.moves,
+        faults[0],
+        faults[1],
+        histogram(times0),
+        histogram(times1),
+        max(times0, default=0),
+        max(times1, default=0),
+        match.digest,
+    )
+    return PackedMatch(result, zlib.compress(match.replay))
+
+
+def unpack_replay(data: bytes) -> replay_pb2.Replay:
+    try:
+        return replay_pb2.Replay.FromString(zlib.decompress(data))
+    except (zlib.error, DecodeError) as error:
+        raise BriscaError(f"a stored replay is damaged ({error})") from None

@@ -1,0 +1,75 @@
+-- A tournament's folder holds one tournament, and an arena's holds many.
+CREATE TABLE tournaments (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    created REAL NOT NULL,          -- Times are seconds since 1970 UTC.
+    settings TEXT NOT NULL,         -- JSON, as in the tournament file, without the seed.
+    options TEXT NOT NULL,          -- JSON: what else a resumed run must repeat.
+    secret BLOB NOT NULL,           -- Every deal key comes from it. Never shown.
+    epoch INTEGER NOT NULL DEFAULT 0,
+    stopped TEXT                    -- Why it ended short of its schedule: 'decided' or 'cancelled'.
+);
+
+CREATE TABLE entrants (
+    tournament INTEGER NOT NULL,
+    number INTEGER NOT NULL,        -- From 1, in the order of entry.
+    name TEXT NOT NULL,
+    reference INTEGER NOT NULL,
+    spec TEXT NOT NULL,             -- JSON: how it is run.
+    program TEXT,                   -- JSON: hashes of its files.
+    version TEXT NOT NULL DEFAULT '',
+    benched TEXT,                   -- The reason, or NULL.
+    disqualified TEXT,              -- The reason, or NULL.
+    PRIMARY KEY (tournament, number)
+) WITHOUT ROWID;
+
+-- Remote bots, which hold a token from one start of the referee to the next.
+CREATE TABLE bots (
+    name TEXT PRIMARY KEY,
+    token_hash BLOB,                -- NULL once revoked.
+    created REAL NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE corrections (
+    id INTEGER PRIMARY KEY,
+    tournament INTEGER NOT NULL,
+    time REAL NOT NULL,
+    kind TEXT NOT NULL,             -- 'add', 'replace', 'redo', 'disqualify' or 'reinstate'.
+    bot TEXT NOT NULL,
+    reason TEXT NOT NULL
+);
+
+-- Columns that end in 0 or 1 are by side.
+CREATE TABLE matches (
+    id INTEGER PRIMARY KEY,         -- Grows with each commit, so it serves as a cursor.
+    tournament INTEGER NOT NULL,
+    first INTEGER NOT NULL,         -- The pairing's entrants, the lower number first.
+    second INTEGER NOT NULL,
+    deal INTEGER NOT NULL,          -- From 1.
+    leg INTEGER NOT NULL,           -- 1 or 2 for a duplicate deal, else 0.
+    superseded INTEGER NOT NULL DEFAULT 0,  -- The correction that set it aside, or 0.
+    bot0 INTEGER NOT NULL,
+    bot1 INTEGER NOT NULL,
+    ending INTEGER NOT NULL,        -- A MatchEnding.
+    winning_side INTEGER,
+    rounds0 INTEGER NOT NULL,
+    rounds1 INTEGER NOT NULL,
+    points0 INTEGER NOT NULL,
+    points1 INTEGER NOT NULL,
+    moves INTEGER NOT NULL,
+    faults0 BLOB NOT NULL,          -- One byte, a FaultKind, for each fault.
+    faults1 BLOB NOT NULL,
+    timing0 BLOB NOT NULL,          -- See timing.py.
+    timing1 BLOB NOT NULL,
+    most_us0 INTEGER NOT NULL,
+    most_us1 INTEGER NOT NULL,
+    digest BLOB NOT NULL
+);
+
+CREATE UNIQUE INDEX schedule ON matches (tournament, first, second, deal, leg, superseded);
+
+-- Apart from the results, so that a table never pages through replays.
+CREATE TABLE replays (
+    match INTEGER PRIMARY KEY,
+    data BLOB NOT NULL              -- See packing.py.
+);

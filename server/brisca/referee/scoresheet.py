@@ -1,0 +1,129 @@
+"""The record of a match, kept as it is played."""
+
+import hashlib
+import json
+import time
+from dataclasses import dataclass
+
+from brisca.referee.terms import Fixture, Terms
+from brisca.rules import Action, RoundResult, commitment
+from brisca.rules.actions import ACTIONS
+from brisca.v1 import match_pb2, replay_pb2
+from brisca.wire.encoder import varint
+from brisca.wire.game import action_to_message, round_result_to_message, rules_to_message
+
+FORMAT_VERSION = 1
+
+_MOST_MICROSECONDS = 2**32 - 1
+_ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
+_MOVES = [
+    [replay_pb2.Move(seat=seat, action=action_to_message(action)).SerializeToString() for action in ACTIONS]
+    for seat in range(4)
+]
+_MOVE_ELAPSED = b"\x18"
+_ROUND_MOVE = b"\x0a"
+
+
+@dataclass(frozen=True, slots=True)
+class FinishedMatch:
+    """A replay, with what tables need of it. Pairs are by side."""
+
+    match_id: str
+    sides: tuple[str, str]
+    ending: int
+    """A MatchEnding."""
+    winning_side: int | None
+    rounds_won: tuple[int, int]
+    points: tuple[int, int]
+    moves: int
+    faults: tuple[tuple[int, int], ...]
+    """Each a side and a FaultKind."""
+    thinking_us: tuple[list[int], list[int]]
+    digest: bytes
+    """Of the seats, key, actions and result, and of no timing."""
+    replay: bytes
+    """A serialised Replay."""
+
+
+class Scoresheet:
+    __slots__ = ("_actions", "_fixture", "_moves", "_points", "_thinking", "replay")
+
+    def __init__(self, terms: Terms, fixture: Fixture, *, dealt: bool = True) -> None:
+        self._fixture = fixture
+        self._actions = bytearray()
+        self._moves: list[bytes] = []
+        self._points = (0, 0)
+        self._thinking: tuple[list[int], list[int]] = ([], [])
+        self.replay = replay_pb2.Replay(
+            format_version=FORMAT_VERSION,
+            match_id=fixture.match_id,
+            tournament=terms.tournament,
+            rules=rules_to_message(terms.rules),
+            clock=terms.clock,
+            strikes=terms.strikes,
+            seats=fixture.sides * (terms.rules.players // 2),
+            deal_id=fixture.deal_id,
+            leg=fixture.leg,
+        )
+        self.replay.start_time.FromMilliseconds(time.time_ns() // 1_000_000)
+        if dealt:
+            self.replay.deal_key = fixture.key
+            self.replay.deal_commitment = commitment(fixture.key)
+
+    @property
+    def moves_in_round(self) -> int:
+        return len(self._moves)
+
+    def move(
+        self, seat: int, action: Action, seconds: float, note: str = "", substituted: bool = False
+    ) -> None:
+        number = _ACTION_NUMBERS[action]
+        microseconds = int(seconds * 1e6)
+        if microseconds > _MOST_MICROSECONDS:
+            microseconds = _MOST_MICROSECONDS
+        move = _MOVES[seat][number] + _MOVE_ELAPSED + varint(microseconds)
+        if note or substituted:
+            move += replay_pb2.Move(note=note, substituted=substituted).SerializeToString()
+        self._moves.append(_ROUND_MOVE + varint(len(move)) + move)
+        self._actions.append(number)
+        if not substituted:
+            self._thinking[seat & 1].append(microseconds)
+
+    def end_round(self, result: RoundResult | None) -> None:
+        """`result` is None where the match ends inside the round."""
+        record = self.replay.rounds.add()
+        record.MergeFromString(b"".join(self._moves))
+        self._moves.clear()
+        if result:
+            record.result.CopyFrom(round_result_to_message(result))
+            self._points = (self._points[0] + result.points[0], self._points[1] + result.points[1])
+
+    def finish(
+        self, ending: match_pb2.MatchEnding, winning_side: int | None, rounds_won: tuple[int, int] = (0, 0)
+    ) -> FinishedMatch:
+        replay = self.replay
+        replay.result.CopyFrom(
+            match_pb2.MatchResult(ending=ending, winning_side=winning_side, rounds_won=rounds_won)
+        )
+        facts = json.dumps([list(replay.seats), replay.deal_key, ending, winning_side, rounds_won])
+        return FinishedMatch(
+            match_id=replay.match_id,
+            sides=self._fixture.sides,
+            ending=ending,
+            winning_side=winning_side,
+            rounds_won=rounds_won,
+            points=self._points,
+            moves=len(self._actions),
+            faults=tuple((fault.seat % 2, fault.kind) for fault in replay.faults),
+            thinking_us=self._thinking,
+            digest=hashlib.sha256(facts.encode() + self._actions).digest()[:16],
+            replay=replay.SerializeToString(),
+        )
+
+
+def walkover(terms: Terms, fixture: Fixture, present: tuple[bool, bool]) -> FinishedMatch:
+    """A match that never starts. It is void unless just one side is `present`."""
+    sheet = Scoresheet(terms, fixture, dealt=False)
+    if present[0] == present[1]:
+        return sheet.finish(match_pb2.MATCH_ENDING_VOID, None)
+    return sheet.finish(match_pb2.MATCH_ENDING_WALKOVER, present.index(True))

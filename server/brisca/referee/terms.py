@@ -1,0 +1,48 @@
+"""What a match is played under, and which match it is."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from brisca.rules import Action, Round, Rules
+from brisca.v1 import match_pb2
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What all the matches of a tournament share. Times are in seconds."""
+
+    tournament: str
+    rules: Rules
+    move: float | None = 1.0
+    """Free time for each turn. None for no clock at all."""
+    bank: float = 10.0
+    lag: float = 0.0
+    join: float = 300.0
+    strikes: int = 0
+
+    @cached_property
+    def clock(self) -> match_pb2.Clock | None:
+        if self.move is None:
+            return None
+        return match_pb2.Clock(move_ms=round(self.move * 1000), bank_ms=round(self.bank * 1000))
+
+
+@dataclass(frozen=True, slots=True)
+class Fixture:
+    """One match of a schedule."""
+
+    match_id: str
+    sides: tuple[str, str]
+    """The bots' names, by side."""
+    key: str
+    deal_id: str = ""
+    leg: int = 0
+    key_is_reused: bool = False
+    """Whether other matches are dealt from this key, so that the seats must not learn it."""
+
+
+def cheapest_play(position: Round) -> Action:
+    """What the referee plays for a seat whose fault is forgiven."""
+    trump = position.trump
+    hand = position.hands[position.to_move]
+    return Action.play(min(hand, key=lambda card: (card.points, card.suit == trump, card.strength)))
