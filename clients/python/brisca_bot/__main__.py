@@ -1,0 +1,52 @@
+"""The `brisca-bot` command. It is parsed by hand, because every launched house bot pays for its imports."""
+
+import importlib
+import sys
+
+from brisca import __version__
+from brisca.errors import UsageError
+from brisca_bot.house import NAMES
+from brisca_bot.runner import plain_exit, require_referee, run
+
+_USAGE = f"""\
+Usage: brisca-bot house NAME
+       brisca-bot stdio -- COMMAND [ARGUMENT...]
+
+Connects a house bot ({", ".join(NAMES)}), or a program
+that reads and writes JSON lines, to a referee.
+
+Environment:
+  BRISCA_ADDRESS   the referee's HOST:PORT or unix:PATH
+  BRISCA_TOKEN     this bot's token
+  BRISCA_TLS=1     use TLS
+  BRISCA_CA=FILE   use TLS, and trust this PEM file
+  BRISCA_PRACTICE  ask an arena for practice against the house bot of this name"""
+
+
+def main() -> None:
+    with plain_exit():
+        match sys.argv[1:]:
+            case ["-h" | "--help"] | ["house" | "stdio", "-h" | "--help"]:
+                print(_USAGE)
+            case ["--version"]:
+                print(__version__)
+            case ["house", name]:
+                _house(name.removeprefix("house:"))
+            case ["stdio", "--", *command] | ["stdio", *command] if command and command != ["--"]:
+                from brisca_bot.stdio import bridge
+
+                bridge(command)
+            case _:
+                print(_USAGE, file=sys.stderr)
+                sys.exit(UsageError.exit_status)
+
+
+def _house(name: str) -> None:
+    if name not in NAMES:
+        raise UsageError(f"there is no house bot named {name!r}: choose from {', '.join(NAMES)}")
+    require_referee(f"house:{name}")
+    run(importlib.import_module(f"brisca_bot.house.{name}").choose, version=__version__)
+
+
+if __name__ == "__main__":
+    main()

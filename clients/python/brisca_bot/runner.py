@@ -1,0 +1,155 @@
+"""Connecting a bot's code to a referee."""
+
+import os
+import reprlib
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, overload
+
+from brisca.client.channel import Endpoint
+from brisca.client.replies import Outbox, encode_action, encode_error
+from brisca.client.session import Session
+from brisca.errors import BriscaError, UsageError
+from brisca.rules import Action, Card
+from brisca.rules.actions import ACTIONS, PLAYS
+from brisca.v1 import referee_pb2
+from brisca_bot.bot import Bot, HookFailed, Seats
+from brisca_bot.log import failure, print_notices, say
+from brisca_bot.turn import Turn
+
+Choose = Callable[[Turn], Action | Card]
+ChooseMany = Callable[[list[Turn]], Iterable[Action | Card]]
+
+MATCHES_AT_ONCE = 256
+_MOVES: dict[Action | Card, Action] = {action: action for action in ACTIONS} | PLAYS  # type: ignore[assignment]
+
+
+@overload
+def run(bot: Choose | type[Bot], *, version: str = ..., matches_at_once: int = ...) -> None: ...
+@overload
+def run(bot: ChooseMany, *, batch: int, version: str = ..., matches_at_once: int = ...) -> None: ...
+def run(
+    bot: Any, *, batch: int | None = None, version: str = "", matches_at_once: int = MATCHES_AT_ONCE
+) -> None:
+    """Play for the referee that the environment names, and return when it has nothing more to play.
+
+    `bot` is a function from a turn to an action or a card, or a subclass of `Bot`. With `batch` it is a
+    function from a list of at most that many turns to their actions. It is only ever called on this thread.
+    `version` is recorded with the results. If the bot cannot play on, this prints why and exits.
+    """
+    with plain_exit():
+        _check(bot, batch, matches_at_once)
+        hello = referee_pb2.Hello(
+            matches_at_once=matches_at_once, parallel_turns=batch or 1, version=str(version)
+        )
+        if batch:
+            serve(hello, lambda turns: _answer_many(bot, turns), batch=batch)
+        elif isinstance(bot, type):
+            seats = Seats(bot)
+            serve(hello, _answerer(seats.choose), hear=seats.hear)
+        else:
+            serve(hello, _answerer(bot))
+
+
+@contextmanager
+def plain_exit() -> Iterator[None]:
+    """End the program with a message and a status, where it would have ended with a traceback."""
+    try:
+        yield
+    except BriscaError as error:
+        say(str(error))
+        sys.exit(error.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def serve(
+    hello: referee_pb2.Hello,
+    answer: Callable[[Any], bytes],
+    *,
+    batch: int | None = None,
+    hear: Callable[[referee_pb2.PlayResponse], None] | None = None,
+) -> None:
+    """Give `answer` each Turn message, or each list of up to `batch`, and send the bytes that it returns."""
+
+    hello.practice = os.environ.get("BRISCA_PRACTICE", "").strip().removeprefix("house:")
+    session = Session(Endpoint.from_environment(), hello, say)
+    with closing(session), closing(Outbox()) as outbox:
+        for response, stream in session:
+            print_notices(response)
+            if hear:
+                hear(response)
+            jobs: Sequence[Any] = response.turns[:]
+            if batch:
+                jobs = [jobs[first : first + batch] for first in range(0, len(jobs), batch)]
+            if len(jobs) == 1:
+                stream.send(answer(jobs[0]))
+            elif jobs:
+                outbox.begin(stream)
+                for job in jobs:
+                    outbox.add(answer(job))
+                outbox.end()
+
+
+def require_referee(spec: str) -> None:
+    """`spec` names this bot on the command line of `brisca run`."""
+    if not os.environ.get("BRISCA_ADDRESS") and not os.environ.get("BRISCA_TOKEN"):
+        raise UsageError(
+            "this is a Brisca bot, and it needs a referee. To play on this machine:\n"
+            f"    brisca run {spec} house:greedy\n"
+            "To join a tournament elsewhere, set BRISCA_ADDRESS and BRISCA_TOKEN, and start it again."
+        )
+
+
+def _check(bot: Any, batch: int | None, matches_at_once: int) -> None:
+    if isinstance(bot, Bot):
+        raise UsageError(f"run makes the instances, so give it the class: run({type(bot).__name__})")
+    if isinstance(bot, type) and not issubclass(bot, Bot):
+        raise UsageError(f"a class must derive from brisca_bot.Bot: write class {bot.__name__}(Bot)")
+    if isinstance(bot, type) and getattr(bot, "__abstractmethods__", None):
+        raise UsageError(f"{bot.__name__} needs a method choose(self, turn)")
+    if not callable(bot):
+        raise UsageError(f"run takes a function, as in run(choose), not {reprlib.repr(bot)}")
+    if isinstance(bot, type) and batch is not None:
+        raise UsageError("a batch holds the turns of many matches, so it needs a function, not a class")
+    for name, number in (("batch", 1 if batch is None else batch), ("matches_at_once", matches_at_once)):
+        if not isinstance(number, int) or not 0 < number < 2**32:
+            raise UsageError(f"{name} must be a whole number from 1 up, not {number!r}")
+    require_referee(sys.argv[0] if sys.argv[0].endswith(".py") else "YOUR_BOT.py")
+
+
+def _answerer(choose: Choose) -> Callable[[referee_pb2.Turn], bytes]:
+    def answer(message: referee_pb2.Turn) -> bytes:
+        turn = Turn(message)
+        try:
+            return _encode(turn, choose(turn))
+        except HookFailed as error:
+            return encode_error(message.id, str(error))
+        except Exception as error:
+            return encode_error(message.id, failure(error, f"match {turn.match_id}, at {turn!r}"))
+
+    return answer
+
+
+def _answer_many(choose: ChooseMany, messages: list[referee_pb2.Turn]) -> bytes:
+    turns = [Turn(message) for message in messages]
+    try:
+        # The function gets a list of its own, in case it sorts or empties it.
+        choices = list(choose(turns[:]))
+        if len(choices) == len(turns):
+            return b"".join(map(_encode, turns, choices))
+        text = f"the bot returned {len(choices)} actions for a batch of {len(turns)}"
+    except Exception as error:
+        text = failure(error, f"a batch of {len(turns)}")
+    return b"".join(encode_error(message.id, text) for message in messages)
+
+
+def _encode(turn: Turn, choice: Action | Card) -> bytes:
+    # An illegal action goes out as it is: the referee explains it best.
+    try:
+        action = _MOVES[choice]
+    except (KeyError, TypeError):
+        returned = f"the bot returned {reprlib.repr(choice)}"
+        return encode_error(turn.message.id, f"{returned}: return one of turn.legal_actions, or a card")
+    return encode_action(turn.message.id, action, str(turn.note))

@@ -1,0 +1,202 @@
+"""A request for one move, as a bot sees it."""
+
+from collections.abc import Callable
+from random import Random
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from brisca.rules import Action, Card, Exchange, Round, Rules, Suit, Trick, View
+from brisca.rules.cards import spell
+from brisca.v1 import game_pb2, referee_pb2
+from brisca.wire.game import (
+    ACTIONS_BY_FIELDS,
+    CARDS,
+    exchange_from_message,
+    rules_from_message,
+    trick_from_message,
+)
+
+if TYPE_CHECKING:
+    from functools import cached_property as _lazy
+else:
+
+    class _lazy:
+        """functools.cached_property, without the lock that doubles its cost before Python 3.12."""
+
+        def __init__(self, compute: Callable[[Any], Any]) -> None:
+            self._compute = compute
+            self._name = compute.__name__
+            self.__doc__ = compute.__doc__
+
+        def __get__(self, turn: Any, owner: Any = None) -> Any:
+            if turn is None:
+                return self
+            value = self._compute(turn)
+            setattr(turn, self._name, value)
+            return value
+
+
+_SUITS = {int(suit): suit for suit in Suit}
+
+
+class Clock(NamedTuple):
+    """The reply must arrive within the sum of the two."""
+
+    move_ms: int
+    """What is left of this turn's free time."""
+    bank_ms: int
+    """What is left of the seat's reserve for the match."""
+
+
+class Turn:
+    """All that one seat may know. Each field is decoded when it is first read."""
+
+    # Repeated fields are read as `field[:]` throughout: iterating over one directly costs twice as much.
+
+    note = ""
+    """Set it to keep a remark on this move in the replay. It is cut to 200 bytes."""
+
+    def __init__(self, message: referee_pb2.Turn) -> None:
+        self.message = message
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Load what `brisca replay --turn` prints. Raises ValueError for anything else."""
+        from google.protobuf import json_format
+
+        try:
+            message = json_format.Parse(text, referee_pb2.Turn(), ignore_unknown_fields=True)
+        except json_format.ParseError as error:
+            raise ValueError(f"this is not a Turn as JSON: {error}") from None
+        if not message.HasField("observation"):
+            raise ValueError('this is not a Turn as JSON: it has no "observation"')
+        return cls(message)
+
+    @_lazy
+    def legal_actions(self) -> tuple[Action, ...]:
+        """Never empty: the plays in hand order, then an exchange, then a Black Hand."""
+        return tuple([ACTIONS_BY_FIELDS[each.kind, each.card] for each in self.message.legal_actions[:]])
+
+    @property
+    def match_id(self) -> str:
+        return self.message.match_id
+
+    @property
+    def seed(self) -> int:
+        """Fixed by the deal and the seat, and no clue to the cards."""
+        return self.message.seed
+
+    @property
+    def clock(self) -> Clock | None:
+        """None when there is no limit."""
+        message = self.message
+        return Clock(message.clock.move_ms, message.clock.bank_ms) if message.HasField("clock") else None
+
+    @_lazy
+    def rng(self) -> Random:
+        """Seeded from `seed` and the position, so that the same turn always gives the same numbers."""
+        seen = self.message.observation
+        moment = seen.round << 24 | len(seen.tricks) << 16 | len(seen.exchanges) << 12 | sum(seen.hand[:])
+        return Random(moment << 32 | self.message.seed)
+
+    @_lazy
+    def _seen(self) -> game_pb2.Observation:
+        return self.message.observation
+
+    @_lazy
+    def rules(self) -> Rules:
+        return rules_from_message(self._seen.rules)
+
+    @property
+    def seat(self) -> int:
+        """Its side is `seat % 2`."""
+        return self._seen.seat
+
+    @property
+    def round(self) -> int:
+        """Counts from 1."""
+        return self._seen.round
+
+    @property
+    def dealer(self) -> int:
+        return self._seen.dealer
+
+    @_lazy
+    def hand(self) -> tuple[Card, ...]:
+        """Ascending by code."""
+        return tuple([CARDS[code] for code in self._seen.hand[:]])
+
+    @_lazy
+    def trump(self) -> Suit:
+        return _SUITS[self._seen.trump]
+
+    @property
+    def face_up(self) -> Card:
+        """The card under the stock, or the one that lay there last."""
+        return CARDS[self._seen.face_up]
+
+    @property
+    def stock_size(self) -> int:
+        """Cards left to draw, the face-up card included."""
+        return self._seen.stock_size
+
+    @property
+    def leader(self) -> int:
+        """The seat that plays first in this trick."""
+        return self._seen.table.leader
+
+    @_lazy
+    def table(self) -> tuple[Card, ...]:
+        """The cards of the trick being played, the leader's first."""
+        return tuple([CARDS[code] for code in self._seen.table.cards[:]])
+
+    @_lazy
+    def tricks(self) -> tuple[Trick, ...]:
+        """This round's finished tricks, oldest first."""
+        return tuple(map(trick_from_message, self._seen.tricks[:]))
+
+    @_lazy
+    def exchanges(self) -> tuple[Exchange, ...]:
+        return tuple(map(exchange_from_message, self._seen.exchanges[:]))
+
+    @property
+    def points(self) -> tuple[int, int]:
+        """This round's, by side."""
+        first, second = self._seen.points[:]
+        return first, second
+
+    @property
+    def rounds_won(self) -> tuple[int, int]:
+        """By side."""
+        first, second = self._seen.rounds_won[:]
+        return first, second
+
+    @_lazy
+    def view(self) -> View:
+        """The position as a plain value, which can be compared, hashed and pickled."""
+        return View._make([getattr(self, name) for name in View._fields])
+
+    @_lazy
+    def unseen(self) -> tuple[Card, ...]:
+        """The cards that this seat has not seen in this round."""
+        from brisca_bot import search
+
+        return search.unseen(self.view)
+
+    @_lazy
+    def known(self) -> tuple[tuple[Card, ...], ...]:
+        """By seat, the cards that are certain to be in its hand."""
+        from brisca_bot import search
+
+        return search.known(self.view)
+
+    def sample(self, rng: Random | None = None) -> Round:
+        """A full position that agrees with all that this seat knows, drawn with `rng` or else `self.rng`."""
+        from brisca_bot import search
+
+        return search.sample(self.view, rng or self.rng)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Turn of seat {self.seat} in round {self.round}, trick {len(self._seen.tricks) + 1}: "
+            f"hand {spell(self.hand)}, table {spell(self.table) or 'empty'}, trump {self.trump!s}>"
+        )

@@ -1,0 +1,1 @@
+"""The bot's end of the stream: finding the referee, and staying connected to it."""

@@ -1,0 +1,89 @@
+"""Replies as bytes, and the rule that none is held back.
+
+Serialised PlayRequests, joined, are a valid PlayRequest, so each reply is encoded as a request of its own.
+"""
+
+import threading
+import time
+
+from brisca.client.stream import Stream
+from brisca.rules import Action
+from brisca.rules.actions import ACTIONS
+from brisca.v1.referee_pb2 import PlayRequest, Reply
+from brisca.wire.game import action_to_message
+
+_NOTE_BYTES = 200
+_ERROR_BYTES = 1000
+_MOST_REPLIES = 512
+"""In one message. With the two limits above, that is well under the referee's 1 MiB."""
+_HOLD = 0.004
+"""Of the protocol's 10 ms, this leaves the rest for waking up and for getting the interpreter's lock."""
+
+_ACTION_FIELDS = {action: Reply(action=action_to_message(action)).SerializeToString() for action in ACTIONS}
+
+
+def encode_action(turn_id: int, action: Action, note: str = "") -> bytes:
+    """Raises KeyError for an action that is not well formed."""
+    field = _ACTION_FIELDS[action]
+    if note:
+        reply = Reply(turn_id=turn_id, action=action_to_message(action), note=_cut(note, _NOTE_BYTES))
+        return PlayRequest(replies=[reply]).SerializeToString()
+    # What follows is the same as the above, in a quarter of the time.
+    varint = b""
+    while turn_id > 127:
+        varint += b"%c" % (turn_id & 127 | 128)
+        turn_id >>= 7
+    return b"\x12%c\x08%b%c%b" % (2 + len(varint) + len(field), varint, turn_id, field)
+
+
+def encode_error(turn_id: int, error: str) -> bytes:
+    return PlayRequest(replies=[Reply(turn_id=turn_id, error=_cut(error, _ERROR_BYTES))]).SerializeToString()
+
+
+def _cut(text: str, size: int) -> str:
+    return text[:size].encode(errors="replace")[:size].decode(errors="ignore")
+
+
+class Outbox:
+    """Gathers the replies to a batch of turns, so that quick ones travel together.
+
+    The thread that adds them may think on the next turn for ever, so another sends what has waited too long.
+    """
+
+    def __init__(self) -> None:
+        self._replies: list[bytes] = []
+        self.add = self._replies.append
+        self._stream: Stream | None = None
+        self._due = 0.0
+        self._gathering = threading.Event()
+        self._sending = threading.Lock()
+        self._closed = False
+        threading.Thread(target=self._watch, name="brisca-outbox", daemon=True).start()
+
+    def begin(self, stream: Stream) -> None:
+        self._stream = stream
+        self._due = time.monotonic() + _HOLD
+        self._gathering.set()
+
+    def end(self) -> None:
+        self._gathering.clear()
+        self._send()
+
+    def close(self) -> None:
+        self._closed = True
+        self._gathering.set()
+
+    def _watch(self) -> None:
+        while self._gathering.wait() and not self._closed:
+            early = self._due - time.monotonic()
+            if early > 0:
+                time.sleep(early)
+            else:
+                self._due = time.monotonic() + _HOLD
+                self._send()
+
+    def _send(self) -> None:
+        with self._sending:
+            while self._stream and (replies := self._replies[:_MOST_REPLIES]):
+                del self._replies[: len(replies)]
+                self._stream.send(b"".join(replies))
