@@ -1,0 +1,208 @@
+"""The kinds of value that settings take, read as people write them, and sentences for the wrong ones."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from brisca.errors import UsageError
+from brisca.text import duration, printable
+
+Place = tuple[str | int, ...]
+T = TypeVar("T", bound="Table")
+
+_NUMBER = r"(?:[0-9]{1,20}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
+_SECONDS = {
+    unit: size
+    for size, units in (
+        (0.001, "ms msec millisecond milliseconds"),
+        (1, "s sec secs second seconds"),
+        (60, "m min mins minute minutes"),
+        (3600, "h hr hour hours"),
+        (86_400, "d day days"),
+    )
+    for unit in units.split()
+}
+_MOST_SHOWN = 10
+
+
+class Table(BaseModel):
+    """A validator's ValueError ends the sentence "KEY is VALUE, but ..."."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+def shown(value: object) -> str:
+    """A value as it would stand in the file."""
+    if isinstance(value, Mapping | list | tuple):
+        return "a table" if isinstance(value, Mapping) else "a list"
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a huge number"
+    written = str(value).lower() if isinstance(value, bool) else str(value)
+    written = printable(written[:80]) + "..." * (len(written) > 80)
+    return f'"{written}"' if isinstance(value, str) else written
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """
+    >>> suggestion("Machtes", ["matches", "seed"]), suggestion("x", ["matches"])
+    (' Did you mean "matches"?', '')
+    """
+    close = difflib.get_close_matches(word[:80].lower(), list(known), n=1)
+    return f' Did you mean "{close[0]}"?' if close else ""
+
+
+def _plain(value: object) -> str:
+    return unicodedata.normalize("NFKC", value if isinstance(value, str) else shown(value)).strip().lower()
+
+
+def as_text(value: object) -> str:
+    if not isinstance(value, str | int | Decimal | float):
+        raise ValueError('it must be text, in "quotes".')
+    written = value if isinstance(value, str) else shown(value)
+    if "\0" in written:
+        raise ValueError("it cannot hold a NUL character.")
+    return written
+
+
+def _as_switch(value: object) -> bool:
+    word = _plain(value)
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError("it must be true or false.")
+    return word in ("true", "yes", "on", "1")
+
+
+def whole(least: int, most: int) -> BeforeValidator:
+    def read(value: object) -> int:
+        # Not 1.000, which is one to some people and a thousand to others.
+        found = re.fullmatch(r"\+?([0-9]{1,20})(\.00?)?", _plain(value).replace("_", ""))
+        if not found or not least <= int(found[1]) <= most:
+            raise ValueError(f"it must be a whole number from {least} to {most}, in digits alone.")
+        return int(found[1])
+
+    return BeforeValidator(read)
+
+
+def amount(most: int) -> BeforeValidator:
+    def read(value: object) -> float:
+        if not re.fullmatch(_NUMBER, _plain(value)) or float(_plain(value)) > most:
+            raise ValueError(f"it must be a number from 0 to {most}, such as 0.5 or 2.")
+        return float(_plain(value))
+
+    return BeforeValidator(read)
+
+
+def one_of(*choices: str | int) -> BeforeValidator:
+    def read(value: object) -> str | int:
+        word = re.sub("[ _]", "-", _plain(value)).removesuffix(".0")
+        for choice in choices:
+            if word == str(choice):
+                return choice
+        raise ValueError(f"it must be {', '.join(map(shown, choices[:-1]))} or {shown(choices[-1])}.")
+
+    return BeforeValidator(read)
+
+
+def as_seconds(value: object, least: float, most: float) -> float:
+    """
+    >>> [as_seconds(value, 0, 600) for value in ("250ms", "1.5 s", "2m", "1m30s", 3, "3")]
+    [0.25, 1.5, 120.0, 90.0, 3.0, 3.0]
+    """
+    word = _plain(value)
+    if re.fullmatch(_NUMBER, word):
+        word += "s"
+    part = rf"({_NUMBER}) ?([a-z]+) ?"
+    parts = re.findall(part, word) if re.fullmatch(f"(?:{part}){{1,4}}", word) else []
+    if not parts or any(unit not in _SECONDS for _, unit in parts):
+        raise ValueError('it must be a time such as "250ms", "1.5s" or "2m", or a number of seconds.')
+    total = sum(float(number) * _SECONDS[unit] for number, unit in parts)
+    if not least <= total <= most:
+        raise ValueError(f"it must be from {duration(least)} to {duration(most)}.")
+    if 0 < total < 0.001:
+        raise ValueError("clocks count whole milliseconds.")
+    return round(total, 3)
+
+
+def seconds(least: float, most: float) -> BeforeValidator:
+    return BeforeValidator(lambda value: as_seconds(value, least, most))
+
+
+def as_bytes(value: object) -> int:
+    """
+    >>> as_bytes("2GiB"), as_bytes("1.5 GB"), as_bytes("512m")
+    (2147483648, 1500000000, 536870912)
+    """
+    found = re.fullmatch(rf"({_NUMBER}) ?(?:([kmgt])(ib?|b)?|b)?", _plain(value))
+    if found:
+        base = 1000 if found[3] == "b" else 1024
+        size = int(Decimal(found[1]) * base ** " kmgt".index(found[2] or " "))
+        if 16 << 20 <= size <= 1 << 40:
+            return size
+    raise ValueError('it must be a size from "16MiB" to "1TiB", such as "512MiB" or "2GiB".')
+
+
+Switch = Annotated[bool, BeforeValidator(_as_switch)]
+
+
+def dotted(place: Place) -> str:
+    return ".".join(map(str, place))
+
+
+def validated(
+    model: type[T], values: Mapping[str, Any], source: str = "", label: Callable[[Place], str] = dotted
+) -> T:
+    """Raises one UsageError for all the mistakes. `label` says what the user calls a key."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        lines = [_sentence(model, mistake, label) for mistake in error.errors()]
+    if len(lines) == 1:
+        raise UsageError(f"{source}: {lines[0]}" if source else lines[0])
+    more = [f"And {len(lines) - _MOST_SHOWN} more."] if len(lines) > _MOST_SHOWN else []
+    heading = f"{source} has {len(lines)} mistakes:" if source else f"There are {len(lines)} mistakes:"
+    raise UsageError("\n  ".join([heading, *lines[:_MOST_SHOWN], *more]))
+
+
+def _sentence(model: type[Table], mistake: Mapping[str, Any], label: Callable[[Place], str]) -> str:
+    place, kind = mistake["loc"], mistake["type"]
+    key = printable(label(place)[:160])
+    if kind == "extra_forbidden":
+        return f"{key} is not a known key.{_where_it_belongs(model, place)}"
+    if kind == "value_error":
+        reason = str(mistake["ctx"]["error"])
+    elif kind in ("list_type", "tuple_type"):
+        reason = f"each must begin with [[{key}]], in double brackets."
+    elif kind == "model_type" and isinstance(place[-1], int):
+        reason = f"each must be a table that begins with [[{place[0]}]]."
+    elif kind == "model_type":
+        reason = f"it must be a table that begins with [{key}]."
+    else:
+        reason = f"{mistake['msg'].lower()}."
+    if kind == "value_error" and isinstance(mistake["input"], Mapping):
+        return f"{key}: {reason}"
+    return f"{key} is {shown(mistake['input'])}, but {reason}"
+
+
+def _tables(model: type[Table]) -> Iterator[tuple[str, str, type[Table]]]:
+    yield "", "at the top, above the first [table]", model
+    for key, field in model.model_fields.items():
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, Table):
+                yield key, f"under [{key}]" if kind is field.annotation else f"under a [[{key}]]", kind
+
+
+def _where_it_belongs(model: type[Table], place: Place) -> str:
+    key, table = str(place[-1]), place[0] if len(place) > 1 else ""
+    here = next(list(kind.model_fields) for name, _, kind in _tables(model) if name == table)
+    homes = {key: home for _, home, kind in reversed(list(_tables(model))) for key in kind.model_fields}
+    if key in homes:
+        return f" It belongs {homes[key]}."
+    if hint := suggestion(key, here):
+        return hint
+    if close := difflib.get_close_matches(key[:80].lower(), homes, n=1):
+        return f' Did you mean "{close[0]}", {homes[close[0]]}?'
+    return f" The keys here are {', '.join(here)}."
