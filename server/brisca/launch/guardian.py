@@ -1,0 +1,132 @@
+"""A process that kills the bots when the referee dies, however it dies.
+
+It reads `+GROUP` and `-GROUP` lines from a pipe, and kills the groups that are left when the pipe closes.
+This file is also that process's script, so it imports only the standard library.
+"""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+
+# The child enrols itself, on a standard error that is the guardian's pipe until it has done so. It holds the
+# pipe open from the moment it exists, so there is no instant at which the referee's death would miss it.
+_ENROL = 'echo "+$$" >&2 && exec 2>&1 && exec "$@"'
+
+
+class Guardian:
+    """Starts process groups that cannot outlive this process. Safe to share between threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._groups: set[int] = set()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._pipe = -1
+
+    def spawn(
+        self,
+        words: Sequence[str],
+        *,
+        cwd: str | None,
+        env: Mapping[str, str],
+        stdin: int | None,
+        output: int,
+        pass_fds: Sequence[int] = (),
+    ) -> subprocess.Popen[bytes]:
+        with self._lock:
+            self._ensure_running()
+            windows = sys.platform == "win32"
+            child = subprocess.Popen(
+                words if windows else ["/bin/sh", "-c", _ENROL, "brisca", *words],
+                cwd=cwd,
+                env=env,
+                stdin=stdin,
+                stdout=output,
+                stderr=output if windows else self._pipe,
+                pass_fds=pass_fds,
+                start_new_session=True,
+                creationflags=_OWN_GROUP,
+            )
+            self._groups.add(child.pid)
+            if windows:
+                self._tell(f"+{child.pid}")
+            return child
+
+    def release(self, group: int) -> None:
+        """Forget a group that is dead, since its number will be used again."""
+        with self._lock:
+            self._groups.discard(group)
+            self._tell(f"-{group}")
+
+    def close(self) -> None:
+        with self._lock:
+            if self._process:
+                os.close(self._pipe)
+                self._process.wait()
+                self._process = None
+
+    def _ensure_running(self) -> None:
+        if self._process and self._process.poll() is None:
+            return
+        reading, writing = os.pipe()
+        try:
+            process = subprocess.Popen(
+                [sys.executable, "-I", "-S", __file__],
+                stdin=reading,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+                creationflags=_OWN_GROUP,
+            )
+        except OSError:
+            os.close(writing)
+            raise
+        finally:
+            os.close(reading)
+        if self._process:
+            os.close(self._pipe)
+        self._process, self._pipe = process, writing
+        for group in self._groups:
+            self._tell(f"+{group}")
+
+    def _tell(self, line: str) -> None:
+        if self._process:
+            with contextlib.suppress(OSError):  # A guardian that was killed is replaced at the next spawn.
+                os.write(self._pipe, f"{line}\n".encode())
+
+
+if sys.platform == "win32":
+    _OWN_GROUP = subprocess.CREATE_NEW_PROCESS_GROUP
+
+    def kill_group(group: int) -> None:
+        quiet = subprocess.DEVNULL
+        subprocess.Popen(["taskkill", "/F", "/T", "/PID", str(group)], stdout=quiet, stderr=quiet)
+
+else:
+    _OWN_GROUP = 0
+
+    def kill_group(group: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
+
+
+def _guard() -> None:
+    # A service manager sends these to every process at once. The guardian must be the last to go.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    groups: set[int] = set()
+    for line in sys.stdin.buffer:
+        sign, digits = line[:1], line[1:].strip()
+        if sign == b"+" and digits.isdigit():
+            groups.add(int(digits))
+        elif sign == b"-" and digits.isdigit():
+            groups.discard(int(digits))
+    for group in groups:
+        kill_group(group)
+
+
+if __name__ == "__main__":
+    _guard()
