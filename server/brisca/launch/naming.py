@@ -26,7 +26,7 @@ def name_key(name: str) -> str:
 
 
 def as_name(value: object) -> str:
-    name = unicodedata.normalize("NFC", as_text(value)).strip()
+    name = _as_typed(as_text(value)).strip()
     if not 1 <= len(name) <= MOST_NAME:
         raise ValueError(f"a name has 1 to {MOST_NAME} characters.")
     if any(map(_barred, name)):
@@ -44,6 +44,12 @@ def check_name(name: str) -> str:
         raise UsageError(f"{shown(name)} will not do: {error}") from None
 
 
+def _as_typed(text: str) -> str:
+    """Pasted text brings no-break spaces and loose accents, which nobody could type to find the bot."""
+    composed = unicodedata.normalize("NFC", text)
+    return "".join(" " if unicodedata.category(char) == "Zs" else char for char in composed)
+
+
 def _barred(char: str) -> bool:
     return char in "/\\" or printable(char) != char
 
@@ -54,7 +60,7 @@ def derived_name(text: str, suffix: str = "") -> str:
     >>> derived_name("a\\b", "-2"), derived_name("..")
     ('a_b-2', 'bot')
     """
-    name = "".join("_" if _barred(char) else char for char in unicodedata.normalize("NFC", text))
+    name = "".join("_" if _barred(char) else char for char in _as_typed(text))
     name = name.strip()[: MOST_NAME - len(suffix)].strip()
     return ("bot" if name in ("", ".", "..") else name) + suffix
 

@@ -73,7 +73,9 @@ def with_program(bot: BotSpec, line: Line) -> BotSpec:
     path = locate(program, bot.dir)
     python = program.lower().endswith(".py")
     installed = not is_path(program) and shutil.which(program, path=bot.env.get("PATH"))
-    local = python or is_path(program) or (os.path.isfile(path) and not (installed and arguments))
+    # As in a shell, `python bot.py` is not the file or folder called python that happens to lie here.
+    outranked = installed and (arguments or os.path.isdir(path))
+    local = python or is_path(program) or (os.path.exists(path) and not outranked)
     bot = replace(
         bot, kind="python" if python else "command", run=(path if local else program, *arguments), stdio=stdio
     )

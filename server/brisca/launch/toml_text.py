@@ -23,6 +23,7 @@ _CURES = (
     (r"[\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]", 'Use straight quotes: "like this".'),
     (r"[\u00a0\u2000-\u200b\u202f\u3000\ufeff]", "It holds an invisible or unusual space: type it again."),
     (r'"[^"]*\\', "Write paths with /, or put text that holds a \\ in 'single quotes'."),
+    (r"^\s*```", "Remove the ``` lines that came with the copied text."),
     (r"^\s*(;|//)", "A comment begins with #."),
     (r"^\s*\[\s*bot\s*\]", "Begin each bot with [[bot]], in double brackets."),
     (r"(?i)=\s*(?!(?-i:true|false)\b)(true|false|yes|no|on|off)\s*(#|$)", "Write true or false."),
