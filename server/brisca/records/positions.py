@@ -1,0 +1,61 @@
+"""A replay, position by position."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brisca.errors import BriscaError
+from brisca.rules import Action, Match, Round, view_of
+from brisca.v1 import match_pb2, referee_pb2, replay_pb2
+from brisca.wire.game import action_from_message, rules_from_message
+from brisca.wire.turns import seat_seed, turn_to_message
+
+
+class Step(NamedTuple):
+    """One turn of a match, before its move is made."""
+
+    match: Match
+    """The whole walk shares this object and changes it, so copy what you keep."""
+    position: Round
+    """`match.round`. Once the walk goes on, it shows the move made, even the last of a round."""
+    round: int
+    number: int
+    """Within the round. Both count from 1."""
+    seat: int
+    move: replay_pb2.Move | None
+    action: Action | None
+    """This and `move` are None for the turn on which the match was forfeited or called off."""
+    faults: tuple[match_pb2.Fault, ...]
+    """Those made on this turn: one at most, in a sound replay."""
+
+
+def walk(replay: replay_pb2.Replay) -> Iterator[Step]:
+    """Every turn, an unanswered last one too. A walkover has none."""
+    if not replay.rounds:
+        return
+    faults: dict[tuple[int, int], tuple[match_pb2.Fault, ...]] = {}
+    for fault in replay.faults:
+        place = (fault.round, fault.moves_made)
+        faults[place] = (*faults.get(place, ()), fault)
+    try:
+        match = Match(rules_from_message(replay.rules), replay.deal_key)
+        for round_number, record in enumerate(replay.rounds, 1):
+            moves = record.moves if record.HasField("result") else [*record.moves, None]
+            for made, move in enumerate(moves):
+                position = match.round
+                action = None if move is None else action_from_message(move.action)
+                its_faults = faults.get((round_number, made), ())
+                yield Step(
+                    match, position, round_number, made + 1, position.to_move, move, action, its_faults
+                )
+                if action:
+                    match.apply(action)
+    except ValueError:
+        raise BriscaError(
+            f"the replay of match {replay.match_id} breaks the rules: `brisca verify` says where"
+        ) from None
+
+
+def turn_at(replay: replay_pb2.Replay, step: Step) -> referee_pb2.Turn:
+    """The Turn that the seat was sent, without its id and clock. Call it before the walk goes on."""
+    seed = seat_seed(replay.deal_key, step.seat)
+    return turn_to_message(view_of(step.match, step.seat), replay.match_id, seed)

@@ -1,0 +1,35 @@
+"""Figures as they are shown, in a terminal, a page or JSON."""
+
+
+def rounded(value: float | None, digits: int = 1) -> float | None:
+    """Never a negative zero, which would make equal results look different.
+
+    >>> rounded(-0.01), rounded(None)
+    (0.0, None)
+    """
+    return None if value is None else round(value, digits) + 0.0
+
+
+def probability(value: float | None) -> float | None:
+    """Rounded, but never to a certainty.
+
+    >>> probability(1.0), probability(0.123456)
+    (0.9999, 0.1235)
+    """
+    return None if value is None else min(max(round(value, 4), 0.0001), 0.9999)
+
+
+def percent(chance: float) -> str:
+    """
+    >>> percent(0.5), percent(0.9999), percent(0.0001)
+    ('50.0%', '>99.9%', '<0.1%')
+    """
+    return ">99.9%" if chance > 0.999 else "<0.1%" if chance < 0.001 else f"{chance:.1%}"
+
+
+def signed(elo: float) -> str:
+    """
+    >>> signed(12.4), signed(-0.2), signed(-7.0)
+    ('+12', '0', '-7')
+    """
+    return f"{round(elo):+d}" if round(elo) else "0"

@@ -1,0 +1,156 @@
+"""Bradley-Terry ratings on the Elo scale, with intervals whose sampling unit is the deal."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import log, sqrt
+from statistics import NormalDist
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+ELO_PER_LOGIT = 400 / log(10)
+Z_95 = NormalDist().inv_cdf(0.975)
+FEW_DEALS = 30
+_FEW_UPSETS = 5
+_MOST_OF_GROUP = 0.9
+
+Label = Literal["unrated", "approximate", "won_all", "lost_all", "all_split", "disconnected"]
+Deals = Counter[tuple[int, int]]
+"""A pairing's deals, counted by (matches that its first bot won, matches that it lost)."""
+_Matrix = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True)
+class Rating:
+    """The numbers are None for a bot that has no rated match."""
+
+    elo: float | None = None
+    low: float | None = None
+    high: float | None = None
+    labels: tuple[Label, ...] = ("unrated",)
+    group: int | None = None
+    """From 1. Only ratings of one group can be compared."""
+
+
+class Ratings:
+    """A fit to the deals of some pairings, each named by its two bots.
+
+    `prior` is the weight of the drawn match that every bot is imagined to have played.
+
+    >>> fit = Ratings({("ana", "bo"): Counter({(1, 0): 75, (0, 1): 25})})
+    >>> round(fit["ana"].elo), fit["cy"].labels
+    (94, ('unrated',))
+    """
+
+    def __init__(self, pairings: Mapping[tuple[str, str], Deals], *, prior: float = 1.0) -> None:
+        names = sorted({name for pairing, deals in pairings.items() if deals.total() for name in pairing})
+        self._places = {name: place for place, name in enumerate(names)}
+        # counts[won, lost, i, j]: the deals in which i won and lost that many matches against j.
+        counts = np.zeros((3, 3, len(names), len(names)))
+        for (first, second), deals in pairings.items():
+            for (won, lost), number in (+deals).items():
+                counts[won, lost, self._places[first], self._places[second]] += number
+                counts[lost, won, self._places[second], self._places[first]] += number
+        self._counts = counts
+        self._wins = counts[1].sum(axis=0) + 2 * counts[2].sum(axis=0)
+        met = self._wins + self._wins.T > 0
+        self._together = _reachable(met)
+        beats = _reachable(self._wins > 0)
+        self._mutual = beats & beats.T
+        leaders = [int(row.argmax()) for row in self._together]
+        self._groups = [sorted(set(leaders)).index(leader) + 1 for leader in leaders]
+
+        opponents = met.sum(axis=1)
+        imagined = prior * met / np.minimum.outer(opponents, opponents)
+        centre = self._together / self._together.sum(axis=1)
+        self._strength = _fit(self._wins + imagined / 2, centre)
+        self._covariance = _covariance(counts, imagined, self._strength, centre)
+
+    def __getitem__(self, name: str) -> Rating:
+        place = self._places.get(name)
+        if place is None:
+            return Rating()
+        elo = ELO_PER_LOGIT * float(self._strength[place])
+        margin = Z_95 * ELO_PER_LOGIT * sqrt(self._covariance[place, place])
+        return Rating(elo, elo - margin, elo + margin, self._labels(place), self._groups[place])
+
+    def gap(self, name: str, other: str) -> tuple[float, float] | None:
+        """One bot's lead over another in Elo, and its standard error. None if no matches link them."""
+        i, j = self._places.get(name), self._places.get(other)
+        if i is None or j is None or not self._together[i, j]:
+            return None
+        variance = self._covariance[i, i] + self._covariance[j, j] - 2 * self._covariance[i, j]
+        return ELO_PER_LOGIT * float(self._strength[i] - self._strength[j]), ELO_PER_LOGIT * sqrt(variance)
+
+    def likelihood_stronger(self, name: str, other: str) -> float | None:
+        gap = self.gap(name, other)
+        return None if gap is None else NormalDist().cdf(gap[0] / gap[1])
+
+    def _labels(self, place: int) -> tuple[Label, ...]:
+        won, lost = self._wins[place].sum(), self._wins[:, place].sum()
+        deals, split = self._counts[:, :, place].sum(), self._counts[1, 1, place].sum()
+        # Where every match between two sets of bots went one way, only the prior says how far apart they are.
+        held_by_prior = self._mutual[place].sum() < _MOST_OF_GROUP * self._together[place].sum()
+        applies: dict[Label, bool] = {
+            "approximate": deals < FEW_DEALS or min(won, lost, deals - split) < _FEW_UPSETS or held_by_prior,
+            "won_all": not lost,
+            "lost_all": not won,
+            "all_split": split == deals,
+            "disconnected": max(self._groups) > 1,
+        }
+        return tuple(label for label, true in applies.items() if true)
+
+
+def _reachable(edges: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    reach = edges | np.eye(len(edges), dtype=bool)
+    for via in range(len(edges)):
+        reach |= np.outer(reach[:, via], reach[via])
+    return reach
+
+
+def _chances(strength: _Matrix) -> _Matrix:
+    chances: _Matrix = (1 + np.tanh(np.subtract.outer(strength, strength) / 2)) / 2
+    return chances
+
+
+def _laplacian(weights: _Matrix) -> _Matrix:
+    laplacian: _Matrix = np.diag(weights.sum(axis=1)) - weights
+    return laplacian
+
+
+def _fit(wins: _Matrix, centre: _Matrix) -> _Matrix:
+    """Newton's method. Adding `centre` to the singular Hessian keeps each group's mean at 0."""
+
+    def misfit(strength: _Matrix) -> float:
+        return float((wins * np.logaddexp(0, -np.subtract.outer(strength, strength))).sum())
+
+    matches = wins + wins.T
+    strength = np.zeros(len(wins))
+    for _ in range(100):
+        p = _chances(strength)
+        step = np.linalg.solve(_laplacian(matches * p * p.T) + centre, (wins - matches * p).sum(axis=1))
+        # A whole step can overshoot from far away. Close by it cannot, and rounding would decide the test.
+        while np.abs(step).max(initial=0) > 0.1 and misfit(strength + step) > misfit(strength):
+            step /= 2
+        strength += step
+        if np.abs(step).max(initial=0) < 1e-9:
+            break
+    return strength
+
+
+def _covariance(counts: _Matrix, imagined: _Matrix, strength: _Matrix, centre: _Matrix) -> _Matrix:
+    """The sandwich estimate, clustered by deal, so that luck which a duplicate cancels does not widen it."""
+    p = _chances(strength)
+    matches = imagined.copy()
+    scatter = imagined * (p**2 + p.T**2) / 2
+    for won, lost in np.ndindex(3, 3):
+        matches += (won + lost) * counts[won, lost]
+        scatter += counts[won, lost] * (won - (won + lost) * p) ** 2
+    # A run of split deals has no scatter, yet proves little. Add that of two deals whose legs went alike.
+    duplicate = counts[2, 0] + counts[1, 1] + counts[0, 2] > 0
+    scatter += imagined * duplicate * 2 * 4 * p * p.T
+    inverse = np.linalg.inv(_laplacian(matches * p * p.T) + centre)
+    covariance: _Matrix = inverse @ _laplacian(scatter) @ inverse
+    return covariance

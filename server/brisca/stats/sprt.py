@@ -1,0 +1,77 @@
+"""The generalised sequential probability ratio test, on logistic Elo.
+
+`counts` are of equally spaced scores from 0 to 1: in Brisca, the pairs that were lost, split and won.
+The tests check the results against those that fastchess publishes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log, log1p, log10
+from typing import Literal
+
+Verdict = Literal["H1", "H0", "undecided"]
+
+_EMPTY_COUNT = 0.001
+
+
+def expected_score(elo: float) -> float:
+    return 1 / (1 + 10 ** (-elo / 400))
+
+
+def elo_of(score: float) -> float:
+    return 400 * log10(score / (1 - score))
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """H0 is that the lead is `elo0`, and H1 that it is `elo1`.
+
+    >>> test = Sprt(0, 20)
+    >>> test.verdict(test.llr([100, 500, 160]))
+    'H1'
+    """
+
+    elo0: float
+    elo1: float
+    alpha: float = 0.05
+    """The chance of accepting H1 where H0 is true."""
+    beta: float = 0.05
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return log(self.beta / (1 - self.alpha)), log((1 - self.beta) / self.alpha)
+
+    def llr(self, counts: Sequence[int]) -> float:
+        if not any(counts):
+            return 0.0
+        weights = [count or _EMPTY_COUNT for count in counts]
+        return _shortfall(weights, expected_score(self.elo0)) - _shortfall(weights, expected_score(self.elo1))
+
+    def verdict(self, llr: float) -> Verdict:
+        lower, upper = self.bounds
+        return "H1" if llr >= upper else "H0" if llr <= lower else "undecided"
+
+
+def _shortfall(weights: Sequence[float], mean: float) -> float:
+    """The log-likelihood that is lost by holding the distribution of scores to this mean.
+
+    The best such distribution is the observed one divided by 1 + tilt * (score - mean), where the Lagrange
+    multiplier `tilt` maximises the sum returned. It is found by Newton's method, kept within a bracket.
+    """
+    steps = len(weights) - 1
+    terms = [(weight, place / steps - mean) for place, weight in enumerate(weights)]
+    low, high = -1 / (1 - mean), 1 / mean
+    tilt = 0.0
+    for _ in range(200):
+        slope = curvature = 0.0
+        for weight, gap in terms:
+            ratio = gap / (1 + tilt * gap)
+            slope += weight * ratio
+            curvature += weight * ratio * ratio
+        if slope * slope < 1e-12 * curvature:
+            break
+        low, high = (tilt, high) if slope > 0 else (low, tilt)
+        tilt += slope / curvature
+        if not low < tilt < high:
+            tilt = (low + high) / 2
+    return sum([weight * log1p(tilt * gap) for weight, gap in terms])
