@@ -1,0 +1,118 @@
+"""Brisca as a PettingZoo environment, played by the referee's own rules."""
+
+from random import Random
+from typing import Any, ClassVar
+
+import numpy as np
+
+from brisca.rules import Match, Rules, View, view_of
+from brisca.rules.cards import spell
+from brisca_bot.rl.encoder import ACTIONS, FEATURES, action_mask, decode, encode
+
+try:
+    from gymnasium import spaces
+    from pettingzoo import AECEnv
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        f"the environment needs PettingZoo: run pip install '.[rl]' in Brisca Referee's folder ({error})",
+        name=error.name,
+    ) from None
+
+
+class BriscaEnv(AECEnv):  # type: ignore[misc]
+    """An episode is a match. At its end each winning seat gets 1, and each losing seat -1.
+
+    >>> env = BriscaEnv(players=4, rounds_to_win=1)
+    >>> env.reset(seed=1)
+    >>> env.agents, int(env.last()[0]["action_mask"].sum())
+    (['seat_0', 'seat_1', 'seat_2', 'seat_3'], 3)
+    """
+
+    metadata: ClassVar = {"name": "brisca_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}
+
+    def __init__(
+        self,
+        *,
+        players: int = 2,
+        rounds_to_win: int = 3,
+        exchange: bool = True,
+        black_hand: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__()
+        if render_mode not in (None, "ansi", "human"):
+            raise ValueError(f"render_mode is 'ansi', 'human' or None, not {render_mode!r}")
+        self.render_mode = render_mode
+        self._rules = Rules(players, rounds_to_win, exchange, black_hand)
+        self._rng = Random()
+        self.possible_agents = [f"seat_{seat}" for seat in range(players)]
+        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(0, 1, (FEATURES,), np.float32),
+                action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._rng.seed(int(seed))
+        self._match = Match(self._rules, self._rng.randbytes(32).hex())
+        self.agents = self.possible_agents[:]
+        self.rewards = dict.fromkeys(self.agents, 0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[self._match.round.to_move]
+
+    def view(self, agent: str) -> View:
+        """What the seat knows, with the fields of a Turn: for shaping rewards, or for scripted opponents."""
+        return view_of(self._match, self.possible_agents.index(agent))
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        view = self.view(agent)
+        return {"observation": encode(view), "action_mask": action_mask(view)}
+
+    def step(self, action: int | None) -> None:
+        agent, match = self.agent_selection, self._match
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        if action is None:
+            raise ValueError(f"{agent} is still playing, so its action cannot be None")
+        match.apply(decode(self.view(agent), action))
+        self.agent_selection = self.possible_agents[match.round.to_move]
+        if match.winning_side is not None:
+            for seat, each in enumerate(self.possible_agents):
+                self.rewards[each] = 1 if seat % 2 == match.winning_side else -1
+                self.terminations[each] = True
+            self._accumulate_rewards()
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> str | None:
+        """The whole position, with every hand."""
+        position = self._match.round
+        text = "\n".join(
+            [
+                f"round {self._match.round_number}, points {position.points[0]} to {position.points[1]}, "
+                f"face-up {position.face_up}, stock {len(position.stock)}, "
+                f"table {spell(position.table) or 'empty'}",
+                *(f"seat_{seat}: {spell(hand)}" for seat, hand in enumerate(position.hands)),
+            ]
+        )
+        if self.render_mode != "human":
+            return text
+        print(text)
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""

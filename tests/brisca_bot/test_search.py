@@ -1,0 +1,51 @@
+from collections import Counter
+from copy import copy
+from random import Random
+
+import pytest
+from hypothesis import given
+
+from brisca.rules import DECK, Rules, view_of
+from brisca_bot import search
+from brisca_bot.testing import make_turn
+from tests.brisca_bot.positions import any_rules, quick, random_play, seeds
+
+
+@quick
+@given(any_rules, seeds)
+def test_a_sample_is_a_whole_deck_that_gives_the_seat_the_same_view(rules, seed):
+    rng = Random(seed)
+    for match in random_play(rules, seed):
+        for seat in range(rules.players):
+            view, imagined = view_of(match, seat), copy(match)
+            imagined.round = sample = search.sample(view, rng)
+            assert view_of(imagined, seat) == view
+            assert list(map(len, sample.hands)) == list(map(len, match.round.hands))
+            assert sample.stock[:1] == match.round.stock[:1]
+            piles = [*sample.hands, sample.stock, sample.table, *(trick.cards for trick in sample.tricks)]
+            assert sorted(card for pile in piles for card in pile) == list(DECK)
+            for hand, known in zip(sample.hands, search.known(view), strict=True):
+                assert set(known) <= set(hand)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_card_is_known_exactly_when_it_is_held_and_once_lay_face_up(players):
+    exchanges = 0
+    for seed in range(40):
+        shown = set()
+        for match in random_play(Rules(players, 1), seed):
+            position, view = match.round, view_of(match, 0)
+            shown.add(position.face_up)
+            others = [tuple(card for card in hand if card in shown) for hand in position.hands[1:]]
+            assert search.known(view) == (view.hand, *others)
+            hidden = {card for pile in [*position.hands[1:], position.stock] for card in pile}
+            assert search.unseen(view) == tuple(sorted(hidden - shown))
+        exchanges += len(position.exchanges)
+    assert exchanges > 10
+
+
+def test_every_position_is_sampled_about_equally_often():
+    turn, rng = make_turn(hand="1o 5c 12b", face_up="4e", stock_size=2), Random(0)
+    counts = Counter(turn.sample(rng).stock[-1] for _ in range(1000))
+    assert sorted(counts) == list(turn.unseen)
+    assert all(200 < count < 300 for count in counts.values())
