@@ -3,6 +3,8 @@
 import hashlib
 import json
 import time
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from brisca.referee.terms import Fixture, Terms
@@ -22,6 +24,7 @@ _MOVES = [
 ]
 _MOVE_ELAPSED = b"\x18"
 _ROUND_MOVE = b"\x0a"
+_REPLAY_ROUND = b"\x42"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,45 +33,51 @@ class FinishedMatch:
 
     match_id: str
     sides: tuple[str, str]
-    ending: int
-    """A MatchEnding."""
+    ending: match_pb2.MatchEnding
     winning_side: int | None
     rounds_won: tuple[int, int]
     points: tuple[int, int]
     moves: int
     faults: tuple[tuple[int, int], ...]
     """Each a side and a FaultKind."""
-    thinking_us: tuple[list[int], list[int]]
+    thinking_us: tuple[Sequence[int], Sequence[int]]
     digest: bytes
     """Of the seats, key, actions and result, and of no timing."""
     replay: bytes
     """A serialised Replay."""
 
+    @property
+    def result(self) -> match_pb2.MatchResult:
+        return match_pb2.MatchResult(
+            ending=self.ending, winning_side=self.winning_side, rounds_won=self.rounds_won
+        )
+
 
 class Scoresheet:
-    __slots__ = ("_actions", "_fixture", "_moves", "_points", "_thinking", "replay")
+    """Rounds are kept serialised, since joining them to a Replay costs far less than building them in one."""
 
-    def __init__(self, terms: Terms, fixture: Fixture, *, dealt: bool = True) -> None:
+    __slots__ = (
+        "_actions",
+        "_began",
+        "_fixture",
+        "_moves",
+        "_points",
+        "_rounds",
+        "_terms",
+        "_thinking",
+        "faults",
+    )
+
+    def __init__(self, terms: Terms, fixture: Fixture) -> None:
+        self.faults: list[match_pb2.Fault] = []
+        self._terms = terms
         self._fixture = fixture
+        self._began = time.time_ns() // 1_000_000
         self._actions = bytearray()
         self._moves: list[bytes] = []
+        self._rounds = b""
         self._points = (0, 0)
-        self._thinking: tuple[list[int], list[int]] = ([], [])
-        self.replay = replay_pb2.Replay(
-            format_version=FORMAT_VERSION,
-            match_id=fixture.match_id,
-            tournament=terms.tournament,
-            rules=rules_to_message(terms.rules),
-            clock=terms.clock,
-            strikes=terms.strikes,
-            seats=fixture.sides * (terms.rules.players // 2),
-            deal_id=fixture.deal_id,
-            leg=fixture.leg,
-        )
-        self.replay.start_time.FromMilliseconds(time.time_ns() // 1_000_000)
-        if dealt:
-            self.replay.deal_key = fixture.key
-            self.replay.deal_commitment = commitment(fixture.key)
+        self._thinking = (array("I"), array("I"))
 
     @property
     def moves_in_round(self) -> int:
@@ -91,39 +100,54 @@ class Scoresheet:
 
     def end_round(self, result: RoundResult | None) -> None:
         """`result` is None where the match ends inside the round."""
-        record = self.replay.rounds.add()
-        record.MergeFromString(b"".join(self._moves))
+        record = b"".join(self._moves)
         self._moves.clear()
         if result:
-            record.result.CopyFrom(round_result_to_message(result))
+            record += replay_pb2.RoundRecord(result=round_result_to_message(result)).SerializeToString()
             self._points = (self._points[0] + result.points[0], self._points[1] + result.points[1])
+        self._rounds += _REPLAY_ROUND + varint(len(record)) + record
 
     def finish(
         self, ending: match_pb2.MatchEnding, winning_side: int | None, rounds_won: tuple[int, int] = (0, 0)
     ) -> FinishedMatch:
-        replay = self.replay
-        replay.result.CopyFrom(
-            match_pb2.MatchResult(ending=ending, winning_side=winning_side, rounds_won=rounds_won)
+        terms, fixture = self._terms, self._fixture
+        key = fixture.key if self._rounds else ""
+        seats = fixture.sides * (terms.rules.players // 2)
+        replay = replay_pb2.Replay(
+            format_version=FORMAT_VERSION,
+            match_id=fixture.match_id,
+            tournament=terms.tournament,
+            rules=rules_to_message(terms.rules),
+            clock=terms.clock,
+            strikes=terms.strikes,
+            seats=seats,
+            deal_id=fixture.deal_id,
+            leg=fixture.leg,
+            deal_key=key,
+            deal_commitment=key and commitment(key),
+            faults=self.faults,
+            result=match_pb2.MatchResult(ending=ending, winning_side=winning_side, rounds_won=rounds_won),
         )
-        facts = json.dumps([list(replay.seats), replay.deal_key, ending, winning_side, rounds_won])
+        replay.start_time.FromMilliseconds(self._began)
+        facts = json.dumps([seats, key, ending, winning_side, rounds_won])
         return FinishedMatch(
-            match_id=replay.match_id,
-            sides=self._fixture.sides,
+            match_id=fixture.match_id,
+            sides=fixture.sides,
             ending=ending,
             winning_side=winning_side,
             rounds_won=rounds_won,
             points=self._points,
             moves=len(self._actions),
-            faults=tuple((fault.seat % 2, fault.kind) for fault in replay.faults),
+            faults=tuple((fault.seat % 2, fault.kind) for fault in self.faults),
             thinking_us=self._thinking,
             digest=hashlib.sha256(facts.encode() + self._actions).digest()[:16],
-            replay=replay.SerializeToString(),
+            replay=replay.SerializeToString() + self._rounds,
         )
 
 
 def walkover(terms: Terms, fixture: Fixture, present: tuple[bool, bool]) -> FinishedMatch:
     """A match that never starts. It is void unless just one side is `present`."""
-    sheet = Scoresheet(terms, fixture, dealt=False)
+    sheet = Scoresheet(terms, fixture)
     if present[0] == present[1]:
         return sheet.finish(match_pb2.MATCH_ENDING_VOID, None)
     return sheet.finish(match_pb2.MATCH_ENDING_WALKOVER, present.index(True))

@@ -1,0 +1,59 @@
+"""Referee time: real time, less the referee's own stalls."""
+
+import asyncio
+import heapq
+import itertools
+import time
+from collections.abc import Callable
+from typing import Any
+
+BEAT = 0.005
+_PATIENCE = 2 * BEAT
+
+
+class RefereeClock:
+    """The one time that all clocks read, and the one heap of their deadlines.
+
+    A heartbeat runs on the event loop. While it is overdue, because the loop is busy or the process is stopped,
+    time stands still. So a reading is right even if it comes before the heartbeat has noticed the stall.
+    """
+
+    def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
+        self._monotonic = monotonic
+        self._overdue_at = monotonic() + _PATIENCE
+        self._stalled = 0.0
+        self._alarms: list[tuple[float, int, Callable[[], None]]] = []
+        self._order = itertools.count()
+
+    def now(self) -> float:
+        return min(self._monotonic(), self._overdue_at) - self._stalled
+
+    def stalled(self) -> float:
+        """All the seconds that have been left out so far."""
+        return self._stalled + max(self._monotonic() - self._overdue_at, 0.0)
+
+    def call_at(self, when: float, alarm: Callable[[], None]) -> None:
+        heapq.heappush(self._alarms, (when, next(self._order), alarm))
+
+    def beat(self) -> None:
+        real = self._monotonic()
+        self._stalled += max(real - self._overdue_at, 0.0)
+        self._overdue_at = real + _PATIENCE
+        now = real - self._stalled
+        while self._alarms and self._alarms[0][0] < now:
+            heapq.heappop(self._alarms)[2]()
+
+    async def run(self) -> None:
+        while True:
+            self.beat()
+            await asyncio.sleep(BEAT)
+
+    async def within(self, seconds: float | None, *futures: asyncio.Future[Any]) -> bool:
+        """Wait for any of `futures` for this much referee time, and say whether one is done."""
+        until = None if seconds is None else self.now() + seconds
+        while not any(future.done() for future in futures):
+            if until is not None and self.now() >= until:
+                return False
+            timeout = None if until is None else max(until - self.now(), BEAT)
+            await asyncio.wait(futures, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+        return True

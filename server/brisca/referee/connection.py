@@ -1,0 +1,370 @@
+"""One running copy of a bot: its seats, its open turns and their clocks. It outlives a broken stream."""
+
+import time
+from collections.abc import Sequence
+from itertools import islice
+from math import inf
+from typing import TYPE_CHECKING, NamedTuple
+
+from brisca.referee import limits
+from brisca.referee.live_match import Failure, LiveMatch
+from brisca.referee.requests import Refusal, Stream, parse_replies
+from brisca.referee.seat import Seat
+from brisca.referee.width import Width
+from brisca.text import count, duration
+from brisca.v1 import match_pb2, referee_pb2
+from brisca.wire.encoder import frame_turn
+
+if TYPE_CHECKING:
+    from brisca.referee.bot import Bot
+
+_LAST_TURN_ID = 2**31
+_EXIT_SECONDS = 1.0
+"""A dying process loses its stream first. This long a wait tells a crash from a lost connection."""
+
+
+class _Round(NamedTuple):
+    """A round of answers that is being timed."""
+
+    last_id: int
+    size: int
+    began: float
+    free_time: float
+
+
+class Connection:
+    """A turn is *waiting* until it is sent, and then *open*. The oldest `parallel_turns` open ones have running
+    clocks, and the rest are *queued*. A turn that is closed unanswered is *owed*: the bot may still be busy
+    with it, so it gets no new ones until it has caught up.
+    """
+
+    def __init__(self, bot: "Bot", hello: referee_pb2.Hello) -> None:
+        self.bot = bot
+        self.instance_id = hello.instance_id
+        self.matches_at_once = min(hello.matches_at_once or 1, limits.MATCHES_AT_ONCE)
+        self.parallel_turns = min(hello.parallel_turns or 1, self.matches_at_once)
+        self.width = Width(
+            bot.pace,
+            parallel_turns=self.parallel_turns,
+            matches_at_once=self.matches_at_once,
+            launched=bot.keeper is not None,
+        )
+        self.matches: dict[LiveMatch, list[Seat]] = {}
+        self.stream: Stream | None = None
+        self.parked = False
+        """With no stream, whether the outage has had its price, so that no more clocks start."""
+        self._hall = bot.hall
+        self._threaded = hello.threaded
+        self._waiting: list[Seat] = []
+        self._open: dict[int, Seat] = {}
+        self._owed: set[int] = set()
+        self._notices: list[referee_pb2.Notice] = []
+        self._last_id = 0
+        self._round: _Round | None = None
+        self._touched = False
+        self._deadline = self._alarm = inf
+        self._own_stalls = 0.0
+        self._ignored = 0
+        self._why_lost = ""
+        self._lost_at = 0.0
+
+    @property
+    def ready(self) -> bool:
+        return self.stream is not None and not self._owed
+
+    @property
+    def time_left(self) -> float:
+        return self._deadline - self._now()
+
+    def _now(self) -> float:
+        return self._hall.clock.now() + self._own_stalls
+
+    def attach(self, stream: Stream) -> None:
+        self._take_back(keep_clocks=True)
+        self.stream, self.parked = stream, False
+        self._owed.clear()
+        self._notices.clear()
+        for seats in self.matches.values():
+            for seat in seats:
+                seat.match.introduce(seat)
+        self.touch()
+
+    def detach(self, why: str, *, park: bool) -> None:
+        """Lose the stream. The clocks run on, unless the connection is parked."""
+        self.stream, self.parked = None, park
+        self._why_lost, self._lost_at, self._round = why, self._now(), None
+        self._owed.clear()
+        self._notices.clear()
+        if park:
+            self._take_back(keep_clocks=True)
+        self.touch()
+
+    def sit(self, seat: Seat) -> None:
+        self.matches.setdefault(seat.match, []).append(seat)
+        seat.match.introduce(seat)
+
+    def leave(self, seat: Seat) -> None:
+        if self.matches.pop(seat.match, None):
+            self.bot.room_changed()
+        if seat.turn and seat in self._waiting:
+            self._waiting.remove(seat)
+        elif seat.turn:
+            for turn_id in [turn_id for turn_id, other in self._open.items() if other is seat]:
+                self._close_unanswered(turn_id)
+            self._start_clocks(self._now())
+
+    def hand_over(self, match: LiveMatch, heir: "Connection") -> None:
+        """Give a match to another copy of the bot. This one has no stream."""
+        self._take_back(keep_clocks=True)
+        for seat in self.matches.pop(match):
+            seat.connection = heir
+            heir.sit(seat)
+            if seat in self._waiting:
+                self._waiting.remove(seat)
+                heir.ask(seat)
+        self.touch()
+
+    def ask(self, seat: Seat) -> None:
+        self._waiting.append(seat)
+        if not self._touched:
+            self.touch()
+
+    def notify(self, notice: referee_pb2.Notice) -> None:
+        if self.stream:
+            self._notices.append(notice)
+            self.touch()
+
+    def touch(self) -> None:
+        if not self._touched:
+            self._touched = True
+            self._hall.send_soon(self.flush)
+
+    def flush(self) -> None:
+        """Send what may be sent."""
+        self._touched = False
+        turns = self._open_turns()
+        if self.bot.keeper and not (self.stream and (self._open or self._owed)):
+            self._hall.cores.release(self)
+        # A bot that is busy with a batch would not read its notices yet, so they go with the next.
+        if self._notices and (turns or not self._open or self._threaded):
+            turns.insert(0, referee_pb2.PlayResponse(notices=self._notices).SerializeToString())
+            self._notices.clear()
+        if turns and self.stream:
+            self.stream.send(b"".join(turns))
+
+    def _room(self) -> int:
+        if not self._waiting or self._owed:
+            return 0
+        if self.stream is None:
+            return 0 if self.parked else self.parallel_turns - len(self._open)
+        if self._open and not self._threaded:
+            return 0
+        cores = self._hall.cores
+        if self.bot.keeper and (
+            (self._open and cores.wanted) or not cores.take(self, quick=self.bot.pace.quick)
+        ):
+            return 0
+        return self.width.turns - len(self._open)
+
+    def _open_turns(self) -> list[bytes]:
+        room = self._room()
+        if room <= 0:
+            return []
+        if len(self._waiting) > room:
+            # Oldest match first, so that a narrow bot finishes matches instead of advancing them all in step.
+            self._waiting.sort(key=lambda seat: -1 if seat.spent else seat.match.serial)
+        seats = self._waiting[:room]
+        del self._waiting[:room]
+        if not self._open:
+            self._ignored = 0
+            self._last_id %= _LAST_TURN_ID
+        now = self._now()
+        frames = []
+        for turn_id, seat in enumerate(seats, self._last_id + 1):
+            self._open[turn_id] = seat
+            seat.sent, seat.started = now - seat.spent, None
+            clock = seat.encoded_clock(seat.spent) if seat.spent else seat.full_clock
+            frames.append(frame_turn(turn_id, seat.turn, clock))
+        self._last_id += len(seats)
+        if self._round is None and self.stream:
+            self._round = _Round(self._last_id, len(self._open), now + seats[0].lag, seats[0].free)
+        self._start_clocks(now)
+        return frames
+
+    def _start_clocks(self, now: float) -> None:
+        self._deadline = inf
+        for seat in islice(self._open.values(), self.parallel_turns):
+            if seat.started is None:
+                seat.started, seat.stalled = now - seat.spent, self._hall.clock.stalled()
+            self._deadline = min(self._deadline, seat.deadline)
+        self._set_alarm(self._deadline)
+
+    def _set_alarm(self, when: float) -> None:
+        """Most deadlines are met, so an alarm is set only if it is the earliest, and checks what is due."""
+        when -= self._own_stalls
+        if when < self._alarm:
+            self._alarm = when
+            self._hall.clock.call_at(when, lambda: self._ring(when))
+
+    def _ring(self, when: float) -> None:
+        if when != self._alarm:
+            return
+        self._alarm = inf
+        now = self._now()
+        if self.bot.keeper and not self.stream and now < self._lost_at + _EXIT_SECONDS:
+            self._set_alarm(self._lost_at + _EXIT_SECONDS)
+        elif now > self._deadline:
+            self._run_out(now)
+        else:
+            self._set_alarm(self._deadline)
+
+    def receive(self, data: bytes) -> int:
+        """Take a serialised PlayRequest, and return how much of it was waste. Raises Refusal."""
+        clock = self._hall.clock
+        now, stalled, cpu = self._now(), clock.stalled(), time.thread_time()
+        try:
+            if now > self._deadline:
+                self._run_out(now)
+            waste = self._take_replies(parse_replies(data), now)
+        finally:
+            if (stall := clock.stalled() - stalled) > 0:
+                self._own_stalls += min(stall, time.thread_time() - cpu)
+        self._ignored += waste
+        return waste and waste + len(data) // limits.WASTE_BYTES
+
+    def _take_replies(self, replies: Sequence[referee_pb2.Reply], now: float) -> int:
+        waste = 0 if replies else 1
+        # Replies that come together were not all thought out in the first one's time, so the record shares it.
+        share = None
+        if len(replies) > self.parallel_turns and self._open:
+            oldest = next(iter(self._open.values()))
+            share = min(oldest.used(now), oldest.free) * self.parallel_turns / len(replies)
+        for reply in replies:
+            turn_id = reply.turn_id
+            seat = self._open.pop(turn_id, None)
+            if self._owed and (seat or turn_id in self._owed):
+                self._caught_up_to(turn_id)
+            elif seat is None:
+                if not turn_id:
+                    self._start_clocks(now)
+                    self.touch()
+                    raise Refusal(
+                        "INVALID_ARGUMENT", "a Reply has turn_id 0: copy the id of the Turn into it"
+                    )
+                waste += 1
+            if seat is None:
+                continue
+            if now - seat.sent > seat.free + seat.lag:
+                if seat.started != seat.sent:
+                    self._lose_bet("a queued turn waited longer than its free time")
+                seconds = seat.used(now)
+            else:
+                seconds = seat.used(now) if share is None else min(share, seat.free)
+            seat.turn = b""
+            seat.match.answer(seat, reply, seconds)
+        if waste < len(replies):
+            self._start_clocks(now)
+            self._time_round(now)
+            self.touch()
+        return waste
+
+    def _time_round(self, now: float) -> None:
+        timed = self._round
+        if timed and next(iter(self._open), inf) > timed.last_id:
+            self._round = None
+            if self.width.observe(timed.size, max(now - timed.began, 0.0), timed.free_time):
+                self.bot.room_changed()
+
+    def _caught_up_to(self, turn_id: int) -> None:
+        self._owed = {owed for owed in self._owed if owed > turn_id}
+        if self._owed:
+            self.bot.fell_silent(self)
+        else:
+            self.bot.heard_again(self)
+
+    def _close_unanswered(self, turn_id: int) -> Seat:
+        self._round = None
+        if self.stream:
+            self._owed.add(turn_id)
+            self.bot.fell_silent(self)
+        self.touch()
+        return self._open.pop(turn_id)
+
+    def _take_back(self, *, keep_clocks: bool) -> None:
+        """Make the open turns wait again, at the front."""
+        now = self._now()
+        for seat in self._open.values():
+            if not keep_clocks:
+                seat.spent = 0.0
+            elif seat.started is not None:
+                seat.spent = now - seat.started
+        self._waiting[:0] = self._open.values()
+        self._open.clear()
+        self._deadline, self._round = inf, None
+
+    def _lose_bet(self, why: str) -> None:
+        if not self.bot.pace.pinned:
+            self._hall.log.info("pinned", bot=self.bot.name, reason=why)
+        self.width.pin()
+
+    def _run_out(self, now: float) -> None:
+        keeper = self.bot.keeper
+        if len(self._open) > self.parallel_turns and (self.stream or keeper):
+            self._lose_bet("a clock ran out during a batch")
+            if self.stream:
+                self._owed.update(self._open)
+                self.bot.fell_silent(self)
+            self._take_back(keep_clocks=False)
+            if keeper:
+                keeper.replace()
+            return
+        first = not self._owed and not self.parked
+        overdue = [turn_id for turn_id, seat in self._open.items() if now > seat.deadline]
+        late = [self._close_unanswered(turn_id) for turn_id in overdue]
+        failures = [self._lateness(seat) for seat in late]
+        if self.stream is None:
+            self.parked = True
+            self._take_back(keep_clocks=True)
+        self._start_clocks(now)
+        self._charge(late, failures, now, setback=first)
+        if self.stream is None:
+            self.bot.stayed_away(self)
+
+    def _lateness(self, seat: Seat) -> Failure:
+        had = f"{duration(seat.free)} for the move and {duration(seat.bank)} in its bank"
+        if self.stream is None:
+            detail = f"had no connection when its clock ran out ({had}): {self._why_lost}"
+            return Failure(match_pb2.FAULT_KIND_DISCONNECT, detail)
+        detail = f"did not answer in time: it had {had}"
+        if self._ignored:
+            detail += (
+                f". Meanwhile the referee ignored {count(self._ignored, 'message')} from it that answered no open "
+                "turn (empty, stale or repeated): check the spelling of `replies` and `turn_id`"
+            )
+        return Failure(match_pb2.FAULT_KIND_TIMEOUT, detail)
+
+    def crash(self, detail: str) -> bool:
+        """The process is gone, and so is its stream. Say whether it had any turn open."""
+        now = self._now()
+        self.parked = True
+        thinking = list(self._open.values())
+        if len(thinking) > self.parallel_turns:
+            self._lose_bet("it crashed during a batch")
+            self._take_back(keep_clocks=False)
+        else:
+            self._open.clear()
+            self._deadline = inf
+            self._charge(
+                thinking, [Failure(match_pb2.FAULT_KIND_CRASH, detail)] * len(thinking), now, setback=True
+            )
+        return bool(thinking)
+
+    @staticmethod
+    def _charge(seats: list[Seat], failures: list[Failure], now: float, *, setback: bool) -> None:
+        """One event is one setback, however many turns it cost. That comes last, as it may bench the bot."""
+        for seat, failure in zip(seats, failures, strict=True):
+            seat.turn = b""
+            if not seat.match.over:
+                seat.match.fault(
+                    seat, failure._replace(setback=setback and seat is seats[-1]), seat.used(now)
+                )

@@ -1,0 +1,53 @@
+"""What all the bots and matches of one referee share."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from brisca.referee import limits
+from brisca.referee.clock import RefereeClock
+from brisca.referee.cores import Cores
+
+
+class Log(Protocol):
+    def info(self, event: str, **fields: Any) -> Any: ...
+
+
+class Hall:
+    def __init__(self, log: Log, cores: int, clock: RefereeClock | None = None) -> None:
+        self.log = log
+        self.cores = Cores(cores)
+        self.clock = clock or RefereeClock()
+        self.streams = 0
+        self.serials = itertools.count()
+        self._seatings: dict[Callable[[], None], None] = {}
+        self._sendings: dict[Callable[[], None], None] = {}
+        self._due = False
+
+    @property
+    def matches_for_each(self) -> int:
+        return max(limits.SEATED_MATCHES // max(self.streams, 1), 1)
+
+    def seat_soon(self, seating: Callable[[], None]) -> None:
+        self._seatings[seating] = None
+        self._schedule()
+
+    def send_soon(self, sending: Callable[[], None]) -> None:
+        self._sendings[sending] = None
+        self._schedule()
+
+    def _schedule(self) -> None:
+        if not self._due:
+            self._due = True
+            asyncio.get_running_loop().call_soon(self.settle)
+
+    def settle(self) -> None:
+        """Start the matches that there is room for, and then send, so that a batch is as full as it can be."""
+        try:
+            while work := self._seatings or self._sendings:
+                job = next(iter(work))
+                del work[job]
+                job()
+        finally:
+            self._due = False

@@ -1,0 +1,179 @@
+"""One match, from its first turn to its result."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from brisca.referee import limits
+from brisca.referee.hall import Hall
+from brisca.referee.scoresheet import FinishedMatch, Scoresheet, walkover
+from brisca.referee.seat import Seat
+from brisca.referee.terms import Fixture, Terms, cheapest_play
+from brisca.rules import Action, IllegalAction, Match, Round, commitment, view_of
+from brisca.v1 import match_pb2, referee_pb2
+from brisca.wire.encoder import round_ended
+from brisca.wire.game import ACTIONS_BY_FIELDS, MalformedAction, action_from_message, rules_to_message
+
+if TYPE_CHECKING:
+    from brisca.referee.connection import Connection
+
+
+class Failure(NamedTuple):
+    """Why a seat made no move."""
+
+    kind: match_pb2.FaultKind
+    detail: str
+    """Reads on from the bot's name."""
+    setback: bool = False
+    """Whether it is the first fault of a timeout, a crash or an outage, and so counts toward the bench."""
+
+
+class Organiser(Protocol):
+    def faulted(self, match: "LiveMatch", side: int, failure: Failure) -> None: ...
+
+    def finished(self, match: "LiveMatch", result: FinishedMatch) -> None: ...
+
+
+class LiveMatch:
+    __slots__ = ("_game", "_hall", "_organiser", "_sheet", "fixture", "over", "seats", "serial", "terms")
+
+    def __init__(
+        self,
+        hall: Hall,
+        terms: Terms,
+        fixture: Fixture,
+        connections: Sequence["Connection"],
+        organiser: Organiser,
+    ) -> None:
+        """Seat `connections` in order, and deal."""
+        self.terms = terms
+        self.fixture = fixture
+        self.serial = next(hall.serials)
+        self.over = False
+        self._hall = hall
+        self._organiser = organiser
+        self._game = Match(terms.rules, fixture.key)
+        self._sheet = Scoresheet(terms, fixture)
+        self.seats = [Seat(self, number, connection) for number, connection in enumerate(connections)]
+        for seat in self.seats:
+            seat.connection.sit(seat)
+        self._prompt()
+
+    def introduce(self, seat: Seat) -> None:
+        started = referee_pb2.MatchStarted(
+            seats=self.fixture.sides * (len(self.seats) // 2),
+            rules=rules_to_message(self.terms.rules),
+            clock=self.terms.clock if seat.full_clock else None,
+            deal_commitment=commitment(self.fixture.key),
+        )
+        self._notify(seat, match_started=started)
+
+    def answer(self, seat: Seat, reply: referee_pb2.Reply, seconds: float) -> None:
+        """Take a reply that came in time."""
+        message = reply.action
+        try:
+            if reply.error:
+                error = limits.cut(reply.error, limits.ERROR_BYTES)
+                return self.fault(seat, Failure(match_pb2.FAULT_KIND_BOT_ERROR, f"failed: {error}"), seconds)
+            action = ACTIONS_BY_FIELDS.get((message.kind, message.card)) or action_from_message(message)
+            ended = self._game.apply(action)
+        except (IllegalAction, MalformedAction) as refusal:
+            legal = " ".join(map(str, self._game.round.legal_actions()))
+            detail = (
+                f"{refusal}; its legal actions were {legal}"
+                if isinstance(refusal, MalformedAction)
+                else str(refusal)
+            )
+            return self.fault(seat, Failure(match_pb2.FAULT_KIND_ILLEGAL_ACTION, detail), seconds)
+        if seconds > seat.free:
+            seat.charge(seconds)
+        note = reply.note
+        self._sheet.move(seat.number, action, seconds, note and limits.cut(note, limits.NOTE_BYTES))
+        return self._go_on(ended) if ended else self._prompt()
+
+    def fault(self, seat: Seat, failure: Failure, seconds: float) -> None:
+        """Forfeit the match, or forgive the seat to move and play for it."""
+        self._record(seat, failure, seconds)
+        seat.charge(seconds)
+        seat.faults += 1
+        if seat.faults > self.terms.strikes:
+            self._sheet.end_round(None)
+            loser = seat.number % 2
+            self._end(self._sheet.finish(match_pb2.MATCH_ENDING_FORFEIT, 1 - loser, self._game.rounds_won))
+        else:
+            action: Action = cheapest_play(self._game.round)
+            self._sheet.move(seat.number, action, seconds, substituted=True)
+            self._go_on(self._game.apply(action))
+        self._organiser.faulted(self, seat.number % 2, failure)
+
+    def abandon(self, present: tuple[bool, bool]) -> None:
+        """Forget the play so far, and give the match to the side that is still there, if just one is."""
+        if not self.over:
+            self._end(walkover(self.terms, self.fixture, present))
+
+    def _prompt(self) -> None:
+        game = self._game
+        seat = self.seats[game.round.to_move]
+        seat.turn = seat.encoder.encode(view_of(game, seat.number))
+        seat.spent = 0.0
+        seat.connection.ask(seat)
+
+    def _go_on(self, ended: Round | None) -> None:
+        game = self._game
+        if ended and ended.result:
+            self._sheet.end_round(ended.result)
+            notice = round_ended(sum(game.rounds_won), ended.result, ended.tricks)
+            for seat in self.seats:
+                self._notify(seat, round_ended=notice)
+        if game.winning_side is None:
+            self._prompt()
+        else:
+            self._end(self._sheet.finish(match_pb2.MATCH_ENDING_PLAYED, game.winning_side, game.rounds_won))
+
+    def _record(self, seat: Seat, failure: Failure, seconds: float) -> None:
+        bot = seat.connection.bot
+        credited = 0 if seat.started is None else self._hall.clock.stalled() - seat.stalled
+        fault = match_pb2.Fault(
+            seat=seat.number,
+            kind=failure.kind,
+            detail=f"{bot.name} {failure.detail}",
+            round=self._game.round_number,
+            moves_made=self._sheet.moves_in_round,
+            clock=seat.clock(),
+            elapsed_ms=_milliseconds(seconds),
+            credited_ms=_milliseconds(credited),
+            unix_ms=time.time_ns() // 1_000_000,
+        )
+        self._notify(seat, fault=fault)
+        fault.output = bot.keeper.output() if bot.keeper else ""
+        self._sheet.faults.append(fault)
+        # The detail may name cards of a deal that is still being played, so the log does without it.
+        self._hall.log.info(
+            "fault",
+            match=self.fixture.match_id,
+            bot=bot.name,
+            seat=seat.number,
+            kind=match_pb2.FaultKind.Name(failure.kind),
+            round=fault.round,
+            moves_made=fault.moves_made,
+        )
+
+    def _end(self, finished: FinishedMatch) -> None:
+        self.over = True
+        dealt = finished.ending in (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
+        ended = referee_pb2.MatchEnded(
+            result=finished.result,
+            deal_key=self.fixture.key if dealt and not self.fixture.key_is_reused else "",
+        )
+        seats, self.seats = self.seats, []
+        for seat in seats:
+            self._notify(seat, match_ended=ended)
+            seat.connection.leave(seat)
+        self._organiser.finished(self, finished)
+
+    def _notify(self, seat: Seat, **event: Any) -> None:
+        seat.connection.notify(referee_pb2.Notice(match_id=self.fixture.match_id, seat=seat.number, **event))
+
+
+def _milliseconds(seconds: float) -> int:
+    return min(max(round(seconds * 1000), 0), 2**32 - 1)

@@ -1,0 +1,54 @@
+"""Reading what a bot sends, and refusing what can only be a mistake."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from google.protobuf.message import DecodeError
+
+from brisca.referee import limits
+from brisca.v1 import referee_pb2
+
+
+class Stream(Protocol):
+    """The referee's end of a Play call. Neither method waits, or calls back."""
+
+    def send(self, data: bytes) -> None: ...
+
+    def close(self, status: str, message: str) -> None:
+        """`status` names a gRPC status code."""
+
+
+class Refusal(Exception):
+    """Ends a stream."""
+
+    def __init__(self, status: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def parse_hello(data: bytes) -> referee_pb2.Hello | None:
+    """None for an empty request, which is ignored."""
+    request = _parse(data)
+    if request.HasField("hello"):
+        return request.hello
+    if request.replies:
+        raise Refusal("INVALID_ARGUMENT", "the first request must have a Hello")
+    return None
+
+
+def parse_replies(data: bytes) -> Sequence[referee_pb2.Reply]:
+    request = _parse(data)
+    if request.HasField("hello"):
+        raise Refusal("INVALID_ARGUMENT", "a second Hello was sent: it belongs in the first request only")
+    if len(request.replies) > limits.REPLIES_IN_A_REQUEST:
+        raise Refusal("RESOURCE_EXHAUSTED", f"a request had more than {limits.REPLIES_IN_A_REQUEST} replies")
+    return request.replies
+
+
+def _parse(data: bytes) -> referee_pb2.PlayRequest:
+    try:
+        return referee_pb2.PlayRequest.FromString(data)
+    except DecodeError:
+        raise Refusal(
+            "INVALID_ARGUMENT", "a request was not a PlayRequest, or had text that is not UTF-8"
+        ) from None
