@@ -3,8 +3,9 @@
 import os
 import reprlib
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any, overload
 
 from brisca.client.channel import Endpoint
@@ -13,6 +14,7 @@ from brisca.client.session import Session
 from brisca.errors import BriscaError, UsageError
 from brisca.rules import Action, Card
 from brisca.rules.actions import ACTIONS, PLAYS
+from brisca.text import count
 from brisca.v1 import referee_pb2
 from brisca_bot.bot import Bot, HookFailed, Seats
 from brisca_bot.log import failure, print_notices, say
@@ -44,12 +46,12 @@ def run(
             matches_at_once=matches_at_once, parallel_turns=batch or 1, version=str(version)
         )
         if batch:
-            serve(hello, lambda turns: _answer_many(bot, turns), batch=batch)
+            serve(hello, partial(_answer_in_batches, bot, batch))
         elif isinstance(bot, type):
             seats = Seats(bot)
-            serve(hello, _answerer(seats.choose), hear=seats.hear)
+            serve(hello, partial(_answer_each, seats.choose), seats.hear)
         else:
-            serve(hello, _answerer(bot))
+            serve(hello, partial(_answer_each, bot))
 
 
 @contextmanager
@@ -66,30 +68,25 @@ def plain_exit() -> Iterator[None]:
 
 def serve(
     hello: referee_pb2.Hello,
-    answer: Callable[[Any], bytes],
-    *,
-    batch: int | None = None,
+    answer: Callable[[list[referee_pb2.Turn]], Iterable[bytes]],
     hear: Callable[[referee_pb2.PlayResponse], None] | None = None,
 ) -> None:
-    """Give `answer` each Turn message, or each list of up to `batch`, and send the bytes that it returns."""
+    """Give `answer` the turns of each message, and send the encoded replies as it yields them."""
 
     hello.practice = os.environ.get("BRISCA_PRACTICE", "").strip().removeprefix("house:")
+    # A thread that waits for the interpreter, as the outbox's does while the bot thinks, gets it this soon.
+    sys.setswitchinterval(min(sys.getswitchinterval(), 0.001))
     session = Session(Endpoint.from_environment(), hello, say)
     with closing(session), closing(Outbox()) as outbox:
         for response, stream in session:
             print_notices(response)
             if hear:
                 hear(response)
-            jobs: Sequence[Any] = response.turns[:]
-            if batch:
-                jobs = [jobs[first : first + batch] for first in range(0, len(jobs), batch)]
-            if len(jobs) == 1:
-                stream.send(answer(jobs[0]))
-            elif jobs:
-                outbox.begin(stream)
-                for job in jobs:
-                    outbox.add(answer(job))
-                outbox.end()
+            turns = response.turns[:]
+            if len(turns) == 1:
+                stream.send(*answer(turns))
+            elif turns:
+                outbox.deliver(answer(turns), stream)
 
 
 def require_referee(spec: str) -> None:
@@ -119,30 +116,34 @@ def _check(bot: Any, batch: int | None, matches_at_once: int) -> None:
     require_referee(sys.argv[0] if sys.argv[0].endswith(".py") else "YOUR_BOT.py")
 
 
-def _answerer(choose: Choose) -> Callable[[referee_pb2.Turn], bytes]:
-    def answer(message: referee_pb2.Turn) -> bytes:
+def _answer_each(choose: Choose, messages: list[referee_pb2.Turn]) -> Iterator[bytes]:
+    for message in messages:
         turn = Turn(message)
         try:
-            return _encode(turn, choose(turn))
+            reply = _encode(turn, choose(turn))
         except HookFailed as error:
-            return encode_error(message.id, str(error))
+            reply = encode_error(message.id, str(error))
         except Exception as error:
-            return encode_error(message.id, failure(error, f"match {turn.match_id}, at {turn!r}"))
+            reply = encode_error(message.id, failure(error, f"match {turn.match_id}, at {turn!r}"))
+        yield reply
 
-    return answer
+
+def _answer_in_batches(choose: ChooseMany, size: int, messages: list[referee_pb2.Turn]) -> Iterator[bytes]:
+    for first in range(0, len(messages), size):
+        yield from _answer_many(choose, messages[first : first + size])
 
 
-def _answer_many(choose: ChooseMany, messages: list[referee_pb2.Turn]) -> bytes:
+def _answer_many(choose: ChooseMany, messages: list[referee_pb2.Turn]) -> list[bytes]:
     turns = [Turn(message) for message in messages]
     try:
         # The function gets a list of its own, in case it sorts or empties it.
         choices = list(choose(turns[:]))
         if len(choices) == len(turns):
-            return b"".join(map(_encode, turns, choices))
-        text = f"the bot returned {len(choices)} actions for a batch of {len(turns)}"
+            return list(map(_encode, turns, choices))
+        text = f"the bot returned {count(len(choices), 'action')} for a batch of {len(turns)}"
     except Exception as error:
         text = failure(error, f"a batch of {len(turns)}")
-    return b"".join(encode_error(message.id, text) for message in messages)
+    return [encode_error(message.id, text) for message in messages]
 
 
 def _encode(turn: Turn, choice: Action | Card) -> bytes:

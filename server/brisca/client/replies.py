@@ -5,6 +5,7 @@ Serialised PlayRequests, joined, are a valid PlayRequest, so each reply is encod
 
 import threading
 import time
+from collections.abc import Iterable
 
 from brisca.client.stream import Stream
 from brisca.rules import Action
@@ -47,12 +48,11 @@ def _cut(text: str, size: int) -> str:
 class Outbox:
     """Gathers the replies to a batch of turns, so that quick ones travel together.
 
-    The thread that adds them may think on the next turn for ever, so another sends what has waited too long.
+    The thread that makes them may think on the next turn for ever, so another sends what has waited too long.
     """
 
     def __init__(self) -> None:
         self._replies: list[bytes] = []
-        self.add = self._replies.append
         self._stream: Stream | None = None
         self._due = 0.0
         self._gathering = threading.Event()
@@ -60,14 +60,17 @@ class Outbox:
         self._closed = False
         threading.Thread(target=self._watch, name="brisca-outbox", daemon=True).start()
 
-    def begin(self, stream: Stream) -> None:
+    def deliver(self, replies: Iterable[bytes], stream: Stream) -> None:
         self._stream = stream
         self._due = time.monotonic() + _HOLD
         self._gathering.set()
-
-    def end(self) -> None:
-        self._gathering.clear()
-        self._send()
+        try:
+            for reply in replies:
+                self._replies.append(reply)
+        finally:
+            # Also when the bot is exiting, so that the turns which it did answer are not blamed.
+            self._gathering.clear()
+            self._send()
 
     def close(self) -> None:
         self._closed = True

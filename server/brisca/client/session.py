@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from grpc import StatusCode
 
 from brisca.client.channel import Endpoint
-from brisca.client.stream import Stream
+from brisca.client.stream import Stream, open_stream
 from brisca.errors import BriscaError
 from brisca.text import duration
 from brisca.v1.referee_pb2 import Hello, PlayResponse
@@ -62,7 +62,7 @@ class Session:
         away_since: float | None = None
         pause = _FIRST_PAUSE
         while True:
-            self._stream = stream = Stream(self._endpoint, self._hello)
+            self._stream = stream = open_stream(self._endpoint, self._hello)
             try:
                 if self._closed.is_set():
                     return

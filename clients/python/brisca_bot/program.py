@@ -1,0 +1,202 @@
+"""A child process that is asked one line, and must answer with exactly one."""
+
+import contextlib
+import glob
+import math
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+
+from brisca.errors import BriscaError, UsageError
+from brisca.text import duration
+from brisca_bot.log import say
+
+_PAGE = 4096
+_LONGEST_LINE = 65_536
+_LOOK_AGAIN = 0.2
+"""How often to check that it lives: a child of its own may keep its pipes open."""
+_LONG_WAIT = 5.0
+_GOODBYE = 1.0
+LOG_ELSEWHERE = "standard output is for answers alone, so print anything else to standard error"
+_FLUSH = "end each answer with a newline, and flush standard output"
+
+
+class Misbehaved(Exception):
+    """The program is out of step, and no later answer of its can be trusted."""
+
+
+class Exited(BriscaError):
+    def __init__(self, status: int) -> None:
+        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        super().__init__(f"the program {how} before the referee had finished with it")
+        self.exit_status = 128 - status if status < 0 else status
+
+
+class Program:
+    """Answers carry no id, so a stray `1` could pass for the answer to the next line, and shift the rest.
+
+    To rule that out, each line's first byte is sent alone. Once the program has read that byte it has
+    finished with the line before, and it cannot have answered this one, so any output by then is stray.
+    Linux can report that moment, since a pipe of one page is writable only when empty. Elsewhere, stray
+    output is caught if it has arrived by the time that the next line is due.
+    """
+
+    def __init__(self, command: Sequence[str]) -> None:
+        try:
+            # It stays in this process group, so that whoever ends the bridge's group ends it too.
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+            )
+        except OSError as error:
+            raise UsageError(f"cannot start {command[0]}: {error.strerror}") from None
+        assert self._process.stdin and self._process.stdout
+        self._pipes = self._process.stdin, self._process.stdout
+        self._in, self._out = (pipe.fileno() for pipe in self._pipes)
+        self._begun = False
+        self._answered = False
+        if sys.platform == "linux":
+            import fcntl
+
+            with contextlib.suppress(OSError):
+                fcntl.fcntl(self._in, fcntl.F_SETPIPE_SZ, _PAGE)
+
+    def wait_until_reading(self) -> None:
+        """Return once it has started up, so that no clock is charged for that."""
+        self._begin_line()
+        if not any(self._wait(time.monotonic() + _LONG_WAIT, writing=True)):
+            say("waiting for the program to start reading its standard input")
+            self._wait(math.inf, writing=True)
+        if _ready(self._out, None, 0)[0]:
+            # Either it is exiting, which is a failure to start, or the first turn reports what it printed.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                raise Exited(self._process.wait(_GOODBYE))
+
+    def ask(self, line: bytes, seconds: float) -> bytes:
+        """Its answer to a line that begins with `{`. Raises Misbehaved or Exited."""
+        deadline = time.monotonic() + seconds
+        if not self._begun:
+            self._wait_to_write(deadline, seconds)
+            self._begin_line()
+        for start in range(1, len(line), _PAGE):
+            self._wait_to_write(deadline, seconds)
+            self._write(line[start : start + _PAGE])
+        self._begun = False
+        if seconds == math.inf and not self._wait(time.monotonic() + _LONG_WAIT)[0]:
+            say(f"still waiting for the program's answer: {_FLUSH}")
+        output = b""
+        while b"\n" not in output:
+            if len(output) > _LONGEST_LINE:
+                raise Misbehaved(f"the program printed an endless line, {quote(output)}: {LOG_ELSEWHERE}")
+            if not self._wait(deadline)[0]:
+                raise Misbehaved(_unfinished(output, seconds))
+            output += self._read()
+        answer, _, rest = output.partition(b"\n")
+        if rest:
+            raise Misbehaved(f"the program printed more than one line, {quote(output)}: {LOG_ELSEWHERE}")
+        self._answered = True
+        return answer
+
+    def finish(self) -> None:
+        """End its input, and give it a moment to save its work."""
+        try:
+            if not self._begun:
+                self._pipes[0].close()
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_GOODBYE)
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        if self._process.poll() is None:
+            descendants = _descendants(self._process.pid)
+            self._process.kill()
+            for pid in descendants:
+                with contextlib.suppress(OSError):
+                    os.kill(pid, signal.SIGKILL)
+            self._process.wait()
+        for pipe in self._pipes:
+            pipe.close()
+
+    def _begin_line(self) -> None:
+        self._write(b"{")
+        self._begun = True
+
+    def _wait_to_write(self, deadline: float, seconds: float) -> None:
+        readable, writable = self._wait(deadline, writing=True)
+        # select looks at one pipe after the other, and the program may have acted in between.
+        if readable or _ready(self._out, None, 0)[0]:
+            when = "after its last answer" if self._answered else "before it had read a turn"
+            raise Misbehaved(f"the program printed {quote(self._read())} {when}: {LOG_ELSEWHERE}")
+        if not writable:
+            raise Misbehaved(f"the program did not read its turn from standard input in {duration(seconds)}")
+
+    def _wait(self, deadline: float, writing: bool = False) -> tuple[bool, bool]:
+        while True:
+            left = max(deadline - time.monotonic(), 0)
+            ready = _ready(self._out, self._in if writing else None, min(left, _LOOK_AGAIN))
+            if any(ready) or not left:
+                return ready
+            if self._process.poll() is not None:
+                raise Exited(self._process.returncode)
+
+    def _read(self) -> bytes:
+        if output := os.read(self._out, _LONGEST_LINE):
+            return output
+        try:
+            raise Exited(self._process.wait(_GOODBYE))
+        except subprocess.TimeoutExpired:
+            raise Misbehaved("the program closed its standard output") from None
+
+    def _write(self, data: bytes) -> None:
+        # A program that has gone shows at the next read, where its last words come first.
+        with contextlib.suppress(OSError):
+            os.write(self._in, data)
+
+
+def quote(output: bytes) -> str:
+    r"""
+    >>> print(quote(b"hello\n"))
+    'hello'
+    """
+    text = output.decode(errors="replace").removesuffix("\n")
+    return repr(text[:120]) + ("..." if len(text) > 120 else "")
+
+
+def _unfinished(output: bytes, seconds: float) -> str:
+    if b"\r" in output:
+        return f"the program ended {quote(output)} with a carriage return alone: {_FLUSH}"
+    if output:
+        return f"the program wrote {quote(output)}, but never finished the line: {_FLUSH}"
+    return f"the program printed nothing in {duration(seconds)}. If it was not still thinking: {_FLUSH}"
+
+
+def _ready(out: int, into: int | None, seconds: float) -> tuple[bool, bool]:
+    """Whether `out` can be read and `into` written, after waiting at most that long for either."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                readable = _winapi.PeekNamedPipe(msvcrt.get_osfhandle(out))[0] > 0
+            except OSError:
+                readable = True
+            if readable or into is not None or time.monotonic() >= deadline:
+                return readable, into is not None
+            time.sleep(0.001)
+    readers, writers, _ = select.select([out], [] if into is None else [into], [], seconds)
+    return bool(readers), bool(writers)
+
+
+def _descendants(pid: int) -> list[int]:
+    """As far as /proc tells. A program that hangs is often the child of a shell script."""
+    children: list[int] = []
+    for path in glob.glob(f"/proc/{pid}/task/*/children"):
+        with contextlib.suppress(OSError), open(path) as file:
+            children += map(int, file.read().split())
+    return children + [pid for child in children for pid in _descendants(child)]

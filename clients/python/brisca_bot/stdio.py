@@ -1,0 +1,76 @@
+"""The bridge between a referee and a program that reads and writes JSON lines."""
+
+import json
+import math
+import shlex
+from collections.abc import Sequence
+
+from google.protobuf import json_format
+
+from brisca.client.replies import encode_action, encode_error
+from brisca.rules import Action
+from brisca.v1 import game_pb2, referee_pb2
+from brisca.wire.game import MalformedAction, action_from_message
+from brisca.wire.json import to_line
+from brisca_bot.program import LOG_ELSEWHERE, Misbehaved, Program, quote
+from brisca_bot.runner import MATCHES_AT_ONCE, require_referee, serve
+
+
+def bridge(command: Sequence[str]) -> None:
+    """Play with this program until the referee has nothing more to play."""
+    require_referee(shlex.quote(f"stdio:{shlex.join(command)}"))
+    program = Program(command)
+
+    def answer(turn: referee_pb2.Turn) -> bytes:
+        nonlocal program
+        try:
+            line = program.ask(to_line(turn).encode() + b"\n", _time_for(turn))
+            return encode_action(turn.id, *read_answer(line, turn))
+        except Misbehaved as error:
+            # Its real answer may still be on its way, and only a new process is sure to be in step.
+            program.kill()
+            program = Program(command)
+            return encode_error(turn.id, str(error))
+
+    try:
+        program.wait_until_reading()
+        serve(referee_pb2.Hello(matches_at_once=MATCHES_AT_ONCE), lambda turns: map(answer, turns))
+    finally:
+        program.finish()
+
+
+def _time_for(turn: referee_pb2.Turn) -> float:
+    """A little less than the clock, so that the fault is the bridge's, which says more than a timeout can."""
+    if not turn.HasField("clock"):
+        return math.inf
+    seconds = (turn.clock.move_ms + turn.clock.bank_ms) / 1000
+    return seconds - min(seconds / 10, 0.25)
+
+
+def read_answer(line: bytes, turn: referee_pb2.Turn) -> tuple[Action, str]:
+    """The action and the note. Whether the action is legal is for the referee to say."""
+    try:
+        answer = json.loads(line)
+    except (ValueError, RecursionError):
+        answer = None
+    if type(answer) is int:
+        if not 0 <= answer < len(turn.legal_actions):
+            last = len(turn.legal_actions) - 1
+            raise Misbehaved(f"the program answered {quote(line)}, but legal_actions runs from 0 to {last}")
+        return action_from_message(turn.legal_actions[answer]), ""
+    if not isinstance(answer, dict):
+        printed = quote(line) if line.strip() else "an empty line"
+        raise Misbehaved(
+            f"the program printed {printed}, which is neither an index nor a JSON action: {LOG_ELSEWHERE}"
+        )
+    note = answer.pop("note", None)
+    if note is not None and not isinstance(note, str):
+        note = json.dumps(note)
+    try:
+        return action_from_message(json_format.ParseDict(answer, game_pb2.Action())), note or ""
+    except (json_format.ParseError, MalformedAction, OverflowError):
+        example = to_line(turn.legal_actions[0])
+        raise Misbehaved(
+            f"the program answered {quote(line)}, which is no action: "
+            f"copy one from legal_actions, such as {example}"
+        ) from None
