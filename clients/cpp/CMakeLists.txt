@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.20)
+project(bot CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_subdirectory(kit)
+
+add_executable(bot bot.cc)
+target_compile_options(bot PRIVATE -Wall -Wextra)
+target_link_libraries(bot PRIVATE brisca_kit)

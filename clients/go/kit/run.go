@@ -1,0 +1,136 @@
+// Package kit connects a Brisca bot to the referee, and knows the cards.
+package kit
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	mathrand "math/rand/v2"
+	"os"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+
+	pb "briscabot/briscav1"
+)
+
+const (
+	matchesAtOnce = 256
+	// Short enough that an error in every match at once fits the referee's 1 MiB.
+	longestError = 1000
+	firstPause   = 100 * time.Millisecond
+	longestPause = 2 * time.Second
+	patience     = 5 * time.Minute
+)
+
+var stderr = log.New(os.Stderr, "brisca: ", 0)
+
+// Run answers each turn with choose, one call at a time, and returns when there is nothing more to play.
+// It exits the process if the referee refuses the bot or stays away.
+func Run(choose func(*pb.Turn) *pb.Action) {
+	s, err := settingsFromEnv()
+	if err != nil {
+		stderr.Print(err)
+		os.Exit(2)
+	}
+	b := bot{settings: s, choose: choose, instanceID: rand.Text()}
+	if err := b.playToTheEnd(); err != nil {
+		stderr.Fatal(err)
+	}
+}
+
+type bot struct {
+	settings
+	choose     func(*pb.Turn) *pb.Action
+	instanceID string
+}
+
+func (b *bot) playToTheEnd() error {
+	pause, lastHeard, reported := firstPause, time.Now(), false
+	for {
+		welcomed, err := b.playStream()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		cause := status.Convert(err)
+		switch cause.Code() {
+		case codes.Unavailable, codes.Unknown, codes.Internal, codes.Canceled, codes.DeadlineExceeded:
+		default:
+			return fmt.Errorf("the referee refused this bot: %s", cause.Message())
+		}
+		if welcomed {
+			pause, lastHeard, reported = firstPause, time.Now(), false
+		}
+		if time.Since(lastHeard) > patience {
+			return fmt.Errorf("gave up on the referee at %s: %s", b.address, cause.Message())
+		}
+		if !reported {
+			stderr.Printf("no referee at %s, trying again: %s", b.address, cause.Message())
+			reported = true
+		}
+		time.Sleep(pause/2 + mathrand.N(pause/2))
+		pause = min(2*pause, longestPause)
+	}
+}
+
+// playStream returns io.EOF for a stream that ended with OK.
+func (b *bot) playStream() (welcomed bool, err error) {
+	// An old connection would add gRPC's own backoff, which grows to minutes.
+	conn, err := b.dial()
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close()
+	ctx := metadata.AppendToOutgoingContext(context.Background(), "authorization", "Bearer "+b.token)
+	stream, err := pb.NewRefereeServiceClient(conn).Play(ctx)
+	if err != nil {
+		return false, err
+	}
+	hello := &pb.Hello{MatchesAtOnce: matchesAtOnce, InstanceId: b.instanceID, Practice: b.practice}
+	_ = stream.Send(&pb.PlayRequest{Hello: hello}) // If this fails, Recv says why.
+
+	out := outbox{stream: stream}
+	for {
+		response, err := stream.Recv()
+		if err != nil {
+			return welcomed, err
+		}
+		if response.Welcome != nil {
+			welcomed, b.practice = true, ""
+		}
+		for _, notice := range response.Notices {
+			switch event := notice.Event.(type) {
+			case *pb.Notice_Fault:
+				stderr.Printf("fault in match %s: %s", notice.MatchId, event.Fault.Detail)
+			case *pb.Notice_Message:
+				stderr.Print(event.Message)
+			}
+		}
+		for _, turn := range response.Turns {
+			if !out.add(b.answer(turn)) {
+				break
+			}
+		}
+		out.flush()
+	}
+}
+
+func (b *bot) answer(turn *pb.Turn) (reply *pb.Reply) {
+	reply = &pb.Reply{TurnId: turn.Id}
+	defer func() {
+		if cause := recover(); cause != nil {
+			text := fmt.Sprint("panic: ", cause)
+			stderr.Printf("%s\n%s", text, debug.Stack())
+			reply.Error = strings.ToValidUTF8(text[:min(len(text), longestError)], "?")
+		}
+	}()
+	reply.Action = b.choose(turn)
+	return reply
+}

@@ -1,0 +1,136 @@
+package brisca.kit;
+
+import brisca.v1.Action;
+import brisca.v1.Hello;
+import brisca.v1.Notice;
+import brisca.v1.PlayResponse;
+import brisca.v1.Reply;
+import brisca.v1.Turn;
+import io.grpc.Status;
+import io.grpc.Status.Code;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+
+/** Connects a Brisca bot to the referee. */
+public final class Kit {
+  private static final int MATCHES_AT_ONCE = 256;
+  // Short enough that an error in every match at once fits the referee's 1 MiB.
+  private static final int LONGEST_ERROR = 1000;
+  private static final long FIRST_PAUSE_MS = 100;
+  private static final long LONGEST_PAUSE_MS = 2000;
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Set<Code> LOST =
+      Set.of(Code.UNAVAILABLE, Code.UNKNOWN, Code.INTERNAL, Code.CANCELLED, Code.DEADLINE_EXCEEDED);
+
+  private final Settings settings;
+  private final Function<Turn, Action> choose;
+  private final Hello.Builder hello;
+  private boolean welcomed;
+
+  private Kit(Settings settings, Function<Turn, Action> choose) {
+    this.settings = settings;
+    this.choose = choose;
+    hello =
+        Hello.newBuilder()
+            .setMatchesAtOnce(MATCHES_AT_ONCE)
+            .setInstanceId(UUID.randomUUID().toString())
+            .setPractice(settings.practice());
+  }
+
+  /**
+   * Answers each turn with {@code choose}, on this thread, and returns when there is nothing more
+   * to play. Exits the process if the referee refuses the bot or stays away.
+   */
+  public static void run(Function<Turn, Action> choose) throws InterruptedException {
+    try {
+      new Kit(Settings.fromEnv(), choose).playToTheEnd();
+    } catch (IllegalArgumentException error) {
+      exit(error.getMessage(), 2);
+    }
+  }
+
+  private void playToTheEnd() throws InterruptedException {
+    long pause = FIRST_PAUSE_MS;
+    long lastHeard = System.nanoTime();
+    boolean reported = false;
+    for (Status ending = playStream(); !ending.isOk(); ending = playStream()) {
+      if (!LOST.contains(ending.getCode())) {
+        exit("the referee refused this bot: " + cause(ending), 1);
+      }
+      if (welcomed) {
+        pause = FIRST_PAUSE_MS;
+        lastHeard = System.nanoTime();
+        reported = false;
+      }
+      if (System.nanoTime() - lastHeard > PATIENCE.toNanos()) {
+        exit("gave up on the referee at " + settings.address() + ": " + cause(ending), 1);
+      }
+      if (!reported) {
+        print("no referee at " + settings.address() + ", trying again: " + cause(ending));
+        reported = true;
+      }
+      Thread.sleep(ThreadLocalRandom.current().nextLong(pause / 2, pause));
+      pause = Math.min(2 * pause, LONGEST_PAUSE_MS);
+    }
+  }
+
+  private Status playStream() throws InterruptedException {
+    welcomed = false;
+    try (var connection = new Connection(settings, hello.build())) {
+      for (var next = connection.read(); next.isPresent(); next = connection.read()) {
+        handle(next.get(), connection);
+      }
+      return connection.ending();
+    }
+  }
+
+  private void handle(PlayResponse response, Connection connection) {
+    if (response.hasWelcome()) {
+      welcomed = true;
+      hello.clearPractice();
+    }
+    for (Notice notice : response.getNoticesList()) {
+      if (notice.hasFault()) {
+        print("fault in match " + notice.getMatchId() + ": " + notice.getFault().getDetail());
+      } else if (notice.hasMessage()) {
+        print(notice.getMessage());
+      }
+    }
+    for (Turn turn : response.getTurnsList()) {
+      if (connection.ending() == null) {
+        connection.add(answer(turn));
+      }
+    }
+    connection.flush();
+  }
+
+  private Reply answer(Turn turn) {
+    Reply.Builder reply = Reply.newBuilder().setTurnId(turn.getId());
+    try {
+      reply.setAction(Objects.requireNonNull(choose.apply(turn), "the bot chose null"));
+    } catch (Exception | AssertionError | StackOverflowError error) {
+      error.printStackTrace();
+      String text = error.toString();
+      reply.setError(text.substring(0, Math.min(text.length(), LONGEST_ERROR)));
+    }
+    return reply.build();
+  }
+
+  private static String cause(Status status) {
+    String text = Objects.toString(status.getDescription(), status.getCode().name());
+    return status.getCause() == null ? text : text + ": " + status.getCause().getMessage();
+  }
+
+  private static void print(String message) {
+    System.err.println("brisca: " + message);
+  }
+
+  private static void exit(String message, int status) {
+    print(message);
+    System.exit(status);
+  }
+}

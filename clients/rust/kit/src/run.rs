@@ -1,0 +1,150 @@
+use std::error::Error;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use tonic::{Code, Request, Status};
+
+use crate::notice::Event;
+use crate::outbox::Outbox;
+use crate::referee_service_client::RefereeServiceClient;
+use crate::settings::Settings;
+use crate::{Action, Hello, Notice, Reply, Turn};
+
+const MATCHES_AT_ONCE: u32 = 256;
+/// Short enough that an error in every match at once fits the referee's 1 MiB.
+const LONGEST_ERROR: usize = 1000;
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// Answers each turn with `choose` until there is nothing more to play, and returns the status to exit with.
+pub fn run(choose: impl FnMut(&Turn) -> Action) -> ExitCode {
+    let outcome = match Settings::from_env() {
+        Ok(settings) => Bot::new(settings, choose)
+            .play_to_the_end()
+            .map_err(|message| (message, 1)),
+        Err(message) => Err((message, 2)),
+    };
+    let Err((message, status)) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    eprintln!("brisca: {message}");
+    ExitCode::from(status)
+}
+
+struct Bot<F> {
+    settings: Settings,
+    choose: F,
+    instance_id: String,
+    welcomed: bool,
+}
+
+impl<F: FnMut(&Turn) -> Action> Bot<F> {
+    fn new(settings: Settings, choose: F) -> Self {
+        Self {
+            settings,
+            choose,
+            instance_id: format!("{:016x}", fastrand::u64(..)),
+            welcomed: false,
+        }
+    }
+
+    fn play_to_the_end(mut self) -> Result<(), String> {
+        // `choose` blocks this thread, so pings and replies need a worker.
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .map_err(|error| format!("cannot start a thread: {error}"))?;
+        let (mut pause, mut last_heard, mut reported) = (FIRST_PAUSE, Instant::now(), false);
+        while let Err(status) = runtime.block_on(self.play_stream()) {
+            let (address, cause) = (&self.settings.address, root_cause(&status));
+            if !is_lost_connection(&status) {
+                return Err(format!("the referee refused this bot: {cause}"));
+            }
+            if std::mem::take(&mut self.welcomed) {
+                (pause, last_heard, reported) = (FIRST_PAUSE, Instant::now(), false);
+            }
+            if last_heard.elapsed() > PATIENCE {
+                return Err(format!("gave up on the referee at {address}: {cause}"));
+            }
+            if !reported {
+                eprintln!("brisca: no referee at {address}, trying again: {cause}");
+                reported = true;
+            }
+            std::thread::sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0));
+            pause = LONGEST_PAUSE.min(2 * pause);
+        }
+        Ok(())
+    }
+
+    async fn play_stream(&mut self) -> Result<(), Status> {
+        let (outbox, requests) = Outbox::open(Hello {
+            matches_at_once: MATCHES_AT_ONCE,
+            instance_id: self.instance_id.clone(),
+            practice: self.settings.practice.clone(),
+            ..Hello::default()
+        });
+        let mut request = Request::new(requests);
+        let authorization = self.settings.authorization.clone();
+        request.metadata_mut().insert("authorization", authorization);
+        let mut client = RefereeServiceClient::new(self.settings.endpoint.connect_lazy())
+            .max_decoding_message_size(16 << 20);
+        let mut responses = client.play(request).await?.into_inner();
+        while let Some(response) = responses.message().await? {
+            if response.welcome.is_some() {
+                self.welcomed = true;
+                self.settings.practice.clear();
+            }
+            response.notices.iter().for_each(print);
+            for turn in response.turns.iter().take_while(|_| !outbox.is_broken()) {
+                outbox.add(self.answer(turn));
+            }
+            outbox.flush();
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, turn: &Turn) -> Reply {
+        let mut reply = Reply {
+            turn_id: turn.id,
+            ..Reply::default()
+        };
+        match catch_unwind(AssertUnwindSafe(|| (self.choose)(turn))) {
+            Ok(action) => reply.action = Some(action),
+            Err(panic) => {
+                let formatted = panic.downcast_ref::<String>().map(String::as_str);
+                let text = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
+                let text = format!("panic: {}", text.unwrap_or("no message"));
+                reply.error = text.chars().take(LONGEST_ERROR).collect();
+            }
+        }
+        reply
+    }
+}
+
+fn print(notice: &Notice) {
+    match &notice.event {
+        Some(Event::Fault(fault)) => {
+            eprintln!("brisca: fault in match {}: {}", notice.match_id, fault.detail)
+        }
+        Some(Event::Message(message)) => eprintln!("brisca: {message}"),
+        _ => {}
+    }
+}
+
+/// tonic has no one code for a connection that broke.
+fn is_lost_connection(status: &Status) -> bool {
+    use Code::{Cancelled, DeadlineExceeded, Internal, Unavailable, Unknown};
+    matches!(
+        status.code(),
+        Unavailable | Unknown | Internal | Cancelled | DeadlineExceeded
+    )
+}
+
+fn root_cause(status: &Status) -> String {
+    std::iter::successors(status.source(), |&error| error.source())
+        .last()
+        .map_or_else(|| status.message().to_owned(), ToString::to_string)
+}

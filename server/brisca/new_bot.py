@@ -1,0 +1,90 @@
+"""Writing a new bot's project from a template."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from brisca.errors import BriscaError, UsageError
+
+
+class Template(NamedTuple):
+    source: str
+    """Its folder in the repository. hatch.toml puts it in a wheel under the same path."""
+    strategy: str
+    """The file that the author changes."""
+
+
+TEMPLATES = {
+    "python": Template("clients/python/template", "bot.py"),
+    "typescript": Template("clients/typescript", "src/bot.ts"),
+    "go": Template("clients/go", "main.go"),
+    "java": Template("clients/java", "src/main/java/bot/Bot.java"),
+    "rust": Template("clients/rust", "src/main.rs"),
+    "cpp": Template("clients/cpp", "bot.cc"),
+    "stdio": Template("clients/stdio", "bot.py"),
+}
+_PROTOS = [f"proto/brisca/v1/{name}.proto" for name in ("game", "match", "referee")]
+
+
+def write_project(language: str, folder: Path) -> Path:
+    """Write all of the project or none of it, and return the file that holds its strategy."""
+    template = TEMPLATES.get(language.lower())
+    if template is None:
+        raise UsageError(
+            f"There is no template for {language}. Choose from {', '.join(TEMPLATES)}; "
+            "stdio serves any language that can read and write lines."
+        )
+    files = {folder / name: source.read_bytes() for name, source in _sources(template).items()}
+    _refuse_to_overwrite(files)
+    try:
+        _write(files)
+    except OSError as error:
+        raise BriscaError(
+            f"Cannot write {error.filename or folder}: {error.strerror}. Name a folder that you can write to."
+        ) from None
+    return folder / template.strategy
+
+
+def _sources(template: Template) -> dict[Path, Path]:
+    package = Path(__file__).resolve().parent
+    root = package / "templates" if (package / "templates").is_dir() else package.parent.parent
+    source = root / template.source
+    # A checkout may hold what a build left, and pip compiles any .py file that it installs.
+    litter = {source / line.strip("/") for line in (source / ".gitignore").read_text().split()}
+    files = {path.relative_to(source): path for path in _files(source, litter)}
+    return files | {Path(name): root / name for name in _PROTOS}
+
+
+def _files(folder: Path, litter: set[Path]) -> Iterator[Path]:
+    for path in sorted(set(folder.iterdir()) - litter):
+        if path.is_file():
+            yield path
+        elif not path.name.startswith("."):
+            yield from _files(path, litter)
+
+
+def _refuse_to_overwrite(files: dict[Path, bytes]) -> None:
+    folders = {parent for path in files for parent in path.parents}
+    taken = [path for path in folders if os.path.lexists(path) and not os.path.isdir(path)]
+    taken += [path for path in files if os.path.lexists(path)]
+    if taken:
+        raise UsageError(
+            f"This would overwrite {', '.join(map(str, sorted(taken)[:3]))}"
+            f"{f' and {len(taken) - 3} more' if len(taken) > 3 else ''}, so nothing was written. "
+            "Name a new folder."
+        )
+
+
+def _write(files: dict[Path, bytes]) -> None:
+    with ExitStack() as undo:
+        for path, content in files.items():
+            for parent in reversed(path.parents):
+                if not parent.is_dir():
+                    parent.mkdir()
+                    undo.callback(parent.rmdir)
+            with path.open("xb") as file:
+                undo.callback(path.unlink)
+                file.write(content)
+        undo.pop_all()
