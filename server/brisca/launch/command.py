@@ -7,9 +7,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from brisca.launch import python_env
+from brisca.launch.limits import LimitWatch
 from brisca.launch.spec import BotSpec
 
 _THREAD_LIMITS = (
@@ -27,11 +27,6 @@ class StartFailure(Exception):
     """Why a bot cannot be built or started. The text reads on from "NAME: "."""
 
 
-class Watch(Protocol):
-    def wait(self, pid: int) -> str | None:
-        """Block until the process ends, or until it must be killed, and then say why."""
-
-
 @dataclass(frozen=True)
 class Command:
     words: Sequence[str]
@@ -39,7 +34,8 @@ class Command:
     env: Mapping[str, str]
     pass_fds: Sequence[int] = ()
     """Handed over: closed here once the process has them."""
-    watch: Watch | None = None
+    watch: LimitWatch | None = None
+    """For a sandboxed process. It is handed over too."""
 
 
 def has_own_python(spec: BotSpec) -> bool:
@@ -106,6 +102,12 @@ def located(words: Sequence[str], spec: BotSpec, env: Mapping[str, str]) -> list
         raise StartFailure(f"cannot run {word}: it has Windows line endings; save it with LF")
     # Windows looks for a program from the referee's folder and PATH, not the child's.
     return [found if sys.platform == "win32" else word, *words[1:]]
+
+
+def past_the_shell(words: Sequence[str], spec: BotSpec) -> list[str]:
+    """The shell that starts a bot drops a variable with a name such as `log.level`, so set those again."""
+    odd = [f"{key}={value}" for key, value in spec.env.items() if not (key.isascii() and key.isidentifier())]
+    return ["/usr/bin/env", "--", *odd, *words] if odd and sys.platform != "win32" else list(words)
 
 
 def _has_windows_shebang(path: str) -> bool:

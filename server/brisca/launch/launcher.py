@@ -64,7 +64,7 @@ class Launcher:
     async def start(
         self, spec: BotSpec, *, address: str, token: str, label: str, terminal: bool = False
     ) -> BotProcess:
-        """Start one process. With `terminal` it reads the referee's input, prints beside it, and has no log."""
+        """Start one process. With `terminal` it has the referee's input and standard error, and no log."""
         if spec.problem:
             raise StartFailure(spec.problem)
         contact = {"BRISCA_ADDRESS": address, "BRISCA_TOKEN": token}
@@ -91,7 +91,7 @@ class Launcher:
         words = command.located(words, spec, env)
         if self._sandbox:
             return self._sandbox.building(spec, words)
-        return Command(words, spec.dir or None, env | spec.env)
+        return Command(command.past_the_shell(words, spec), spec.dir or None, env | spec.env)
 
     def _play_command(self, spec: BotSpec, contact: Mapping[str, str]) -> Command:
         env = command.environment(spec, command.inherited())
@@ -100,7 +100,7 @@ class Launcher:
             words = command.bridged(words)
         if self._sandbox:
             return self._sandbox.playing(spec, words, contact)
-        return Command(words, spec.dir or None, {**env, **spec.env, **contact})
+        return Command(command.past_the_shell(words, spec), spec.dir or None, {**env, **spec.env, **contact})
 
     async def _launch(
         self, prepare: Callable[[], Command], log: LogFile | None, secret: str = ""

@@ -74,8 +74,12 @@ class BotProcess:
     ) -> None:
         ending = "could not be started"
         try:
-            with contextlib.nullcontext() if self._log else _terminal_restored():
+            with contextlib.ExitStack() as afterwards:
+                if not self._log:
+                    afterwards.enter_context(_terminal_restored())
                 command = prepare()
+                if command.watch:
+                    afterwards.callback(command.watch.close)
                 child = self._spawn(command)
                 self._post(_settle, started, None)
                 ending = self._wait(child, command)
@@ -119,9 +123,10 @@ class BotProcess:
         verdict = None
         if command.watch:
             try:
-                verdict = command.watch.wait(child.pid)
+                verdict = command.watch.wait()
             except OSError as error:
                 verdict = f"was killed because its limits could not be watched ({error})"
+        if verdict:
             self.kill()
         status = child.wait()
         with self._lock:
