@@ -1,0 +1,1 @@
+"""`brisca check`: a scripted referee that puts one bot through the protocol."""

@@ -1,0 +1,230 @@
+"""The checks, in the order in which they run."""
+
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from google.protobuf.message import Message
+
+from brisca.check import scenes
+from brisca.check.candidate import Candidate
+from brisca.check.dealer import Dealer
+from brisca.check.findings import Failed, Finding, Skipped
+from brisca.check.timing import Timing
+from brisca.text import count, duration, printable
+from brisca.v1.match_pb2 import FAULT_KIND_TIMEOUT, Fault
+from brisca.v1.referee_pb2 import Notice, PlayResponse
+
+_MOST_TABLES = 8
+_QUICK = 0.1
+# Fields 1000 to 1003, one of each wire type: a varint, 64 bits, bytes and 32 bits.
+_UNKNOWN_FIELDS = b"\xc0\x3e\x2a" + b"\xc9\x3e" + bytes(8) + b"\xd2\x3e\x03new" + b"\xdd\x3e" + bytes(4)
+
+
+@dataclass(frozen=True)
+class Exam:
+    bot: Candidate
+    dealer: Dealer
+    timing: Timing
+
+
+async def _start_up(exam: Exam) -> str:
+    await exam.bot.build()
+    began = time.monotonic()
+    await exam.bot.start()
+    return "called with its token" + ("" if exam.bot.remote else f" in {duration(time.monotonic() - began)}")
+
+
+async def _hello(exam: Exam) -> str:
+    await exam.bot.greet()
+    hello = exam.bot.call.hello
+    facts = (
+        f"asks for {count(max(1, hello.matches_at_once), 'match')} at once",
+        f"thinks on {count(max(1, hello.parallel_turns), 'turn')}",
+        "threaded" * hello.threaded,
+        hello.version and f"version {printable(hello.version[:80])}",
+    )
+    return ", ".join(filter(None, facts))
+
+
+async def _play(script: tuple[scenes.Scene, ...], summary: str, exam: Exam) -> str:
+    for scene in script:
+        await exam.dealer.play(exam.dealer.seat(scene))
+    return f"{count(exam.dealer.moves, 'legal move')}, {summary}"
+
+
+async def _several(exam: Exam) -> str:
+    hello = exam.bot.call.hello
+    if hello.matches_at_once < 2:
+        return "asks for one at a time, and never gets more"
+    most = _MOST_TABLES if exam.timing.typical < _QUICK else min(_MOST_TABLES, max(2, hello.parallel_turns))
+    tables = [exam.dealer.seat(scenes.short(number)) for number in range(min(hello.matches_at_once, most))]
+    await exam.dealer.play(*tables)
+    return f"kept {len(tables)} matches apart"
+
+
+def _add_unknown_fields(message: Message) -> None:
+    for _, value in message.ListFields():
+        for part in [value] if isinstance(value, Message | str | int) else value:
+            if isinstance(part, Message):
+                _add_unknown_fields(part)
+    message.MergeFromString(_UNKNOWN_FIELDS)
+
+
+async def _unknown_fields(exam: Exam) -> str:
+    await exam.dealer.play(exam.dealer.seat(scenes.short(0)), alter=_add_unknown_fields)
+    return "ignores fields from a later version"
+
+
+async def _notices(exam: Exam) -> str:
+    dealer = exam.dealer
+    dealer.seat(scenes.short(0)).forfeit(1)
+    dealer.send_notices()
+    table = dealer.seat(scenes.short(1))
+    await dealer.ask([table])
+    exam.bot.call.send(PlayResponse())
+    later_kind = Notice(match_id=table.match_id, seat=table.seat)
+    later_kind.MergeFromString(_UNKNOWN_FIELDS)
+    fault = Fault(seat=table.seat, kind=FAULT_KIND_TIMEOUT, round=1, detail="not real: this is brisca check")
+    dealer.notices += [
+        later_kind,
+        Notice.FromString(_UNKNOWN_FIELDS),
+        Notice(message="A message from brisca check, with accents: ñ é."),
+        Notice(match_id=table.match_id, seat=table.seat, fault=fault),
+    ]
+    dealer.send_notices()
+    await dealer.play(table)
+    return "plays on after a forfeit, a fault, a message and a kind that it does not know"
+
+
+async def _cut(exam: Exam) -> str:
+    bot, dealer = exam.bot, exam.dealer
+    table = dealer.seat(scenes.short(0))
+    first_id = bot.call.hello.instance_id
+    slowest = 0.0
+    for cause, cut in (("status UNAVAILABLE", bot.server.go_away), ("a dropped link", bot.server.cut)):
+        await dealer.ask([table], lost=True)
+        cut()
+        began = time.monotonic()
+        try:
+            await bot.await_call(exam.timing.patience)
+        except Failed as failure:
+            raise Failed(f"after {cause}, {failure}") from None
+        await bot.greet()
+        slowest = max(slowest, time.monotonic() - began)
+        table.announce()
+        await dealer.ask([table])
+    await dealer.play(table)
+    text = f"came back twice, within {duration(slowest)}, and played on"
+    if not first_id or first_id != bot.call.hello.instance_id:
+        text += "\nKeep one instance_id for the process: without it, a half-open stream holds its matches."
+    return text
+
+
+async def _exit(exam: Exam) -> str:
+    exam.dealer.send_notices()
+    exam.bot.server.end_calls("OK")
+    return await exam.bot.await_exit()
+
+
+async def _clock(exam: Exam) -> str:
+    return exam.timing.judge()
+
+
+@dataclass(frozen=True)
+class _Check:
+    name: str
+    run: Callable[[Exam], Awaitable[str]]
+    cure: str
+    needs: str | None = "play"
+    """The check whose failure would only be repeated by this one."""
+
+
+CHECKS = (
+    _Check(
+        "start-up",
+        _start_up,
+        "Call RefereeService.Play at BRISCA_ADDRESS, with the metadata authorization: Bearer BRISCA_TOKEN.",
+        needs=None,
+    ),
+    _Check("hello", _hello, "Begin by sending a PlayRequest whose hello is set, even if empty.", "start-up"),
+    _Check(
+        "play",
+        partial(_play, scenes.PLAY, "from either seat"),
+        "Answer each Turn with a Reply that holds its id and one of its legal_actions.",
+        needs="hello",
+    ),
+    _Check(
+        "exchange",
+        partial(_play, scenes.EXCHANGE, "with an exchange seen and one offered"),
+        "An exchange may follow the plays in legal_actions. It changes face_up, and that seat moves again.",
+    ),
+    _Check(
+        "black hand",
+        partial(_play, scenes.BLACK_HAND, "with a Black Hand seen and one offered"),
+        "A Black Hand may come last in legal_actions. It has no card, and ends the round at once.",
+    ),
+    _Check(
+        "pairs",
+        partial(_play, scenes.PAIRS, "from all four seats"),
+        "In pairs a trick has four cards, and the bot plays two seats: keep memory by match_id and seat.",
+    ),
+    _Check(
+        "several matches",
+        _several,
+        "Answer every turn of a message, and keep memory by match_id and seat; or ask for one match at once.",
+    ),
+    _Check(
+        "unknown fields",
+        _unknown_fields,
+        "Skip fields that you do not know, in every message. Generated protobuf code does so by itself.",
+    ),
+    _Check(
+        "notices",
+        _notices,
+        "Expect messages with no turn and matches that end early, and ignore a notice of an unknown kind.",
+    ),
+    _Check(
+        "cut connection",
+        _cut,
+        "When a stream ends with UNAVAILABLE or breaks, call Play again and send the same Hello.",
+    ),
+    _Check("exit", _exit, "When the stream ends with OK, stop calling, and exit with status 0."),
+)
+_CLOCK_CURE = "Answer within Turn.clock, or pass the tournament's own --move-time and --bank."
+
+
+async def examine(bot: Candidate, timing: Timing) -> AsyncIterator[Finding]:
+    exam = Exam(bot, Dealer(bot, timing), timing)
+    blocked: dict[str | None, str] = {}
+    troubled = False
+    for check in CHECKS:
+        if check.needs in blocked:
+            blocked[check.name] = blocked[check.needs]
+            yield Finding(check.name, "skipped", blocked[check.name])
+            continue
+        exam.dealer.clear()
+        try:
+            if troubled and await bot.revive():
+                exam.dealer.notices.clear()
+        except Failed as failure:
+            blocked["play"] = f"not run: after an earlier check, the bot {failure}"
+            yield Finding(check.name, "skipped", blocked["play"])
+            continue
+        finding = await _attempt(check, exam)
+        troubled = finding.verdict != "passed"
+        if finding.verdict == "failed":
+            blocked[check.name] = f"not run until {check.name} passes"
+        yield finding
+    yield await _attempt(_Check("clock", _clock, _CLOCK_CURE), exam)
+
+
+async def _attempt(check: _Check, exam: Exam) -> Finding:
+    try:
+        return Finding(check.name, "passed", await check.run(exam))
+    except Skipped as reason:
+        return Finding(check.name, "skipped", str(reason))
+    except Failed as failure:
+        output = "" if check.run is _clock else exam.bot.output()
+        return Finding(check.name, "failed", str(failure), failure.cure or check.cure, output)
