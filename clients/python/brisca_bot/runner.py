@@ -24,7 +24,7 @@ Choose = Callable[[Turn], Action | Card]
 ChooseMany = Callable[[list[Turn]], Iterable[Action | Card]]
 
 MATCHES_AT_ONCE = 256
-_MOVES: dict[Action | Card, Action] = {action: action for action in ACTIONS} | PLAYS  # type: ignore[assignment]
+_MOVES: dict[Action | Card, Action] = {action: action for action in ACTIONS} | PLAYS
 
 
 @overload

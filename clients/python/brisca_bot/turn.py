@@ -61,11 +61,15 @@ class Turn:
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Load what `brisca replay --turn` prints. Raises ValueError for anything else."""
+        import json
+
         from google.protobuf import json_format
 
         try:
-            message = json_format.Parse(text, referee_pb2.Turn(), ignore_unknown_fields=True)
-        except json_format.ParseError as error:
+            # json.loads also reads UTF-16 bytes, which is how PowerShell's `>` saves a file.
+            fields = json.loads(text)
+            message = json_format.ParseDict(fields, referee_pb2.Turn(), ignore_unknown_fields=True)
+        except (ValueError, TypeError, json_format.ParseError) as error:
             raise ValueError(f"this is not a Turn as JSON: {error}") from None
         if not message.HasField("observation"):
             raise ValueError('this is not a Turn as JSON: it has no "observation"')
@@ -194,6 +198,9 @@ class Turn:
         from brisca_bot import search
 
         return search.sample(self.view, rng or self.rng)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.message,)
 
     def __repr__(self) -> str:
         return (

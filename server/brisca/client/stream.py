@@ -49,7 +49,7 @@ class ThreadedStream(Stream):
         self._requests: SimpleQueue[bytes | None] = SimpleQueue()
         self._requests.put(first)
         self._channel = open_channel(endpoint)
-        play = self._channel.stream_stream(_PLAY, None, PlayResponse.FromString)
+        play: Any = self._channel.stream_stream(_PLAY, None, PlayResponse.FromString)
         self._call = play(iter(self._requests.get, None), metadata=endpoint.metadata)
 
     def __iter__(self) -> Iterator[PlayResponse]:
@@ -82,8 +82,8 @@ class DirectStream(Stream):
             ((core.ReceiveInitialMetadataOperation(0),), "opened"),
             ((core.ReceiveStatusOnClientOperation(0),), "ended"),
         )
-        self._channel: Any = open_channel(endpoint)
-        self._call = self._channel._channel.segregated_call(
+        self._channel = open_channel(endpoint)
+        self._call = self._channel._channel.segregated_call(  # type: ignore[attr-defined]
             core.PropagationConstants.GRPC_PROPAGATE_DEFAULTS, _PLAY.encode(), None, None, None, None, opening
         )
         self._due = {tag for _, tag in opening}
