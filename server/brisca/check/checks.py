@@ -27,6 +27,7 @@ class Exam:
     bot: Candidate
     dealer: Dealer
     timing: Timing
+    failed: set[str]
 
 
 async def _start_up(exam: Exam) -> str:
@@ -52,6 +53,12 @@ async def _play(script: tuple[scenes.Scene, ...], summary: str, exam: Exam) -> s
     for scene in script:
         await exam.dealer.play(exam.dealer.seat(scene))
     return f"{count(exam.dealer.moves, 'legal move')}, {summary}"
+
+
+async def _pairs(exam: Exam) -> str:
+    # A bot that stumbles on an option would do so here again, and be given the wrong cure.
+    plain = exam.failed & {"exchange", "black hand"}
+    return await _play(scenes.PLAIN_PAIRS if plain else scenes.PAIRS, "from all four seats", exam)
 
 
 async def _several(exam: Exam) -> str:
@@ -167,7 +174,7 @@ CHECKS = (
     ),
     _Check(
         "pairs",
-        partial(_play, scenes.PAIRS, "from all four seats"),
+        _pairs,
         "In pairs a trick has four cards, and the bot plays two seats: keep memory by match_id and seat.",
     ),
     _Check(
@@ -196,7 +203,7 @@ _CLOCK_CURE = "Answer within Turn.clock, or pass the tournament's own --move-tim
 
 
 async def examine(bot: Candidate, timing: Timing) -> AsyncIterator[Finding]:
-    exam = Exam(bot, Dealer(bot, timing), timing)
+    exam = Exam(bot, Dealer(bot, timing), timing, set())
     blocked: dict[str | None, str] = {}
     troubled = False
     for check in CHECKS:
@@ -215,6 +222,7 @@ async def examine(bot: Candidate, timing: Timing) -> AsyncIterator[Finding]:
         finding = await _attempt(check, exam)
         troubled = finding.verdict != "passed"
         if finding.verdict == "failed":
+            exam.failed.add(check.name)
             blocked[check.name] = f"not run until {check.name} passes"
         yield finding
     yield await _attempt(_Check("clock", _clock, _CLOCK_CURE), exam)

@@ -22,6 +22,7 @@ class Scene:
 _PLAIN = Rules(rounds_to_win=2, exchange=False)
 _SHORT = Rules(rounds_to_win=1, exchange=False)
 _SWAPS = Rules(rounds_to_win=1)
+_FOUR = Rules(players=4, rounds_to_win=1, exchange=False)
 _SHOWS = Rules(rounds_to_win=2, exchange=False, black_hand=True)
 
 # A round is 20 moves for a side, and a search changes its ways as the stock runs out.
@@ -30,10 +31,8 @@ PLAY = (Scene(_PLAIN, 0, 1, least=21), Scene(_PLAIN, 1, 2, least=2))
 EXCHANGE = (Scene(_SWAPS, 1, 15, least=2), Scene(_SWAPS, 0, 15, least=3))
 # The seat that leads is dealt the Black Hand: seat 1 in deal 7926, and in pairs seat 2 in deal 10945.
 BLACK_HAND = (Scene(_SHOWS, 0, 7926, least=1), Scene(_SHOWS, 1, 7926, least=2))
-PAIRS = (
-    Scene(Rules(4, 1, exchange=False), 1, 3, least=20),
-    Scene(Rules(4, 2, exchange=True, black_hand=True), 0, 10945, least=2),
-)
+PLAIN_PAIRS = (Scene(_FOUR, 1, 3, least=20), Scene(_FOUR, 0, 4, least=2))
+PAIRS = (PLAIN_PAIRS[0], Scene(Rules(4, 2, exchange=True, black_hand=True), 0, 10945, least=2))
 
 
 def short(number: int, least: int = 2) -> Scene:

@@ -1,0 +1,32 @@
+"""The scripted deals show what the checks say that they do, whatever the bot plays."""
+
+import pytest
+
+from brisca.check import scenes
+from brisca.rules import ActionKind
+
+
+def turns(scene, choice):
+    table = scenes.Table(scene, "match", "bot", None, [])
+    seen = []
+    while table.moves < scene.least:
+        seen.append(table.turn())
+        actions = table.match.round.legal_actions()
+        table.move(actions[choice % len(actions)])
+    return seen
+
+
+def offered(kind, seen):
+    return any(turn.legal_actions[-1].kind == kind for turn in seen)
+
+
+@pytest.mark.parametrize("choice", [0, 1, 2, -1])
+def test_even_the_slowest_bot_meets_every_rule(choice):
+    assert turns(scenes.PLAY[0], choice)[-1].observation.round == 2
+    assert turns(scenes.EXCHANGE[0], choice)[-1].observation.exchanges
+    assert offered(ActionKind.EXCHANGE, turns(scenes.EXCHANGE[1], choice))
+    assert turns(scenes.BLACK_HAND[0], choice)[0].observation.round == 2
+    assert offered(ActionKind.BLACK_HAND, turns(scenes.BLACK_HAND[1], choice))
+    pairs = [turn for scene in scenes.PAIRS for turn in turns(scene, choice)]
+    assert {turn.observation.seat for turn in pairs} == {0, 1, 2, 3}
+    assert any(len(turn.observation.hand) == 1 for turn in pairs)
