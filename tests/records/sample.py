@@ -109,8 +109,8 @@ def play(terms: Terms, fixture: Fixture, *, care=(0, 0), faulty=None, note="") -
         seat = match.round.to_move
         name = fixture.sides[seat % 2]
         if faulty and rng.random() < faulty.get(name, 0):
-            sheet.replay.faults.append(_fault(rng, match, sheet, name))
-            if sum(fault.seat == seat for fault in sheet.replay.faults) > terms.strikes:
+            sheet.faults.append(_fault(rng, match, sheet, name))
+            if sum(fault.seat == seat for fault in sheet.faults) > terms.strikes:
                 sheet.end_round(None)
                 return sheet.finish(match_pb2.MATCH_ENDING_FORFEIT, 1 - seat % 2, match.rounds_won)
             action = cheapest_play(match.round)
