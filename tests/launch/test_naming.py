@@ -55,7 +55,9 @@ def test_the_grammar(here, text, name, kind, run, stdio):
     ("text", "message"),
     [
         ("house:gredy", 'Did you mean "greedy"?'),
-        ("greedy", "write house:greedy"),
+        ("greedy", "Did you mean house:greedy"),
+        ("House:Greedy", "Did you mean house:greedy"),
+        ("Remote", "Did you mean remote"),
         ("no-such-program --x", "no program no-such-program on the PATH"),
         ("missing.py", "no file or folder .*missing.py"),
         ("./plain", "not executable"),

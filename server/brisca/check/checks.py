@@ -152,14 +152,15 @@ CHECKS = (
     _Check(
         "start-up",
         _start_up,
-        "Call RefereeService.Play at BRISCA_ADDRESS, with the metadata authorization: Bearer BRISCA_TOKEN.",
+        "Call RefereeService.Play at BRISCA_ADDRESS, with the metadata authorization: Bearer BRISCA_TOKEN. "
+        "A program that reads JSON lines is named stdio:COMMAND.",
         needs=None,
     ),
     _Check("hello", _hello, "Begin by sending a PlayRequest whose hello is set, even if empty.", "start-up"),
     _Check(
         "play",
         partial(_play, scenes.PLAY, "from either seat"),
-        "Answer each Turn with a Reply that holds its id and one of its legal_actions.",
+        "Mend what is shown above. Each Turn needs a Reply with its id and one of its legal_actions.",
         needs="hello",
     ),
     _Check(

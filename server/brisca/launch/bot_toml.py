@@ -18,7 +18,7 @@ _MOST_LINE = 8192
 
 
 def _as_line(value: object) -> Line:
-    if not isinstance(value, str | list):
+    if not isinstance(value, str | list) or any(isinstance(word, list | dict) for word in value):
         raise ValueError('it must be a command in "quotes", or a list of its words.')
     line = as_text(value).strip() if isinstance(value, str) else tuple(map(as_text, value))
     if len("".join(line)) > _MOST_LINE:

@@ -103,8 +103,10 @@ def describe(line: Line, base: str, keys: BotKeys, *, own_folder: bool = False) 
             name = derived_name(os.path.basename(path))
             return from_folder(BotSpec(name, "command", dir=path, folder=True), keys)
     bot = with_program(keys.applied(BotSpec("", "command", dir=base, folder=own_folder)), line)
-    if bot.problem and alone in HOUSE_BOTS:
-        bot = replace(bot, problem=f"There is no program {alone}. For the house bot, write house:{alone}.")
+    meant = alone.lower().removeprefix("house:")
+    if bot.problem and meant in (*HOUSE_BOTS, "remote"):
+        spec = meant if meant == "remote" else f"house:{meant}"
+        bot = replace(bot, problem=f"There is no program {alone}. Did you mean {spec}?")
     return replace(bot, name=derived_name(os.path.basename(base) if own_folder else _program_name(bot)))
 
 
