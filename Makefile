@@ -11,7 +11,7 @@ test: .venv/.dev
 	$(BIN)/pytest -n 3 -m "not slow"
 
 test-all: .venv/.all
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: .venv/.all .tools/.installed
 	$(BIN)/ruff check .

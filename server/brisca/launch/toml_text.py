@@ -35,6 +35,10 @@ _CURES = (
 )
 
 
+def read_text(path: Path) -> str:
+    return _decode(_read(path), path)
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     """Fractions come as `Decimal`, which keeps them as they were written: 1.000 may have meant a thousand."""
     text = re.sub(r"\r*\n|\r", "\n", _decode(_read(path), path)).lstrip("\ufeff").rstrip("\x1a")

@@ -30,10 +30,11 @@ def explained(path: Path) -> Iterator[None]:
         raise BriscaError(f"cannot use {path}: {error}") from None
 
 
-def create(path: Path) -> None:
-    """Make an empty database. It appears whole or not at all, and only its owner can read the secrets in it."""
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A new database to fill. It reaches `path` whole or not at all, and only its owner can read it."""
     draft = path.with_suffix(".new")
-    draft.unlink(missing_ok=True)
+    remove(draft)
     draft.touch(mode=0o600)
     schema = resources.files("brisca.records").joinpath("schema.sql").read_text(encoding="utf-8")
     with explained(path), closing(sqlite3.connect(draft, isolation_level=None)) as db:
@@ -41,7 +42,18 @@ def create(path: Path) -> None:
             f"PRAGMA page_size = 16384; BEGIN; {schema}; PRAGMA application_id = {_APPLICATION_ID};"
             f"PRAGMA user_version = {SCHEMA_VERSION}; COMMIT; PRAGMA journal_mode = WAL"
         )
+    yield draft
     draft.replace(path)
+
+
+def create(path: Path) -> None:
+    with drafted(path):
+        pass
+
+
+def remove(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 
 def connect(path: Path, *, write: bool) -> sqlite3.Connection:

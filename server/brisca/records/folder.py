@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from brisca.errors import UsageError
+from brisca.errors import BriscaError, UsageError
 from brisca.filenames import safe_file_name
 from brisca.records.store import Store
 
@@ -66,6 +66,13 @@ class Folder:
 
 def write_whole(path: Path, text: str, *, private: bool = False) -> None:
     """Write a small file that a reader sees whole or not at all."""
+    try:
+        _write_whole(path, text, private)
+    except OSError as error:
+        raise BriscaError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _write_whole(path: Path, text: str, private: bool) -> None:
     path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
     draft = path.with_name(f".{os.getpid()}.new")
     draft.unlink(missing_ok=True)

@@ -20,6 +20,7 @@ SCHEDULE_ORDER = "first, second, deal, leg"
 _INSERT_MATCH = f"INSERT INTO matches ({RESULT_COLUMNS}) VALUES ({', '.join('?' * len(Result._fields))})"
 _UNPLAYED = (match_pb2.MATCH_ENDING_WALKOVER, match_pb2.MATCH_ENDING_VOID)
 
+EntrantColumn = Literal["spec", "program", "version", "benched", "disqualified"]
 CorrectionKind = Literal["add", "replace", "redo", "disqualify", "reinstate"]
 
 
@@ -138,9 +139,11 @@ class Store:
             for number, name, created, settings, options, stopped in rows
         ]
 
-    def set_options(self, tournament: int, options: Mapping[str, Any]) -> None:
+    def update_tournament(
+        self, tournament: int, column: Literal["settings", "options"], value: Mapping[str, Any]
+    ) -> None:
         with self.transaction() as db:
-            db.execute("UPDATE tournaments SET options = ? WHERE id = ?", (json.dumps(options), tournament))
+            db.execute(f"UPDATE tournaments SET {column} = ? WHERE id = ?", (json.dumps(value), tournament))
 
     def stop(self, tournament: int, why: Literal["decided", "cancelled"] | None) -> None:
         with self.transaction() as db:
@@ -176,7 +179,7 @@ class Store:
         self,
         tournament: int,
         number: int,
-        column: Literal["spec", "program", "version", "benched", "disqualified"],
+        column: EntrantColumn,
         value: str | Mapping[str, Any] | None,
     ) -> None:
         stored = json.dumps(value) if isinstance(value, Mapping) else value

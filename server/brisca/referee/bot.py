@@ -1,6 +1,7 @@
 """The holder of one token: a remote bot with all its copies, or one launched process and its successors."""
 
 from collections.abc import Callable, Hashable
+from math import inf
 from typing import Protocol
 
 from brisca import __version__
@@ -69,6 +70,10 @@ class Bot:
     def present(self) -> bool:
         return any(connection.ready for connection in self.connections)
 
+    @property
+    def connected(self) -> bool:
+        return any(connection.stream for connection in self.connections)
+
     def claim(self, claimant: Claimant, wanted: bool) -> None:
         if wanted:
             self.claimants[claimant] = None
@@ -126,7 +131,7 @@ class Bot:
             matches_at_once=connection.matches_at_once,
             parallel_turns=connection.parallel_turns,
         )
-        self._changed(hello)
+        self.changed(hello)
         return connection
 
     def disconnect(self, connection: Connection, why: str, *, park: bool = False) -> None:
@@ -137,12 +142,9 @@ class Bot:
         if park:
             self._wait_for_return(connection)
         else:
-            self._wait(
-                connection,
-                min(_RETURN_SECONDS, connection.time_left / 2, self._turn_time(connection) / 2),
-                self._stray,
-            )
-        self._changed()
+            kept = min(_RETURN_SECONDS, connection.time_left / 2, self._turn_time(connection) / 2)
+            self._wait(connection, kept, self._wait_for_return)
+        self.changed()
 
     def close(self, status: str, message: str, *, park: bool = True) -> None:
         """End all its streams."""
@@ -162,11 +164,11 @@ class Bot:
         """It owes an answer that no longer counts. If none comes, it is replaced or closed."""
         patience = min(max(3 * self._turn_time(connection), _LEAST_SILENCE), self._join_time(connection))
         self._wait(connection, _LAUNCHED_SILENCE if self.keeper else patience, self._give_up_on)
-        self._changed()
+        self.changed()
 
     def heard_again(self, connection: Connection) -> None:
         self._waits.pop(connection, None)
-        self._changed()
+        self.changed()
 
     def stayed_away(self, connection: Connection) -> None:
         """A clock has run out while it had no stream."""
@@ -177,31 +179,32 @@ class Bot:
 
     def _give_up_on(self, connection: Connection) -> None:
         if self.keeper:
-            self.keeper.replace()
+            if connection.stream or not self.present:
+                self.keeper.replace()
         elif connection.stream:
             why = "it stayed silent after a timeout"
             connection.stream.close("UNAVAILABLE", why)
             self.disconnect(connection, why)
 
-    def _stray(self, connection: Connection) -> None:
+    def _wait_for_return(self, connection: Connection) -> None:
         if connection not in self._strays:
             self._strays.append(connection)
         self.room_changed()
-
-    def _wait_for_return(self, connection: Connection) -> None:
-        self._stray(connection)
+        # A clock that is running, or may yet start, has its say first.
+        clocks = self._turn_time(connection)
+        clocks = 0 if connection.parked or clocks == inf else clocks
         if not self.keeper:
-            self._wait(connection, self._join_time(connection), self._walk_out)
+            self._wait(connection, clocks + self._join_time(connection), self._walk_out)
+        elif not connection.parked:
+            self._wait(connection, clocks + _LAUNCHED_SILENCE, self._give_up_on)
 
     def _walk_out(self, connection: Connection) -> None:
-        if self.present:  # Another copy will take the seats as it finds room.
-            return self._wait_for_return(connection)
+        if self.present:  # Another copy takes the seats as it finds room.
+            self._wait(connection, _RETURN_SECONDS, self._walk_out)
+            return
         for match in list(connection.matches):
-            first, second = (
-                seat.connection.bot.present or bool(seat.connection.bot.keeper) for seat in match.seats[:2]
-            )
-            match.abandon((first, second))
-        return None
+            first, second = (seat.connection.bot for seat in match.seats[:2])
+            match.abandon((first.present or bool(first.keeper), second.present or bool(second.keeper)))
 
     def _wait(self, connection: Connection, seconds: float, then: Callable[[Connection], None]) -> None:
         """Each connection has one wait at a time: a new one replaces the last."""
@@ -224,7 +227,7 @@ class Bot:
     def _join_time(connection: Connection) -> float:
         return max((match.terms.join for match in connection.matches), default=_LEAST_SILENCE)
 
-    def _changed(self, hello: referee_pb2.Hello | None = None) -> None:
+    def changed(self, hello: referee_pb2.Hello | None = None) -> None:
         self.room_changed()
         for watcher in list(self.watchers):
             watcher(hello)

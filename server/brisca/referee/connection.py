@@ -156,7 +156,8 @@ class Connection:
         if not self._waiting or self._owed:
             return 0
         if self.stream is None:
-            return 0 if self.parked else self.parallel_turns - len(self._open)
+            # A launched bot with no stream is most likely dying, and a crash costs only what it was sent.
+            return 0 if self.parked or self.bot.keeper else self.parallel_turns - len(self._open)
         if self._open and not self._threaded:
             return 0
         cores = self._hall.cores

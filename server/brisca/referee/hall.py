@@ -19,6 +19,8 @@ class Hall:
         self.log = log
         self.cores = Cores(cores)
         self.clock = clock or RefereeClock()
+        self.broken: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        """Fails with any error of the referee's own, which must end the run rather than hang it."""
         self.streams = 0
         self.serials = itertools.count()
         self._seatings: dict[Callable[[], None], None] = {}
@@ -28,6 +30,17 @@ class Hall:
     @property
     def matches_for_each(self) -> int:
         return max(limits.SEATED_MATCHES // max(self.streams, 1), 1)
+
+    def fail(self, error: BaseException) -> None:
+        if not self.broken.done():
+            self.broken.set_exception(error)
+
+    def watch(self, task: asyncio.Task[Any]) -> None:
+        task.add_done_callback(self._check)
+
+    def _check(self, task: asyncio.Task[Any]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            self.fail(error)
 
     def seat_soon(self, seating: Callable[[], None]) -> None:
         self._seatings[seating] = None
@@ -49,5 +62,7 @@ class Hall:
                 job = next(iter(work))
                 del work[job]
                 job()
+        except Exception as error:
+            self.fail(error)
         finally:
             self._due = False

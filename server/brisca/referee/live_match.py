@@ -17,6 +17,8 @@ from brisca.wire.game import ACTIONS_BY_FIELDS, MalformedAction, action_from_mes
 if TYPE_CHECKING:
     from brisca.referee.connection import Connection
 
+_NEARLY_ALL = 0.8
+
 
 class Failure(NamedTuple):
     """Why a seat made no move."""
@@ -70,20 +72,19 @@ class LiveMatch:
 
     def answer(self, seat: Seat, reply: referee_pb2.Reply, seconds: float) -> None:
         """Take a reply that came in time."""
+        if reply.error:
+            # The stdio bridge reports a silent program this way, just before the clock would.
+            slow = seconds > _NEARLY_ALL * (seat.free + seat.bank)
+            detail = f"failed: {limits.cut(reply.error, limits.ERROR_BYTES)}"
+            return self.fault(seat, Failure(match_pb2.FAULT_KIND_BOT_ERROR, detail, setback=slow), seconds)
         message = reply.action
         try:
-            if reply.error:
-                error = limits.cut(reply.error, limits.ERROR_BYTES)
-                return self.fault(seat, Failure(match_pb2.FAULT_KIND_BOT_ERROR, f"failed: {error}"), seconds)
             action = ACTIONS_BY_FIELDS.get((message.kind, message.card)) or action_from_message(message)
             ended = self._game.apply(action)
         except (IllegalAction, MalformedAction) as refusal:
-            legal = " ".join(map(str, self._game.round.legal_actions()))
-            detail = (
-                f"{refusal}; its legal actions were {legal}"
-                if isinstance(refusal, MalformedAction)
-                else str(refusal)
-            )
+            detail = str(refusal)
+            if isinstance(refusal, MalformedAction):
+                detail += f"; its legal actions were {' '.join(map(str, self._game.round.legal_actions()))}"
             return self.fault(seat, Failure(match_pb2.FAULT_KIND_ILLEGAL_ACTION, detail), seconds)
         if seconds > seat.free:
             seat.charge(seconds)

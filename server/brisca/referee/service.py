@@ -76,10 +76,10 @@ class _Call:
         bot.hall.streams += 1
         bot.hall.clock.call_at(bot.hall.clock.now() + limits.HELLO_SECONDS, self._demand_hello)
         reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
+        bot.hall.watch(reader)
+        reader.add_done_callback(lambda _: self._detach())
         try:
-            await asyncio.wait([reader, self._ending], return_when=asyncio.FIRST_COMPLETED)
-            if reader.done():
-                reader.result()
+            await asyncio.shield(self._ending)
             self._detach()
             await asyncio.wait([writer], timeout=_GOODBYE_SECONDS)
             return self._ending.result()

@@ -1,0 +1,49 @@
+"""`brisca run`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from brisca.cli import hosting
+from brisca.cli.options import with_settings
+
+
+@with_settings
+def command(
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="EVENT.toml | BOT BOT...", help="A tournament file, or each bot as [NAME=]SPEC."
+        ),
+    ],
+    out: hosting.Out = None,
+    as_json: hosting.AsJson = False,
+    reference: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT", help="Play a gauntlet against this bot. May be repeated."),
+    ] = None,
+    keep_going: hosting.KeepGoing = False,
+    debug: hosting.Debug = None,
+    listen: hosting.Listen = None,
+    tls_cert: hosting.TlsCert = None,
+    tls_key: hosting.TlsKey = None,
+    insecure: hosting.Insecure = False,
+    web: hosting.Web = None,
+    show_private: hosting.ShowPrivate = False,
+    *,
+    overrides: dict[str, Any],
+) -> None:
+    """Run a tournament, and print its standings.
+
+    A SPEC is house:random, house:greedy, house:heuristic, house:expert, a Python file, a folder with a
+    bot.toml, a command that speaks gRPC, stdio:COMMAND, or remote.
+    """
+    from brisca.cli import playing
+    from brisca.tournament.file import load_event
+
+    event = load_event(bots, overrides, references=reference or (), keep_going=keep_going)
+    listening = hosting.listening_from(listen, tls_cert, tls_key, insecure)
+    options = playing.options_for(event, listening, keep_going=keep_going, debug=debug)
+    playing.conclude(
+        playing.play_new(event, options, out, web=web, show_private=show_private), as_json=as_json
+    )

@@ -1,0 +1,99 @@
+"""A tournament's folder, played to its end on this machine."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+from brisca.launch.spec import BotSpec
+from brisca.records.folder import Folder, write_whole
+from brisca.records.log import referee_log
+from brisca.records.recorder import Recorder
+from brisca.records.store import Store
+from brisca.referee.listening import Listening
+from brisca.tournament.director import Audience, Director
+from brisca.tournament.schedule import Entry
+from brisca.tournament.site import Confinement, Site, confined, open_site
+from brisca.tournament.tryout import FailedToStart, try_out
+from brisca.tournament.venue import Venue
+
+
+class Herald(Audience, Protocol):
+    def announce(self, director: Director) -> None:
+        """The schedule is known, and nothing has started."""
+
+    def invite(self, names: Sequence[str], listening: Listening) -> None:
+        """These remote bots may now connect."""
+
+    def begin(self) -> None: ...
+
+
+def confinement_for(
+    bots: Sequence[BotSpec], folder: Path | None, options: Mapping[str, Any], *, sandbox: bool
+) -> contextlib.AbstractContextManager[Confinement | None]:
+    if not sandbox:
+        return contextlib.nullcontext()
+    secrets = [
+        folder,
+        options.get("file"),
+        options["listening"]["tls_key"],
+        *(bot.token_file for bot in bots),
+    ]
+    return confined(bots, [Path(path) for path in secrets if path])
+
+
+async def conduct(folder: Folder, store: Store, herald: Herald) -> None:
+    """The caller holds the folder's lock."""
+    tournament = store.tournament()
+    options = tournament.options
+    listening = Listening(**options["listening"])
+    bots = [BotSpec.from_json(entrant.spec) for entrant in store.entrants(tournament.id)]
+    tokens = {name: hashed for name, hashed in store.token_hashes().items() if hashed}
+    with (
+        confinement_for(bots, folder.path, options, sandbox=tournament.settings["sandbox"]) as confinement,
+        referee_log(folder.log) as log,
+        Recorder(store) as recorder,
+    ):
+        director = await Director.load(tournament.id, recorder, log, herald)
+        settings = director.settings
+        herald.announce(director)
+        async with open_site(
+            log=log,
+            logs=folder.logs,
+            listening=listening,
+            tokens=tokens,
+            concurrency=settings.concurrency,
+            startup=settings.clock.startup,
+            confinement=confinement,
+            debug=options.get("debug"),
+        ) as site:
+            listening = replace(listening, address=site.address)
+            await recorder.call(partial(_publish, folder, listening))
+            log.info("started", address=site.address, epoch=director.schedule.epoch, stored=director.stored)
+            wanted = director.schedule.with_matches_left()
+            herald.invite([entry.name for entry in wanted if entry.spec.remote], listening)
+            launched = [entry for entry in wanted if not entry.spec.remote and entry not in director.bench]
+            await _admit(site, director, folder, launched)
+            herald.begin()
+            await site.guard(director.run(Venue(site, settings, director).play))
+            log.info("finished", matches=director.stored)
+            site.send_everyone_home()
+
+
+def _publish(folder: Folder, listening: Listening, store: Store) -> None:
+    """The address is stored first, so that a resumed run listens wherever a bot was told to call."""
+    tournament = store.tournament()
+    store.update_tournament(tournament.id, "options", {**tournament.options, "listening": asdict(listening)})
+    write_whole(folder.address, listening.address + "\n")
+
+
+async def _admit(site: Site, director: Director, folder: Folder, entries: list[Entry]) -> None:
+    tried = await site.guard(try_out(site, entries, folder=folder.path, sandboxed=director.settings.sandbox))
+    failures = {entry: why for entry, why in tried.items() if why}
+    if failures and not director.tournament.options["keep_going"]:
+        raise FailedToStart(failures)
+    for entry, why in failures.items():
+        director.bench.add(entry, why)
+    director.enrol([entry for entry in tried if entry not in failures])

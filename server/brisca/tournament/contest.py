@@ -1,0 +1,78 @@
+"""A pairing while it is played: which of its matches come next, and which deals are whole."""
+
+import itertools
+from collections import Counter
+
+from brisca.referee.connection import Connection
+from brisca.referee.scoresheet import FinishedMatch
+from brisca.tournament.desk import Desk
+from brisca.tournament.schedule import Leg, Pairing, Place
+
+_LEAD_IN_WAVES = 4
+
+
+class Contest:
+    def __init__(self, pairing: Pairing, desk: Desk) -> None:
+        self.pairing = pairing
+        self.lanes = (Lane(self, 0), Lane(self, 1))
+        self.seated: Counter[Connection] = Counter()
+        """How many of its running matches each connection was given."""
+        self.remotes = [entry for entry in pairing.sides if entry.spec.remote]
+        self._desk = desk
+        self._first_legs: dict[int, Leg] = {}
+
+    @property
+    def left(self) -> int:
+        """Matches that have not started."""
+        return self.lanes[0].left + self.lanes[1].left
+
+    @property
+    def attended(self) -> bool:
+        return bool(self.lanes[0].tables or self.lanes[1].tables)
+
+    def finish(self, place: Place, match: FinishedMatch) -> None:
+        leg = Leg(place.match_id, (place.sides[0].number, place.sides[1].number), match)
+        deal = place.match_id.deal
+        if not self.pairing.duplicate:
+            self._desk.report([leg])
+        elif other := self._first_legs.pop(deal, None):
+            self._desk.report([other, leg] if other.match_id < leg.match_id else [leg, other])
+        else:
+            self._first_legs[deal] = leg
+
+
+class Lane:
+    """The matches of a pairing that have the same bot on each side, and so can share a line-up."""
+
+    def __init__(self, contest: Contest, number: int) -> None:
+        deals = contest.pairing.lane_deals(number)
+        self.contest = contest
+        self.sides = contest.pairing.lane_sides(number)
+        self.left = sum(map(len, deals))
+        self.tables = 0
+        self.running = 0
+        self._number = number
+        self._deals = itertools.chain.from_iterable(deals)
+        self._taken = 0
+        self._widest = 1
+
+    @property
+    def lead(self) -> int:
+        return self._taken - self.contest.lanes[1 - self._number]._taken
+
+    @property
+    def may_take(self) -> bool:
+        """A leg is stored only with its other leg, so neither lane may get far ahead."""
+        other = self.contest.lanes[1 - self._number]
+        return self.left > 0 and (not other.left or self.lead < _LEAD_IN_WAVES * self._widest)
+
+    def take(self) -> Place:
+        self.left -= 1
+        self._taken += 1
+        self.running += 1
+        self._widest = max(self._widest, self.running)
+        return self.contest.pairing.place(next(self._deals), self._number)
+
+    def finish(self, place: Place, match: FinishedMatch) -> None:
+        self.running -= 1
+        self.contest.finish(place, match)

@@ -1,0 +1,98 @@
+"""The launched processes. Each keeps one seat number for life, and is kept warm between line-ups."""
+
+import asyncio
+import contextlib
+import itertools
+from collections import defaultdict
+from pathlib import Path
+
+from brisca.referee.width import Pace
+from brisca.tournament.schedule import Entry
+from brisca.tournament.worker import User, Worker, Workshop
+
+WARM_PROCESSES = 96
+_LEAST_FREE_MEMORY = 0.2
+
+
+class Pool:
+    def __init__(self, shop: Workshop, *, concurrency: int, debug: str | None = None) -> None:
+        self.paces: defaultdict[str, Pace] = defaultdict(Pace)
+        self._shop = shop
+        self._concurrency = concurrency
+        self._debug = debug
+        self._most = max(WARM_PROCESSES, 4 * concurrency)
+        self._workers: defaultdict[tuple[str, int], list[Worker]] = defaultdict(list)
+        self._all: dict[Worker, tuple[str, int]] = {}
+        """The one that was used longest ago first."""
+        self._leaving: set[asyncio.Task[None]] = set()
+
+    def acquire(self, entry: Entry, seat: int, user: User) -> Worker | None:
+        """A process for this seat, perhaps still starting. None while the pool is full of busy ones."""
+        debug = entry.name == self._debug
+        key = (entry.name, 0 if debug else seat)
+        for dead in [worker for worker in self._workers[key] if worker.task.done()]:
+            self._retire(dead)
+        copies = self._workers[key]
+        loads = {worker: sum(other.burden for other in worker.users) for worker in copies}
+        fitting = [worker for worker in copies if loads[worker] + user.burden <= 1]
+        if fitting:
+            worker = fitting[0]
+        elif len(copies) >= (1 if debug else self._concurrency):
+            worker = min(copies, key=loads.__getitem__)
+        elif self._make_room():
+            labels = itertools.chain([f"seat{seat}"], (f"seat{seat}-{copy}" for copy in itertools.count(2)))
+            label = next(label for label in labels if all(other.label != label for other in copies))
+            worker = Worker(self._shop, entry, self.paces[entry.name], label, debug=debug)
+            copies.append(worker)
+        else:
+            return None
+        worker.users.add(user)
+        self._all.pop(worker, None)
+        self._all[worker] = key
+        return worker
+
+    def _make_room(self) -> bool:
+        full = len(self._all) >= self._most
+        if full or _short_of_memory():
+            idle = next((worker for worker in self._all if not worker.users), None)
+            if idle:
+                self._retire(idle)
+            elif full or len(self._all) >= 4 * self._concurrency:
+                return False
+        return True
+
+    def _retire(self, worker: Worker, *, patient: bool = True) -> None:
+        self._workers[self._all.pop(worker)].remove(worker)
+        worker.dismiss()
+        leaving = asyncio.create_task(worker.gone(patient=patient))
+        self._leaving.add(leaving)
+        leaving.add_done_callback(self._leaving.discard)
+
+    async def try_out(self, entry: Entry) -> str | None:
+        """Start the bot once, and return why it failed, if it did."""
+        trial = _Trial()
+        while not (worker := self.acquire(entry, 0, trial)):
+            await asyncio.sleep(0.05)
+        try:
+            return await asyncio.shield(worker.first_start)
+        finally:
+            worker.users.discard(trial)
+            if not worker.users and not worker.bot.connected and worker in self._all:
+                self._retire(worker, patient=False)
+
+    async def close(self, *, patient: bool) -> None:
+        """With `patient`, bots get a moment to end by themselves, and so to save what they have learnt."""
+        for worker in list(self._all):
+            self._retire(worker, patient=patient)
+        await asyncio.gather(*self._leaving)
+
+
+class _Trial:
+    burden = 1.0
+
+
+def _short_of_memory() -> bool:
+    with contextlib.suppress(OSError, KeyError):
+        sizes = dict(line.split()[:2] for line in Path("/proc/meminfo").read_text().splitlines())
+        return int(sizes["MemAvailable:"]) < _LEAST_FREE_MEMORY * int(sizes["MemTotal:"])
+    return False

@@ -1,0 +1,193 @@
+"""A line-up: the bots in each seat, playing one lane's matches, as many at once as they can take."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+
+from brisca.referee.bot import Bot
+from brisca.referee.connection import Connection
+from brisca.referee.hall import Hall
+from brisca.referee.live_match import Failure, LiveMatch
+from brisca.referee.scoresheet import FinishedMatch
+from brisca.referee.terms import Terms
+from brisca.tournament.contest import Lane
+from brisca.tournament.desk import Desk
+from brisca.tournament.pool import Pool
+from brisca.tournament.schedule import Entry, Place
+from brisca.tournament.worker import Worker
+from brisca.v1 import match_pb2
+
+_FULL_BATCH = 256
+_REMOTE_TABLES_FOR_A_QUICK_PROCESS = 32
+_SETBACKS = {
+    match_pb2.FAULT_KIND_TIMEOUT: "a timeout",
+    match_pb2.FAULT_KIND_DISCONNECT: "an outage",
+    match_pb2.FAULT_KIND_CRASH: "a crash",
+    match_pb2.FAULT_KIND_BOT_ERROR: "an error as its time ran out",
+}
+
+
+@dataclass(frozen=True)
+class Room:
+    """What the tables of one tournament share."""
+
+    hall: Hall
+    pool: Pool
+    remotes: Mapping[str, Bot]
+    terms: Terms
+    desk: Desk
+    matches_at_once: int | None
+    gives_way: bool
+    changed: Callable[[], None]
+    progressed: Callable[[], None]
+
+
+class Table:
+    def __init__(self, room: Room, lane: Lane) -> None:
+        self.lane = lane
+        self.gives_way = room.gives_way
+        self.pairing: Hashable = lane.contest
+        self.running: dict[LiveMatch, tuple[Place, set[Connection]]] = {}
+        self._room = room
+        self._paces = [room.pool.paces[entry.name] for entry in lane.sides if not entry.spec.remote]
+        self._workers: dict[Worker, Entry] = {}
+        self._seats: list[Bot] = []
+        self._bots: dict[Bot, Entry] = {}
+        self._claiming = False
+
+    @property
+    def burden(self) -> float:
+        """A whole process on each seat, unless the bots are quick and the matches too few to fill a batch."""
+        if (
+            not all(pace.quick for pace in self._paces)
+            or (self._room.matches_at_once or _FULL_BATCH) < _FULL_BATCH
+        ):
+            return 1.0
+        if self.lane.contest.remotes:
+            return 1 / _REMOTE_TABLES_FOR_A_QUICK_PROCESS
+        return min((self.lane.left + len(self.running)) / _FULL_BATCH, 1.0)
+
+    @property
+    def load(self) -> float:
+        """Its part of `concurrency`. A line-up that waits on the network takes none."""
+        return 0.0 if self.lane.contest.remotes else self.burden
+
+    def open(self) -> bool:
+        """False if the pool has no room yet."""
+        room = self._room
+        for seat in range(room.terms.rules.players):
+            entry = self.lane.sides[seat % 2]
+            if entry.spec.remote:
+                bot = room.remotes[entry.name]
+            elif worker := room.pool.acquire(entry, seat, self):
+                self._workers[worker] = entry
+                bot = worker.bot
+            else:
+                self._release()
+                return False
+            self._seats.append(bot)
+            self._bots[bot] = entry
+        self.lane.tables += 1
+        self._claim(True)
+        return True
+
+    def close(self) -> None:
+        """Calls off what is still running, and reports none of it."""
+        self._claim(False)
+        called_off, self.running = self.running, {}
+        for match in called_off:
+            match.abandon((False, False))
+        self._release()
+        self.lane.tables -= 1
+
+    def review(self) -> bool:
+        """Act on the bench, and say whether this line-up has anything left to do."""
+        bench = self._room.desk.bench
+        for worker, entry in self._workers.items():
+            if worker.failure:
+                bench.add(entry, worker.failure)
+        if bench.reasons and any(entry in bench for entry in self.lane.sides):
+            # A remote bot that is benched for an outage keeps its seats, since it may yet come back.
+            first, second = (
+                self._bots[bot] not in bench or not (bot.keeper or bot.connected) for bot in self._seats[:2]
+            )
+            if not (first and second):
+                for match in list(self.running):
+                    match.abandon((first, second))
+            return bool(self.running)
+        if not self.running:
+            self.fill()
+        return bool(self.running) or (
+            self.lane.may_take and all(bot.keeper or bot.present for bot in self._bots)
+        )
+
+    def fill(self) -> None:
+        room, lane = self._room, self.lane
+        if not self._claiming or room.desk.behind or any(entry in room.desk.bench for entry in lane.sides):
+            return
+        while lane.may_take:
+            chosen = {}
+            for bot in self._bots:
+                if not (connection := self._roomiest(bot)):
+                    return
+                chosen[bot] = connection
+            place = lane.take()
+            match = LiveMatch(
+                room.hall, room.terms, place.fixture, [chosen[bot] for bot in self._seats], self
+            )
+            self.running[match] = (place, set(chosen.values()))
+            for bot, connection in chosen.items():
+                lane.contest.seated[connection] += 1
+                bot.served(self)
+        if not lane.left:
+            self._claim(False)
+
+    def _roomiest(self, bot: Bot) -> Connection | None:
+        """The connection that can best take one more match of this pairing, if any can."""
+        if self.gives_way and bot.pairings and not bot.keeper:
+            return None
+        cap = (self._room.matches_at_once or self._room.hall.matches_for_each) if bot.timed else 1
+        best, most_room = None, 0
+        for connection in bot.connections:
+            total = min(connection.matches_at_once, cap, self._room.hall.matches_for_each)
+            share = min(-(-total // max(bot.pairings, 1)), connection.width.turns)
+            room = min(total - len(connection.matches), share - self.lane.contest.seated[connection])
+            if room > most_room and connection.ready:
+                best, most_room = connection, room
+        return best
+
+    def faulted(self, match: LiveMatch, side: int, failure: Failure) -> None:
+        for worker in self._workers:
+            worker.fruitless = 0
+        if failure.setback:
+            self._room.desk.bench.setback(self.lane.sides[side], _SETBACKS[failure.kind])
+            self._room.changed()
+
+    def finished(self, match: LiveMatch, result: FinishedMatch) -> None:
+        if match not in self.running:
+            return
+        room, seated = self._room, self.lane.contest.seated
+        place, connections = self.running.pop(match)
+        for connection in connections:
+            seated[connection] -= 1
+            if not seated[connection]:
+                del seated[connection]
+        for bot, entry in self._bots.items():
+            room.desk.note_version(entry, bot.version)
+            if result.ending == match_pb2.MATCH_ENDING_PLAYED:
+                room.desk.bench.played_out(entry)
+        for worker in self._workers:
+            worker.fruitless = 0
+        if result.ending in (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT):
+            room.progressed()
+        self.lane.finish(place, result)
+        room.changed()
+
+    def _claim(self, wanted: bool) -> None:
+        if wanted != self._claiming:
+            self._claiming = wanted
+            for bot in self._bots:
+                bot.claim(self, wanted)
+
+    def _release(self) -> None:
+        for worker in self._workers:
+            worker.users.discard(self)

@@ -1,0 +1,47 @@
+"""Before play, each launched bot is built and started once."""
+
+import asyncio
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from brisca.errors import BriscaError
+from brisca.launch import program
+from brisca.launch.launcher import StartFailure
+from brisca.text import count
+from brisca.tournament.schedule import Entry
+from brisca.tournament.site import Site
+
+_TRIED_AT_ONCE = 16
+
+
+class FailedToStart(BriscaError):
+    def __init__(self, failures: Mapping[Entry, str]) -> None:
+        lines = [textwrap.indent(f"{entry.name}: {why}", "    ")[2:] for entry, why in failures.items()]
+        cure = "Mend that, or add --keep-going to bench such bots and play on."
+        super().__init__("\n".join([f"{count(len(failures), 'bot')} failed to start:", *lines, cure]))
+
+
+async def try_out(
+    site: Site, entries: Sequence[Entry], *, folder: Path, sandboxed: bool
+) -> dict[Entry, str | None]:
+    """Each entry, now with its program recorded, and why it failed if it did."""
+    builders, starters = asyncio.Semaphore(site.concurrency), asyncio.Semaphore(_TRIED_AT_ONCE)
+
+    async def build(entry: Entry) -> tuple[Entry, str | None]:
+        async with builders:
+            try:
+                await site.launcher.build(entry.spec)
+            except StartFailure as failure:
+                return entry, str(failure)
+            files = await asyncio.to_thread(program.snapshot, entry.spec, [folder], read_only=sandboxed)
+            return replace(entry, program=files), None
+
+    async def start(entry: Entry, failure: str | None) -> tuple[Entry, str | None]:
+        async with starters:
+            return entry, failure or await site.pool.try_out(entry)
+
+    # All the builds come first: a compiler would take the cores that a bot needs to say hello in time.
+    built = await asyncio.gather(*map(build, entries))
+    return dict(await asyncio.gather(*(start(*each) for each in built)))
