@@ -25,7 +25,7 @@ class Column(NamedTuple):
     """Left out of a terminal that is too narrow."""
 
 
-def _terminal_width() -> int | None:
+def terminal_width() -> int | None:
     try:
         return os.get_terminal_size(sys.stdout.fileno()).columns or 80
     except (OSError, ValueError):
@@ -34,7 +34,7 @@ def _terminal_width() -> int | None:
 
 def window_width() -> int:
     """What a layout should aim at. In a pipe that is only a guide: nothing is cut or wrapped there."""
-    return _terminal_width() or _PIPE_WIDTH
+    return terminal_width() or _PIPE_WIDTH
 
 
 def shown(text: str) -> str:
@@ -44,7 +44,7 @@ def shown(text: str) -> str:
 
 
 def print_wrapped(text: str, indent: str = "") -> None:
-    width, text = _terminal_width(), shown(text)
+    width, text = terminal_width(), shown(text)
     if width is None:
         print(indent + text)
     else:
@@ -69,7 +69,7 @@ def width_of(columns: Sequence[Column], *, squeezed: bool = False) -> int:
 
 
 def print_columns(columns: Sequence[Column]) -> None:
-    room = _terminal_width()
+    room = terminal_width()
     kept = list(columns)
     for spare in reversed([column for column in columns if column.spare]):
         if room and _total([_width(column, _ROOMY_TEXT) for column in kept]) > room:

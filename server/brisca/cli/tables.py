@@ -6,24 +6,10 @@ import sys
 from brisca.cli.columns import Column, print_columns, print_wrapped, width_of, window_width
 from brisca.cli.spreadsheet import standings_csv
 from brisca.records.times import utc
-from brisca.stats.figures import percent, signed
-from brisca.stats.ratings import Label
+from brisca.stats.figures import CORRECTIONS, LABELS, percent, signed
 from brisca.stats.standings import Standing
 from brisca.stats.summary import Summary
 from brisca.text import count
-
-_LABELS: dict[Label, str] = {
-    "won_all": "Won every rated match, so the true rating may be far higher",
-    "lost_all": "Lost every rated match, so the true rating may be far lower",
-    "all_split": "Split every deal, as copies of one bot do",
-}
-_CORRECTIONS = {
-    "add": "added",
-    "replace": "replaced",
-    "redo": "given its walkovers to play again",
-    "disqualify": "disqualified",
-    "reinstate": "reinstated",
-}
 
 
 def print_summary(summary: Summary, format: str = "table") -> None:
@@ -59,7 +45,7 @@ def _print_tables(summary: Summary) -> None:
         print("\nCorrections")
     for made in summary.corrections:
         reason = f": {made.reason}" if made.reason else ""
-        print_wrapped(f"{utc(made.time)}  {made.bot} {_CORRECTIONS[made.kind]}{reason}")
+        print_wrapped(f"{utc(made.time)}  {made.bot} {CORRECTIONS[made.kind]}{reason}")
     if summary.duel:
         print()
         print_wrapped(summary.duel.score_line())
@@ -106,7 +92,7 @@ def _print_notes(rows: list[Standing], *, rated: bool) -> None:
         notes.append("~ marks an approximate interval: it rests on few deals, or one-sided ones.")
     if "disconnected" in labels:
         notes.append("No rated match links the groups, so compare ratings only within one.")
-    for label, meaning in _LABELS.items():
+    for label, meaning in LABELS.items():
         if label in labels:
             notes.append(f"{meaning}: {', '.join(row.bot for row in rows if label in row.elo_labels)}.")
     notes += [f"{row.bot} is {row.status}: {row.reason}" for row in rows if row.status != "ok"]
@@ -180,11 +166,7 @@ def _milliseconds(value: float) -> str:
 
 
 def _troubles(row: Standing) -> str:
-    faults = [(kind.replace("_", " "), number) for kind, number in row.faults.items() if number]
-    parts = [
-        f"{number:,} crashes" if kind == "crash" and number > 1 else count(number, kind)
-        for kind, number in faults
-    ]
+    parts = [count(number, kind.replace("_", " ")) for kind, number in row.faults.items() if number]
     if row.forfeits:
         parts.append(f"{count(row.forfeits, 'match')} forfeited")
     if row.walkovers:

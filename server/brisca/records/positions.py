@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from brisca.errors import BriscaError
+from brisca.errors import BriscaError, UsageError
 from brisca.rules import Action, Match, Round, view_of
+from brisca.text import count
 from brisca.v1 import match_pb2, referee_pb2, replay_pb2
 from brisca.wire.game import action_from_message, rules_from_message
 from brisca.wire.turns import seat_seed, turn_to_message
@@ -59,3 +60,16 @@ def turn_at(replay: replay_pb2.Replay, step: Step) -> referee_pb2.Turn:
     """The Turn that the seat was sent, without its id and clock. Call it before the walk goes on."""
     seed = seat_seed(replay.deal_key, step.seat)
     return turn_to_message(view_of(step.match, step.seat), replay.match_id, seed)
+
+
+def find_turn(replay: replay_pb2.Replay, round_number: int, move: int) -> referee_pb2.Turn:
+    turns: dict[int, int] = {}
+    for step in walk(replay):
+        if (step.round, step.number) == (round_number, move):
+            return turn_at(replay, step)
+        turns[step.round] = step.number
+    if round_number in turns:
+        cause = f"the turns of that round are {round_number}:1 to {round_number}:{turns[round_number]}"
+    else:
+        cause = f"it has {count(len(turns), 'round')}, counted from 1" if turns else "it never started"
+    raise UsageError(f"match {replay.match_id} has no turn {round_number}:{move}: {cause}")

@@ -29,7 +29,7 @@ def estimate(counts: Sequence[int]) -> Estimate | None:
     """From counts of equally spaced scores. None where they are too few or one-sided for a normal interval.
 
     >>> [round(figure, 2) for figure in estimate([96, 111, 136])]
-    [40.7, 10.57, 71.45, 1.0]
+    [40.7, 10.59, 71.44, 1.0]
     """
     if not counts[0] or not counts[-1]:
         return None

@@ -1,4 +1,17 @@
-"""Figures as they are shown, in a terminal, a page or JSON."""
+"""Figures and labels as they are shown, in a terminal, a page or JSON."""
+
+LABELS = {
+    "won_all": "Won every rated match, so the true rating may be far higher",
+    "lost_all": "Lost every rated match, so the true rating may be far lower",
+    "all_split": "Split every deal, as copies of one bot do",
+}
+CORRECTIONS = {
+    "add": "added",
+    "replace": "replaced",
+    "redo": "given its walkovers to play again",
+    "disqualify": "disqualified",
+    "reinstate": "reinstated",
+}
 
 
 def rounded(value: float | None, digits: int = 1) -> float | None:

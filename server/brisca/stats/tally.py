@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from brisca.records.store import RESULT_COLUMNS, Correction, Entrant, Store, Tou
 from brisca.stats.duel import CONTESTED, Duel, pair_number
 from brisca.stats.ratings import Deals
 
-_ROWS_AT_ONCE = 5000
+_ROWS_AT_ONCE = 40_000
+_ALIKE = "bot0, bot1, ending, winning_side, leg"
 
 
 class Thinking(NamedTuple):
@@ -40,15 +40,15 @@ class Totals:
     def __post_init__(self) -> None:
         self._moves_by_bucket = np.zeros(timing.BUCKETS)
 
-    def add(self, rows: Sequence[tuple[int, int, int, int, bytes, bytes, int]]) -> None:
+    def add(self, rows: Sequence[Sequence[Any]]) -> None:
         rounds_won, rounds_lost, points_for, points_against, faults, times, most = zip(*rows, strict=True)
         self.rounds_won += sum(rounds_won)
         self.rounds_lost += sum(rounds_lost)
         self.points_for += sum(points_for)
         self.points_against += sum(points_against)
-        self.faults.update(b"".join(faults))
+        self.faults.update(bytes.fromhex("".join(faults)))
         self.most_us = max(self.most_us, *most)
-        pairs = np.frombuffer(b"".join(times), np.uint8)
+        pairs = np.frombuffer(bytes.fromhex("".join(times)), np.uint8)
         self._moves_by_bucket += np.bincount(pairs[::2], pairs[1::2], timing.BUCKETS)
 
     def thinking(self) -> Thinking | None:
@@ -58,6 +58,33 @@ class Totals:
         buckets = running.searchsorted([0.5 * running[-1], 0.99 * running[-1]])
         median, p99 = (min(timing.bucket_microseconds(int(bucket)), self.most_us) for bucket in buckets)
         return Thinking(round(median) / 1000, round(p99) / 1000, self.most_us / 1000)
+
+
+class _Pairing:
+    """Its contested matches, gathered into deals."""
+
+    def __init__(self) -> None:
+        self._whole: Deals = Counter()
+        self._lone_legs: tuple[set[str], set[str]] = (set(), set())
+        """Deals of which one leg has been seen, by whether the first bot won it."""
+
+    def add(self, deals: Sequence[str], *, first_won: bool, duplicate: bool) -> None:
+        """The matches are all of one leg, so no deal comes twice."""
+        if not duplicate:
+            self._whole[int(first_won), int(not first_won)] += len(deals)
+            return
+        new = set(deals)
+        for earlier_won, lone in enumerate(self._lone_legs):
+            if both := new & lone:
+                won = first_won + earlier_won
+                self._whole[won, 2 - won] += len(both)
+                new -= both
+                lone -= both
+        self._lone_legs[first_won].update(new)
+
+    def deals(self) -> Deals:
+        lost, won = map(len, self._lone_legs)
+        return self._whole + Counter({(0, 1): lost, (1, 0): won})
 
 
 class Tally:
@@ -81,8 +108,7 @@ class Tally:
         """By winner, loser and MatchEnding."""
         self.duel: Duel | None = None
         self._cursor = 0
-        self._deals: defaultdict[tuple[int, int], Deals] = defaultdict(Counter)
-        self._lone_legs: dict[tuple[int, int, int], tuple[int, int]] = {}
+        self._pairings: defaultdict[tuple[int, int], _Pairing] = defaultdict(_Pairing)
         self._half_pairs: dict[int, Result] = {}
 
     def update(self, store: Store) -> None:
@@ -99,62 +125,67 @@ class Tally:
             self._basis = None
             if duel is not None and self.duel is None and len(self.entrants) > 1:
                 self.duel = Duel(self.entrants[0].name, self.entrants[1].name, duel)
+            [(latest,)] = store.query("SELECT coalesce(max(id), 0) FROM matches")
             if not self._cursor:
-                [(self._cursor,)] = store.query(
-                    "SELECT coalesce(min(id) - 1, (SELECT max(id) FROM matches), 0) FROM matches "
-                    "WHERE tournament = ?",
-                    (self._id,),
+                first, last = self._first_and_last(store)
+            else:
+                first, last = self._cursor + 1, latest
+            for start in range(first, last + 1, _ROWS_AT_ONCE):
+                # The index would lead through all the tournament's rows, jumping about the file.
+                source = (
+                    f"FROM matches NOT INDEXED WHERE id BETWEEN {start} AND {start + _ROWS_AT_ONCE - 1} "
+                    f"AND tournament = {self._id} AND {counting(self.entrants)}"
                 )
-            # The index would lead through all the tournament's rows, in an order that jumps about the file.
-            rows = store.query(
-                f"SELECT {RESULT_COLUMNS} FROM matches NOT INDEXED "
-                f"WHERE id > ? AND tournament = ? AND {counting(self.entrants)}",
-                (self._cursor, self._id),
-            )
-            while some := list(islice(rows, _ROWS_AT_ONCE)):
-                self._add(some)
-            [(self._cursor,)] = store.query("SELECT coalesce(max(id), 0) FROM matches")
-            self._basis = basis
+                self._add(store, source)
+                if self.duel:
+                    self._add_pairs(store, source, self.duel)
+            self._cursor, self._basis = latest, basis
 
-    def _add(self, rows: Sequence[Result]) -> None:
-        """The rows are plain tuples, for speed."""
+    def _first_and_last(self, store: Store) -> tuple[int, int]:
+        sql = "SELECT coalesce(min(id), 1), coalesce(max(id), 0) FROM matches WHERE tournament = ?"
+        [(first, last)] = store.query(sql, (self._id,))
+        return first, last
+
+    def _add(self, store: Store, source: str) -> None:
         sides = defaultdict(list)
-        for row in rows:
-            _, first, second, deal, leg, bot0, bot1, ending, side, r0, r1, p0, p1, moves, *_ = row
-            faults0, faults1, timing0, timing1, most0, most1, _ = row[14:]
-            sides[bot0].append((r0, r1, p0, p1, faults0, timing0, most0))
-            sides[bot1].append((r1, r0, p1, p0, faults1, timing1, most1))
+        for bot0, bot1, ending, side, leg, matches, moves, deals, *sums in store.query(
+            f"SELECT {_ALIKE}, count(*), sum(moves), group_concat(deal), {_side(0)}, {_side(1)} "
+            f"{source} GROUP BY {_ALIKE}"
+        ):
+            self.matches += matches
             self.moves += moves
+            sides[bot0].append(sums[: len(sums) // 2])
+            sides[bot1].append(sums[len(sums) // 2 :])
             if side is None:
                 continue
             winner, loser = (bot1, bot0) if side else (bot0, bot1)
-            self.wins[winner, loser, ending] += 1
-            if ending not in CONTESTED:
-                continue
-            score = (1, 0) if winner == first else (0, 1)
-            if not leg:
-                self._deals[first, second][score] += 1
-            elif other := self._lone_legs.pop((first, second, deal), None):
-                self._deals[first, second][score[0] + other[0], score[1] + other[1]] += 1
+            self.wins[winner, loser, ending] += matches
+            if ending in CONTESTED:
+                pairing = self._pairings[min(bot0, bot1), max(bot0, bot1)]
+                pairing.add(deals.split(","), first_won=winner < loser, duplicate=leg > 0)
+        for bot, rows in sides.items():
+            self.totals[bot].add(rows)
+
+    def _add_pairs(self, store: Store, source: str, duel: Duel) -> None:
+        for result in map(Result._make, store.query(f"SELECT {RESULT_COLUMNS} {source}")):
+            number = pair_number(result)
+            if half := self._half_pairs.pop(number, None):
+                duel.add((half, result))
             else:
-                self._lone_legs[first, second, deal] = score
-        self.matches += len(rows)
-        for bot, its_rows in sides.items():
-            self.totals[bot].add(its_rows)
-        if self.duel:
-            for result in map(Result._make, rows):
-                if half := self._half_pairs.pop(pair_number(result), None):
-                    self.duel.add((half, result))
-                else:
-                    self._half_pairs[pair_number(result)] = result
+                self._half_pairs[number] = result
 
     def deals(self) -> dict[tuple[str, str], Deals]:
         """What ratings are fitted to, by the names of each pairing."""
         names = {entrant.number: entrant.name for entrant in self.entrants}
-        deals = defaultdict(Counter, {pairing: counts.copy() for pairing, counts in self._deals.items()})
-        for (first, second, _), score in self._lone_legs.items():
-            deals[first, second][score] += 1
-        return {(names[first], names[second]): counts for (first, second), counts in deals.items()}
+        return {(names[first], names[second]): one.deals() for (first, second), one in self._pairings.items()}
+
+
+def _side(side: int) -> str:
+    """What `Totals.add` takes. Blobs are joined as hex, since an older SQLite would stop at a zero byte."""
+    return (
+        f"sum(rounds{side}), sum(rounds{1 - side}), sum(points{side}), sum(points{1 - side}), "
+        f"group_concat(hex(faults{side}), ''), group_concat(hex(timing{side}), ''), max(most_us{side})"
+    )
 
 
 def counting(entrants: Sequence[Entrant]) -> str:

@@ -1,0 +1,21 @@
+"""Disqualifying a bot, which needs no lock: it changes no match, only which ones count."""
+
+from brisca.errors import UsageError
+from brisca.records.search import count_matches
+from brisca.records.store import Store
+
+
+def disqualify(store: Store, tournament: int, number: int, reason: str, *, undo: bool = False) -> int:
+    """Returns how many stored matches the entrant has."""
+    with store.transaction():
+        [entrant] = [one for one in store.entrants(tournament) if one.number == number]
+        if undo and entrant.disqualified is None:
+            raise UsageError(f"{entrant.name} is not disqualified, so there is nothing to undo")
+        if not undo and entrant.disqualified is not None:
+            raise UsageError(
+                f"{entrant.name} is already disqualified ({entrant.disqualified}). "
+                "To give another reason, use --undo first."
+            )
+        store.update_entrant(tournament, number, "disqualified", None if undo else reason)
+        store.add_correction(tournament, "reinstate" if undo else "disqualify", entrant.name, reason)
+        return count_matches(store, tournament, bot=number)

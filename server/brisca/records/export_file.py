@@ -1,0 +1,63 @@
+"""Reading an export, whatever an editor or a shell has done to its encoding."""
+
+import codecs
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from brisca.errors import UsageError
+
+_LONGEST_LINE = 2**26
+_ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"BZh", b"\xfd7zXZ")
+
+
+def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
+    """Each line's number, with its JSON object or with what is wrong with it. Blank lines are skipped.
+
+    Raises UsageError if the file is no export of replays at all.
+    """
+    text = io.TextIOWrapper(file, _encoding(file.peek(16), name), errors="replace")
+    begun = False
+    for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
+        # Files that were joined have a byte-order mark at each seam.
+        content = line.lstrip("\ufeff").strip()
+        if not content:
+            continue
+        try:
+            fields = json.loads(content)
+        except (ValueError, RecursionError):
+            fields = None
+        if not begun:
+            _refuse_other_files(content, fields, name)
+            begun = True
+        if isinstance(fields, dict):
+            yield number, fields
+        elif line.endswith("\n"):
+            yield number, "it is not a JSON object"
+        else:
+            yield number, "it breaks off, so the file was cut short"
+    if not begun:
+        raise UsageError(f"{name} is empty: make an export with `brisca export DIR > FILE.jsonl`")
+
+
+def _encoding(start: bytes, name: str) -> str:
+    if start.startswith(b"SQLite format 3"):
+        raise UsageError(f"{name} is a database: give the folder that holds it")
+    if start.startswith(_ARCHIVES):
+        raise UsageError(f"{name} is compressed: unpack it first, or into a pipe to `brisca verify -`")
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    # Windows PowerShell's > writes UTF-16.
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2], "utf-8")
+
+
+def _refuse_other_files(line: str, fields: object, name: str) -> None:
+    if line in ("{", "["):
+        raise UsageError(f"{name} spreads its JSON over many lines, but an export has one replay on each")
+    if isinstance(fields, dict) and "turn" in fields:
+        raise UsageError(f"{name} holds turns, which cannot be verified: export again without --turns")
+    if not line.startswith("{") or (isinstance(fields, dict) and not fields.keys() & {"match_id", "matchId"}):
+        raise UsageError(f"{name} is not an export: make one with `brisca export DIR > FILE.jsonl`")
