@@ -170,6 +170,7 @@ def test_a_house_bot_ignores_modules_in_the_working_directory(tmp_path, monkeypa
     [
         ("no-such-program", "not installed"),
         ("./missing", "no such file"),
+        ("./pipe", "no such file"),
         ("./plain", "chmod"),
         ("windows", "write ./windows"),
         ("./windows", "Windows line endings"),
@@ -177,6 +178,7 @@ def test_a_house_bot_ignores_modules_in_the_working_directory(tmp_path, monkeypa
 )
 def test_a_program_that_cannot_run_is_explained(tmp_path, word, reason):
     write(tmp_path / "plain")
+    os.mkfifo(tmp_path / "pipe", 0o755)
     write(tmp_path / "windows", "#!/bin/sh\r\n").chmod(0o755)
     with pytest.raises(StartFailure, match=reason):
         play(BotSpec("ana", "command", (word,), dir=str(tmp_path)), tmp_path / "logs")

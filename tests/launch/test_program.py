@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -32,6 +34,14 @@ def test_code_is_the_program_and_what_a_bot_writes_is_not(tmp_path):
     )
     spec = folder_bot(tmp_path, "./start", "--memory", "learned.json")
     assert noticed(spec, tmp_path, code | written) == sorted(code)
+
+
+def test_the_referees_redirected_output_is_no_part_of_a_bot(tmp_path):
+    spec = folder_bot(tmp_path, "python", write(tmp_path / "bot.py").name)
+    source = f"from brisca.launch.program import *; print(*snapshot({spec!r}, read_only=True))"
+    with (tmp_path / "results.txt").open("w") as results:
+        subprocess.run([sys.executable, "-c", source], stdout=results, check=True)
+    assert (tmp_path / "results.txt").read_text() == "bot.py\n"
 
 
 def test_data_is_part_of_a_bot_that_cannot_write(tmp_path):

@@ -189,9 +189,7 @@ def test_a_build_gets_registry_settings_without_log_ins_and_keeps_what_it_fetche
     monkeypatch.setenv("SSL_CERT_FILE", str(write(home / "ca.pem", "the-authority\n")))
     write(home / ".npmrc", "registry=the-npm\n//registry.example/:_authToken=private\n")
     write(home / ".m2/settings.xml", "<mirrors>the-maven</mirrors><servers>\nprivate</servers>\n")
-    script = (
-        "{ echo $https_proxy $NPM_TOKEN; cat $SSL_CERT_FILE ~/.npmrc ~/.m2/*.xml; } >~/.m2/repository/got"
-    )
+    script = "exec >~/.m2/repository/got; echo $https_proxy $NPM_TOKEN; cat $SSL_CERT_FILE ~/.npmrc ~/.m2/*l"
     spec = shell("cat ~/.m2/repository/got", tmp_path / "ana", folder=True, build=("sh", "-c", script))
     lines = " ".join(confined(spec)[1]).split()
     assert lines == ["the-proxy", "the-authority", "registry=the-npm", "<mirrors>the-maven</mirrors>"]
@@ -254,7 +252,7 @@ from brisca.launch.spec import BotSpec
 async def main():
     here = pathlib.Path.cwd()
     async with Launcher(here, sandbox=Sandbox(socket=here / "socket", hidden=[], bots=[])) as launcher:
-        spec = BotSpec("ana", "command", ("sh", "-c", "setsid sh -c 'echo up; exec sleep 999'"), dir=str(here))
+        spec = BotSpec("ana", "command", ("setsid", "-w", "sh", "-c", "echo up; sleep 999"), dir=str(here))
         await (await launcher.start(spec, address="", token="", label="seat0")).exited
 
 asyncio.run(main())

@@ -89,7 +89,7 @@ def located(words: Sequence[str], spec: BotSpec, env: Mapping[str, str]) -> list
     search = spec.env.get("PATH", env.get("PATH", os.defpath)).split(os.pathsep)
     path = os.pathsep.join(os.path.join(spec.dir, entry) for entry in search)
     found = shutil.which(local if is_path else word, path=path)
-    if found is None:
+    if found is None or not os.path.isfile(found):
         if not os.path.isfile(local):
             where = "there is no such file" if is_path else "it is not installed, or not on PATH"
             raise StartFailure(f"cannot run {word}: {where}")

@@ -6,6 +6,7 @@ source is left out, since two builds of one source seldom give the same bytes.
 """
 
 import ast
+import contextlib
 import functools
 import hashlib
 import os
@@ -105,7 +106,7 @@ def _walk(top: Path, spec: BotSpec, read_only: bool) -> Iterator[Path]:
             continue
         folders[:] = [name for name in folders if name[0] != "." and name not in _FETCHED_FOLDERS]
         for file in (Path(folder, name) for name in names if name[0] != "."):
-            if not _is_built(file, spec) and (read_only or _is_code(file)):
+            if not _is_built(file, spec) and (_is_code(file) or (read_only and _is_data(file))):
                 yield file
 
 
@@ -113,6 +114,13 @@ def _is_code(file: Path) -> bool:
     if file.suffix.lower() in _CODE or file.name.lower() in _RECIPES:
         return True
     return _is_compiled(file) or _head(file).startswith(b"#!")
+
+
+def _is_data(file: Path) -> bool:
+    """The referee's own output may be on its way into the folder, as in `brisca run . ... > results.txt`."""
+    with contextlib.suppress(OSError):
+        return not any(os.path.samestat(file.stat(), os.fstat(stream)) for stream in (1, 2))
+    return True
 
 
 def _is_compiled(file: Path) -> bool:
@@ -129,9 +137,10 @@ def _is_built(file: Path, spec: BotSpec) -> bool:
 
 
 def _head(file: Path) -> bytes:
-    if file.suffix.lower() in _CODE or not os.path.isfile(file):  # Opening a named pipe would block.
-        return b""
     try:
+        # A named pipe, or a link to a device, has no size, and to read it could block.
+        if file.suffix.lower() in _CODE or not file.stat().st_size:
+            return b""
         with file.open("rb") as opened:
             return opened.read(4)
     except OSError:
