@@ -51,7 +51,8 @@ class ScriptedReferee(referee_pb2_grpc.RefereeServiceServicer):
     def __init__(self, address="127.0.0.1:0", credentials=None):
         self.calls = Queue()
         options = [("grpc.max_receive_message_length", 1 << 20)]
-        self._server = grpc.server(ThreadPoolExecutor(4), options=options)
+        self._threads = ThreadPoolExecutor(4)
+        self._server = grpc.server(self._threads, options=options)
         referee_pb2_grpc.add_RefereeServiceServicer_to_server(self, self._server)
         if credentials:
             self.port = self._server.add_secure_port(address, credentials)
@@ -76,6 +77,7 @@ class ScriptedReferee(referee_pb2_grpc.RefereeServiceServicer):
 
     def stop(self):
         self._server.stop(0).wait()
+        self._threads.shutdown(wait=False)
 
     def __enter__(self):
         return self

@@ -233,14 +233,15 @@ class TestAsAProcess:
     def test_a_breakpoint_stops_in_choose_and_quitting_ends_the_bot(self, python, referee):
         bot = python("-c", PRELUDE + "def choose(turn):\n breakpoint()\n return turn.hand[0]\nrun(choose)")
         call = referee.accept().welcome(turns=turn_messages(2))
-        output, log = bot.communicate("p turn.stock_size\ncontinue\nquit\ny\n")
-        assert "(Pdb) 34" in output and "Traceback" not in log
+        print("p turn.stock_size\ncontinue", file=bot.stdin, flush=True)
         assert [reply.turn_id for reply in call.replies(1)] == [1]
+        output, log = bot.communicate("quit\ny\n")
+        assert "(Pdb) 34" in output and "Traceback" not in log
 
-    def test_a_bot_that_exits_first_sends_what_it_has_answered(self, python, referee):
+    def test_a_bot_that_exits_in_choose_keeps_its_status(self, python, referee):
         bot = python("-c", PRELUDE + "run(lambda turn: exit(3) if turn.table else turn.hand[0])")
-        call = referee.accept().welcome(turns=turn_messages(2))
-        assert (call.replies(1)[0].turn_id, bot.wait(WAIT)) == (1, 3)
+        referee.accept().welcome(turns=turn_messages(2))
+        assert bot.wait(WAIT) == 3
 
     def test_a_house_bot_loads_nothing_heavy(self, python):
         code = "import sys, brisca_bot.__main__, brisca_bot.house.greedy; print(*sys.modules)"

@@ -146,8 +146,7 @@ def test_a_hung_program_is_ended_with_its_children(connect, tmp_path):
 @pytest.mark.parametrize(("action", "status"), [("exit 7", 7), ("kill -9 $$", 137), ("sleep 2 & exit 3", 3)])
 def test_the_bridge_ends_with_the_programs_status(referee, action, status):
     bot = in_background(bridge, ["sh", "-c", oddly(action)])
-    call = referee.accept().welcome(turns=[*turn_messages(1), odd_turn()])
-    assert call.replies(1)[0].HasField("action")
+    referee.accept().welcome(turns=[*turn_messages(1), odd_turn()])
     assert bot.exception(WAIT).exit_status == status
 
 

@@ -64,13 +64,13 @@ class Outbox:
         self._stream = stream
         self._due = time.monotonic() + _HOLD
         self._gathering.set()
-        try:
-            for reply in replies:
-                self._replies.append(reply)
-        finally:
-            # Also when the bot is exiting, so that the turns which it did answer are not blamed.
-            self._gathering.clear()
-            self._send()
+        for reply in replies:
+            self._replies.append(reply)
+            if time.monotonic() >= self._due:
+                self._send()
+                self._due = time.monotonic() + _HOLD
+        self._gathering.clear()
+        self._send()
 
     def close(self) -> None:
         self._closed = True
@@ -79,11 +79,9 @@ class Outbox:
     def _watch(self) -> None:
         while self._gathering.wait() and not self._closed:
             early = self._due - time.monotonic()
-            if early > 0:
-                time.sleep(early)
-            else:
-                self._due = time.monotonic() + _HOLD
+            if early <= 0:
                 self._send()
+            time.sleep(early if early > 0 else _HOLD)
 
     def _send(self) -> None:
         with self._sending:
