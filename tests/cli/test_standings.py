@@ -87,7 +87,9 @@ def test_libreoffice_reads_the_names_as_text_and_the_numbers_as_numbers(folder, 
     (tmp_path / "marks.csv").write_bytes(exported(folder))
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     subprocess.run(
-        ["soffice", profile, "--headless", "--convert-to", "fods", "marks.csv"], cwd=tmp_path, check=True
+        ["soffice", profile, "--headless", "--infilter=CSV:44,34,76", "--convert-to", "fods", "marks.csv"],
+        cwd=tmp_path,
+        check=True,
     )
     headings, *rows = sheet(tmp_path / "marks.fods")
     for values, cells in zip(rows, expected_cells(folder), strict=True):

@@ -149,7 +149,9 @@ def _fault(rng, match, sheet, name):
     )
 
 
-def make_big_folder(path: Path, bots: int = 60, matches: int = 200_000) -> Folder:
+def make_big_folder(
+    path: Path, bots: int = 60, matches: int = 200_000, options: Mapping | None = None
+) -> Folder:
     """At least so many duplicate matches of one round, in a few seconds.
 
     Each pairing plays a few deals, whose rows are then repeated under later deal numbers. Pages and standings
@@ -163,6 +165,7 @@ def make_big_folder(path: Path, bots: int = 60, matches: int = 200_000) -> Folde
         path,
         names,
         name="big",
+        options=options,
         matches=2 * deals,
         rules=Rules(rounds_to_win=1),
         faulty={names[-1]: 0.002},

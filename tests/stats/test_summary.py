@@ -10,6 +10,7 @@ from brisca.records.folder import Folder
 from brisca.records.search import find_replays
 from brisca.rules import Rules
 from brisca.stats import tally as tally_module
+from brisca.stats.duel import Duel
 from brisca.stats.league import league_table
 from brisca.stats.summary import summarise, summary_of
 from brisca.stats.tally import Tally
@@ -176,16 +177,21 @@ def test_a_tally_kept_up_to_date_equals_one_made_afresh(tmp_path, monkeypatch, d
 
 
 @pytest.mark.parametrize("duplicate", [True, False])
-def test_a_duel_is_scored_in_pairs_for_entrant_one(tmp_path, duplicate):
+def test_a_stored_duel_scores_as_the_live_one_did(tmp_path, duplicate):
     options = {**DUEL, "debug": "new"}
     folder = make_folder(
         tmp_path, ["new", "old"], matches=40, rules=SHORT, duplicate=duplicate, options=options
     )
-    with folder.open() as store:
-        wins = [result.winner == 1 for result in store.results(1)]
-    pairs = Counter(first + second for first, second in zip(wins[::2], wins[1::2], strict=True))
+    fed = Duel("new", "old", DUEL["duel"])
+    with folder.open(write=True) as store:
+        with store.transaction() as db:
+            db.execute(f"UPDATE matches SET ending = {match_pb2.MATCH_ENDING_WALKOVER} WHERE id = 7")
+        results = list(store.results(1))
+    for pair in zip(results[::2], results[1::2], strict=True):
+        fed.add(pair)
     found = summary(folder).to_json()
-    assert found["duel"]["pairs"] == [pairs[0], pairs[1], pairs[2]]
+    assert found["duel"] == fed.to_json()
+    assert sum(fed.pairs) == 19
     assert found["debug"] == "new"
 
 

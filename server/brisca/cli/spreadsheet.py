@@ -16,7 +16,9 @@ _COLUMNS = (
     *(f"thinking_{figure}_ms" for figure in Thinking._fields),
     *("reference", "version", "debug"),
 )
-_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_FORMULA = re.compile(r"\s*['=+\-@\uff1d\uff0b\uff0d\uff20]")
+_VALUE = re.compile(r"[\s($€£.]*\d[\d\s.,:/%)$€£e+-]*|true|false", re.IGNORECASE)
+_SHOWN_AS_WRITTEN = re.compile(r"[1-9][0-9]{0,10}")
 
 
 def standings_csv(summary: Summary) -> bytes:
@@ -40,7 +42,13 @@ def standings_csv(summary: Summary) -> bytes:
 
 
 def _cell(value: object) -> object:
+    """An apostrophe goes before text that a spreadsheet would run or alter, or that begins with one.
+
+    >>> [_cell(value) for value in ("=1+1", "007", "3-4", "'t Hart", "20260042", "3rd", -2)]
+    ["'=1+1", "'007", "'3-4", "''t Hart", '20260042', '3rd', -2]
+    """
     if not isinstance(value, str):
         return value
     text = printable(value)
-    return "'" + text if _FORMULA.match(text) else text
+    altered = _VALUE.fullmatch(text) and not _SHOWN_AS_WRITTEN.fullmatch(text)
+    return "'" + text if altered or _FORMULA.match(text) else text

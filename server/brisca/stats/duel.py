@@ -15,7 +15,7 @@ from brisca.v1 import match_pb2
 
 CONTESTED = (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
 """The endings that say something of a bot's strength."""
-_NEW = 1
+NEW = 1
 
 
 class Estimate(NamedTuple):
@@ -63,11 +63,15 @@ class Duel:
         """Count a pair of matches, unless one is missing, a walkover or void."""
         if len(pair) != 2 or any(result.ending not in CONTESTED for result in pair):
             return
-        self.pairs[sum(result.winner == _NEW for result in pair)] += 1
-        for result in pair:
-            lead = result.points0 - result.points1
-            self._points += lead if result.bot0 == _NEW else -lead
-            self._rounds += result.rounds0 + result.rounds1
+        won = sum(result.winner == NEW for result in pair)
+        lead = sum((one.points0 - one.points1) * (1 if one.bot0 == NEW else -1) for one in pair)
+        self.add_alike(1, won, lead, sum(result.rounds0 + result.rounds1 for result in pair))
+
+    def add_alike(self, pairs: int, won: int, lead: int, rounds: int) -> None:
+        """Pairs in each of which NEW won so many matches, with its lead in points over all their rounds."""
+        self.pairs[won] += pairs
+        self._points += lead
+        self._rounds += rounds
 
     @property
     def llr(self) -> float | None:

@@ -8,13 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from brisca.records import timing
-from brisca.records.packing import Result
-from brisca.records.store import RESULT_COLUMNS, Correction, Entrant, Store, Tournament
-from brisca.stats.duel import CONTESTED, Duel, pair_number
+from brisca.records.store import Correction, Entrant, Store, Tournament
+from brisca.stats.duel import CONTESTED, NEW, Duel
 from brisca.stats.ratings import Deals
 
 _ROWS_AT_ONCE = 40_000
 _ALIKE = "bot0, bot1, ending, winning_side, leg"
+_PAIR = (
+    "CASE leg WHEN 0 THEN (deal + 1) / 2 ELSE deal END AS pair, count(*) AS matches, "
+    f"sum(winning_side = (bot1 = {NEW})) AS won, sum(rounds0 + rounds1) AS rounds, "
+    f"sum(CASE bot0 WHEN {NEW} THEN points0 - points1 ELSE points1 - points0 END) AS lead"
+)
 
 
 class Thinking(NamedTuple):
@@ -109,7 +113,7 @@ class Tally:
         self.duel: Duel | None = None
         self._cursor = 0
         self._pairings: defaultdict[tuple[int, int], _Pairing] = defaultdict(_Pairing)
-        self._half_pairs: dict[int, Result] = {}
+        self._half_pairs: dict[int, tuple[int, int, int]] = {}
 
     def update(self, store: Store) -> None:
         with store.snapshot():
@@ -167,12 +171,18 @@ class Tally:
             self.totals[bot].add(rows)
 
     def _add_pairs(self, store: Store, source: str, duel: Duel) -> None:
-        for result in map(Result._make, store.query(f"SELECT {RESULT_COLUMNS} {source}")):
-            number = pair_number(result)
-            if half := self._half_pairs.pop(number, None):
-                duel.add((half, result))
+        """What `Duel.add` would count. A pair of which only half is here waits for the other."""
+        pairs = f"SELECT {_PAIR} {source} AND ending IN {CONTESTED} GROUP BY pair"
+        for half, won, number, lead, rounds in store.query(
+            "SELECT CASE matches WHEN 1 THEN pair END AS half, won, count(*), sum(lead), sum(rounds) "
+            f"FROM ({pairs}) GROUP BY half, won"
+        ):
+            if half is None:
+                duel.add_alike(number, won, lead, rounds)
+            elif other := self._half_pairs.pop(half, None):
+                duel.add_alike(1, won + other[0], lead + other[1], rounds + other[2])
             else:
-                self._half_pairs[number] = result
+                self._half_pairs[half] = (won, lead, rounds)
 
     def deals(self) -> dict[tuple[str, str], Deals]:
         """What ratings are fitted to, by the names of each pairing."""

@@ -1,0 +1,86 @@
+"""Reading a large tournament: `python -m tests.benchmarks.records`. It exits 1 if a target is missed."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from brisca.stats.ratings import Ratings
+from brisca.stats.summary import summary_of
+from brisca.stats.tally import Tally
+from tests.e2e.support import BRISCA
+from tests.records.sample import make_big_folder, make_folder
+
+MATCHES = 200_000
+RUNS = 5
+DUEL = {"duel": {"sprt": None, "alpha": 0.05, "beta": 0.05}}
+
+# A child's peak memory starts from its parent's, so the parent has to be a small process.
+PEAK = """
+import os, subprocess, sys
+with open(sys.argv[1], "w") as output:
+    _, status, usage = os.wait4(subprocess.Popen(sys.argv[2:], stdout=output).pid, 0)
+print(usage.ru_maxrss)
+sys.exit(status != 0)
+"""
+
+
+def median_seconds(work):
+    times = []
+    for _ in range(RUNS):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def standings_seconds(folder):
+    return median_seconds(lambda: subprocess.check_output([BRISCA, "standings", folder.path]))
+
+
+def rate(store):
+    tally = Tally(1)
+    tally.update(store)
+    Ratings(tally.deals())
+    return tally
+
+
+def peak_memories(path):
+    """Of exporting a new tournament, and of verifying that export and the folder."""
+    export, report = path / "replays.jsonl", path / "report"
+    commands = [(export, "export", path), (report, "verify", export), (report, "verify", path)]
+    return [
+        int(subprocess.check_output([sys.executable, "-c", PEAK, output, BRISCA, *command]))
+        for output, *command in commands
+    ]
+
+
+def figures(scratch):
+    """Each a name, what was measured, and the most that it may be."""
+    folder = make_big_folder(scratch / "class", 60, MATCHES)
+    with folder.open() as store:
+        yield "rating 60 bots from 200,000 stored matches, s", median_seconds(lambda: rate(store)), 2
+        tally = rate(store)
+        refresh = median_seconds(lambda: (tally.update(store), summary_of(tally, running=True)))
+        yield "refreshing their summary, s", refresh, 0.3
+    yield "brisca standings, 60 bots, s", standings_seconds(folder), 2
+    folder = make_big_folder(scratch / "duel", 2, MATCHES, DUEL)
+    yield "brisca standings, a duel, s", standings_seconds(folder), 2
+    small, large = (peak_memories(make_folder(scratch / str(n), "ab", matches=n).path) for n in (500, 5000))
+    for name, before, after in zip(("export", "verify FILE", "verify DIR"), small, large, strict=True):
+        yield f"brisca {name}: memory for ten times the matches, times", after / before, 1.3
+
+
+def main():
+    missed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, measured, most in figures(Path(scratch)):
+            missed |= measured > most
+            print(f"{name:62}{measured:7.2f}  at most {most}{'  MISSED' * (measured > most)}", flush=True)
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()
