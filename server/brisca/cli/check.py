@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from brisca.cli import hosting
 from brisca.cli.options import with_settings
 from brisca.errors import UsageError
 from brisca.text import count, printable
@@ -19,12 +20,10 @@ _INDENT = " " * 19
 @with_settings(only=["--move-time", "--bank", "--lag", "--startup-time", "--join-time", "--sandbox"])
 def command(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="A folder, a .py file, a command, or remote.")],
-    listen: Annotated[
-        str | None, typer.Option(metavar="HOST:PORT", help="For a remote bot. Default: loopback.")
-    ] = None,
-    tls_cert: Annotated[str | None, typer.Option(metavar="FILE", help="A PEM certificate chain.")] = None,
-    tls_key: Annotated[str | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
-    insecure: Annotated[bool, typer.Option("--insecure", help="Listen beyond loopback without TLS.")] = False,
+    listen: hosting.Listen = None,
+    tls_cert: hosting.TlsCert = None,
+    tls_key: hosting.TlsKey = None,
+    insecure: hosting.Insecure = False,
     *,
     overrides: dict[str, Any],
 ) -> None:
@@ -35,7 +34,6 @@ def command(
     from brisca.check.session import check_bot
     from brisca.cli.columns import shown
     from brisca.launch.naming import parse_bot
-    from brisca.referee.listening import Listening
     from brisca.tournament.settings import settings_from
 
     spec, settings = parse_bot(bot), settings_from(overrides)
@@ -49,7 +47,7 @@ def command(
         verdicts[finding.verdict] += 1
         _print(finding)
 
-    listening = Listening(listen or Listening.address, tls_cert, tls_key, insecure)
+    listening = hosting.listening_from(listen, tls_cert, tls_key, insecure)
     asyncio.run(check_bot(spec, settings, listening, report, _say))
     if verdicts.total() == verdicts["passed"]:
         print(shown(f"{spec.name} passed all {count(verdicts.total(), 'check')}."))
