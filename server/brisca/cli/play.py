@@ -1,0 +1,57 @@
+"""brisca play"""
+
+import sys
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from brisca.cli.options import with_settings
+from brisca.cli.view import ListenOption
+from brisca.errors import UsageError
+from brisca.text import printable
+
+
+@with_settings(only=["--seed", "--players", "--rounds-to-win", "--exchange", "--black-hand", "--sandbox"])
+def command(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="Your opponent, such as house:expert or bot.py.")],
+    overrides: dict[str, Any],
+    matches: Annotated[int, typer.Option(min=1, metavar="N", help="How many matches to play.")] = 1,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where to store them. Default: a new folder under runs/."),
+    ] = None,
+    listen: ListenOption = "127.0.0.1:0",
+) -> None:
+    """Play against a bot in your browser, with no clock."""
+    from brisca.records.folder import Folder
+    from brisca.web import listener
+    from brisca.web.play.chair import Chair
+    from brisca.web.play.referee import refereeing
+    from brisca.web.play.routes import TablePages
+    from brisca.web.server import PageServer, announce
+    from brisca.web.site import Site
+
+    if bot.rpartition("=")[2] == "remote":
+        raise UsageError("your opponent must be a bot that can be started here, such as house:greedy")
+    folder = Folder(out or Path("runs", time.strftime("play-%Y%m%d-%H%M%S")))
+    site = Site(folder, listener.listen(listen), show_private=False)
+    rules = overrides.pop("rules", {})
+    with refereeing(bot, folder, {"name": "play", "matches": matches, **rules, **overrides}) as referee:
+        print(printable(f"Starting {bot}."), file=sys.stderr)
+        chair = Chair(referee)
+        try:
+            chair.sit()
+            table = TablePages(chair, site.streams)
+            announce(site.listener.url + table.path)
+            print(
+                printable(f"Your table is ready. Matches go to {folder.path}. Ctrl-C leaves."),
+                file=sys.stderr,
+            )
+            PageServer(site, table.routes).run()
+        except KeyboardInterrupt:
+            if not chair.finished:
+                raise
+        finally:
+            chair.leave()

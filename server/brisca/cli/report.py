@@ -1,0 +1,38 @@
+"""brisca report"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from brisca.cli.reading import FolderArgument, TournamentOption
+from brisca.errors import UsageError
+from brisca.text import count, printable
+
+
+def command(
+    folder: FolderArgument,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE.html", help="The file to write.")],
+    replays: Annotated[
+        int, typer.Option(min=0, max=10_000, metavar="N", help="How many replays to include.")
+    ] = 20,
+    show_private: Annotated[
+        bool, typer.Option("--show-private", help="Include the bots' notes and fault details.")
+    ] = False,
+    tournament: TournamentOption = None,
+) -> None:
+    """Write standings and replays as one file that works offline."""
+    from brisca.records.folder import Folder, write_whole
+    from brisca.web.report import make_report
+
+    # This also keeps a slip of the shell's completion from overwriting brisca.db.
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"a report's name must end in .html, as in report.html, but {out} does not")
+    html, held, withheld = make_report(Folder(folder), tournament, replays=replays, show_private=show_private)
+    try:
+        write_whole(out, html)
+    except OSError as error:
+        raise UsageError(f"cannot write {out}: {error.strerror}") from None
+    why = " The gauntlet is unfinished, and a replay would give its deals away." if withheld else ""
+    print(printable(f"Wrote {out} with {count(held, 'replay')}.{why}"), file=sys.stderr)

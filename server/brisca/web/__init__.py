@@ -1,0 +1,1 @@
+"""Pages over the records, and a seat for a person."""

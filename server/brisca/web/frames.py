@@ -1,0 +1,129 @@
+"""Positions as the card table draws them, each with its caption. static/types.d.ts describes a frame."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from brisca.rules import Action, ActionKind, Card, RoundEnding, RoundResult, Trick
+from brisca.text import count, printable
+from brisca.v1 import match_pb2
+
+Frame = dict[str, Any]
+
+
+class Sight(NamedTuple):
+    """What is on the table. A card that is not known is None."""
+
+    dealer: int
+    hands: Sequence[Sequence[Card | None]]
+    face_up: Card | None
+    stock: int
+    leader: int
+    table: tuple[Card, ...] = ()
+    tricks: tuple[Trick, ...] = ()
+    points: tuple[int, int] = (0, 0)
+
+    @property
+    def to_move(self) -> int:
+        return (self.leader + len(self.table)) % len(self.hands)
+
+
+def card_name(card: Card) -> str:
+    return f"the {card.number} of {card.suit!s}"
+
+
+class Narrator:
+    """Makes one match's frames, in order. The past tense of its captions suits both "you" and a bot."""
+
+    def __init__(self, seats: Sequence[str], rounds_to_win: int) -> None:
+        self.seats = [printable(name) for name in seats]
+        self.rounds_to_win = rounds_to_win
+        self.round = 0
+        self.moves = 0
+        """Those made in this round."""
+        self._rounds_won = [0, 0]
+
+    def who(self, seat: int) -> str:
+        return self.seats[seat] + (f" (seat {seat})" if len(self.seats) > 2 else "")
+
+    def deal(self, sight: Sight) -> Frame:
+        self.round += 1
+        self.moves = 0
+        turned = f" and turned up {card_name(sight.face_up)}" if sight.face_up else ""
+        return self.frame("deal", sight, None, f"{self.who(sight.dealer)} dealt{turned}.")
+
+    def move(self, before: Sight, action: Action, after: Sight, *, substituted: bool = False) -> Frame:
+        self.moves += 1
+        seat, face_up = before.to_move, before.face_up
+        who = self.who(seat)
+        if action.card is None:
+            shown = [str(Card.of(face_up.suit, number)) for number in (1, 3, 12)] if face_up else []
+            frame = self.frame("black", after, seat, f"{who} showed the Black Hand.", shown=shown)
+            frame["hands"][seat] = shown or frame["hands"][seat]
+            return frame
+        card = card_name(action.card)
+        if action.kind == ActionKind.EXCHANGE and face_up:
+            text = f"{who} swapped {card} for {card_name(face_up)}."
+            return self.frame("exchange", after, seat, text, shown=[str(action.card), str(face_up)])
+        text = f"The referee played {card} for {who}." if substituted else f"{who} played {card}."
+        if after.table:
+            return self.frame("play", after, seat, text)
+        trick = after.tricks[-1]
+        return self.frame(
+            "play",
+            after,
+            seat,
+            f"{text} {self.who(trick.winning_seat)} took the trick, worth {count(trick.points, 'point')}.",
+            trick=len(after.tricks),
+            table=self._table(trick.leader, trick.cards),
+            taken={"seat": trick.winning_seat, "points": trick.points},
+        )
+
+    def end_round(self, last: Frame, result: RoundResult) -> Frame:
+        side = result.winning_side
+        self._rounds_won[side] += 1
+        how = {
+            RoundEnding.POINTS: f", {result.points[side]} to {result.points[1 - side]}",
+            RoundEnding.LAST_TRICK: " on the last trick, at 60 all",
+            RoundEnding.BLACK_HAND: " with the Black Hand",
+        }[result.ending]
+        verdict = f"{self.seats[side]} won round {self.round}{how}."
+        return {**last, "to_move": None, "rounds_won": self._rounds_won[:], "verdict": verdict}
+
+    def end_match(self, last: Frame, result: match_pb2.MatchResult) -> Frame:
+        verdict = f"{last['verdict']}\n{outcome(self.seats, result)}".strip()
+        return {**last, "to_move": None, "verdict": verdict}
+
+    def frame(self, kind: str, sight: Sight, seat: int | None, text: str, **more: Any) -> Frame:
+        return {
+            "anchor": f"{self.round}:{self.moves}",
+            "kind": kind,
+            "round": self.round,
+            "trick": len(sight.tricks) + 1,
+            "dealer": sight.dealer,
+            "seat": seat,
+            "to_move": sight.to_move,
+            "hands": [[card and str(card) for card in hand] for hand in sight.hands],
+            "table": self._table(sight.leader, sight.table),
+            "taken": None,
+            "face_up": sight.face_up and str(sight.face_up),
+            "stock": sight.stock,
+            "points": sight.points,
+            "rounds_won": self._rounds_won[:],
+            "text": text,
+            "shown": [],
+            "verdict": "",
+            **more,
+        }
+
+    def _table(self, leader: int, cards: Sequence[Card]) -> list[tuple[int, str]]:
+        return [(seat % len(self.seats), str(card)) for seat, card in enumerate(cards, leader)]
+
+
+def outcome(seats: Sequence[str], result: match_pb2.MatchResult) -> str:
+    if not result.HasField("winning_side"):
+        return "The match is void."
+    side = result.winning_side
+    if result.ending == match_pb2.MATCH_ENDING_PLAYED:
+        return f"{seats[side]} won the match, {result.rounds_won[side]} to {result.rounds_won[1 - side]}."
+    how = "forfeit" if result.ending == match_pb2.MATCH_ENDING_FORFEIT else "walkover"
+    return f"{seats[side]} won the match by {how}."

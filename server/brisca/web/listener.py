@@ -1,0 +1,57 @@
+"""The socket that pages are served on, and who can reach it."""
+
+import errno
+import ipaddress
+import socket
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from brisca.errors import UsageError
+
+
+class PortInUse(UsageError):
+    pass
+
+
+@dataclass(frozen=True)
+class Listener:
+    socket: socket.socket
+    host: str
+    """As the user wrote it."""
+    loopback: bool
+    url: str
+
+    def answers_to(self, host_header: str) -> bool:
+        """A site that points its own name at 127.0.0.1 could otherwise read a loopback server's pages."""
+        if not self.loopback:
+            return True
+        try:
+            name = urlsplit(f"//{host_header}").hostname or ""
+            return name in ("localhost", self.host) or ipaddress.ip_address(name).is_loopback
+        except ValueError:
+            return False
+
+
+def listen(address: str) -> Listener:
+    """Port 0 picks a free one."""
+    try:
+        parts = urlsplit(f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not host or port is None or parts.netloc != address or "@" in address:
+        raise UsageError(f"the pages' address must be HOST:PORT, such as 127.0.0.1:8000, not {address!r}")
+    try:
+        # Where a name has both, IPv4 is the one that every browser and container can reach.
+        family, *_, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        bound = socket.create_server(place, family=family, backlog=512)
+    except (socket.gaierror, UnicodeError):
+        raise UsageError(f"cannot serve the pages on {address}: no such host") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise PortInUse(f"{address} is in use: stop what listens there, or choose another port") from None
+        cause = error.strerror and error.strerror.partition(" (")[0]
+        raise UsageError(f"cannot serve the pages on {address}: {cause}") from None
+    ip = ipaddress.ip_address(bound.getsockname()[0])
+    name = socket.gethostname() if ip.is_unspecified else f"[{host}]" if ":" in host else host
+    return Listener(bound, host, ip.is_loopback, f"http://{name}:{bound.getsockname()[1]}/")

@@ -1,0 +1,1 @@
+"""A person at the table, as a remote entrant of a real tournament."""

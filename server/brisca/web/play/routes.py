@@ -1,0 +1,65 @@
+"""The page at which a person plays."""
+
+import asyncio
+import json
+import secrets
+from collections.abc import AsyncIterator
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from brisca.web.play.chair import Chair
+from brisca.web.rendering import render
+from brisca.web.streams import Streams, event_stream
+
+_LOOK_SECONDS = 0.04
+_MOST_BODY_BYTES = 200
+
+
+class TablePages:
+    """They lie under a secret path, so no other site, and no other user of the machine, can see or move."""
+
+    def __init__(self, chair: Chair, streams: Streams) -> None:
+        self._chair = chair
+        self._streams = streams
+        self.path = f"table/{secrets.token_urlsafe(16)}/"
+        self.routes = [
+            Route(f"/{self.path}", self._page),
+            Route(f"/{self.path}events", self._events),
+            Route(f"/{self.path}move", self._move, methods=["POST"]),
+        ]
+
+    async def _page(self, request: Request) -> Response:
+        return HTMLResponse(render("play.html", seen=len(self._chair.events)))
+
+    async def _events(self, request: Request) -> Response:
+        last = request.headers.get("last-event-id", "")
+        return event_stream(
+            self._after(int(last) if last.isascii() and last.isdigit() and len(last) < 10 else 0)
+        )
+
+    async def _after(self, sent: int) -> AsyncIterator[str]:
+        while not self._streams.finishing:
+            for event in self._chair.events[sent:]:
+                sent += 1
+                yield f"id: {sent}\ndata: {json.dumps(event)}\n\n"
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    async def _move(self, request: Request) -> Response:
+        if request.headers.get("origin", "").partition("://")[2] != request.headers.get("host"):
+            raise HTTPException(403, "Only the table's own page can move.")
+        body = b""
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _MOST_BODY_BYTES:
+                raise HTTPException(413, "That is too long for a move.")
+        try:
+            asked = json.loads(body)
+            turn, action = asked["turn"], str(asked["action"])
+        except (ValueError, KeyError, TypeError):
+            raise HTTPException(400, "A move has a turn and an action.") from None
+        if not self._chair.move(turn, action):
+            raise HTTPException(409, "That move is not open.")
+        return Response(status_code=204)

@@ -1,0 +1,87 @@
+"""Pages beside a referee, in a process of their own so that no reader can hold up the clocks."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from brisca.errors import BriscaError, UsageError
+from brisca.web.listener import Listener, PortInUse, listen
+
+_NICENESS = 10
+_STOP_SECONDS = 5
+_HANDOVER_SECONDS = 2
+"""How long the pages of a referee that has just died may still hold the port."""
+
+
+@contextmanager
+def pages_beside(folder: Path, address: str, *, show_private: bool) -> Iterator[str]:
+    """Serve a folder, which need not exist yet, and yield the URL. A bad address raises UsageError at once.
+
+    The pages end when their standard input does, and so with this process however it dies. Leave this context
+    after releasing the folder's lock, and open browsers are left with the tournament's last state.
+    """
+    order = json.dumps([str(folder.absolute()), address, show_private])
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, order],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        # Out of Ctrl-C's reach. A new session would be too, but Linux weighs niceness only within one.
+        process_group=None if sys.platform == "win32" else 0,
+    ) as child:
+        assert child.stdin and child.stdout
+        try:
+            url, refusal = json.loads(child.stdout.readline() or "[null, null]")
+            if not url:
+                raise UsageError(refusal) if refusal else BriscaError("the pages' process did not start")
+            yield url
+        finally:
+            child.stdin.close()
+            try:
+                child.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                child.kill()
+
+
+def _listen_patiently(address: str) -> Listener:
+    deadline = time.monotonic() + _HANDOVER_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PortInUse):
+            return listen(address)
+        time.sleep(0.05)
+    return listen(address)
+
+
+def _main(folder: str, address: str, show_private: bool) -> None:
+    try:
+        listener = _listen_patiently(address)
+    except UsageError as refusal:
+        print(json.dumps([None, str(refusal)]))
+        return
+    # The referee is waiting for this line, so the slow imports come after it.
+    print(json.dumps([listener.url, None]), flush=True)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from brisca.records.folder import Folder
+    from brisca.web.server import PageServer
+    from brisca.web.site import Site
+
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    server = PageServer(Site(Folder(Path(folder)), listener, show_private=show_private))
+
+    def follow_referee() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        server.should_exit = True
+
+    threading.Thread(target=follow_referee, daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        server.run()
+
+
+if __name__ == "__main__":
+    _main(*json.loads(sys.argv[1]))

@@ -1,0 +1,53 @@
+"""Templates, and the filters that they use."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from brisca.records.times import utc
+from brisca.stats.figures import CORRECTIONS, LABELS, percent, signed
+from brisca.text import count, duration, printable
+from brisca.web import charts
+from brisca.web.privacy import public_reason
+
+STATIC = Path(__file__).with_name("static")
+
+
+def brief_time(seconds: float) -> str:
+    """
+    >>> brief_time(0.000042), brief_time(0.0123), brief_time(9.5)
+    ('42 µs', '12.3 ms', '9.5 s')
+    """
+    return f"{seconds * 1e6:.0f} µs" if 0 < seconds < 0.001 else duration(seconds) if seconds else "0 s"
+
+
+def _shown(value: object) -> object:
+    # Markup is a subclass, and is left alone.
+    return printable(value, keep="\n") if type(value) is str else value
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("brisca.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    finalize=_shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters.update(
+    number="{:,}".format,
+    counted=count,
+    time=brief_time,
+    percent=percent,
+    signed=signed,
+    utc=utc,
+    public_reason=public_reason,
+)
+_TEMPLATES.globals.update(charts=charts, LABELS=LABELS, CORRECTIONS=CORRECTIONS)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)

@@ -1,0 +1,136 @@
+"""A stored match, made ready for the viewer, and rid of what its reader may not see."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from brisca.records.ids import MatchId
+from brisca.records.positions import Step, walk
+from brisca.rules import Round
+from brisca.text import printable
+from brisca.v1 import match_pb2, replay_pb2
+from brisca.web.frames import Frame, Narrator, Sight, outcome
+from brisca.web.rendering import brief_time
+
+ENDINGS: dict[int, str] = {
+    match_pb2.MATCH_ENDING_FORFEIT: "forfeit",
+    match_pb2.MATCH_ENDING_WALKOVER: "walkover",
+    match_pb2.MATCH_ENDING_VOID: "void",
+}
+_FAULTS = {
+    match_pb2.FAULT_KIND_ILLEGAL_ACTION: "made an illegal move",
+    match_pb2.FAULT_KIND_TIMEOUT: "ran out of time",
+    match_pb2.FAULT_KIND_DISCONNECT: "ran out of time while disconnected",
+    match_pb2.FAULT_KIND_CRASH: "crashed",
+    match_pb2.FAULT_KIND_BOT_ERROR: "reported an error",
+}
+
+
+@dataclass(frozen=True)
+class ShownReplay:
+    id: str
+    sides: tuple[str, str]
+    outcome: str
+    leg: int
+    other_leg: str | None
+    faults: list[Frame]
+    data: dict[str, Any]
+    """For static/viewer.js. A walkover has no frames."""
+
+
+def shown_replay(match_id: MatchId, replay: replay_pb2.Replay, *, private: bool) -> ShownReplay:
+    script = _Script(replay, private)
+    frames = list(script.frames())
+    if frames:
+        frames[-1] = script.narrator.end_match(frames[-1], replay.result)
+    seats = script.narrator.seats
+    return ShownReplay(
+        id=str(match_id),
+        sides=(seats[0], seats[1]),
+        outcome=outcome(seats, replay.result),
+        leg=match_id.leg,
+        other_leg=str(match_id._replace(leg=3 - match_id.leg)) if match_id.leg else None,
+        faults=[frame for frame in frames if frame["kind"] == "fault"],
+        data={
+            "id": str(match_id),
+            "seats": seats,
+            "rounds_to_win": replay.rules.rounds_to_win,
+            "frames": frames,
+        },
+    )
+
+
+class _Script:
+    def __init__(self, replay: replay_pb2.Replay, private: bool) -> None:
+        self.narrator = Narrator(replay.seats, replay.rules.rounds_to_win)
+        self._replay = replay
+        self._private = private
+        self._banks = [replay.clock.bank_ms / 1000] * len(replay.seats)
+        self._faults = 0
+
+    def frames(self) -> Iterator[Frame]:
+        made: tuple[Step, Sight] | None = None
+        # A step's position shows its move only once the walk has gone on.
+        for step in walk(self._replay):
+            if made:
+                yield from self._move(*made)
+            sight = _sight(step.position)
+            if step.number == 1:
+                yield self._with_banks(self.narrator.deal(sight))
+            yield from (self._fault(fault, step.seat, sight) for fault in step.faults)
+            made = step, sight
+        if made:
+            yield from self._move(*made)
+
+    def _move(self, step: Step, before: Sight) -> Iterator[Frame]:
+        move = step.move
+        if move is None or step.action is None:
+            return
+        frame = self.narrator.move(before, step.action, _sight(step.position), substituted=move.substituted)
+        if not move.substituted:
+            self._charge(step.seat, move.elapsed_us / 1e6)
+            frame["timing"] = f"Thought for {brief_time(move.elapsed_us / 1e6)}."
+        if self._private and move.note:
+            frame["note"] = printable(move.note, keep="\n")
+        if step.position.result:
+            frame = self.narrator.end_round(frame, step.position.result)
+        yield self._with_banks(frame)
+
+    def _fault(self, fault: match_pb2.Fault, seat: int, sight: Sight) -> Frame:
+        self._faults += 1
+        timing = f"Charged {brief_time(fault.elapsed_ms / 1000)}"
+        if fault.HasField("clock"):
+            self._banks[seat] = fault.clock.bank_ms / 1000
+            timing += f" of the {brief_time((fault.clock.move_ms + fault.clock.bank_ms) / 1000)} that it had"
+        if fault.credited_ms:
+            timing += f", and not for {brief_time(fault.credited_ms / 1000)} of the referee's own delay"
+        self._charge(seat, fault.elapsed_ms / 1000)
+        text = f"{self.narrator.who(seat)} {_FAULTS.get(fault.kind, 'made a fault')}."
+        frame = self.narrator.frame("fault", sight, seat, text, timing=f"{timing}.")
+        frame["anchor"] = f"fault-{self._faults}"
+        if self._private:
+            output = f"\nIts last output:\n{fault.output.rstrip()}" if fault.output.strip() else ""
+            frame["note"] = printable(fault.detail + output, keep="\n\t")
+        return self._with_banks(frame)
+
+    def _charge(self, seat: int, seconds: float) -> None:
+        over = max(seconds - self._replay.clock.move_ms / 1000, 0)
+        self._banks[seat] = max(self._banks[seat] - over, 0)
+
+    def _with_banks(self, frame: Frame) -> Frame:
+        if self._replay.HasField("clock"):
+            frame["banks"] = [brief_time(bank) for bank in self._banks]
+        return frame
+
+
+def _sight(position: Round) -> Sight:
+    return Sight(
+        position.dealer,
+        [tuple(hand) for hand in position.hands],
+        position.face_up,
+        len(position.stock),
+        position.leader,
+        position.table,
+        position.tricks,
+        position.points,
+    )

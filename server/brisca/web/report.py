@@ -1,0 +1,85 @@
+"""A tournament as one HTML file that needs nothing else."""
+
+import base64
+import hashlib
+import re
+import time
+from collections.abc import Iterator
+from itertools import groupby, islice, zip_longest
+
+from markupsafe import Markup
+
+from brisca.records.folder import Folder
+from brisca.records.packing import Result
+from brisca.records.search import find_matches
+from brisca.records.store import Store
+from brisca.web.boards import Board, Boards
+from brisca.web.privacy import Audience
+from brisca.web.rendering import STATIC, render
+from brisca.web.replays import ENDINGS, shown_replay
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+
+
+def make_report(
+    folder: Folder, tournament: str | None, *, replays: int, show_private: bool
+) -> tuple[str, int, bool]:
+    """The HTML, how many replays it holds, and whether they were withheld from an unfinished gauntlet."""
+    with folder.open() as store, store.snapshot():
+        board = Boards(folder).board(store, store.tournament(tournament).id)
+        withheld = not Audience(local=False, private=show_private).sees_replays(
+            board.tournament, board.summary
+        )
+        chosen = [] if withheld else list(islice(_best_first(store, board, replays), replays))
+        stored = [(result, store.replay(result.match_id)) for result in chosen]
+    matches = [shown_replay(one.match_id, replay, private=show_private) for one, replay in stored if replay]
+    script = _joined_modules("report.js", set())
+    style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("site.css", "table.css"))
+    html = render(
+        "report.html",
+        board=board,
+        base=None,
+        private=show_private,
+        results=chosen,
+        matches=matches,
+        withheld=withheld,
+        endings=ENDINGS,
+        made=time.time(),
+        script=Markup(script),
+        style=Markup(style),
+        icon="data:image/svg+xml;base64," + base64.b64encode((STATIC / "icon.svg").read_bytes()).decode(),
+        policy=f"default-src 'none'; script-src '{_hash(script)}'; style-src '{_hash(style)}'; "
+        "img-src data:; base-uri 'none'; form-action 'none'",
+    )
+    return html, len(matches), withheld
+
+
+def _best_first(store: Store, board: Board, most: int) -> Iterator[Result]:
+    """A deal from each pairing, the best-placed first; then a second from each, and so on."""
+    places = {board.numbers[row.bot]: place for place, row in enumerate(board.rows)}
+    counted = {board.numbers[row.bot] for row in board.rows if row.status != "disqualified"}
+    deals: dict[tuple[int, int], list[list[Result]]] = {}
+    results = find_matches(store, board.tournament.id) if most else ()
+    for (first, second, _), legs in groupby(results, lambda one: (one.first, one.second, one.deal)):
+        kept = deals.setdefault((first, second), [])
+        if len(kept) < most and {first, second} <= counted:
+            dealt = [leg for leg in legs if ENDINGS.get(leg.ending) in (None, "forfeit")]
+            kept += [dealt] if dealt else []
+    pairings = sorted(deals, key=lambda pairing: sorted((places[bot] for bot in pairing), reverse=True))
+    for turn in zip_longest(*(deals[pairing] for pairing in pairings), fillvalue=()):
+        for deal in turn:
+            yield from deal
+
+
+def _joined_modules(name: str, included: set[str]) -> str:
+    """A module after all that it imports, as one: a page opened from disk may not load others."""
+    if name in included:
+        return ""
+    included.add(name)
+    source = (STATIC / name).read_text(encoding="utf-8")
+    needed = "".join(_joined_modules(other, included) for other in _IMPORT.findall(source))
+    return needed + _IMPORT.sub("", source)
+
+
+def _hash(text: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

@@ -1,0 +1,264 @@
+"""The read-only pages of a folder.
+
+Handlers do their work on the event loop. No clock shares it, and one request at a time needs no locks.
+"""
+
+import gzip
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from brisca.errors import BriscaError
+from brisca.records.folder import Folder
+from brisca.records.ids import MatchId
+from brisca.records.search import count_matches, find_matches
+from brisca.records.store import Store
+from brisca.web.boards import Board, Boards, in_league
+from brisca.web.listener import Listener
+from brisca.web.privacy import Audience
+from brisca.web.rendering import render
+from brisca.web.replays import ENDINGS, shown_replay
+from brisca.web.streams import Streams, event_stream
+
+_MATCHES_A_PAGE = 50
+_TOURNAMENTS_A_PAGE = 20
+_FAULTY_MATCHES = 10
+_FILTERS = {"": "All matches", "lost": "Lost by the bot", "faults": "With a fault"}
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+_REST_SECONDS = (1, 5)
+_REST_FOR_WORK = 30
+"""A live page is made again only after so many times the CPU time that it last took, within those limits."""
+
+
+@dataclass
+class _Page:
+    html: str
+    version: str = ""
+
+    @cached_property
+    def compressed(self) -> bytes:
+        return gzip.compress(self.html.encode(), 4)
+
+    def response(self, request: Request, status: int = 200) -> Response:
+        if "gzip" not in request.headers.get("accept-encoding", ""):
+            return HTMLResponse(self.html, status)
+        return HTMLResponse(self.compressed, status, {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
+
+
+_Draft = tuple[str, Callable[[], str]]
+"""A live page's version, and how to render it should that be new."""
+
+
+class _LivePage:
+    """One rendering that all its readers share."""
+
+    def __init__(self, draft: Callable[[], _Draft], streams: Streams) -> None:
+        self._draft = draft
+        self._streams = streams
+        self._page = _Page("")
+        self._due = 0.0
+        self._final = False
+
+    def latest(self) -> _Page:
+        if time.monotonic() >= self._due or self._streams.finishing != self._final:
+            began = time.thread_time()
+            version, make = self._draft()
+            if version != self._page.version:
+                self._page = _Page(make(), version)
+            least, most = _REST_SECONDS
+            rest = _REST_FOR_WORK * (time.thread_time() - began)
+            self._due = time.monotonic() + min(max(rest, least), most)
+            self._final = self._streams.finishing
+        return self._page
+
+    def version(self) -> str:
+        with suppress(BriscaError, HTTPException):
+            self.latest()
+        return self._page.version
+
+    def response(self, request: Request) -> Response:
+        page = self.latest()
+        if "live" in request.query_params and request.method == "GET":
+            return event_stream(self._streams.changes(self.version))
+        return page.response(request)
+
+
+class Site:
+    def __init__(self, folder: Folder, listener: Listener, *, show_private: bool) -> None:
+        self.listener = listener
+        self.streams = Streams()
+        self._folder = folder
+        self._show_private = show_private
+        self._boards = Boards(folder)
+        self._live = lru_cache(32)(lambda draft, *asked: _LivePage(lambda: draft(*asked), self.streams))
+        self.routes = [
+            Route("/", self._home),
+            Route("/tournaments", self._tournaments),
+            Route("/tournaments/{tournament}", self._standings),
+            Route("/tournaments/{tournament}/bots/{bot}", self._bot),
+            Route("/tournaments/{tournament}/matches", self._matches),
+            Route("/matches/{match}", self._match),
+        ]
+
+    def read_ahead(self) -> None:
+        """Add up the stored matches now, so that the first reader need not wait for that."""
+        self._draft_home(Audience(local=False, private=False))
+
+    async def problem(self, request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            status, text = error.status_code, error.detail
+        else:
+            # Its text may name a path.
+            status = 503
+            text = str(error) if self._audience(request).private else "The results cannot be read just now."
+        return _Page(render("problem.html", status=status, text=text)).response(request, status)
+
+    def _audience(self, request: Request) -> Audience:
+        local = self.listener.loopback and not any(name in request.headers for name in _PROXY_HEADERS)
+        return Audience(local, private=local or self._show_private)
+
+    def _board(self, store: Store, number: int) -> Board:
+        if not list(store.query("SELECT 1 FROM tournaments WHERE id = ?", (number,))):
+            raise HTTPException(404, "There is no such tournament.")
+        return self._boards.board(store, number)
+
+    def _context(self, store: Store, board: Board, audience: Audience) -> dict[str, Any]:
+        return {
+            "board": board,
+            "base": f"/tournaments/{board.tournament.id}",
+            "arena": _is_arena(store),
+            "private": audience.private,
+            "replays": audience.sees_replays(board.tournament, board.summary),
+        }
+
+    async def _home(self, request: Request) -> Response:
+        return self._live(self._draft_home, self._audience(request)).response(request)
+
+    async def _tournaments(self, request: Request) -> Response:
+        page = _number(request.query_params.get("page") or "1")
+        return self._live(self._draft_tournaments, page).response(request)
+
+    async def _standings(self, request: Request) -> Response:
+        number = _number(request.path_params["tournament"])
+        return self._live(self._draft_standings, number, self._audience(request)).response(request)
+
+    def _draft_home(self, audience: Audience) -> _Draft:
+        if self._folder.database.exists():
+            with self._folder.open() as store:
+                if _is_arena(store):
+                    return self._draft_tournaments(1)
+                if only := store.tournaments():
+                    return self._draft_standings(only[0].id, audience)
+        return "waiting", lambda: render("waiting.html", version="waiting")
+
+    def _draft_standings(self, number: int, audience: Audience) -> _Draft:
+        with self._folder.open() as store:
+            board = self._board(store, number)
+            context = self._context(store, board, audience)
+        return board.version, lambda: render("standings.html", version=board.version, **context)
+
+    def _draft_tournaments(self, page: int) -> _Draft:
+        with self._folder.open() as store:
+            every = store.tournaments()
+            listed = every[::-1][(page - 1) * _TOURNAMENTS_A_PAGE : page * _TOURNAMENTS_A_PAGE]
+            boards = [self._boards.board(store, one.id) for one in listed]
+            rated = [self._boards.board(store, one.id) for one in in_league(every) if page == 1]
+        version = "-".join([str(len(every)), *(board.version for board in boards + rated)])
+        return version, lambda: render(
+            "tournaments.html",
+            version=version,
+            arena=True,
+            boards=boards,
+            league=self._boards.league(rated),
+            rated=len(rated),
+            page=page,
+            pages=_pages(len(every), _TOURNAMENTS_A_PAGE),
+        )
+
+    async def _bot(self, request: Request) -> Response:
+        with self._folder.open() as store:
+            board = self._board(store, _number(request.path_params["tournament"]))
+            number = _entrant(board, request.path_params["bot"])
+            faulty = find_matches(store, board.tournament.id, bot=number, faults=True, limit=_FAULTY_MATCHES)
+            html = render(
+                "bot.html",
+                number=number,
+                row=next(row for row in board.rows if row.bot == board.names[number]),
+                faulty=list(faulty),
+                endings=ENDINGS,
+                **self._context(store, board, self._audience(request)),
+            )
+        return _Page(html).response(request)
+
+    async def _matches(self, request: Request) -> Response:
+        asked = request.query_params
+        show, page = asked.get("show", ""), _number(asked.get("page") or "1")
+        if show not in _FILTERS:
+            raise HTTPException(404, "There is no such filter.")
+        with self._folder.open() as store:
+            board = self._board(store, _number(request.path_params["tournament"]))
+            bots = [_entrant(board, asked[name]) for name in ("bot", "opponent") if asked.get(name)]
+            bot, opponent, *_ = *dict.fromkeys(bots), None, None
+            wanted: dict[str, Any] = {"bot": bot, "opponent": opponent, **({show: True} if show else {})}
+            total = count_matches(store, board.tournament.id, **wanted)
+            pages = _pages(total, _MATCHES_A_PAGE)
+            page = min(page, pages)
+            start = (page - 1) * _MATCHES_A_PAGE
+            found = find_matches(store, board.tournament.id, **wanted, limit=_MATCHES_A_PAGE, offset=start)
+            html = render(
+                "matches.html",
+                results=list(found),
+                total=total,
+                page=page,
+                pages=pages,
+                chosen={"bot": bot or "", "opponent": opponent or "", "show": show},
+                filters=_FILTERS,
+                endings=ENDINGS,
+                **self._context(store, board, self._audience(request)),
+            )
+        return _Page(html).response(request)
+
+    async def _match(self, request: Request) -> Response:
+        try:
+            match_id = MatchId.parse(request.path_params["match"])
+        except ValueError as error:
+            raise HTTPException(404, f"{error}.") from None
+        audience = self._audience(request)
+        with self._folder.open() as store:
+            context = self._context(store, self._board(store, match_id.tournament), audience)
+            if not context["replays"]:
+                raise HTTPException(403, "Every entrant meets the same deals, so replays wait for the end.")
+            replay = store.replay(match_id)
+        if replay is None:
+            raise HTTPException(404, f"Match {match_id} is not among the finished matches.")
+        match = shown_replay(match_id, replay, private=audience.private)
+        return _Page(render("match.html", match=match, **context)).response(request)
+
+
+def _is_arena(store: Store) -> bool:
+    [(several,)] = store.query("SELECT count(*) > 1 FROM tournaments")
+    return bool(several or in_league(store.tournaments()))
+
+
+def _number(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text)):
+        raise HTTPException(404, "There is no such page.")
+    return int(text)
+
+
+def _entrant(board: Board, text: str) -> int:
+    if _number(text) not in board.names:
+        raise HTTPException(404, "There is no such bot.")
+    return int(text)
+
+
+def _pages(rows: int, size: int) -> int:
+    return max(-(-rows // size), 1)

@@ -1,0 +1,8 @@
+// A match's page.
+
+import { part } from "./dom.js";
+import { Viewer } from "./viewer.js";
+
+const viewer = new Viewer(JSON.parse(part("replay", HTMLScriptElement).text), "");
+viewer.open(location.hash.slice(1));
+addEventListener("hashchange", () => viewer.open(location.hash.slice(1)));

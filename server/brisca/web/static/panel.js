@@ -1,0 +1,60 @@
+// Beside the table: the score, what has just happened, and the round so far.
+
+import { cardChip } from "./cards.js";
+import { make, part } from "./dom.js";
+
+/** @param {Game} game @param {Frame} frame */
+export function showScore(game, frame) {
+  const sides = [0, 1].map((side) => {
+    const bar = make("span", "");
+    bar.style.width = `${(100 * frame.points[side]) / 120}%`;
+    const row = make(
+      "div",
+      `score-side side${side}`,
+      make("bdi", "name", game.seats[side]),
+      make("b", "rounds", String(frame.rounds_won[side])),
+      make("b", "points", String(frame.points[side])),
+      make("span", "points-bar", bar),
+    );
+    return row;
+  });
+  const heads = [`First to ${game.rounds_to_win}`, "Rounds", "Points"].map((text) => make("span", "", text));
+  part("score", HTMLElement).replaceChildren(make("div", "score-head", ...heads), ...sides);
+  part("where", HTMLElement).textContent = `Round ${frame.round}, trick ${frame.trick}`;
+}
+
+/** @param {Frame} frame */
+export function showCaption(frame) {
+  const caption = part("caption", HTMLElement);
+  caption.classList.toggle("fault", frame.kind === "fault");
+  caption.replaceChildren(make("p", "", frame.text, " ", make("span", "quiet", frame.timing ?? "")));
+  if (frame.note) caption.append(make("p", "note", frame.note));
+  if (frame.verdict) caption.append(make("p", "unseen", frame.verdict));
+}
+
+/** Whether a frame gets a line in the round's log. @param {Frame} frame */
+export function isLogged(frame) {
+  return frame.kind === "play" ? frame.taken !== null : ["exchange", "black", "fault"].includes(frame.kind);
+}
+
+/** @param {Game} game @param {Frame} frame @param {"a" | "div"} tag */
+export function logLine(game, frame, tag) {
+  const seat = frame.taken?.seat ?? frame.seat ?? 0;
+  const cards = frame.taken ? frame.table.map(([, card]) => card) : frame.shown;
+  const word = { exchange: "swap", black: "Black Hand", fault: "fault", deal: "", play: "", next: "" }[frame.kind];
+  return make(
+    tag,
+    `log-line side${seat % 2} is-${frame.kind}`,
+    make("span", "quiet", frame.taken ? String(frame.trick) : ""),
+    make("span", "chips", ...cards.map(cardChip)),
+    make("bdi", "name", game.seats[seat]),
+    make("b", "", frame.taken ? `+${frame.taken.points}` : word),
+  );
+}
+
+/** Bring a line into the log's view without scrolling the page. @param {HTMLElement} line */
+export function reveal(line) {
+  const log = part("log", HTMLElement);
+  const [outer, inner] = [log.getBoundingClientRect(), line.getBoundingClientRect()];
+  log.scrollTop += Math.max(0, inner.bottom - outer.bottom) + Math.min(0, inner.top - outer.top);
+}

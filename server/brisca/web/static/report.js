@@ -1,0 +1,30 @@
+// The report's two faces: the standings, and the replay that the fragment names, as in "#1-2-17a/2:17".
+
+import { part } from "./dom.js";
+import { Viewer } from "./viewer.js";
+
+/** @type {Viewer | null} */
+let viewer = null;
+
+function route() {
+  const [id, ...place] = location.hash.slice(1).split("/");
+  const heading = document.getElementById(`match-${id}`);
+  const data = document.getElementById(`replay-${id}`);
+  if (viewer?.replay.id !== id) {
+    viewer?.close();
+    viewer = null;
+    part("overview", HTMLElement).hidden = data !== null;
+    part("watching", HTMLElement).hidden = data === null;
+    if (heading instanceof HTMLTemplateElement && data instanceof HTMLScriptElement) {
+      part("heading", HTMLElement).replaceChildren(heading.content.cloneNode(true));
+      viewer = new Viewer(JSON.parse(data.text), `${id}/`);
+      scrollTo(0, 0);
+    } else {
+      document.getElementById(id)?.scrollIntoView();
+    }
+  }
+  viewer?.open(place.join("/"));
+}
+
+route();
+addEventListener("hashchange", route);

@@ -1,0 +1,54 @@
+// What frames.py and play/ send. Lists are by seat, and pairs by side.
+
+interface Frame {
+  /** Its place in a link: "2:17" is round 2 after its 17th move. */
+  anchor: string;
+  kind: "deal" | "play" | "exchange" | "black" | "fault" | "next";
+  round: number;
+  trick: number;
+  dealer: number;
+  /** The seat whose move or fault this is. */
+  seat: number | null;
+  to_move: number | null;
+  hands: (string | null)[][];
+  table: [seat: number, card: string][];
+  /** Set while a finished trick is on the table. */
+  taken: { seat: number; points: number } | null;
+  /** Null only if the round ended before the person saw a card of it. */
+  face_up: string | null;
+  stock: number;
+  points: [number, number];
+  rounds_won: [number, number];
+  text: string;
+  /** The cards of an exchange or a Black Hand. */
+  shown: string[];
+  /** The end of a round or of the match. */
+  verdict: string;
+  /** The rest are only in replays. */
+  banks?: string[];
+  timing?: string;
+  note?: string;
+}
+
+interface Game {
+  id: string;
+  seats: string[];
+  rounds_to_win: number;
+}
+
+interface Replay extends Game {
+  frames: Frame[];
+}
+
+interface Turn {
+  id: number;
+  /** As text: "7o", "x7o" or "black". */
+  actions: string[];
+}
+
+type TableEvent =
+  | { type: "match"; game: Game; seat: number }
+  | { type: "frame"; frame: Frame; own: boolean }
+  | { type: "turn"; turn: Turn }
+  | { type: "stored"; url: string }
+  | { type: "over"; text: string };

@@ -1,0 +1,178 @@
+// Stepping through a replay's frames. The address follows, so that any move can be linked to.
+
+import { make, part } from "./dom.js";
+import { Felt } from "./felt.js";
+import { isLogged, logLine, reveal, showCaption, showScore } from "./panel.js";
+
+export class Viewer {
+  /** @param {Replay} replay @param {string} prefix What comes before the move in a link's fragment. */
+  constructor(replay, prefix) {
+    this.replay = replay;
+    this.prefix = prefix;
+    this.frames = replay.frames;
+    this.index = 0;
+    this.timer = 0;
+    this.linkTimer = 0;
+    this.felt = new Felt(part("felt", HTMLElement), replay.seats);
+    this.scrub = part("scrub", HTMLInputElement);
+    this.eyes = part("eyes", HTMLSelectElement);
+    this.scrub.max = String(this.frames.length - 1);
+    this.eyes.replaceChildren(
+      new Option("All hands", ""),
+      ...replay.seats.map((name, seat) => new Option(`Seat ${seat}: ${name}`, String(seat))),
+    );
+    this.listen();
+  }
+
+  listen() {
+    /** @type {Record<string, () => void>} */
+    const steps = {
+      first: () => this.jump(0),
+      "trick-back": () => this.jump(this.nextStop(-1, (frame) => frame.taken !== null || frame.kind === "deal")),
+      back: () => this.jump(this.index - 1),
+      play: () => (this.timer ? this.pause() : this.play()),
+      forward: () => this.jump(this.index + 1),
+      "trick-forward": () => this.jump(this.nextStop(1, (frame) => frame.taken !== null || !!frame.verdict)),
+      last: () => this.jump(this.frames.length - 1),
+    };
+    for (const [name, step] of Object.entries(steps)) part(name, HTMLButtonElement).onclick = step;
+    /** @type {Record<string, () => void>} */
+    const keys = {
+      Home: steps.first,
+      ArrowUp: steps["trick-back"],
+      ArrowLeft: steps.back,
+      " ": steps.play,
+      ArrowRight: steps.forward,
+      ArrowDown: steps["trick-forward"],
+      End: steps.last,
+      v: () => {
+        this.eyes.selectedIndex = (this.eyes.selectedIndex + 1) % this.eyes.length;
+        this.show(this.index);
+      },
+    };
+    document.onkeydown = (event) => {
+      const own = event.key === " " ? "select, button, summary" : "select";
+      const taken = event.target instanceof Element && event.target.closest(own);
+      if (taken || event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(keys, event.key)) return;
+      event.preventDefault();
+      keys[event.key]();
+    };
+    this.scrub.oninput = () => this.jump(this.scrub.valueAsNumber);
+    this.eyes.onchange = () => this.show(this.index);
+  }
+
+  close() {
+    this.pause();
+    clearTimeout(this.linkTimer);
+    document.onkeydown = null;
+  }
+
+  /** Go where a link says, such as "2:17" or "2:17/seat1". @param {string} place */
+  open(place) {
+    const [anchor, seat = ""] = place.split("/seat");
+    this.eyes.value = Object.hasOwn(this.replay.seats, seat) ? seat : "";
+    const index = this.frames.findIndex((frame) => frame.anchor === anchor);
+    this.jump(anchor === "end" ? this.frames.length - 1 : index);
+  }
+
+  /** @param {number} direction @param {(frame: Frame) => boolean} stops */
+  nextStop(direction, stops) {
+    let index = this.index + direction;
+    while (this.frames[index] && !stops(this.frames[index])) index += direction;
+    return index;
+  }
+
+  /** @param {number} index */
+  jump(index) {
+    this.pause();
+    this.show(Math.max(0, Math.min(index, this.frames.length - 1)));
+  }
+
+  play() {
+    part("play", HTMLButtonElement).ariaPressed = "true";
+    this.show((this.index + 1) % this.frames.length);
+    if (this.index === this.frames.length - 1) return this.pause();
+    const frame = this.frames[this.index];
+    const beats = frame.verdict ? 4 : isLogged(frame) ? 2 : 1;
+    this.timer = setTimeout(() => this.play(), beats * Number(part("pace", HTMLSelectElement).value));
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    this.timer = 0;
+    part("play", HTMLButtonElement).ariaPressed = "false";
+  }
+
+  /** @param {Frame} frame */
+  link(frame) {
+    return `#${this.prefix}${frame.anchor}${this.eyes.value && `/seat${this.eyes.value}`}`;
+  }
+
+  /** What the chosen seat could see of a frame. @param {Frame} frame */
+  masked(frame) {
+    if (!this.eyes.value) return frame;
+    const own = Number(this.eyes.value);
+    const hands = frame.hands.map((hand, seat) =>
+      hand.map((card) => (seat === own || (card && frame.shown.includes(card)) ? card : null)),
+    );
+    return { ...frame, hands, note: frame.seat === own ? frame.note : "" };
+  }
+
+  /** @param {number} index */
+  show(index) {
+    const frame = this.masked(this.frames[index]);
+    this.felt.near = Number(this.eyes.value);
+    this.felt.show(frame, index === this.index + 1);
+    this.index = index;
+    showScore(this.replay, frame);
+    showCaption(frame);
+    this.showRounds(frame);
+    this.showLog(frame);
+    this.scrub.value = String(index);
+    this.scrub.ariaValueText = `Round ${frame.round}, trick ${frame.trick}`;
+    const link = part("link", HTMLAnchorElement);
+    link.textContent = link.dataset.anchor = frame.anchor;
+    link.href = this.link(frame);
+    // Browsers limit how often the address may change, and a held key or a scrub would pass the limit.
+    clearTimeout(this.linkTimer);
+    this.linkTimer = setTimeout(() => history.replaceState(null, "", link.href), 300);
+  }
+
+  /** @param {Frame} now */
+  showRounds(now) {
+    const deals = this.frames.filter((frame) => frame.kind === "deal");
+    const links = deals.map((deal) => {
+      const end = this.frames.findLast((frame) => frame.round === deal.round) ?? deal;
+      const winner = end.rounds_won.findIndex((won, side) => won > deal.rounds_won[side]);
+      const score = make("small", "", winner < 0 ? "stopped" : end.points.join("–"));
+      const link = make("a", `side${winner}`, `Round ${deal.round}`, score);
+      link.href = this.link(deal);
+      link.ariaCurrent = deal.round === now.round ? "step" : null;
+      return link;
+    });
+    replaceLinks(part("rounds", HTMLElement), links);
+  }
+
+  /** One seat's view keeps the tricks to come out of sight. @param {Frame} now */
+  showLog(now) {
+    const lines = this.frames.flatMap((frame, index) => {
+      const ahead = index > this.index;
+      if (frame.round !== now.round || !isLogged(frame) || (ahead && this.eyes.value)) return [];
+      const line = logLine(this.replay, frame, "a");
+      line.setAttribute("href", this.link(frame));
+      line.classList.toggle("ahead", ahead);
+      line.ariaCurrent = index === this.index ? "step" : null;
+      return [line];
+    });
+    replaceLinks(part("log", HTMLElement), lines);
+    const latest = lines.findLast((line) => !line.classList.contains("ahead")) ?? lines[0];
+    if (latest) reveal(latest);
+  }
+}
+
+/** The keyboard keeps its place among them. @param {HTMLElement} parent @param {HTMLElement[]} links */
+function replaceLinks(parent, links) {
+  const focused = [...parent.children].findIndex((link) => link === document.activeElement);
+  parent.replaceChildren(...links);
+  links[focused]?.focus({ preventScroll: true });
+}

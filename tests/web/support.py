@@ -1,0 +1,80 @@
+"""Serving pages, and reading them without a browser."""
+
+import http.client
+import json
+import re
+import signal
+import subprocess
+import threading
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from brisca.web.listener import listen
+from brisca.web.server import PageServer
+from brisca.web.site import Site
+from tests.e2e.support import BRISCA
+
+HOSTILE_NAME = "<img src=x onerror=window.hacked=1>\"'{{7*7}}"
+HOSTILE_TEXT = "</script></template><script>window.hacked=1</script><!--<b>"
+
+
+class Answer(NamedTuple):
+    status: int
+    text: str
+    headers: http.client.HTTPMessage
+
+
+@contextmanager
+def opened(url, body=None, **headers):
+    parts = urlsplit(url)
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    with closing(http.client.HTTPConnection(parts.netloc, timeout=90)) as connection:
+        connection.request("GET" if body is None else "POST", f"{parts.path}?{parts.query}", body, headers)
+        yield connection.getresponse()
+
+
+def fetch(url, body=None, **headers):
+    with opened(url, body, **headers) as response:
+        return Answer(response.status, response.read().decode(), response.headers)
+
+
+def page(url, **headers):
+    answer = fetch(url, **headers)
+    assert answer.status == 200, answer.text
+    return answer.text
+
+
+def events(response):
+    return (json.loads(line[5:]) for line in response if line.startswith(b"data:"))
+
+
+def listed_matches(html):
+    return re.findall(r'href="/matches/([^"]+)"', html)
+
+
+@contextmanager
+def served(folder, *, beyond_loopback=False, show_private=False):
+    """In this process. The socket is on loopback even where the site is told that it is not."""
+    listener = replace(listen("127.0.0.1:0"), loopback=not beyond_loopback)
+    server = PageServer(Site(folder, listener, show_private=show_private))
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        yield listener.url
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+@contextmanager
+def serving_command(*arguments):
+    """`brisca view` or `brisca play`, and the URL that it prints. Ctrl-C ends it."""
+    with subprocess.Popen([BRISCA, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = process.stdout.readline().strip()
+            assert url.startswith("http://127.0.0.1:")
+            yield url, process
+        finally:
+            process.send_signal(signal.SIGINT)

@@ -1,0 +1,223 @@
+"""The pages in Chromium. Every test also fails on any console error."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from brisca.records.ids import MatchId
+from brisca.rules import Rules
+from tests.e2e.support import BRISCA, brisca, replays
+from tests.records.sample import make_folder
+from tests.web.support import HOSTILE_NAME, HOSTILE_TEXT, served, serving_command
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
+
+AXE = Path(__file__).with_name("node_modules") / "axe-core" / "axe.min.js"
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
+GATED_BOT = """
+import os, time
+from brisca_bot import run
+
+met = set()
+
+def choose(turn):
+    met.add(turn.match_id)
+    while len(met) > 2 and not os.path.exists({gate!r}):
+        time.sleep(0.02)
+    return turn.legal_actions[0]
+
+run(choose)
+"""
+
+
+def need(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}: .ci/web installs it")
+    return found
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = need(shutil.which("chromium"), "chromium")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def page(browser):
+    errors = []
+    with browser.new_context(viewport=DESKTOP) as context:
+        context.set_default_timeout(60_000)
+        tab = context.new_page()
+        tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        tab.on("pageerror", lambda error: errors.append(str(error)))
+        yield tab
+    assert not errors
+
+
+def part(page, name):
+    return page.locator(f'[data-part="{name}"]')
+
+
+def cards(page, where):
+    return page.locator(f"{where} [data-card]").evaluate_all("cards => cards.map(card => card.dataset.card)")
+
+
+def audit(page):
+    """At both widths, light and dark: nothing serious for axe-core, and no sideways scrolling."""
+    page.evaluate(need(AXE.exists() and AXE.read_text(encoding="utf-8"), "axe-core"))
+    for size, scheme in ((PHONE, "dark"), (DESKTOP, "light")):
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+        grave = [one for one in found if one["impact"] in ("serious", "critical")]
+        assert [(one["id"], one["nodes"][0]["html"]) for one in grave] == [], page.url
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
+
+
+def test_standings_change_during_a_run_and_the_final_ones_stay(page, tmp_path):
+    gate = tmp_path / "gate"
+    (tmp_path / "gated.py").write_text(GATED_BOT.format(gate=str(gate)))
+    flags = ["--matches=8", "--matches-at-once=1", "--concurrency=1", "--move-time=none", "--web=127.0.0.1:0"]
+    command = [BRISCA, "run", "gated.py", "house:greedy", *flags]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
+        try:
+            page.goto(next(found[0] for line in run.stderr if (found := re.search(r"http://\S+/", line))))
+            expect(part(page, "finished")).to_have_text(re.compile("^[246]$"))
+            expect(page.locator(".title .badge")).to_have_text("running")
+            before = page.locator(".ratings tbody").inner_text()
+            page.evaluate("window.neverReloaded = true")
+        finally:
+            gate.touch()
+        expect(part(page, "finished")).to_have_text("8")
+        run.stderr.read()
+    assert run.returncode == 0
+    expect(page.locator(".title .badge")).to_have_text("finished")
+    expect(page.locator(".lost-touch")).to_be_hidden()
+    assert page.locator(".ratings tbody").inner_text() != before
+    assert page.evaluate("window.neverReloaded")
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_replay_steps_to_its_stored_score(page, tmp_path, players):
+    folder = make_folder(tmp_path, rules=Rules(players, rounds_to_win=2), stored=2)
+    with folder.open() as store:
+        replay = store.replay(MatchId.parse("1-2-1a"))
+    with served(folder) as url:
+        page.goto(url)
+        page.locator(".cross td a").first.click()
+        page.get_by_role("link", name="1-2-1a").click()
+        expect(part(page, "link")).to_have_text("1:0")
+        for record in replay.rounds:
+            for _ in record.moves:
+                page.keyboard.press("ArrowRight")
+            expect(page.locator(".points")).to_have_text([str(points) for points in record.result.points])
+            page.get_by_role("button", name="Next move").click()
+        expect(page.locator(".rounds")).to_have_text([str(won) for won in replay.result.rounds_won])
+        expect(page.locator(".verdict")).to_contain_text(
+            f"{replay.seats[replay.result.winning_side]} won the match"
+        )
+
+
+def test_the_viewer_links_scrubs_autoplays_and_keeps_to_one_seats_view(page, tmp_path):
+    with served(make_folder(tmp_path, rules=Rules(exchange=False), note="a thought", stored=2)) as url:
+        page.goto(url + "matches/1-2-1a#2:1")
+        expect(part(page, "caption")).to_contain_text("a thought")
+        other = page.locator(".seat:has(.to-move)").get_attribute("data-seat")
+        hand = cards(page, f'[data-seat="{other}"]')
+        part(page, "eyes").select_option(other)
+        assert cards(page, ".hand") == cards(page, ".south") == hand
+        expect(part(page, "caption")).not_to_contain_text("a thought")
+        page.get_by_role("button", name="Next trick").click()
+        expect(page).to_have_url(f"{url}matches/1-2-1a#2:2/seat{other}")
+        page.reload()
+        expect(page.locator(".takes")).to_have_count(1)
+        expect(page.locator(".log-line")).to_have_count(1)
+        assert len(cards(page, ".hand")) == 3
+        page.keyboard.press("v")
+        page.keyboard.press("ArrowUp")
+        expect(part(page, "link")).to_have_text("2:0")
+        part(page, "scrub").fill("7")
+        expect(part(page, "link")).to_have_text("1:7")
+        page.keyboard.press("Space")
+        expect(part(page, "link")).not_to_have_text(re.compile("^1:[78]$"))
+        page.get_by_role("link", name="The other leg").click()
+        expect(page.locator("h1")).to_have_text("bo v ana")
+
+
+def test_a_report_works_from_disk_and_loads_nothing(page, tmp_path):
+    make_folder(tmp_path)
+    brisca("report", tmp_path, "-o", tmp_path / "report.html")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".ratings tbody tr")).to_have_count(3)
+    audit(page)
+    page.get_by_role("link", name="1-2-1a").click()
+    page.get_by_role("link", name="The other leg").click()
+    expect(page.locator("h1:visible")).to_have_text("bo v ana")
+    page.keyboard.press("End")
+    won = next(one for one in replays(tmp_path) if one["match_id"] == "1-2-1b")["result"]["rounds_won"]
+    expect(page.locator(".rounds")).to_have_text([str(rounds) for rounds in won])
+    page.get_by_role("link", name="Standings").click()
+    expect(page.locator(".ratings")).to_be_visible()
+    assert asked == [(tmp_path / "report.html").as_uri()]
+
+
+def test_a_person_plays_a_round_by_clicking(page, tmp_path):
+    with serving_command("play", "house:greedy", "--rounds-to-win", 1, "--out", tmp_path) as (url, _):
+        page.goto(url)
+        for trick in range(1, 21):
+            if trick == 7:
+                page.reload()
+                expect(page.locator(".playable")).to_have_count(3)
+                audit(page)
+            expect(part(page, "where")).to_have_text(f"Round 1, trick {trick}")
+            assert cards(page, ".north") == []
+            page.locator(".playable").first.click()
+            expect(page.locator(".log-line.is-play")).to_have_count(trick)
+        expect(page.locator(".verdict")).to_contain_text("won the match")
+        points = page.locator(".points").all_inner_texts()
+        page.get_by_role("link", name="Watch the replay").click()
+        expect(part(page, "link")).to_have_text("1:0")
+    [replay] = replays(tmp_path)
+    assert points == [str(number) for number in replay["rounds"][0]["result"]["points"]]
+
+
+def test_a_bots_html_shows_as_text_everywhere(page, tmp_path):
+    folder = make_folder(tmp_path, (HOSTILE_NAME, "bo"), note=HOSTILE_TEXT, version=HOSTILE_TEXT)
+    brisca("report", tmp_path, "-o", tmp_path / "report.html", "--show-private")
+    report = (tmp_path / "report.html").as_uri()
+    with served(folder) as url:
+        for address, text in (
+            (url, HOSTILE_NAME),
+            (url + "tournaments/1/matches", HOSTILE_NAME),
+            (url + "tournaments/1/bots/1", HOSTILE_TEXT),
+            (url + "matches/1-2-1a#1:1", HOSTILE_TEXT),
+            (report, HOSTILE_TEXT),
+            (report + "#1-2-1a/1:6", HOSTILE_TEXT),
+        ):
+            page.goto(address)
+            for shown in (HOSTILE_NAME, text):
+                expect(page.locator("main")).to_contain_text(shown, use_inner_text=True)
+            assert page.evaluate("[window.hacked, document.querySelector('main img')]") == [None, None]
+
+
+def test_axe_finds_nothing_serious(page, tmp_path):
+    make_folder(tmp_path, ("ana", "bo", "cy", "dee"), absent=["dee"], options={"league": True})
+    crowd = [f"a-student-with-a-long-name-{number}" for number in range(14)]
+    make_folder(tmp_path, crowd, rules=Rules(4, rounds_to_win=1), faulty={crowd[1]: 0.1}, note="a thought")
+    with served(make_folder(tmp_path, references=["ana"], stored=4)) as url:
+        for path in (
+            *("", "tournaments/1", "tournaments/2", "tournaments/3", "tournaments/2/bots/2"),
+            *("tournaments/1/matches", "matches/1-2-1a#1:6", "matches/t2-1-2-1a#end"),
+        ):
+            page.goto(url + path)
+            audit(page)
+        page.goto("about:blank")

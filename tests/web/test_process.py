@@ -1,0 +1,60 @@
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from brisca.errors import UsageError
+from brisca.web.listener import listen
+from brisca.web.process import pages_beside
+from tests.e2e.support import wait_for
+from tests.records.sample import make_folder
+from tests.web.support import events, opened, page
+
+REFEREE = """
+import pathlib, sys
+from brisca.web.process import pages_beside
+with pages_beside(pathlib.Path(sys.argv[1]), "127.0.0.1:0", show_private=False) as url:
+    print(url, flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.mark.parametrize("address", ["8000", "localhost", ":80", "localhost:65536", "localhost:80/x", "[:1"])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(UsageError, match="must be HOST:PORT"):
+        listen(address)
+
+
+def test_a_busy_port_is_refused_before_the_folder_exists(tmp_path):
+    taken = listen("127.0.0.1:0")
+    with (
+        taken.socket,
+        pytest.raises(UsageError, match="is in use"),
+        pages_beside(tmp_path / "run", taken.url.split("/")[2], show_private=False),
+    ):
+        pass
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_pages_wait_for_the_database_say_goodbye_and_end_with_a_killed_referee(tmp_path):
+    command = [sys.executable, "-c", REFEREE, tmp_path / "run"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as referee:
+        url = referee.stdout.readline().strip()
+        [pages] = psutil.Process(referee.pid).children()
+        assert "No tournament yet" in page(url)
+        assert pages.nice() == min(os.nice(0) + 10, 19)
+        with opened(url + "?live") as stream:
+            make_folder(tmp_path / "run")
+            referee.kill()
+            last = next(news for news in events(stream) if news["last"])
+    assert last["version"] != "waiting"
+
+    def ended():
+        try:
+            return pages.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_for(ended)
