@@ -11,6 +11,7 @@ from brisca.records.search import find_replays
 from brisca.rules import Rules
 from brisca.v1.match_pb2 import MATCH_ENDING_FORFEIT, MATCH_ENDING_WALKOVER
 from brisca_bot import Turn
+from tests.cli.in_process import brisca_here
 from tests.e2e.support import BRISCA, brisca
 from tests.records.sample import make_folder
 
@@ -32,7 +33,7 @@ def turns_shown(text):
 
 def test_a_transcript_has_every_move_and_what_a_dispute_needs(folder):
     replay = first(folder, MATCH_ENDING_FORFEIT)
-    text = brisca("replay", folder.path, replay.match_id).stdout
+    text = brisca_here("replay", folder.path, replay.match_id).stdout
     assert len(turns_shown(text)) == sum(len(record.moves) for record in replay.rounds) + 2
     assert re.findall(r"FAULT: .*, (\w+)", text) == ["forgiven", "forfeits"]
     for fact in [
@@ -84,7 +85,7 @@ def test_the_kit_loads_the_turn_that_went_unanswered(folder):
     replay = first(folder, MATCH_ENDING_FORFEIT)
     fault = replay.faults[-1]
     place = f"{fault.round}:{fault.moves_made + 1}"
-    turn = Turn.from_json(brisca("replay", folder.path, replay.match_id, "--turn", place).stdout)
+    turn = Turn.from_json(brisca_here("replay", folder.path, replay.match_id, "--turn", place).stdout)
     assert (turn.match_id, turn.seat, turn.round) == (replay.match_id, fault.seat, fault.round)
     assert turn.legal_actions
     with pytest.raises(UsageError, match=f"{fault.round}:1 to {place}$"):
@@ -103,13 +104,15 @@ def test_the_kit_loads_the_turn_that_went_unanswered(folder):
     ],
 )
 def test_a_mistake_gets_its_cure(folder, command, arguments, cure):
-    done = brisca(command, folder.path, *arguments, status=2)
+    done = brisca_here(command, folder.path, *arguments, status=2)
     assert cure in done.stderr
     assert not done.stdout
 
 
 def test_matches_lists_a_bots_lost_matches_with_its_faults(folder):
-    heading, *lines = brisca("matches", folder.path, "--bot", "bo", "--lost", "--faults").stdout.splitlines()
+    heading, *lines = brisca_here(
+        "matches", folder.path, "--bot", "bo", "--lost", "--faults"
+    ).stdout.splitlines()
     assert heading.split()[:3] == ["Match", "Winner", "Loser"]
     assert {tuple(line.split()[1:3]) for line in lines} == {("ana", "bo")}
     forfeited = first(folder, MATCH_ENDING_FORFEIT).match_id
@@ -117,13 +120,13 @@ def test_matches_lists_a_bots_lost_matches_with_its_faults(folder):
 
 
 def test_one_bots_export_verifies_until_it_is_changed(folder, tmp_path):
-    text = brisca("export", folder.path, "--bot", "bo").stdout
+    text = brisca_here("export", folder.path, "--bot", "bo").stdout
     assert brisca("verify", "-", input=text).stdout.startswith("Verified 8 matches")
     replay, *rest = text.splitlines()
     (tmp_path / "bo.jsonl").write_text(
         "\n".join([json.dumps(json.loads(replay) | {"deal_key": "0" * 64}), *rest])
     )
-    done = brisca("verify", tmp_path / "bo.jsonl", status=1)
+    done = brisca_here("verify", tmp_path / "bo.jsonl", status=1)
     assert done.stdout.startswith("match 1-2-1a (line 1), deal key: ")
     assert done.stderr == "brisca: 1 of 8 matches failed verification\n"
 

@@ -13,6 +13,7 @@ from brisca.cli import columns
 from brisca.cli.tables import print_summary
 from brisca.rules import Rules
 from brisca.stats.summary import summarise
+from tests.cli.in_process import brisca_here
 from tests.e2e.support import BRISCA, brisca
 from tests.records.sample import make_folder
 
@@ -59,7 +60,7 @@ def exported(folder):
 
 def expected_cells(folder):
     """From the JSON: each bot's CSV cells, but for the quote that keeps a formula from running."""
-    for row in json.loads(brisca("standings", folder.path, "--format", "json").stdout)["standings"]:
+    for row in json.loads(brisca_here("standings", folder.path, "--format", "json").stdout)["standings"]:
         cells = {key: value for key, value in row.items() if not isinstance(value, dict | list)}
         cells |= row["faults"] | {f"wins_against:{name}": won for name, won in row["wins_against"].items()}
         cells |= {f"thinking_{key}_ms": value for key, value in (row["thinking_ms"] or {}).items()}
@@ -153,28 +154,32 @@ def test_a_gauntlet_and_a_debug_run_say_so(tmp_path, capsys, monkeypatch):
 def test_an_arenas_tournament_is_chosen_by_id_or_name(tmp_path):
     make_folder(tmp_path, ["ana", "bo"], name="spring", rules=SHORT)
     make_folder(tmp_path, ["cy", "di"], name="autumn", rules=SHORT)
-    assert "--tournament" in brisca("standings", tmp_path, status=2).stderr
-    assert brisca("standings", tmp_path, "--tournament", 1).stdout.startswith("spring: finished, 4 matches")
-    assert (
-        brisca("matches", tmp_path, "--tournament", "autumn").stdout.splitlines()[1].startswith("t2-1-2-1a")
+    assert "--tournament" in brisca_here("standings", tmp_path, status=2).stderr
+    assert brisca_here("standings", tmp_path, "--tournament", 1).stdout.startswith(
+        "spring: finished, 4 matches"
     )
-    assert "0 cy, 1 di" in brisca("replay", tmp_path, "1-2-1a", "--tournament", "autumn").stdout
-    assert brisca("verify", tmp_path).stdout.startswith("Verified 8 matches")
+    assert (
+        brisca_here("matches", tmp_path, "--tournament", "autumn")
+        .stdout.splitlines()[1]
+        .startswith("t2-1-2-1a")
+    )
+    assert "0 cy, 1 di" in brisca_here("replay", tmp_path, "1-2-1a", "--tournament", "autumn").stdout
+    assert brisca_here("verify", tmp_path).stdout.startswith("Verified 8 matches")
 
 
 def test_a_disqualification_is_made_beside_a_referee_shown_and_undone(tmp_path):
     folder = make_folder(tmp_path, rules=SHORT)
-    before = json.loads(brisca("standings", tmp_path, "--format", "json").stdout)
-    assert "--reason" in brisca("disqualify", tmp_path, "ana", status=2).stderr
-    assert "nothing to undo" in brisca("disqualify", tmp_path, "ana", "--undo", status=2).stderr
+    before = json.loads(brisca_here("standings", tmp_path, "--format", "json").stdout)
+    assert "--reason" in brisca_here("disqualify", tmp_path, "ana", status=2).stderr
+    assert "nothing to undo" in brisca_here("disqualify", tmp_path, "ana", "--undo", status=2).stderr
     with folder.locked():
-        assert "8 stored matches" in brisca("disqualify", tmp_path, "ANA", "--reason", "copied").stdout
-    assert "already" in brisca("disqualify", tmp_path, "ana", "--reason", "again", status=2).stderr
-    text = brisca("standings", tmp_path).stdout
+        assert "8 stored matches" in brisca_here("disqualify", tmp_path, "ANA", "--reason", "copied").stdout
+    assert "already" in brisca_here("disqualify", tmp_path, "ana", "--reason", "again", status=2).stderr
+    text = brisca_here("standings", tmp_path).stdout
     assert text.startswith("sample: finished, 4 matches")
     assert "UTC  ana disqualified: copied" in text
-    brisca("disqualify", tmp_path, "ana", "--undo", "--reason", "appeal upheld")
-    after = json.loads(brisca("standings", tmp_path, "--format", "json").stdout)
+    brisca_here("disqualify", tmp_path, "ana", "--undo", "--reason", "appeal upheld")
+    after = json.loads(brisca_here("standings", tmp_path, "--format", "json").stdout)
     assert [(made["kind"], made["reason"]) for made in after["corrections"]] == [
         ("disqualify", "copied"),
         ("reinstate", "appeal upheld"),

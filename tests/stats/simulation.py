@@ -1,6 +1,7 @@
 """Tournaments and duels between imagined bots whose true ratings are known."""
 
 from collections import Counter
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -44,16 +45,14 @@ def sequential_tests(test: Sprt, lead: float, luck: float, runs: int, seed: int 
     """The share of runs that accept H1, and their mean number of pairs. The verdict is asked after each."""
     rng = np.random.default_rng(seed)
     chances = list(deal_chances(lead, luck).values())
-    verdicts: dict[tuple[int, ...], str] = {}
+    verdict_at = lru_cache(2**17)(lambda *pairs: test.verdict(test.llr(pairs)))
     accepted = played = 0
     for _ in range(runs):
         pairs, verdict = [0, 0, 0], "undecided"
         while verdict == "undecided":
             for outcome in rng.choice(3, 256, p=chances).tolist():
                 pairs[outcome] += 1
-                if (state := tuple(pairs)) not in verdicts:
-                    verdicts[state] = test.verdict(test.llr(state))
-                if (verdict := verdicts[state]) != "undecided":
+                if (verdict := verdict_at(*pairs)) != "undecided":
                     break
         accepted += verdict == "H1"
         played += sum(pairs)

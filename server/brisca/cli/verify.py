@@ -1,11 +1,9 @@
 """`brisca verify`."""
 
-import io
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -55,13 +53,11 @@ def _folder(checked: "Verification", path: Path, tournament: str | None) -> Iter
 
 
 def _export(checked: "Verification", path: Path) -> Iterator[str]:
-    if str(path) == "-":
-        yield from checked.of_export(cast(io.BufferedReader, sys.stdin.buffer), "standard input")
-        return
+    source, name = (0, "standard input") if str(path) == "-" else (path, str(path))
     try:
-        with path.open("rb") as file:
-            yield from checked.of_export(file, str(path))
+        with open(source, "rb") as file:
+            yield from checked.of_export(file, name)
     except OSError as error:
         raise UsageError(
-            f"cannot read {path}: {error.strerror}. Give a tournament's folder or an export."
+            f"cannot read {name}: {error.strerror}. Give a tournament's folder or an export."
         ) from None
