@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 import unicodedata
 
 _MOST_BYTES = 200  # File systems allow 255, and callers add an ending.
@@ -29,6 +30,8 @@ def safe_file_name(name: str) -> str:
 
 
 def _is_special(char: str) -> bool:
+    if not char.encode(sys.getfilesystemencoding(), errors="ignore"):
+        return True
     return char in _SPECIAL or unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import PurePosixPath, PureWindowsPath
 
 from hypothesis import example, given, settings
@@ -20,3 +23,10 @@ def test_names_give_distinct_plain_files(one, other):
     assert "\0" not in safe
     assert len(f"{safe}.seat0-100.log".encode()) <= 255
     assert (safe == safe_file_name(other)) == (one == other)
+
+
+def test_a_name_makes_a_file_where_the_locale_is_ascii(tmp_path):
+    source = r"from brisca.filenames import safe_file_name; open(safe_file_name('Re\xeb'), 'w').close()"
+    env = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run([sys.executable, "-c", source], cwd=tmp_path, env=env, check=True)
+    assert len(list(tmp_path.iterdir())) == 1
