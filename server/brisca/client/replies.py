@@ -6,6 +6,7 @@ Serialised PlayRequests, joined, are a valid PlayRequest, so each reply is encod
 import threading
 import time
 from collections.abc import Iterable
+from queue import SimpleQueue
 
 from brisca.client.stream import Stream
 from brisca.rules import Action
@@ -55,33 +56,36 @@ class Outbox:
         self._replies: list[bytes] = []
         self._stream: Stream | None = None
         self._due = 0.0
-        self._gathering = threading.Event()
+        self._gathering = False
+        self._wake: SimpleQueue[bool] = SimpleQueue()
         self._sending = threading.Lock()
-        self._closed = False
         threading.Thread(target=self._watch, name="brisca-outbox", daemon=True).start()
 
     def deliver(self, replies: Iterable[bytes], stream: Stream) -> None:
         self._stream = stream
         self._due = time.monotonic() + _HOLD
-        self._gathering.set()
+        self._gathering = True
+        if self._wake.empty():
+            self._wake.put(True)
         for reply in replies:
             self._replies.append(reply)
             if time.monotonic() >= self._due:
                 self._send()
                 self._due = time.monotonic() + _HOLD
-        self._gathering.clear()
+        self._gathering = False
         self._send()
 
     def close(self) -> None:
-        self._closed = True
-        self._gathering.set()
+        self._gathering = False
+        self._wake.put(False)
 
     def _watch(self) -> None:
-        while self._gathering.wait() and not self._closed:
-            early = self._due - time.monotonic()
-            if early <= 0:
-                self._send()
-            time.sleep(early if early > 0 else _HOLD)
+        while self._wake.get():
+            while self._gathering:
+                early = self._due - time.monotonic()
+                if early <= 0:
+                    self._send()
+                time.sleep(early if early > 0 else _HOLD)
 
     def _send(self) -> None:
         with self._sending:

@@ -70,7 +70,7 @@ class ThreadedStream(Stream):
 class DirectStream(Stream):
     """Through the layer under grpcio's public API, on the caller's own thread.
 
-    A round trip costs less than half as much, and a reply is on the wire when `send` returns, whatever the
+    A round trip costs about half as much, and a reply is on the wire when `send` returns, whatever the
     bot does next. That layer is private to grpcio: if it changes, `open_stream` uses a ThreadedStream.
     """
 
@@ -89,7 +89,9 @@ class DirectStream(Stream):
         self._due = {tag for _, tag in opening}
         self._done: dict[str, Any] = {}
         self._polling = False
-        self._changed = threading.Condition(threading.Lock())
+        # Entered directly: Ctrl-C can strike inside a Condition's `with`, and leave its lock held.
+        self._lock = threading.Lock()
+        self._changed = threading.Condition(self._lock)
         self._sending = threading.Lock()
 
     def __iter__(self) -> Iterator[PlayResponse]:
@@ -110,12 +112,14 @@ class DirectStream(Stream):
 
     def close(self) -> None:
         self._channel.close()
-        # The call is freed only once each of its operations has been seen to end.
+        # The call is freed only once each of its operations has been seen to end. A thread that is polling
+        # will come here itself, unless Ctrl-C cut it short, and then waiting for it would never end.
         for tag in ("sent", "opened", "received", "ended"):
-            self._finish(tag)
+            if not self._polling:
+                self._finish(tag)
 
     def _start(self, operation: Any, tag: str) -> bool:
-        with self._changed:
+        with self._lock:
             started: bool = bool(self._due) and self._call.operate((operation,), tag)
             if started:
                 self._due.add(tag)
@@ -124,7 +128,7 @@ class DirectStream(Stream):
     def _finish(self, tag: str) -> Any:
         """Wait for an operation, and return it. One thread polls the call, for itself and for any others."""
         while True:
-            with self._changed:
+            with self._lock:
                 while self._polling and tag in self._due:
                     self._changed.wait()
                 if tag not in self._due:
@@ -134,12 +138,12 @@ class DirectStream(Stream):
             try:
                 event = self._call.next_event()
             finally:
-                with self._changed:
-                    self._polling = False
+                with self._lock:
                     if event is None:
                         # Ctrl-C makes grpcio free the call, which must never be polled again.
                         self._due.clear()
                     else:
                         self._due.discard(event.tag)
                         self._done[event.tag] = event.batch_operations[0]
+                    self._polling = False
                     self._changed.notify_all()
