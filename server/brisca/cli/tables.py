@@ -2,11 +2,13 @@
 
 import json
 import sys
+from collections.abc import Sequence
 
 from brisca.cli.columns import Column, print_columns, print_wrapped, width_of, window_width
 from brisca.cli.spreadsheet import standings_csv
 from brisca.records.times import utc
 from brisca.stats.figures import CORRECTIONS, LABELS, percent, signed
+from brisca.stats.league import LeagueRow
 from brisca.stats.standings import Standing
 from brisca.stats.summary import Summary
 from brisca.text import count
@@ -61,32 +63,35 @@ def _print_standings(heading: str, rows: list[Standing], *, rated: bool) -> None
         Column("Rounds", [signed(row.rounds_won - row.rounds_lost) for row in rows], spare=True),
         Column("Points", [signed(row.points_for - row.points_against) for row in rows], spare=True),
     ]
-    if rated:
-        columns += [
-            Column("Elo", [_elo(row) for row in rows]),
-            Column("95% interval", [_interval(row) for row in rows]),
-            Column("LOS", ["" if row.los_next is None else percent(row.los_next) for row in rows]),
-        ]
-    if rated and any("disconnected" in row.elo_labels for row in rows):
-        columns.append(Column("Group", [str(row.elo_group or "") for row in rows]))
     print()
-    print_columns(columns)
+    print_columns(columns + rating_columns(rows) if rated else columns)
 
 
-def _elo(row: Standing) -> str:
+def rating_columns(rows: Sequence[Standing | LeagueRow]) -> list[Column]:
+    columns = [
+        Column("Elo", [_elo(row) for row in rows]),
+        Column("95% interval", [_interval(row) for row in rows]),
+        Column("LOS", ["" if row.los_next is None else percent(row.los_next) for row in rows]),
+    ]
+    if any("disconnected" in row.elo_labels for row in rows):
+        columns.append(Column("Group", [str(row.elo_group or "") for row in rows]))
+    return columns
+
+
+def _elo(row: Standing | LeagueRow) -> str:
     return "unrated" if row.elo is None else "~" * ("approximate" in row.elo_labels) + signed(row.elo)
 
 
-def _interval(row: Standing) -> str:
+def _interval(row: Standing | LeagueRow) -> str:
     if row.elo_low is None or row.elo_high is None:
         return ""
     return f"{signed(row.elo_low)} to {signed(row.elo_high):>4}"
 
 
-def _print_notes(rows: list[Standing], *, rated: bool) -> None:
+def rating_notes(rows: Sequence[Standing | LeagueRow]) -> list[str]:
     notes = []
-    labels = {label for row in rows for label in row.elo_labels} if rated else set()
-    if rated and any(row.los_next is not None for row in rows):
+    labels = {label for row in rows for label in row.elo_labels}
+    if any(row.los_next is not None for row in rows):
         notes.append("LOS is the likelihood that a bot is stronger than the next.")
     if "approximate" in labels:
         notes.append("~ marks an approximate interval: it rests on few deals, or one-sided ones.")
@@ -95,6 +100,11 @@ def _print_notes(rows: list[Standing], *, rated: bool) -> None:
     for label, meaning in LABELS.items():
         if label in labels:
             notes.append(f"{meaning}: {', '.join(row.bot for row in rows if label in row.elo_labels)}.")
+    return notes
+
+
+def _print_notes(rows: list[Standing], *, rated: bool) -> None:
+    notes = rating_notes(rows) if rated else []
     notes += [f"{row.bot} is {row.status}: {row.reason}" for row in rows if row.status != "ok"]
     if notes:
         print()

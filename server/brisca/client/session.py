@@ -26,7 +26,7 @@ _LOST = (StatusCode.UNAVAILABLE, StatusCode.INTERNAL, StatusCode.UNKNOWN, Status
 
 _UNTRUSTED = "its certificate is not trusted: set BRISCA_CA to the organiser's CA file"
 _OTHER_NAME = "its certificate is for another host name: use that name in BRISCA_ADDRESS"
-_TLS_MISTAKES = {
+TLS_MISTAKES = {
     "CERTIFICATE_VERIFY_FAILED": _UNTRUSTED,
     "is not in peer certificate": _OTHER_NAME,
     "Hostname Verification Check failed": _OTHER_NAME,
@@ -107,7 +107,7 @@ class Session:
             raise BriscaError(f"the server at {address} is not a Brisca referee: check BRISCA_ADDRESS")
         if stream.code not in _LOST:
             raise BriscaError(f"the referee ended the stream ({stream.code.name}): {stream.details}")
-        for sign, cure in _TLS_MISTAKES.items():
+        for sign, cure in TLS_MISTAKES.items():
             if sign in stream.details and not welcomed:
                 raise BriscaError(f"cannot connect to the referee at {address}, because {cure}")
 

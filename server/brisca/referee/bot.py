@@ -63,6 +63,8 @@ class Bot:
         self.claimants: dict[Claimant, None] = {}
         """The next to be served first."""
         self.pairings = 0
+        self.practising = ""
+        """The instance_id of the copy that asked for practice: no other is given those matches."""
         self._strays: list[Connection] = []
         self._waits: dict[Connection, object] = {}
 

@@ -4,9 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from brisca.records.store import Tournament
 from brisca.stats.figures import probability, rounded
 from brisca.stats.ratings import Deals, Label, Ratings
 from brisca.stats.tally import Tally
+
+LEAGUE_TOURNAMENTS = 10
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class LeagueRow:
     elo_labels: tuple[Label, ...]
     elo_group: int | None
     los_next: float | None
+
+
+def in_league(tournaments: list[Tournament]) -> list[Tournament]:
+    """An arena's latest automatic ones."""
+    return [one for one in tournaments if one.options.get("league") is True][-LEAGUE_TOURNAMENTS:]
 
 
 def league_table(tallies: Iterable[Tally]) -> list[LeagueRow]:

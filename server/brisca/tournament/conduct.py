@@ -12,12 +12,14 @@ from brisca.records.folder import Folder, write_whole
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
+from brisca.referee.bot import Bot
 from brisca.referee.listening import Listening
 from brisca.tournament.director import Audience, Director
 from brisca.tournament.schedule import Entry
 from brisca.tournament.site import Confinement, Site, confined, open_site
 from brisca.tournament.tryout import FailedToStart, try_out
 from brisca.tournament.venue import Venue
+from brisca.v1 import referee_pb2
 
 
 class Herald(Audience, Protocol):
@@ -69,6 +71,8 @@ async def conduct(folder: Folder, store: Store, herald: Herald) -> None:
             confinement=confinement,
             debug=options.get("debug"),
         ) as site:
+            for bot in site.remotes.values():
+                bot.watchers.append(partial(_decline_practice, bot))
             listening = replace(listening, address=site.address)
             await recorder.call(partial(_publish, folder, listening))
             log.info("started", address=site.address, epoch=director.schedule.epoch, stored=director.stored)
@@ -80,6 +84,11 @@ async def conduct(folder: Folder, store: Store, herald: Herald) -> None:
             await site.guard(director.run(Venue(site, settings, director).play))
             log.info("finished", matches=director.stored)
             site.send_everyone_home()
+
+
+def _decline_practice(bot: Bot, hello: referee_pb2.Hello | None) -> None:
+    if hello is not None and hello.practice:
+        bot.tell("no practice: this referee runs one tournament, and only an arena gives practice")
 
 
 def _publish(folder: Folder, listening: Listening, store: Store) -> None:

@@ -52,12 +52,8 @@ class Site:
     address: str
     concurrency: int
     remotes: dict[str, Bot]
-
-    def register(self, name: str, token_hash: bytes) -> Bot:
-        """Let the holder of this token play as a remote bot."""
-        bot = self.remotes.get(name) or self.remotes.setdefault(name, Bot(self.hall, name))
-        self.keyring.add(token_hash, bot)
-        return bot
+    local_address: str
+    """Where this machine connects with no TLS."""
 
     async def guard(self, work: Coroutine[Any, Any, Answer]) -> Answer:
         """Await `work`, unless the referee itself breaks first."""
@@ -90,7 +86,7 @@ async def open_site(
     debug: str | None = None,
     services: Mapping[str, "grpc.GenericRpcHandler"] | None = None,
 ) -> AsyncIterator[Site]:
-    """`tokens` are the remote bots' hashes. On leaving, bots that were not sent home are told to call again."""
+    """`tokens` are the remote bots' hashes. At the end, a bot not sent home is told to call again."""
     concurrency = concurrency or cores()
     hall = Hall(log, concurrency)
     keyring: Keyring[Bot] = Keyring()
@@ -112,7 +108,7 @@ async def open_site(
             pool = Pool(shop, concurrency=concurrency, debug=debug)
             ended_well = False
             try:
-                yield Site(hall, keyring, launcher, pool, public, concurrency, remotes)
+                yield Site(hall, keyring, launcher, pool, public, concurrency, remotes, private)
                 ended_well = True
             finally:
                 for bot in remotes.values():

@@ -148,6 +148,8 @@ class Table:
         cap = (self._room.matches_at_once or self._room.hall.matches_for_each) if bot.timed else 1
         best, most_room = None, 0
         for connection in bot.connections:
+            if self.gives_way and not bot.keeper and connection.instance_id != bot.practising:
+                continue
             total = min(connection.matches_at_once, cap, self._room.hall.matches_for_each)
             share = min(-(-total // max(bot.pairings, 1)), connection.width.turns)
             room = min(total - len(connection.matches), share - self.lane.contest.seated[connection])

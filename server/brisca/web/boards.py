@@ -12,7 +12,6 @@ from brisca.stats.standings import Standing
 from brisca.stats.summary import Summary, summary_of
 from brisca.stats.tally import Tally
 
-LEAGUE_TOURNAMENTS = 10
 _KEPT = 64
 
 
@@ -72,7 +71,3 @@ class Boards:
 
     def league(self, boards: list[Board]) -> list[LeagueRow]:
         return league_table(self._follower(board.tournament.id).tally for board in boards)
-
-
-def in_league(tournaments: list[Tournament]) -> list[Tournament]:
-    return [one for one in tournaments if one.options.get("league") is True][-LEAGUE_TOURNAMENTS:]

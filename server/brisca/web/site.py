@@ -21,7 +21,8 @@ from brisca.records.folder import Folder
 from brisca.records.ids import MatchId
 from brisca.records.search import count_matches, find_matches
 from brisca.records.store import Store
-from brisca.web.boards import Board, Boards, in_league
+from brisca.stats.league import in_league
+from brisca.web.boards import Board, Boards
 from brisca.web.listener import Listener
 from brisca.web.privacy import Audience
 from brisca.web.rendering import render
