@@ -1,0 +1,148 @@
+"""Who may make a call, and what ends it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+import grpc
+from google.protobuf import message_factory
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import DecodeError, Message
+
+from brisca.errors import BriscaError, UsageError
+from brisca.referee.requests import Refusal
+from brisca.referee.service import Context
+from brisca.referee.tokens import Keyring, bearer_token
+from brisca.v1 import arena_pb2
+
+SERVICE = arena_pb2.DESCRIPTOR.services_by_name["ArenaService"]
+CALLS_FOR_A_BOT = 16
+
+_OPEN_TO_BOTS = frozenset(
+    ("GetTournament", "ListTournaments", "WatchTournament", "ListMatches", "GetReplay", "GetLeague")
+)
+_LONGEST_DETAILS = 600
+"""Characters. A client drops trailers that are over 8 KiB, and each byte may be escaped as three."""
+
+Send = Callable[[Message], Awaitable[None]]
+
+
+@dataclass(eq=False)
+class Caller:
+    """The holder of one token."""
+
+    bot: str | None
+    """None for the admin."""
+    calls: set[asyncio.Future[Refusal]] = field(default_factory=set)
+    """For each that is under way, what cuts it short."""
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def may_see_private(self, bot: str) -> bool:
+        return self.bot in (None, bot)
+
+    def dismiss(self, refusal: Refusal) -> None:
+        for call in self.calls:
+            if not call.done():
+                call.set_result(refusal)
+
+
+class Gate:
+    """Passes each call to the method of that name, once it knows who is calling."""
+
+    def __init__(self) -> None:
+        self.keyring: Keyring[Caller] = Keyring()
+        self._methods: Any = None
+        self._log: Any = None
+        self._callers: set[Caller] = set()
+
+    def open(self, methods: object, log: Any) -> None:
+        self._methods, self._log = methods, log
+
+    def close(self) -> None:
+        self._methods = None
+        for caller in self._callers:
+            caller.dismiss(Refusal("UNAVAILABLE", "the arena is stopping"))
+
+    def handler(self) -> grpc.GenericRpcHandler:
+        """Requests stay bytes until the token has been checked."""
+        return grpc.method_handlers_generic_handler(
+            SERVICE.full_name, {method.name: self._handler(method) for method in SERVICE.methods}
+        )
+
+    def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[bytes, Any]":
+        async def handle(data: bytes, context: Context) -> bytes | None:
+            try:
+                response = await self._serve(method, data, context)
+            except Refusal as refusal:
+                # Unlike `abort`, these do not wait for a peer that has stopped reading.
+                context.set_code(grpc.StatusCode[refusal.status])
+                context.set_details(str(refusal)[:_LONGEST_DETAILS])
+                return b""
+            return response.SerializeToString() if response else b""
+
+        if method.server_streaming:
+            return grpc.unary_stream_rpc_method_handler(handle)
+        return grpc.unary_unary_rpc_method_handler(handle)
+
+    async def _serve(self, method: MethodDescriptor, data: bytes, context: Context) -> Message | None:
+        caller = self._admit(method.name, bearer_token(context.invocation_metadata()))
+        try:
+            request = message_factory.GetMessageClass(method.input_type).FromString(data)
+        except DecodeError:
+            raise Refusal("INVALID_ARGUMENT", f"the request is not a {method.input_type.name}") from None
+
+        async def send(response: Message) -> None:
+            try:
+                await context.write(response.SerializeToString())
+            except (grpc.aio.BaseError, grpc.RpcError):
+                raise Refusal("CANCELLED", "the caller has gone") from None
+
+        arguments = (request, caller, send) if method.server_streaming else (request, caller)
+        work = getattr(self._methods, method.name)(*arguments)
+        try:
+            return await self._unless_dismissed(caller, work)
+        except Refusal:
+            raise
+        except UsageError as mistake:
+            raise Refusal("INVALID_ARGUMENT", str(mistake)) from None
+        except Exception as error:
+            self._log.error("call_failed", call=method.name, exc_info=error)
+            # The store's messages name paths.
+            told = isinstance(error, BriscaError) and caller.bot is None
+            raise Refusal("INTERNAL", str(error) if told else "the arena failed: its log says why") from None
+
+    def _admit(self, method: str, token: str | None) -> Caller:
+        if self._methods is None:
+            raise Refusal("UNAVAILABLE", "the arena is starting or stopping")
+        if not token:
+            raise Refusal(
+                "UNAUTHENTICATED", 'no token was sent: add the metadata "authorization: Bearer TOKEN"'
+            )
+        caller = self.keyring.holder(token)
+        if caller is None:
+            raise Refusal("UNAUTHENTICATED", "this token is not known here")
+        if caller.bot is not None and method not in _OPEN_TO_BOTS:
+            raise Refusal("PERMISSION_DENIED", f"{method} needs the admin token, and this is {caller.bot}'s")
+        if caller.bot is not None and len(caller.calls) >= CALLS_FOR_A_BOT:
+            raise Refusal("RESOURCE_EXHAUSTED", f"a bot may have {CALLS_FOR_A_BOT} of these calls at once")
+        return caller
+
+    async def _unless_dismissed(
+        self, caller: Caller, work: Coroutine[Any, Any, Message | None]
+    ) -> Message | None:
+        task = asyncio.create_task(work)
+        dismissal: asyncio.Future[Refusal] = asyncio.get_running_loop().create_future()
+        either: list[asyncio.Future[Any]] = [task, dismissal]
+        caller.calls.add(dismissal)
+        self._callers.add(caller)
+        try:
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if not task.done():
+                raise dismissal.result()
+            return task.result()
+        finally:
+            task.cancel()
+            caller.calls.remove(dismissal)
+            if not caller.calls:
+                self._callers.remove(caller)

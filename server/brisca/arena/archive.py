@@ -1,0 +1,204 @@
+"""Reading the store for the API, on a thread and a connection of its own, so that no commit waits."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from functools import lru_cache
+from math import comb
+
+from brisca.arena import messages
+from brisca.arena.access import Caller
+from brisca.errors import UsageError
+from brisca.launch.naming import name_key
+from brisca.launch.toml_values import shown
+from brisca.records.ids import MatchId
+from brisca.records.packing import Result
+from brisca.records.recorder import Answer, Recorder
+from brisca.records.store import RESULT_COLUMNS, SCHEDULE_ORDER, Entrant, Store, Tournament
+from brisca.referee.requests import Refusal
+from brisca.stats.league import in_league, league_table
+from brisca.stats.summary import summarise, summary_of
+from brisca.stats.tally import Tally, counting
+from brisca.v1 import arena_pb2, replay_pb2
+
+_REST = 4
+"""Bots' reads rest for this many times as long as they worked: they share the interpreter with the clocks."""
+_TALLIES = 16
+_STANDINGS = 4
+
+
+class Archive:
+    """`read` is for the event loop, and the other methods are for the jobs that it runs."""
+
+    def __init__(self, reader: Recorder) -> None:
+        self._reader = reader
+        self._bots_turn = asyncio.Lock()
+        self._rested = 0.0
+        self._tally = lru_cache(_TALLIES)(Tally)
+        self._standings: dict[int, tuple[object, arena_pb2.GetTournamentResponse]] = {}
+
+    async def read(self, caller: Caller, job: Callable[[Store], Answer]) -> Answer:
+        def timed(store: Store) -> Answer:
+            began = time.thread_time()
+            try:
+                with store.snapshot():
+                    return job(store)
+            finally:
+                if caller.bot is not None:
+                    self._rested = time.monotonic() + _REST * (time.thread_time() - began)
+
+        async def in_turn() -> Answer:
+            try:
+                await asyncio.sleep(self._rested - time.monotonic())
+                return await self._reader.call(timed)
+            finally:
+                self._bots_turn.release()
+
+        if caller.bot is None:
+            return await self._reader.call(timed)
+        # Each bot has one place in the queue. Giving up a call does not free the thread, so it frees no turn.
+        async with caller.turn:
+            await self._bots_turn.acquire()
+            return await asyncio.shield(in_turn())
+
+    def standings(self, store: Store, wanted: str, caller: Caller) -> arena_pb2.GetTournamentResponse:
+        tally = self._tally(find(store, wanted).id)
+        tally.update(store)
+        tournament = tally.tournament
+        basis = (tally.matches, tournament, tally.entrants, tally.corrections)
+        known, whole = self._standings.pop(tournament.id, (None, arena_pb2.GetTournamentResponse()))
+        if known != basis:
+            described = describe(store, tournament)
+            if described.state == arena_pb2.TOURNAMENT_STATE_RUNNING:
+                whole = messages.standings(described, summary_of(tally, running=True))
+            else:
+                whole = messages.standings(described, summarise(store, tournament, running=True))
+        self._standings[tournament.id] = (basis, whole)
+        if len(self._standings) > _STANDINGS:
+            del self._standings[next(iter(self._standings))]
+        response = arena_pb2.GetTournamentResponse()
+        response.CopyFrom(whole)
+        for row in response.standings:
+            if row.status == "benched" and not caller.may_see_private(row.bot):
+                row.reason = ""
+        return response
+
+    def league(self, store: Store) -> arena_pb2.GetLeagueResponse:
+        rated = [tournament.id for tournament in in_league(store.tournaments())]
+        tallies = [self._tally(number) for number in rated]
+        for tally in tallies:
+            tally.update(store)
+        rows = map(messages.league_row, league_table(tallies))
+        return arena_pb2.GetLeagueResponse(rows=rows, tournaments=rated)
+
+
+def find(store: Store, wanted: str) -> Tournament:
+    if not wanted:
+        raise UsageError("the request names no tournament: give its id or its name")
+    if not list(store.query("SELECT 1 FROM tournaments WHERE id = ?1 OR name = ?1 LIMIT 1", (wanted,))):
+        raise Refusal("NOT_FOUND", f"there is no tournament {shown(wanted)}")
+    return store.tournament(wanted)
+
+
+def describe(store: Store, tournament: Tournament) -> arena_pb2.Tournament:
+    entrants = store.entrants(tournament.id)
+    return messages.tournament(tournament, entrants, *_progress(store, tournament, entrants))
+
+
+def unfinished(store: Store) -> list[int]:
+    return [tournament.id for tournament in store.tournaments() if not _is_over(store, tournament)]
+
+
+def _is_over(store: Store, tournament: Tournament) -> bool:
+    if tournament.stopped:
+        return True
+    stored, scheduled = _progress(store, tournament, store.entrants(tournament.id))
+    return stored >= scheduled
+
+
+def _progress(store: Store, tournament: Tournament, entrants: list[Entrant]) -> tuple[int, int]:
+    """Matches stored and scheduled. The index alone answers this."""
+    sql = f"SELECT count(*) FROM matches WHERE tournament = ? AND {counting(entrants)}"
+    [(stored,)] = store.query(sql, (tournament.id,))
+    kinds = [entrant.reference for entrant in entrants if entrant.disqualified is None]
+    gauntlet = tournament.settings["schedule"] == "gauntlet"
+    pairings = kinds.count(True) * kinds.count(False) if gauntlet else comb(len(kinds), 2)
+    return stored, tournament.settings["matches"] * pairings
+
+
+def tournaments_before(store: Store, before: int | None, most: int) -> list[arena_pb2.Tournament]:
+    sql = "SELECT id FROM tournaments WHERE ?1 IS NULL OR id < ?1 ORDER BY id DESC LIMIT ?2"
+    return [describe(store, store.tournament(number)) for (number,) in list(store.query(sql, (before, most)))]
+
+
+def matches_after(store: Store, wanted: str, bot: str, after: MatchId, most: int) -> list[arena_pb2.Match]:
+    """In the schedule's order."""
+    tournament = find(store, wanted)
+    names = entrant_names(store, tournament.id)
+    number = next((number for number, name in names.items() if name_key(name) == name_key(bot)), None)
+    if bot and number is None:
+        raise Refusal("NOT_FOUND", f"no bot in tournament {tournament.id} is named {shown(bot)}")
+    rows = store.query(
+        f"SELECT {RESULT_COLUMNS} FROM matches WHERE tournament = ? AND superseded = 0 "
+        f"AND ({SCHEDULE_ORDER}) > (?, ?, ?, ?) AND coalesce(?, first) IN (first, second) "
+        f"ORDER BY {SCHEDULE_ORDER} LIMIT ?",
+        (tournament.id, *after[1:], number, most),
+    )
+    return [messages.match(Result._make(row), names) for row in rows]
+
+
+def entrant_names(store: Store, tournament: int) -> dict[int, str]:
+    return dict(store.query("SELECT number, name FROM entrants WHERE tournament = ?", (tournament,)))
+
+
+def span(store: Store, tournament: int) -> tuple[int, int, int]:
+    """The cursors before a tournament's first match, at its last, and at the arena's last."""
+    [(latest,)] = store.query("SELECT coalesce(max(id), 0) FROM matches")
+    [(before, last)] = store.query(
+        "SELECT coalesce(min(id) - 1, ?1), coalesce(max(id), ?1) FROM matches WHERE tournament = ?2",
+        (latest, tournament),
+    )
+    return before, last, latest
+
+
+def stored_since(
+    store: Store, tournament: int, cursor: int, last: int | None, most: int
+) -> tuple[list[arena_pb2.Match], int]:
+    """Results in the order stored, and the cursor after them. `last` bounds the search."""
+    if last is None:
+        [(last,)] = store.query("SELECT coalesce(max(id), 0) FROM matches")
+    rows = list(
+        store.query(
+            f"SELECT id, {RESULT_COLUMNS} FROM matches NOT INDEXED WHERE id > ? AND id <= ? "
+            "AND tournament = ? AND superseded = 0 ORDER BY id LIMIT ?",
+            (cursor, last, tournament, most),
+        )
+    )
+    names = entrant_names(store, tournament) if rows else {}
+    found = [messages.match(Result._make(row[1:]), names) for row in rows]
+    return found, rows[-1][0] if len(rows) == most else max(cursor, last)
+
+
+def replay_for(store: Store, match_id: MatchId, caller: Caller, *, running: bool) -> replay_pb2.Replay:
+    replay = store.replay(match_id)
+    if replay is None:
+        raise Refusal("NOT_FOUND", f"match {match_id} is not among the finished matches")
+    if _has_shared_key(store, match_id) and (
+        running or not _is_over(store, store.tournament(match_id.tournament))
+    ):
+        raise Refusal(
+            "FAILED_PRECONDITION",
+            f"other pairings get the cards of match {match_id}, so its replay waits for the gauntlet's end",
+        )
+    hidden = {seat for seat, name in enumerate(replay.seats) if not caller.may_see_private(name)}
+    for move in (move for played in replay.rounds for move in played.moves if move.seat in hidden):
+        move.note = ""
+    for fault in (fault for fault in replay.faults if fault.seat in hidden):
+        fault.detail = fault.output = ""
+    return replay
+
+
+def _has_shared_key(store: Store, match_id: MatchId) -> bool:
+    """A gauntlet's reference has the same deals against every launched bot."""
+    pair = [one for one in store.entrants(match_id.tournament) if one.number in match_id[1:3]]
+    return any(one.reference for one in pair) and all(one.spec["kind"] != "remote" for one in pair)

@@ -1,0 +1,108 @@
+"""Calling an arena, for `brisca arena`."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import grpc
+
+from brisca.arena.home import Home
+from brisca.client.channel import Endpoint, open_channel
+from brisca.client.session import TLS_MISTAKES
+from brisca.errors import BriscaError, UsageError
+from brisca.text import duration
+from brisca.v1 import arena_pb2, arena_pb2_grpc
+
+_CALL_SECONDS = 120
+_PATIENCE = 300.0
+_PAUSE = 1.0
+_MISTAKES = ("INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDITION", "OUT_OF_RANGE")
+_LOST = ("UNAVAILABLE", "CANCELLED", "UNKNOWN")
+
+
+class ArenaClient:
+    def __init__(self, folder: Path | None) -> None:
+        """The arena that runs in `folder`, as its admin, or else the one that the environment names."""
+        self._folder = folder
+        self._connect()
+
+    def _connect(self) -> None:
+        if self._folder is not None:
+            home = Home(self._folder)
+            self._endpoint = Endpoint(home.local_address(), home.read_admin_token())
+        elif os.environ.get("BRISCA_ADDRESS") and os.environ.get("BRISCA_TOKEN"):
+            self._endpoint = Endpoint.from_environment()
+        else:
+            raise UsageError(
+                "which arena? On its machine, add --dir with its folder. "
+                "From another, set BRISCA_ADDRESS and BRISCA_TOKEN, and for TLS BRISCA_TLS=1."
+            )
+        self._channel = open_channel(self._endpoint)
+        self._stub: Any = arena_pb2_grpc.ArenaServiceStub(self._channel)  # type: ignore[no-untyped-call]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._channel.close()
+
+    def call(self, method: str, **fields: Any) -> Any:
+        try:
+            return self._start(method, fields, _CALL_SECONDS)
+        except grpc.RpcError as error:
+            raise self._explained(error) from None
+
+    def pages(self, method: str, **fields: Any) -> Iterator[Any]:
+        page = self.call(method, **fields)
+        yield page
+        while page.next_page_token:
+            yield (page := self.call(method, **fields, page_token=page.next_page_token))
+
+    def watch(self, tournament: int, report: Callable[[str], None]) -> Iterator[arena_pb2.Match]:
+        """Every match once, through any restarts of the arena."""
+        cursor, lost_at = "", None
+        while True:
+            try:
+                if lost_at is not None:
+                    self._channel.close()
+                    self._connect()
+                for news in self._start("WatchTournament", {"tournament": str(tournament), "cursor": cursor}):
+                    cursor, lost_at = news.cursor, None
+                    yield from news.matches
+                return
+            except grpc.RpcError as error:
+                if error.code().name not in _LOST:
+                    raise self._explained(error) from None
+            except UsageError:
+                pass  # Its folder has no arena running yet.
+            if lost_at is None:
+                lost_at = time.monotonic()
+                report(f"Lost the arena; trying for {duration(_PATIENCE)}.")
+            elif time.monotonic() - lost_at > _PATIENCE:
+                raise BriscaError(f"the arena stayed away for {duration(_PATIENCE)}")
+            time.sleep(_PAUSE)
+
+    def _start(self, method: str, fields: dict[str, Any], timeout: float | None = None) -> Any:
+        request = getattr(arena_pb2, f"{method}Request")(**fields)
+        return getattr(self._stub, method)(request, metadata=self._endpoint.metadata, timeout=timeout)
+
+    def _explained(self, error: grpc.RpcError) -> BriscaError:
+        status, details, address = error.code().name, error.details() or "", self._endpoint.address
+        if status in _MISTAKES:
+            return UsageError(details)
+        if status in ("UNAUTHENTICATED", "PERMISSION_DENIED"):
+            source = Home(self._folder).admin_token if self._folder else "BRISCA_TOKEN"
+            return UsageError(f"the arena refused {source}: {details}")
+        if status == "UNIMPLEMENTED":
+            return UsageError(f"the server at {address} is not an arena: only `brisca serve` is one")
+        if status != "UNAVAILABLE":
+            return BriscaError(f"the arena at {address} answered {status}: {details}")
+        for sign, cure in TLS_MISTAKES.items():
+            if sign in details:
+                return UsageError(f"cannot connect to the arena at {address}, because {cure}")
+        cause = details.rpartition(": ")[2]
+        if not self._endpoint.secure and "refused" not in cause and "failed to connect" in details:
+            cause += "; if it uses TLS, set BRISCA_TLS=1"
+        return BriscaError(f"cannot reach the arena at {address} ({cause})")

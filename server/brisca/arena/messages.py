@@ -1,0 +1,168 @@
+"""Settings and results as the API's messages, and back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from google.protobuf import json_format
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from brisca.errors import UsageError
+from brisca.records.packing import Result
+from brisca.records.store import Correction, Entrant, Tournament
+from brisca.stats.league import LeagueRow
+from brisca.stats.standings import FAULT_NAMES, Standing
+from brisca.stats.summary import State, Summary
+from brisca.stats.tally import Thinking
+from brisca.v1 import arena_pb2, match_pb2
+
+STATES: dict[int, State] = {
+    arena_pb2.TOURNAMENT_STATE_RUNNING: "running",
+    arena_pb2.TOURNAMENT_STATE_FINISHED: "finished",
+    arena_pb2.TOURNAMENT_STATE_CANCELLED: "cancelled",
+}
+_DEALS = {"auto": "DEALS_UNSPECIFIED", "duplicate": "DEALS_DUPLICATE", "independent": "DEALS_INDEPENDENT"}
+_RATING = [field.name for field in arena_pb2.Rating.DESCRIPTOR.fields]
+
+
+def timestamp(seconds: float) -> Timestamp:
+    return Timestamp(seconds=int(seconds))
+
+
+def settings_message(values: Mapping[str, Any]) -> arena_pb2.TournamentSettings:
+    """From checked keys, nested as in the tournament file. Those that the API lacks are left out."""
+    clock = values.get("clock", {})
+    times = {key: f"{seconds:.3f}s" for key, seconds in clock.items() if seconds is not None}
+    written = {
+        **values,
+        "deals": _DEALS[values.get("deals", "auto")],
+        "clock": {**times, "untimed": clock.get("move", 0) is None},
+    }
+    return json_format.ParseDict(written, arena_pb2.TournamentSettings(), ignore_unknown_fields=True)
+
+
+def settings_values(message: arena_pb2.TournamentSettings) -> dict[str, Any]:
+    """The keys that it sets, as a tournament file would have them. They are still to be checked."""
+    try:
+        values = json_format.MessageToDict(message, preserving_proto_field_name=True)
+    except (ValueError, json_format.Error):
+        raise UsageError("a time in settings.clock is not a valid Duration") from None
+    if isinstance(values.get("deals"), str):
+        values["deals"] = values["deals"].removeprefix("DEALS_")
+    clock = values.get("clock", {})
+    if clock.pop("untimed", False) and clock.setdefault("move", None) is not None:
+        raise UsageError("settings.clock has both move and untimed: leave one out")
+    return values
+
+
+def tournament(
+    row: Tournament, entrants: Sequence[Entrant], stored: int, scheduled: int
+) -> arena_pb2.Tournament:
+    state = arena_pb2.TOURNAMENT_STATE_CANCELLED if row.stopped else arena_pb2.TOURNAMENT_STATE_RUNNING
+    return arena_pb2.Tournament(
+        id=row.id,
+        state=arena_pb2.TOURNAMENT_STATE_FINISHED if stored >= scheduled else state,
+        settings=settings_message(row.settings),
+        bots=[entrant.name for entrant in entrants if not entrant.reference],
+        references=[entrant.name for entrant in entrants if entrant.reference],
+        automatic=bool(row.options.get("league")),
+        create_time=timestamp(row.created),
+        stored_matches=stored,
+        scheduled_matches=scheduled,
+    )
+
+
+def match(result: Result, names: Mapping[int, str]) -> arena_pb2.Match:
+    return arena_pb2.Match(
+        match_id=str(result.match_id),
+        sides=(names[result.bot0], names[result.bot1]),
+        result=match_pb2.MatchResult(
+            ending=match_pb2.MatchEnding.Name(result.ending),
+            winning_side=result.winning_side,
+            rounds_won=(result.rounds0, result.rounds1),
+        ),
+        points=(result.points0, result.points1),
+        moves=result.moves,
+        faults=(len(result.faults0), len(result.faults1)),
+    )
+
+
+def league_row(row: LeagueRow) -> arena_pb2.LeagueRow:
+    return arena_pb2.LeagueRow(
+        rank=row.rank,
+        bot=row.bot,
+        tournaments=row.tournaments,
+        won=row.won,
+        lost=row.lost,
+        rating=arena_pb2.Rating(**{name: getattr(row, name) for name in _RATING}),
+    )
+
+
+def standings(described: arena_pb2.Tournament, summary: Summary) -> arena_pb2.GetTournamentResponse:
+    return arena_pb2.GetTournamentResponse(
+        tournament=described,
+        standings=map(_standing, summary.standings + summary.references),
+        moves=summary.moves,
+        fingerprint=summary.fingerprint,
+        corrections=[
+            arena_pb2.Correction(time=timestamp(made.time), kind=made.kind, bot=made.bot, reason=made.reason)
+            for made in summary.corrections
+        ],
+    )
+
+
+def _standing(row: Standing) -> arena_pb2.Standing:
+    values = row.to_json()
+    rating = arena_pb2.Rating(**{name: values.pop(name) for name in _RATING})
+    known = arena_pb2.Standing.DESCRIPTOR.fields_by_name
+    return arena_pb2.Standing(rating=rating, **{name: values[name] for name in values if name in known})
+
+
+def summary_from(response: arena_pb2.GetTournamentResponse) -> Summary:
+    rows = [_standing_from(row) for row in response.standings]
+    corrections: list[Any] = list(response.corrections)
+    return Summary(
+        name=response.tournament.settings.name,
+        state=STATES[response.tournament.state],
+        matches=response.tournament.stored_matches,
+        scheduled=response.tournament.scheduled_matches,
+        moves=response.moves,
+        fingerprint=response.fingerprint or None,
+        debug=None,
+        standings=[row for row in rows if not row.reference],
+        references=[row for row in rows if row.reference],
+        corrections=[
+            Correction(number, made.time.seconds, made.kind, made.bot, made.reason)
+            for number, made in enumerate(corrections, 1)
+        ],
+        duel=None,
+    )
+
+
+def league_row_from(row: arena_pb2.LeagueRow) -> LeagueRow:
+    return LeagueRow(**_values(row, LeagueRow, played=row.won + row.lost))
+
+
+def _standing_from(row: arena_pb2.Standing) -> Standing:
+    thinking = row.thinking_ms
+    return Standing(
+        **_values(
+            row,
+            Standing,
+            faults={name: row.faults[name] for name in FAULT_NAMES.values()},
+            thinking_ms=Thinking(thinking.median, thinking.p99, thinking.most)
+            if row.HasField("thinking_ms")
+            else None,
+            wins_against=dict(sorted(row.wins_against.items(), key=lambda item: item[0].casefold())),
+        )
+    )
+
+
+def _values(row: Any, kind: Any, **given: object) -> dict[str, Any]:
+    """The fields of the dataclass `kind`, from a row and its rating. An unset number is None."""
+    values: dict[str, Any] = {"elo_labels": tuple(row.rating.elo_labels), **given}
+    for name in (field.name for field in fields(kind) if field.name not in values):
+        message = row.rating if name in _RATING else row
+        unset = message.DESCRIPTOR.fields_by_name[name].has_presence and not message.HasField(name)
+        values[name] = None if unset else getattr(message, name)
+    return values

@@ -1,0 +1,103 @@
+"""What Prometheus reads. No label names a bot, a match or a card."""
+
+import contextlib
+import socket
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+import prometheus_client as prometheus
+from prometheus_client.core import CounterMetricFamily
+from prometheus_client.registry import Collector
+
+from brisca.errors import UsageError
+from brisca.records.packing import Result
+from brisca.records.recorder import Answer, Recorder
+from brisca.records.store import Store
+from brisca.referee.clock import RefereeClock
+from brisca.referee.listening import split_address
+from brisca.stats.standings import FAULT_NAMES
+from brisca.v1 import match_pb2
+
+_ENDINGS = {
+    ending: name.removeprefix("MATCH_ENDING_").lower()
+    for name, ending in match_pb2.MatchEnding.items()
+    if ending
+}
+_COMMIT_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+class _Stalls(Collector):
+    def __init__(self, clock: RefereeClock) -> None:
+        self._clock = clock
+        self._most = 0.0
+
+    def collect(self) -> Iterator[CounterMetricFamily]:
+        # Read from another thread, it may catch a heartbeat halfway, and a counter must never go down.
+        self._most = max(self._most, self._clock.stalled())
+        yield CounterMetricFamily(
+            "brisca_loop_stall_seconds", "The referee's own delay, which no bot was charged.", self._most
+        )
+
+
+class Metrics:
+    def __init__(self) -> None:
+        prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._registry = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=self._registry)
+        matches = self._counter("matches", "Tournament matches stored.", "ending")
+        faults = self._counter("faults", "Faults in those matches.", "kind")
+        self._matches = {ending: matches.labels(name) for ending, name in _ENDINGS.items()}
+        self._faults = {kind: faults.labels(name) for kind, name in FAULT_NAMES.items()}
+        self._moves = self._counter("moves", "Moves in those matches.")
+        self.practice_matches = self._counter("practice_matches", "Practice matches played.")
+        self.commits = prometheus.Histogram(
+            "brisca_commit_seconds",
+            "Time to pack a batch of changes and have it on disk.",
+            buckets=_COMMIT_BUCKETS,
+            registry=self._registry,
+        )
+
+    def _counter(self, name: str, meaning: str, *labels: str) -> prometheus.Counter:
+        return prometheus.Counter(f"brisca_{name}", meaning, labels, registry=self._registry)
+
+    def gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
+        """`read` is called on another thread."""
+        prometheus.Gauge(f"brisca_{name}", meaning, registry=self._registry).set_function(read)
+
+    def follow(self, clock: RefereeClock) -> None:
+        self._registry.register(_Stalls(clock))
+
+    def stored(self, results: Sequence[Result]) -> None:
+        self._moves.inc(sum(result.moves for result in results))
+        for ending, number in Counter(result.ending for result in results).items():
+            self._matches[ending].inc(number)
+        for kind, number in Counter(b"".join(each.faults0 + each.faults1 for each in results)).items():
+            self._faults[kind].inc(number)
+
+    @contextlib.contextmanager
+    def served(self, address: str) -> Iterator[str]:
+        """Yields the URL."""
+        host, port = split_address(address)
+        try:
+            server, _ = prometheus.start_http_server(port, host, self._registry)
+        except (OSError, UnicodeError) as error:
+            why = "no such host" if isinstance(error, socket.gaierror | UnicodeError) else error.strerror
+            raise UsageError(f"cannot serve metrics on {address}: {why}") from None
+        try:
+            yield f"http://{address.rpartition(':')[0]}:{server.server_port}/metrics"
+        finally:
+            server.shutdown()
+            server.server_close()
+
+
+class TimedRecorder(Recorder):
+    def __init__(self, store: Store, metrics: Metrics) -> None:
+        super().__init__(store)
+        self._metrics = metrics
+
+    async def call(self, job: Callable[[Store], Answer]) -> Answer:
+        def timed(store: Store) -> Answer:
+            with self._metrics.commits.time():
+                return job(store)
+
+        return await super().call(timed)

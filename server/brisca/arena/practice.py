@@ -1,0 +1,191 @@
+"""Unrated matches against a house bot, for the copy of a bot that asks in its Hello. Nothing is stored."""
+
+import asyncio
+import itertools
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from brisca.arena.metrics import Metrics
+from brisca.arena.settings import ArenaSettings
+from brisca.launch.spec import HOUSE_BOTS, BotSpec
+from brisca.launch.toml_values import shown
+from brisca.referee.bot import Bot
+from brisca.referee.connection import Connection
+from brisca.stats.standings import FAULT_NAMES
+from brisca.text import count, duration
+from brisca.tournament.desk import Bench
+from brisca.tournament.schedule import Entry, Leg, Pairing, Place, new_secret
+from brisca.tournament.site import Site
+from brisca.tournament.venue import Venue
+from brisca.v1 import match_pb2, referee_pb2
+
+_HOUR = 3600
+_AWAY_SECONDS = 10.0
+_CHECK_SECONDS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class _PracticePairing(Pairing):
+    prefix: str
+    started: Callable[[], None]
+
+    def place(self, deal: int, lane: int) -> Place:
+        self.started()
+        place = super().place(deal, lane)
+        match_id = f"{self.prefix}-{deal}"
+        return place._replace(fixture=replace(place.fixture, match_id=match_id, deal_id=match_id))
+
+
+class _Lesson:
+    """The desk of one request, which tells the author each result."""
+
+    def __init__(self, bot: Bot, instance: str, house: str, bench_after: int, metrics: Metrics) -> None:
+        self.pupil = Entry(1, BotSpec(bot.name, "remote"))
+        self.house = Entry(2, BotSpec(house, "house", (house,)))
+        self.bench = Bench(bench_after, {}, self._benched)
+        self.won = self.played = 0
+        self.trouble = ""
+        self._bot = bot
+        self._instance = instance
+        self._metrics = metrics
+
+    @property
+    def behind(self) -> bool:
+        """So that a benched bot's other matches are not started, or given away."""
+        return bool(self.trouble)
+
+    def copies(self) -> list[Connection]:
+        return [each for each in self._bot.connections if each.instance_id == self._instance and each.stream]
+
+    def tell(self, message: str) -> None:
+        for connection in self.copies():
+            connection.notify(referee_pb2.Notice(message=message))
+
+    def report(self, deal: Sequence[Leg]) -> None:
+        [(_, bots, match)] = deal
+        if match.ending not in (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT):
+            return
+        side = bots.index(self.pupil.number)
+        won = match.winning_side == side
+        self.played += 1
+        self.won += won
+        self._metrics.practice_matches.inc()
+        if match.ending == match_pb2.MATCH_ENDING_FORFEIT:
+            how = f"by forfeit ({FAULT_NAMES[match.faults[-1][1]].replace('_', ' ')})"
+        else:
+            rounds, points = (f"{pair[side]}-{pair[1 - side]}" for pair in (match.rounds_won, match.points))
+            how = f"{rounds} in rounds, {points} in points"
+        self.tell(f"{match.match_id}: {'won' if won else 'lost'} {how}")
+
+    def note_version(self, entry: Entry, version: str) -> None:
+        pass
+
+    def waiting_for(self, names: Sequence[str], seconds: float) -> None:
+        pass
+
+    def _benched(self, entry: Entry, reason: str | None) -> None:
+        if reason is not None:
+            # A house bot's reason may quote its output, and so the server's paths.
+            self.trouble = reason if entry is self.pupil else f"house:{entry.name} failed"
+
+
+class Practice:
+    def __init__(self, site: Site, settings: ArenaSettings, metrics: Metrics) -> None:
+        self.running: dict[Bot, asyncio.Task[None]] = {}
+        self._site = site
+        self._limits = settings.practice
+        self._settings = settings.of_a_tournament().model_copy(update={"name": "practice"})
+        self._metrics = metrics
+        self._starts: defaultdict[Bot, deque[float]] = defaultdict(deque)
+        self._serials = itertools.count(1)
+        self._closed = False
+
+    def listen_to(self, bot: Bot) -> None:
+        bot.watchers.append(partial(self._greeted, bot))
+
+    async def close(self) -> None:
+        self._closed = True
+        tasks = list(self.running.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _greeted(self, bot: Bot, hello: referee_pb2.Hello | None) -> None:
+        if hello is None or not hello.practice.strip() or self._closed:
+            return
+        house = hello.practice[:100].strip().lower().removeprefix("house:")
+        lesson = _Lesson(bot, hello.instance_id, house, self._settings.faults.bench_after, self._metrics)
+        if not self._limits.per_hour:
+            lesson.tell("no practice: this arena has turned it off")
+        elif house not in HOUSE_BOTS:
+            lesson.tell(f"no practice: there is no house bot {shown(house)}. Try {', '.join(HOUSE_BOTS)}.")
+        else:
+            if before := self.running.get(bot):
+                before.cancel()
+            task = asyncio.create_task(self._give(bot, lesson, hello.instance_id, before))
+            self.running[bot] = task
+            task.add_done_callback(partial(self._forget, bot))
+            self._site.hall.watch(task)
+
+    def _forget(self, bot: Bot, task: asyncio.Task[None]) -> None:
+        if self.running.get(bot) is task:
+            del self.running[bot]
+
+    async def _give(
+        self, bot: Bot, lesson: _Lesson, instance: str, before: asyncio.Task[None] | None
+    ) -> None:
+        if before:
+            await asyncio.wait([before])
+        starts, limits = self._starts[bot], self._limits
+        while starts and starts[0] < time.monotonic() - _HOUR:
+            starts.popleft()
+        matches = min(limits.matches, limits.per_hour - len(starts))
+        if matches < 1:
+            wait = duration(max(round(starts[0] + _HOUR - time.monotonic()), 1))
+            lesson.tell(f"no practice: a bot gets {count(limits.per_hour, 'match')} an hour. Try in {wait}.")
+            return
+        against = f"against house:{lesson.house.name}"
+        waiting = ". They wait while a tournament needs the bot" if bot.pairings else ""
+        lesson.tell(f"practice: {count(matches, 'unrated match')} {against}{waiting}")
+        self._site.hall.log.info("practice", bot=bot.name, against=lesson.house.name, matches=matches)
+        pairing = _PracticePairing(
+            tournament=0,
+            sides=(lesson.pupil, lesson.house),
+            duplicate=False,
+            secret=new_secret(None),
+            label=("practice",),
+            shared=False,
+            deals=(range(1, matches + 1),),
+            prefix=f"practice{next(self._serials)}",
+            started=lambda: starts.append(time.monotonic()),
+        )
+        bot.practising = instance
+        try:
+            await self._play(lesson, pairing)
+        except asyncio.CancelledError:
+            lesson.trouble = "the arena is stopping" if self._closed else "a newer request replaced it"
+            raise
+        finally:
+            ending = f"was stopped ({lesson.trouble})" if lesson.trouble else "is over"
+            lesson.tell(f"practice {ending}: won {lesson.won} of {count(lesson.played, 'match')} {against}")
+
+    async def _play(self, lesson: _Lesson, pairing: Pairing) -> None:
+        venue = Venue(self._site, self._settings, lesson, gives_way=True)
+        playing = asyncio.create_task(venue.play(iter([pairing])))
+        clock = self._site.hall.clock
+        seen = clock.now()
+        try:
+            while not playing.done() and not lesson.trouble:
+                await asyncio.wait([playing], timeout=_CHECK_SECONDS)
+                if lesson.copies():
+                    seen = clock.now()
+                elif clock.now() > seen + _AWAY_SECONDS:
+                    lesson.trouble = "the bot left"
+        finally:
+            playing.cancel()
+            await asyncio.wait([playing])
+        if not playing.cancelled():
+            playing.result()

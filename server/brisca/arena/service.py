@@ -1,0 +1,210 @@
+"""ArenaService. The gate has checked each caller's role, and the methods are named as in arena.proto."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from brisca.arena import archive, messages
+from brisca.arena.access import Caller, Send
+from brisca.arena.archive import Archive
+from brisca.arena.registry import Member, Registry
+from brisca.arena.tournaments import Tournaments
+from brisca.errors import UsageError
+from brisca.launch.spec import BotSpec
+from brisca.records.ids import MatchId
+from brisca.referee.requests import Refusal
+from brisca.text import count
+from brisca.tournament.file import MOST_BOTS
+from brisca.tournament.settings import settings_from
+from brisca.v1 import arena_pb2 as api
+
+Item = TypeVar("Item")
+
+_USUAL_PAGE = 100
+_LARGEST_PAGE = 1000
+_TOURNAMENTS_A_PAGE = 50
+_WATCHED_AT_ONCE = 500
+_WATCH_SECONDS = 0.2
+"""A watcher that has caught up lets results gather for this long."""
+
+
+class ArenaService:
+    def __init__(self, registry: Registry, tournaments: Tournaments, stored: Archive) -> None:
+        self._registry = registry
+        self._tournaments = tournaments
+        self._archive = stored
+        self._changing = asyncio.Lock()
+
+    async def _change(self, change: Callable[[], Coroutine[Any, Any, Item]]) -> Item:
+        """One at a time, and to its end even if the caller goes, or memory would fall behind the disk."""
+
+        async def whole() -> Item:
+            try:
+                return await change()
+            finally:
+                self._changing.release()
+
+        await self._changing.acquire()
+        return await asyncio.shield(whole())
+
+    async def close(self) -> None:
+        await self._changing.acquire()
+
+    async def BatchCreateBots(
+        self, request: api.BatchCreateBotsRequest, _: Caller
+    ) -> api.BatchCreateBotsResponse:
+        issued = await self._change(partial(self._registry.add, request.names))
+        return api.BatchCreateBotsResponse(
+            issued=[api.IssuedToken(bot=_bot(member), token=token) for member, token in issued]
+        )
+
+    async def ListBots(self, request: api.ListBotsRequest, _: Caller) -> api.ListBotsResponse:
+        members, size = self._registry.members, _page_size(request.page_size)
+        keys = sorted(key for key in members if key > request.page_token)
+        page, token = _page(keys, size, str)
+        return api.ListBotsResponse(bots=[_bot(members[key]) for key in page], next_page_token=token)
+
+    async def RekeyBot(self, request: api.RekeyBotRequest, _: Caller) -> api.RekeyBotResponse:
+        member = self._registry.named(request.name)
+        token = await self._change(partial(self._registry.rekey, member))
+        return api.RekeyBotResponse(issued=api.IssuedToken(bot=_bot(member), token=token))
+
+    async def RevokeBot(self, request: api.RevokeBotRequest, _: Caller) -> api.RevokeBotResponse:
+        member = self._registry.named(request.name)
+        await self._change(partial(self._registry.revoke, member))
+        return api.RevokeBotResponse(bot=_bot(member))
+
+    async def CreateTournament(
+        self, request: api.CreateTournamentRequest, caller: Caller
+    ) -> api.CreateTournamentResponse:
+        values = messages.settings_values(request.settings)
+        settings = settings_from({**values, "schedule": "gauntlet" if request.references else "round-robin"})
+        number = await self._change(partial(self._tournaments.create, settings, self._entrants(request), {}))
+        return api.CreateTournamentResponse(tournament=await self._describe(str(number), caller))
+
+    def _entrants(self, request: api.CreateTournamentRequest) -> list[BotSpec]:
+        names = request.bots or [bot.name for bot in self._registry.with_tokens()]
+        bots: dict[str, BotSpec] = {}
+        for bot in map(self._registry.entrant, names):
+            if bots.setdefault(bot.name, bot) is not bot:
+                raise UsageError(f"{bot.name} is named twice, but a bot can enter only once")
+        for bot in map(self._registry.entrant, request.references):
+            bots[bot.name] = replace(bot, reference=True)
+        if not 2 <= len(bots) <= MOST_BOTS:
+            raise UsageError(f"that makes {count(len(bots), 'bot')}, but a tournament has 2 to {MOST_BOTS}")
+        return list(bots.values())
+
+    async def GetTournament(
+        self, request: api.GetTournamentRequest, caller: Caller
+    ) -> api.GetTournamentResponse:
+        return await self._archive.read(
+            caller, lambda store: self._archive.standings(store, request.tournament, caller)
+        )
+
+    async def ListTournaments(
+        self, request: api.ListTournamentsRequest, caller: Caller
+    ) -> api.ListTournamentsResponse:
+        size = min(request.page_size or _TOURNAMENTS_A_PAGE, _TOURNAMENTS_A_PAGE)
+        before = _number(request.page_token, "page_token") if request.page_token else None
+        found = await self._archive.read(
+            caller, partial(archive.tournaments_before, before=before, most=size + 1)
+        )
+        page, token = _page(found, size, lambda last: str(last.id))
+        return api.ListTournamentsResponse(tournaments=page, next_page_token=token)
+
+    async def CancelTournament(
+        self, request: api.CancelTournamentRequest, caller: Caller
+    ) -> api.CancelTournamentResponse:
+        number = (await self._describe(request.tournament, caller)).id
+        was_running = await self._change(partial(self._tournaments.cancel, number))
+        tournament = await self._describe(str(number), caller)
+        if not was_running and tournament.state == api.TOURNAMENT_STATE_FINISHED:
+            raise Refusal(
+                "FAILED_PRECONDITION", f"tournament {number} has finished: there is nothing to cancel"
+            )
+        return api.CancelTournamentResponse(tournament=tournament)
+
+    async def WatchTournament(self, request: api.WatchTournamentRequest, caller: Caller, send: Send) -> None:
+        """Each watcher reads the store at its own pace, so nothing is queued for a slow one."""
+        read = partial(self._archive.read, caller)
+        cursor = _number(request.cursor or "0", "cursor")
+        number = (await read(partial(archive.find, wanted=request.tournament))).id
+        async with self._tournaments.changing:
+            was_running = number in self._tournaments.running
+        before, last, latest = await read(partial(archive.span, tournament=number))
+        if cursor > latest:
+            raise Refusal("OUT_OF_RANGE", "the cursor is past every stored match. Watch again without one.")
+        since = partial(archive.stored_since, tournament=number, last=None if was_running else last)
+        cursor, first = max(cursor, before), True
+        while True:
+            # Taken before the read, so that no commit falls between the two.
+            running = self._tournaments.running.get(number)
+            news = running.news if running else None
+            found, cursor = await read(partial(since, cursor=cursor, most=_WATCHED_AT_ONCE))
+            if found or first:
+                await send(api.WatchTournamentResponse(matches=found, cursor=str(cursor)))
+            first = False
+            if len(found) < _WATCHED_AT_ONCE:
+                if news is None:
+                    return
+                await asyncio.sleep(_WATCH_SECONDS)
+                await news.wait()
+
+    async def ListMatches(self, request: api.ListMatchesRequest, caller: Caller) -> api.ListMatchesResponse:
+        size = _page_size(request.page_size)
+        try:
+            after = MatchId.parse(request.page_token) if request.page_token else MatchId(0, 0, 0, 0, 0)
+        except ValueError:
+            raise UsageError("page_token is not one that the arena gave") from None
+        found = await self._archive.read(
+            caller,
+            lambda store: archive.matches_after(store, request.tournament, request.bot, after, size + 1),
+        )
+        page, token = _page(found, size, lambda last: last.match_id)
+        return api.ListMatchesResponse(matches=page, next_page_token=token)
+
+    async def GetReplay(self, request: api.GetReplayRequest, caller: Caller) -> api.GetReplayResponse:
+        try:
+            match_id = MatchId.parse(request.match_id[:100])
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+        running = match_id.tournament in self._tournaments.running
+        replay = await self._archive.read(
+            caller, lambda store: archive.replay_for(store, match_id, caller, running=running)
+        )
+        return api.GetReplayResponse(replay=replay)
+
+    async def GetLeague(self, _: api.GetLeagueRequest, caller: Caller) -> api.GetLeagueResponse:
+        return await self._archive.read(caller, self._archive.league)
+
+    async def _describe(self, wanted: str, caller: Caller) -> api.Tournament:
+        return await self._archive.read(
+            caller, lambda store: archive.describe(store, archive.find(store, wanted))
+        )
+
+
+def _bot(member: Member) -> api.Bot:
+    return api.Bot(
+        name=member.bot.name,
+        revoked=member.token_hash is None,
+        connections=sum(connection.stream is not None for connection in member.bot.connections),
+        version=member.bot.version,
+        create_time=messages.timestamp(member.created),
+    )
+
+
+def _page_size(asked: int) -> int:
+    return min(asked or _USUAL_PAGE, _LARGEST_PAGE)
+
+
+def _page(found: Sequence[Item], size: int, token_after: Callable[[Item], str]) -> tuple[Sequence[Item], str]:
+    """`found` goes past the page if there is another. A token names a place, so insertions shift nothing."""
+    return found[:size], token_after(found[size - 1]) if len(found) > size else ""
+
+
+def _number(text: str, field: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise UsageError(f"{field} is not one that the arena gave")
+    return int(text)

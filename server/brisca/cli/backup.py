@@ -1,0 +1,28 @@
+"""`brisca backup`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from brisca.cli.reading import FolderArgument
+
+
+def command(
+    path: FolderArgument,
+    destination: Annotated[Path, typer.Argument(metavar="COPY", help="A folder that is new or empty.")],
+) -> None:
+    """Copy a folder safely, also while its referee runs.
+
+    Every command opens the copy. It has the results, the settings and the tokens, but no logs.
+    """
+    from brisca.arena.backup import back_up
+    from brisca.arena.home import Home
+    from brisca.cli.columns import print_wrapped
+    from brisca.text import count
+
+    back_up(Home(path), destination)
+    with Home(destination).open() as store:
+        [(tournaments,)] = store.query("SELECT count(*) FROM tournaments")
+        [(matches,)] = store.query("SELECT count(*) FROM matches")
+    print_wrapped(f"Copied {count(tournaments, 'tournament')} and {count(matches, 'match')} to {destination}")
