@@ -80,7 +80,7 @@ def practise(network: Network, players: int, rng: np.random.Generator) -> tuple[
         rounds.play(np.zeros_like(rows))
 
     sides = np.arange(players) % 2
-    won = rounds.winning_side()[:, None] == sides
+    won = (rounds.margin()[:, None] < 0) == sides
     returns = np.stack([won, 2 * rounds.points[:, sides] - 120], axis=2).astype(np.float32)
     samples = []
     for own, seat, shared, each, margin, value, best in reversed(moves):

@@ -1,28 +1,37 @@
-"""Perfect play from a position whose cards are all known."""
+"""The exact two-player endgame: once the stock is gone, each knows the other's hand."""
 
-from brisca.rules import Action, Round
+import numpy as np
 
-_BEYOND = 1000
+from brisca_bot.house.expert.rounds import BEATS, LAST_TRICK, POINTS, Floats, Ints, Rounds
 
-
-def solve(position: Round, side: int, low: int = -_BEYOND, high: int = _BEYOND) -> int:
-    """What `side` gets with best play by all: its margin in points, plus 200 if it wins, or else less 200.
-
-    It is an alpha-beta search, so a value outside `low` to `high` is only a bound.
-    """
-    if result := position.result:
-        margin = result.points[side] - result.points[1 - side]
-        return margin + (200 if result.winning_side == side else -200)
-    ours = position.to_move % 2 == side
-    for action in position.legal_actions():
-        value = solve(after(position, action), side, low, high)
-        low, high = (max(low, value), high) if ours else (low, min(high, value))
-        if low >= high:
-            break
-    return low if ours else high
+_OTHERS = {2: np.array([[1], [0]]), 3: np.array([[1, 2], [0, 2], [0, 1]])}
+"""By size of hand and place of the card played, the places of the rest."""
 
 
-def after(position: Round, action: Action) -> Round:
-    position = position.copy()
-    position.apply(action)
-    return position
+def solve(rounds: Rounds) -> Floats:
+    """What `rounds.margin()` will be, with best play by both."""
+    rows, leader, size = np.arange(len(rounds.hands)), rounds.leader, rounds.hand_size
+    leading, following = rounds.hands[rows, leader, :size], rounds.hands[rows, 1 - leader, :size]
+    if rounds.on_table:
+        leading[:, -1] = rounds.best
+    by_lead = _margins(leading, following)
+    gain = by_lead[:, -1] if rounds.on_table else by_lead.max(axis=1)
+    margin: Floats = rounds.points[:, 0] - rounds.points[:, 1] + np.where(leader, -gain, gain)
+    return margin.astype(np.float32)
+
+
+def _margins(leading: Ints, following: Ints) -> Floats:
+    """By round and card led: what the leader gains from here on, against the best reply."""
+    count, size = leading.shape
+    led, reply = leading[:, :, None], following[:, None, :]
+    lost = BEATS[reply, led]
+    gain = POINTS[led] + POINTS[reply]
+    if size == 1:
+        gain = gain + LAST_TRICK
+    else:
+        ours, theirs = leading[:, _OTHERS[size]][:, :, None], following[:, _OTHERS[size]][:, None]
+        winner = np.where(lost[..., None], theirs, ours).reshape(-1, size - 1)
+        loser = np.where(lost[..., None], ours, theirs).reshape(-1, size - 1)
+        gain = gain + _margins(winner, loser).max(axis=1).reshape(count, size, size)
+    margins: Floats = np.where(lost, -gain, gain).min(axis=2)
+    return margins

@@ -1,6 +1,5 @@
 """The learned judge of a move. `scripts/train_expert.py` makes its weights."""
 
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,15 +50,6 @@ def worth(win: Floats, margin: Floats) -> Floats:
     return win + POINT_WORTH * margin
 
 
-def weights_file(players: int) -> Path:
-    return Path(__file__).with_name(f"players{players}.npz")
-
-
 def load(path: Path) -> Network:
     with np.load(path) as arrays:
         return Network(*(arrays[name].astype(np.float32) for name in Network._fields))
-
-
-@cache
-def trained(players: int) -> Network:
-    return load(weights_file(players))

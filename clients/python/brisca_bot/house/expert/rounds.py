@@ -30,6 +30,8 @@ KIND = np.array([0] * 7 + [1] * 3 + ([2] * 5 + [3] * 3 + [4] * 2) * 3)
 """Low trump, high trump, blank, picture, and 1 or 3."""
 KINDS = 5
 HABITS = 5 * KINDS
+LAST_TRICK = 0.5
+"""A bonus for it settles a round at 60 to 60, and no other."""
 _FADE = np.float32(0.6)
 
 
@@ -166,9 +168,11 @@ class Rounds:
     def hand(self) -> Ints:
         return self.hands[np.arange(len(self.hands)), self.to_move, : self.hand_size]
 
-    def winning_side(self) -> Ints:
-        first, second = self.points.T
-        return np.where(first == second, self.leader % 2, second > first)
+    def margin(self) -> Floats:
+        """Once the rounds are over: side 0's lead, with the last trick's bonus. Above 0 it has won."""
+        bonus = np.where(self.leader % 2, -LAST_TRICK, LAST_TRICK)
+        margin: Floats = (self.points[:, 0] - self.points[:, 1] + bonus).astype(np.float32)
+        return margin
 
     def play(self, places: Ints) -> None:
         """In each round, the seat to move plays the card at that place of its hand."""

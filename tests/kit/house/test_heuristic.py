@@ -7,7 +7,7 @@ from hypothesis import given
 from brisca.rules import Rules
 from brisca_bot.house import greedy, heuristic
 from brisca_bot.testing import make_turn
-from tests.brisca_bot.positions import any_rules, live_turn, quick, random_play, seeds, share_won
+from tests.kit.positions import any_rules, live_turn, quick, random_play, seeds, share_won
 
 PAIRS = {"rules": Rules(players=4)}
 

@@ -10,7 +10,7 @@ from brisca.rules import ActionKind, Match, Rules
 from brisca_bot import search
 from brisca_bot.house.expert.features import describe
 from brisca_bot.house.expert.rounds import Rounds, index
-from tests.brisca_bot.positions import quick, seeds, view_to_move
+from tests.kit.positions import quick, seeds, view_to_move
 
 
 def with_true_cards(match):
@@ -43,4 +43,4 @@ def test_a_playout_follows_the_rules_and_is_described_as_the_seat_sees_it(player
             assert np.allclose(played.each[:, order], live.each, atol=1e-5)
             rounds.play(np.array([hand.index(index(action.card, position.trump))]))
         match.apply(action)
-    assert (rounds.winning_side()[0], tuple(rounds.points[0])) == position.result[:2]
+    assert (rounds.margin()[0] < 0, tuple(rounds.points[0])) == position.result[:2]

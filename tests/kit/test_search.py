@@ -8,7 +8,7 @@ from hypothesis import given
 from brisca.rules import DECK, Rules, view_of
 from brisca_bot import search
 from brisca_bot.testing import make_turn
-from tests.brisca_bot.positions import any_rules, quick, random_play, seeds
+from tests.kit.positions import any_rules, quick, random_play, seeds
 
 
 @quick

@@ -5,7 +5,7 @@ from brisca.rules import Rules
 from brisca.rules.cards import spell
 from brisca_bot import Clock
 from brisca_bot.testing import make_turn
-from tests.brisca_bot.positions import quick, random_play, seeds, view_to_move
+from tests.kit.positions import quick, random_play, seeds, view_to_move
 
 
 @pytest.mark.parametrize("players", [2, 4])

@@ -5,7 +5,7 @@ from hypothesis import given
 from brisca.rules import Card, Exchange, Rules
 from brisca_bot.rl import action_mask, decode, encode
 from brisca_bot.testing import make_turn
-from tests.brisca_bot.positions import any_rules, quick, random_play, seeds, view_to_move
+from tests.kit.positions import any_rules, quick, random_play, seeds, view_to_move
 
 
 def test_the_layout_is_as_documented():
