@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PROTOS := $(wildcard proto/brisca/v1/*.proto)
 
-.PHONY: demo test test-all lint proto
+.PHONY: demo test test-all chaos lint proto
 
 demo: .venv/.installed
 	$(BIN)/brisca run house:random house:greedy house:heuristic --matches 200
@@ -12,6 +12,9 @@ test: .venv/.dev
 
 test-all: .venv/.all
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+chaos: .venv/.dev
+	$(BIN)/python -m tests.e2e.chaos 50
 
 lint: .venv/.all .tools/.installed
 	$(BIN)/ruff check .

@@ -24,7 +24,7 @@ from brisca.tournament.tryout import FailedToStart
 
 
 def options_for(event: Event, listening: Listening, *, keep_going: bool, debug: str | None) -> dict[str, Any]:
-    """What is stored beside the settings. Whatever can be refused is refused here, before anything is written."""
+    """What is stored beside the settings. Mistakes are refused here, before anything is written."""
     listening.check()
     options = {
         "listening": asdict(listening),
@@ -35,7 +35,7 @@ def options_for(event: Event, listening: Listening, *, keep_going: bool, debug: 
         launched = {name_key(bot.name): bot.name for bot in event.bots if not bot.remote}
         if name_key(debug) not in launched:
             raise UsageError(
-                f"--debug needs a launched bot's name, and {debug} is none of: {', '.join(launched.values())}."
+                f"--debug names a launched bot, and {debug} is none of: {', '.join(launched.values())}."
             )
         options["debug"] = launched[name_key(debug)]
     with confinement_for(event.bots, None, options, sandbox=event.settings.sandbox):

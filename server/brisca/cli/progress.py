@@ -44,13 +44,15 @@ class Commentary:
         if self._moves and not failure:
             seconds = time.monotonic() - self._began
             say(
-                f"Played {count(self._matches, 'match')} in {duration(seconds)}, at {self._moves / seconds:,.0f} moves a second."
+                f"Played {count(self._matches, 'match')} in {duration(seconds)}, "
+                f"at {self._moves / seconds:,.0f} moves a second."
             )
 
     def announce(self, director: Director) -> None:
         self._director = director
         schedule = director.schedule
-        size = f"{count(len(schedule.entries), 'bot')}, {'at most ' * director.may_stop_early}{count(schedule.matches, 'match')}"
+        matches = "at most " * director.may_stop_early + count(schedule.matches, "match")
+        size = f"{count(len(schedule.entries), 'bot')}, {matches}"
         done = f", {director.stored:,} of them stored" if director.stored else ""
         say(f"{director.settings.name}: {size}{done}, in {self._folder.path}")
         if building := sum(bool(entry.spec.build) for entry in schedule.entries):
@@ -92,7 +94,8 @@ class Commentary:
             left = (total - director.stored) * (now - self._began) / self._matches
             bound = "at most about" if director.may_stop_early else "about"
             say(
-                f"{director.stored:,} of {count(total, 'match')}; {bound} {duration(round(left) or 1)} to go. {director.score}".strip()
+                f"{director.stored:,} of {count(total, 'match')}; "
+                f"{bound} {duration(round(left) or 1)} to go. {director.score}".strip()
             )
 
     def benched(self, name: str, reason: str | None) -> None:
@@ -103,7 +106,8 @@ class Commentary:
 
     def waiting_for(self, names: Sequence[str], seconds: float) -> None:
         say(
-            f"Still missing: {_listed(names)}. In {duration(round(seconds) or 1)} their matches become walkovers."
+            f"Still missing: {_listed(names)}. "
+            f"In {duration(round(seconds) or 1)} their matches become walkovers."
         )
 
 

@@ -25,7 +25,7 @@ def explained(path: Path) -> Iterator[None]:
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             cause = "the disk is full" if code == sqlite3.SQLITE_FULL else "the disk is full or failing"
             raise BriscaError(
-                f"cannot write {path}: {cause}. Every result that was shown is stored: make room, then resume."
+                f"cannot write {path}: {cause}. Every result shown so far is stored: make room, then resume."
             ) from None
         raise BriscaError(f"cannot use {path}: {error}") from None
 

@@ -38,7 +38,7 @@ class Folder:
     def locked(self) -> Iterator[None]:
         """Be this folder's one referee.
 
-        The lock is SQLite's, on a file of its own: that works on every platform, is not inherited by bots, and
+        The lock is SQLite's, on a file of its own: that works everywhere, is not inherited by bots, and
         ends with the process however it dies.
         """
         try:

@@ -11,7 +11,7 @@ Answer = TypeVar("Answer")
 
 
 class Recorder:
-    """Runs jobs one at a time, in order. A job that was asked for is done, even if its caller is cancelled."""
+    """Runs jobs one at a time, in order. A job is done even if its caller is cancelled."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -14,8 +14,8 @@ _PATIENCE = 2 * BEAT
 class RefereeClock:
     """The one time that all clocks read, and the one heap of their deadlines.
 
-    A heartbeat runs on the event loop. While it is overdue, because the loop is busy or the process is stopped,
-    time stands still. So a reading is right even if it comes before the heartbeat has noticed the stall.
+    A heartbeat runs on the event loop. While it is overdue, because the loop is busy or the process is
+    stopped, time stands still. So a reading is right even before the heartbeat has noticed the stall.
     """
 
     def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:

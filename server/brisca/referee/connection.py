@@ -33,9 +33,9 @@ class _Round(NamedTuple):
 
 
 class Connection:
-    """A turn is *waiting* until it is sent, and then *open*. The oldest `parallel_turns` open ones have running
-    clocks, and the rest are *queued*. A turn that is closed unanswered is *owed*: the bot may still be busy
-    with it, so it gets no new ones until it has caught up.
+    """A turn is *waiting* until it is sent, and then *open*. The oldest `parallel_turns` open ones have
+    running clocks, and the rest are *queued*. A turn that is closed unanswered is *owed*: the bot may still
+    be busy with it, so it gets no new ones until it has caught up.
     """
 
     def __init__(self, bot: "Bot", hello: referee_pb2.Hello) -> None:
@@ -61,7 +61,7 @@ class Connection:
         self._notices: list[referee_pb2.Notice] = []
         self._last_id = 0
         self._round: _Round | None = None
-        self._touched = False
+        self._touched = self._was_full = False
         self._deadline = self._alarm = inf
         self._own_stalls = 0.0
         self._ignored = 0
@@ -235,7 +235,7 @@ class Connection:
 
     def _take_replies(self, replies: Sequence[referee_pb2.Reply], now: float) -> int:
         waste = 0 if replies else 1
-        # Replies that come together were not all thought out in the first one's time, so the record shares it.
+        # Replies that come together were all thought out on the first one's clock: the record shares it.
         share = None
         if len(replies) > self.parallel_turns and self._open:
             oldest = next(iter(self._open.values()))
@@ -275,6 +275,9 @@ class Connection:
             self._round = None
             if self.width.observe(timed.size, max(now - timed.began, 0.0), timed.free_time):
                 self.bot.room_changed()
+                if self.width.turns == self.matches_at_once and not self._was_full:
+                    self._was_full = True
+                    self._hall.log.info("widened", bot=self.bot.name, width=self.width.turns)
 
     def _caught_up_to(self, turn_id: int) -> None:
         self._owed = {owed for owed in self._owed if owed > turn_id}
@@ -339,8 +342,8 @@ class Connection:
         detail = f"did not answer in time: it had {had}"
         if self._ignored:
             detail += (
-                f". Meanwhile the referee ignored {count(self._ignored, 'message')} from it that answered no open "
-                "turn (empty, stale or repeated): check the spelling of `replies` and `turn_id`"
+                f". Meanwhile the referee ignored {count(self._ignored, 'message')} from it that "
+                "answered no open turn (empty, stale or repeated): check the spelling of `replies` and `turn_id`"
             )
         return Failure(match_pb2.FAULT_KIND_TIMEOUT, detail)
 

@@ -56,7 +56,7 @@ class Hall:
             asyncio.get_running_loop().call_soon(self.settle)
 
     def settle(self) -> None:
-        """Start the matches that there is room for, and then send, so that a batch is as full as it can be."""
+        """Start the matches that there is room for, and only then send, so that batches are full."""
         try:
             while work := self._seatings or self._sendings:
                 job = next(iter(work))

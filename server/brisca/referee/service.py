@@ -21,7 +21,7 @@ Context = Any  # grpc.aio.ServicerContext, whose stubs know nothing of raw bytes
 
 
 def play_handler(find_bot: Callable[[str], Bot | None]) -> grpc.GenericRpcHandler:
-    """Messages pass as bytes both ways: turns are encoded already, and requests are parsed on the bot's time."""
+    """Messages pass as bytes: turns are encoded already, and requests are parsed on the bot's time."""
 
     async def play(_: object, context: Context) -> None:
         token = bearer_token(context.invocation_metadata())
@@ -130,7 +130,7 @@ class _Call:
                 self._wake.clear()
                 await self._wake.wait()
                 continue
-            # One write each, so that the first message holds the Welcome and none grows past a client's limit.
+            # One write each, so that no message grows past a client's limit.
             data = self._outbox.pop(0)
             try:
                 await self._context.write(data)

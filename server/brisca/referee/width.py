@@ -39,7 +39,7 @@ class Width:
         budget = min(free_time * _SHARE_OF_FREE_TIME, _LONGEST_BATCH)
         # A round smaller than the width is judged by what a full one would take.
         full_round = seconds * max(self._turns / max(answers, self._least), 1)
-        # A launched bot that takes longer than this gains nothing from batches, and takes its opponent's core.
+        # A launched bot that is not this quick gains nothing from batches, and takes its opponent's core.
         each = seconds / answers if self._launched else 0.0
         if full_round < budget and each <= _QUICK_TURN and self._turns < self._most:
             self._resize(min(2 * self._turns, self._most))

@@ -44,7 +44,8 @@ class Director:
         entries = [Entry(each.number, BotSpec.from_json(each.spec), each.program) for each in entrants]
         numbers = {entrant.number for entrant in entrants}
         places = store.query(
-            f"SELECT first, second, deal FROM matches WHERE tournament = ? AND superseded = 0 ORDER BY {SCHEDULE_ORDER}",
+            f"SELECT first, second, deal FROM matches WHERE tournament = ? AND superseded = 0 "
+            f"ORDER BY {SCHEDULE_ORDER}",
             (tournament.id,),
         )
         self.stored = 0
@@ -127,7 +128,7 @@ class Director:
         self._news.set()
 
     async def run(self, play: Play) -> None:
-        """To the end of the schedule, or to a duel's verdict. If cancelled, it still commits what is finished."""
+        """To the end of the schedule, or to a duel's verdict. If cancelled, it commits what is finished."""
         if self.tournament.stopped:
             return
         playing = asyncio.create_task(play(self.schedule.pairings()))

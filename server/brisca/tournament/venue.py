@@ -126,7 +126,7 @@ class Venue:
         return True
 
     def _admit(self, *, crowded: bool) -> bool:
-        """Open pairings that were waiting, and new ones while there is room. Say whether any must still wait."""
+        """Open pairings that were held, and new ones while there is room. Say whether any must still wait."""
         for _ in range(_CHORES_AT_ONCE):
             if self._ready:
                 contest = self._ready.popleft()

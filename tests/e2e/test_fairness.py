@@ -1,0 +1,84 @@
+"""The referee's own trouble, and its bets on speed, cost no bot a match."""
+
+import signal
+import time
+
+import pytest
+
+from brisca.records.folder import Folder
+from brisca.records.positions import walk
+from brisca.records.search import find_replays
+from tests.bots.paced import is_rare
+from tests.e2e.referee import BOTS, Referee, faults_of, paced
+from tests.e2e.support import rows, run_json, wait_for
+
+ONE_ROUND = ("--rounds-to-win", 1, "--bank", 0)
+
+
+@pytest.mark.slow
+def test_a_referee_that_is_stopped_ten_times_blames_nobody(tmp_path):
+    bots = ("house:random", "house:greedy")
+    with Referee(tmp_path / "out", *bots, "--matches", 10**6, "--move-time", "100ms", *ONE_ROUND) as referee:
+        stored = 0
+        for _ in range(11):
+            stored = wait_for(lambda before=stored: max(len(referee.events("match")) - before, 0)) + stored
+            referee.process.send_signal(signal.SIGSTOP)
+            time.sleep(3)
+            referee.process.send_signal(signal.SIGCONT)
+        referee.process.terminate()
+        assert referee.process.wait(60) == 130
+        assert referee.events("fault") == []
+
+
+@pytest.mark.parametrize(("name", "matches"), [("always", 2), ("in_the_endgame", 24), ("model", 64)])
+def test_a_slow_bot_within_its_time_gets_no_fault(tmp_path, name, matches):
+    summary = run_json(
+        paced(name), "house:random", "--matches", matches, "--move-time", "400ms", *ONE_ROUND, cwd=tmp_path
+    )
+    assert summary["matches"] == matches
+    assert faults_of(summary) == {name: {}, "random": {}}
+
+
+def test_a_bot_that_turns_slow_after_widening_gets_no_fault(tmp_path):
+    bots = (paced("after_two_seconds"), "house:random")
+    with Referee(tmp_path / "out", *bots, "--matches", 10**6, "--move-time", "400ms", *ONE_ROUND) as referee:
+        wait_for(lambda: referee.events("pinned"))
+        time.sleep(5)  # What is tested is that nothing happens while its batch drains.
+        referee.process.terminate()
+        referee.process.wait(60)
+        assert referee.events("fault") == []
+
+
+@pytest.mark.parametrize(("name", "kind"), [("crashes_rarely", "crash"), ("hangs_rarely", "timeout")])
+def test_a_wide_bot_loses_only_the_matches_with_its_fatal_position(tmp_path, name, kind):
+    out = tmp_path / "out"
+    with Referee(out, paced(name), "house:random", "--matches", 120, "--seed", "rare", *ONE_ROUND) as referee:
+        summary = referee.result()
+        assert [event["bot"] for event in referee.events("pinned")] == [name]
+    fatal = set()
+    with Folder(out).open() as store:
+        played = list(find_replays(store, 1))
+    for replay in played:
+        for step in walk(replay):
+            position = step.position
+            if replay.seats[step.seat] == name and is_rare(position.hands[step.seat], len(position.stock)):
+                fatal.add(replay.match_id)
+    assert fatal == {replay.match_id for replay in played if replay.faults} != set()
+    assert faults_of(summary) == {name: {kind: len(fatal)}, "random": {}}
+    assert rows(summary)[name]["walkovers"] == 0
+
+
+def test_a_slow_opponent_does_not_hold_up_a_bots_other_pairings(tmp_path):
+    with Referee(
+        tmp_path / "out", "slow=remote", "a=remote", "b=remote", "--matches", 200, *ONE_ROUND
+    ) as referee:
+        referee.remote("slow", BOTS / "paced.py", "always")
+        referee.remote("a")
+        wait_for(lambda: len(referee.events("connected")) == 2)
+        referee.remote("b")
+
+        def finished(pairing):
+            return sum(event["match"].startswith(pairing) for event in referee.events("match"))
+
+        wait_for(lambda: finished("2-3-") == 200)
+        assert finished("1-") < 20

@@ -1,0 +1,123 @@
+import pytest
+
+from brisca.v1 import match_pb2
+from tests.referee.harness import Bench, Wire, in_loop
+
+
+@in_loop
+def test_a_quick_bot_doubles_its_width_up_to_what_it_asked_for():
+    bench = Bench()
+    ana = bench.connect(matches_at_once=12)
+    bench.start(ana)
+    widths = []
+    for _ in range(6):
+        widths.append(ana.connection.width.turns)
+        bench.exchange(ana)
+    assert widths == [1, 2, 4, 8, 12, 12]
+
+
+@pytest.mark.parametrize(
+    ("launched", "seconds", "terms", "width"),
+    [
+        (True, 0.005, {}, 1),
+        (False, 0.005, {}, 32),
+        (False, 0.15, {}, 1),
+        (False, 0.15, {"move": None}, 1),
+        (False, 0.15, {"lag": 0.2}, 256),
+        (False, 0.0, {"move": 0.0, "bank": 60.0}, 1),
+    ],
+)
+@in_loop
+def test_width_goes_only_as_far_as_a_batch_stays_short(launched, seconds, terms, width):
+    bench = Bench(**terms)
+    ana = bench.connect(launched=launched, matches_at_once=256)
+    bench.start(ana)
+    for _ in range(12):
+        bench.exchange(ana, seconds)
+    assert ana.connection.width.turns == width
+
+
+@pytest.mark.parametrize("threaded", [False, True])
+@in_loop
+def test_only_a_threaded_bot_gets_turns_while_one_is_open(threaded):
+    bench = Bench()
+    ana = bench.connect(matches_at_once=4, parallel_turns=4, threaded=threaded)
+    bench.start(ana)
+    bench.start(ana)
+    assert len(ana.turns) == 1 + threaded
+
+
+@in_loop
+def test_a_bot_that_turns_slow_after_widening_is_pinned_and_not_charged():
+    bench = Bench(move=0.4)
+    ana = bench.connect(matches_at_once=16)
+    bench.widen(ana, 16)
+    for _ in range(16):
+        bench.wait(0.2)
+        ana.answer(1)
+        bench.other.answer()
+    assert not bench.failures
+    assert (ana.connection.width.turns, ana.bot.pace.pinned) == (1, True)
+    for _ in range(20):
+        bench.exchange(ana)
+        assert len(ana.turns) == 1
+
+
+@in_loop
+def test_a_timeout_during_a_batch_is_free_once_and_the_backlog_is_not_charged():
+    bench = Bench()
+    ana = bench.connect(matches_at_once=8)
+    bench.widen(ana, 8)
+    bench.wait(1.5)
+    for left in range(8, 0, -1):
+        assert (len(ana.turns), bench.failures) == (left, [])
+        bench.wait(0.9)
+        ana.answer(1)
+    assert [turn.clock.move_ms for turn in ana.turns] == [1000]
+    bench.wait(1.1)
+    assert [fault.kind for fault in bench.faults] == [match_pb2.FAULT_KIND_TIMEOUT]
+
+
+@in_loop
+def test_a_crash_during_a_batch_is_free_and_the_next_costs_one_match():
+    bench = Bench()
+    ana = bench.connect(launched=True, matches_at_once=8)
+    bench.widen(ana, 8)
+    for faults in (0, 1):
+        bench.wait(0.5)
+        ana.bot.crashed("exited with status 3")
+        bench.wait(3)
+        assert len(bench.faults) == faults
+        ana = Wire(bench, ana.bot, matches_at_once=8)
+        assert [turn.clock.move_ms for turn in ana.turns] == [1000]
+        assert len(ana.connection.matches) == 8 - faults
+    assert (bench.faults[0].kind, bench.faults[0].detail) == (
+        match_pb2.FAULT_KIND_CRASH,
+        "ana exited with status 3",
+    )
+
+
+@in_loop
+def test_a_model_is_charged_once_for_its_batch_and_its_timeout_is_one_setback():
+    bench = Bench(move=0.4)
+    ana = bench.connect(matches_at_once=256, parallel_turns=32)
+    bench.start(ana, 32)
+    for _ in range(5):
+        bench.exchange(ana, 0.25)
+    assert (bench.failures, ana.connection.width.turns) == ([], 32)
+    bench.wait(0.5)
+    assert len(bench.failures) > 1
+    assert sum(failure.setback for failure in bench.failures) == 1
+
+
+@in_loop
+def test_a_launched_bot_waits_for_a_core_with_its_clock_stopped():
+    bench = Bench(cores=1)
+    ana, cy = bench.connect(launched=True), bench.connect("cy", launched=True)
+    bench.start(ana)
+    bench.start(cy)
+    bench.wait(0.9)
+    assert not cy.turns
+    ana.answer()
+    bench.wait(0.9)
+    assert (len(cy.turns), bench.failures) == (1, [])
