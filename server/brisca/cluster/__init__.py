@@ -1,0 +1,1 @@
+"""Plays a tournament's matches on the nodes of a Ray cluster."""
