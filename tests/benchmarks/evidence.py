@@ -9,7 +9,6 @@ from tests.e2e.support import brisca
 from tests.stats.simulation import coverage, sequential_tests
 
 MATCHES = 4000
-LUCK = 0.35
 
 # What an author compares: two versions that mostly agree.
 SLIPPING = """
@@ -44,20 +43,25 @@ def print_saving(new, old, rounds_to_win, scratch):
     )
 
 
+def print_errors(elo1, luck):
+    test = Sprt(0, elo1)
+    (alpha, pairs0), (power, pairs1) = (sequential_tests(test, lead, luck, 2000) for lead in (0, elo1))
+    print(
+        f"--sprt 0 {elo1}, {(1 + luck) / 2:.0%} of deals split: H1 accepted wrongly {alpha:.1%}, "
+        f"H0 {1 - power:.1%}, after {pairs0 + pairs1:.0f} matches",
+        flush=True,
+    )
+
+
 def main():
-    for deals, luck in (("independent", None), ("duplicate", LUCK)):
+    for deals, luck in (("independent", None), ("duplicate", 0.35)):
         for bots in (2, 6, 20):
             print(
                 f"coverage, {deals} deals, {bots} bots: {coverage(bots, luck, 12_000 // bots):.1%}",
                 flush=True,
             )
-    for elo1 in (10, 20, 50):
-        test = Sprt(0, elo1)
-        (alpha, pairs0), (power, pairs1) = (sequential_tests(test, lead, LUCK, 2000) for lead in (0, elo1))
-        print(
-            f"--sprt 0 {elo1}: errors {alpha:.1%} and {1 - power:.1%}, {pairs0 + pairs1:.0f} matches",
-            flush=True,
-        )
+    for elo1, luck in ((50, 0), (20, 0), (10, 0.7)):
+        print_errors(elo1, luck)
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "slipping.py").write_text(SLIPPING)
         for new, old in (

@@ -8,6 +8,7 @@ from brisca.cli.columns import Column, fitted, terminal_width, width_of
 from brisca.records.ids import MatchId
 from brisca.records.packing import Result
 from brisca.records.store import Entrant, Tournament
+from brisca.stats.figures import fault_count
 from brisca.text import count
 from brisca.v1 import match_pb2
 
@@ -58,6 +59,6 @@ def _remarks(result: Result, names: dict[int, str]) -> list[str]:
     remarks = [_ENDINGS[result.ending]] if result.ending in _ENDINGS else []
     for bot, faults in ((result.bot0, result.faults0), (result.bot1, result.faults1)):
         if faults:
-            kinds = [count(times, fault_words(kind)) for kind, times in Counter(faults).items()]
+            kinds = [fault_count(times, fault_words(kind)) for kind, times in Counter(faults).items()]
             remarks.append(f"{names[bot]}: {', '.join(kinds)}")
     return remarks

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from brisca.cli.columns import Column, print_columns, print_wrapped, width_of, window_width
 from brisca.cli.spreadsheet import standings_csv
 from brisca.records.times import utc
-from brisca.stats.figures import CORRECTIONS, LABELS, percent, signed
+from brisca.stats.figures import CORRECTIONS, LABELS, fault_count, percent, signed
 from brisca.stats.league import LeagueRow
 from brisca.stats.standings import Standing
 from brisca.stats.summary import Summary
@@ -28,7 +28,7 @@ def print_summary(summary: Summary, format: str = "table") -> None:
 
 def _print_tables(summary: Summary) -> None:
     matches = count(summary.matches, "match")
-    if summary.matches < summary.scheduled:
+    if summary.state != "finished":
         matches = f"{summary.matches:,} of {count(summary.scheduled, 'match')}"
     print_wrapped(f"{summary.name}: {summary.state}, {matches}, {count(summary.moves, 'move')}")
     if summary.debug:
@@ -176,7 +176,7 @@ def _milliseconds(value: float) -> str:
 
 
 def _troubles(row: Standing) -> str:
-    parts = [count(number, kind.replace("_", " ")) for kind, number in row.faults.items() if number]
+    parts = [fault_count(number, kind.replace("_", " ")) for kind, number in row.faults.items() if number]
     if row.forfeits:
         parts.append(f"{count(row.forfeits, 'match')} forfeited")
     if row.walkovers:

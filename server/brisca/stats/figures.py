@@ -46,3 +46,11 @@ def signed(elo: float) -> str:
     ('+12', '0', '-7')
     """
     return f"{round(elo):+d}" if round(elo) else "0"
+
+
+def fault_count(number: int, kind: str) -> str:
+    """
+    >>> fault_count(1, "crash"), fault_count(2, "crash"), fault_count(2000, "bot error")
+    ('1 crash', '2 crashes', '2,000 bot errors')
+    """
+    return f"{number:,} {kind}" + ("" if number == 1 else "es" if kind == "crash" else "s")
