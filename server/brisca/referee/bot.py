@@ -33,6 +33,9 @@ class Claimant(Protocol):
     def pairing(self) -> Hashable: ...
 
     @property
+    def venue(self) -> Hashable: ...
+
+    @property
     def gives_way(self) -> bool: ...
 
     def fill(self) -> None: ...
@@ -62,7 +65,7 @@ class Bot:
         """Told when the bot comes, with its Hello, and when else `present` may have changed."""
         self.claimants: dict[Claimant, None] = {}
         """The next to be served first."""
-        self.pairings = 0
+        self.pairings = self.venues = 0
         self.practising = ""
         """The instance_id of the copy that asked for practice: no other is given those matches."""
         self._strays: list[Connection] = []
@@ -82,6 +85,7 @@ class Bot:
         else:
             self.claimants.pop(claimant, None)
         self.pairings = len({claimant.pairing for claimant in self.claimants if not claimant.gives_way})
+        self.venues = len({claimant.venue for claimant in self.claimants})
         self.room_changed()
 
     def served(self, claimant: Claimant) -> None:

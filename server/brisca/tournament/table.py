@@ -26,7 +26,7 @@ _SETBACKS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Room:
     """What the tables of one tournament share."""
 
@@ -39,6 +39,8 @@ class Room:
     gives_way: bool
     changed: Callable[[], None]
     progressed: Callable[[], None]
+    served: int = -1
+    """The serial of its latest match, which decides whose turn it is among tournaments."""
 
 
 class Table:
@@ -46,6 +48,7 @@ class Table:
         self.lane = lane
         self.gives_way = room.gives_way
         self.pairing: Hashable = lane.contest
+        self.venue: Hashable = room
         self.running: dict[LiveMatch, tuple[Place, set[Connection]]] = {}
         self._room = room
         self._paces = [room.pool.paces[entry.name] for entry in lane.sides if not entry.spec.remote]
@@ -135,10 +138,12 @@ class Table:
                 room.hall, room.terms, place.fixture, [chosen[bot] for bot in self._seats], self
             )
             self.running[match] = (place, set(chosen.values()))
+            room.served = match.serial
             for bot, connection in chosen.items():
                 lane.contest.seated[connection] += 1
                 bot.served(self)
-        if not lane.left:
+        # A cap lasts as long as the claim, and must cover the last matches too.
+        if not lane.left and not room.matches_at_once:
             self._claim(False)
 
     def _roomiest(self, bot: Bot) -> Connection | None:
@@ -146,16 +151,36 @@ class Table:
         if self.gives_way and bot.pairings and not bot.keeper:
             return None
         cap = (self._room.matches_at_once or self._room.hall.matches_for_each) if bot.timed else 1
+        cap, kept = self._beside_others(bot, cap) if bot.venues > 1 else (cap, False)
         best, most_room = None, 0
         for connection in bot.connections:
             if self.gives_way and not bot.keeper and connection.instance_id != bot.practising:
                 continue
             total = min(connection.matches_at_once, cap, self._room.hall.matches_for_each)
             share = min(-(-total // max(bot.pairings, 1)), connection.width.turns)
-            room = min(total - len(connection.matches), share - self.lane.contest.seated[connection])
+            room = min(total - kept - len(connection.matches), share - self.lane.contest.seated[connection])
             if room > most_room and connection.ready:
                 best, most_room = connection, room
         return best
+
+    def _beside_others(self, bot: Bot, cap: int) -> tuple[int, bool]:
+        """The least cap of the bot's tournaments, and whether to keep a seat for one whose turn it is.
+
+        Two busy bots are hardly ever free at once, so without that a tournament could wait for good.
+        """
+        kept = False
+        for other in bot.claimants:
+            if isinstance(other, Table) and other._room is not self._room and not other.gives_way:
+                cap = min(cap, other._room.matches_at_once or cap)
+                kept = kept or ((self.gives_way or other._room.served < self._room.served) and other._idle)
+        return cap, kept
+
+    @property
+    def _idle(self) -> bool:
+        """Whether its pairing has no match running, and lacks only seats to start one."""
+        lane, desk = self.lane, self._room.desk
+        able = all(bot.present and entry not in desk.bench for bot, entry in self._bots.items())
+        return able and lane.may_take and not lane.contest.seated and not desk.behind
 
     def faulted(self, match: LiveMatch, side: int, failure: Failure) -> None:
         for worker in self._workers:

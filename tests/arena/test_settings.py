@@ -1,0 +1,47 @@
+import pytest
+
+from brisca.arena.settings import read_settings
+from brisca.errors import UsageError
+from brisca.tournament.settings import settings_from
+
+
+def test_without_a_file_there_is_practice_but_no_league(tmp_path):
+    settings = read_settings(tmp_path / "arena.toml")
+    assert (settings.every, settings.practice.matches, settings.practice.per_hour) == (None, 20, 200)
+
+
+def test_the_automatic_tournaments_take_the_keys_of_a_tournament_file(tmp_path):
+    path = tmp_path / "arena.toml"
+    path.write_text('every = "1h30m"\r\nmatches = 6\r\n[clock]\r\nmove = "none"\r\n', encoding="utf-16")
+    settings = read_settings(path)
+    assert settings.every == 5400
+    assert settings.of_a_tournament() == settings_from(
+        {"name": "league", "matches": 6, "clock": {"move": None}}
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('every = "hourly"', "it must be a time"),
+        ("every = 0", "from 1 s"),
+        ('evry = "1h"', 'Did you mean "every"'),
+        ('[clock]\nevery = "1h"', "It belongs at the top"),
+        ("per_hour = 3", "It belongs under [practice]"),
+        ('seed = "x"', "draws a new secret"),
+        ('schedule = "gauntlet"', "round robin of remote bots"),
+        ('deals = "duplicate"', "round robin of remote bots"),
+        ('[[bot]]\nrun = "bot.py"', "bot is not a known key"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, text, words):
+    (tmp_path / "arena.toml").write_text(text)
+    with pytest.raises(UsageError) as caught:
+        read_settings(tmp_path / "arena.toml")
+    assert words in str(caught.value)
+
+
+def test_a_file_that_notepad_renamed_is_not_passed_over(tmp_path):
+    (tmp_path / "arena.toml.txt").write_text('every = "1h"')
+    with pytest.raises(UsageError, match="Rename it"):
+        read_settings(tmp_path / "arena.toml")
