@@ -21,8 +21,8 @@ using Clock = std::chrono::steady_clock;
 constexpr int kMatchesAtOnce = 256;
 // Short enough that an error in every match at once fits the referee's 1 MiB.
 constexpr std::size_t kLongestError = 1000;
-constexpr std::chrono::milliseconds kFirstPause{100};
-constexpr std::chrono::milliseconds kLongestPause{2000};
+constexpr std::chrono::milliseconds kFirstPause{50};
+constexpr std::chrono::milliseconds kLongestPause{1000};
 constexpr std::chrono::minutes kPatience{5};
 
 void Print(const std::string& message) { std::cerr << "brisca: " + message + "\n"; }
@@ -30,6 +30,14 @@ void Print(const std::string& message) { std::cerr << "brisca: " + message + "\n
 bool IsLostConnection(grpc::StatusCode code) {
   return code == grpc::UNAVAILABLE || code == grpc::UNKNOWN || code == grpc::INTERNAL ||
          code == grpc::CANCELLED || code == grpc::DEADLINE_EXCEEDED;
+}
+
+// gRPC has no code for this.
+bool IsAboutCertificate(const std::string& message) {
+  for (const char* sign : {"CERTIFICATE_VERIFY_FAILED", "peer certificate", "Hostname Verification"}) {
+    if (message.find(sign) != std::string::npos) return true;
+  }
+  return false;
 }
 
 std::string ErrorText(const std::string& what) {
@@ -71,6 +79,7 @@ class Bot {
   int PlayToTheEnd() {
     auto pause = kFirstPause;
     auto last_heard = Clock::now();
+    bool met = false;
     bool reported = false;
     for (grpc::Status ending = PlayStream(); !ending.ok(); ending = PlayStream()) {
       if (!IsLostConnection(ending.error_code())) {
@@ -80,7 +89,13 @@ class Bot {
       if (std::exchange(welcomed_, false)) {
         pause = kFirstPause;
         last_heard = Clock::now();
+        met = true;
         reported = false;
+      }
+      if (!met && IsAboutCertificate(ending.error_message())) {
+        Print("cannot trust " + settings_.address +
+              ", check BRISCA_CA and the host's name: " + ending.error_message());
+        return 1;
       }
       if (Clock::now() - last_heard > kPatience) {
         Print("gave up on the referee at " + settings_.address + ": " + ending.error_message());
@@ -88,6 +103,7 @@ class Bot {
       }
       if (!std::exchange(reported, true)) {
         Print("no referee at " + settings_.address + ", trying again: " + ending.error_message());
+        if (!met) Print("if it is running, check BRISCA_ADDRESS and BRISCA_TLS");
       }
       std::this_thread::sleep_for(pause * std::uniform_real_distribution(0.5, 1.0)(random_));
       pause = std::min(2 * pause, kLongestPause);

@@ -25,8 +25,8 @@ const (
 	matchesAtOnce = 256
 	// Short enough that an error in every match at once fits the referee's 1 MiB.
 	longestError = 1000
-	firstPause   = 100 * time.Millisecond
-	longestPause = 2 * time.Second
+	firstPause   = 50 * time.Millisecond
+	longestPause = time.Second
 	patience     = 5 * time.Minute
 )
 
@@ -53,7 +53,7 @@ type bot struct {
 }
 
 func (b *bot) playToTheEnd() error {
-	pause, lastHeard, reported := firstPause, time.Now(), false
+	pause, lastHeard, met, reported := firstPause, time.Now(), false, false
 	for {
 		welcomed, err := b.playStream()
 		if errors.Is(err, io.EOF) {
@@ -66,13 +66,20 @@ func (b *bot) playToTheEnd() error {
 			return fmt.Errorf("the referee refused this bot: %s", cause.Message())
 		}
 		if welcomed {
-			pause, lastHeard, reported = firstPause, time.Now(), false
+			pause, lastHeard, met, reported = firstPause, time.Now(), true, false
+		}
+		// gRPC has no code for this.
+		if !met && strings.Contains(cause.Message(), "certificate") {
+			return fmt.Errorf("cannot trust %s, check BRISCA_CA and the host's name: %s", b.address, cause.Message())
 		}
 		if time.Since(lastHeard) > patience {
 			return fmt.Errorf("gave up on the referee at %s: %s", b.address, cause.Message())
 		}
 		if !reported {
 			stderr.Printf("no referee at %s, trying again: %s", b.address, cause.Message())
+			if !met {
+				stderr.Print("if it is running, check BRISCA_ADDRESS and BRISCA_TLS")
+			}
 			reported = true
 		}
 		time.Sleep(pause/2 + mathrand.N(pause/2))

@@ -14,8 +14,8 @@ use crate::{Action, Hello, Notice, Reply, Turn};
 const MATCHES_AT_ONCE: u32 = 256;
 /// Short enough that an error in every match at once fits the referee's 1 MiB.
 const LONGEST_ERROR: usize = 1000;
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Answers each turn with `choose` until there is nothing more to play, and returns the status to exit with.
@@ -57,20 +57,29 @@ impl<F: FnMut(&Turn) -> Action> Bot<F> {
             .enable_all()
             .build()
             .map_err(|error| format!("cannot start a thread: {error}"))?;
-        let (mut pause, mut last_heard, mut reported) = (FIRST_PAUSE, Instant::now(), false);
+        let (mut pause, mut last_heard, mut met, mut reported) = (FIRST_PAUSE, Instant::now(), false, false);
         while let Err(status) = runtime.block_on(self.play_stream()) {
             let (address, cause) = (&self.settings.address, root_cause(&status));
             if !is_lost_connection(&status) {
                 return Err(format!("the referee refused this bot: {cause}"));
             }
             if std::mem::take(&mut self.welcomed) {
-                (pause, last_heard, reported) = (FIRST_PAUSE, Instant::now(), false);
+                (pause, last_heard, met, reported) = (FIRST_PAUSE, Instant::now(), true, false);
+            }
+            // gRPC has no code for this.
+            if !met && cause.contains("certificate") {
+                return Err(format!(
+                    "cannot trust {address}, check BRISCA_CA and the host's name: {cause}"
+                ));
             }
             if last_heard.elapsed() > PATIENCE {
                 return Err(format!("gave up on the referee at {address}: {cause}"));
             }
             if !reported {
                 eprintln!("brisca: no referee at {address}, trying again: {cause}");
+                if !met {
+                    eprintln!("brisca: if it is running, check BRISCA_ADDRESS and BRISCA_TLS");
+                }
                 reported = true;
             }
             std::thread::sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0));

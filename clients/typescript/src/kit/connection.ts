@@ -30,8 +30,8 @@ const MATCHES_AT_ONCE = 256;
 // Half of the 10 ms that the protocol allows, since timers run late.
 const HOLD_MS = 5;
 const KEEPALIVE_MS = 20_000;
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 2000;
+const FIRST_PAUSE_MS = 50;
+const LONGEST_PAUSE_MS = 1000;
 const PATIENCE_MS = 300_000;
 const LOST = [
   status.UNAVAILABLE,
@@ -46,7 +46,8 @@ const { settings, streamsEnded } = workerData as Start;
 const instanceId = randomUUID();
 
 async function playToTheEnd(): Promise<News> {
-  let [pause, lastHeard, reported] = [FIRST_PAUSE_MS, performance.now(), false];
+  const { address } = settings;
+  let [pause, lastHeard, met, reported] = [FIRST_PAUSE_MS, performance.now(), false, false];
   for (;;) {
     const { code, details, welcomed } = await playStream();
     if (code === status.OK) {
@@ -56,13 +57,23 @@ async function playToTheEnd(): Promise<News> {
       return { kind: "failed", message: `the referee refused this bot: ${details}` };
     }
     if (welcomed) {
-      [pause, lastHeard, reported] = [FIRST_PAUSE_MS, performance.now(), false];
+      [pause, lastHeard, met, reported] = [FIRST_PAUSE_MS, performance.now(), true, false];
+    }
+    // gRPC has no code for this.
+    if (!met && details.includes("certificate")) {
+      return {
+        kind: "failed",
+        message: `cannot trust ${address}, check BRISCA_CA and the host's name: ${details}`,
+      };
     }
     if (performance.now() - lastHeard > PATIENCE_MS) {
-      return { kind: "failed", message: `gave up on the referee at ${settings.address}: ${details}` };
+      return { kind: "failed", message: `gave up on the referee at ${address}: ${details}` };
     }
     if (!reported) {
-      tell({ kind: "warning", message: `no referee at ${settings.address}, trying again: ${details}` });
+      tell({ kind: "warning", message: `no referee at ${address}, trying again: ${details}` });
+      if (!met) {
+        tell({ kind: "warning", message: "if it is running, check BRISCA_ADDRESS and BRISCA_TLS" });
+      }
       reported = true;
     }
     await sleep((pause * (1 + Math.random())) / 2);

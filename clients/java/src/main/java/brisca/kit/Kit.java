@@ -8,20 +8,22 @@ import brisca.v1.Reply;
 import brisca.v1.Turn;
 import io.grpc.Status;
 import io.grpc.Status.Code;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Connects a Brisca bot to the referee. */
 public final class Kit {
   private static final int MATCHES_AT_ONCE = 256;
   // Short enough that an error in every match at once fits the referee's 1 MiB.
   private static final int LONGEST_ERROR = 1000;
-  private static final long FIRST_PAUSE_MS = 100;
-  private static final long LONGEST_PAUSE_MS = 2000;
+  private static final long FIRST_PAUSE_MS = 50;
+  private static final long LONGEST_PAUSE_MS = 1000;
   private static final Duration PATIENCE = Duration.ofMinutes(5);
   private static final Set<Code> LOST =
       Set.of(Code.UNAVAILABLE, Code.UNKNOWN, Code.INTERNAL, Code.CANCELLED, Code.DEADLINE_EXCEEDED);
@@ -56,6 +58,7 @@ public final class Kit {
   private void playToTheEnd() throws InterruptedException {
     long pause = FIRST_PAUSE_MS;
     long lastHeard = System.nanoTime();
+    boolean met = false;
     boolean reported = false;
     for (Status ending = playStream(); !ending.isOk(); ending = playStream()) {
       if (!LOST.contains(ending.getCode())) {
@@ -64,13 +67,22 @@ public final class Kit {
       if (welcomed) {
         pause = FIRST_PAUSE_MS;
         lastHeard = System.nanoTime();
+        met = true;
         reported = false;
+      }
+      // gRPC has no code for this.
+      if (!met && causes(ending).anyMatch(CertificateException.class::isInstance)) {
+        String cure = ", check BRISCA_CA and the host's name: ";
+        exit("cannot trust " + settings.address() + cure + cause(ending), 1);
       }
       if (System.nanoTime() - lastHeard > PATIENCE.toNanos()) {
         exit("gave up on the referee at " + settings.address() + ": " + cause(ending), 1);
       }
       if (!reported) {
         print("no referee at " + settings.address() + ", trying again: " + cause(ending));
+        if (!met) {
+          print("if it is running, check BRISCA_ADDRESS and BRISCA_TLS");
+        }
         reported = true;
       }
       Thread.sleep(ThreadLocalRandom.current().nextLong(pause / 2, pause));
@@ -122,7 +134,11 @@ public final class Kit {
 
   private static String cause(Status status) {
     String text = Objects.toString(status.getDescription(), status.getCode().name());
-    return status.getCause() == null ? text : text + ": " + status.getCause().getMessage();
+    return causes(status).reduce((outer, inner) -> inner).map(Throwable::toString).orElse(text);
+  }
+
+  private static Stream<Throwable> causes(Status status) {
+    return Stream.iterate(status.getCause(), Objects::nonNull, Throwable::getCause);
   }
 
   private static void print(String message) {

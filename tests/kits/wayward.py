@@ -1,0 +1,59 @@
+"""Each kit's starter, changed to misbehave in the matches named "hang", "slow" and "throw"."""
+
+import shutil
+
+from brisca.new_bot import TEMPLATES
+from tests.kits.projects import build
+
+_FIRST_LINE = "// An exchange or a Black Hand comes after the plays."
+# They spin, as a search would. The error is too long to send, and a cut by bytes falls inside a character.
+_MISCHIEF = {
+    "typescript": """
+        const until = Date.now() + (turn.matchId === "slow" ? 300 : 0);
+        while (turn.matchId === "hang" || Date.now() < until);
+        if (turn.matchId === "throw") throw new Error("oops" + "€".repeat(3000));
+    """,
+    "go": """
+        for began := time.Now(); turn.MatchId == "hang" ||
+            turn.MatchId == "slow" && time.Since(began) < 300*time.Millisecond; {
+        }
+        if turn.MatchId == "throw" { panic("oops" + strings.Repeat("€", 3000)) }
+    """,
+    "java": """
+        long until = System.currentTimeMillis() + (turn.getMatchId().equals("slow") ? 300 : 0);
+        while (turn.getMatchId().equals("hang") || System.currentTimeMillis() < until) {}
+        if (turn.getMatchId().equals("throw")) throw new IllegalStateException("oops" + "€".repeat(3000));
+    """,
+    "rust": """
+        let began = std::time::Instant::now();
+        while turn.match_id == "hang" || turn.match_id == "slow" && began.elapsed().as_millis() < 300 {}
+        if turn.match_id == "throw" { panic!("oops{}", "€".repeat(3000)); }
+    """,
+    "cpp": """
+        const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(
+            turn.match_id() == "hang" ? 3'600'000 : turn.match_id() == "slow" ? 300 : 0);
+        while (std::chrono::steady_clock::now() < until) {}
+        std::string text = "oops";
+        for (int i = 0; i < 3000; ++i) text += "€";
+        if (turn.match_id() == "throw") throw std::runtime_error(turn.id() % 2 ? text : "oops€\\xff");
+    """,
+}
+_IMPORTS = {
+    "go": ('"slices"', '"slices"; "strings"; "time"'),
+    "cpp": ("#include <tuple>", "#include <chrono>\n#include <stdexcept>\n#include <tuple>"),
+}
+
+
+def build_wayward(language, starter, folder):
+    """It is built in the starter's folder and copied out, so that the two share one slow first build."""
+    strategy = starter / TEMPLATES[language].strategy
+    original = strategy.read_text(encoding="utf-8")
+    assert _FIRST_LINE in original
+    changed = original.replace(_FIRST_LINE, _MISCHIEF[language])
+    strategy.write_text(changed.replace(*_IMPORTS.get(language, ("", ""))), encoding="utf-8")
+    try:
+        build(starter)
+        shutil.copytree(starter, folder, symlinks=True, ignore=shutil.ignore_patterns(".brisca", "deps"))
+    finally:
+        strategy.write_text(original, encoding="utf-8")
+    return folder
