@@ -42,7 +42,7 @@ class Sandbox:
         """Bots may reach `socket`. They see nothing in `hidden`, and nothing of each other."""
         self._socket = socket.absolute()
         self._hidden = [real(path) for path in hidden]
-        self._belongings = {path for bot in bots for path in _belongings(bot)}
+        self._belongings = {path for bot in bots for path in belongings(bot)}
         self._system = View()
         self._bubblewrap = _find_bubblewrap()
         self._system.show(toolchains.for_play())
@@ -82,7 +82,7 @@ class Sandbox:
         # A folder's author may name any program on PATH, but only the organiser may name a path elsewhere.
         if not os.path.dirname(program) or (not spec.folder and toolchains.is_interpreter(program)):
             view.show(toolchains.installation(program))
-        others = self._belongings - _belongings(spec)
+        others = self._belongings - belongings(spec)
         view.hide(others)
         homes = [folder, *([main.parent] if main and not spec.folder else [])]
         narrow = [home for home in homes if not toolchains.is_too_wide(home)]
@@ -179,7 +179,7 @@ def _find_bubblewrap() -> str:
     return os.path.abspath(found)
 
 
-def _belongings(spec: BotSpec) -> set[Path]:
+def belongings(spec: BotSpec) -> set[Path]:
     """What is hidden from other bots. An author must not be able to claim, and so hide, anything else."""
     main = main_file(spec)
     if spec.folder:

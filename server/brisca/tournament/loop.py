@@ -17,14 +17,14 @@ def run_loop(main: Coroutine[Any, Any, Answer]) -> Answer:
     # What is loaded by now lives for good, and moves make garbage that counting frees: spare both the scans.
     gc.freeze()
     gc.set_threshold(50_000)
-    with asyncio.Runner(loop_factory=_loop_factory()) as runner:
+    with asyncio.Runner(loop_factory=loop_factory()) as runner:
         try:
             return runner.run(_until_signal(main))
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
 
 
-def _loop_factory() -> Callable[[], asyncio.AbstractEventLoop] | None:
+def loop_factory() -> Callable[[], asyncio.AbstractEventLoop] | None:
     try:
         import uvloop
     except ImportError:
