@@ -16,7 +16,9 @@ class Audience(NamedTuple):
     def sees_replays(self, tournament: Tournament, summary: Summary) -> bool:
         """A gauntlet gives every entrant the same deals, so one's replay shows the cards of the next."""
         over = summary.state in ("finished", "cancelled")
-        return self.local or over or tournament.settings.get("schedule") != "gauntlet"
+        # An arena's machine is a server, whose other users are not the organiser.
+        trusted = self.local and not tournament.options.get("arena")
+        return trusted or over or tournament.settings.get("schedule") != "gauntlet"
 
 
 def public_reason(reason: str) -> str:
