@@ -2,7 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 PROTOS := $(wildcard proto/brisca/v1/*.proto)
 
-.PHONY: demo test test-all chaos lint proto
+# Every test starts processes, and each would compile the whole package again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-slow chaos bench lint proto
 
 demo: .venv/.installed
 	$(BIN)/brisca run house:random house:greedy house:heuristic --matches 200
@@ -10,11 +13,15 @@ demo: .venv/.installed
 test: .venv/.dev
 	$(BIN)/pytest -n 3 -m "not slow"
 
-test-all: .venv/.all
-	$(BIN)/pytest -n 2 --dist loadgroup
+test-slow: .venv/.all
+	$(BIN)/pytest -n 2 --dist loadgroup -m slow
 
 chaos: .venv/.dev
 	$(BIN)/python -m tests.e2e.chaos 50
+
+bench: .venv/.dev
+	$(BIN)/python -m tests.benchmarks
+	$(BIN)/python -m tests.benchmarks.records
 
 lint: .venv/.all .tools/.installed
 	$(BIN)/ruff check .

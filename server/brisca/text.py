@@ -33,7 +33,9 @@ def duration(seconds: float) -> str:
 
 def count(number: int, noun: str) -> str:
     """
-    >>> count(1, "match"), count(2000, "match"), count(3, "bot")
-    ('1 match', '2,000 matches', '3 bots')
+    >>> count(1, "match"), count(2000, "match"), count(3, "bot"), count(2, "crash")
+    ('1 match', '2,000 matches', '3 bots', '2 crashes')
     """
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")
+    return f"{number:,} {noun}" + (
+        "" if number == 1 else "es" if noun.endswith(("ch", "sh", "s", "x")) else "s"
+    )

@@ -24,7 +24,7 @@ def chaos(folder, kills, matches, seed=0):
             wait_for((out / "brisca.db").exists)
             if rng.random() < 0.7:  # The rest fall in start-up.
                 wait_for(
-                    lambda r=referee, n=len(known): r.process.poll() is not None or len(r.query(STORED)) > n
+                    lambda r=referee, k=known: r.process.poll() is not None or len(r.query(STORED)) > len(k)
                 )
                 time.sleep(rng.uniform(0, 0.15))
             else:

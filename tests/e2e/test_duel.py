@@ -65,7 +65,8 @@ def test_a_bot_under_debug_stops_at_a_breakpoint_and_goes_on(tmp_path):
         "run(choose)\n"
     )
     ours, theirs = pty.openpty()
-    words = "duel mine.py house:random --debug mine --matches 2 --rounds-to-win 1 --out out --json".split()
+    words = ("duel", "mine.py", "house:random", "--debug", "mine", "--matches", "2", "--rounds-to-win", "1")
+    words += ("--out", "out", "--json")
     screen = bytearray()
 
     def shown(text, times):

@@ -165,6 +165,6 @@ def test_a_mistake_gets_one_plain_message_and_changes_nothing(tmp_path, argument
     with socket.create_server(("127.0.0.1", 0)) as busy:
         arguments = [word.format(busy=busy.getsockname()[1]) for word in arguments]
         done = brisca("run", *arguments, cwd=tmp_path, status=2)
-    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+    assert (done.stdout, done.stderr[:8], done.stderr.count("brisca: ")) == ("", "brisca: ", 1)
     assert words in done.stderr
     assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before

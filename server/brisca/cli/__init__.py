@@ -1,7 +1,6 @@
 """The `brisca` command. Each module here is one subcommand, and exposes it as `command`."""
 
 import importlib
-import importlib.util
 import os
 import sys
 from typing import Annotated
@@ -12,12 +11,12 @@ from brisca import __version__
 from brisca.errors import BriscaError
 from brisca.text import printable
 
-_COMMANDS = {
-    "Play": ("run", "duel", "resume", "disqualify"),
-    "Read results": ("standings", "matches", "replay", "export", "verify", "view", "report"),
-    "Write a bot": ("new", "check", "play"),
-    "Host an arena": ("serve", "arena", "backup"),
-}
+_COMMANDS = (
+    *("run", "duel", "resume", "disqualify"),
+    *("standings", "matches", "replay", "export", "verify", "view", "report"),
+    *("new", "check", "play"),
+    *("serve", "arena", "backup"),
+)
 
 
 def _print_version(asked: bool) -> None:
@@ -39,10 +38,7 @@ def _app(wanted: str | None) -> typer.Typer:
         add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
     )
     app.callback()(_root)
-    names = [name for group in _COMMANDS.values() for name in group]
-    for name in [wanted] if wanted in names else names:
-        if importlib.util.find_spec(f"brisca.cli.{name}") is None:  # TEMPORARY
-            continue
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
         command = importlib.import_module(f"brisca.cli.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
@@ -53,12 +49,23 @@ def _app(wanted: str | None) -> typer.Typer:
 
 def main() -> None:
     try:
-        _app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="brisca")
+        try:
+            _app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="brisca")
+        finally:
+            sys.stdout.flush()
     except BriscaError as error:
         print(f"brisca: {printable(str(error), keep=chr(10))}", file=sys.stderr)
         sys.exit(error.exit_status)
-    except BrokenPipeError:
-        # The reader, such as `head`, has what it wanted. Python would complain again as it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
+        _drop_output()
+    except OSError as error:
+        _drop_output()
+        print(f"brisca: {printable(str(error))}", file=sys.stderr)
+        sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _drop_output() -> None:
+    """Python would fail again, and say so, as it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

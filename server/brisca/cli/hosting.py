@@ -25,6 +25,10 @@ KeepGoing = Annotated[
 Debug = Annotated[
     str | None, typer.Option(metavar="NAME", help="Give this bot the terminal, one process and no clock.")
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Play on a Ray cluster: its head's HOST:PORT, auto, or local."),
+]
 Web = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Also serve the pages there.")]
 ShowPrivate = Annotated[
     bool, typer.Option("--show-private", help="Show notes and fault details on pages served beyond loopback.")

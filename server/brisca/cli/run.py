@@ -6,6 +6,7 @@ import typer
 
 from brisca.cli import hosting
 from brisca.cli.options import with_settings
+from brisca.errors import UsageError
 
 
 @with_settings
@@ -23,7 +24,11 @@ def command(
         typer.Option(metavar="BOT", help="Play a gauntlet against this bot. May be repeated."),
     ] = None,
     keep_going: hosting.KeepGoing = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only try the bots, and estimate how long the run would take.")
+    ] = False,
     debug: hosting.Debug = None,
+    cluster: hosting.Cluster = None,
     listen: hosting.Listen = None,
     tls_cert: hosting.TlsCert = None,
     tls_key: hosting.TlsKey = None,
@@ -41,9 +46,16 @@ def command(
     from brisca.cli import playing
     from brisca.tournament.file import load_event
 
-    event = load_event(bots, overrides, references=reference or (), keep_going=keep_going)
+    if dry_run and cluster is not None:
+        raise UsageError("--dry-run tries the bots on this machine, so leave out --cluster.")
+    event = load_event(bots, overrides, references=reference or (), keep_going=keep_going or dry_run)
     listening = hosting.listening_from(listen, tls_cert, tls_key, insecure)
-    options = playing.options_for(event, listening, keep_going=keep_going, debug=debug)
-    playing.conclude(
-        playing.play_new(event, options, out, web=web, show_private=show_private), as_json=as_json
+    options = playing.options_for(event, listening, keep_going=keep_going, debug=debug, cluster=cluster)
+    if dry_run:
+        from brisca.cli.dry_run import dry_run as rehearse
+
+        return rehearse(event, options, out, as_json=as_json)
+    return playing.conclude(
+        playing.play_new(event, options, out, cluster=cluster, web=web, show_private=show_private),
+        as_json=as_json,
     )

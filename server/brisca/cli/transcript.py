@@ -124,8 +124,11 @@ def _print_fault(fault: match_pb2.Fault, *, private: bool) -> None:
     clock = "none"
     if fault.HasField("clock"):
         clock = f"{fault.clock.move_ms:,} ms for the move, and {fault.clock.bank_ms:,} ms in the bank"
+    # A crash's detail ends with the bot's last lines, which are printed below in any case.
+    printed = set(fault.output.splitlines())
     for line in fault.detail.splitlines() if private else ():
-        print_wrapped(line, _UNDER_MOVE)
+        if line not in printed:
+            print_wrapped(line, _UNDER_MOVE)
     print_wrapped(f"When:      {utc(fault.unix_ms / 1000, 'milliseconds')}", _UNDER_MOVE)
     print_wrapped(f"Clock:     {clock}", _UNDER_MOVE)
     print_wrapped(f"Charged:   {fault.elapsed_ms:,} ms", _UNDER_MOVE)

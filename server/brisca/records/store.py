@@ -251,5 +251,5 @@ class Store:
             f"WHERE (tournament, {SCHEDULE_ORDER}, superseded) = (?, ?, ?, ?, ?, 0)",
             match_id,
         )
-        found = [unpack_replay(data) for (data,) in rows]
-        return found[0] if found else None
+        found = list(rows)
+        return unpack_replay(found[0][0]) if found else None

@@ -343,7 +343,8 @@ class Connection:
         if self._ignored:
             detail += (
                 f". Meanwhile the referee ignored {count(self._ignored, 'message')} from it that "
-                "answered no open turn (empty, stale or repeated): check the spelling of `replies` and `turn_id`"
+                "answered no open turn (empty, stale or repeated): "
+                "check the spelling of `replies` and `turn_id`"
             )
         return Failure(match_pb2.FAULT_KIND_TIMEOUT, detail)
 

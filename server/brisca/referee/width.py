@@ -16,12 +16,13 @@ class Pace:
     pinned: bool = False
     """A bet on its speed was lost, and there will be no other."""
     quick: bool = False
+    parallel_turns: int = 1
 
 
 class Width:
     def __init__(self, pace: Pace, *, parallel_turns: int, matches_at_once: int, launched: bool) -> None:
         self._pace = pace
-        self._least = self._turns = parallel_turns
+        self._least = self._turns = pace.parallel_turns = parallel_turns
         self._most = matches_at_once
         self._launched = launched
 

@@ -1,7 +1,7 @@
-"""A tournament's folder, played to its end on this machine."""
+"""A tournament's folder, played to its end."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -13,10 +13,11 @@ from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
 from brisca.referee.bot import Bot
+from brisca.referee.hall import Log
 from brisca.referee.listening import Listening
 from brisca.tournament.director import Audience, Director
-from brisca.tournament.schedule import Entry
-from brisca.tournament.site import Confinement, Site, confined, open_site
+from brisca.tournament.schedule import Entry, Pairing
+from brisca.tournament.site import Confinement, confined, open_site
 from brisca.tournament.tryout import FailedToStart, try_out
 from brisca.tournament.venue import Venue
 from brisca.v1 import referee_pb2
@@ -32,35 +33,56 @@ class Herald(Audience, Protocol):
     def begin(self) -> None: ...
 
 
+class Ground(Protocol):
+    """Somewhere other than this machine where launched bots play."""
+
+    async def try_out(self, entries: Sequence[Entry]) -> dict[Entry, str | None]:
+        """Each entry, with its program recorded, and why it failed to start if it did."""
+
+    async def play(self, pairings: Iterator[Pairing]) -> None: ...
+
+
+Away = Callable[[Folder, Director, Log, Sequence[Path]], contextlib.AbstractAsyncContextManager[Ground]]
+"""Opens a ground. The paths are what no bot may see."""
+
+
+def _secrets(bots: Sequence[BotSpec], folder: Path | None, options: Mapping[str, Any]) -> list[Path]:
+    paths = [folder, options.get("file"), options["listening"]["tls_key"], *(bot.token_file for bot in bots)]
+    return [Path(path) for path in paths if path]
+
+
 def confinement_for(
     bots: Sequence[BotSpec], folder: Path | None, options: Mapping[str, Any], *, sandbox: bool
 ) -> contextlib.AbstractContextManager[Confinement | None]:
-    if not sandbox:
-        return contextlib.nullcontext()
-    secrets = [
-        folder,
-        options.get("file"),
-        options["listening"]["tls_key"],
-        *(bot.token_file for bot in bots),
-    ]
-    return confined(bots, [Path(path) for path in secrets if path])
+    return confined(bots, _secrets(bots, folder, options)) if sandbox else contextlib.nullcontext()
 
 
-async def conduct(folder: Folder, store: Store, herald: Herald) -> None:
+async def conduct(folder: Folder, store: Store, herald: Herald, away: Away | None = None) -> None:
     """The caller holds the folder's lock."""
     tournament = store.tournament()
     options = tournament.options
-    listening = Listening(**options["listening"])
     bots = [BotSpec.from_json(entrant.spec) for entrant in store.entrants(tournament.id)]
     tokens = {name: hashed for name, hashed in store.token_hashes().items() if hashed}
+    sandbox = tournament.settings["sandbox"] and not away
     with (
-        confinement_for(bots, folder.path, options, sandbox=tournament.settings["sandbox"]) as confinement,
+        confinement_for(bots, folder.path, options, sandbox=sandbox) as confinement,
         referee_log(folder.log) as log,
         Recorder(store) as recorder,
     ):
         director = await Director.load(tournament.id, recorder, log, herald)
         settings = director.settings
         herald.announce(director)
+        wanted = director.schedule.with_matches_left()
+        launched = [entry for entry in wanted if not entry.spec.remote and entry not in director.bench]
+        if away:
+            async with away(folder, director, log, _secrets(bots, folder.path, options)) as ground:
+                log.info("started", epoch=director.schedule.epoch, stored=director.stored)
+                _admit(director, await ground.try_out(launched))
+                herald.begin()
+                await director.run(ground.play)
+                log.info("finished", matches=director.stored)
+            return
+        listening = Listening(**options["listening"])
         async with open_site(
             log=log,
             logs=folder.logs,
@@ -76,10 +98,8 @@ async def conduct(folder: Folder, store: Store, herald: Herald) -> None:
             listening = replace(listening, address=site.address)
             await recorder.call(partial(_publish, folder, listening))
             log.info("started", address=site.address, epoch=director.schedule.epoch, stored=director.stored)
-            wanted = director.schedule.with_matches_left()
             herald.invite([entry.name for entry in wanted if entry.spec.remote], listening)
-            launched = [entry for entry in wanted if not entry.spec.remote and entry not in director.bench]
-            await _admit(site, director, folder, launched)
+            _admit(director, await site.guard(try_out(site, launched, folder=folder.path, sandboxed=sandbox)))
             herald.begin()
             await site.guard(director.run(Venue(site, settings, director).play))
             log.info("finished", matches=director.stored)
@@ -98,8 +118,7 @@ def _publish(folder: Folder, listening: Listening, store: Store) -> None:
     write_whole(folder.address, listening.address + "\n")
 
 
-async def _admit(site: Site, director: Director, folder: Folder, entries: list[Entry]) -> None:
-    tried = await site.guard(try_out(site, entries, folder=folder.path, sandboxed=director.settings.sandbox))
+def _admit(director: Director, tried: Mapping[Entry, str | None]) -> None:
     failures = {entry: why for entry, why in tried.items() if why}
     if failures and not director.tournament.options["keep_going"]:
         raise FailedToStart(failures)

@@ -15,6 +15,9 @@ from brisca.tournament.site import Site
 
 _TRIED_AT_ONCE = 16
 
+Tried = dict[Entry, str | None]
+"""Each entry, with its program recorded once it is built, and why it failed if it did."""
+
 
 class FailedToStart(BriscaError):
     def __init__(self, failures: Mapping[Entry, str]) -> None:
@@ -23,11 +26,13 @@ class FailedToStart(BriscaError):
         super().__init__("\n".join([f"{count(len(failures), 'bot')} failed to start:", *lines, cure]))
 
 
-async def try_out(
-    site: Site, entries: Sequence[Entry], *, folder: Path, sandboxed: bool
-) -> dict[Entry, str | None]:
-    """Each entry, now with its program recorded, and why it failed if it did."""
-    builders, starters = asyncio.Semaphore(site.concurrency), asyncio.Semaphore(_TRIED_AT_ONCE)
+async def try_out(site: Site, entries: Sequence[Entry], *, folder: Path, sandboxed: bool) -> Tried:
+    # All the builds come first: a compiler would take the cores that a bot needs to say hello in time.
+    return await start_all(site, await build_all(site, entries, folder=folder, sandboxed=sandboxed))
+
+
+async def build_all(site: Site, entries: Sequence[Entry], *, folder: Path, sandboxed: bool) -> Tried:
+    builders = asyncio.Semaphore(site.concurrency)
 
     async def build(entry: Entry) -> tuple[Entry, str | None]:
         async with builders:
@@ -38,10 +43,14 @@ async def try_out(
             files = await asyncio.to_thread(program.snapshot, entry.spec, [folder], read_only=sandboxed)
             return replace(entry, program=files), None
 
-    async def start(entry: Entry, failure: str | None) -> tuple[Entry, str | None]:
-        async with starters:
-            return entry, failure or await site.pool.try_out(entry)
+    return dict(await asyncio.gather(*map(build, entries)))
 
-    # All the builds come first: a compiler would take the cores that a bot needs to say hello in time.
-    built = await asyncio.gather(*map(build, entries))
-    return dict(await asyncio.gather(*(start(*each) for each in built)))
+
+async def start_all(site: Site, built: Tried) -> Tried:
+    starters = asyncio.Semaphore(_TRIED_AT_ONCE)
+
+    async def start(entry: Entry) -> tuple[Entry, str | None]:
+        async with starters:
+            return entry, built[entry] or await site.pool.try_out(entry)
+
+    return dict(await asyncio.gather(*map(start, built)))
