@@ -109,12 +109,12 @@ class Arena:
         lines = log.read_text().split("\n")[:-1] if log.exists() else []
         return [event for event in map(json.loads, lines) if event["event"] == kind]
 
-    def fetch(self, what, path="", **headers):
+    def fetch(self, what, path=""):
         """From the "Pages" or the "Metrics"."""
         url = re.search(rf"{what} at (\S+)", self.output)[1].rstrip("/") + path
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
-            with opener.open(urllib.request.Request(url, headers=headers)) as response:
+            with opener.open(url) as response:
                 return response.read().decode()
         except urllib.error.HTTPError as error:
             with error:

@@ -145,7 +145,7 @@ def test_a_gauntlet_keeps_back_the_replays_whose_cards_are_dealt_again(arena):
     for token in (ADMIN, arena.tokens["gauntlet-ana"]):
         with refused("FAILED_PRECONDITION", "waits for the gauntlet's end"):
             arena.call("GetReplay", token, match_id=shared)
-    assert "replays wait" in arena.fetch("Pages", f"/matches/{shared}", Forwarded="for=192.0.2.1")
+    assert "replays wait" in arena.fetch("Pages", f"/matches/{shared}")
 
     ana.holds = None
     assert len(arena.finish(tournament)) == 4

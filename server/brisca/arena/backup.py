@@ -6,6 +6,7 @@ import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from brisca.arena.home import Home
 from brisca.errors import BriscaError, UsageError
@@ -13,7 +14,12 @@ from brisca.records import database
 from brisca.records.store import Store
 
 
-def back_up(home: Home, destination: Path) -> None:
+class Copied(NamedTuple):
+    tournaments: int
+    matches: int
+
+
+def back_up(home: Home, destination: Path) -> Copied:
     """The copy appears whole or not at all. It has no address, so a trial of it takes no bot away."""
     home.require_database()
     try:
@@ -24,12 +30,13 @@ def back_up(home: Home, destination: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=".backup-", dir=destination.parent) as scratch:
             draft = Home(Path(scratch, "draft"))
             draft.path.mkdir(mode=0o700)
-            _copy(home, draft)
+            copied = _copy(home, draft)
             if destination.exists():
                 destination.rmdir()
             draft.path.rename(destination)
     except OSError as error:
         raise BriscaError(f"cannot back up to {destination}: {error.strerror or error}") from None
+    return copied
 
 
 def skip_used_epochs(store: Store) -> None:
@@ -38,7 +45,7 @@ def skip_used_epochs(store: Store) -> None:
         db.execute("UPDATE tournaments SET epoch = max(epoch, ?)", (time.time_ns() // 1_000_000,))
 
 
-def _copy(home: Home, draft: Home) -> None:
+def _copy(home: Home, draft: Home) -> Copied:
     database.create(draft.database)
     with (
         closing(database.connect(home.database, write=False)) as source,
@@ -47,14 +54,17 @@ def _copy(home: Home, draft: Home) -> None:
     ):
         # In one step, which reads one snapshot: a copy made in several starts again at every commit.
         source.backup(copy)
-        verdict = copy.execute("PRAGMA quick_check(1)").fetchone()[0]
-    if verdict != "ok":
-        raise BriscaError(f"{home.database} is damaged ({' '.join(verdict.split())}), so no backup was made")
-    with draft.open(write=True) as store:
+    try:
+        store = draft.open(write=True)
+    except UsageError:
+        raise BriscaError(f"{home.database} is damaged, so no backup was made: keep the last one") from None
+    with store:
         skip_used_epochs(store)
+        [counts] = store.query("SELECT (SELECT count(*) FROM tournaments), (SELECT count(*) FROM matches)")
     tokens = home.token_file("any").parent
     for file in (home.settings, home.admin_token, *tokens.glob("*.token")):
         if file.exists():
             target = draft.path / file.relative_to(home.path)
             target.parent.mkdir(mode=0o700, exist_ok=True)
             shutil.copy(file, target)
+    return Copied(*counts)

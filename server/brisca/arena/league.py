@@ -51,4 +51,4 @@ class League:
         elif len(bots) < 2:
             self._log.info("tournament_skipped", reason="fewer than two bots are connected")
         else:
-            await self._tournaments.create(self._settings, bots, {"league": True})
+            await self._tournaments.create(self._settings, bots, league=True)

@@ -97,7 +97,9 @@ class Practice:
         self.running: dict[Bot, asyncio.Task[None]] = {}
         self._site = site
         self._limits = settings.practice
-        self._settings = settings.of_a_tournament().model_copy(update={"name": "practice"})
+        # A cap would hold for the house bot too, whose few processes serve everyone's practice.
+        unrated = {"name": "practice", "matches_at_once": None}
+        self._settings = settings.of_a_tournament().model_copy(update=unrated)
         self._metrics = metrics
         self._starts: defaultdict[Bot, deque[float]] = defaultdict(deque)
         self._serials = itertools.count(1)

@@ -81,7 +81,7 @@ class ArenaService:
     ) -> api.CreateTournamentResponse:
         values = messages.settings_values(request.settings)
         settings = settings_from({**values, "schedule": "gauntlet" if request.references else "round-robin"})
-        number = await self._change(partial(self._tournaments.create, settings, self._entrants(request), {}))
+        number = await self._change(partial(self._tournaments.create, settings, self._entrants(request)))
         return api.CreateTournamentResponse(tournament=await self._describe(str(number), caller))
 
     def _entrants(self, request: api.CreateTournamentRequest) -> list[BotSpec]:

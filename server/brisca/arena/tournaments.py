@@ -1,8 +1,7 @@
 """The tournaments that an arena is playing."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from brisca.arena.metrics import Metrics
 from brisca.launch.spec import BotSpec
@@ -58,7 +57,8 @@ class Tournaments:
         self._metrics = metrics
         self._say = say
 
-    async def create(self, settings: Settings, bots: list[BotSpec], options: Mapping[str, Any]) -> int:
+    async def create(self, settings: Settings, bots: list[BotSpec], *, league: bool = False) -> int:
+        options = {"arena": True, "league": league}
         event = plan_event(settings, bots)
         async with self.changing:
             number = await self._recorder.call(

@@ -21,8 +21,5 @@ def command(
     from brisca.cli.columns import print_wrapped
     from brisca.text import count
 
-    back_up(Home(path), destination)
-    with Home(destination).open() as store:
-        [(tournaments,)] = store.query("SELECT count(*) FROM tournaments")
-        [(matches,)] = store.query("SELECT count(*) FROM matches")
+    tournaments, matches = back_up(Home(path), destination)
     print_wrapped(f"Copied {count(tournaments, 'tournament')} and {count(matches, 'match')} to {destination}")

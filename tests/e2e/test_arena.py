@@ -1,0 +1,194 @@
+"""An arena through kills, stops and restores."""
+
+import signal
+import subprocess
+import sys
+from collections import Counter
+
+import psutil
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from brisca.records.folder import Folder
+from brisca.v1 import arena_pb2
+from tests.arena.support import Arena, always, refused
+from tests.e2e.support import BRISCA, brisca, wait_for
+
+
+def test_two_tournaments_and_a_practice_survive_a_kill(tmp_path):
+    names = [f"team-{number}" for number in range(1, 9)]
+    settings = 'rules.rounds_to_win = 1\nclock.move = "none"\npractice.matches = 2'
+    with Arena(tmp_path / "arena", settings=settings) as arena:
+        lines = arena.command("bot", "add", *names).stdout.splitlines()
+        arena.tokens = dict(line.split("\t") for line in lines)
+        *others, pupil = (
+            arena.connect(name, holds=always, matches_at_once=4, practice="greedy" * (name == "team-8"))
+            for name in names
+        )
+        wait_for(lambda: pupil.held)
+        cup, plate = arena.create(*names, matches=2, name="cup"), arena.create(*names[2:], matches=3)
+        watcher = subprocess.Popen(
+            [BRISCA, "arena", "tournament", "watch", "cup", "--dir", arena.folder],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        # One bot sits on its turns, so that both tournaments have matches running at the kill.
+        for player in others[:-1]:
+            player.holds = None
+        pupil.holds = lambda turn: len(pupil.heard("match_ended")) > 3
+        wait_for(lambda: arena.stored(cup) > 5 and arena.stored(plate) > 5 and others[-1].held)
+        first_line = watcher.stdout.readline()
+        assert pupil.wait_to_be_told(" in rounds, ").startswith("practice1-")
+        shown = {number: arena.call("ListMatches", tournament=number).matches for number in (cup, plate)}
+        dealt = others[-1].heard("match_started")
+        address = arena.address
+
+        arena.stop(kill=True)
+        arena.start()
+
+        assert arena.address == address
+        for player in arena.players:
+            player.holds = None
+        for number, scheduled in ((cup, 56), (plate, 45)):
+            matches = arena.finish(number)
+            assert len(shown[number]) < len(matches) == len({each.match_id for each in matches}) == scheduled
+            assert all(match in matches for match in shown[number])
+            assert {(match.moves, sum(match.faults)) for match in matches} == {(40, 0)}
+            verified = brisca("verify", arena.folder, "--tournament", number)
+            assert f"Verified {scheduled} matches" in verified.stdout + verified.stderr
+        with Folder(arena.folder).open() as store:
+            assert list(store.query("SELECT count(*) FROM matches")) == [(56 + 45,)]
+
+        seen = Counter(notice.match_started.deal_commitment for notice in others[-1].heard("match_started"))
+        assert dealt and {*seen.values()} == {1}, "a match that was cut off is dealt anew"
+        watched = (first_line + watcher.stdout.read()).splitlines()
+        assert watcher.wait() == 0 and "Lost the arena" in watcher.stderr.read()
+        assert [line.split()[0] for line in watched[:56]] == [each.match_id for each in arena.finish(cup)]
+        assert watched[57].startswith("cup: finished, 56 matches")
+        assert not any(player.ending for player in arena.players), "bots stay between tournaments"
+
+
+@pytest.mark.slow
+def test_a_stop_is_graceful_and_a_restart_remembers_everything(tmp_path):
+    with Arena(tmp_path / "arena", "--metrics", "127.0.0.1:0") as arena:
+        ana, _ = arena.connect("ana", holds=always), arena.connect("bo")
+        [revoked] = arena.register("gone")
+        running, cancelled = (arena.create("ana", "bo", matches=2) for _ in range(2))
+        waiting = arena.create("bo", "gone", matches=2, clock={"join": {"seconds": 1}})
+        arena.call("RevokeBot", name="gone")
+        arena.call("CancelTournament", tournament=cancelled)
+        watch = arena.call("WatchTournament", tournament=running)
+        next(watch)
+        health = health_pb2_grpc.HealthStub(arena.channel)
+        checks = health.Watch(health_pb2.HealthCheckRequest(service="brisca.v1.ArenaService"))
+        assert next(checks).status == health_pb2.HealthCheckResponse.SERVING
+
+        stalled = arena.metrics()["brisca_loop_stall_seconds_total"]
+        arena.process.send_signal(signal.SIGSTOP)
+        with pytest.raises(subprocess.TimeoutExpired):
+            arena.process.wait(0.5)
+        arena.process.send_signal(signal.SIGCONT)
+        assert arena.metrics()["brisca_loop_stall_seconds_total"] > stalled + 0.3
+
+        arena.process.terminate()
+        with refused("UNAVAILABLE", "stopping"):
+            next(watch)
+        assert next(checks).status == health_pb2.HealthCheckResponse.NOT_SERVING
+        assert arena.process.wait() == 0
+        arena.stop()
+        assert [path.name for path in arena.folder.glob("brisca.db*")] == ["brisca.db"]
+        assert "no arena is running" in arena.command("bot", "list", status=2).stderr
+        assert "brisca serve" in brisca("resume", arena.folder, status=2).stderr
+
+        arena.start()
+        ana.holds = None
+        assert [match.moves for match in arena.finish(running)] == [40, 40]
+        assert arena.get(cancelled).tournament.state == arena_pb2.TOURNAMENT_STATE_CANCELLED
+        assert [match.moves for match in arena.finish(waiting)] == [0, 0]
+        with refused("UNAUTHENTICATED"):
+            arena.get(running, revoked)
+        assert "already running" in brisca("serve", arena.folder, status=2).stderr
+
+
+@pytest.mark.slow
+def test_a_backup_taken_during_play_is_an_arena_that_goes_on_with_new_deals(tmp_path):
+    with Arena(tmp_path / "arena", settings="practice.per_hour = 0") as arena:
+        ana = arena.connect("ana", matches_at_once=1)
+        ana.holds = lambda _: len(ana.heard("match_ended")) == 3
+        arena.connect("bo")
+        arena.create("ana", "bo", matches=5)
+        wait_for(lambda: arena.stored("1") == 3)
+        arena.create("house:random", "house:greedy", matches=1_000_000)
+        wait_for(lambda: arena.stored("2"))
+
+        assert "Copied 2 tournaments" in brisca("backup", arena.folder, tmp_path / "copy").stdout
+        assert "already there" in brisca("backup", arena.folder, tmp_path / "copy", status=2).stderr
+        arena.call("CancelTournament", tournament="2")
+        arena.stop()
+        arena.start()
+        ana.holds = None
+        arena.finish("1")
+
+        brisca("verify", tmp_path / "copy", "--tournament", "2")
+        with Arena(tmp_path / "copy") as copy:
+            assert (copy.admin_token, copy.stored("1")) == (arena.admin_token, 3)
+            assert copy.call("CancelTournament", tournament="2").tournament.stored_matches % 2 == 0
+            copy.tokens = arena.tokens
+            again = copy.connect("ana", practice="greedy")
+            copy.connect("bo")
+            assert len(copy.finish("1")) == 5
+            assert again.wait_to_be_told("turned it off")
+    first, second = (
+        {n.match_started.deal_commitment for n in bot.heard("match_started")} for bot in (ana, again)
+    )
+    assert second and not first & second
+
+
+@pytest.mark.slow
+def test_the_league_enters_whoever_is_connected_and_never_overlaps_itself(tmp_path):
+    settings = 'every = "1s"\nmatches = 2\nrules.rounds_to_win = 1\nclock.move = "none"'
+    with Arena(tmp_path / "arena", "--web", "127.0.0.1:0", settings=settings) as arena:
+        arena.register("away")
+        ana, _ = arena.connect("ana", holds=always), arena.connect("bo", error="broken")
+        wait_for(lambda: sum("still running" in e["reason"] for e in arena.events("tournament_skipped")) > 1)
+        [first] = arena.call("ListTournaments").tournaments
+        assert (first.automatic, first.bots, first.settings.name) == (True, ["ana", "bo"], "league")
+        arena.connect("cy")
+        friendly = arena.create("bo", "house:random", matches=2)
+
+        ana.holds = None
+        wait_for(lambda: len(arena.events("tournament_finished")) >= 4)
+        ana.holds = always
+        skipped = len(arena.events("tournament_skipped"))
+        wait_for(lambda: ana.held and len(arena.events("tournament_skipped")) > skipped + 1)
+
+        league = arena.call("GetLeague")
+        rows = {row.bot: row for row in league.rows}
+        assert int(friendly) not in league.tournaments and {*rows} == {"ana", "bo", "cy"}
+        assert rows["ana"].tournaments == rows["cy"].tournaments + 1 == len(league.tournaments)
+        assert (rows["bo"].rank, rows["bo"].won) == (3, 0)
+        [line] = [line.split() for line in arena.command("league").stdout.splitlines() if "  bo " in line]
+        assert line[:5] == ["3", "bo", str(rows["bo"].tournaments), "0", str(rows["bo"].lost)]
+        wait_for(lambda: f"{round(abs(rows['bo'].rating.elo))}" in arena.fetch("Pages"))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits another process's file size")
+def test_a_full_disk_stops_the_arena_with_a_message_and_loses_nothing_shown(tmp_path):
+    with Arena(tmp_path / "arena") as arena:
+        arena.connect("ana"), arena.connect("bo")
+        tournament = arena.create("ana", "bo", matches=1000)
+        watch = arena.call("WatchTournament", tournament=tournament)
+        shown = list(next(news for news in watch if news.matches).matches)
+        psutil.Process(arena.process.pid).rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
+
+        with refused("UNAVAILABLE"):
+            for news in watch:
+                shown += news.matches
+        assert arena.process.wait() == 1
+        assert "the disk is full" in arena.output and "Traceback" not in arena.output
+
+        arena.start()
+        arena.call("CancelTournament", tournament=tournament)
+        assert arena.finish(tournament)[: len(shown)] == shown
