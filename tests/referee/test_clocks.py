@@ -198,3 +198,21 @@ def test_the_allowance_for_waste_refills_with_time():
     assert not allowance.spend(1)
     now[0] += 1
     assert allowance.spend(limits.WASTE_A_SECOND)
+
+
+@in_loop
+def test_notices_tell_the_whole_story_of_a_match():
+    bench = Bench()
+    ana = bench.connect()
+    bench.start(ana)
+    while not bench.replays:
+        bench.exchange(ana)
+    (replay,) = bench.replays
+    started, round_ended, ended = bench.other.notices
+    assert {(notice.match_id, notice.seat) for notice in bench.other.notices} == {(replay.match_id, 1)}
+    assert started.match_started.deal_commitment == replay.deal_commitment
+    assert (round_ended.round_ended.round, round_ended.round_ended.result) == (1, replay.rounds[0].result)
+    assert [card for trick in round_ended.round_ended.tricks for card in trick.cards] == [
+        move.action.card for move in replay.rounds[0].moves
+    ]
+    assert (ended.match_ended.result, ended.match_ended.deal_key) == (replay.result, replay.deal_key)

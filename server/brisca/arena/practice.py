@@ -62,7 +62,7 @@ class _Lesson:
 
     def tell(self, message: str) -> None:
         for connection in self.copies():
-            connection.notify(referee_pb2.Notice(message=message))
+            connection.tell(message)
 
     def report(self, deal: Sequence[Leg]) -> None:
         [(_, bots, match)] = deal

@@ -32,7 +32,7 @@ class Commentary:
         self._folder = folder
         self._director: Director
         self._bar: Progress | None = None
-        self._began = self._next_line = 0.0
+        self._began = self._first_result = self._next_line = 0.0
         self._matches = self._moves = 0
 
     def __enter__(self) -> Self:
@@ -82,8 +82,9 @@ class Commentary:
     def committed(self, results: Sequence[Result]) -> None:
         director = self._director
         if results and not self._matches:
-            # Many matches are under way by the first result, so the rate up to then says little.
-            self._next_line = max(self._next_line, self._began + 3 * (time.monotonic() - self._began))
+            # Many matches are under way by the first result, so the rate is counted from then.
+            self._first_result = time.monotonic()
+            self._next_line = max(self._next_line, self._began + 3 * (self._first_result - self._began))
         self._matches += len(results)
         self._moves += sum(result.moves for result in results)
         if self._bar:
@@ -91,7 +92,7 @@ class Commentary:
         now, total = time.monotonic(), director.schedule.matches
         if now >= self._next_line and self._moves and director.stored < total:
             self._next_line = now + (float("inf") if self._bar else _PLAIN_LINE_SECONDS)
-            left = (total - director.stored) * (now - self._began) / self._matches
+            left = (total - director.stored) * (now - self._first_result) / self._matches
             bound = "at most about" if director.may_stop_early else "about"
             say(
                 f"{director.stored:,} of {count(total, 'match')}; "

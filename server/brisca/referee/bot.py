@@ -107,9 +107,8 @@ class Bot:
             claimant.fill()
 
     def tell(self, message: str) -> None:
-        """Send a line for the bot's author."""
         for connection in self.connections:
-            connection.notify(referee_pb2.Notice(message=message))
+            connection.tell(message)
 
     def connect(self, stream: Stream, hello: referee_pb2.Hello) -> Connection:
         known = [

@@ -13,7 +13,7 @@ from brisca.referee.seat import Seat
 from brisca.referee.width import Width
 from brisca.text import count, duration
 from brisca.v1 import match_pb2, referee_pb2
-from brisca.wire.encoder import frame_turn
+from brisca.wire.encoder import frame_notice, frame_turn
 
 if TYPE_CHECKING:
     from brisca.referee.bot import Bot
@@ -58,7 +58,7 @@ class Connection:
         self._waiting: list[Seat] = []
         self._open: dict[int, Seat] = {}
         self._owed: set[int] = set()
-        self._notices: list[referee_pb2.Notice] = []
+        self._notices: list[bytes] = []
         self._last_id = 0
         self._round: _Round | None = None
         self._touched = self._was_full = False
@@ -129,10 +129,14 @@ class Connection:
         if not self._touched:
             self.touch()
 
-    def notify(self, notice: referee_pb2.Notice) -> None:
+    def notify(self, notice: bytes) -> None:
         if self.stream:
-            self._notices.append(notice)
+            self._notices.append(frame_notice(notice))
             self.touch()
+
+    def tell(self, message: str) -> None:
+        """Send a line for the bot's author."""
+        self.notify(referee_pb2.Notice(message=message).SerializeToString())
 
     def touch(self) -> None:
         if not self._touched:
@@ -147,7 +151,7 @@ class Connection:
             self._hall.cores.release(self)
         # A bot that is busy with a batch would not read its notices yet, so they go with the next.
         if self._notices and (turns or not self._open or self._threaded):
-            turns.insert(0, referee_pb2.PlayResponse(notices=self._notices).SerializeToString())
+            turns[:0] = self._notices
             self._notices.clear()
         if turns and self.stream:
             self.stream.send(b"".join(turns))

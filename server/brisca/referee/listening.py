@@ -16,20 +16,6 @@ from grpc_reflection.v1alpha import reflection
 from brisca.errors import UsageError
 from brisca.referee import limits
 
-_OPTIONS: Sequence[tuple[str, int]] = (
-    ("grpc.so_reuseport", 0),
-    ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
-    ("grpc.max_allowed_incoming_connections", limits.TCP_CONNECTIONS),
-    ("grpc.server_handshake_timeout_ms", limits.IDLE_TCP_SECONDS * 1000),
-    ("grpc.max_connection_idle_ms", limits.IDLE_TCP_SECONDS * 1000),
-    ("grpc.max_concurrent_streams", 1024),
-    ("grpc.keepalive_time_ms", 20_000),
-    ("grpc.keepalive_timeout_ms", 20_000),
-    ("grpc.http2.ping_timeout_ms", 20_000),
-    ("grpc.keepalive_permit_without_calls", 1),
-    ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.http2.min_ping_interval_without_data_ms", 4000),
-)
 _STOP_SECONDS = 1.0
 
 
@@ -117,7 +103,7 @@ async def serving(
     `local` is a second address without TLS, for launched bots: `unix:PATH`, or a loopback one.
     """
     raise_descriptor_limit()
-    server = grpc.aio.server(handlers=list(services.values()), options=_OPTIONS)
+    server = grpc.aio.server(handlers=list(services.values()), options=_options())
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection([*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
@@ -131,6 +117,23 @@ async def serving(
     finally:
         await checks.enter_graceful_shutdown()
         await server.stop(_STOP_SECONDS)
+
+
+def _options() -> Sequence[tuple[str, int]]:
+    return (
+        ("grpc.so_reuseport", 0),
+        ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
+        ("grpc.max_allowed_incoming_connections", limits.TCP_CONNECTIONS),
+        ("grpc.server_handshake_timeout_ms", limits.IDLE_TCP_SECONDS * 1000),
+        ("grpc.max_connection_idle_ms", limits.IDLE_TCP_SECONDS * 1000),
+        ("grpc.max_concurrent_streams", 1024),
+        ("grpc.keepalive_time_ms", 20_000),
+        ("grpc.keepalive_timeout_ms", 20_000),
+        ("grpc.http2.ping_timeout_ms", 20_000),
+        ("grpc.keepalive_permit_without_calls", 1),
+        ("grpc.http2.max_pings_without_data", 0),
+        ("grpc.http2.min_ping_interval_without_data_ms", 4000),
+    )
 
 
 def _bind(server: grpc.aio.Server, address: str, credentials: grpc.ServerCredentials | None) -> str:

@@ -11,7 +11,7 @@ from brisca.referee.seat import Seat
 from brisca.referee.terms import Fixture, Terms, cheapest_play
 from brisca.rules import Action, IllegalAction, Match, Round, commitment, view_of
 from brisca.v1 import match_pb2, referee_pb2
-from brisca.wire.encoder import round_ended
+from brisca.wire.encoder import encode_round_ended
 from brisca.wire.game import ACTIONS_BY_FIELDS, MalformedAction, action_from_message, rules_to_message
 
 if TYPE_CHECKING:
@@ -123,9 +123,9 @@ class LiveMatch:
         game = self._game
         if ended and ended.result:
             self._sheet.end_round(ended.result)
-            notice = round_ended(sum(game.rounds_won), ended.result, ended.tricks)
+            notice = encode_round_ended(sum(game.rounds_won), ended.result, ended.tricks)
             for seat in self.seats:
-                self._notify(seat, round_ended=notice)
+                seat.connection.notify(seat.addressed + notice)
         if game.winning_side is None:
             self._prompt()
         else:
@@ -173,7 +173,7 @@ class LiveMatch:
         self._organiser.finished(self, finished)
 
     def _notify(self, seat: Seat, **event: Any) -> None:
-        seat.connection.notify(referee_pb2.Notice(match_id=self.fixture.match_id, seat=seat.number, **event))
+        seat.connection.notify(seat.addressed + referee_pb2.Notice(**event).SerializeToString())
 
 
 def _milliseconds(seconds: float) -> int:

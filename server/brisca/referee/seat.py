@@ -3,7 +3,7 @@
 from math import inf
 from typing import TYPE_CHECKING
 
-from brisca.v1 import match_pb2
+from brisca.v1 import match_pb2, referee_pb2
 from brisca.wire.encoder import TurnEncoder, encode_clock
 from brisca.wire.turns import seat_seed
 
@@ -16,6 +16,7 @@ class Seat:
     """Times are in seconds, and moments are on the clock of the seat's connection."""
 
     __slots__ = (
+        "addressed",
         "bank",
         "connection",
         "encoder",
@@ -38,6 +39,8 @@ class Seat:
         self.number = number
         self.connection = connection
         self.encoder = TurnEncoder(match.fixture.match_id, seat_seed(match.fixture.key, number))
+        self.addressed = referee_pb2.Notice(match_id=match.fixture.match_id, seat=number).SerializeToString()
+        """The start of each of its notices."""
         self.faults = 0
         self.free = terms.move if terms.move is not None and connection.bot.timed else inf
         self.bank = terms.bank

@@ -7,7 +7,8 @@ to the same Turn as `turn_to_message` gives.
 
 from functools import lru_cache
 
-from brisca.rules import Action, Card, Exchange, RoundResult, Trick, View
+from brisca.rules import Card, Exchange, RoundResult, Trick, View
+from brisca.rules.actions import ACTIONS, PLAYS
 from brisca.v1 import game_pb2, match_pb2, referee_pb2
 from brisca.wire.game import (
     action_to_message,
@@ -21,15 +22,25 @@ _remembered = lru_cache(maxsize=2**14)
 
 _TWO_BYTES = 2**14
 _VARINTS = [bytes([n]) if n < 128 else bytes([n & 127 | 128, n >> 7]) for n in range(_TWO_BYTES)]
+_LOW_BYTES = [bytes([n & 127 | 128, n >> 7 | 128]) for n in range(_TWO_BYTES)]
+# A field's tag is its number times 8, plus 2 if a length follows.
 _TURN_ID = b"\x08"
 _TURN_OBSERVATION = b"\x1a"
+_OBSERVATION_TRICK = b"\x52"
+_ROUND_ENDED_TRICK = b"\x1a"
+_NOTICE_ROUND_ENDED = b"\x22"
+_RESPONSE_NOTICE = b"\x12"
 _RESPONSE_TURN = b"\x1a"
+_LEGAL = {
+    action: referee_pb2.Turn(legal_actions=[action_to_message(action)]).SerializeToString()
+    for action in ACTIONS
+}
 
 
 def varint(number: int) -> bytes:
     if number < _TWO_BYTES:
         return _VARINTS[number]
-    return bytes((number & 127 | 128, number >> 7 & 127 | 128)) + varint(number >> 14)
+    return _LOW_BYTES[number % _TWO_BYTES] + varint(number // _TWO_BYTES)
 
 
 class TurnEncoder:
@@ -45,27 +56,26 @@ class TurnEncoder:
 
     def encode(self, view: View) -> bytes:
         """A Turn without its id and clock, which `frame_turn` adds each time that it is sent."""
-        _, _, number, _, hand, _, face_up, stock_size, leader, table, tricks, exchanges, points, _, legal = (
-            view
-        )
+        _, _, number, _, hand, _, face_up, stock, leader, table, tricks, exchanges, points, _, legal = view
         if number != self._round:
             self._round, self._round_so_far, self._tricks = number, _opening(view), 0
         while self._tricks < len(tricks):
-            self._round_so_far += _trick(tricks[self._tricks])
+            self._round_so_far += _OBSERVATION_TRICK + _trick(tricks[self._tricks])
             self._tricks += 1
+        held, actions = _hand(hand)
+        if len(legal) != len(hand):
+            actions = b"".join([_LEGAL[action] for action in legal])
         observation = b"".join(
             (
                 self._round_so_far,
-                _hand(hand),
-                _stock(face_up, stock_size),
+                held,
+                _stock(face_up, stock),
                 _table(leader, table),
                 _exchanges(exchanges) if exchanges else b"",
                 _points(points),
             )
         )
-        return b"".join(
-            (self._constant, _TURN_OBSERVATION, _VARINTS[len(observation)], observation, _legal(legal))
-        )
+        return b"".join((self._constant, _TURN_OBSERVATION, _VARINTS[len(observation)], observation, actions))
 
 
 def frame_turn(turn_id: int, turn: bytes, clock: bytes) -> bytes:
@@ -79,11 +89,19 @@ def encode_clock(move_ms: int, bank_ms: int) -> bytes:
     return referee_pb2.Turn(clock=match_pb2.Clock(move_ms=move_ms, bank_ms=bank_ms)).SerializeToString()
 
 
-def round_ended(number: int, result: RoundResult, tricks: tuple[Trick, ...]) -> referee_pb2.RoundEnded:
-    """A round's notice, from the parts that its turns have already paid for."""
-    ended = referee_pb2.RoundEnded(round=number, result=round_result_to_message(result))
-    ended.tricks.extend(game_pb2.Observation.FromString(b"".join(map(_trick, tricks))).tricks)
-    return ended
+def encode_round_ended(number: int, result: RoundResult, tricks: tuple[Trick, ...]) -> bytes:
+    """A Notice without its match and seat, from the parts that the round's turns have already paid for."""
+    head = referee_pb2.RoundEnded(round=number, result=round_result_to_message(result)).SerializeToString()
+    return _NOTICE_ROUND_ENDED + _sized(_ROUND_ENDED_TRICK.join([head, *map(_trick, tricks)]))
+
+
+def frame_notice(notice: bytes) -> bytes:
+    """A PlayResponse of one notice."""
+    return _RESPONSE_NOTICE + _sized(notice)
+
+
+def _sized(message: bytes) -> bytes:
+    return varint(len(message)) + message
 
 
 def _opening(view: View) -> bytes:
@@ -99,12 +117,14 @@ def _opening(view: View) -> bytes:
 
 @_remembered
 def _trick(trick: Trick) -> bytes:
-    return game_pb2.Observation(tricks=[trick_to_message(trick)]).SerializeToString()
+    return _sized(trick_to_message(trick).SerializeToString())
 
 
 @_remembered
-def _hand(hand: tuple[Card, ...]) -> bytes:
-    return game_pb2.Observation(hand=hand).SerializeToString()  # type: ignore[arg-type]
+def _hand(hand: tuple[Card, ...]) -> tuple[bytes, bytes]:
+    """Its part of the Observation, and its plays as a part of the Turn."""
+    held = game_pb2.Observation(hand=hand).SerializeToString()  # type: ignore[arg-type]
+    return held, b"".join([_LEGAL[PLAYS[card]] for card in hand])
 
 
 @_remembered
@@ -126,8 +146,3 @@ def _exchanges(exchanges: tuple[Exchange, ...]) -> bytes:
 @_remembered
 def _points(points: tuple[int, int]) -> bytes:
     return game_pb2.Observation(points=points).SerializeToString()
-
-
-@_remembered
-def _legal(actions: tuple[Action, ...]) -> bytes:
-    return referee_pb2.Turn(legal_actions=map(action_to_message, actions)).SerializeToString()
