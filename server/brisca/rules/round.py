@@ -15,7 +15,11 @@ HAND_SIZE = 3
 # Search bots and the referee spend their time in this module, so what can be looked up is.
 _EXCHANGE_CARDS = {card: exchange_card_for(card) for card in DECK}
 _BLACK_HANDS = {suit: [Card.of(suit, number) for number in (1, 3, 12)] for suit in Suit}
-_DRAWING_ORDER = {n: [[(first + i) % n for i in range(n)] for first in range(n)] for n in (2, 4)}
+_POINTS = {card: card.points for card in DECK}
+_TAKERS = {
+    trump: {best: {card for card in DECK if beats(card, best, trump)} for best in DECK} for trump in Suit
+}
+_SEATS_FROM = {n: [[(first + i) % n for i in range(n)] for first in range(n)] for n in (2, 4)}
 _PLAY = ActionKind.PLAY
 _new_tuple = tuple.__new__
 
@@ -185,11 +189,11 @@ class Round:
 
     def apply(self, action: Action) -> None:
         """Make a move for the seat to move, or raise IllegalAction and change nothing."""
-        kind, card = action
+        kind, card = action[0], action[1]
         hand = self.hands[self.to_move]
         if kind is _PLAY and card in hand and not self.result:
             hand.remove(card)
-            self.table = table = (*self.table, card)
+            self.table = table = self.table + (card,)  # noqa: RUF005 (unpacking goes through a list)
             players = len(self.hands)
             if len(table) == players:
                 self._finish_trick()
@@ -213,21 +217,22 @@ class Round:
 
     def _finish_trick(self) -> None:
         table, hands, stock = self.table, self.hands, self.stock
-        players = len(hands)
+        in_order = _SEATS_FROM[len(hands)]
         best = table[0]
-        taken = best.points
-        for card in table[1:]:
-            taken += card.points
-            if beats(card, best, self.trump):
+        takers = _TAKERS[self.trump]
+        taken = 0
+        for card in table:
+            taken += _POINTS[card]
+            if card in takers[best]:
                 best = card
-        winner = (self.leader + table.index(best)) % players
+        winner = in_order[self.leader][table.index(best)]
         ours, theirs = self.points
         self.points = (ours, theirs + taken) if winner % 2 else (ours + taken, theirs)
         self.tricks += (_new_tuple(Trick, (self.leader, table, winner)),)
         self.table = ()
         self.leader = self.to_move = winner
         if stock:
-            for seat in _DRAWING_ORDER[players][winner]:
+            for seat in in_order[winner]:
                 insort(hands[seat], stock.pop())
         elif not hands[winner]:
             self.result = self._count_points(last_trick_winner=winner)
