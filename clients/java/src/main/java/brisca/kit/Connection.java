@@ -31,6 +31,7 @@ final class Connection implements AutoCloseable {
   private final ClientCall<PlayRequest, PlayResponse> call;
   private final BlockingQueue<Optional<PlayResponse>> responses = new LinkedBlockingQueue<>();
   private final List<Reply> replies = new ArrayList<>();
+  private volatile boolean heard;
   private volatile Status ending;
 
   Connection(Settings settings, Hello hello) {
@@ -44,6 +45,15 @@ final class Connection implements AutoCloseable {
     call.start(new Listener(), metadata);
     call.request(Integer.MAX_VALUE);
     call.sendMessage(PlayRequest.newBuilder().setHello(hello).build());
+    // grpc-java would wait for ever on a peer that accepts the connection and says nothing.
+    CompletableFuture.delayedExecutor(20, TimeUnit.SECONDS, Runnable::run)
+        .execute(this::cancelIfSilent);
+  }
+
+  private synchronized void cancelIfSilent() {
+    if (!heard && ending == null) {
+      call.cancel("it does not answer", null);
+    }
   }
 
   /** The next response, or nothing once the stream has ended. */
@@ -78,6 +88,7 @@ final class Connection implements AutoCloseable {
   private final class Listener extends ClientCall.Listener<PlayResponse> {
     @Override
     public void onMessage(PlayResponse response) {
+      heard = true;
       responses.add(Optional.of(response));
     }
 

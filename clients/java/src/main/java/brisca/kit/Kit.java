@@ -1,10 +1,16 @@
 package brisca.kit;
 
 import brisca.v1.Action;
+import brisca.v1.Card;
+import brisca.v1.Clock;
 import brisca.v1.Hello;
+import brisca.v1.MatchStarted;
 import brisca.v1.Notice;
+import brisca.v1.Observation;
 import brisca.v1.PlayResponse;
 import brisca.v1.Reply;
+import brisca.v1.Rules;
+import brisca.v1.Trick;
 import brisca.v1.Turn;
 import io.grpc.Status;
 import io.grpc.Status.Code;
@@ -48,11 +54,26 @@ public final class Kit {
    * to play. Exits the process if the referee refuses the bot or stays away.
    */
   public static void run(Function<Turn, Action> choose) throws InterruptedException {
+    loadMessages();
     try {
       new Kit(Settings.fromEnv(), choose).playToTheEnd();
     } catch (IllegalArgumentException error) {
       exit(error.getMessage(), 2);
     }
+  }
+
+  /** Java would otherwise load these classes while the first turn's clock runs. */
+  private static void loadMessages() {
+    var view = Observation.newBuilder().addHand(Card.CARD_OROS_1);
+    view.setRules(Rules.getDefaultInstance()).setTable(Trick.getDefaultInstance());
+    var action = Cards.play(Card.CARD_OROS_1);
+    Turn.newBuilder()
+        .setObservation(view)
+        .setClock(Clock.newBuilder())
+        .addLegalActions(action)
+        .build();
+    Notice.newBuilder().setMatchStarted(MatchStarted.newBuilder()).build();
+    Reply.newBuilder().setAction(action).build().toByteArray();
   }
 
   private void playToTheEnd() throws InterruptedException {
