@@ -34,6 +34,7 @@ def command(
     out: hosting.Out = None,
     as_json: hosting.AsJson = False,
     debug: hosting.Debug = None,
+    cluster: hosting.Cluster = None,
     listen: hosting.Listen = None,
     tls_cert: hosting.TlsCert = None,
     tls_key: hosting.TlsKey = None,
@@ -48,8 +49,10 @@ def command(
     test = _test(sprt, alpha, beta)
     event = load_event([new, old], {"matches": _SPRT_CAP, **overrides} if sprt else overrides)
     listening = hosting.listening_from(listen, tls_cert, tls_key, insecure)
-    options = {**playing.options_for(event, listening, keep_going=False, debug=debug), "duel": test}
-    playing.conclude(playing.play_new(event, options, out, web=None, show_private=False), as_json=as_json)
+    options = playing.options_for(event, listening, keep_going=False, debug=debug, cluster=cluster)
+    playing.conclude(
+        playing.play_new(event, {**options, "duel": test}, out, cluster=cluster), as_json=as_json
+    )
 
 
 def _test(sprt: tuple[float, float] | None, alpha: float | None, beta: float | None) -> dict[str, Any]:

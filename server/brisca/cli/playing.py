@@ -2,28 +2,33 @@
 
 import contextlib
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from brisca.cli.progress import Commentary, say
 from brisca.cli.tables import print_summary
-from brisca.errors import UsageError
+from brisca.errors import BriscaError, UsageError
 from brisca.launch.naming import name_key
+from brisca.launch.spec import BotSpec
 from brisca.records import database
 from brisca.records.folder import Folder
 from brisca.records.store import Store
 from brisca.referee.listening import Listening
 from brisca.stats.summary import Summary, summarise
-from brisca.tournament.conduct import conduct, confinement_for
+from brisca.tournament.conduct import Away, conduct, confinement_for
 from brisca.tournament.file import Event
 from brisca.tournament.founding import choose_tokens, found, new_folder
 from brisca.tournament.loop import run_loop
+from brisca.tournament.settings import Settings
 from brisca.tournament.tryout import FailedToStart
 
 
-def options_for(event: Event, listening: Listening, *, keep_going: bool, debug: str | None) -> dict[str, Any]:
+def options_for(
+    event: Event, listening: Listening, *, keep_going: bool, debug: str | None, cluster: str | None
+) -> dict[str, Any]:
     """What is stored beside the settings. Mistakes are refused here, before anything is written."""
     listening.check()
     options = {
@@ -38,33 +43,67 @@ def options_for(event: Event, listening: Listening, *, keep_going: bool, debug: 
                 f"--debug names a launched bot, and {debug} is none of: {', '.join(launched.values())}."
             )
         options["debug"] = launched[name_key(debug)]
-    with confinement_for(event.bots, None, options, sandbox=event.settings.sandbox):
+    with confinement_for(event.bots, None, options, sandbox=event.settings.sandbox and cluster is None):
         return options
 
 
+@contextlib.contextmanager
+def joined(
+    address: str | None, bots: Sequence[BotSpec], settings: Settings, options: Mapping[str, Any]
+) -> Iterator[Away | None]:
+    """The cluster at `address`, once it is known that it can play these bots."""
+    if address is None:
+        yield None
+        return
+    from brisca.cluster.connection import connect
+    from brisca.cluster.coordinator import coordinate
+    from brisca.cluster.needs import refuse_unmet, refuse_unsuited
+
+    refuse_unsuited(bots, settings, debug=options.get("debug"))
+    with connect(address) as cluster:
+        refuse_unmet(bots, settings, cluster.nodes())
+        cluster.refuse_other_versions()
+        yield partial(coordinate, cluster, say)
+
+
 def play_new(
-    event: Event, options: Mapping[str, Any], out: Path | None, *, web: str | None, show_private: bool
+    event: Event,
+    options: Mapping[str, Any],
+    out: Path | None,
+    *,
+    cluster: str | None,
+    web: str | None = None,
+    show_private: bool = False,
 ) -> Summary:
     tokens = choose_tokens(event.bots, {})
-    with new_folder(out, event.settings.name) as folder, pages(folder, web, show_private):
+    with (
+        joined(cluster, event.bots, event.settings, options) as away,
+        new_folder(out, event.settings.name) as folder,
+        pages(folder, web, show_private),
+    ):
         for message in event.messages:
             say(message)
         found(folder, event.settings, event.bots, options, tokens)
         try:
             with folder.open(write=True) as store:
-                return play(folder, store)
+                return play(folder, store, away, cluster)
         except FailedToStart:
             # Nothing was played, so the same command may be given again. The logs stay.
             database.remove(folder.database)
             raise
 
 
-def play(folder: Folder, store: Store) -> Summary:
+def play(folder: Folder, store: Store, away: Away | None, cluster: str | None) -> Summary:
+    resume = shlex.join(["brisca", "resume", str(folder.path), *(["--cluster", cluster] if cluster else [])])
     try:
         with Commentary(folder) as commentary:
-            run_loop(conduct(folder, store, commentary))
+            run_loop(conduct(folder, store, commentary, away))
     except KeyboardInterrupt:
-        say(f"Interrupted. To go on: brisca resume {shlex.quote(str(folder.path))}")
+        say(f"Interrupted. To go on: {resume}")
+        raise
+    except BriscaError as error:
+        if away and not isinstance(error, FailedToStart):
+            raise BriscaError(f"{error}\nOnce that is mended, go on with: {resume}") from None
         raise
     return summarise(store, store.tournament(), running=False)
 

@@ -26,6 +26,7 @@ def command(
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Recorded with those corrections.")] = "",
     as_json: hosting.AsJson = False,
     keep_going: hosting.KeepGoing = False,
+    cluster: hosting.Cluster = None,
     listen: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Where remote bots connect. Default: as before.")
     ] = None,
@@ -36,14 +37,17 @@ def command(
     show_private: hosting.ShowPrivate = False,
 ) -> None:
     """Finish an interrupted tournament, or correct a finished one."""
+    from contextlib import ExitStack
     from dataclasses import asdict
 
     from brisca.cli import playing
     from brisca.cli.progress import say
+    from brisca.launch.spec import BotSpec
     from brisca.records.folder import Folder
     from brisca.referee.listening import Listening
     from brisca.stats.summary import summarise
     from brisca.tournament.corrections import Corrections, correct, refuse_changed
+    from brisca.tournament.settings import Settings
 
     folder = Folder(directory)
     with folder.open() as store:
@@ -52,7 +56,12 @@ def command(
         raise UsageError(
             f"{directory} is an arena's folder. Its tournaments go on with: brisca serve {directory}"
         )
-    with folder.locked(), folder.open(write=True) as store, playing.pages(folder, web, show_private):
+    with (
+        folder.locked(),
+        folder.open(write=True) as store,
+        playing.pages(folder, web, show_private),
+        ExitStack() as connections,
+    ):
         tournament = store.tournament()
         keep_going = keep_going or tournament.options["keep_going"]
         corrections = Corrections(redo or (), replace or (), add or (), reason)
@@ -60,7 +69,11 @@ def command(
             messages = correct(folder, store, corrections, keep_going=keep_going)
             summary = summarise(store, store.tournament(), running=False)
             if summary.state != "finished":
-                refuse_changed(store.entrants(tournament.id))
+                entrants = store.entrants(tournament.id)
+                refuse_changed(entrants)
+                bots = [BotSpec.from_json(each.spec) for each in entrants if each.disqualified is None]
+                settings = Settings.model_validate(tournament.settings)
+                away = connections.enter_context(playing.joined(cluster, bots, settings, tournament.options))
                 before = Listening(**tournament.options["listening"])
                 listening = hosting.listening_from(listen, tls_cert, tls_key, insecure, before)
                 listening = _usable(listening, fixed=bool(listen or store.token_hashes()))
@@ -69,7 +82,7 @@ def command(
         for message in messages:
             say(message)
         if summary.state != "finished":
-            summary = playing.play(folder, store)
+            summary = playing.play(folder, store, away, cluster)
     playing.conclude(summary, as_json=as_json)
 
 

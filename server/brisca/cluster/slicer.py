@@ -1,0 +1,115 @@
+"""Cuts the schedule into slices: long enough to be worth their bots' start-up, and short toward the end."""
+
+import math
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from brisca.tournament.desk import Bench
+from brisca.tournament.schedule import Entry, Leg, Pairing
+from brisca.v1 import match_pb2
+
+MOST_MATCHES = 2000
+
+_LEAST_SECONDS, _MOST_SECONDS = 10, 120
+_START_UPS_IN_A_SLICE = 20
+_START_UPS_IN_A_LAST_SLICE = 2
+_OVERRUN = 4
+
+
+class Slice(NamedTuple):
+    pairing: Pairing
+    seconds: float | None
+    """When to hand back the deals that are left, as the bots have turned slow. One deal has no limit."""
+
+
+class Slicer:
+    def __init__(
+        self, pairings: Iterator[Pairing], matches: int, bench: Bench, starts: Mapping[int, float]
+    ) -> None:
+        """`starts` are the seconds that it takes to start all of a slice's processes of each bot."""
+        self.walkovers: list[Pairing] = []
+        """What could not be played, since a bot is benched."""
+        self._unread = pairings
+        self._next: deque[Pairing] = deque()
+        self._left = matches
+        self._bench = bench
+        self._starts = starts
+        self._bot_seconds: dict[Entry, float] = {}
+        self._pairing_seconds: dict[tuple[Entry, Entry], float] = {}
+
+    def take(self, cpus: float) -> Slice | None:
+        """The next slice for a cluster of `cpus`, if any is left."""
+        while pairing := self._next.popleft() if self._next else next(self._unread, None):
+            if any(entry in self._bench for entry in pairing.sides):
+                self._left -= pairing.matches
+                self.walkovers.append(pairing)
+                continue
+            deals = sum(map(len, pairing.deals))
+            wanted = max(self._matches_for(pairing, cpus) * deals // pairing.matches, 1)
+            # Equal parts, so that the pairing does not end with a crumb.
+            size = math.ceil(deals / math.ceil(deals / wanted))
+            taken, rest = _split(pairing.deals, size)
+            if rest:
+                self._next.appendleft(replace(pairing, deals=rest))
+            part = replace(pairing, deals=taken)
+            self._left -= part.matches
+            return Slice(part, _OVERRUN * self._aim(pairing) if size > 1 else None)
+        return None
+
+    def give_back(self, part: Pairing, done: Collection[int] = ()) -> None:
+        """Its deals other than `done` are still to play."""
+        runs: list[range] = []
+        for deal in (deal for deals in part.deals for deal in deals if deal not in done):
+            start = runs.pop().start if runs and runs[-1].stop == deal else deal
+            runs.append(range(start, deal + 1))
+        if runs:
+            self._next.appendleft(replace(part, deals=tuple(runs)))
+            self._left += self._next[0].matches
+
+    def learn(self, part: Pairing, legs: Sequence[Leg], seconds: float) -> None:
+        """A slice took `seconds` to play `legs`."""
+        # Start-up is known only roughly, and may be nearly all that a short slice measured.
+        each = max(seconds - self._start_up(part), seconds / 10) / max(len(legs), 1)
+        self._pairing_seconds[part.sides] = each
+        # A forfeit is quick, and says nothing of how fast either bot will be against the next.
+        if legs and all(leg.match.ending == match_pb2.MATCH_ENDING_PLAYED for leg in legs):
+            thinking = {entry.number: 1 for entry in part.sides}
+            for leg in legs:
+                for number, times in zip(leg.bots, leg.match.thinking_us, strict=True):
+                    thinking[number] += sum(times)
+            for entry in part.sides:
+                self._bot_seconds[entry] = each * thinking[entry.number] / sum(thinking.values())
+
+    def _matches_for(self, pairing: Pairing, cpus: float) -> int:
+        each = self._pairing_seconds.get(pairing.sides)
+        if each is None:
+            if not all(entry in self._bot_seconds for entry in pairing.sides):
+                return 1
+            each = sum(self._bot_seconds[entry] for entry in pairing.sides)
+        at_once = max(cpus / max(1, *(entry.spec.cpus for entry in pairing.sides)), 1)
+        share = max(
+            self._left / (2 * at_once - 1), _START_UPS_IN_A_LAST_SLICE * self._start_up(pairing) / each
+        )
+        return int(min(self._aim(pairing) / each, share, MOST_MATCHES))
+
+    def _start_up(self, pairing: Pairing) -> float:
+        return sum(self._starts[entry.number] for entry in pairing.sides)
+
+    def _aim(self, pairing: Pairing) -> float:
+        start_up = self._start_up(pairing)
+        return max(min(_START_UPS_IN_A_SLICE * start_up, _MOST_SECONDS), _LEAST_SECONDS, start_up)
+
+
+def _split(deals: Sequence[range], size: int) -> tuple[tuple[range, ...], tuple[range, ...]]:
+    """
+    >>> _split([range(1, 3), range(5, 9)], 3)
+    ((range(1, 3), range(5, 6)), (range(6, 9),))
+    """
+    taken, rest = [], []
+    for run in deals:
+        taken.append(run[:size])
+        rest.append(run[size:])
+        size -= len(taken[-1])
+    return tuple(filter(None, taken)), tuple(filter(None, rest))
