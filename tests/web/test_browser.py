@@ -84,12 +84,18 @@ def audit(page):
 def test_standings_change_during_a_run_and_the_final_ones_stay(page, tmp_path):
     gate = tmp_path / "gate"
     (tmp_path / "gated.py").write_text(GATED_BOT.format(gate=str(gate)))
-    flags = ["--matches=8", "--matches-at-once=1", "--concurrency=1", "--move-time=none", "--web=127.0.0.1:0"]
-    command = [BRISCA, "run", "gated.py", "house:greedy", *flags]
+    flags = [
+        "--matches=8",
+        "--deals=independent",
+        "--matches-at-once=1",
+        "--concurrency=1",
+        "--move-time=none",
+    ]
+    command = [BRISCA, "run", "gated.py", "house:greedy", *flags, "--web=127.0.0.1:0"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
         try:
             page.goto(next(found[0] for line in run.stderr if (found := re.search(r"http://\S+/", line))))
-            expect(part(page, "finished")).to_have_text(re.compile("^[246]$"))
+            expect(part(page, "finished")).to_have_text(re.compile("^[1-7]$"))
             expect(page.locator(".title .badge")).to_have_text("running")
             before = page.locator(".ratings tbody").inner_text()
             page.evaluate("window.neverReloaded = true")
@@ -110,6 +116,7 @@ def test_a_replay_steps_to_its_stored_score(page, tmp_path, players):
     with folder.open() as store:
         replay = store.replay(MatchId.parse("1-2-1a"))
     with served(folder) as url:
+        page.emulate_media(reduced_motion="reduce")
         page.goto(url)
         page.locator(".cross td a").first.click()
         page.get_by_role("link", name="1-2-1a").click()
@@ -149,6 +156,7 @@ def test_the_viewer_links_scrubs_autoplays_and_keeps_to_one_seats_view(page, tmp
         expect(part(page, "link")).not_to_have_text(re.compile("^1:[78]$"))
         page.get_by_role("link", name="The other leg").click()
         expect(page.locator("h1")).to_have_text("bo v ana")
+        expect(part(page, "link")).to_have_text("1:0")
 
 
 def test_a_report_works_from_disk_and_loads_nothing(page, tmp_path):
@@ -171,7 +179,9 @@ def test_a_report_works_from_disk_and_loads_nothing(page, tmp_path):
 
 
 def test_a_person_plays_a_round_by_clicking(page, tmp_path):
-    with serving_command("play", "house:greedy", "--rounds-to-win", 1, "--out", tmp_path) as (url, _):
+    flags = ("--rounds-to-win", 1, "--seed", "b", "--out", tmp_path)
+    swap, swaps = page.get_by_role("button", name="Swap the"), 0
+    with serving_command("play", "house:greedy", *flags) as (url, _):
         page.goto(url)
         for trick in range(1, 21):
             if trick == 7:
@@ -179,7 +189,11 @@ def test_a_person_plays_a_round_by_clicking(page, tmp_path):
                 expect(page.locator(".playable")).to_have_count(3)
                 audit(page)
             expect(part(page, "where")).to_have_text(f"Round 1, trick {trick}")
+            expect(page.locator(".playable").first).to_be_visible()
             assert cards(page, ".north") == []
+            if swap.is_visible():
+                swap.click()
+                swaps += 1
             page.locator(".playable").first.click()
             expect(page.locator(".log-line.is-play")).to_have_count(trick)
         expect(page.locator(".verdict")).to_contain_text("won the match")
@@ -187,7 +201,10 @@ def test_a_person_plays_a_round_by_clicking(page, tmp_path):
         page.get_by_role("link", name="Watch the replay").click()
         expect(part(page, "link")).to_have_text("1:0")
     [replay] = replays(tmp_path)
-    assert points == [str(number) for number in replay["rounds"][0]["result"]["points"]]
+    [record] = replay["rounds"]
+    assert points == [str(number) for number in record["result"]["points"]]
+    own = [move["action"]["kind"] for move in record["moves"] if replay["seats"][move["seat"]] == "you"]
+    assert own.count("ACTION_KIND_EXCHANGE") == swaps > 0, "the seed must offer the person an exchange"
 
 
 def test_a_bots_html_shows_as_text_everywhere(page, tmp_path):

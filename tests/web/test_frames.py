@@ -64,7 +64,9 @@ def follow(rules, seed, side):
     while match.winning_side is None:
         position, seat = match.round, match.round.to_move
         legal = position.legal_actions()
-        action = legal[-1] if len(legal) > 3 else rng.choice(legal)
+        # Hoarding the best trumps makes Black Hands common.
+        spare = [one for one in legal[:3] if one.card.suit != position.trump or one.card.strength < 7]
+        action = legal[-1] if len(legal) > 3 else rng.choice(spare or legal)
         if seat % 2 == side:
             frames += follower.see(view_of(match, seat))
             now = frames[-1]
@@ -107,7 +109,7 @@ def test_a_black_hand_on_the_first_move_is_followed_though_no_card_was_seen():
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_black_hand_is_put_down_to_the_seat_that_showed_it(players):
     shown = []
-    for seed in range(200):
+    for seed in range(60):
         both = follow(Rules(players, 1, black_hand=True), seed, seed % 2)
         followed, replayed = ([one["text"] for one in frames if one["kind"] == "black"] for frames in both)
         assert followed == replayed

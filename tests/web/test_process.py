@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import psutil
 import pytest
@@ -36,6 +38,20 @@ def test_a_busy_port_is_refused_before_the_folder_exists(tmp_path):
     ):
         pass
     assert not (tmp_path / "run").exists()
+
+
+def test_an_interrupted_referee_leaves_that_state_on_the_page(tmp_path):
+    folder = make_folder(tmp_path, stored=2)
+
+    def last_page(stream, url):
+        next(news for news in events(stream) if news["last"])
+        return page(url)
+
+    with folder.locked(), ExitStack() as reading, ThreadPoolExecutor() as reader:
+        with pages_beside(tmp_path, "127.0.0.1:0", show_private=False) as url:
+            assert "badge running" in page(url)
+            seen = reader.submit(last_page, reading.enter_context(opened(url + "?live")), url)
+        assert "badge interrupted" in seen.result()
 
 
 def test_the_pages_wait_for_the_database_say_goodbye_and_end_with_a_killed_referee(tmp_path):

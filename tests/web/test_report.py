@@ -39,10 +39,10 @@ def test_a_report_of_an_unfinished_gauntlet_has_no_replays(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("brisca.db", "must end in .html"), ("brisca.db/x.html", "cannot")]
+    ("name", "status", "cause"), [("brisca.db", 2, "must end in .html"), ("brisca.db/x.html", 1, "cannot")]
 )
-def test_a_report_that_cannot_be_written_harms_nothing(tmp_path, name, cause):
+def test_a_report_that_cannot_be_written_harms_nothing(tmp_path, name, status, cause):
     folder = make_folder(tmp_path, stored=2)
     before = folder.database.read_bytes()
-    assert cause in brisca("report", tmp_path, "-o", tmp_path / name, status=2).stderr
+    assert cause in brisca("report", tmp_path, "-o", tmp_path / name, status=status).stderr
     assert folder.database.read_bytes() == before

@@ -1,12 +1,11 @@
 """brisca play"""
 
 import sys
-import time
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from brisca.cli.hosting import Out
 from brisca.cli.options import with_settings
 from brisca.cli.view import ListenOption
 from brisca.errors import UsageError
@@ -18,14 +17,12 @@ def command(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="Your opponent, such as house:expert or bot.py.")],
     overrides: dict[str, Any],
     matches: Annotated[int, typer.Option(min=1, metavar="N", help="How many matches to play.")] = 1,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Where to store them. Default: a new folder under runs/."),
-    ] = None,
+    out: Out = None,
     listen: ListenOption = "127.0.0.1:0",
 ) -> None:
     """Play against a bot in your browser, with no clock."""
-    from brisca.records.folder import Folder
+    from brisca.launch.naming import parse_bot
+    from brisca.tournament.founding import new_folder
     from brisca.web import listener
     from brisca.web.play.chair import Chair
     from brisca.web.play.referee import refereeing
@@ -33,10 +30,11 @@ def command(
     from brisca.web.server import PageServer, announce
     from brisca.web.site import Site
 
-    if bot.rpartition("=")[2] == "remote":
+    if parse_bot(bot).remote:
         raise UsageError("your opponent must be a bot that can be started here, such as house:greedy")
-    folder = Folder(out or Path("runs", time.strftime("play-%Y%m%d-%H%M%S")))
-    site = Site(folder, listener.listen(listen), show_private=False)
+    door = listener.listen(listen)
+    with new_folder(out, "play") as folder:
+        site = Site(folder, door, show_private=False)
     rules = overrides.pop("rules", {})
     with refereeing(bot, folder, {"name": "play", "matches": matches, **rules, **overrides}) as referee:
         print(printable(f"Starting {bot}."), file=sys.stderr)

@@ -30,9 +30,6 @@ def command(
     if out.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"a report's name must end in .html, as in report.html, but {out} does not")
     html, held, withheld = make_report(Folder(folder), tournament, replays=replays, show_private=show_private)
-    try:
-        write_whole(out, html)
-    except OSError as error:
-        raise UsageError(f"cannot write {out}: {error.strerror}") from None
+    write_whole(out, html)
     why = " The gauntlet is unfinished, and a replay would give its deals away." if withheld else ""
     print(printable(f"Wrote {out} with {count(held, 'replay')}.{why}"), file=sys.stderr)

@@ -61,12 +61,14 @@ class Boards:
     """It keeps no connection: one left open would stop the referee from folding its WAL into brisca.db."""
 
     def __init__(self, folder: Folder) -> None:
+        self.referee_is_leaving = False
+        """Then its lock on the folder no longer means that tournaments are running."""
         self._folder = folder
         self._follower = lru_cache(_KEPT)(_Follower)
 
     def board(self, store: Store, tournament: int) -> Board:
         # Asked first, or a referee that finishes in between would seem to have been interrupted.
-        running = self._folder.has_referee()
+        running = not self.referee_is_leaving and self._folder.has_referee()
         return self._follower(tournament).board(store, running)
 
     def league(self, boards: list[Board]) -> list[LeagueRow]:

@@ -72,7 +72,7 @@ class Narrator:
             "play",
             after,
             seat,
-            f"{text} {self.who(trick.winning_seat)} took the trick, worth {count(trick.points, 'point')}.",
+            f"{text}\n{self.who(trick.winning_seat)} took the trick, worth {count(trick.points, 'point')}.",
             trick=len(after.tricks),
             table=self._table(trick.leader, trick.cards),
             taken={"seat": trick.winning_seat, "points": trick.points},

@@ -15,7 +15,7 @@ from brisca.web.listener import Listener, PortInUse, listen
 
 _NICENESS = 10
 _STOP_SECONDS = 5
-_HANDOVER_SECONDS = 2
+_HANDOVER_SECONDS = 1
 """How long the pages of a referee that has just died may still hold the port."""
 
 
@@ -23,8 +23,8 @@ _HANDOVER_SECONDS = 2
 def pages_beside(folder: Path, address: str, *, show_private: bool) -> Iterator[str]:
     """Serve a folder, which need not exist yet, and yield the URL. A bad address raises UsageError at once.
 
-    The pages end when their standard input does, and so with this process however it dies. Leave this context
-    after releasing the folder's lock, and open browsers are left with the tournament's last state.
+    The pages end when their standard input does, and so with this process however it dies. Open browsers are
+    first given the tournament's last state.
     """
     order = json.dumps([str(folder.absolute()), address, show_private])
     with subprocess.Popen(
@@ -72,11 +72,15 @@ def _main(folder: str, address: str, show_private: bool) -> None:
 
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    server = PageServer(Site(Folder(Path(folder)), listener, show_private=show_private))
+    site = Site(Folder(Path(folder)), listener, show_private=show_private)
+    # A reader is told of any trouble with the folder, and so is the referee's user.
+    with suppress(BriscaError):
+        site.read_ahead()
+    server = PageServer(site)
 
     def follow_referee() -> None:
         os.read(sys.stdin.fileno(), 1)
-        server.should_exit = True
+        site.boards.referee_is_leaving = server.should_exit = True
 
     threading.Thread(target=follow_referee, daemon=True).start()
     with suppress(KeyboardInterrupt):

@@ -41,7 +41,7 @@ _TEMPLATES.filters.update(
     counted=count,
     time=brief_time,
     percent=percent,
-    signed=signed,
+    signed=lambda figure: signed(figure).replace("-", "\N{MINUS SIGN}"),
     utc=utc,
     public_reason=public_reason,
 )

@@ -89,7 +89,7 @@ class _Script:
         frame = self.narrator.move(before, step.action, _sight(step.position), substituted=move.substituted)
         if not move.substituted:
             self._charge(step.seat, move.elapsed_us / 1e6)
-            frame["timing"] = f"Thought for {brief_time(move.elapsed_us / 1e6)}."
+            frame["timing"] = f"({brief_time(move.elapsed_us / 1e6)})"
         if self._private and move.note:
             frame["note"] = printable(move.note, keep="\n")
         if step.position.result:

@@ -47,7 +47,6 @@ def make_report(
         made=time.time(),
         script=Markup(script),
         style=Markup(style),
-        icon="data:image/svg+xml;base64," + base64.b64encode((STATIC / "icon.svg").read_bytes()).decode(),
         policy=f"default-src 'none'; script-src '{_hash(script)}'; style-src '{_hash(style)}'; "
         "img-src data:; base-uri 'none'; form-action 'none'",
     )

@@ -98,7 +98,7 @@ class Site:
         self.streams = Streams()
         self._folder = folder
         self._show_private = show_private
-        self._boards = Boards(folder)
+        self.boards = Boards(folder)
         self._live = lru_cache(32)(lambda draft, *asked: _LivePage(lambda: draft(*asked), self.streams))
         self.routes = [
             Route("/", self._home),
@@ -129,7 +129,7 @@ class Site:
     def _board(self, store: Store, number: int) -> Board:
         if not list(store.query("SELECT 1 FROM tournaments WHERE id = ?", (number,))):
             raise HTTPException(404, "There is no such tournament.")
-        return self._boards.board(store, number)
+        return self.boards.board(store, number)
 
     def _context(self, store: Store, board: Board, audience: Audience) -> dict[str, Any]:
         return {
@@ -170,15 +170,15 @@ class Site:
         with self._folder.open() as store:
             every = store.tournaments()
             listed = every[::-1][(page - 1) * _TOURNAMENTS_A_PAGE : page * _TOURNAMENTS_A_PAGE]
-            boards = [self._boards.board(store, one.id) for one in listed]
-            rated = [self._boards.board(store, one.id) for one in in_league(every) if page == 1]
+            boards = [self.boards.board(store, one.id) for one in listed]
+            rated = [self.boards.board(store, one.id) for one in in_league(every) if page == 1]
         version = "-".join([str(len(every)), *(board.version for board in boards + rated)])
         return version, lambda: render(
             "tournaments.html",
             version=version,
             arena=True,
             boards=boards,
-            league=self._boards.league(rated),
+            league=self.boards.league(rated),
             rated=len(rated),
             page=page,
             pages=_pages(len(every), _TOURNAMENTS_A_PAGE),

@@ -9,7 +9,7 @@ from starlette.responses import StreamingResponse
 
 _LOOK_SECONDS = 0.25
 _KEEPALIVE_SECONDS = 20
-_FAREWELL_SECONDS = 1.5
+_FAREWELL_SECONDS = 3
 
 
 def event_stream(events: AsyncIterator[str]) -> StreamingResponse:

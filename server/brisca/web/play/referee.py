@@ -50,8 +50,6 @@ class Referee:
 @contextmanager
 def refereeing(bot: str, folder: Folder, settings: Mapping[str, Any]) -> Iterator[Referee]:
     """`settings` are named as the flags of `brisca run` are, with underscores."""
-    if folder.database.exists():
-        raise UsageError(f"{folder.path} already holds a tournament: choose another folder with --out")
     flags = [_flag(name.replace("_", "-"), value) for name, value in settings.items()]
     # With no clock, the join time is what ends the referee if this process is killed.
     fixed = ["--move-time=none", "--join-time=30s", f"--out={folder.path}", "--", f"{PERSON}=remote", bot]

@@ -61,7 +61,7 @@ export class Felt {
     if (frame.stock > 0) pile.append(cardFace(frame.face_up));
     else pile.append(make("span", "gone", suitPicture(frame.face_up)));
     if (frame.stock > 1) pile.append(cardFace(null));
-    const trump = make("span", "", "Trump ", make("b", "", suitName(frame.face_up)));
+    const trump = make("span", "trump", "Trump", suitPicture(frame.face_up), make("b", "", suitName(frame.face_up)));
     return make("div", "stock", pile, make("p", "", trump, make("span", "", `${frame.stock} to draw`)));
   }
 

@@ -8,7 +8,7 @@ export function showScore(game, frame) {
   const sides = [0, 1].map((side) => {
     const bar = make("span", "");
     bar.style.width = `${(100 * frame.points[side]) / 120}%`;
-    const row = make(
+    return make(
       "div",
       `score-side side${side}`,
       make("bdi", "name", game.seats[side]),
@@ -16,7 +16,6 @@ export function showScore(game, frame) {
       make("b", "points", String(frame.points[side])),
       make("span", "points-bar", bar),
     );
-    return row;
   });
   const heads = [`First to ${game.rounds_to_win}`, "Rounds", "Points"].map((text) => make("span", "", text));
   part("score", HTMLElement).replaceChildren(make("div", "score-head", ...heads), ...sides);
@@ -27,8 +26,10 @@ export function showScore(game, frame) {
 export function showCaption(frame) {
   const caption = part("caption", HTMLElement);
   caption.classList.toggle("fault", frame.kind === "fault");
-  caption.replaceChildren(make("p", "", frame.text, " ", make("span", "quiet", frame.timing ?? "")));
+  const [move, trick] = frame.text.split("\n");
+  caption.replaceChildren(make("p", "", move, " ", make("span", "quiet", frame.timing ?? "")));
   if (frame.note) caption.append(make("p", "note", frame.note));
+  if (trick) caption.append(make("p", "", trick));
   if (frame.verdict) caption.append(make("p", "unseen", frame.verdict));
 }
 

@@ -19,6 +19,7 @@ interface Frame {
   stock: number;
   points: [number, number];
   rounds_won: [number, number];
+  /** The move, and on a second line who took the trick. */
   text: string;
   /** The cards of an exchange or a Black Hand. */
   shown: string[];
