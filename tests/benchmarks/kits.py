@@ -11,10 +11,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.client.scripted import ScriptedReferee
 from tests.e2e.support import run_json
 from tests.kits.projects import GRPC_KITS, build, new_project, start, words
-from tests.kits.scripted import ScriptedReferee, turn
-from tests.kits.wayward import build_wayward
+from tests.kits.wayward import build_wayward, turn
 
 RUNS = 3
 MATCHES = 3000
@@ -35,7 +35,7 @@ def moves_a_second(folder, *settings):
 def hold_ms(folder):
     """From sending a quick turn and a slow one together, to the reply to the quick one."""
     waits = []
-    with ScriptedReferee() as referee, start(folder, BRISCA_ADDRESS=referee.address, BRISCA_TOKEN="t") as bot:
+    with ScriptedReferee() as referee, start(folder, **referee.environment) as bot:
         stream = referee.accept()
         stream.welcome()
         for number in range(1, 30, 2):

@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from grpc import StatusCode
 
+from tests.client.scripted import WAIT, ScriptedReferee
 from tests.kits.projects import GRPC_KITS
-from tests.kits.scripted import PATIENCE, ScriptedReferee, turn
+from tests.kits.wayward import turn
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("kits"), pytest.mark.timeout(900)]
 
@@ -25,13 +26,13 @@ def referee():
 @pytest.fixture
 def connect(folder, referee, start):
     def connect(**variables):
-        return start(folder, **{"BRISCA_ADDRESS": referee.address, "BRISCA_TOKEN": "secret"} | variables)
+        return start(folder, **referee.environment | variables)
 
     return connect
 
 
 def outcome(bot):
-    _, errors = bot.communicate(timeout=PATIENCE)
+    _, errors = bot.communicate(timeout=WAIT)
     return bot.returncode, errors
 
 
@@ -71,7 +72,7 @@ def test_quick_replies_travel_together_in_order(connect, referee):
     requests, answered = 0, []
     while len(answered) < 256:
         requests += 1
-        answered += [reply.turn_id for reply in stream.request().replies]
+        answered += [reply.turn_id for reply in stream.requests.get(timeout=WAIT).replies]
     assert answered == list(range(1, 257))
     assert requests < 128
 

@@ -3,6 +3,7 @@
 import shutil
 
 from brisca.new_bot import TEMPLATES
+from brisca.v1.referee_pb2 import Turn
 from tests.kits.projects import build
 
 _FIRST_LINE = "// An exchange or a Black Hand comes after the plays."
@@ -42,6 +43,17 @@ _IMPORTS = {
     "go": ('"slices"', '"slices"; "strings"; "time"'),
     "cpp": ("#include <tuple>", "#include <chrono>\n#include <stdexcept>\n#include <tuple>"),
 }
+
+
+def turn(number, match_id="quick"):
+    """The starter answers it with the 4 of copas."""
+    hand = [101, 204, 412]
+    return Turn(
+        id=number,
+        match_id=match_id,
+        observation={"rules": {"players": 2}, "hand": hand, "trump": "SUIT_OROS", "table": {}},
+        legal_actions=[{"kind": "ACTION_KIND_PLAY", "card": card} for card in hand],
+    )
 
 
 def build_wayward(language, starter, folder):

@@ -32,9 +32,9 @@ bool IsLostConnection(grpc::StatusCode code) {
          code == grpc::CANCELLED || code == grpc::DEADLINE_EXCEEDED;
 }
 
-// gRPC has no code for this.
+// gRPC has no code for this, and its words depend on its version and its TLS library.
 bool IsAboutCertificate(const std::string& message) {
-  for (const char* sign : {"CERTIFICATE_VERIFY_FAILED", "peer certificate", "Hostname Verification"}) {
+  for (const char* sign : {"certificate", "CERTIFICATE", "Hostname Verification"}) {
     if (message.find(sign) != std::string::npos) return true;
   }
   return false;
