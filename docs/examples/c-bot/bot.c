@@ -14,8 +14,8 @@ typedef struct {
   int number;
 } Card;
 
-static const int STRENGTH[13] = {[2] = 0,  [4] = 1,  [5] = 2,  [6] = 3, [7] = 4,
-                                 [10] = 5, [11] = 6, [12] = 7, [3] = 8, [1] = 9};
+static const int STRENGTH[13] = {
+    [2] = 0, [4] = 1, [5] = 2, [6] = 3, [7] = 4, [10] = 5, [11] = 6, [12] = 7, [3] = 8, [1] = 9};
 
 /* The text that follows the first `key` in `text`. */
 static const char *after(const char *text, const char *key) {
