@@ -19,6 +19,11 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
 AXE = Path(__file__).with_name("node_modules") / "axe-core" / "axe.min.js"
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
+LINK_DURING_A_STALL = """() => {
+    document.querySelector('[data-part="forward"]').click();
+    for (const end = performance.now() + 400; performance.now() < end; );
+    location.hash = "1:20";
+}"""
 GATED_BOT = """
 import os, time
 from brisca_bot import run
@@ -150,6 +155,8 @@ def test_the_viewer_links_scrubs_autoplays_and_keeps_to_one_seats_view(page, tmp
         page.keyboard.press("v")
         page.keyboard.press("ArrowUp")
         expect(part(page, "link")).to_have_text("2:0")
+        page.evaluate(LINK_DURING_A_STALL)
+        expect(part(page, "link")).to_have_text("1:20")
         part(page, "scrub").fill("7")
         expect(part(page, "link")).to_have_text("1:7")
         page.keyboard.press("Space")

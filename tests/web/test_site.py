@@ -131,6 +131,7 @@ def test_the_pages_take_no_writes(url):
         ("", lambda one: True),
         ("bot=2&show=lost", lambda one: 2 in (one.bot0, one.bot1) and one.winner != 2),
         ("bot=3&opponent=1", lambda one: (one.first, one.second) == (1, 3)),
+        ("bot=&show=lost", lambda one: True),
         ("bot=&opponent=2", lambda one: 2 in (one.first, one.second)),
         ("show=faults", lambda one: one.faults0 or one.faults1),
     ],

@@ -49,5 +49,10 @@ _TEMPLATES.globals.update(charts=charts, LABELS=LABELS, CORRECTIONS=CORRECTIONS)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
+def compile_templates() -> None:
+    for name in _TEMPLATES.list_templates(["html", "svg"]):
+        _TEMPLATES.get_template(name)
+
+
 def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(values)

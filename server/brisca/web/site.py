@@ -25,7 +25,7 @@ from brisca.stats.league import in_league
 from brisca.web.boards import Board, Boards
 from brisca.web.listener import Listener
 from brisca.web.privacy import Audience
-from brisca.web.rendering import render
+from brisca.web.rendering import compile_templates, render
 from brisca.web.replays import ENDINGS, shown_replay
 from brisca.web.streams import Streams, event_stream
 
@@ -36,7 +36,9 @@ _FILTERS = {"": "All matches", "lost": "Lost by the bot", "faults": "With a faul
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _REST_SECONDS = (1, 5)
 _REST_FOR_WORK = 30
-"""A live page is made again only after so many times the CPU time that it last took, within those limits."""
+"""A live page is made again only after so many times the CPU time that it costs, within those limits."""
+_WORK_FOR_A_READER = 0.002
+"""Roughly the seconds that it takes to tell one browser of a change, and to answer its request."""
 
 
 @dataclass
@@ -75,7 +77,7 @@ class _LivePage:
             if version != self._page.version:
                 self._page = _Page(make(), version)
             least, most = _REST_SECONDS
-            rest = _REST_FOR_WORK * (time.thread_time() - began)
+            rest = _REST_FOR_WORK * (time.thread_time() - began + self._streams.readers * _WORK_FOR_A_READER)
             self._due = time.monotonic() + min(max(rest, least), most)
             self._final = self._streams.finishing
         return self._page
@@ -110,7 +112,8 @@ class Site:
         ]
 
     def read_ahead(self) -> None:
-        """Add up the stored matches now, so that the first reader need not wait for that."""
+        """Do now what the first reader would have to wait for, such as adding up the stored matches."""
+        compile_templates()
         self._draft_home(Audience(local=False, private=False))
 
     async def problem(self, request: Request, error: Exception) -> Response:
@@ -208,6 +211,8 @@ class Site:
             board = self._board(store, _number(request.path_params["tournament"]))
             bots = [_entrant(board, asked[name]) for name in ("bot", "opponent") if asked.get(name)]
             bot, opponent, *_ = *dict.fromkeys(bots), None, None
+            if show == "lost" and bot is None:
+                show = ""
             wanted: dict[str, Any] = {"bot": bot, "opponent": opponent, **({show: True} if show else {})}
             total = count_matches(store, board.tournament.id, **wanted)
             pages = _pages(total, _MATCHES_A_PAGE)

@@ -22,10 +22,10 @@ class Streams:
     def __init__(self) -> None:
         self.finishing = False
         self._over = False
-        self._open = 0
+        self.readers = 0
 
     async def changes(self, version_now: Callable[[], str]) -> AsyncIterator[str]:
-        self._open += 1
+        self.readers += 1
         try:
             told, told_at = None, 0.0
             while not self._over:
@@ -35,12 +35,12 @@ class Streams:
                     yield f"data: {json.dumps(news)}\n\n"
                 await asyncio.sleep(_LOOK_SECONDS)
         finally:
-            self._open -= 1
+            self.readers -= 1
 
     async def finish(self) -> None:
         """Give each browser a moment to fetch the last state, after which it hangs up."""
         self.finishing = True
         deadline = time.monotonic() + _FAREWELL_SECONDS
-        while self._open and time.monotonic() < deadline:
+        while self.readers and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
         self._over = True

@@ -135,7 +135,11 @@ export class Viewer {
     link.href = this.link(frame);
     // Browsers limit how often the address may change, and a held key or a scrub would pass the limit.
     clearTimeout(this.linkTimer);
-    this.linkTimer = setTimeout(() => history.replaceState(null, "", link.href), 300);
+    const address = location.href;
+    this.linkTimer = setTimeout(() => {
+      // A link that was followed meanwhile, and whose event is still to come, must win.
+      if (location.href === address) history.replaceState(null, "", link.href);
+    }, 300);
   }
 
   /** @param {Frame} now */
