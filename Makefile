@@ -22,6 +22,7 @@ chaos: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m tests.benchmarks
 	$(BIN)/python -m tests.benchmarks.records
+	$(BIN)/python -m tests.benchmarks.pages
 
 lint: .venv/.all .tools/.installed
 	$(BIN)/ruff check .
