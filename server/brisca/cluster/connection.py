@@ -20,8 +20,7 @@ from brisca.referee.listening import split_address
 
 Answer = TypeVar("Answer")
 
-RETRIES = 10
-
+_RETRIES = 10
 _CONNECT_SECONDS = 10
 _PARTING_SECONDS = 15
 _DEFAULTS = {
@@ -42,7 +41,7 @@ class Cluster:
         self._cancelled: list[Any] = []
 
     def nodes(self) -> list[Node]:
-        """Those that are alive, and offer something."""
+        """Those that are alive and offer a CPU."""
         offers = [(node, node["Resources"]) for node in self._ray.nodes() if node["Alive"]]
         return [
             Node(node["NodeID"], node["NodeManagerHostname"], offer["CPU"], offer.get("GPU", 0))
@@ -61,12 +60,12 @@ class Cluster:
     ) -> Answer:
         """Run a task, on the node `near` for as long as that lives. Cancelling this cancels the task."""
         errors = self._ray.exceptions
-        task = self._submit(function, arguments, need, near, max_retries=RETRIES, retry_exceptions=[Unfit])
+        task = self._submit(function, arguments, need, near, max_retries=_RETRIES, retry_exceptions=[Unfit])
         try:
             answer: Answer = await task
         except asyncio.CancelledError:
             self._ray.cancel(task)
-            self._cancelled = [*self._unfinished(self._cancelled, 0), task]
+            self._cancelled.append(task)
             raise
         except Unfit as error:
             raise Unfit(str(getattr(error, "cause", error))) from None
@@ -110,12 +109,13 @@ class Cluster:
     def take_leave(self, function: Callable[[str, str], None], key: str) -> None:
         """Give cancelled tasks a moment to end, then call `function(key, node_id)` on each node."""
         with contextlib.suppress(self._ray.exceptions.RayError):
-            self._unfinished(self._cancelled, _PARTING_SECONDS)
+            self._await_briefly(self._cancelled)
             tasks = [self._submit(function, [key, node.id], Need(0, 0), node) for node in self.nodes()]
-            self._unfinished(tasks, _PARTING_SECONDS)
+            self._await_briefly(tasks)
 
-    def _unfinished(self, tasks: list[Any], seconds: float) -> list[Any]:
-        return list(self._ray.wait(tasks, num_returns=len(tasks), timeout=seconds)[1]) if tasks else []
+    def _await_briefly(self, tasks: list[Any]) -> None:
+        if tasks:
+            self._ray.wait(tasks, num_returns=len(tasks), timeout=_PARTING_SECONDS)
 
 
 @contextlib.contextmanager

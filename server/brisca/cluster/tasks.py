@@ -6,6 +6,7 @@ import functools
 import math
 import os
 import shutil
+import signal
 import socket
 import tempfile
 import threading
@@ -91,7 +92,7 @@ def _perform(
         depot = Depot(depot_folder(order.job.tournament_key, node_id), order.job.run)
         deliveries = list(map(Delivery, order.entries, order.roots, (each.data for each in archives)))
         task = Task(order.job, depot, deliveries, list(map(str, ray.get_gpu_ids())), report)
-        _run(task.do(work))
+        run_interruptibly(task.do(work))
     except (BriscaError, OSError) as error:
         raise Unfit(f"node {report.node} cannot play: {error}") from None
     return report
@@ -105,7 +106,10 @@ def _loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-def _run(work: Coroutine[Any, Any, None]) -> None:
+def run_interruptibly(work: Coroutine[Any, Any, None]) -> None:
+    # Ray cancels through this handler, which is missing on a node that a script started with `&`.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     over = threading.Event()
 
     async def start() -> asyncio.Task[None]:

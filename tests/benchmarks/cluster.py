@@ -1,0 +1,113 @@
+"""A cluster: `python -m tests.benchmarks.cluster [costs|speed-up]`. It exits 1 if the target is missed.
+
+`speed-up` takes about a quarter of an hour, most of it asleep.
+"""
+
+import json
+import pickle
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from subprocess import PIPE
+
+from tests.cluster.lab import ADDRESS, Lab, events, finished
+
+LEAST_SPEED_UP = 6.5
+SLEEPER = """
+import time
+from brisca_bot import run
+
+def choose(turn):
+    time.sleep(0.02)
+    return turn.rng.choice(turn.legal_actions)
+
+run(choose)
+"""
+
+
+def timed_run(lab, name):
+    """The whole command is timed: joining the cluster, trying the bots and printing the standings too."""
+    (lab.private / "sleeper.py").write_text(SLEEPER)
+    bots = [f"{bot}=sleeper.py" for bot in "abcd"]
+    began = time.monotonic()
+    done = lab.brisca("run", *bots, "--matches=40", "--seed=1", "--cluster", ADDRESS, "--json", "--out", name)
+    seconds, slices = time.monotonic() - began, events(lab.private / name, "slice")
+    playing = sum(each["seconds"] for each in slices)
+    print(f"{name}: {seconds:.1f} s, with {len(slices)} slices that took {playing:.1f} s in all", flush=True)
+    return seconds, json.loads(done.stdout)["fingerprint"]
+
+
+def coordinate_instant_nodes():
+    """Run `brisca` with nodes that play one real slice, and then answer every task with copies of it."""
+    from brisca import cli
+    from brisca.cluster import tasks
+    from brisca.cluster.report import Report
+    from brisca.tournament.director import Director
+
+    def play(part, pinned, order, *archives):
+        pairing = part.pairing
+        if not hasattr(tasks, "sample"):
+            first = part._replace(pairing=replace(pairing, deals=(pairing.deals[0][:5],)))
+            tasks.sample = tasks.play(first, pinned, order, *archives)
+        recorded = [pickle.dumps(leg.match) for deal in tasks.sample.deals for leg in deal]
+
+        def leg(deal, lane):
+            match_id, sides, _ = pairing.place(deal, lane)
+            match = pickle.loads(recorded[(2 * deal + lane) % len(recorded)])
+            return tasks.sample.deals[0][0]._make((match_id, tuple(side.number for side in sides), match))
+
+        deals = [[leg(deal, 0), leg(deal, 1)] for deals in pairing.deals for deal in deals]
+        marks = [("played_out", side.number, "") for side in pairing.sides for _ in range(pairing.matches)]
+        return replace(tasks.sample, deals=deals, marks=marks, versions={}, seconds=0.001)
+
+    async def run(director, way, real=Director.run):
+        began = time.process_time()
+        await real(director, way)
+        Path("cpu-seconds").write_text(str(time.process_time() - began))
+
+    tasks.play, tasks.try_out, Director.run = play, lambda *_: Report("", 0.001), run
+    cli.main()
+
+
+def coordinator_cost(lab, name, bots, matches):
+    """Its CPU seconds, slices and matches."""
+    root = Path(__file__).parents[2]
+    words = ["run", *(f"b{bot}=house:random" for bot in range(bots)), "--matches", matches, "--out", name]
+    script = ["env", f"PYTHONPATH={root}", sys.executable, "-m", "tests.benchmarks.cluster"]
+    finished(lab.start(*script, *words, "--cluster", ADDRESS, stdout=PIPE, stderr=PIPE))
+    slices = events(lab.private / name, "slice")
+    seconds = float((lab.private / "cpu-seconds").read_text())
+    return seconds, len(slices), sum(each["matches"] for each in slices)
+
+
+def print_costs(lab):
+    seconds, _, matches = coordinator_cost(lab, "long", 2, 50_000)
+    for_a_match = seconds / matches
+    stored = (lab.private / "long" / "brisca.db").stat().st_size / matches
+    print(f"coordinator, for each match: {for_a_match * 1e3:.2f} ms of CPU, {stored:,.0f} bytes of database")
+    seconds, slices, matches = coordinator_cost(lab, "wide", 60, 2)
+    print(f"coordinator, for each slice: {(seconds - matches * for_a_match) / slices * 1e3:.1f} ms of CPU")
+
+
+def main(parts):
+    with Lab() as lab:
+        lab.start_head()
+        lab.start_worker(cpus=1)
+        if "costs" in parts:
+            print_costs(lab)
+        if "speed-up" not in parts:
+            return 0
+        one, fingerprint = timed_run(lab, "one-cpu")
+        lab.start_worker(cpus=7)
+        eight, same = timed_run(lab, "eight-cpus")
+    print(f"speed-up: {one / eight:.2f}, and the target is {LEAST_SPEED_UP}")
+    assert fingerprint == same
+    return int(one / eight < LEAST_SPEED_UP)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["run"]:
+        coordinate_instant_nodes()
+    else:
+        sys.exit(main(sys.argv[1:] or ["costs", "speed-up"]))
