@@ -15,7 +15,6 @@ from brisca.cluster.depot import Delivery, Depot
 from brisca.cluster.report import Report
 from brisca.cluster.slicer import Slice
 from brisca.cluster.tasks import Job, Task
-from brisca.errors import BriscaError
 from brisca.launch.naming import parse_bot
 from brisca.tournament.schedule import Entry, Schedule
 from brisca.tournament.settings import settings_from
@@ -77,8 +76,11 @@ def test_tasks_that_come_together_build_a_bot_once(depot, tmp_path):
 
 
 def test_a_bot_that_cannot_start_on_a_late_node_is_not_blamed(depot):
-    with pytest.raises(BriscaError, match=r"(?s)ana: .*cannot find my weights"):
-        asyncio.run(play(depot, [f"ana={BOTS}/shelf.py crash_on_start", "house:greedy"]))
+    report = asyncio.run(play(depot, [f"ana={BOTS}/shelf.py crash_on_start", "house:greedy"]))
+    assert report.failure.startswith("ana: exited with status 1")
+    assert b"cannot find my weights" in report.logs["ana.seat0.log"]
+    assert not report.deals
+    assert not report.marks
 
 
 def test_a_task_can_be_cancelled_on_a_node_that_was_started_in_the_background():

@@ -8,7 +8,6 @@ import logging
 import os
 import secrets
 import socket
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -138,8 +137,10 @@ def connect(address: str) -> Iterator[Cluster]:
     os.environ.update(settings)
     import ray
 
-    # Ray prints its news of the cluster, and standard output is for results.
-    with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as afterwards:
+    with contextlib.ExitStack() as afterwards:
+        # Ray prints its news among the results, with tracebacks. The coordinator says what matters of it.
+        nowhere = afterwards.enter_context(open(os.devnull, "w", errors="replace"))
+        afterwards.enter_context(contextlib.redirect_stdout(nowhere))
         afterwards.callback(ray.shutdown)
         try:
             # Ray puts the working directory on its workers' module path, and strangers' files may lie here.

@@ -18,6 +18,7 @@ from brisca.cluster.connection import Cluster
 from brisca.cluster.needs import Node, need_of
 from brisca.cluster.report import Report
 from brisca.cluster.slicer import Slice, Slicer
+from brisca.errors import BriscaError
 from brisca.launch import program
 from brisca.launch.command import StartFailure, has_own_python
 from brisca.launch.mounts import real
@@ -196,6 +197,9 @@ class Coordinator:
         return bool(self._flying)
 
     async def _land(self, slicer: Slicer, part: Pairing, report: Report) -> None:
+        if report.failure:
+            await self._keep(report)
+            raise BriscaError(f"Node {report.node} cannot run a bot that others can. {report.failure}")
         legs = [leg for deal in report.deals for leg in deal]
         report.tell(self._director, part.sides)
         self._pinned |= report.pinned

@@ -20,7 +20,7 @@ class Report:
     node: str
     seconds: float = 0.0
     failure: str | None = None
-    """Why the bot that was tried cannot be built or started."""
+    """Why a bot cannot be built or started on this node."""
     deals: list[Sequence[Leg]] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     """What bears on the bench, in order, each with an entrant's number."""

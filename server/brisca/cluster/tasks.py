@@ -146,7 +146,10 @@ class Task:
         with tempfile.TemporaryDirectory(dir=self._depot.folder) as scratch:
             logs = Path(scratch, "logs")
             async with self._open_site(logs) as self._site:
-                await self._site.guard(work(self))
+                try:
+                    await self._site.guard(work(self))
+                except StartFailure as failure:
+                    self._report.failure = str(failure)
             self._report.logs = {file.name: _end_of(file) for file in logs.glob("*.log")}
         # A node that is going down may lose its bots first. Wait, so as to die with it unheard.
         trouble = time.monotonic() if self._report.failure else self._reporter.last_trouble
@@ -184,19 +187,13 @@ class Task:
         self._depot.proof(entry).touch()
 
     async def build(self) -> None:
-        try:
-            await self._install(0)
-        except StartFailure as failure:
-            self._report.failure = str(failure)
+        await self._install(0)
 
     async def try_out(self) -> None:
-        try:
-            entry = await self._install(0)
-            began = time.monotonic()
-            await self._start(entry)
-            self._report.seconds = time.monotonic() - began
-        except StartFailure as failure:
-            self._report.failure = str(failure)
+        entry = await self._install(0)
+        began = time.monotonic()
+        await self._start(entry)
+        self._report.seconds = time.monotonic() - began
 
     async def play(self, part: Slice, pinned: set[str]) -> None:
         paces = self._site.pool.paces
@@ -212,13 +209,13 @@ class Task:
         self._report.pinned = {name for name, pace in paces.items() if pace.pinned}
 
     async def _ready(self, side: int) -> Entry:
-        """The bot started elsewhere, so if it cannot on a node that joined late, that is the node's fault."""
+        """On a node that joined late, the bot is tried before it has anything to lose."""
         try:
             entry = await self._install(side)
             if not self._depot.proof(entry).exists():
                 await self._start(entry)
         except StartFailure as failure:
-            raise BriscaError(f"{self._deliveries[side].entry.name}: {failure}") from None
+            raise StartFailure(f"{self._deliveries[side].entry.name}: {failure}") from None
         return entry
 
 
