@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from brisca.arena.settings import read_settings
@@ -8,6 +11,15 @@ from brisca.tournament.settings import settings_from
 def test_without_a_file_there_is_practice_but_no_league(tmp_path):
     settings = read_settings(tmp_path / "arena.toml")
     assert (settings.every, settings.practice.matches, settings.practice.per_hour) == (None, 20, 200)
+
+
+def test_the_manual_shows_the_defaults(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "arena.md").read_text(encoding="utf-8")
+    first_steps, defaults = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    (tmp_path / "defaults.toml").write_text(defaults)
+    (tmp_path / "first.toml").write_text(first_steps)
+    assert vars(read_settings(tmp_path / "defaults.toml")) == vars(read_settings(tmp_path / "arena.toml"))
+    assert read_settings(tmp_path / "first.toml").every == 3600
 
 
 def test_the_automatic_tournaments_take_the_keys_of_a_tournament_file(tmp_path):

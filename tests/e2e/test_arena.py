@@ -1,15 +1,21 @@
 """An arena through kills, stops and restores."""
 
+import os
 import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 
 import psutil
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from brisca.arena.messages import league_row_from
 from brisca.records.folder import Folder
+from brisca.records.log import MOST_BYTES
+from brisca.stats.league import league_table
+from brisca.stats.tally import Tally
 from brisca.v1 import arena_pb2
 from tests.arena.support import Arena, always, refused
 from tests.e2e.support import BRISCA, brisca, wait_for
@@ -101,7 +107,9 @@ def test_a_stop_is_graceful_and_a_restart_remembers_everything(tmp_path):
         assert "no arena is running" in arena.command("bot", "list", status=2).stderr
         assert "brisca serve" in brisca("resume", arena.folder, status=2).stderr
 
+        os.truncate(arena.folder / "referee.log", MOST_BYTES)
         arena.start()
+        wait_for((arena.folder / "referee.log.1").exists)
         ana.holds = None
         assert [match.moves for match in arena.finish(running)] == [40, 40]
         assert arena.get(cancelled).tournament.state == arena_pb2.TOURNAMENT_STATE_CANCELLED
@@ -150,14 +158,14 @@ def test_the_league_enters_whoever_is_connected_and_never_overlaps_itself(tmp_pa
     settings = 'every = "1s"\nmatches = 2\nrules.rounds_to_win = 1\nclock.move = "none"'
     with Arena(tmp_path / "arena", "--web", "127.0.0.1:0", settings=settings) as arena:
         arena.register("away")
-        ana, _ = arena.connect("ana", holds=always), arena.connect("bo", error="broken")
+        ana, bo = arena.connect("ana", holds=always), arena.connect("bo", holds=always, error="broken")
         wait_for(lambda: sum("still running" in e["reason"] for e in arena.events("tournament_skipped")) > 1)
         [first] = arena.call("ListTournaments").tournaments
         assert (first.automatic, first.bots, first.settings.name) == (True, ["ana", "bo"], "league")
         arena.connect("cy")
         friendly = arena.create("bo", "house:random", matches=2)
 
-        ana.holds = None
+        ana.holds = bo.holds = None
         wait_for(lambda: len(arena.events("tournament_finished")) >= 4)
         ana.holds = always
         skipped = len(arena.events("tournament_skipped"))
@@ -171,6 +179,33 @@ def test_the_league_enters_whoever_is_connected_and_never_overlaps_itself(tmp_pa
         [line] = [line.split() for line in arena.command("league").stdout.splitlines() if "  bo " in line]
         assert line[:5] == ["3", "bo", str(rows["bo"].tournaments), "0", str(rows["bo"].lost)]
         wait_for(lambda: f"{round(abs(rows['bo'].rating.elo))}" in arena.fetch("Pages"))
+
+        with Folder(arena.folder).open() as store:
+            tallies = [Tally(number) for number in league.tournaments]
+            for tally in tallies:
+                tally.update(store)
+        assert list(map(league_row_from, arena.call("GetLeague").rows)) == league_table(tallies)
+        brisca("disqualify", arena.folder, "bo", "--reason", "late", "--tournament", first.id)
+        assert arena.call("GetLeague").rows[2].lost == rows["bo"].lost - 2
+
+
+@pytest.mark.slow
+def test_a_practice_ends_when_its_bot_leaves_or_keeps_timing_out(tmp_path):
+    settings = 'clock = { move = "50ms", bank = 0 }\nfaults.bench_after = 1'
+    with Arena(tmp_path / "arena", "--metrics", "127.0.0.1:0", settings=settings) as arena:
+        slow = arena.connect("slow", practice="random", matches_at_once=1, holds=always)
+        wait_for(lambda: arena.events("fault"))
+        slow.holds = None
+        assert "won 0 of 1 match" in slow.wait_to_be_told("practice was stopped (a timeout)")
+
+        arena.connect("rival", holds=always)
+        arena.connect("gone", holds=always)
+        arena.create("gone", "rival", matches=1000)
+        gone = arena.connect("gone", practice="random", holds=always)
+        wait_for(lambda: len(arena.events("practice")) == 2)
+        assert arena.metrics()["brisca_practices_running"] == 1
+        gone.leave()
+        wait_for(lambda: time.sleep(0.5) or arena.metrics()["brisca_practices_running"] == 0)
 
 
 @pytest.mark.slow

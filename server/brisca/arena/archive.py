@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from functools import lru_cache
 from math import comb
 
 from brisca.arena import messages
@@ -16,26 +15,18 @@ from brisca.records.packing import Result
 from brisca.records.recorder import Answer, Recorder
 from brisca.records.store import RESULT_COLUMNS, SCHEDULE_ORDER, Entrant, Store, Tournament
 from brisca.referee.requests import Refusal
-from brisca.stats.league import in_league, league_table
-from brisca.stats.summary import summarise, summary_of
-from brisca.stats.tally import Tally, counting
+from brisca.stats.tally import counting
 from brisca.v1 import arena_pb2, replay_pb2
 
 _REST = 4
 """Bots' reads rest for this many times as long as they worked: they share the interpreter with the clocks."""
-_TALLIES = 16
-_STANDINGS = 4
 
 
 class Archive:
-    """`read` is for the event loop, and the other methods are for the jobs that it runs."""
-
     def __init__(self, reader: Recorder) -> None:
         self._reader = reader
         self._bots_turn = asyncio.Lock()
         self._rested = 0.0
-        self._tally = lru_cache(_TALLIES)(Tally)
-        self._standings: dict[int, tuple[object, arena_pb2.GetTournamentResponse]] = {}
 
     async def read(self, caller: Caller, job: Callable[[Store], Answer]) -> Answer:
         def timed(store: Store) -> Answer:
@@ -61,36 +52,6 @@ class Archive:
             await self._bots_turn.acquire()
             return await asyncio.shield(in_turn())
 
-    def standings(self, store: Store, wanted: str, caller: Caller) -> arena_pb2.GetTournamentResponse:
-        tally = self._tally(find(store, wanted).id)
-        tally.update(store)
-        tournament = tally.tournament
-        basis = (tally.matches, tournament, tally.entrants, tally.corrections)
-        known, whole = self._standings.pop(tournament.id, (None, arena_pb2.GetTournamentResponse()))
-        if known != basis:
-            described = describe(store, tournament)
-            if described.state == arena_pb2.TOURNAMENT_STATE_RUNNING:
-                whole = messages.standings(described, summary_of(tally, running=True))
-            else:
-                whole = messages.standings(described, summarise(store, tournament, running=True))
-        self._standings[tournament.id] = (basis, whole)
-        if len(self._standings) > _STANDINGS:
-            del self._standings[next(iter(self._standings))]
-        response = arena_pb2.GetTournamentResponse()
-        response.CopyFrom(whole)
-        for row in response.standings:
-            if row.status == "benched" and not caller.may_see_private(row.bot):
-                row.reason = ""
-        return response
-
-    def league(self, store: Store) -> arena_pb2.GetLeagueResponse:
-        rated = [tournament.id for tournament in in_league(store.tournaments())]
-        tallies = [self._tally(number) for number in rated]
-        for tally in tallies:
-            tally.update(store)
-        rows = map(messages.league_row, league_table(tallies))
-        return arena_pb2.GetLeagueResponse(rows=rows, tournaments=rated)
-
 
 def find(store: Store, wanted: str) -> Tournament:
     if not wanted:
@@ -106,10 +67,10 @@ def describe(store: Store, tournament: Tournament) -> arena_pb2.Tournament:
 
 
 def unfinished(store: Store) -> list[int]:
-    return [tournament.id for tournament in store.tournaments() if not _is_over(store, tournament)]
+    return [tournament.id for tournament in store.tournaments() if not is_over(store, tournament)]
 
 
-def _is_over(store: Store, tournament: Tournament) -> bool:
+def is_over(store: Store, tournament: Tournament) -> bool:
     if tournament.stopped:
         return True
     stored, scheduled = _progress(store, tournament, store.entrants(tournament.id))
@@ -184,7 +145,7 @@ def replay_for(store: Store, match_id: MatchId, caller: Caller, *, running: bool
     if replay is None:
         raise Refusal("NOT_FOUND", f"match {match_id} is not among the finished matches")
     if _has_shared_key(store, match_id) and (
-        running or not _is_over(store, store.tournament(match_id.tournament))
+        running or not is_over(store, store.tournament(match_id.tournament))
     ):
         raise Refusal(
             "FAILED_PRECONDITION",

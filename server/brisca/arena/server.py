@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -22,6 +23,8 @@ from brisca.referee.listening import Listening
 from brisca.referee.tokens import token_hash
 from brisca.text import count
 from brisca.tournament.site import Site, open_site
+
+_SWEEP_SECONDS = 20
 
 
 async def serve(
@@ -65,11 +68,20 @@ async def serve(
         await asyncio.to_thread(home.publish, replace(listening, address=site.address), site.local_address)
         tls = ", with TLS" if listening.tls_cert else ""
         say(f"The arena is open at {site.address}{tls}, to {count(len(registry.with_tokens()), 'bot')}.")
+        sweeper = asyncio.create_task(_sweep())
+        stack.callback(sweeper.cancel)
         if settings.every:
             league = League(settings.of_a_tournament(), registry, tournaments, log)
             await site.guard(league.run(settings.every, say))
         else:
             await site.guard(asyncio.Event().wait())
+
+
+async def _sweep() -> None:
+    """Finished pairings and streams are cycles that have lived long, which Python would keep for hours."""
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        gc.collect()
 
 
 def _add_gauges(metrics: Metrics, site: Site, tournaments: Tournaments, practice: Practice) -> None:

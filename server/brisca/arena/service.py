@@ -10,6 +10,7 @@ from brisca.arena import archive, messages
 from brisca.arena.access import Caller, Send
 from brisca.arena.archive import Archive
 from brisca.arena.registry import Member, Registry
+from brisca.arena.scoreboard import Scoreboard
 from brisca.arena.tournaments import Tournaments
 from brisca.errors import UsageError
 from brisca.launch.spec import BotSpec
@@ -35,6 +36,7 @@ class ArenaService:
         self._registry = registry
         self._tournaments = tournaments
         self._archive = stored
+        self._scoreboard = Scoreboard()
         self._changing = asyncio.Lock()
 
     async def _change(self, change: Callable[[], Coroutine[Any, Any, Item]]) -> Item:
@@ -100,7 +102,7 @@ class ArenaService:
         self, request: api.GetTournamentRequest, caller: Caller
     ) -> api.GetTournamentResponse:
         return await self._archive.read(
-            caller, lambda store: self._archive.standings(store, request.tournament, caller)
+            caller, lambda store: self._scoreboard.standings(store, request.tournament, caller)
         )
 
     async def ListTournaments(
@@ -177,7 +179,8 @@ class ArenaService:
         return api.GetReplayResponse(replay=replay)
 
     async def GetLeague(self, _: api.GetLeagueRequest, caller: Caller) -> api.GetLeagueResponse:
-        return await self._archive.read(caller, self._archive.league)
+        running = set(self._tournaments.running)
+        return await self._archive.read(caller, partial(self._scoreboard.league, running=running))
 
     async def _describe(self, wanted: str, caller: Caller) -> api.Tournament:
         return await self._archive.read(

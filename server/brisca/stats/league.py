@@ -3,13 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Protocol
 
-from brisca.records.store import Tournament
+from brisca.records.store import Entrant, Tournament
 from brisca.stats.figures import probability, rounded
 from brisca.stats.ratings import Deals, Label, Ratings
-from brisca.stats.tally import Tally
 
 LEAGUE_TOURNAMENTS = 10
+
+
+class Rated(Protocol):
+    """A tally, or as much of one as a league needs."""
+
+    entrants: list[Entrant]
+
+    def deals(self) -> dict[tuple[str, str], Deals]: ...
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ def in_league(tournaments: list[Tournament]) -> list[Tournament]:
     return [one for one in tournaments if one.options.get("league") is True][-LEAGUE_TOURNAMENTS:]
 
 
-def league_table(tallies: Iterable[Tally]) -> list[LeagueRow]:
+def league_table(tallies: Iterable[Rated]) -> list[LeagueRow]:
     """From updated tallies. Rank goes by rating, since the bots may have met different fields."""
     entered: Counter[str] = Counter()
     won: Counter[str] = Counter()
