@@ -37,6 +37,9 @@ def silent(turn):
     pass
 
 
+hangs_up_at_once = silent
+
+
 def late(turn):
     time.sleep((turn.clock.move_ms + turn.clock.bank_ms) / 1000 * 1.2 + 0.5)
     honest(turn)
@@ -117,6 +120,8 @@ def main(name):
         send(Reply(turn_id=1))
     elif name != "no_hello":
         outbox.put(PlayRequest(hello=Hello(version="shelf")))
+    if name == "hangs_up_at_once":
+        outbox.put(None)
     channel = grpc.insecure_channel(os.environ["BRISCA_ADDRESS"], [("grpc.enable_http_proxy", 0)])
     metadata = [("authorization", f"Bearer {os.environ['BRISCA_TOKEN']}")]
     responses = referee_pb2_grpc.RefereeServiceStub(channel).Play(iter(outbox.get, None), metadata=metadata)
@@ -128,7 +133,7 @@ def main(name):
                 globals()[name](turn)
     except grpc.RpcError as error:
         print(error.code().name, error.details())
-        if name == "hangs_up":
+        if name.startswith("hangs_up"):
             sleep_for_ever()
         os._exit(1)
 

@@ -1,6 +1,7 @@
 import re
 
 import psutil
+import pytest
 
 from brisca.launch.output import LOG_BYTES
 from tests.e2e.referee import faults_of, is_alive, shelf
@@ -87,3 +88,12 @@ def test_strikes_let_a_faulty_bot_play_on(tmp_path):
     row = rows(summary)["reports_error"]
     assert (row["forfeits"], row["faults"]["bot_error"]) == (0, 20 * (row["rounds_won"] + row["rounds_lost"]))
     brisca("verify", out)
+
+
+@pytest.mark.slow
+def test_a_process_that_lives_on_without_a_stream_cannot_hang_the_tournament(tmp_path):
+    bots = (shelf("hangs_up_at_once"), "house:random")
+    summary = run_json(*bots, "--matches", 2, "--move-time", "none", "--bench-after", 0, cwd=tmp_path)
+    row = rows(summary)["hangs_up_at_once"]
+    assert (row["status"], row["walkovers"]) == ("benched", 2)
+    assert "kept losing its connection" in row["reason"]

@@ -105,3 +105,34 @@ def test_a_launched_bot_that_lives_on_without_a_stream_is_charged_and_replaced()
     bench.wait(1.1)
     assert [fault.kind for fault in bench.faults] == [match_pb2.FAULT_KIND_DISCONNECT]
     assert ana.bot.keeper.replaced == 1
+
+
+@in_loop
+def test_calling_again_does_not_hide_how_long_a_batch_has_taken():
+    bench = Bench()
+    ana = bench.connect(matches_at_once=4, instance_id="x")
+    bench.widen(ana, 4)
+    for _ in range(2):
+        bench.wait(0.9)
+        ana.answer(1)
+        bench.other.answer()
+        ana = Wire(bench, ana.bot, instance_id="x")
+    assert (ana.bot.pace.pinned, bench.failures) == (True, [])
+
+
+@in_loop
+def test_seats_that_no_copy_will_ever_have_room_for_are_given_up():
+    bench = Bench(move=None, join=3.0)
+    a1, b1 = bench.connect("a"), bench.connect("b")
+    a2, b2 = Wire(bench, a1.bot), Wire(bench, b1.bot)
+    for gone, staying in ((a1, b2), (b1, a2)):
+        bench.other = staying
+        bench.start(gone)
+    a1.cut()
+    b1.cut()
+    bench.wait(9)
+    assert bench.replays[0].result.ending == match_pb2.MATCH_ENDING_WALKOVER
+    while len(bench.replays) < 2:
+        assert a2.turns or b2.turns
+        a2.answer()
+        b2.answer()

@@ -121,3 +121,26 @@ def test_a_launched_bot_waits_for_a_core_with_its_clock_stopped():
     ana.answer()
     bench.wait(0.9)
     assert (len(cy.turns), bench.failures) == (1, [])
+
+
+@in_loop
+def test_a_match_that_is_called_off_costs_the_bot_that_was_thinking_on_it_nothing():
+    bench = Bench(bank=2.0)
+    ana = bench.connect(launched=True, matches_at_once=2)
+    bench.widen(ana, 2)
+    next(iter(ana.connection.matches)).abandon((True, False))
+    for _ in range(2):
+        bench.wait(2.8)
+        ana.answer(1)
+    assert (bench.failures, ana.bot.keeper.replaced, len(bench.other.turns)) == ([], 0, 1)
+
+
+@in_loop
+def test_a_process_that_hangs_in_a_batch_is_replaced_once_however_long_the_next_takes_to_start():
+    bench = Bench()
+    ana = bench.connect(launched=True, matches_at_once=2)
+    bench.widen(ana, 2)
+    bench.wait(1.1)
+    ana.bot.close("UNAVAILABLE", "its process is being replaced")
+    bench.wait(30)
+    assert (bench.failures, ana.bot.keeper.replaced) == ([], 1)

@@ -1,6 +1,7 @@
 """The holder of one token: a remote bot with all its copies, or one launched process and its successors."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from math import inf
 from typing import Protocol
 
@@ -143,6 +144,7 @@ class Bot:
         # A bot that was behind has paid for that already, and no clock of its is running.
         park = park or not connection.ready
         connection.detach(why, park=park)
+        self._waits.pop(connection, None)
         self.hall.log.info("disconnected", bot=self.name, reason=why)
         if park:
             self._wait_for_return(connection)
@@ -184,32 +186,36 @@ class Bot:
 
     def _give_up_on(self, connection: Connection) -> None:
         if self.keeper:
-            if connection.stream or not self.present:
-                self.keeper.replace()
+            self.keeper.replace()
         elif connection.stream:
             why = "it stayed silent after a timeout"
             connection.stream.close("UNAVAILABLE", why)
             self.disconnect(connection, why)
 
     def _wait_for_return(self, connection: Connection) -> None:
+        """A launched bot's keeper does its own waiting."""
         if connection not in self._strays:
             self._strays.append(connection)
         self.room_changed()
-        # A clock that is running, or may yet start, has its say first.
-        clocks = self._turn_time(connection)
-        clocks = 0 if connection.parked or clocks == inf else clocks
         if not self.keeper:
+            # A clock that is running, or may yet start, has its say first.
+            clocks = self._turn_time(connection)
+            clocks = 0 if connection.parked or clocks == inf else clocks
             self._wait(connection, clocks + self._join_time(connection), self._walk_out)
-        elif not connection.parked:
-            self._wait(connection, clocks + _LAUNCHED_SILENCE, self._give_up_on)
 
-    def _walk_out(self, connection: Connection) -> None:
-        if self.present:  # Another copy takes the seats as it finds room.
-            self._wait(connection, _RETURN_SECONDS, self._walk_out)
+    def _walk_out(self, connection: Connection, before: object = None) -> None:
+        # Other copies take the seats as they find room, unless they are themselves waiting for good.
+        activity = [each.activity for each in self.connections if each.ready]
+        if activity and activity != before:
+            again = max(self._join_time(connection), _RETURN_SECONDS)
+            self._wait(connection, again, partial(self._walk_out, before=activity))
             return
         for match in list(connection.matches):
             first, second = (seat.connection.bot for seat in match.seats[:2])
-            match.abandon((first.present or bool(first.keeper), second.present or bool(second.keeper)))
+            match.abandon((self._outlasted_by(first), self._outlasted_by(second)))
+
+    def _outlasted_by(self, bot: "Bot") -> bool:
+        return bot is not self and (bot.present or bot.keeper is not None)
 
     def _wait(self, connection: Connection, seconds: float, then: Callable[[Connection], None]) -> None:
         """Each connection has one wait at a time: a new one replaces the last."""

@@ -7,6 +7,7 @@ from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from brisca.referee import limits
+from brisca.referee.clock import BEAT
 from brisca.referee.live_match import Failure, LiveMatch
 from brisca.referee.requests import Refusal, Stream, parse_replies
 from brisca.referee.seat import Seat
@@ -76,6 +77,11 @@ class Connection:
     def time_left(self) -> float:
         return self._deadline - self._now()
 
+    @property
+    def activity(self) -> object:
+        """Differs between two readings if it had a turn open at any time from one to the other."""
+        return object() if self._open else self._last_id
+
     def _now(self) -> float:
         return self._hall.clock.now() + self._own_stalls
 
@@ -97,7 +103,7 @@ class Connection:
         self._notices.clear()
         if park:
             self._take_back(keep_clocks=True)
-        self.touch()
+        self._forget_called_off()
 
     def sit(self, seat: Seat) -> None:
         self.matches.setdefault(seat.match, []).append(seat)
@@ -108,10 +114,14 @@ class Connection:
             self.bot.room_changed()
         if seat.turn and seat in self._waiting:
             self._waiting.remove(seat)
-        elif seat.turn:
-            for turn_id in [turn_id for turn_id, other in self._open.items() if other is seat]:
-                self._close_unanswered(turn_id)
-            self._start_clocks(self._now())
+        elif seat.turn and not self.stream:
+            self._forget_called_off()
+
+    def _forget_called_off(self) -> None:
+        """A called-off match's turn costs nothing, but stays open while the bot may be thinking on it."""
+        self._open = {turn_id: seat for turn_id, seat in self._open.items() if not seat.match.over}
+        self._start_clocks(self._now())
+        self.touch()
 
     def hand_over(self, match: LiveMatch, heir: "Connection") -> None:
         """Give a match to another copy of the bot. This one has no stream."""
@@ -187,7 +197,7 @@ class Connection:
         frames = []
         for turn_id, seat in enumerate(seats, self._last_id + 1):
             self._open[turn_id] = seat
-            seat.sent, seat.started = now - seat.spent, None
+            seat.sent, seat.started = seat.sent or now, None
             clock = seat.encoded_clock(seat.spent) if seat.spent else seat.full_clock
             frames.append(frame_turn(turn_id, seat.turn, clock))
         self._last_id += len(seats)
@@ -257,10 +267,10 @@ class Connection:
                         "INVALID_ARGUMENT", "a Reply has turn_id 0: copy the id of the Turn into it"
                     )
                 waste += 1
-            if seat is None:
+            if seat is None or seat.match.over:
                 continue
             if now - seat.sent > seat.free + seat.lag:
-                if seat.started != seat.sent:
+                if seat.started is None or seat.started > seat.sent + BEAT:
                     self._lose_bet("a queued turn waited longer than its free time")
                 seconds = seat.used(now)
             else:
@@ -303,10 +313,10 @@ class Connection:
         now = self._now()
         for seat in self._open.values():
             if not keep_clocks:
-                seat.spent = 0.0
+                seat.sent = seat.spent = 0.0
             elif seat.started is not None:
                 seat.spent = now - seat.started
-        self._waiting[:0] = self._open.values()
+        self._waiting[:0] = [seat for seat in self._open.values() if not seat.match.over]
         self._open.clear()
         self._deadline, self._round = inf, None
 

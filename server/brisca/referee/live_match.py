@@ -116,7 +116,7 @@ class LiveMatch:
         game = self._game
         seat = self.seats[game.round.to_move]
         seat.turn = seat.encoder.encode(view_of(game, seat.number))
-        seat.spent = 0.0
+        seat.sent = seat.spent = 0.0
         seat.connection.ask(seat)
 
     def _go_on(self, ended: Round | None) -> None:

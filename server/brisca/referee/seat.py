@@ -49,6 +49,7 @@ class Seat:
         self.turn = b""
         """The turn that is due, encoded."""
         self.sent = 0.0
+        """When the bot first saw the turn, on whatever stream. 0 until then."""
         self.started: float | None = None
         """When its clock began to run. None while the turn is queued behind others."""
         self.spent = 0.0

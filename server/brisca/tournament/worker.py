@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from typing import Protocol
 
 from brisca.launch import program
@@ -19,6 +20,7 @@ _MOST_FRUITLESS = 3
 _STAGGER_SECONDS = 1.0
 _LAST_WORDS_SECONDS = 0.25
 _GOODBYE_SECONDS = 2.0
+_RETURN_SECONDS = 5.0
 
 
 class User(Protocol):
@@ -147,7 +149,19 @@ class Worker:
             self.bot.watchers.remove(check)
         return held.done()
 
+    async def _stay_connected(self, process: BotProcess) -> None:
+        """Return when the process has ended, or has been replaced for living on without a stream."""
+        bot = self.bot
+        while not self._debug and await self._until(lambda: not bot.connected, process, None):
+            # A clock that is running has its say first.
+            clocks = max((each.time_left for each in bot.connections if each.time_left < inf), default=0)
+            if not await self._until(lambda: bot.connected, process, max(clocks, 0) + _RETURN_SECONDS):
+                if not process.exited.done():
+                    self.replace()
+                return
+
     async def _serve(self, process: BotProcess) -> str:
+        await self._stay_connected(process)
         ending = await asyncio.shield(process.exited)
         self._shop.keyring.remove(self._token_hash)
         self._shop.hall.log.info("exited", bot=self.entry.name, pid=process.pid, ending=ending)
