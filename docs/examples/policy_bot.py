@@ -4,17 +4,35 @@ import sys
 
 import numpy as np
 
-from brisca_bot import Action, Turn, run
-from brisca_bot.rl import action_mask, decode, encode
+from brisca_bot import DECK, Action, Suit, Turn, beats, run
+from brisca_bot.rl import ACTIONS, action_mask, decode, encode
 
-weights = np.load(sys.argv[1])
+CARDS = sorted(DECK, key=lambda card: (card.suit, card.strength))  # The encoder's order, with oros as trump.
+WORTH = np.array([(card.points > 0) + (card.points >= 10) for card in CARDS])
+TAKES = np.zeros((len(CARDS), ACTIONS))
+TAKES[:, :40] = [[beats(card, led, Suit.OROS) for card in CARDS] for led in CARDS]
+KIND = np.array([*range(10), *range(10, 20), *range(10, 20), *range(10, 20), 20, 21])
+WEIGHTS = 7 * 22
+
+
+def slots(observations):
+    """Which weight scores each action. Sharing them among like cards makes learning many times quicker.
+
+    There is one for each kind of card in each situation: leading, or taking or leaving a blank, a picture,
+    or a 1 or 3.
+    """
+    led = observations[..., 120:160]
+    situation = (led @ (1 + 2 * WORTH))[..., None] + led @ TAKES
+    return situation.astype(int) * 22 + KIND
 
 
 def choose_many(turns: list[Turn]) -> list[Action]:
-    logits = np.stack([encode(turn) for turn in turns]) @ weights
+    logits = weights[slots(np.stack([encode(turn) for turn in turns]))]
     masks = np.stack([action_mask(turn) for turn in turns])
     best = np.where(masks, logits, -np.inf).argmax(axis=1)
     return [decode(turn, index) for turn, index in zip(turns, best, strict=True)]
 
 
-run(choose_many, batch=64)
+if __name__ == "__main__":
+    weights = np.load(sys.argv[1])
+    run(choose_many, batch=64)

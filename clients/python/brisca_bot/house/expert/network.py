@@ -42,8 +42,10 @@ class Network(NamedTuple):
 
 
 def chance(log_odds: Floats) -> Floats:
-    signed: Floats = np.tanh(log_odds / 2)
-    return (1 + signed) / 2
+    chances: Floats = np.tanh(log_odds / 2)
+    chances += 1
+    chances /= 2
+    return chances
 
 
 def worth(win: Floats, margin: Floats) -> Floats:

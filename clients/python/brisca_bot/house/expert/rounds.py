@@ -149,7 +149,8 @@ class Rounds:
 
     def take(self, rows: Ints) -> Self:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(self, **{name: v if isinstance(v, int) else v[rows] for name, v in values.items()})
+        arrays: dict[str, Any] = {name: v[rows] for name, v in values.items() if not isinstance(v, int)}
+        return replace(self, **arrays)
 
     @property
     def draws(self) -> int:
