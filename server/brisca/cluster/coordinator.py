@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import hashlib
 import secrets
 import socket
@@ -15,7 +16,7 @@ from typing import Any, TypeVar
 from brisca import __version__
 from brisca.cluster import parcel, tasks
 from brisca.cluster.connection import Cluster
-from brisca.cluster.needs import Node, need_of
+from brisca.cluster.needs import Need, Node, need_of
 from brisca.cluster.report import Report
 from brisca.cluster.slicer import Slice, Slicer
 from brisca.errors import BriscaError
@@ -123,7 +124,7 @@ class Coordinator:
                 await self._keep(report)
                 return report
 
-        nodes = [node for node in self._nodes if node.meets(need_of(entry.spec))]
+        nodes = [node for node in self._nodes if node.meets(_need(entry))]
         reports = await _all(map(on, nodes)) or [await on(None)]
         failed = [report for report in reports if report.failure]
         if not failed:
@@ -142,8 +143,7 @@ class Coordinator:
             self._job, tuple(map(_bare, entries)), tuple(self._roots[e.number] for e in entries)
         )
         archives = (self._archives[entry.number] for entry in entries)
-        need = need_of(*(entry.spec for entry in entries))
-        return await self._cluster.call(task, *first, order, *archives, need=need, near=near)
+        return await self._cluster.call(task, *first, order, *archives, need=_need(*entries), near=near)
 
     async def _keep(self, report: Report) -> None:
         def append() -> None:
@@ -180,7 +180,7 @@ class Coordinator:
         """Start as many slices as may be in flight, and say whether any is still to come back."""
         cpus = sum(node.cpus for node in self._nodes)
         most = self._settings.concurrency or float("inf")
-        asked = sum(map(_cpus_of, self._flying.values()))
+        asked = sum(_need(*part.sides).cpus for part in self._flying.values())
         while asked <= _AHEAD * cpus and len(self._flying) < most:
             if self._director.behind:
                 return True
@@ -193,7 +193,7 @@ class Coordinator:
             )
             pinned = self._pinned & {entry.name for entry in pairing.sides}
             self._flying[asyncio.create_task(self._call(tasks.play, pairing.sides, sent, pinned))] = pairing
-            asked += _cpus_of(pairing)
+            asked += _need(*pairing.sides).cpus
         return bool(self._flying)
 
     async def _land(self, slicer: Slicer, part: Pairing, report: Report) -> None:
@@ -224,7 +224,7 @@ class Coordinator:
         for node in set(before) - set(self._nodes):
             self._log.info("node_lost", node=node.name)
             self._say(f"Node {node.name} is gone. What it was playing will be played again.")
-        needs = {need_of(*(entry.spec for entry in part.sides)) for part in self._flying.values()}
+        needs = {_need(*part.sides) for part in self._flying.values()}
         unmet = [need for need in needs if not any(node.meets(need) for node in self._nodes)]
         if unmet and not self._stranded:
             self._say(f"Waiting for a node with {unmet[0]}. Start one, or stop with Ctrl-C and resume later.")
@@ -248,8 +248,9 @@ def _bare(entry: Entry) -> Entry:
     return replace(entry, program=None)
 
 
-def _cpus_of(pairing: Pairing) -> float:
-    return need_of(*(entry.spec for entry in pairing.sides)).cpus
+@functools.lru_cache(maxsize=8192)
+def _need(*entries: Entry) -> Need:
+    return need_of(*(entry.spec for entry in entries))
 
 
 async def _all(works: Iterable[Coroutine[Any, Any, Answer]]) -> list[Answer]:
