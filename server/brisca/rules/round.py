@@ -3,6 +3,7 @@
 from bisect import insort
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from brisca.rules.actions import BLACK_HAND, PLAYS, Action, ActionKind, IllegalAction
@@ -20,6 +21,9 @@ _TAKERS = {
     trump: {best: {card for card in DECK if beats(card, best, trump)} for best in DECK} for trump in Suit
 }
 _SEATS_FROM = {n: [[(first + i) % n for i in range(n)] for first in range(n)] for n in (2, 4)}
+_EXCHANGES = {card: Action.exchange(card) for card in DECK}
+_WINNING_SEAT = attrgetter("winning_seat")
+_WHO_AND_WHEN = attrgetter("seat", "tricks_played")
 _PLAY = ActionKind.PLAY
 _new_tuple = tuple.__new__
 
@@ -152,10 +156,10 @@ class Round:
     __copy__ = copy
 
     def has_won_a_trick(self, seat: int) -> bool:
-        return any(trick.winning_seat == seat for trick in self.tricks)
+        return seat in map(_WINNING_SEAT, self.tricks)
 
     def exchanged_this_trick(self, seat: int) -> bool:
-        return any(made.seat == seat and made.tricks_played == len(self.tricks) for made in self.exchanges)
+        return bool(self.exchanges) and (seat, len(self.tricks)) in map(_WHO_AND_WHEN, self.exchanges)
 
     def may_exchange(self, seat: int) -> bool:
         return (
@@ -173,23 +177,22 @@ class Round:
         """For the seat to move: the plays in hand order, then an exchange, then a Black Hand."""
         if self.result:
             return []
-        seat = self.to_move
-        hand = self.hands[seat]
+        hand = self.hands[self.to_move]
         if len(hand) == HAND_SIZE:
             low, middle, high = hand
             actions = [PLAYS[low], PLAYS[middle], PLAYS[high]]
         else:
             actions = [PLAYS[card] for card in hand]
         swap = _EXCHANGE_CARDS[self.face_up]
-        if swap in hand and self.may_exchange(seat):
-            actions.append(Action(ActionKind.EXCHANGE, swap))
-        if self.rules.black_hand and self.may_show_black_hand(seat):
+        if swap and swap in hand and self.may_exchange(self.to_move):
+            actions.append(_EXCHANGES[swap])
+        if self.rules.black_hand and self.may_show_black_hand(self.to_move):
             actions.append(BLACK_HAND)
         return actions
 
     def apply(self, action: Action) -> None:
         """Make a move for the seat to move, or raise IllegalAction and change nothing."""
-        kind, card = action[0], action[1]
+        kind, card = action
         hand = self.hands[self.to_move]
         if kind is _PLAY and card in hand and not self.result:
             hand.remove(card)

@@ -1,107 +1,119 @@
 """Turns as bytes, at a few microseconds each.
 
-Serialised messages, joined, are the merged message. So each part of a turn is serialised by protobuf once,
-remembered, and joined to the others; only the framing of nested messages is written here. The result parses
-to the same Turn as `turn_to_message` gives.
+Serialised messages, joined, are the merged message. So the small parts of a turn are serialised by protobuf
+once and then joined, and only the framing is written here. The result parses to the Turn that
+`turn_to_message` gives. The tables are small on purpose: one of whole hands or tricks costs more in cache
+misses than it saves.
 """
 
 from functools import lru_cache
 
-from brisca.rules import Card, Exchange, RoundResult, Trick, View
-from brisca.rules.actions import ACTIONS, PLAYS
+from brisca.rules import DECK, Card, Exchange, RoundResult, Trick, View
+from brisca.rules.actions import ACTIONS
 from brisca.v1 import game_pb2, match_pb2, referee_pb2
-from brisca.wire.game import (
-    action_to_message,
-    exchange_to_message,
-    round_result_to_message,
-    rules_to_message,
-    trick_to_message,
-)
-
-_remembered = lru_cache(maxsize=2**14)
+from brisca.wire.game import action_to_message, exchange_to_message, round_result_to_message, rules_to_message
 
 _TWO_BYTES = 2**14
 _VARINTS = [bytes([n]) if n < 128 else bytes([n & 127 | 128, n >> 7]) for n in range(_TWO_BYTES)]
-_LOW_BYTES = [bytes([n & 127 | 128, n >> 7 | 128]) for n in range(_TWO_BYTES)]
+
 # A field's tag is its number times 8, plus 2 if a length follows.
 _TURN_ID = b"\x08"
 _TURN_OBSERVATION = b"\x1a"
+_OBSERVATION_HAND = b"\x2a"
+_OBSERVATION_TABLE = b"\x4a"
 _OBSERVATION_TRICK = b"\x52"
+_OBSERVATION_POINTS = b"\x62\x02"  # Two sides, whose points fit a byte each.
+_TRICK_CARDS = b"\x12"
 _ROUND_ENDED_TRICK = b"\x1a"
 _NOTICE_ROUND_ENDED = b"\x22"
 _RESPONSE_NOTICE = b"\x12"
 _RESPONSE_TURN = b"\x1a"
-_LEGAL = {
+
+_card = {card: _VARINTS[card] for card in DECK}.__getitem__
+_legal = {
     action: referee_pb2.Turn(legal_actions=[action_to_message(action)]).SerializeToString()
     for action in ACTIONS
-}
+}.__getitem__
+_FACE_UP = {card: game_pb2.Observation(face_up=card).SerializeToString() for card in DECK}  # type: ignore[arg-type]
+_STOCK = [game_pb2.Observation(stock_size=size).SerializeToString() for size in range(len(DECK))]
+_LEADER = [game_pb2.Trick(leader=seat).SerializeToString() for seat in range(4)]
+_WINNER = [game_pb2.Trick(winning_seat=seat).SerializeToString() for seat in range(4)]
+_join = b"".join
 
 
 def varint(number: int) -> bytes:
     if number < _TWO_BYTES:
         return _VARINTS[number]
-    return _LOW_BYTES[number % _TWO_BYTES] + varint(number // _TWO_BYTES)
+    return bytes((number & 127 | 128, number >> 7 & 127 | 128)) + varint(number >> 14)
 
 
 class TurnEncoder:
     """Encodes the successive views of one seat in one match."""
 
-    __slots__ = ("_constant", "_round", "_round_so_far", "_tricks")
+    __slots__ = ("_constant", "_exchanges", "_round", "_round_so_far", "_tricks")
 
     def __init__(self, match_id: str, seed: int) -> None:
-        self._constant = referee_pb2.Turn(match_id=match_id, seed=seed).SerializeToString()
-        self._round = 0
+        self._constant = (
+            referee_pb2.Turn(match_id=match_id, seed=seed).SerializeToString() + _TURN_OBSERVATION
+        )
+        self._round = self._tricks = self._exchanges = 0
         self._round_so_far = b""
-        self._tricks = 0
 
     def encode(self, view: View) -> bytes:
         """A Turn without its id and clock, which `frame_turn` adds each time that it is sent."""
-        _, _, number, _, hand, _, face_up, stock, leader, table, tricks, exchanges, points, _, legal = view
+        _, _, number, _, hand, _, face_up, stock, leader, table, tricks, exchanges, points, _, legal = view[:]
         if number != self._round:
-            self._round, self._round_so_far, self._tricks = number, _opening(view), 0
+            self._round, self._round_so_far = number, _opening(view)
+            self._tricks = self._exchanges = 0
         while self._tricks < len(tricks):
             self._round_so_far += _OBSERVATION_TRICK + _trick(tricks[self._tricks])
             self._tricks += 1
-        held, actions = _hand(hand)
-        if len(legal) != len(hand):
-            actions = b"".join([_LEGAL[action] for action in legal])
-        observation = b"".join(
+        while self._exchanges < len(exchanges):
+            self._round_so_far += _exchange(exchanges[self._exchanges])
+            self._exchanges += 1
+        held = _join(map(_card, hand))
+        played = _LEADER[leader] + _trick_cards(table) if table else _LEADER[leader]
+        observation = _join(
             (
                 self._round_so_far,
+                _OBSERVATION_HAND,
+                _VARINTS[len(held)],
                 held,
-                _stock(face_up, stock),
-                _table(leader, table),
-                _exchanges(exchanges) if exchanges else b"",
-                _points(points),
+                _FACE_UP[face_up],
+                _STOCK[stock],
+                _OBSERVATION_TABLE,
+                _VARINTS[len(played)],
+                played,
+                _OBSERVATION_POINTS,
+                _VARINTS[points[0]],
+                _VARINTS[points[1]],
             )
         )
-        return b"".join((self._constant, _TURN_OBSERVATION, _VARINTS[len(observation)], observation, actions))
+        return _join([self._constant, _VARINTS[len(observation)], observation, *map(_legal, legal)])
 
 
 def frame_turn(turn_id: int, turn: bytes, clock: bytes) -> bytes:
     """A PlayResponse of one turn. Several, joined, are a batch."""
-    whole = b"".join((_TURN_ID, varint(turn_id), turn, clock))
-    return _RESPONSE_TURN + _VARINTS[len(whole)] + whole
+    number = varint(turn_id)
+    size = len(_TURN_ID) + len(number) + len(turn) + len(clock)
+    return _join((_RESPONSE_TURN, _VARINTS[size], _TURN_ID, number, turn, clock))
 
 
-@_remembered
+def frame_notice(notice: bytes) -> bytes:
+    """A PlayResponse of one notice."""
+    return _RESPONSE_NOTICE + varint(len(notice)) + notice
+
+
+@lru_cache(maxsize=256)
 def encode_clock(move_ms: int, bank_ms: int) -> bytes:
     return referee_pb2.Turn(clock=match_pb2.Clock(move_ms=move_ms, bank_ms=bank_ms)).SerializeToString()
 
 
 def encode_round_ended(number: int, result: RoundResult, tricks: tuple[Trick, ...]) -> bytes:
-    """A Notice without its match and seat, from the parts that the round's turns have already paid for."""
+    """A Notice without its match and seat."""
     head = referee_pb2.RoundEnded(round=number, result=round_result_to_message(result)).SerializeToString()
-    return _NOTICE_ROUND_ENDED + _sized(_ROUND_ENDED_TRICK.join([head, *map(_trick, tricks)]))
-
-
-def frame_notice(notice: bytes) -> bytes:
-    """A PlayResponse of one notice."""
-    return _RESPONSE_NOTICE + _sized(notice)
-
-
-def _sized(message: bytes) -> bytes:
-    return varint(len(message)) + message
+    ended = _ROUND_ENDED_TRICK.join([head, *map(_trick, tricks)])
+    return _NOTICE_ROUND_ENDED + varint(len(ended)) + ended
 
 
 def _opening(view: View) -> bytes:
@@ -115,34 +127,16 @@ def _opening(view: View) -> bytes:
     ).SerializeToString()
 
 
-@_remembered
 def _trick(trick: Trick) -> bytes:
-    return _sized(trick_to_message(trick).SerializeToString())
+    """With its length, and without a tag."""
+    whole = _LEADER[trick[0]] + _trick_cards(trick[1]) + _WINNER[trick[2]]
+    return _VARINTS[len(whole)] + whole
 
 
-@_remembered
-def _hand(hand: tuple[Card, ...]) -> tuple[bytes, bytes]:
-    """Its part of the Observation, and its plays as a part of the Turn."""
-    held = game_pb2.Observation(hand=hand).SerializeToString()  # type: ignore[arg-type]
-    return held, b"".join([_LEGAL[PLAYS[card]] for card in hand])
+def _trick_cards(cards: tuple[Card, ...]) -> bytes:
+    codes = _join(map(_card, cards))
+    return _TRICK_CARDS + _VARINTS[len(codes)] + codes
 
 
-@_remembered
-def _stock(face_up: Card, size: int) -> bytes:
-    return game_pb2.Observation(face_up=face_up, stock_size=size).SerializeToString()  # type: ignore[arg-type]
-
-
-@_remembered
-def _table(leader: int, cards: tuple[Card, ...]) -> bytes:
-    table = game_pb2.Trick(leader=leader, cards=cards)  # type: ignore[arg-type]
-    return game_pb2.Observation(table=table).SerializeToString()
-
-
-@_remembered
-def _exchanges(exchanges: tuple[Exchange, ...]) -> bytes:
-    return game_pb2.Observation(exchanges=map(exchange_to_message, exchanges)).SerializeToString()
-
-
-@_remembered
-def _points(points: tuple[int, int]) -> bytes:
-    return game_pb2.Observation(points=points).SerializeToString()
+def _exchange(exchange: Exchange) -> bytes:
+    return game_pb2.Observation(exchanges=[exchange_to_message(exchange)]).SerializeToString()
