@@ -155,8 +155,8 @@ async def soak(server, folder, url, options):
             samples = await measure(server, crowd, url, options.minutes)
             for task in tasks:
                 task.cancel()
-    # By then the arena has closed any socket that was left idle.
-    await asyncio.sleep(IDLE_TCP_SECONDS + 5)
+    # The cancelled calls keep their sockets, which the arena closes within two of gRPC's idle periods.
+    await asyncio.sleep(2 * IDLE_TCP_SECONDS + 10)
     house = len(server.children())
     print(f"With every bot gone: {server.num_fds()} descriptors, and {house} child processes kept warm")
     third, level = len(samples) // 3, True
