@@ -26,7 +26,7 @@ def typical_messages():
     for _ in range(20):
         match.apply(match.round.legal_actions()[0])
     view = view_of(match, match.round.to_move)
-    turn = frame_turn(20_000, TurnEncoder("1-2-500a", 2**31).encode(view), encode_clock(1000, 10_000))
+    turn = frame_turn(20_000, TurnEncoder("1-2-500a", [2**31] * 2).encode(view), encode_clock(1000, 10_000))
     return turn, encode_action(20_000, view.legal_actions[0], "")
 
 

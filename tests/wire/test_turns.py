@@ -48,7 +48,7 @@ def assert_hidden_cards_change_no_byte(matches):
     for match in matches:
         for seat in range(match.rules.players):
             if seat not in encoders:
-                encoders[seat] = TurnEncoder("m", 7), TurnEncoder("m", 7)
+                encoders[seat] = TurnEncoder("m", [7] * 4), TurnEncoder("m", [7] * 4)
             twin = with_hidden_cards_shuffled(match, seat, rng)
             differed += twin.round.hands != match.round.hands
             assert sent(twin, seat, encoders[seat][0]) == sent(match, seat, encoders[seat][1])
@@ -67,12 +67,12 @@ def test_hidden_cards_change_no_byte_around_exchanges_and_black_hands():
 
 def test_the_fast_encoder_writes_the_same_turn_as_the_plain_one():
     for matches in [*map(worked_positions, WORKED_ROUNDS), positions(Rules(), 1), positions(Rules(4), 2)]:
-        encoders = [TurnEncoder("año", seat) for seat in range(4)]
+        encoder = TurnEncoder("año", range(4))
         for number, match in enumerate(matches):
             view = view_of(match, match.round.to_move)
             expected = turn_to_message(view, "año", view.seat)
             expected.id, expected.clock.move_ms, expected.clock.bank_ms = 2 ** (number % 32), 250, number
-            framed = frame_turn(expected.id, encoders[view.seat].encode(view), encode_clock(250, number))
+            framed = frame_turn(expected.id, encoder.encode(view), encode_clock(250, number))
             assert list(referee_pb2.PlayResponse.FromString(framed).turns) == [expected]
 
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from brisca.rules import Action, ActionKind, Match, Rules, commitment, view_of
 from brisca.v1 import match_pb2
-from brisca.v1.referee_pb2 import MatchEnded, MatchStarted, Notice, Turn
-from brisca.wire.encoder import encode_round_ended
-from brisca.wire.game import rules_to_message
+from brisca.v1.referee_pb2 import MatchEnded, MatchStarted, Notice, RoundEnded, Turn
+from brisca.wire.game import round_result_to_message, rules_to_message, trick_to_message
 from brisca.wire.turns import seat_seed, turn_to_message
 
 
@@ -89,7 +88,15 @@ class Table:
     def _apply(self, action: Action) -> None:
         number = self.match.round_number
         if (played := self.match.apply(action)) and played.result:
-            self._tell(Notice.FromString(encode_round_ended(number, played.result, played.tricks)))
+            self._tell(
+                Notice(
+                    round_ended=RoundEnded(
+                        round=number,
+                        result=round_result_to_message(played.result),
+                        tricks=map(trick_to_message, played.tricks),
+                    )
+                )
+            )
         if self.match.winning_side is not None:
             self._end(match_pb2.MATCH_ENDING_PLAYED, self.match.winning_side)
 

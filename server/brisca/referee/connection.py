@@ -254,7 +254,7 @@ class Connection:
         if len(replies) > self.parallel_turns and self._open:
             oldest = next(iter(self._open.values()))
             share = min(oldest.used(now), oldest.free) * self.parallel_turns / len(replies)
-        for reply in replies:
+        for reply in replies[:]:  # Iterating over a repeated field itself costs twice as much.
             turn_id = reply.turn_id
             seat = self._open.pop(turn_id, None)
             if self._owed and (seat or turn_id in self._owed):
@@ -274,7 +274,7 @@ class Connection:
                     self._lose_bet("a queued turn waited longer than its free time")
                 seconds = seat.used(now)
             else:
-                seconds = seat.used(now) if share is None else min(share, seat.free)
+                seconds = seat.used(now) if share is None or share > seat.free else share
             seat.turn = b""
             seat.match.answer(seat, reply, seconds)
         if waste < len(replies):

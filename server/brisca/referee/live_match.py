@@ -11,8 +11,9 @@ from brisca.referee.seat import Seat
 from brisca.referee.terms import Fixture, Terms, cheapest_play
 from brisca.rules import Action, IllegalAction, Match, Round, commitment, view_of
 from brisca.v1 import match_pb2, referee_pb2
-from brisca.wire.encoder import encode_round_ended
+from brisca.wire.encoder import TurnEncoder
 from brisca.wire.game import ACTIONS_BY_FIELDS, MalformedAction, action_from_message, rules_to_message
+from brisca.wire.turns import seat_seed
 
 if TYPE_CHECKING:
     from brisca.referee.connection import Connection
@@ -37,7 +38,18 @@ class Organiser(Protocol):
 
 
 class LiveMatch:
-    __slots__ = ("_game", "_hall", "_organiser", "_sheet", "fixture", "over", "seats", "serial", "terms")
+    __slots__ = (
+        "_encoder",
+        "_game",
+        "_hall",
+        "_organiser",
+        "_sheet",
+        "fixture",
+        "over",
+        "seats",
+        "serial",
+        "terms",
+    )
 
     def __init__(
         self,
@@ -55,6 +67,8 @@ class LiveMatch:
         self._hall = hall
         self._organiser = organiser
         self._game = Match(terms.rules, fixture.key)
+        seeds = [seat_seed(fixture.key, seat) for seat in range(len(connections))]
+        self._encoder = TurnEncoder(fixture.match_id, seeds)
         self._sheet = Scoresheet(terms, fixture)
         self.seats = [Seat(self, number, connection) for number, connection in enumerate(connections)]
         for seat in self.seats:
@@ -115,7 +129,7 @@ class LiveMatch:
     def _prompt(self) -> None:
         game = self._game
         seat = self.seats[game.round.to_move]
-        seat.turn = seat.encoder.encode(view_of(game, seat.number))
+        seat.turn = self._encoder.encode(view_of(game, seat.number))
         seat.sent = seat.spent = 0.0
         seat.connection.ask(seat)
 
@@ -123,7 +137,7 @@ class LiveMatch:
         game = self._game
         if ended and ended.result:
             self._sheet.end_round(ended.result)
-            notice = encode_round_ended(sum(game.rounds_won), ended.result, ended.tricks)
+            notice = self._encoder.round_ended(sum(game.rounds_won), ended.result, ended.tricks)
             for seat in self.seats:
                 seat.connection.notify(seat.addressed + notice)
         if game.winning_side is None:

@@ -18,11 +18,14 @@ FORMAT_VERSION = 1
 
 _MOST_MICROSECONDS = 2**32 - 1
 _ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
+_MOVE_ELAPSED = b"\x18"
 _MOVES = [
-    [replay_pb2.Move(seat=seat, action=action_to_message(action)).SerializeToString() for action in ACTIONS]
+    [
+        replay_pb2.Move(seat=seat, action=action_to_message(action)).SerializeToString() + _MOVE_ELAPSED
+        for action in ACTIONS
+    ]
     for seat in range(4)
 ]
-_MOVE_ELAPSED = b"\x18"
 _ROUND_MOVE = b"\x0a"
 _REPLAY_ROUND = b"\x42"
 
@@ -59,6 +62,7 @@ class Scoresheet:
     __slots__ = (
         "_actions",
         "_began",
+        "_earlier_moves",
         "_fixture",
         "_moves",
         "_points",
@@ -74,14 +78,15 @@ class Scoresheet:
         self._fixture = fixture
         self._began = time.time_ns() // 1_000_000
         self._actions = bytearray()
-        self._moves: list[bytes] = []
+        self._moves = bytearray()
+        self._earlier_moves = 0
         self._rounds = b""
         self._points = (0, 0)
         self._thinking = (array("I"), array("I"))
 
     @property
     def moves_in_round(self) -> int:
-        return len(self._moves)
+        return len(self._actions) - self._earlier_moves
 
     def move(
         self, seat: int, action: Action, seconds: float, note: str = "", substituted: bool = False
@@ -90,18 +95,19 @@ class Scoresheet:
         microseconds = int(seconds * 1e6)
         if microseconds > _MOST_MICROSECONDS:
             microseconds = _MOST_MICROSECONDS
-        move = _MOVES[seat][number] + _MOVE_ELAPSED + varint(microseconds)
+        move = _MOVES[seat][number] + varint(microseconds)
         if note or substituted:
             move += replay_pb2.Move(note=note, substituted=substituted).SerializeToString()
-        self._moves.append(_ROUND_MOVE + varint(len(move)) + move)
+        self._moves += _ROUND_MOVE + varint(len(move)) + move
         self._actions.append(number)
         if not substituted:
             self._thinking[seat & 1].append(microseconds)
 
     def end_round(self, result: RoundResult | None) -> None:
         """`result` is None where the match ends inside the round."""
-        record = b"".join(self._moves)
+        record = bytes(self._moves)
         self._moves.clear()
+        self._earlier_moves = len(self._actions)
         if result:
             record += replay_pb2.RoundRecord(result=round_result_to_message(result)).SerializeToString()
             self._points = (self._points[0] + result.points[0], self._points[1] + result.points[1])

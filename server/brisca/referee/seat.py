@@ -4,8 +4,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from brisca.v1 import match_pb2, referee_pb2
-from brisca.wire.encoder import TurnEncoder, encode_clock
-from brisca.wire.turns import seat_seed
+from brisca.wire.encoder import encode_clock
 
 if TYPE_CHECKING:
     from brisca.referee.connection import Connection
@@ -19,7 +18,6 @@ class Seat:
         "addressed",
         "bank",
         "connection",
-        "encoder",
         "faults",
         "free",
         "full_clock",
@@ -38,7 +36,6 @@ class Seat:
         self.match = match
         self.number = number
         self.connection = connection
-        self.encoder = TurnEncoder(match.fixture.match_id, seat_seed(match.fixture.key, number))
         self.addressed = referee_pb2.Notice(match_id=match.fixture.match_id, seat=number).SerializeToString()
         """The start of each of its notices."""
         self.faults = 0

@@ -116,6 +116,8 @@ class _Call:
             except Refusal as refusal:
                 self.close(refusal.status, str(refusal))
             bot.hall.settle()
+            # The writers go first: the next read can be set up while the bots think.
+            await asyncio.sleep(0)
 
     def _greet(self, data: bytes) -> int:
         hello = parse_hello(data)

@@ -6,6 +6,7 @@ once and then joined, and only the framing is written here. The result parses to
 misses than it saves.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from brisca.rules import DECK, Card, Exchange, RoundResult, Trick, View
@@ -36,6 +37,7 @@ _legal = {
 }.__getitem__
 _FACE_UP = {card: game_pb2.Observation(face_up=card).SerializeToString() for card in DECK}  # type: ignore[arg-type]
 _STOCK = [game_pb2.Observation(stock_size=size).SerializeToString() for size in range(len(DECK))]
+_SEAT = [game_pb2.Observation(seat=seat).SerializeToString() for seat in range(4)]
 _LEADER = [game_pb2.Trick(leader=seat).SerializeToString() for seat in range(4)]
 _WINNER = [game_pb2.Trick(winning_seat=seat).SerializeToString() for seat in range(4)]
 _join = b"".join
@@ -48,34 +50,48 @@ def varint(number: int) -> bytes:
 
 
 class TurnEncoder:
-    """Encodes the successive views of one seat in one match."""
+    """Encodes the successive views of one match. Its seats share the encoding of what they have all seen."""
 
-    __slots__ = ("_constant", "_exchanges", "_round", "_round_so_far", "_tricks")
+    __slots__ = ("_constants", "_exchanges", "_history", "_round", "_tricks")
 
-    def __init__(self, match_id: str, seed: int) -> None:
-        self._constant = (
+    def __init__(self, match_id: str, seeds: Sequence[int]) -> None:
+        """`seeds` are by seat."""
+        self._constants = [
             referee_pb2.Turn(match_id=match_id, seed=seed).SerializeToString() + _TURN_OBSERVATION
-        )
-        self._round = self._tricks = self._exchanges = 0
-        self._round_so_far = b""
+            for seed in seeds
+        ]
+        self._round = self._exchanges = 0
+        self._tricks: list[bytes] = []
+        self._history = b""
+
+    def round_ended(self, number: int, result: RoundResult, tricks: tuple[Trick, ...]) -> bytes:
+        """A Notice without its match and seat."""
+        head = referee_pb2.RoundEnded(
+            round=number, result=round_result_to_message(result)
+        ).SerializeToString()
+        known = self._tricks if number == self._round else []
+        ended = _ROUND_ENDED_TRICK.join([head, *known, *map(_trick, tricks[len(known) :])])
+        return _NOTICE_ROUND_ENDED + varint(len(ended)) + ended
 
     def encode(self, view: View) -> bytes:
         """A Turn without its id and clock, which `frame_turn` adds each time that it is sent."""
-        _, _, number, _, hand, _, face_up, stock, leader, table, tricks, exchanges, points, _, legal = view[:]
+        _, seat, number, _, hand, _, face_up, stock, leader, table, tricks, exchanges, points, _, legal = (
+            view[:]
+        )
         if number != self._round:
-            self._round, self._round_so_far = number, _opening(view)
-            self._tricks = self._exchanges = 0
-        while self._tricks < len(tricks):
-            self._round_so_far += _OBSERVATION_TRICK + _trick(tricks[self._tricks])
-            self._tricks += 1
+            self._round, self._exchanges, self._tricks, self._history = number, 0, [], _opening(view)
+        while len(self._tricks) < len(tricks):
+            self._tricks.append(trick := _trick(tricks[len(self._tricks)]))
+            self._history += _OBSERVATION_TRICK + trick
         while self._exchanges < len(exchanges):
-            self._round_so_far += _exchange(exchanges[self._exchanges])
+            self._history += _exchange(exchanges[self._exchanges])
             self._exchanges += 1
         held = _join(map(_card, hand))
         played = _LEADER[leader] + _trick_cards(table) if table else _LEADER[leader]
         observation = _join(
             (
-                self._round_so_far,
+                self._history,
+                _SEAT[seat],
                 _OBSERVATION_HAND,
                 _VARINTS[len(held)],
                 held,
@@ -89,7 +105,7 @@ class TurnEncoder:
                 _VARINTS[points[1]],
             )
         )
-        return _join([self._constant, _VARINTS[len(observation)], observation, *map(_legal, legal)])
+        return _join([self._constants[seat], _VARINTS[len(observation)], observation, *map(_legal, legal)])
 
 
 def frame_turn(turn_id: int, turn: bytes, clock: bytes) -> bytes:
@@ -109,17 +125,9 @@ def encode_clock(move_ms: int, bank_ms: int) -> bytes:
     return referee_pb2.Turn(clock=match_pb2.Clock(move_ms=move_ms, bank_ms=bank_ms)).SerializeToString()
 
 
-def encode_round_ended(number: int, result: RoundResult, tricks: tuple[Trick, ...]) -> bytes:
-    """A Notice without its match and seat."""
-    head = referee_pb2.RoundEnded(round=number, result=round_result_to_message(result)).SerializeToString()
-    ended = _ROUND_ENDED_TRICK.join([head, *map(_trick, tricks)])
-    return _NOTICE_ROUND_ENDED + varint(len(ended)) + ended
-
-
 def _opening(view: View) -> bytes:
     return game_pb2.Observation(
         rules=rules_to_message(view.rules),
-        seat=view.seat,
         round=view.round,
         dealer=view.dealer,
         trump=view.trump,  # type: ignore[arg-type]
