@@ -144,3 +144,13 @@ def test_a_process_that_hangs_in_a_batch_is_replaced_once_however_long_the_next_
     ana.bot.close("UNAVAILABLE", "its process is being replaced")
     bench.wait(30)
     assert (bench.failures, ana.bot.keeper.replaced) == ([], 1)
+
+
+@in_loop
+def test_a_bot_that_always_has_more_to_do_still_gives_up_its_core():
+    bench = Bench(cores=1)
+    ana, cy = bench.connect(launched=True, matches_at_once=3), bench.connect("cy", launched=True)
+    bench.start(ana, 3)
+    bench.start(cy)
+    ana.answer()
+    assert (len(ana.turns), len(cy.turns)) == (0, 1)

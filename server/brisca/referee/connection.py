@@ -175,9 +175,7 @@ class Connection:
         if self._open and not self._threaded:
             return 0
         cores = self._hall.cores
-        if self.bot.keeper and (
-            (self._open and cores.wanted) or not cores.take(self, quick=self.bot.pace.quick)
-        ):
+        if self.bot.keeper and ((self._open and cores.wanted) or not cores.take(self)):
             return 0
         return self.width.turns - len(self._open)
 
@@ -280,6 +278,8 @@ class Connection:
         if waste < len(replies):
             self._start_clocks(now)
             self._time_round(now)
+            if not self._open and not self._owed:
+                self._hall.cores.release(self)  # Or a bot that always has more to do would keep it.
             self.touch()
         return waste
 

@@ -2,8 +2,6 @@
 
 from typing import Protocol
 
-_WHOLE = 2
-
 
 class Thinker(Protocol):
     def touch(self) -> None: ...
@@ -12,37 +10,30 @@ class Thinker(Protocol):
 class Cores:
     """A bot holds a core while it has turns open. Until it gets one its turns wait, their clocks stopped.
 
-    A quick bot holds half of one, since it is mostly waiting for the referee.
+    More turns gather meanwhile, so this also fills the batches of quick bots.
     """
 
     def __init__(self, cores: int) -> None:
-        self._free = cores * _WHOLE
-        self._held: dict[Thinker, int] = {}
-        self._queue: dict[Thinker, int] = {}
+        self._cores = cores
+        self._holders: set[Thinker] = set()
+        self._queue: dict[Thinker, None] = {}
 
     @property
     def wanted(self) -> bool:
         return bool(self._queue)
 
-    def take(self, thinker: Thinker, *, quick: bool) -> bool:
+    def take(self, thinker: Thinker) -> bool:
         """Whether `thinker` may think now. If not, it is touched when it may."""
-        if thinker in self._held:
+        if thinker in self._holders or len(self._holders) < self._cores:
+            self._holders.add(thinker)
             return True
-        share = 1 if quick else _WHOLE
-        if self._queue or share > self._free:
-            self._queue.setdefault(thinker, share)
-            return False
-        self._free -= share
-        self._held[thinker] = share
-        return True
+        self._queue[thinker] = None
+        return False
 
     def release(self, thinker: Thinker) -> None:
-        self._free += self._held.pop(thinker, 0)
-        while self._queue:
-            first, share = next(iter(self._queue.items()))
-            if share > self._free:
-                return
+        self._holders.discard(thinker)
+        if self._queue and len(self._holders) < self._cores:
+            first = next(iter(self._queue))
             del self._queue[first]
-            self._free -= share
-            self._held[first] = share
+            self._holders.add(first)
             first.touch()

@@ -55,6 +55,10 @@ class Hall:
             self._due = True
             asyncio.get_running_loop().call_soon(self.settle)
 
+    def expect_settling(self) -> None:
+        """The caller will call `settle` before it yields, so nothing need be scheduled."""
+        self._due = True
+
     def settle(self) -> None:
         """Start the matches that there is room for, and only then send, so that batches are full."""
         try:

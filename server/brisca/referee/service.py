@@ -109,6 +109,7 @@ class _Call:
                 return
             if data is grpc.aio.EOF or self._ending.done():
                 return
+            bot.hall.expect_settling()
             try:
                 waste = self._connection.receive(data) if self._connection else self._greet(data)
                 if waste and not bot.allowance.spend(waste):

@@ -15,6 +15,7 @@ from brisca.v1 import game_pb2, match_pb2, referee_pb2
 from brisca.wire.game import action_to_message, exchange_to_message, round_result_to_message, rules_to_message
 
 _TWO_BYTES = 2**14
+_LONGEST_TURN = 1024
 _VARINTS = [bytes([n]) if n < 128 else bytes([n & 127 | 128, n >> 7]) for n in range(_TWO_BYTES)]
 
 # A field's tag is its number times 8, plus 2 if a length follows.
@@ -30,6 +31,7 @@ _NOTICE_ROUND_ENDED = b"\x22"
 _RESPONSE_NOTICE = b"\x12"
 _RESPONSE_TURN = b"\x1a"
 
+_TURN_HEADS = [_RESPONSE_TURN + _VARINTS[size + 1] + _TURN_ID for size in range(_LONGEST_TURN)]
 _card = {card: _VARINTS[card] for card in DECK}.__getitem__
 _legal = {
     action: referee_pb2.Turn(legal_actions=[action_to_message(action)]).SerializeToString()
@@ -87,7 +89,6 @@ class TurnEncoder:
             self._history += _exchange(exchanges[self._exchanges])
             self._exchanges += 1
         held = _join(map(_card, hand))
-        played = _LEADER[leader] + _trick_cards(table) if table else _LEADER[leader]
         observation = _join(
             (
                 self._history,
@@ -97,9 +98,7 @@ class TurnEncoder:
                 held,
                 _FACE_UP[face_up],
                 _STOCK[stock],
-                _OBSERVATION_TABLE,
-                _VARINTS[len(played)],
-                played,
+                _table(leader, table),
                 _OBSERVATION_POINTS,
                 _VARINTS[points[0]],
                 _VARINTS[points[1]],
@@ -111,8 +110,7 @@ class TurnEncoder:
 def frame_turn(turn_id: int, turn: bytes, clock: bytes) -> bytes:
     """A PlayResponse of one turn. Several, joined, are a batch."""
     number = varint(turn_id)
-    size = len(_TURN_ID) + len(number) + len(turn) + len(clock)
-    return _join((_RESPONSE_TURN, _VARINTS[size], _TURN_ID, number, turn, clock))
+    return _TURN_HEADS[len(number) + len(turn) + len(clock)] + number + turn + clock
 
 
 def frame_notice(notice: bytes) -> bytes:
@@ -133,6 +131,12 @@ def _opening(view: View) -> bytes:
         trump=view.trump,  # type: ignore[arg-type]
         rounds_won=view.rounds_won,
     ).SerializeToString()
+
+
+@lru_cache(maxsize=256)  # Enough for every table that two players can see.
+def _table(leader: int, cards: tuple[Card, ...]) -> bytes:
+    played = _LEADER[leader] + _trick_cards(cards) if cards else _LEADER[leader]
+    return _OBSERVATION_TABLE + _VARINTS[len(played)] + played
 
 
 def _trick(trick: Trick) -> bytes:
