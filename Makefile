@@ -11,7 +11,7 @@ demo: .venv/.installed
 	$(BIN)/brisca run house:random house:greedy house:heuristic --matches 200
 
 test: .venv/.dev
-	$(BIN)/pytest -n 3 -m "not slow"
+	$(BIN)/pytest -n 4 --dist worksteal -m "not slow"
 
 test-slow: .venv/.all
 	$(BIN)/pytest -n 2 --dist loadgroup -m slow
@@ -28,6 +28,7 @@ lint: .venv/.all .tools/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy scripts
 	$(BIN)/lint-imports
 	.tools/protoc/bin/buf lint proto
 

@@ -4,6 +4,8 @@ import pty
 import select
 import subprocess
 
+import pytest
+
 from tests.e2e.referee import Referee
 from tests.e2e.support import BRISCA, brisca, replays, wait_for
 
@@ -42,6 +44,7 @@ def test_the_gate_is_shut_unless_h1_is_accepted(tmp_path):
     assert (capped["duel"]["verdict"], capped["matches"]) == ("undecided", 3)
 
 
+@pytest.mark.slow
 def test_an_interrupted_duel_resumes_to_the_same_answer(tmp_path):
     event = ("house:greedy", "house:random", "--sprt", 0, 2, "--rounds-to-win", 1, "--seed", "x")
     with Referee(tmp_path / "out", *event, command="duel") as first:

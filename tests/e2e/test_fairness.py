@@ -31,6 +31,7 @@ def test_a_referee_that_is_stopped_ten_times_blames_nobody(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "matches"), [("always", 2), ("in_the_endgame", 24), ("model", 64)])
+@pytest.mark.slow
 def test_a_slow_bot_within_its_time_gets_no_fault(tmp_path, name, matches):
     summary = run_json(
         paced(name), "house:random", "--matches", matches, "--move-time", "400ms", *ONE_ROUND, cwd=tmp_path

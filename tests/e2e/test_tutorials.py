@@ -57,6 +57,7 @@ def test_the_learning_pages_code_runs():
     python("-c", code)
 
 
+@pytest.mark.slow
 def test_a_briefly_trained_policy_beats_random_play_through_the_referee(tmp_path):
     python(EXAMPLES / "train_policy.py", tmp_path / "policy.npy", 600)
     bot = f"'{EXAMPLES / 'policy_bot.py'}' '{tmp_path / 'policy.npy'}'"

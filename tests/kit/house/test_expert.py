@@ -84,6 +84,7 @@ def test_makes_a_legal_move_and_the_same_one_again(rules, seed):
 
 
 @pytest.mark.parametrize(("players", "rounds"), [(2, 100), pytest.param(4, 200, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_beats_the_heuristic(players, rounds):
     assert share_won(expert.choose, heuristic.choose, Rules(players, 1), rounds) > 0.58
 
