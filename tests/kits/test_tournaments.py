@@ -32,7 +32,7 @@ def test_a_new_project_passes_every_check(project, language):
 def moves(tmp_path_factory):
     def moves(folder, players):
         out = tmp_path_factory.mktemp("moves") / "out"
-        settings = ("--seed", "kits", "--matches", 30, "--players", players, "--black-hand", *ROOMY)
+        settings = ("--seed", "kits1", "--matches", 30, "--players", players, "--black-hand", *ROOMY)
         summary = run_json(f"starter={folder}", "house:random", *settings, "--concurrency", 1, "--out", out)
         assert_no_fault(summary)
         return [

@@ -52,7 +52,7 @@ def print_matches(tournament: Tournament, entrants: Sequence[Entrant], results: 
         line = f"{result.match_id!s:{id_width}}  {cells[winner]}  {cells[loser]}  {rounds:>6}  {points:>7}"
         print(f"{line}  {'; '.join(remarks)}".rstrip())
     sys.stdout.flush()
-    print(count(listed, "match") if listed else "No such match is stored.", file=sys.stderr)
+    print(count(listed, "match") if listed else "No stored match fits.", file=sys.stderr)
 
 
 def _remarks(result: Result, names: dict[int, str]) -> list[str]:

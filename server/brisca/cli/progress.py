@@ -44,7 +44,7 @@ class Commentary:
         if self._moves and not failure:
             seconds = time.monotonic() - self._began
             say(
-                f"Played {count(self._matches, 'match')} in {duration(seconds)}, "
+                f"Played {count(self._matches, 'match')} in {duration(round(seconds, 1) or seconds)}, "
                 f"at {self._moves / seconds:,.0f} moves a second."
             )
 
@@ -122,8 +122,10 @@ def _progress_bar(director: Director) -> "Progress":
     from rich.console import Console
 
     bar = progress.Progress(
+        progress.SpinnerColumn(),  # Batched matches end together, so the bar may stand still at first.
         progress.BarColumn(bar_width=None),
         progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
         progress.TimeRemainingColumn(),
         progress.TextColumn("{task.description}", markup=False),
         console=Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True),

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import shlex
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -40,7 +41,8 @@ def new_folder(out: Path | None, name: str) -> Iterator[Folder]:
 
 def _used(out: Path) -> UsageError:
     return UsageError(
-        f"{out} already holds a tournament. Finish it with `brisca resume {out}`, or choose another --out."
+        f"{out} already holds a tournament. Choose another --out, or go on with that one: "
+        f"brisca resume {shlex.quote(str(out))}"
     )
 
 
