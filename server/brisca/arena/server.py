@@ -67,9 +67,8 @@ async def serve(
         gate.open(service, log)
         await asyncio.to_thread(home.publish, replace(listening, address=site.address), site.local_address)
         tls = ", with TLS" if listening.tls_cert else ""
-        say(
-            f"The arena is open at {site.address}{tls}, with {count(len(registry.with_tokens()), 'bot')} registered."
-        )
+        registered = count(len(registry.with_tokens()), "bot")
+        say(f"The arena is open at {site.address}{tls}, with {registered} registered.")
         sweeper = asyncio.create_task(_sweep())
         stack.callback(sweeper.cancel)
         if settings.every:
