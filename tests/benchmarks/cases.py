@@ -119,7 +119,7 @@ def crowd(folder):
         folder / "out", *bots, "--matches", 2, "--rounds-to-win", 1, preexec_fn=few_descriptors
     ) as referee:
         assert referee.address
-        players = referee.start([sys.executable, Path(__file__).with_name("crowd.py"), referee.folder, 2])
+        players = referee.start([sys.executable, Path(__file__).with_name("crowd.py"), referee.folder, 1])
         sockets = 0
         while players.poll() is None:
             sockets = max(sockets, psutil.Process(referee.process.pid).num_fds())

@@ -136,3 +136,14 @@ def test_seats_that_no_copy_will_ever_have_room_for_are_given_up():
         assert a2.turns or b2.turns
         a2.answer()
         b2.answer()
+
+
+@in_loop
+def test_a_crowd_at_the_door_holds_up_new_matches_but_not_for_ever():
+    bench = Bench()
+    rush = []
+    for _ in range(300):
+        bench.hall.arrive()
+        rush.append(bench.hall.in_a_rush)
+        bench.wait(0.1)
+    assert (rush[0], rush[30], rush[-1]) == (False, True, False)

@@ -3,11 +3,16 @@
 import asyncio
 import itertools
 from collections.abc import Callable
+from math import inf
 from typing import Any, Protocol
 
 from brisca.referee import limits
 from brisca.referee.clock import RefereeClock
 from brisca.referee.cores import Cores
+
+_RUSH_ARRIVALS = 20
+_RUSH_GAP = 0.2
+_LONGEST_RUSH = 20.0
 
 
 class Log(Protocol):
@@ -26,6 +31,22 @@ class Hall:
         self._seatings: dict[Callable[[], None], None] = {}
         self._sendings: dict[Callable[[], None], None] = {}
         self._due = False
+        self._arrivals = 0
+        self._first_arrival = self._last_arrival = -inf
+
+    def arrive(self) -> None:
+        """A remote bot has opened a stream."""
+        now = self.clock.now()
+        if now > self._last_arrival + _RUSH_GAP:
+            self._arrivals, self._first_arrival = 0, now
+        self._arrivals += 1
+        self._last_arrival = now
+
+    @property
+    def in_a_rush(self) -> bool:
+        """Whether a crowd is connecting. No match starts then, or play would keep the rest out."""
+        until = min(self._last_arrival + _RUSH_GAP, self._first_arrival + _LONGEST_RUSH)
+        return self._arrivals >= _RUSH_ARRIVALS and self.clock.now() < until
 
     @property
     def matches_for_each(self) -> int:

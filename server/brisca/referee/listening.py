@@ -127,6 +127,10 @@ def _options() -> Sequence[tuple[str, int]]:
         ("grpc.server_handshake_timeout_ms", limits.IDLE_TCP_SECONDS * 1000),
         ("grpc.max_connection_idle_ms", limits.IDLE_TCP_SECONDS * 1000),
         ("grpc.max_concurrent_streams", 1024),
+        # Calls are accepted one at a time, and by default those that queue for long are cancelled.
+        ("grpc.server.max_pending_requests", limits.TCP_CONNECTIONS),
+        ("grpc.server.max_pending_requests_hard_limit", 2 * limits.TCP_CONNECTIONS),
+        ("grpc.server_max_unrequested_time_in_server", 600),
         ("grpc.keepalive_time_ms", 20_000),
         ("grpc.keepalive_timeout_ms", 20_000),
         ("grpc.http2.ping_timeout_ms", 20_000),

@@ -74,6 +74,8 @@ class _Call:
         bot = self._bot
         bot.streams.add(self)
         bot.hall.streams += 1
+        if not bot.keeper:
+            bot.hall.arrive()
         bot.hall.clock.call_at(bot.hall.clock.now() + limits.HELLO_SECONDS, self._demand_hello)
         reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
         bot.hall.watch(reader)

@@ -127,7 +127,7 @@ class Table:
         room, lane = self._room, self.lane
         if not self._claiming or room.desk.behind or any(entry in room.desk.bench for entry in lane.sides):
             return
-        while lane.may_take:
+        while lane.may_take and not room.hall.in_a_rush:
             chosen = {}
             for bot in self._bots:
                 if not (connection := self._roomiest(bot)):
