@@ -134,4 +134,4 @@ class Tournaments:
         remotes = {name: bot.pace for name, bot in self._site.remotes.items()}
         for name, pace in {**self._site.pool.paces, **remotes}.items():
             if name not in busy:
-                pace.pinned = False
+                pace.pinned = pace.slow = False

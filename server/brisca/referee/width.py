@@ -16,6 +16,9 @@ class Pace:
     pinned: bool = False
     """A bet on its speed was lost, and there will be no other."""
     quick: bool = False
+    """It has earned a good width."""
+    slow: bool = False
+    """It has shown that it will not. A newcomer is neither."""
     parallel_turns: int = 1
 
 
@@ -25,13 +28,14 @@ class Width:
         self._least = self._turns = pace.parallel_turns = parallel_turns
         self._most = matches_at_once
         self._launched = launched
+        pace.slow = pace.slow or matches_at_once < _QUICK_WIDTH * parallel_turns
 
     @property
     def turns(self) -> int:
         return self._least if self._pace.pinned else self._turns
 
     def pin(self) -> None:
-        self._pace.pinned, self._pace.quick = True, False
+        self._pace.pinned, self._pace.quick, self._pace.slow = True, False, True
 
     def observe(self, answers: int, seconds: float, free_time: float) -> bool:
         """Learn from one whole round of answers, and say whether the width grew."""
@@ -42,6 +46,8 @@ class Width:
         full_round = seconds * max(self._turns / max(answers, self._least), 1)
         # A launched bot that is not this quick gains nothing from batches, and takes its opponent's core.
         each = seconds / answers if self._launched else 0.0
+        if not self._pace.quick and self._most >= _QUICK_WIDTH * self._least:
+            self._pace.slow = each > _SLOW_TURN
         if full_round < budget and each <= _QUICK_TURN and self._turns < self._most:
             self._resize(min(2 * self._turns, self._most))
             return True

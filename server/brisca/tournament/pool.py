@@ -10,7 +10,7 @@ from brisca.referee.width import Pace
 from brisca.tournament.schedule import Entry
 from brisca.tournament.worker import User, Worker, Workshop
 
-WARM_PROCESSES = 96
+WARM_PROCESSES = 128
 _LEAST_FREE_MEMORY = 0.2
 
 

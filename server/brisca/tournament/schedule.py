@@ -15,7 +15,7 @@ from brisca.referee.scoresheet import FinishedMatch
 from brisca.referee.terms import Fixture, Terms
 from brisca.tournament.settings import Settings
 
-_BLOCK = 16
+_BLOCK = 32
 
 
 @dataclass(frozen=True, eq=False)

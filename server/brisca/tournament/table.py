@@ -17,6 +17,7 @@ from brisca.tournament.worker import Worker
 from brisca.v1 import match_pb2
 
 _FULL_BATCH = 256
+_SHARED_BATCHES_FOR_A_CORE = 4
 _REMOTE_TABLES_FOR_A_QUICK_PROCESS = 32
 _SETBACKS = {
     match_pb2.FAULT_KIND_TIMEOUT: "a timeout",
@@ -60,10 +61,8 @@ class Table:
     @property
     def burden(self) -> float:
         """A whole process on each seat, unless the bots are quick and the matches too few to fill a batch."""
-        if (
-            not all(pace.quick for pace in self._paces)
-            or (self._room.matches_at_once or _FULL_BATCH) < _FULL_BATCH
-        ):
+        capped = (self._room.matches_at_once or _FULL_BATCH) < _FULL_BATCH
+        if capped or any(pace.slow for pace in self._paces) or not any(pace.quick for pace in self._paces):
             return 1.0
         if self.lane.contest.remotes:
             return 1 / _REMOTE_TABLES_FOR_A_QUICK_PROCESS
@@ -72,7 +71,10 @@ class Table:
     @property
     def load(self) -> float:
         """Its part of `concurrency`. A line-up that waits on the network takes none."""
-        return 0.0 if self.lane.contest.remotes else self.burden
+        if self.lane.contest.remotes:
+            return 0.0
+        burden = self.burden
+        return burden if burden == 1 else burden / _SHARED_BATCHES_FOR_A_CORE
 
     def open(self) -> bool:
         """False if the pool has no room yet."""

@@ -21,6 +21,7 @@ _PAIRINGS_FOR_A_REMOTE_BOT = 8
 _LOOKAHEAD = 5000
 _CHORES_AT_ONCE = 200
 _REVIEW_SECONDS = 0.1
+_LONGEST_REST = 0.4
 _REST = 20
 """Planning rests for this many times as long as it worked, so that it never crowds out the moves."""
 
@@ -71,7 +72,7 @@ class Venue:
                 began = time.thread_time()
                 self._plan()
                 await asyncio.sleep(
-                    0 if self._gifts else min((time.thread_time() - began) * _REST, _REVIEW_SECONDS)
+                    0 if self._gifts else min((time.thread_time() - began) * _REST, _LONGEST_REST)
                 )
         finally:
             self._watches.close()
