@@ -25,8 +25,9 @@ from brisca.tournament.venue import Venue
 from brisca.v1 import replay_pb2
 
 _MOVES_IN_A_ROUND = 40
+_PROMPT_MICROSECONDS = 5000
 _TIMED_ROUNDS = 3000
-_TIMED_SECONDS = 20
+_TIMED_SECONDS = 60
 _LONGEST_TIMED_PAIRING = 300
 
 
@@ -136,15 +137,20 @@ async def _playing_time(site: Site, schedule: Schedule, notes: _Notes) -> float:
         for name, times in notes.thinking.items()
         if times
     }
-    quick = replace(schedule, entries=[entry for entry in schedule.entries if paces[entry.name].quick])
-    names = {entry.name for entry in quick.entries}
+    # One short deal on a busy machine may not be enough for a quick bot to earn its width.
+    prompt = {
+        name
+        for name, times in notes.thinking.items()
+        if times and statistics.median(times) < _PROMPT_MICROSECONDS
+    }
+    quick = replace(schedule, entries=[entry for entry in schedule.entries if entry.name in prompt])
     thinking = sum(
         pairing.matches
         * rounds
         * _MOVES_IN_A_ROUND
         * statistics.fmean(move.get(side.name, 0) for side in pairing.sides)
         for pairing in schedule.pairings()
-        if any(side.name not in names for side in pairing.sides)
+        if any(side.name not in prompt for side in pairing.sides)
     )
     if not quick.matches:
         return thinking / site.concurrency
