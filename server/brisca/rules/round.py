@@ -13,17 +13,20 @@ from brisca.rules.tricks import Exchange, Trick, beats
 
 HAND_SIZE = 3
 
-# Search bots and the referee spend their time in this module, so what can be looked up is.
+# Search bots and the referee spend their time in this module, so what can be looked up is, and two
+# players have a path of their own.
 _EXCHANGE_CARDS = {card: exchange_card_for(card) for card in DECK}
 _BLACK_HANDS = {suit: [Card.of(suit, number) for number in (1, 3, 12)] for suit in Suit}
 _POINTS = {card: card.points for card in DECK}
 _TAKERS = {
     trump: {best: {card for card in DECK if beats(card, best, trump)} for best in DECK} for trump in Suit
 }
-_SEATS_FROM = {n: [[(first + i) % n for i in range(n)] for first in range(n)] for n in (2, 4)}
+_FOUR_SEATS_FROM = [[(first + i) % 4 for i in range(4)] for first in range(4)]
 _EXCHANGES = {card: Action.exchange(card) for card in DECK}
 _WINNING_SEAT = attrgetter("winning_seat")
 _WHO_AND_WHEN = attrgetter("seat", "tricks_played")
+_card = {card: card for card in DECK}.__getitem__
+_play = PLAYS.__getitem__
 _PLAY = ActionKind.PLAY
 _new_tuple = tuple.__new__
 
@@ -52,6 +55,7 @@ class Round:
     """
 
     __slots__ = (
+        "_swap",
         "dealer",
         "exchanges",
         "face_up",
@@ -75,6 +79,8 @@ class Round:
     """Drawn from the end of the list, so the face-up card is the first."""
     face_up: Card
     """The card under the stock, or the one that lay there last."""
+    _swap: Card | None
+    """What may be given for it. Hands hold members of Card alone, so it can be sought by identity."""
     trump: Suit
     leader: int
     table: tuple[Card, ...]
@@ -99,6 +105,7 @@ class Round:
         ]
         self.face_up = deck[dealt]
         self.trump = self.face_up.suit
+        self._swap = _EXCHANGE_CARDS[self.face_up]
         self.stock = [self.face_up, *deck[:dealt:-1]]
         self.table = self.tricks = self.exchanges = ()
         self.points = (0, 0)
@@ -123,9 +130,10 @@ class Round:
         self = cls.__new__(cls)
         self.rules = rules
         self.dealer = dealer
-        self.hands = [sorted(hand) for hand in hands]
+        self.hands = [sorted(map(_card, hand)) for hand in hands]
         self.stock = list(stock)
         self.face_up = face_up
+        self._swap = _EXCHANGE_CARDS[face_up]
         self.trump = face_up.suit
         self.leader = leader
         self.table = tuple(table)
@@ -143,6 +151,7 @@ class Round:
         twin.hands = [hand[:] for hand in self.hands]
         twin.stock = self.stock[:]
         twin.face_up = self.face_up
+        twin._swap = self._swap
         twin.trump = self.trump
         twin.leader = self.leader
         twin.table = self.table
@@ -164,7 +173,7 @@ class Round:
     def may_exchange(self, seat: int) -> bool:
         return (
             self.rules.exchange
-            and _EXCHANGE_CARDS[self.face_up] in self.hands[seat]
+            and self._swap in self.hands[seat]
             and len(self.stock) > 0
             and self.has_won_a_trick(seat)
             and not self.exchanged_this_trick(seat)
@@ -175,16 +184,15 @@ class Round:
 
     def legal_actions(self) -> list[Action]:
         """For the seat to move: the plays in hand order, then an exchange, then a Black Hand."""
-        if self.result:
+        if self.result is not None:
             return []
         hand = self.hands[self.to_move]
-        if len(hand) == HAND_SIZE:
-            low, middle, high = hand
-            actions = [PLAYS[low], PLAYS[middle], PLAYS[high]]
-        else:
-            actions = [PLAYS[card] for card in hand]
-        swap = _EXCHANGE_CARDS[self.face_up]
-        if swap and swap in hand and self.may_exchange(self.to_move):
+        if len(hand) < HAND_SIZE:  # The stock is gone, and a Black Hand takes three cards.
+            return [*map(_play, hand)]
+        low, middle, high = hand
+        actions = [PLAYS[low], PLAYS[middle], PLAYS[high]]
+        swap = self._swap
+        if (swap is low or swap is middle or swap is high) and self.may_exchange(self.to_move):
             actions.append(_EXCHANGES[swap])
         if self.rules.black_hand and self.may_show_black_hand(self.to_move):
             actions.append(BLACK_HAND)
@@ -192,19 +200,41 @@ class Round:
 
     def apply(self, action: Action) -> None:
         """Make a move for the seat to move, or raise IllegalAction and change nothing."""
+        seat, card = self.to_move, action.card
+        if card is None or action.kind is not _PLAY or self.result is not None:
+            self._apply_other(action)
+            return
+        try:
+            self.hands[seat].remove(card)
+        except ValueError:
+            raise IllegalAction(self._why_not(action)) from None
+        table = self.table
+        if not table:
+            self.table, self.to_move = (card,), (seat + 1) % self.rules.players
+        elif self.rules.players == 2:
+            (led,) = table
+            winner = seat if card in _TAKERS[self.trump][led] else self.leader
+            self._take_trick((led, card), winner, _POINTS[led] + _POINTS[card])
+        else:
+            self._follow_among_four(card)
+
+    def _follow_among_four(self, card: Card) -> None:
+        table = (*self.table, card)
+        if len(table) < 4:
+            self.table, self.to_move = table, (self.to_move + 1) % 4
+            return
+        takers, best, points = _TAKERS[self.trump], table[0], 0
+        for played in table:
+            points += _POINTS[played]
+            if played in takers[best]:
+                best = played
+        self._take_trick(table, (self.leader + table.index(best)) % 4, points)
+
+    def _apply_other(self, action: Action) -> None:
         kind, card = action
-        hand = self.hands[self.to_move]
-        if kind is _PLAY and card in hand and not self.result:
-            hand.remove(card)
-            self.table = table = self.table + (card,)  # noqa: RUF005 (unpacking goes through a list)
-            players = len(self.hands)
-            if len(table) == players:
-                self._finish_trick()
-            else:
-                self.to_move = (self.to_move + 1) % players
-        elif action not in self.legal_actions():
+        if action not in self.legal_actions():
             raise IllegalAction(self._why_not(action))
-        elif card is None:
+        if card is None:
             self.result = RoundResult(self.to_move % 2, self.points, RoundEnding.BLACK_HAND)
         elif kind == ActionKind.EXCHANGE:
             self._exchange(card)
@@ -217,28 +247,25 @@ class Round:
         insort(hand, self.face_up)
         self.exchanges += (Exchange(self.to_move, len(self.tricks), given, self.face_up),)
         self.face_up = self.stock[0] = given
+        self._swap = _EXCHANGE_CARDS[given]
 
-    def _finish_trick(self) -> None:
-        table, hands, stock = self.table, self.hands, self.stock
-        in_order = _SEATS_FROM[len(hands)]
-        best = table[0]
-        takers = _TAKERS[self.trump]
-        taken = 0
-        for card in table:
-            taken += _POINTS[card]
-            if card in takers[best]:
-                best = card
-        winner = in_order[self.leader][table.index(best)]
-        ours, theirs = self.points
-        self.points = (ours, theirs + taken) if winner % 2 else (ours + taken, theirs)
-        self.tricks += (_new_tuple(Trick, (self.leader, table, winner)),)
+    def _take_trick(self, cards: tuple[Card, ...], winner: int, points: int) -> None:
+        if points:
+            ours, theirs = self.points
+            self.points = (ours, theirs + points) if winner % 2 else (ours + points, theirs)
+        self.tricks += (_new_tuple(Trick, (self.leader, cards, winner)),)
         self.table = ()
         self.leader = self.to_move = winner
-        if stock:
-            for seat in in_order[winner]:
+        hands, stock = self.hands, self.stock
+        if not stock:
+            if not hands[winner]:
+                self.result = self._count_points(last_trick_winner=winner)
+        elif self.rules.players == 2:
+            insort(hands[winner], stock.pop())
+            insort(hands[1 - winner], stock.pop())
+        else:
+            for seat in _FOUR_SEATS_FROM[winner]:
                 insort(hands[seat], stock.pop())
-        elif not hands[winner]:
-            self.result = self._count_points(last_trick_winner=winner)
 
     def _count_points(self, last_trick_winner: int) -> RoundResult:
         first, second = self.points
@@ -262,7 +289,7 @@ class Round:
         return f"showed a Black Hand {when}, which is {spell(_BLACK_HANDS[self.trump])}, but {holds}"
 
     def _why_no_exchange(self, card: Card | None) -> str | None:
-        needed = _EXCHANGE_CARDS[self.face_up]
+        needed = self._swap
         if not self.rules.exchange:
             return "this match is played without the exchange"
         if not self.stock:
