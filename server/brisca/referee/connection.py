@@ -199,13 +199,15 @@ class Connection:
             clock = seat.encoded_clock(seat.spent) if seat.spent else seat.full_clock
             frames.append(frame_turn(turn_id, seat.turn, clock))
         self._last_id += len(seats)
-        if self._round is None and self.stream:
+        if self._round is None and self.stream and self.width.learns_from(len(self._open)):
             self._round = _Round(self._last_id, len(self._open), now + seats[0].lag, seats[0].free)
         self._start_clocks(now)
         return frames
 
     def _start_clocks(self, now: float) -> None:
         self._deadline = inf
+        if not self._open:
+            return
         for seat in islice(self._open.values(), self.parallel_turns):
             if seat.started is None:
                 seat.started, seat.stalled = now - seat.spent, self._hall.clock.stalled()
@@ -277,15 +279,15 @@ class Connection:
             seat.match.answer(seat, reply, seconds)
         if waste < len(replies):
             self._start_clocks(now)
-            self._time_round(now)
+            if self._round:
+                self._time_round(self._round, now)
             if not self._open and not self._owed:
                 self._hall.cores.release(self)  # Or a bot that always has more to do would keep it.
             self.touch()
         return waste
 
-    def _time_round(self, now: float) -> None:
-        timed = self._round
-        if timed and next(iter(self._open), inf) > timed.last_id:
+    def _time_round(self, timed: _Round, now: float) -> None:
+        if next(iter(self._open), inf) > timed.last_id:
             self._round = None
             if self.width.observe(timed.size, max(now - timed.began, 0.0), timed.free_time):
                 self.bot.room_changed()

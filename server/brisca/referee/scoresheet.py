@@ -62,7 +62,6 @@ class Scoresheet:
     __slots__ = (
         "_actions",
         "_began",
-        "_earlier_moves",
         "_fixture",
         "_moves",
         "_points",
@@ -78,36 +77,37 @@ class Scoresheet:
         self._fixture = fixture
         self._began = time.time_ns() // 1_000_000
         self._actions = bytearray()
-        self._moves = bytearray()
-        self._earlier_moves = 0
+        self._moves: list[tuple[int, Action, float, str, bool]] = []
+        """Of this round. They are encoded together at its end, when the next turn is not waiting on each."""
         self._rounds = b""
         self._points = (0, 0)
         self._thinking = (array("I"), array("I"))
 
     @property
     def moves_in_round(self) -> int:
-        return len(self._actions) - self._earlier_moves
+        return len(self._moves)
 
     def move(
         self, seat: int, action: Action, seconds: float, note: str = "", substituted: bool = False
     ) -> None:
-        number = _ACTION_NUMBERS[action]
-        microseconds = int(seconds * 1e6)
-        if microseconds > _MOST_MICROSECONDS:
-            microseconds = _MOST_MICROSECONDS
-        move = _MOVES[seat][number] + varint(microseconds)
-        if note or substituted:
-            move += replay_pb2.Move(note=note, substituted=substituted).SerializeToString()
-        self._moves += _ROUND_MOVE + varint(len(move)) + move
-        self._actions.append(number)
-        if not substituted:
-            self._thinking[seat & 1].append(microseconds)
+        self._moves.append((seat, action, seconds, note, substituted))
 
     def end_round(self, result: RoundResult | None) -> None:
         """`result` is None where the match ends inside the round."""
-        record = bytes(self._moves)
+        record = bytearray()
+        for seat, action, seconds, note, substituted in self._moves:
+            number = _ACTION_NUMBERS[action]
+            microseconds = int(seconds * 1e6)
+            if microseconds > _MOST_MICROSECONDS:
+                microseconds = _MOST_MICROSECONDS
+            move = _MOVES[seat][number] + varint(microseconds)
+            if note or substituted:
+                move += replay_pb2.Move(note=note, substituted=substituted).SerializeToString()
+            record += _ROUND_MOVE + varint(len(move)) + move
+            self._actions.append(number)
+            if not substituted:
+                self._thinking[seat & 1].append(microseconds)
         self._moves.clear()
-        self._earlier_moves = len(self._actions)
         if result:
             record += replay_pb2.RoundRecord(result=round_result_to_message(result)).SerializeToString()
             self._points = (self._points[0] + result.points[0], self._points[1] + result.points[1])

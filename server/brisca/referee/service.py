@@ -11,6 +11,7 @@ from brisca.referee.bot import Bot
 from brisca.referee.connection import Connection
 from brisca.referee.requests import Refusal, parse_hello
 from brisca.referee.tokens import bearer_token
+from brisca.referee.writer import Writer
 
 SERVICE = "brisca.v1.RefereeService"
 
@@ -52,23 +53,18 @@ class _Call:
         self._context = context
         self._bot = bot
         self._connection: Connection | None = None
-        self._outbox: list[bytes] = []
-        self._unsent = 0
-        self._wake = asyncio.Event()
+        self._writer = Writer(context.write)
         self._ending: asyncio.Future[tuple[str, str]] = asyncio.get_running_loop().create_future()
 
     def send(self, data: bytes) -> None:
-        self._unsent += len(data)
-        if self._unsent > limits.QUEUED_OUTPUT_BYTES:
+        if self._writer.unsent + len(data) > limits.QUEUED_OUTPUT_BYTES:
             self.close("RESOURCE_EXHAUSTED", "it stopped reading its stream")
         elif not self._ending.done():
-            self._outbox.append(data)
-            self._wake.set()
+            self._writer.send(data)
 
     def close(self, status: str, message: str) -> None:
         if not self._ending.done():
             self._ending.set_result((status, message))
-            self._wake.set()
 
     async def serve(self) -> tuple[str, str]:
         bot = self._bot
@@ -77,18 +73,18 @@ class _Call:
         if not bot.keeper:
             bot.hall.arrive()
         bot.hall.clock.call_at(bot.hall.clock.now() + limits.HELLO_SECONDS, self._demand_hello)
-        reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
+        reader = asyncio.create_task(self._read())
         bot.hall.watch(reader)
         reader.add_done_callback(lambda _: self._detach())
         try:
             await asyncio.shield(self._ending)
             self._detach()
-            await asyncio.wait([writer], timeout=_GOODBYE_SECONDS)
+            await self._writer.drain(_GOODBYE_SECONDS)
             return self._ending.result()
         finally:
             self._detach()
             reader.cancel()
-            writer.cancel()
+            self._writer.stop()
             bot.streams.discard(self)
             bot.hall.streams -= 1
 
@@ -119,8 +115,6 @@ class _Call:
             except Refusal as refusal:
                 self.close(refusal.status, str(refusal))
             bot.hall.settle()
-            # The writers go first: the next read can be set up while the bots think.
-            await asyncio.sleep(0)
 
     def _greet(self, data: bytes) -> int:
         hello = parse_hello(data)
@@ -128,17 +122,3 @@ class _Call:
             return 1 + len(data) // limits.WASTE_BYTES
         self._connection = self._bot.connect(self, hello)
         return len(data) // limits.WASTE_BYTES
-
-    async def _write(self) -> None:
-        while self._outbox or not self._ending.done():
-            if not self._outbox:
-                self._wake.clear()
-                await self._wake.wait()
-                continue
-            # One write each, so that no message grows past a client's limit.
-            data = self._outbox.pop(0)
-            try:
-                await self._context.write(data)
-            except (grpc.aio.BaseError, grpc.RpcError):
-                return
-            self._unsent -= len(data)

@@ -28,6 +28,7 @@ class Width:
         self._least = self._turns = pace.parallel_turns = parallel_turns
         self._most = matches_at_once
         self._launched = launched
+        self._was_slow: bool | None = None
         pace.slow = pace.slow or matches_at_once < _QUICK_WIDTH * parallel_turns
 
     @property
@@ -36,6 +37,10 @@ class Width:
 
     def pin(self) -> None:
         self._pace.pinned, self._pace.quick, self._pace.slow = True, False, True
+
+    def learns_from(self, answers: int) -> bool:
+        """Whether a round of this size could change the width, and so is worth timing."""
+        return answers > self._least or self._turns < self._most
 
     def observe(self, answers: int, seconds: float, free_time: float) -> bool:
         """Learn from one whole round of answers, and say whether the width grew."""
@@ -46,8 +51,11 @@ class Width:
         full_round = seconds * max(self._turns / max(answers, self._least), 1)
         # A launched bot that is not this quick gains nothing from batches, and takes its opponent's core.
         each = seconds / answers if self._launched else 0.0
-        if not self._pace.quick and self._most >= _QUICK_WIDTH * self._least:
-            self._pace.slow = each > _SLOW_TURN
+        slow, was_slow = each > _SLOW_TURN, self._was_slow
+        self._was_slow = slow
+        # Two rounds must agree: one may have been held up by a start-up, or had only a forced move.
+        if slow == was_slow and not self._pace.quick and self._most >= _QUICK_WIDTH * self._least:
+            self._pace.slow = slow
         if full_round < budget and each <= _QUICK_TURN and self._turns < self._most:
             self._resize(min(2 * self._turns, self._most))
             return True

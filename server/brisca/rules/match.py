@@ -1,9 +1,14 @@
 """A match: rounds, until a side has won enough of them."""
 
+from functools import lru_cache
+
 from brisca.rules.actions import Action
 from brisca.rules.deal import first_dealer, shuffled_deck
 from brisca.rules.options import Rules
 from brisca.rules.round import Round
+
+# Shuffling takes 40 hashes, and a duplicate deal's other leg soon needs the same decks.
+_deck = lru_cache(maxsize=2048)(shuffled_deck)
 
 
 class Match:
@@ -17,7 +22,7 @@ class Match:
         self.rounds_won = (0, 0)
         self.winning_side: int | None = None
         self.round_number = 1
-        self.round = Round(rules, shuffled_deck(key, 1), first_dealer(key, rules.players))
+        self.round = Round(rules, _deck(key, 1), first_dealer(key, rules.players))
 
     def apply(self, action: Action) -> Round | None:
         """Make a move, or raise IllegalAction.
@@ -36,5 +41,5 @@ class Match:
         else:
             self.round_number += 1
             dealer = (played.dealer + 1) % self.rules.players
-            self.round = Round(self.rules, shuffled_deck(self.key, self.round_number), dealer)
+            self.round = Round(self.rules, _deck(self.key, self.round_number), dealer)
         return played

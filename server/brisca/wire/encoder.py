@@ -7,16 +7,16 @@ misses than it saves.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from brisca.rules import DECK, Card, Exchange, RoundResult, Trick, View
 from brisca.rules.actions import ACTIONS
 from brisca.v1 import game_pb2, match_pb2, referee_pb2
 from brisca.wire.game import action_to_message, exchange_to_message, round_result_to_message, rules_to_message
 
-_TWO_BYTES = 2**14
 _LONGEST_TURN = 1024
-_VARINTS = [bytes([n]) if n < 128 else bytes([n & 127 | 128, n >> 7]) for n in range(_TWO_BYTES)]
+_VARINTS = [bytes([n]) if n < 128 else bytes([n & 127 | 128, n >> 7]) for n in range(_LONGEST_TURN)]
+_SEVEN_BITS_AND_MORE = [bytes([n | 128]) for n in range(128)]
 
 # A field's tag is its number times 8, plus 2 if a length follows.
 _TURN_ID = b"\x08"
@@ -31,7 +31,7 @@ _NOTICE_ROUND_ENDED = b"\x22"
 _RESPONSE_NOTICE = b"\x12"
 _RESPONSE_TURN = b"\x1a"
 
-_TURN_HEADS = [_RESPONSE_TURN + _VARINTS[size + 1] + _TURN_ID for size in range(_LONGEST_TURN)]
+_TURN_HEADS = [_RESPONSE_TURN + size + _TURN_ID for size in _VARINTS[1:]]
 _card = {card: _VARINTS[card] for card in DECK}.__getitem__
 _legal = {
     action: referee_pb2.Turn(legal_actions=[action_to_message(action)]).SerializeToString()
@@ -39,22 +39,26 @@ _legal = {
 }.__getitem__
 _FACE_UP = {card: game_pb2.Observation(face_up=card).SerializeToString() for card in DECK}  # type: ignore[arg-type]
 _STOCK = [game_pb2.Observation(stock_size=size).SerializeToString() for size in range(len(DECK))]
-_SEAT = [game_pb2.Observation(seat=seat).SerializeToString() for seat in range(4)]
+_SEAT_AND_HAND = [
+    [game_pb2.Observation(seat=seat).SerializeToString() + _OBSERVATION_HAND + size for size in _VARINTS[:7]]
+    for seat in range(4)
+]
+_POINTS_FROM = [_OBSERVATION_POINTS + first for first in _VARINTS[:121]]
 _LEADER = [game_pb2.Trick(leader=seat).SerializeToString() for seat in range(4)]
-_WINNER = [game_pb2.Trick(winning_seat=seat).SerializeToString() for seat in range(4)]
 _join = b"".join
 
 
 def varint(number: int) -> bytes:
-    if number < _TWO_BYTES:
+    if number < _LONGEST_TURN:
         return _VARINTS[number]
-    return bytes((number & 127 | 128, number >> 7 & 127 | 128)) + varint(number >> 14)
+    rest = number >> 7
+    return _SEVEN_BITS_AND_MORE[number & 127] + (_VARINTS[rest] if rest < _LONGEST_TURN else varint(rest))
 
 
 class TurnEncoder:
     """Encodes the successive views of one match. Its seats share the encoding of what they have all seen."""
 
-    __slots__ = ("_constants", "_exchanges", "_history", "_round", "_tricks")
+    __slots__ = ("_constants", "_exchanges", "_history", "_public", "_round", "_tricks")
 
     def __init__(self, match_id: str, seeds: Sequence[int]) -> None:
         """`seeds` are by seat."""
@@ -64,7 +68,7 @@ class TurnEncoder:
         ]
         self._round = self._exchanges = 0
         self._tricks: list[bytes] = []
-        self._history = b""
+        self._history = self._public = b""
 
     def round_ended(self, number: int, result: RoundResult, tricks: tuple[Trick, ...]) -> bytes:
         """A Notice without its match and seat."""
@@ -77,34 +81,27 @@ class TurnEncoder:
 
     def encode(self, view: View) -> bytes:
         """A Turn without its id and clock, which `frame_turn` adds each time that it is sent."""
-        _, seat, number, _, hand, _, face_up, stock, leader, table, tricks, exchanges, points, _, legal = (
-            view[:]
-        )
+        _, seat, number, _, hand, _, _, _, leader, table, tricks, exchanges, _, _, legal = view[:]
+        if len(tricks) != len(self._tricks) or number != self._round or len(exchanges) != self._exchanges:
+            self._catch_up(view)
+        held = _join(map(_card, hand))
+        observation = _join((self._public, _SEAT_AND_HAND[seat][len(held)], held, _table(leader, table)))
+        return _join([self._constants[seat], _VARINTS[len(observation)], observation, *map(_legal, legal)])
+
+    def _catch_up(self, view: View) -> None:
+        """Encode what changes only with a round, a trick or an exchange."""
+        _, _, number, _, _, _, face_up, stock, _, _, tricks, exchanges, (first, second), _, _ = view[:]
         if number != self._round:
             self._round, self._exchanges, self._tricks, self._history = number, 0, [], _opening(view)
-        while len(self._tricks) < len(tricks):
-            self._tricks.append(trick := _trick(tricks[len(self._tricks)]))
-            self._history += _OBSERVATION_TRICK + trick
+        for trick in tricks[len(self._tricks) :]:
+            self._tricks.append(encoded := _trick(trick))
+            self._history += _OBSERVATION_TRICK + encoded
         while self._exchanges < len(exchanges):
             self._history += _exchange(exchanges[self._exchanges])
             self._exchanges += 1
-        held = _join(map(_card, hand))
-        observation = _join(
-            (
-                self._history,
-                _SEAT[seat],
-                _OBSERVATION_HAND,
-                _VARINTS[len(held)],
-                held,
-                _FACE_UP[face_up],
-                _STOCK[stock],
-                _table(leader, table),
-                _OBSERVATION_POINTS,
-                _VARINTS[points[0]],
-                _VARINTS[points[1]],
-            )
+        self._public = _join(
+            (self._history, _FACE_UP[face_up], _STOCK[stock], _POINTS_FROM[first], _VARINTS[second])
         )
-        return _join([self._constants[seat], _VARINTS[len(observation)], observation, *map(_legal, legal)])
 
 
 def frame_turn(turn_id: int, turn: bytes, clock: bytes) -> bytes:
@@ -135,19 +132,22 @@ def _opening(view: View) -> bytes:
 
 @lru_cache(maxsize=256)  # Enough for every table that two players can see.
 def _table(leader: int, cards: tuple[Card, ...]) -> bytes:
-    played = _LEADER[leader] + _trick_cards(cards) if cards else _LEADER[leader]
+    codes = _join(map(_card, cards))
+    played = _LEADER[leader] + (codes and _TRICK_CARDS + _VARINTS[len(codes)] + codes)
     return _OBSERVATION_TABLE + _VARINTS[len(played)] + played
 
 
 def _trick(trick: Trick) -> bytes:
     """With its length, and without a tag."""
-    whole = _LEADER[trick[0]] + _trick_cards(trick[1]) + _WINNER[trick[2]]
-    return _VARINTS[len(whole)] + whole
+    codes = _join(map(_card, trick.cards))
+    return _trick_head(trick.leader, trick.winning_seat, len(codes)) + codes
 
 
-def _trick_cards(cards: tuple[Card, ...]) -> bytes:
-    codes = _join(map(_card, cards))
-    return _TRICK_CARDS + _VARINTS[len(codes)] + codes
+@cache
+def _trick_head(leader: int, winning_seat: int, size: int) -> bytes:
+    head = game_pb2.Trick(leader=leader, winning_seat=winning_seat).SerializeToString()
+    head += _TRICK_CARDS + _VARINTS[size]
+    return _VARINTS[len(head) + size] + head
 
 
 def _exchange(exchange: Exchange) -> bytes:
