@@ -59,6 +59,15 @@ def test_every_deal_is_cut_once_and_the_cores_are_kept_busy(costs, matches, cpus
     assert seconds < 1.2 * ideal
 
 
+def test_the_first_slices_time_every_bot():
+    slicer = slicer_for(4, 100)
+    first = [slicer.take(3).pairing for _ in range(3)]
+    assert {side.number for part in first for side in part.sides} == {0, 1, 2, 3}
+    for part in first:
+        slicer.learn(part, legs_of(part, [1] * 4), START_UP + 4)
+    assert min(slicer.take(3).pairing.matches for _ in range(8)) > 2
+
+
 def test_a_quick_forfeit_does_not_make_a_slow_opponent_look_quick():
     slicer, seen = slicer_for(3, 100), set()
     while part := slicer.take(1):

@@ -33,6 +33,8 @@ class Slicer:
         """What could not be played, since a bot is benched."""
         self._unread = pairings
         self._next: deque[Pairing] = deque()
+        self._untimed: deque[Pairing] = deque()
+        """The rest of each pairing that has had one deal sent to learn its speed."""
         self._left = matches
         self._bench = bench
         self._starts = starts
@@ -41,22 +43,31 @@ class Slicer:
 
     def take(self, cpus: float) -> Slice | None:
         """The next slice for a cluster of `cpus`, if any is left."""
-        while pairing := self._next.popleft() if self._next else next(self._unread, None):
+        while pairing := self._pick():
             if any(entry in self._bench for entry in pairing.sides):
                 self._left -= pairing.matches
                 self.walkovers.append(pairing)
                 continue
             deals = sum(map(len, pairing.deals))
-            wanted = max(self._matches_for(pairing, cpus) * deals // pairing.matches, 1)
+            each = self._seconds_each(pairing)
+            wanted = max(self._matches_for(pairing, each, cpus) * deals // pairing.matches, 1) if each else 1
             # Equal parts, so that the pairing does not end with a crumb.
             size = math.ceil(deals / math.ceil(deals / wanted))
             taken, rest = _split(pairing.deals, size)
             if rest:
-                self._next.appendleft(replace(pairing, deals=rest))
+                (self._next.appendleft if each else self._untimed.append)(replace(pairing, deals=rest))
             part = replace(pairing, deals=taken)
             self._left -= part.matches
             return Slice(part, _OVERRUN * self._aim(pairing) if size > 1 else None)
         return None
+
+    def _pick(self) -> Pairing | None:
+        """While a pairing is being timed, others go first, so that all the bots are soon known."""
+        if self._next:
+            return self._next.popleft()
+        if self._untimed and self._seconds_each(self._untimed[0]):
+            return self._untimed.popleft()
+        return next(self._unread, None) or (self._untimed.popleft() if self._untimed else None)
 
     def give_back(self, part: Pairing, done: Collection[int] = ()) -> None:
         """Its deals other than `done` are still to play."""
@@ -82,12 +93,15 @@ class Slicer:
             for entry in part.sides:
                 self._bot_seconds[entry] = each * thinking[entry.number] / sum(thinking.values())
 
-    def _matches_for(self, pairing: Pairing, cpus: float) -> int:
-        each = self._pairing_seconds.get(pairing.sides)
-        if each is None:
-            if not all(entry in self._bot_seconds for entry in pairing.sides):
-                return 1
-            each = sum(self._bot_seconds[entry] for entry in pairing.sides)
+    def _seconds_each(self, pairing: Pairing) -> float | None:
+        """For one of its matches, if that is known."""
+        if pairing.sides in self._pairing_seconds:
+            return self._pairing_seconds[pairing.sides]
+        if all(entry in self._bot_seconds for entry in pairing.sides):
+            return sum(self._bot_seconds[entry] for entry in pairing.sides)
+        return None
+
+    def _matches_for(self, pairing: Pairing, each: float, cpus: float) -> int:
         at_once = max(cpus / max(1, *(entry.spec.cpus for entry in pairing.sides)), 1)
         share = max(
             self._left / (2 * at_once - 1), _START_UPS_IN_A_LAST_SLICE * self._start_up(pairing) / each
