@@ -154,3 +154,15 @@ def test_a_bot_that_always_has_more_to_do_still_gives_up_its_core():
     bench.start(cy)
     ana.answer()
     assert (len(ana.turns), len(cy.turns)) == (0, 1)
+
+
+@in_loop
+def test_one_answer_out_of_character_changes_no_verdict_on_speed():
+    bench = Bench()
+    ana = bench.connect(launched=True, matches_at_once=256)
+    bench.start(ana)
+    verdicts = []
+    for seconds in (0.05, 0.003, 0.05, 0.05, 0.003, 0.05):
+        bench.exchange(ana, seconds)
+        verdicts.append(ana.connection.bot.pace.slow)
+    assert verdicts == [False, False, False, True, True, True]
