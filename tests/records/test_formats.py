@@ -4,6 +4,12 @@ import gzip
 import json
 from pathlib import Path
 
+import pytest
+from google.protobuf.json_format import ParseDict
+
+from brisca.errors import BriscaError
+from brisca.records.compression import unpack_replay
+from brisca.v1.replay_pb2 import Replay
 from tests.e2e.support import brisca, replays
 
 FORMAT_1 = Path(__file__).with_name("format1")
@@ -21,3 +27,11 @@ def test_a_database_of_schema_1_gives_its_standings_and_replays(tmp_path):
 
 def test_an_export_of_format_1_verifies():
     assert FINGERPRINT in brisca("verify", FORMAT_1 / "replays.jsonl").stdout
+
+
+def test_a_replay_compressed_with_the_dictionary_opens():
+    first = json.loads((FORMAT_1 / "replays.jsonl").read_text().splitlines()[0])
+    stored = (FORMAT_1 / "first-replay.zlib").read_bytes()
+    assert unpack_replay(stored) == ParseDict(first, Replay())
+    with pytest.raises(BriscaError, match="damaged"):
+        unpack_replay(stored[:-1])

@@ -1,15 +1,11 @@
 """A finished match as the row that stores it."""
 
-import zlib
 from typing import NamedTuple
 
-from google.protobuf.message import DecodeError
-
-from brisca.errors import BriscaError
+from brisca.records.compression import compress
 from brisca.records.ids import MatchId
 from brisca.records.timing import histogram
 from brisca.referee.scoresheet import FinishedMatch
-from brisca.v1 import replay_pb2
 
 
 class Result(NamedTuple):
@@ -72,11 +68,4 @@ def pack(match_id: MatchId, bots: tuple[int, int], match: FinishedMatch) -> Pack
         max(times1, default=0),
         match.digest,
     )
-    return PackedMatch(result, zlib.compress(match.replay))
-
-
-def unpack_replay(data: bytes) -> replay_pb2.Replay:
-    try:
-        return replay_pb2.Replay.FromString(zlib.decompress(data))
-    except (zlib.error, DecodeError) as error:
-        raise BriscaError(f"a stored replay is damaged ({error})") from None
+    return PackedMatch(result, compress(match.replay))

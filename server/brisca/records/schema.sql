@@ -71,5 +71,5 @@ CREATE UNIQUE INDEX schedule ON matches (tournament, first, second, deal, leg, s
 -- Apart from the results, so that a table never pages through replays.
 CREATE TABLE replays (
     match INTEGER PRIMARY KEY,
-    data BLOB NOT NULL              -- See packing.py.
+    data BLOB NOT NULL              -- See compression.py.
 );

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from brisca.errors import BriscaError
-from brisca.records.packing import Result, unpack_replay
+from brisca.records.compression import unpack_replay
+from brisca.records.packing import Result
 from brisca.records.store import RESULT_COLUMNS, SCHEDULE_ORDER, Store
 from brisca.v1 import replay_pb2
 

@@ -11,8 +11,9 @@ from typing import Any, Literal, Self
 
 from brisca.errors import UsageError
 from brisca.records import database
+from brisca.records.compression import unpack_replay
 from brisca.records.ids import MatchId
-from brisca.records.packing import PackedMatch, Result, unpack_replay
+from brisca.records.packing import PackedMatch, Result
 from brisca.v1 import match_pb2, replay_pb2
 
 RESULT_COLUMNS = ", ".join(Result._fields)
