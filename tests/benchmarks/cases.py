@@ -60,8 +60,9 @@ def wide(folder):
 
 
 def narrow(folder):
+    before = echo_rate(clients=2, batch=1, in_turn=True)
     run = tournament(folder / "out", *RANDOM, "--matches", 400, "--matches-at-once", 1, "--concurrency", 1)
-    echo = echo_rate(clients=2, batch=1, in_turn=True)
+    echo = (before + echo_rate(clients=2, batch=1, in_turn=True)) / 2
     yield Figure("one match at a time, moves/s", run.rate)
     yield Figure("  the bare echo, round trips/s", echo)
     yield Figure("  share of the echo, %", 100 * run.rate / echo, at_least=70)
@@ -72,7 +73,7 @@ def narrow(folder):
 
 def thinking(folder):
     bots = [script(folder, THINKER)] * 2
-    run = tournament(folder / "out", *bots, "--matches", 60, "--rounds-to-win", 1, "--concurrency", 2)
+    run = tournament(folder / "out", *bots, "--matches", 150, "--rounds-to-win", 1, "--concurrency", 2)
     work = run.summary["moves"] * 0.02
     yield Figure(
         "20 ms bots' share of two cores, whole command, %", 100 * work / (2 * run.seconds), at_least=90
