@@ -1,5 +1,6 @@
 """Cuts the schedule into slices: long enough to be worth their bots' start-up, and short toward the end."""
 
+import itertools
 import math
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -16,6 +17,9 @@ _LEAST_SECONDS, _MOST_SECONDS = 10, 120
 _START_UPS_IN_A_SLICE = 50
 _START_UPS_IN_A_LAST_SLICE = 2
 _OVERRUN = 4
+_LOOKAHEAD = 32
+_MARGIN = 0.25
+"""Toward the end a slice is a little short of an even share of what is left, in case it runs long."""
 
 
 class Slice(NamedTuple):
@@ -65,8 +69,9 @@ class Slicer:
         """While a pairing is being timed, others go first, so that all the bots are soon known."""
         if self._next:
             return self._next.popleft()
-        if self._untimed and self._seconds_each(self._untimed[0]):
-            return self._untimed.popleft()
+        if timed := next(filter(self._seconds_each, itertools.islice(self._untimed, _LOOKAHEAD)), None):
+            self._untimed.remove(timed)
+            return timed
         return next(self._unread, None) or (self._untimed.popleft() if self._untimed else None)
 
     def give_back(self, part: Pairing, done: Collection[int] = ()) -> None:
@@ -103,9 +108,8 @@ class Slicer:
 
     def _matches_for(self, pairing: Pairing, each: float, cpus: float) -> int:
         at_once = max(cpus / max(1, *(entry.spec.cpus for entry in pairing.sides)), 1)
-        share = max(
-            self._left / (2 * at_once - 1), _START_UPS_IN_A_LAST_SLICE * self._start_up(pairing) / each
-        )
+        fair = self._left / (at_once + _MARGIN * (at_once - 1))
+        share = max(fair, _START_UPS_IN_A_LAST_SLICE * self._start_up(pairing) / each)
         return int(min(self._aim(pairing) / each, share, MOST_MATCHES))
 
     def _start_up(self, pairing: Pairing) -> float:
