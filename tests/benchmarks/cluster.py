@@ -1,8 +1,6 @@
-"""A cluster: `python -m tests.benchmarks.cluster [costs|speed-up|crowded]`. It exits 1 on a missed target.
+"""A cluster: `python -m tests.benchmarks.cluster [costs|speed-up]`. It exits 1 if the target is missed.
 
-`speed-up` and `crowded` take about a quarter of an hour each, most of it asleep. Sleep stands in for cores
-only while the real ones are mostly idle. `crowded` has quicker bots, whose messages and start-ups fill over
-half of two real cores, so it has no target.
+`speed-up` takes about a quarter of an hour, most of it asleep.
 """
 
 import json
@@ -21,24 +19,19 @@ import time
 from brisca_bot import run
 
 def choose(turn):
-    time.sleep({seconds})
+    time.sleep(0.02)
     return turn.rng.choice(turn.legal_actions)
 
 run(choose)
 """
-WORKLOADS = {
-    "speed-up": (0.05, ["--matches=66", "--rounds-to-win=1"]),
-    "crowded": (0.02, ["--matches=40"]),
-}
-"""The sleep for each move, and the settings. Each comes to about 790 seconds of sleep."""
 
 
-def timed_run(lab, name, sleep, settings):
+def timed_run(lab, name):
     """The whole command is timed: joining the cluster, trying the bots and printing the standings too."""
-    (lab.private / "sleeper.py").write_text(SLEEPER.format(seconds=sleep))
+    (lab.private / "sleeper.py").write_text(SLEEPER)
     bots = [f"{bot}=sleeper.py" for bot in "abcd"]
     began = time.monotonic()
-    done = lab.brisca("run", *bots, *settings, "--seed=1", "--cluster", ADDRESS, "--json", "--out", name)
+    done = lab.brisca("run", *bots, "--matches=40", "--seed=1", "--cluster", ADDRESS, "--json", "--out", name)
     seconds, slices = time.monotonic() - began, events(lab.private / name, "slice")
     playing = sum(each["seconds"] for each in slices)
     print(f"{name}: {seconds:.1f} s, with {len(slices)} slices that took {playing:.1f} s in all", flush=True)
@@ -97,29 +90,20 @@ def print_costs(lab):
     print(f"coordinator, for each slice: {(seconds - matches * for_a_match) / slices * 1e3:.1f} ms of CPU")
 
 
-def speed_up(workload):
+def main(parts):
     with Lab() as lab:
         lab.start_head()
         lab.start_worker(cpus=1)
-        one, fingerprint = timed_run(lab, "one-cpu", *WORKLOADS[workload])
-        lab.start_worker(cpus=7)
-        eight, same = timed_run(lab, "eight-cpus", *WORKLOADS[workload])
-    assert fingerprint == same
-    print(f"{workload}: eight CPUs are {one / eight:.2f} times as fast as one", flush=True)
-    return one / eight
-
-
-def main(parts):
-    if "costs" in parts:
-        with Lab() as lab:
-            lab.start_head()
-            lab.start_worker(cpus=1)
+        if "costs" in parts:
             print_costs(lab)
-    if "crowded" in parts:
-        speed_up("crowded")
-    if "speed-up" in parts and speed_up("speed-up") < LEAST_SPEED_UP:
-        return f"MISSED: the target is {LEAST_SPEED_UP}"
-    return 0
+        if "speed-up" not in parts:
+            return 0
+        one, fingerprint = timed_run(lab, "one-cpu")
+        lab.start_worker(cpus=7)
+        eight, same = timed_run(lab, "eight-cpus")
+    print(f"speed-up: {one / eight:.2f}, and the target is {LEAST_SPEED_UP}")
+    assert fingerprint == same
+    return int(one / eight < LEAST_SPEED_UP)
 
 
 if __name__ == "__main__":
