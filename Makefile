@@ -20,9 +20,8 @@ chaos: .venv/.dev
 	$(BIN)/python -m tests.e2e.chaos 50
 
 bench: .venv/.dev
-	$(BIN)/python -m tests.benchmarks
-	$(BIN)/python -m tests.benchmarks.records
-	$(BIN)/python -m tests.benchmarks.pages
+	missed=0; for part in benchmarks benchmarks.records benchmarks.pages; do \
+		$(BIN)/python -m tests.$$part || missed=1; done; exit $$missed
 
 lint: .venv/.all .tools/.installed
 	$(BIN)/ruff check .
