@@ -13,6 +13,7 @@ import pytest
 import uvloop
 
 from brisca.launch import launcher as launcher_module
+from brisca.launch.guardian import Guardian
 from brisca.launch.launcher import Launcher, StartFailure
 from brisca.launch.spec import BotSpec
 from tests.e2e.support import wait_for
@@ -116,17 +117,33 @@ Guardian().spawn(["sleep", "999"], cwd=None, env=os.environ, stdin=None, output=
     wait_for(lambda: is_dead(pid))
 
 
-def test_a_guardian_that_was_killed_is_replaced(tmp_path):
-    async def main():
-        async with Launcher(tmp_path / "logs") as launcher:
-            before = psutil.Process().children()
-            await (await start(launcher, shell("true", tmp_path))).exited
-            (guardian,) = set(psutil.Process().children()) - set(before)
-            guardian.kill()
-            await until(lambda: is_dead(guardian.pid))
-            return await (await start(launcher, shell("exit 4", tmp_path))).exited
+def test_no_child_of_a_bot_outlives_a_referee_that_kills_its_own_children_as_ray_does(tmp_path):
+    script = "sleep 999 & echo $! >new; mv new pid; wait"
+    with subprocess.Popen([sys.executable, "-c", REFEREE, "", "sh", "-c", script], cwd=tmp_path) as referee:
+        children = psutil.Process(referee.pid).children
+        wait_for(lambda: (tmp_path / "pid").exists() and all(child.children() for child in children()))
+        referee.send_signal(signal.SIGSTOP)
+        for doomed in [*children(), referee]:
+            doomed.kill()
+    wait_for(lambda: is_dead(int((tmp_path / "pid").read_text())))
 
-    assert asyncio.run(main()) == "exited with status 4"
+
+@pytest.mark.parametrize("victims", [[0], [1], [0, 1]])
+def test_a_guardian_that_was_killed_costs_no_bot_its_life_or_its_guard(victims):
+    guardian, before = Guardian(), set(psutil.Process().children())
+    quiet = {"cwd": None, "env": os.environ, "stdin": None, "output": subprocess.DEVNULL}
+    first = guardian.spawn(["cat"], **quiet | {"stdin": subprocess.PIPE, "output": subprocess.PIPE})
+    (child,) = set(psutil.Process().children()) - before - {psutil.Process(first.pid)}
+    family = [child, *wait_for(child.children)]
+    for victim in victims:
+        family[victim].kill()
+    wait_for(lambda: is_dead(child.pid) and all(is_dead(family[victim].pid) for victim in victims))
+
+    with first, guardian.spawn(["sleep", "999"], **quiet) as second:
+        os.write(first.stdin.fileno(), b"alive\n")
+        answer = first.stdout.readline()
+        guardian.close()
+        assert (answer, first.wait(), second.wait()) == (b"alive\n", -signal.SIGKILL, -signal.SIGKILL)
 
 
 def test_a_bot_with_the_terminal_stops_at_a_breakpoint_and_leaves_it_as_it_was(tmp_path):

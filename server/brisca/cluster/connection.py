@@ -27,8 +27,6 @@ _DEFAULTS = {
     # Under `uv run`, Ray would send every node the working directory, tournaments' folders and all.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
-# A worker that leaves would kill its children, the guardian among them, and so spare the bots' own children.
-_WORKER_ENVIRONMENT = {"RAY_kill_child_processes_on_worker_exit": "0"}
 
 
 class Cluster:
@@ -145,13 +143,8 @@ def connect(address: str) -> Iterator[Cluster]:
         try:
             # Ray puts the working directory on its workers' module path, and strangers' files may lie here.
             with contextlib.chdir(os.path.abspath(os.sep)):
-                ray.init(
-                    address,
-                    include_dashboard=False,
-                    log_to_driver=False,
-                    logging_level=logging.ERROR,
-                    runtime_env={"env_vars": _WORKER_ENVIRONMENT},
-                )
+                # With a `runtime_env`, Ray could not use the workers that each node has started already.
+                ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
         except Exception as error:
             raise _refusal(address, error) from None
         yield Cluster()

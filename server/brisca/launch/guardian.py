@@ -63,13 +63,16 @@ class Guardian:
 
     def close(self) -> None:
         with self._lock:
-            if self._process:
-                os.close(self._pipe)
-                self._process.wait()
-                self._process = None
+            self._dismiss()
+
+    def _dismiss(self) -> None:
+        if self._process:
+            os.close(self._pipe)
+            self._process.wait()
+            self._process = None
 
     def _ensure_running(self) -> None:
-        if self._process and self._process.poll() is None:
+        if self._tell(""):
             return
         reading, writing = os.pipe()
         try:
@@ -86,16 +89,18 @@ class Guardian:
             raise
         finally:
             os.close(reading)
-        if self._process:
-            os.close(self._pipe)
+        self._dismiss()
         self._process, self._pipe = process, writing
         for group in self._groups:
             self._tell(f"+{group}")
 
-    def _tell(self, line: str) -> None:
+    def _tell(self, line: str) -> bool:
+        """Say whether a guardian is there to read it. One that was killed is replaced at the next spawn."""
         if self._process:
-            with contextlib.suppress(OSError):  # A guardian that was killed is replaced at the next spawn.
+            with contextlib.suppress(OSError):
                 os.write(self._pipe, f"{line}\n".encode())
+                return True
+        return False
 
 
 if sys.platform == "win32":
@@ -117,6 +122,11 @@ def _guard() -> None:
     # A service manager sends these to every process at once. The guardian must be the last to go.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+    # A Ray worker kills its children as it leaves, so a grandchild keeps guard. The child only reaps it.
+    if sys.platform != "win32" and (grandchild := os.fork()):
+        os.close(0)
+        os.waitpid(grandchild, 0)
+        return
     groups: set[int] = set()
     for line in sys.stdin.buffer:
         sign, digits = line[:1], line[1:].strip()
