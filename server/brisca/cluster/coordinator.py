@@ -184,7 +184,7 @@ class Coordinator:
         while asked <= _AHEAD * cpus and len(self._flying) < most:
             if self._director.behind:
                 return True
-            part = slicer.take(min(cpus, most))
+            part = slicer.take(min(cpus, most), to_wait=0 < cpus <= asked)
             if part is None:
                 break
             pairing = part.pairing
