@@ -50,16 +50,16 @@ def coordinate_instant_nodes():
         if not hasattr(tasks, "sample"):
             first = part._replace(pairing=replace(pairing, deals=(pairing.deals[0][:5],)))
             tasks.sample = tasks.play(first, pinned, order, *archives)
-        recorded = [pickle.dumps(leg.match) for deal in tasks.sample.deals for leg in deal]
+        recorded = [pickle.dumps(leg.match) for leg in tasks.sample.legs]
 
         def leg(deal, lane):
             match_id, sides, _ = pairing.place(deal, lane)
             match = pickle.loads(recorded[(2 * deal + lane) % len(recorded)])
-            return tasks.sample.deals[0][0]._make((match_id, tuple(side.number for side in sides), match))
+            return tasks.sample.legs[0]._make((match_id, tuple(side.number for side in sides), match))
 
-        deals = [[leg(deal, 0), leg(deal, 1)] for deals in pairing.deals for deal in deals]
+        legs = [leg(deal, lane) for deals in pairing.deals for deal in deals for lane in pairing.lanes]
         marks = [("played_out", side.number, "") for side in pairing.sides for _ in range(pairing.matches)]
-        return replace(tasks.sample, deals=deals, marks=marks, versions={}, seconds=0.001)
+        return replace(tasks.sample, legs=legs, marks=marks, versions={}, seconds=0.001)
 
     async def run(director, way, real=Director.run):
         began = time.process_time()

@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def depot(tmp_path):
     return Depot(tmp_path / "node", "run")
 
 
-async def play(depot, bots, matches=2, pinned=(), seconds=None):
+async def play(depot, bots, matches=2, pinned=(), seconds=None, lanes=(0, 1)):
     settings = settings_from({"matches": matches, "rules": {"rounds_to_win": 1}, "clock": {"move": "60s"}})
     entries = [Entry(number, parse_bot(bot)) for number, bot in enumerate(bots)]
     pairing = next(Schedule(1, settings, entries, b"secret", 0, {}).pairings())
@@ -54,7 +55,7 @@ async def play(depot, bots, matches=2, pinned=(), seconds=None):
         deliveries.append(Delivery(entry, packed.roots, memoryview(packed.archive)))
     report = Report("node")
     task = Task(Job(__version__, settings, "key", "run", ()), depot, deliveries, [], report)
-    await task.do(lambda task: task.play(Slice(pairing, seconds), set(pinned)))
+    await task.do(lambda task: task.play(Slice(replace(pairing, lanes=lanes), seconds), set(pinned)))
     return report
 
 
@@ -71,7 +72,7 @@ def test_tasks_that_come_together_build_a_bot_once(depot, tmp_path):
     async def both():
         return await asyncio.gather(play(depot, bots), play(depot, bots))
 
-    assert [len(report.deals) for report in asyncio.run(both())] == [1, 1]
+    assert [len(report.legs) for report in asyncio.run(both())] == [2, 2]
     assert (tmp_path / "builds").read_text() == "built\n"
 
 
@@ -79,7 +80,7 @@ def test_a_bot_that_cannot_start_on_a_late_node_is_not_blamed(depot):
     report = asyncio.run(play(depot, [f"ana={BOTS}/shelf.py crash_on_start", "house:greedy"]))
     assert report.failure.startswith("ana: exited with status 1")
     assert b"cannot find my weights" in report.logs["ana.seat0.log"]
-    assert not report.deals
+    assert not report.legs
     assert not report.marks
 
 
@@ -87,6 +88,16 @@ def test_a_task_can_be_cancelled_on_a_node_that_was_started_in_the_background():
     done = subprocess.run([sys.executable, "-c", CANCELLED], capture_output=True, text=True)
     assert done.stdout == "tidied\n"
     assert "KeyboardInterrupt" in done.stderr
+
+
+def test_a_slice_of_one_lane_starts_each_bot_in_one_seat(depot):
+    bots = ["house:random", "house:greedy"]
+    asyncio.run(play(depot, bots))
+    report = asyncio.run(play(depot, bots, matches=24, lanes=(1,)))
+    assert sorted(report.logs) == ["greedy.seat1.log", "random.seat0.log"]
+    assert sorted((leg.match_id.deal, leg.match_id.leg) for leg in report.legs) == [
+        (deal, 2) for deal in range(1, 13)
+    ]
 
 
 def test_a_pinned_bot_stays_pinned(depot):
@@ -97,7 +108,7 @@ def test_a_pinned_bot_stays_pinned(depot):
 
 def test_a_slice_that_overruns_hands_back_what_is_left(depot):
     report = asyncio.run(play(depot, [f"{BOTS}/paced.py always", "house:greedy"], matches=1000, seconds=1))
-    assert not report.deals
+    assert not report.legs
     assert not report.marks
 
 

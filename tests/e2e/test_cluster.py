@@ -140,11 +140,12 @@ def test_all_the_bots_that_fail_to_start_are_listed(lab, raylets, here):
     assert "Only its code was sent" in errors
 
 
-def test_a_streak_of_crashes_runs_on_from_task_to_task(lab, raylets, here):
+@pytest.mark.parametrize("deals", ["duplicate", "independent"])
+def test_a_streak_of_crashes_runs_on(lab, raylets, here, deals):
     write(here, {"empty/notes.txt": ""})
     bots = (f"crasher={SHELF} crash_in_play", "house:greedy", here / "empty", "--keep-going")
-    # A first slice is one deal, so no task that starts before the bench can see three crashes.
-    flags = ("--matches", 40, "--bench-after", 3, "--deals", "independent")
+    # A first slice is one match, so no task that starts before the bench can see three crashes.
+    flags = ("--matches", 40, "--bench-after", 3, "--deals", deals)
     done = lab.brisca("run", *bots, *flags, *SHORT, *ON_CLUSTER, "--out", here / "out")
 
     table = rows(json.loads(done.stdout))

@@ -19,6 +19,7 @@ from brisca.cluster.connection import Cluster
 from brisca.cluster.needs import Need, Node, need_of
 from brisca.cluster.report import Report
 from brisca.cluster.slicer import Slice, Slicer
+from brisca.cluster.timings import Timings
 from brisca.errors import BriscaError
 from brisca.launch import program
 from brisca.launch.command import StartFailure, has_own_python
@@ -29,6 +30,7 @@ from brisca.records.folder import Folder
 from brisca.referee.hall import Log
 from brisca.referee.scoresheet import walkover
 from brisca.text import count
+from brisca.tournament.contest import Halves
 from brisca.tournament.director import Director
 from brisca.tournament.schedule import Entry, Leg, Pairing, terms_of
 
@@ -85,9 +87,10 @@ class Coordinator:
         self._nodes = cluster.nodes()
         self._roots: dict[int, tuple[str, ...]] = {}
         self._archives: dict[int, Any] = {}
-        self._starts: dict[int, float] = {}
+        self._timings = Timings()
         self._pinned: set[str] = set()
         self._flying: dict[asyncio.Task[Report], Pairing] = {}
+        self._halves = Halves(director)
         self._stranded = False
         self._trials = asyncio.Semaphore(_MOST_TRIALS)
         self._writing = asyncio.Lock()
@@ -129,7 +132,7 @@ class Coordinator:
         failed = [report for report in reports if report.failure]
         if not failed:
             seconds = statistics.median(report.seconds for report in reports)
-            self._starts[entry.number] = seconds * self._settings.rules.players
+            self._timings.starts[entry.number] = seconds * self._settings.rules.players / 2
             return None
         why = str(failed[0].failure)
         if len(failed) < len(reports):
@@ -157,7 +160,7 @@ class Coordinator:
 
     async def play(self, pairings: Iterator[Pairing]) -> None:
         director, flying = self._director, self._flying
-        slicer = Slicer(pairings, director.schedule.matches - director.stored, director.bench, self._starts)
+        slicer = Slicer(pairings, director.schedule.matches - director.stored, director.bench, self._timings)
         next_census = 0.0
         try:
             while self._launch(slicer):
@@ -200,10 +203,12 @@ class Coordinator:
         if report.failure:
             await self._keep(report)
             raise BriscaError(f"Node {report.node} cannot run a bot that others can. {report.failure}")
-        legs = [leg for deal in report.deals for leg in deal]
+        legs = report.legs
         report.tell(self._director, part.sides)
+        for leg in legs:
+            self._halves.add(leg)
         self._pinned |= report.pinned
-        slicer.learn(part, legs, report.seconds)
+        self._timings.learn(part, legs, report.seconds)
         slicer.give_back(part, {leg.match_id.deal for leg in legs})
         await self._keep(report)
         sides = [entry.name for entry in part.sides]
@@ -233,12 +238,11 @@ class Coordinator:
     async def _give_away(self, pairing: Pairing) -> None:
         director, terms = self._director, terms_of(self._settings)
         for deal in (deal for deals in pairing.deals for deal in deals):
-            legs = []
-            for lane in (0, 1) if pairing.duplicate else ((deal - 1) % 2,):
+            for lane in pairing.lanes if pairing.duplicate else ((deal - 1) % 2,):
                 match_id, (first, second), fixture = pairing.place(deal, lane)
                 present = (first not in director.bench, second not in director.bench)
-                legs.append(Leg(match_id, (first.number, second.number), walkover(terms, fixture, present)))
-            director.report(legs)
+                match = walkover(terms, fixture, present)
+                self._halves.add(Leg(match_id, (first.number, second.number), match))
             while director.behind:
                 await asyncio.sleep(_REVIEW_SECONDS / 10)
 

@@ -21,7 +21,7 @@ class Report:
     seconds: float = 0.0
     failure: str | None = None
     """Why a bot cannot be built or started on this node."""
-    deals: list[Sequence[Leg]] = field(default_factory=list)
+    legs: list[Leg] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     """What bears on the bench, in order, each with an entrant's number."""
     versions: dict[int, str] = field(default_factory=dict)
@@ -30,7 +30,7 @@ class Report:
     logs: dict[str, bytes] = field(default_factory=dict)
 
     def tell(self, desk: Desk, entries: Sequence[Entry]) -> None:
-        """As if the slice had been played at `desk`, where a streak of setbacks runs on from task to task."""
+        """What it showed of the bots. At `desk` a streak of setbacks runs on from task to task."""
         by_number = {entry.number: entry for entry in entries}
         for kind, number, text in self.marks:
             if kind == "setback":
@@ -41,8 +41,6 @@ class Report:
                 desk.bench.played_out(by_number[number])
         for number, version in self.versions.items():
             desk.note_version(by_number[number], version)
-        for deal in self.deals:
-            desk.report(deal)
 
 
 class Reporter:
@@ -59,7 +57,7 @@ class Reporter:
     def report(self, deal: Sequence[Leg]) -> None:
         # The coordinator gives the walkovers, once the bench is final.
         if any(leg.match.ending in _DEALT for leg in deal):
-            self._report.deals.append(deal)
+            self._report.legs += deal
 
     def note_version(self, entry: Entry, version: str) -> None:
         self._report.versions[entry.number] = version

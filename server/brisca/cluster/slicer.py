@@ -4,22 +4,22 @@ import itertools
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from brisca.cluster.timings import Timings
 from brisca.tournament.desk import Bench
-from brisca.tournament.schedule import Entry, Leg, Pairing
-from brisca.v1 import match_pb2
+from brisca.tournament.schedule import Pairing
 
 MOST_MATCHES = 2000
 
 _LEAST_SECONDS, _MOST_SECONDS = 10, 120
-_START_UPS_IN_A_SLICE = 50
-_START_UPS_IN_A_LAST_SLICE = 2
+_START_UPS_IN_A_SLICE = 100
+_START_UPS_IN_A_LAST_SLICE = 4
 _OVERRUN = 4
 _LOOKAHEAD = 32
-_MARGIN = 0.2
+_MARGIN = 0.25
 """Toward the end a slice is this much short of the time that is left, in case it runs long."""
 
 
@@ -35,24 +35,21 @@ class Slicer:
         pairings: Iterator[Pairing],
         matches: int,
         bench: Bench,
-        starts: Mapping[int, float],
+        timings: Timings,
         now: Callable[[], float] = time.monotonic,
     ) -> None:
-        """`starts` are the seconds that it takes to start all of a slice's processes of each bot."""
         self.walkovers: list[Pairing] = []
         """What could not be played, since a bot is benched."""
         self._unread = pairings
         self._next: deque[Pairing] = deque()
         self._untimed: deque[Pairing] = deque()
-        """The rest of each pairing that has had one deal sent to learn its speed."""
+        """The rest of each pairing that has had a first deal sent to learn its speed."""
         self._left = matches
         self._bench = bench
-        self._starts = starts
+        self._timings = timings
         self._now = now
-        self._due: dict[Pairing, float] = {}
-        """When each slice that is out should end."""
-        self._bot_seconds: dict[Entry, float] = {}
-        self._pairing_seconds: dict[tuple[Entry, Entry], float] = {}
+        self._out: dict[Pairing, float] = {}
+        """When each slice was cut."""
 
     def take(self, cpus: float, *, to_wait: bool = False) -> Slice | None:
         """The next slice for a cluster of `cpus`, if any is left. It is out until it is given back.
@@ -64,35 +61,42 @@ class Slicer:
                 self._left -= pairing.matches
                 self.walkovers.append(pairing)
                 continue
-            deals = sum(map(len, pairing.deals))
-            each = self._seconds_each(pairing)
-            size, may_wait = self._size(pairing, deals, each, cpus) if each else (1, False)
+            each = self._timings.match(pairing)
+            size, may_wait = self._size(pairing, each, cpus) if each else (1, False)
             if to_wait and not may_wait:
                 self._next.appendleft(pairing)
                 return None
-            taken, rest = _split(pairing.deals, size)
-            if rest:
-                (self._next.appendleft if each else self._untimed.append)(replace(pairing, deals=rest))
-            part = replace(pairing, deals=taken)
+            part = pairing if size >= pairing.matches else self._cut(pairing, size, timed=bool(each))
             self._left -= part.matches
-            self._due[part] = self._now() + self._start_up(part) + part.matches * (each or 0)
-            return Slice(part, _OVERRUN * self._aim(pairing) if size > 1 else None)
+            self._out[part] = self._now()
+            return Slice(part, _OVERRUN * self._aim(part) if _deals(part) > 1 else None)
         return None
+
+    def _cut(self, pairing: Pairing, size: int, *, timed: bool) -> Pairing:
+        """Each lane needs processes of its own, so a slice of one lane starts half as many."""
+        taken, rest = _split(pairing.deals, size)
+        if rest:
+            (self._next.appendleft if timed else self._untimed.append)(replace(pairing, deals=rest))
+        part = replace(pairing, deals=taken)
+        if not part.duplicate or len(part.lanes) == 1:
+            return part
+        self._next.appendleft(replace(part, lanes=(1,)))
+        return replace(part, lanes=(0,))
 
     def _pick(self, *, to_wait: bool) -> Pairing | None:
         """While a pairing is being timed, others go first, so that all the bots are soon known."""
         if self._next:
             return self._next.popleft()
-        if timed := next(filter(self._seconds_each, itertools.islice(self._untimed, _LOOKAHEAD)), None):
+        if timed := next(filter(self._timings.match, itertools.islice(self._untimed, _LOOKAHEAD)), None):
             self._untimed.remove(timed)
             return timed
-        return next(self._unread, None) or (
-            self._untimed.popleft() if self._untimed and not to_wait else None
-        )
+        if unread := next(self._unread, None):
+            return unread
+        return self._untimed.popleft() if self._untimed and not to_wait else None
 
     def give_back(self, part: Pairing, done: Collection[int] = ()) -> None:
         """A slice is out no more. Its deals other than `done` are still to play."""
-        del self._due[part]
+        del self._out[part]
         runs: list[range] = []
         for deal in (deal for deals in part.deals for deal in deals if deal not in done):
             start = runs.pop().start if runs and runs[-1].stop == deal else deal
@@ -101,54 +105,37 @@ class Slicer:
             self._next.appendleft(replace(part, deals=tuple(runs)))
             self._left += self._next[0].matches
 
-    def learn(self, part: Pairing, legs: Sequence[Leg], seconds: float) -> None:
-        """A slice took `seconds` to play `legs`."""
-        # Start-up is known only roughly, and may be nearly all that a short slice measured.
-        each = max(seconds - self._start_up(part), seconds / 10) / max(len(legs), 1)
-        self._pairing_seconds[part.sides] = each
-        # A forfeit is quick, and says nothing of how fast either bot will be against the next.
-        if legs and all(leg.match.ending == match_pb2.MATCH_ENDING_PLAYED for leg in legs):
-            thinking = {entry.number: 1 for entry in part.sides}
-            for leg in legs:
-                for number, times in zip(leg.bots, leg.match.thinking_us, strict=True):
-                    thinking[number] += sum(times)
-            for entry in part.sides:
-                self._bot_seconds[entry] = each * thinking[entry.number] / sum(thinking.values())
-
-    def _seconds_each(self, pairing: Pairing) -> float | None:
-        """For one of its matches, if that is known."""
-        if pairing.sides in self._pairing_seconds:
-            return self._pairing_seconds[pairing.sides]
-        if all(entry in self._bot_seconds for entry in pairing.sides):
-            return sum(self._bot_seconds[entry] for entry in pairing.sides)
-        return None
-
-    def _size(self, pairing: Pairing, deals: int, each: float, cpus: float) -> tuple[int, bool]:
-        """How many of its `deals` to cut, and whether there is time for them to wait behind another slice."""
-        legs = pairing.matches // deals
-        usual = int(min(self._aim(pairing) / each, MOST_MATCHES) / legs)
+    def _size(self, pairing: Pairing, each: float, cpus: float) -> tuple[int, bool]:
+        """How many of its matches to cut, and whether they have the time to wait behind another slice."""
+        usual = int(min(self._aim(pairing) / each, MOST_MATCHES))
         if usual <= 1:
             return 1, True
-        most = self._last_seconds(pairing, each, cpus) / each / legs
-        if most < usual:
-            return min(max(round(most), 1), deals), False
+        share, deals = self._share(pairing, each, cpus, 3 * usual), _deals(pairing)
+        if (safe := (1 - _MARGIN) * share) < usual:
+            if fitting := [whole for whole in (pairing.matches, deals) if whole <= min(share, usual)]:
+                return fitting[0], False
+            return max(round(safe), 1), False
         # Equal parts, so that the pairing does not end with a crumb.
-        return math.ceil(deals / math.ceil(deals / usual)), most >= 2 * usual
+        size = usual if pairing.matches <= usual else math.ceil(deals / math.ceil(deals / usual))
+        return size, safe >= 2 * usual
 
-    def _last_seconds(self, pairing: Pairing, each: float, cpus: float) -> float:
-        """How long a slice that starts now may play, if all the CPUs are to finish together."""
+    def _share(self, pairing: Pairing, each: float, cpus: float, plenty: int) -> float:
+        """How many matches a slice that starts now has time for, if all the CPUs are to finish together."""
         at_once = max(cpus / max(1, *(entry.spec.cpus for entry in pairing.sides)), 1)
+        if self._left / at_once >= plenty:
+            return plenty
         now = self._now()
-        work = self._left * each + sum(due - now for due in self._due.values() if due > now)
-        share = (1 - _MARGIN) * work / at_once if at_once > 1 else work
-        return max(share, _START_UPS_IN_A_LAST_SLICE * self._start_up(pairing))
-
-    def _start_up(self, pairing: Pairing) -> float:
-        return sum(self._starts[entry.number] for entry in pairing.sides)
+        out = sum(max(cut + self._timings.whole(part) - now, 0) for part, cut in self._out.items())
+        least = _START_UPS_IN_A_LAST_SLICE * self._timings.start_up(pairing)
+        return max((self._left * each + out) / at_once, least) / each
 
     def _aim(self, pairing: Pairing) -> float:
-        start_up = self._start_up(pairing)
+        start_up = self._timings.start_up(pairing)
         return max(min(_START_UPS_IN_A_SLICE * start_up, _MOST_SECONDS), _LEAST_SECONDS, start_up)
+
+
+def _deals(pairing: Pairing) -> int:
+    return sum(map(len, pairing.deals))
 
 
 def _split(deals: Sequence[range], size: int) -> tuple[tuple[range, ...], tuple[range, ...]]:

@@ -11,6 +11,23 @@ from brisca.tournament.schedule import Leg, Pairing, Place
 _LEAD_IN_WAVES = 4
 
 
+class Halves:
+    """First legs that wait for their second, since a deal is stored whole or not at all."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._waiting: dict[str, Leg] = {}
+
+    def add(self, leg: Leg) -> None:
+        deal = leg.match_id.deal_id
+        if not leg.match_id.leg:
+            self._desk.report([leg])
+        elif other := self._waiting.pop(deal, None):
+            self._desk.report([other, leg] if other.match_id < leg.match_id else [leg, other])
+        else:
+            self._waiting[deal] = leg
+
+
 class Contest:
     def __init__(self, pairing: Pairing, desk: Desk) -> None:
         self.pairing = pairing
@@ -19,7 +36,7 @@ class Contest:
         """How many of its running matches each connection was given."""
         self.remotes = [entry for entry in pairing.sides if entry.spec.remote]
         self._desk = desk
-        self._first_legs: dict[int, Leg] = {}
+        self._halves = Halves(desk)
 
     @property
     def left(self) -> int:
@@ -32,13 +49,10 @@ class Contest:
 
     def finish(self, place: Place, match: FinishedMatch) -> None:
         leg = Leg(place.match_id, (place.sides[0].number, place.sides[1].number), match)
-        deal = place.match_id.deal
-        if not self.pairing.duplicate:
+        if len(self.pairing.lanes) == 1:
             self._desk.report([leg])
-        elif other := self._first_legs.pop(deal, None):
-            self._desk.report([other, leg] if other.match_id < leg.match_id else [leg, other])
         else:
-            self._first_legs[deal] = leg
+            self._halves.add(leg)
 
 
 class Lane:

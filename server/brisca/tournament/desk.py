@@ -50,7 +50,7 @@ class Desk(Protocol):
         """Whether results are piling up, so that no new match should start."""
 
     def report(self, deal: Sequence[Leg]) -> None:
-        """All the legs of a deal are over."""
+        """A deal is over, in each of its pairing's lanes."""
 
     def note_version(self, entry: Entry, version: str) -> None: ...
 

@@ -6,7 +6,7 @@ import itertools
 import json
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from brisca.launch.spec import BotSpec
@@ -59,17 +59,19 @@ class Pairing:
     """Whether other pairings have the same label, and so the same deals."""
     deals: tuple[range, ...]
     """Those still to play."""
+    lanes: tuple[int, ...] = field(default=(0, 1), kw_only=True)
+    """Only one, where a cluster plays the other leg of these duplicate deals elsewhere."""
 
     @property
     def matches(self) -> int:
-        return sum(map(len, self.deals)) * (2 if self.duplicate else 1)
+        return sum(map(len, self.deals)) * (len(self.lanes) if self.duplicate else 1)
 
     def lane_sides(self, lane: int) -> tuple[Entry, Entry]:
         return self.sides[lane], self.sides[1 - lane]
 
     def lane_deals(self, lane: int) -> list[range]:
         if self.duplicate:
-            return list(self.deals)
+            return list(self.deals) if lane in self.lanes else []
         return [deals[(deals.start - 1 - lane) % 2 :: 2] for deals in self.deals]
 
     def place(self, deal: int, lane: int) -> Place:
