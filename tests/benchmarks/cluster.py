@@ -87,7 +87,8 @@ def print_costs(lab):
     stored = (lab.private / "long" / "brisca.db").stat().st_size / matches
     print(f"coordinator, for each match: {for_a_match * 1e3:.2f} ms of CPU, {stored:,.0f} bytes of database")
     seconds, slices, matches = coordinator_cost(lab, "wide", 60, 2)
-    print(f"coordinator, for each slice: {(seconds - matches * for_a_match) / slices * 1e3:.1f} ms of CPU")
+    for_a_slice = (seconds - matches * for_a_match) / slices
+    print(f"coordinator, for each of {slices:,} slices: {for_a_slice * 1e3:.1f} ms of CPU")
 
 
 def main(parts):
