@@ -103,9 +103,11 @@ def test_a_missing_file_is_a_change_and_a_touched_one_is_not(tmp_path):
     assert changes(spec, record) == ["a.py", "b.jar"]
 
 
-def test_a_house_bot_changes_with_the_package(monkeypatch):
+def test_a_house_bot_changes_with_its_play_and_not_with_the_version(monkeypatch):
     spec = BotSpec("greedy", "house", ("greedy",))
     record = snapshot(spec)
     assert changes(spec, record) == []
-    monkeypatch.setattr(program, "__version__", "99")
+    monkeypatch.setattr("brisca.__version__", "99")
+    assert program.changes(spec, {"brisca-referee": "0.1.0"}) == []
+    monkeypatch.setitem(program.HOUSE_PLAY, "greedy", "99")
     assert "now 99" in changes(spec, record)[0]

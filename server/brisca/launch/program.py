@@ -14,8 +14,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from brisca import __version__
-from brisca.launch.spec import BotSpec
+from brisca.launch.spec import HOUSE_PLAY, BotSpec
 from brisca.launch.toolchains import is_interpreter
 
 _HOUSE = "brisca-referee"
@@ -44,7 +43,7 @@ _MOST_PARSED = 2**20
 def snapshot(spec: BotSpec, ignore: Sequence[Path] = (), *, read_only: bool = False) -> dict[str, str]:
     """A digest of each program file, by name. With `read_only`, for a sandboxed bot, data counts too."""
     if spec.kind == "house":
-        return {_HOUSE: __version__}
+        return {_HOUSE: HOUSE_PLAY[spec.run[0]]}
     if spec.remote or spec.problem:
         return {}
     skipped = [Path(os.path.realpath(path)) for path in ignore]
@@ -58,8 +57,9 @@ def snapshot(spec: BotSpec, ignore: Sequence[Path] = (), *, read_only: bool = Fa
 def changes(spec: BotSpec, snapshot: dict[str, str]) -> list[str]:
     """The names of the recorded files that differ or are gone."""
     if spec.kind == "house":
-        was = snapshot.get(_HOUSE, __version__)
-        return [] if was == __version__ else [f"{_HOUSE} {was} (now {__version__})"]
+        now = HOUSE_PLAY[spec.run[0]]
+        was = snapshot.get(_HOUSE, now)
+        return [] if was == now else [f"{_HOUSE} {was} (now {now})"]
     return [name for name, digest in snapshot.items() if _digest(Path(spec.dir, name)) != digest]
 
 

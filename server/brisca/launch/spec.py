@@ -3,7 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
-HOUSE_BOTS = ("random", "greedy", "heuristic", "expert")
+HOUSE_PLAY = {"random": "0.1.0", "greedy": "0.1.0", "heuristic": "0.1.0", "expert": "0.1.0"}
+"""Each house bot, with the version in which its play last changed."""
+HOUSE_BOTS = tuple(HOUSE_PLAY)
 
 
 @dataclass(frozen=True)
