@@ -203,11 +203,42 @@ def test_the_league_joins_a_bots_tournaments_by_name(tmp_path):
         for tally in tallies:
             tally.update(store)
     table = league_table(tallies)
-    assert [(row.rank, row.bot, row.tournaments, row.played) for row in table] == [
-        (1, "ana", 1, 60),
-        (2, "bo", 2, 120),
-        (3, "cy", 1, 60),
-        (None, "idle", 1, 0),
+    assert [(row.rank, row.bot, row.tournaments, row.played, row.provisional) for row in table] == [
+        (1, "bo", 2, 120, False),
+        (2, "ana", 1, 60, True),
+        (3, "cy", 1, 60, True),
+        (None, "idle", 1, 0, True),
     ]
-    assert table[0].won == summary_of(tallies[0], running=False).standings[0].won
+    assert table[1].elo > table[0].elo
+    assert [row.walkovers for row in table] == [0, 0, 0, 120]
+    assert table[1].won == summary_of(tallies[0], running=False).standings[0].won
     assert league_table([]) == []
+
+
+def test_many_matches_against_few_of_the_field_leave_a_bot_provisional(tmp_path):
+    make_folder(tmp_path, ["ana", "bo", "cy"], matches=2, rules=SHORT)
+    for _ in range(2):
+        folder = make_folder(tmp_path, ["ana", "di"], matches=2, rules=SHORT)
+    tallies = [Tally(number) for number in (1, 2, 3)]
+    with folder.open() as store:
+        for tally in tallies:
+            tally.update(store)
+    assert [(row.bot, row.played) for row in league_table(tallies) if row.provisional] == [("di", 4)]
+
+
+@pytest.mark.parametrize("ending", [match_pb2.MATCH_ENDING_FORFEIT, match_pb2.MATCH_ENDING_WALKOVER])
+def test_giving_a_match_up_ranks_below_losing_it_heavily(tmp_path, ending):
+    results = [("top", "honest", {"rounds": (3, 0)}), ("top", "absent", {"ending": ending})]
+    found = summary_after(tmp_path, ["absent", "honest", "top"], results)
+    assert ranks(found) == [(1, "top"), (2, "honest"), (3, "absent")]
+
+
+@pytest.mark.parametrize(("forfeits", "verdict"), [(10, "H1"), (11, "undecided")])
+def test_a_test_does_not_pass_a_bot_on_its_opponents_forfeits(tmp_path, forfeits, verdict):
+    results = [("new", "old", {"ending": match_pb2.MATCH_ENDING_FORFEIT})] * forfeits
+    results += [("new", "old")] * (200 - forfeits)
+    duel = summary_after(tmp_path, ["new", "old"], results, options=DUEL).duel
+    shown = duel.to_json()
+    assert (shown["verdict"], shown["new_forfeits"], shown["old_forfeits"]) == (verdict, 0, forfeits)
+    assert ("more than a twentieth" in duel.sentence()) == bool(shown["reason"]) == (verdict == "undecided")
+    assert duel.sentence().endswith(f"new forfeited 0 matches, and old {forfeits}.")

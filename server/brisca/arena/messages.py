@@ -94,6 +94,9 @@ def league_row(row: LeagueRow) -> arena_pb2.LeagueRow:
         tournaments=row.tournaments,
         won=row.won,
         lost=row.lost,
+        provisional=row.provisional,
+        forfeits=row.forfeits,
+        walkovers=row.walkovers,
         rating=arena_pb2.Rating(**{name: getattr(row, name) for name in _RATING}),
     )
 

@@ -24,12 +24,17 @@ class _Closed:
     """What the league needs of a tournament that is over, in a small part of its tally's memory."""
 
     def __init__(self, tally: Tally) -> None:
+        self.tournament = tally.tournament
         self.entrants = tally.entrants
+        self._losses = tally.losses()
         places = {entrant.name: place for place, entrant in enumerate(self.entrants)}
         self._rows = array("I")
         for (first, second), deals in tally.deals().items():
             for (won, lost), number in deals.items():
                 self._rows.extend((places[first], places[second], won, lost, number))
+
+    def losses(self) -> Counter[tuple[str, int]]:
+        return self._losses
 
     def deals(self) -> dict[tuple[str, str], Deals]:
         pairings: defaultdict[tuple[str, str], Deals] = defaultdict(Counter)

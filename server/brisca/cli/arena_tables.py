@@ -6,6 +6,7 @@ from brisca.arena.messages import STATES, league_row_from, summary_from
 from brisca.cli.columns import Column, print_columns, print_wrapped, shown
 from brisca.cli.tables import print_summary, rating_columns, rating_notes
 from brisca.records.times import utc
+from brisca.stats.figures import PROVISIONAL
 from brisca.text import count
 from brisca.v1 import arena_pb2, match_pb2
 
@@ -74,9 +75,14 @@ def print_league(league: arena_pb2.GetLeagueResponse) -> None:
             Column("Entered", [str(row.tournaments) for row in rows], spare=True),
             Column("Won", [str(row.won) for row in rows]),
             Column("Lost", [str(row.lost) for row in rows]),
+            Column("Forfeits", [str(row.forfeits) for row in rows]),
+            Column("Walkovers", [str(row.walkovers) for row in rows]),
             *rating_columns(rows),
+            Column("", ["provisional" * row.provisional for row in rows], text=True),
         ]
     )
     print()
+    if any(row.provisional for row in rows):
+        print_wrapped(f"{PROVISIONAL}.")
     for note in rating_notes(rows):
         print_wrapped(note)

@@ -7,7 +7,7 @@ CREATE TABLE tournaments (
     options TEXT NOT NULL,          -- JSON: what else a resumed run must repeat.
     secret BLOB NOT NULL,           -- Every deal key comes from it. Never shown.
     epoch INTEGER NOT NULL DEFAULT 0,
-    stopped TEXT                    -- Why it ended short of its schedule: 'decided' or 'cancelled'.
+    stopped TEXT                    -- Why it ended short of its schedule: 'decided', 'benched' or 'cancelled'.
 );
 
 CREATE TABLE entrants (

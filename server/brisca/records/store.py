@@ -22,6 +22,8 @@ _INSERT_MATCH = f"INSERT INTO matches ({RESULT_COLUMNS}) VALUES ({', '.join('?' 
 _UNPLAYED = (match_pb2.MATCH_ENDING_WALKOVER, match_pb2.MATCH_ENDING_VOID)
 
 EntrantColumn = Literal["spec", "program", "version", "benched", "disqualified"]
+Stopped = Literal["decided", "benched", "cancelled"]
+"""Why a tournament ended short of its schedule. The first two end a duel's sequential test."""
 CorrectionKind = Literal["add", "replace", "redo", "disqualify", "reinstate"]
 
 
@@ -33,7 +35,7 @@ class Tournament:
     settings: dict[str, Any]
     options: dict[str, Any]
     """May hold paths of the organiser's machine. `debug` names a bot; `duel` holds a duel's test."""
-    stopped: Literal["decided", "cancelled"] | None
+    stopped: Stopped | None
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,7 @@ class Store:
         with self.transaction() as db:
             db.execute(f"UPDATE tournaments SET {column} = ? WHERE id = ?", (json.dumps(value), tournament))
 
-    def stop(self, tournament: int, why: Literal["decided", "cancelled"] | None) -> None:
+    def stop(self, tournament: int, why: Stopped | None) -> None:
         with self.transaction() as db:
             db.execute("UPDATE tournaments SET stopped = ? WHERE id = ?", (why, tournament))
 

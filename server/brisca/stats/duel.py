@@ -7,6 +7,7 @@ from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from brisca.records.packing import Result
+from brisca.records.store import Entrant
 from brisca.stats.figures import percent, probability, rounded, signed
 from brisca.stats.ratings import FEW_DEALS, Z_95, Ratings
 from brisca.stats.sprt import Sprt, Verdict, elo_of
@@ -16,6 +17,8 @@ from brisca.v1 import match_pb2
 CONTESTED = (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
 """The endings that say something of a bot's strength."""
 NEW = 1
+_MOST_FORFEITS = 1 / 20
+"""The share of the matches that OLD may forfeit before a win for NEW says too little."""
 
 
 class Estimate(NamedTuple):
@@ -57,7 +60,15 @@ class Duel:
         self.test = Sprt(elos[0], elos[1], options["alpha"], options["beta"]) if elos else None
         self.pairs = [0, 0, 0]
         """Lost both, split, won both."""
-        self._points = self._rounds = 0
+        self.forfeits = {new: 0, old: 0}
+        self._points = self._rounds = self._matches = 0
+        self._benched: list[str] = []
+
+    def note_conduct(self, losses: Counter[tuple[str, int]], entrants: Sequence[Entrant]) -> None:
+        """`losses` are by the loser's name and the MatchEnding."""
+        self.forfeits = {name: losses[name, match_pb2.MATCH_ENDING_FORFEIT] for name in self.forfeits}
+        self._matches = sum(number for (_, ending), number in losses.items() if ending in CONTESTED)
+        self._benched = [entrant.name for entrant in entrants if entrant.benched is not None]
 
     def add(self, pair: Sequence[Result]) -> None:
         """Count a pair of matches, unless one is missing, a walkover or void."""
@@ -78,9 +89,22 @@ class Duel:
         return self.test.llr(self.pairs) if self.test else None
 
     @property
-    def verdict(self) -> Verdict:
-        """Always "undecided" without a sequential test."""
+    def by_score(self) -> Verdict:
+        """What the sequential test makes of the pairs alone. Always "undecided" without a test."""
         return self.test.verdict(self.test.llr(self.pairs)) if self.test else "undecided"
+
+    @property
+    def reason(self) -> str | None:
+        """Why a sequential test gives no verdict, whatever the score: a side was broken."""
+        if self.test and self._benched:
+            return f"{' and '.join(self._benched)} {'is' if len(self._benched) == 1 else 'are'} benched"
+        if self.test and self.by_score != "H0" and self.forfeits[self.old] > _MOST_FORFEITS * self._matches:
+            return f"{self.old} forfeited more than a twentieth of the matches"
+        return None
+
+    @property
+    def verdict(self) -> Verdict:
+        return "undecided" if self.reason else self.by_score
 
     @property
     def points_per_round(self) -> float | None:
@@ -115,6 +139,9 @@ class Duel:
             "points_per_round": rounded(self.points_per_round, 2),
             "llr": rounded(self.llr, 3),
             "verdict": self.verdict,
+            "reason": self.reason,
+            "new_forfeits": self.forfeits[self.new],
+            "old_forfeits": self.forfeits[self.old],
         }
 
     def score_line(self) -> str:
@@ -134,6 +161,13 @@ class Duel:
         return "  ".join(parts)
 
     def sentence(self) -> str:
+        new, old = self.forfeits.values()
+        forfeits = f" {self.new} forfeited {count(new, 'match')}, and {self.old} {old:,}."
+        return self._conclusion() + (forfeits if new or old else "")
+
+    def _conclusion(self) -> str:
+        if self.reason:
+            return f"Undecided, because {self.reason}: mend that, and run the duel again."
         lead = self.lead()
         if lead is None:
             return f"Nothing can be said of {self.new} and {self.old}: no pair of matches was played."

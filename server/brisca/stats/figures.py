@@ -5,6 +5,10 @@ LABELS = {
     "lost_all": "Lost every rated match, so the true rating may be far lower",
     "all_split": "Split every deal, as copies of one bot do",
 }
+PROVISIONAL = (
+    "A provisional bot ranks below the others until it has one whole tournament's rated matches, "
+    "against at least half the field"
+)
 CORRECTIONS = {
     "add": "added",
     "replace": "replaced",

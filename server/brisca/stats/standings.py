@@ -79,15 +79,19 @@ class Table:
             for entrant, below in zip(ordered, [*ordered[1:], None], strict=False)
         ]
 
-    def _merits(self, entrants: Sequence[Entrant]) -> dict[int, tuple[int, int, int, int]]:
-        """Matches won, then matches won among those level, then round difference, then point difference."""
+    def _merits(self, entrants: Sequence[Entrant]) -> dict[int, tuple[int, ...]]:
+        """Matches won, then those won among the bots that are level, then fewer forfeits and walkovers, then
+        round difference, then point difference. A match that is given up stops counting rounds and points,
+        so those must come last.
+        """
         won = {entrant.number: self._beat[entrant.number].total() for entrant in entrants}
-        merits = {}
+        merits: dict[int, tuple[int, ...]] = {}
         for number, wins in won.items():
             totals = self._tally.totals[number]
             merits[number] = (
                 wins,
                 sum(times for other, times in self._beat[number].items() if won.get(other) == wins),
+                self._lost[number][match_pb2.MATCH_ENDING_PLAYED] - self._lost[number].total(),
                 totals.rounds_won - totals.rounds_lost,
                 totals.points_for - totals.points_against,
             )

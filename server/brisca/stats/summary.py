@@ -65,7 +65,7 @@ def summary_of(tally: Tally, *, running: bool) -> Summary:
         pairings = comb(_remaining(standings), 2)
     scheduled = tournament.settings["matches"] * pairings
     state: State = "running" if running else "interrupted"
-    if tally.matches >= scheduled or tournament.stopped == "decided":
+    if tally.matches >= scheduled or tournament.stopped in ("decided", "benched"):
         state = "finished"
     elif tournament.stopped == "cancelled":
         state = "cancelled"

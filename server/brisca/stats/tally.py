@@ -144,6 +144,8 @@ class Tally:
                 if self.duel:
                     self._add_pairs(store, source, self.duel)
             self._cursor, self._basis = latest, basis
+            if self.duel:
+                self.duel.note_conduct(self.losses(), self.entrants)
 
     def _first_and_last(self, store: Store) -> tuple[int, int]:
         sql = "SELECT coalesce(min(id), 1), coalesce(max(id), 0) FROM matches WHERE tournament = ?"
@@ -183,6 +185,14 @@ class Tally:
                 duel.add_alike(1, won + other[0], lead + other[1], rounds + other[2])
             else:
                 self._half_pairs[half] = (won, lead, rounds)
+
+    def losses(self) -> Counter[tuple[str, int]]:
+        """Matches lost, by the loser's name and the MatchEnding."""
+        names = {entrant.number: entrant.name for entrant in self.entrants}
+        losses: Counter[tuple[str, int]] = Counter()
+        for (_, loser, ending), number in self.wins.items():
+            losses[names[loser], ending] += number
+        return losses
 
     def deals(self) -> dict[tuple[str, str], Deals]:
         """What ratings are fitted to, by the names of each pairing."""

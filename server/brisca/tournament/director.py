@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self
 from brisca.launch.spec import BotSpec
 from brisca.records.packing import Result, pack
 from brisca.records.recorder import Recorder
-from brisca.records.store import SCHEDULE_ORDER, EntrantColumn, Store, Tournament
+from brisca.records.store import SCHEDULE_ORDER, EntrantColumn, Stopped, Store, Tournament
 from brisca.referee.hall import Log
 from brisca.stats.duel import Duel
 from brisca.tournament.desk import Bench
@@ -72,7 +72,7 @@ class Director:
         self._legs: list[Leg] = []
         self._updates: list[Callable[[Store], None]] = []
         self._news = asyncio.Event()
-        self._decided = False
+        self._stopped: Stopped | None = None
 
     @classmethod
     async def load(cls, tournament: int, recorder: Recorder, log: Log, audience: Audience) -> Self:
@@ -134,7 +134,7 @@ class Director:
         playing = asyncio.create_task(play(self.schedule.pairings()))
         playing.add_done_callback(lambda _: self._news.set())
         try:
-            while not playing.done() and not self._decided:
+            while not playing.done() and not self._stopped:
                 await self._news.wait()
                 await self._commit()
                 # Results gather meanwhile, so that many deals share the cost of one commit.
@@ -161,14 +161,14 @@ class Director:
     def _write(self, store: Store, legs: list[Leg], updates: list[Callable[[Store], None]]) -> list[Result]:
         matches = [pack(*leg) for leg in legs]
         if self._sequencer:
-            matches = self._sequencer.admit(matches)
-            self._decided = self._sequencer.decided
+            matches = self._sequencer.admit(matches, side_benched=bool(self.bench.reasons))
+            self._stopped = self._sequencer.stopped
         with store.transaction():
             for update in updates:
                 update(store)
             store.add_matches(matches)
-            if self._decided:
-                store.stop(self.tournament.id, "decided")
+            if self._stopped:
+                store.stop(self.tournament.id, self._stopped)
         if self._sequencer:
             self.score = self._sequencer.duel.score_line()
         for result, _ in matches:

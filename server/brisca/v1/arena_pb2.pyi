@@ -237,20 +237,26 @@ class Match(_message.Message):
     def __init__(self, match_id: _Optional[str] = ..., sides: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[_match_pb2.MatchResult, _Mapping]] = ..., points: _Optional[_Iterable[int]] = ..., moves: _Optional[int] = ..., faults: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class LeagueRow(_message.Message):
-    __slots__ = ("rank", "bot", "tournaments", "won", "lost", "rating")
+    __slots__ = ("rank", "bot", "tournaments", "won", "lost", "rating", "provisional", "forfeits", "walkovers")
     RANK_FIELD_NUMBER: _ClassVar[int]
     BOT_FIELD_NUMBER: _ClassVar[int]
     TOURNAMENTS_FIELD_NUMBER: _ClassVar[int]
     WON_FIELD_NUMBER: _ClassVar[int]
     LOST_FIELD_NUMBER: _ClassVar[int]
     RATING_FIELD_NUMBER: _ClassVar[int]
+    PROVISIONAL_FIELD_NUMBER: _ClassVar[int]
+    FORFEITS_FIELD_NUMBER: _ClassVar[int]
+    WALKOVERS_FIELD_NUMBER: _ClassVar[int]
     rank: int
     bot: str
     tournaments: int
     won: int
     lost: int
     rating: Rating
-    def __init__(self, rank: _Optional[int] = ..., bot: _Optional[str] = ..., tournaments: _Optional[int] = ..., won: _Optional[int] = ..., lost: _Optional[int] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ...) -> None: ...
+    provisional: bool
+    forfeits: int
+    walkovers: int
+    def __init__(self, rank: _Optional[int] = ..., bot: _Optional[str] = ..., tournaments: _Optional[int] = ..., won: _Optional[int] = ..., lost: _Optional[int] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., provisional: bool = ..., forfeits: _Optional[int] = ..., walkovers: _Optional[int] = ...) -> None: ...
 
 class BatchCreateBotsRequest(_message.Message):
     __slots__ = ("names",)

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x62risca/v1/match.proto\x12\tbrisca.v1\")\n\x05\x43lock\x12\x0f\n\x07move_ms\x18\x01 \x01(\r\x12\x0f\n\x07\x62\x61nk_ms\x18\x02 \x01(\r\"\xd7\x01\n\x05\x46\x61ult\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\"\n\x04kind\x18\x02 \x01(\x0e\x32\x14.brisca.v1.FaultKind\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\r\n\x05round\x18\x04 \x01(\r\x12\x12\n\nmoves_made\x18\x05 \x01(\r\x12\x1f\n\x05\x63lock\x18\x06 \x01(\x0b\x32\x10.brisca.v1.Clock\x12\x12\n\nelapsed_ms\x18\x07 \x01(\r\x12\x13\n\x0b\x63redited_ms\x18\x08 \x01(\r\x12\x0f\n\x07unix_ms\x18\t \x01(\x04\x12\x0e\n\x06output\x18\n \x01(\t\"u\n\x0bMatchResult\x12&\n\x06\x65nding\x18\x01 \x01(\x0e\x32\x16.brisca.v1.MatchEnding\x12\x19\n\x0cwinning_side\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x12\n\nrounds_won\x18\x03 \x03(\rB\x0f\n\r_winning_side*\xa9\x01\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x46\x41ULT_KIND_ILLEGAL_ACTION\x10\x01\x12\x16\n\x12\x46\x41ULT_KIND_TIMEOUT\x10\x02\x12\x19\n\x15\x46\x41ULT_KIND_DISCONNECT\x10\x03\x12\x14\n\x10\x46\x41ULT_KIND_CRASH\x10\x04\x12\x18\n\x14\x46\x41ULT_KIND_BOT_ERROR\x10\x05*\x90\x01\n\x0bMatchEnding\x12\x1c\n\x18MATCH_ENDING_UNSPECIFIED\x10\x00\x12\x17\n\x13MATCH_ENDING_PLAYED\x10\x01\x12\x18\n\x14MATCH_ENDING_FORFEIT\x10\x02\x12\x19\n\x15MATCH_ENDING_WALKOVER\x10\x03\x12\x15\n\x11MATCH_ENDING_VOID\x10\x04\x42!\n\tbrisca.v1P\x01Z\x12\x62riscabot/briscav1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x62risca/v1/match.proto\x12\tbrisca.v1\")\n\x05\x43lock\x12\x0f\n\x07move_ms\x18\x01 \x01(\r\x12\x0f\n\x07\x62\x61nk_ms\x18\x02 \x01(\r\"\xfd\x01\n\x05\x46\x61ult\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\"\n\x04kind\x18\x02 \x01(\x0e\x32\x14.brisca.v1.FaultKind\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\r\n\x05round\x18\x04 \x01(\r\x12\x12\n\nmoves_made\x18\x05 \x01(\r\x12\x1f\n\x05\x63lock\x18\x06 \x01(\x0b\x32\x10.brisca.v1.Clock\x12\x12\n\nelapsed_ms\x18\x07 \x01(\r\x12\x13\n\x0b\x63redited_ms\x18\x08 \x01(\r\x12\x0f\n\x07unix_ms\x18\t \x01(\x04\x12\x0e\n\x06output\x18\n \x01(\t\x12\x16\n\tabandoned\x18\x0b \x01(\x08H\x00\x88\x01\x01\x42\x0c\n\n_abandoned\"u\n\x0bMatchResult\x12&\n\x06\x65nding\x18\x01 \x01(\x0e\x32\x16.brisca.v1.MatchEnding\x12\x19\n\x0cwinning_side\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x12\n\nrounds_won\x18\x03 \x03(\rB\x0f\n\r_winning_side*\xa9\x01\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x46\x41ULT_KIND_ILLEGAL_ACTION\x10\x01\x12\x16\n\x12\x46\x41ULT_KIND_TIMEOUT\x10\x02\x12\x19\n\x15\x46\x41ULT_KIND_DISCONNECT\x10\x03\x12\x14\n\x10\x46\x41ULT_KIND_CRASH\x10\x04\x12\x18\n\x14\x46\x41ULT_KIND_BOT_ERROR\x10\x05*\x90\x01\n\x0bMatchEnding\x12\x1c\n\x18MATCH_ENDING_UNSPECIFIED\x10\x00\x12\x17\n\x13MATCH_ENDING_PLAYED\x10\x01\x12\x18\n\x14MATCH_ENDING_FORFEIT\x10\x02\x12\x19\n\x15MATCH_ENDING_WALKOVER\x10\x03\x12\x15\n\x11MATCH_ENDING_VOID\x10\x04\x42!\n\tbrisca.v1P\x01Z\x12\x62riscabot/briscav1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,14 +32,14 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'brisca.v1.match_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\tbrisca.v1P\001Z\022briscabot/briscav1'
-  _globals['_FAULTKIND']._serialized_start=417
-  _globals['_FAULTKIND']._serialized_end=586
-  _globals['_MATCHENDING']._serialized_start=589
-  _globals['_MATCHENDING']._serialized_end=733
+  _globals['_FAULTKIND']._serialized_start=455
+  _globals['_FAULTKIND']._serialized_end=624
+  _globals['_MATCHENDING']._serialized_start=627
+  _globals['_MATCHENDING']._serialized_end=771
   _globals['_CLOCK']._serialized_start=36
   _globals['_CLOCK']._serialized_end=77
   _globals['_FAULT']._serialized_start=80
-  _globals['_FAULT']._serialized_end=295
-  _globals['_MATCHRESULT']._serialized_start=297
-  _globals['_MATCHRESULT']._serialized_end=414
+  _globals['_FAULT']._serialized_end=333
+  _globals['_MATCHRESULT']._serialized_start=335
+  _globals['_MATCHRESULT']._serialized_end=452
 # @@protoc_insertion_point(module_scope)

@@ -43,7 +43,7 @@ class Clock(_message.Message):
     def __init__(self, move_ms: _Optional[int] = ..., bank_ms: _Optional[int] = ...) -> None: ...
 
 class Fault(_message.Message):
-    __slots__ = ("seat", "kind", "detail", "round", "moves_made", "clock", "elapsed_ms", "credited_ms", "unix_ms", "output")
+    __slots__ = ("seat", "kind", "detail", "round", "moves_made", "clock", "elapsed_ms", "credited_ms", "unix_ms", "output", "abandoned")
     SEAT_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
@@ -54,6 +54,7 @@ class Fault(_message.Message):
     CREDITED_MS_FIELD_NUMBER: _ClassVar[int]
     UNIX_MS_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    ABANDONED_FIELD_NUMBER: _ClassVar[int]
     seat: int
     kind: FaultKind
     detail: str
@@ -64,7 +65,8 @@ class Fault(_message.Message):
     credited_ms: int
     unix_ms: int
     output: str
-    def __init__(self, seat: _Optional[int] = ..., kind: _Optional[_Union[FaultKind, str]] = ..., detail: _Optional[str] = ..., round: _Optional[int] = ..., moves_made: _Optional[int] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., elapsed_ms: _Optional[int] = ..., credited_ms: _Optional[int] = ..., unix_ms: _Optional[int] = ..., output: _Optional[str] = ...) -> None: ...
+    abandoned: bool
+    def __init__(self, seat: _Optional[int] = ..., kind: _Optional[_Union[FaultKind, str]] = ..., detail: _Optional[str] = ..., round: _Optional[int] = ..., moves_made: _Optional[int] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., elapsed_ms: _Optional[int] = ..., credited_ms: _Optional[int] = ..., unix_ms: _Optional[int] = ..., output: _Optional[str] = ..., abandoned: bool = ...) -> None: ...
 
 class MatchResult(_message.Message):
     __slots__ = ("ending", "winning_side", "rounds_won")

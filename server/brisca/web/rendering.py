@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from brisca.records.times import utc
-from brisca.stats.figures import CORRECTIONS, LABELS, percent, signed
+from brisca.stats.figures import CORRECTIONS, LABELS, PROVISIONAL, percent, signed
 from brisca.text import count, duration, printable
 from brisca.web import charts
 from brisca.web.privacy import public_reason
@@ -45,7 +45,7 @@ _TEMPLATES.filters.update(
     utc=utc,
     public_reason=public_reason,
 )
-_TEMPLATES.globals.update(charts=charts, LABELS=LABELS, CORRECTIONS=CORRECTIONS)
+_TEMPLATES.globals.update(charts=charts, LABELS=LABELS, CORRECTIONS=CORRECTIONS, PROVISIONAL=PROVISIONAL)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

@@ -103,9 +103,12 @@ class _Script:
             self._banks[seat] = fault.clock.bank_ms / 1000
             timing += f" of the {brief_time((fault.clock.move_ms + fault.clock.bank_ms) / 1000)} that it had"
         if fault.credited_ms:
-            timing += f", and not for {brief_time(fault.credited_ms / 1000)} of the referee's own delay"
+            timing += f", and not for {brief_time(fault.credited_ms / 1000)} of delay that was not its own"
         self._charge(seat, fault.elapsed_ms / 1000)
-        text = f"{self.narrator.who(seat)} {_FAULTS.get(fault.kind, 'made a fault')}."
+        what = _FAULTS.get(fault.kind, "made a fault")
+        if fault.abandoned:
+            what, timing = "left the match unfinished", "It was benched, or stayed away"
+        text = f"{self.narrator.who(seat)} {what}."
         frame = self.narrator.frame("fault", sight, seat, text, timing=f"{timing}.")
         frame["anchor"] = f"fault-{self._faults}"
         if self._private:
