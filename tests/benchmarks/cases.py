@@ -14,8 +14,8 @@ from brisca.rules import Round, Rules, shuffled_deck
 from tests.benchmarks.echo import echo_rate
 from tests.benchmarks.measuring import Figure, measure, peak_mib, tournament
 from tests.client.scripted import ScriptedReferee
-from tests.e2e.referee import Referee
-from tests.e2e.support import BRISCA
+from tests.e2e.referee import BOTS, Referee
+from tests.e2e.support import BRISCA, rows
 from tests.e2e.test_network import play_from_afar
 
 RANDOM = ("house:random", "house:random")
@@ -78,6 +78,23 @@ def thinking(folder):
     yield Figure(
         "20 ms bots' share of two cores, whole command, %", 100 * work / (2 * run.seconds), at_least=90
     )
+
+
+def crowded(folder):
+    for name, flags in (("unconfined", ()), ("in the sandbox", ("--sandbox",))):
+        medians = []
+        for helpers in (0, 12):
+            bots = (f"honest={BOTS / 'fixed_work.py'} 0.04", f"hog={BOTS / 'hog.py'} {helpers}")
+            clock = ("--move-time", "100ms", "--bank", "1s")
+            event = (*bots, *flags, *clock, "--matches", 4, "--rounds-to-win", 1, "--matches-at-once", 1)
+            honest = rows(measure("run", *event, "--out", folder / f"{name}{helpers}", "--json").summary)[
+                "honest"
+            ]
+            assert not any(honest["faults"].values())
+            medians.append(honest["thinking_ms"]["median"])
+        yield Figure(
+            f"40 ms beside 12 busy helpers, {name}: times alone", medians[1] / medians[0], at_most=1.25
+        )
 
 
 def rules(folder):
@@ -170,5 +187,5 @@ def grading(folder):
 
 CASES = {
     case.__name__: case
-    for case in (wide, narrow, thinking, rules, starting, field, crowd, distant, scale, grading)
+    for case in (wide, narrow, thinking, crowded, rules, starting, field, crowd, distant, scale, grading)
 }

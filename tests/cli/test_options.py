@@ -10,7 +10,7 @@ from brisca.errors import UsageError
 from brisca.tournament.settings import Settings
 
 EVERY_FLAG = (
-    "--name cup --schedule gauntlet --matches 7 --seed 007 --deals independent --concurrency 3 "
+    "--name cup --schedule gauntlet --matches 7 --seed 007 --deals independent --cpus 2 --concurrency 3 "
     "--matches-at-once 2 --players 4 --rounds-to-win 1 --no-exchange --black-hand --move-time none "
     "--bank 2m --lag 250ms --startup-time 5 --join-time 1h --strikes 1 --bench-after 0 --sandbox"
 )

@@ -95,6 +95,13 @@ class TestEitherStream:
         with pytest.raises(BriscaError, match="gave up after 100 ms"):
             echo(closed_port, patience=0.1).result(WAIT)
 
+    def test_a_launched_bot_never_gives_up(self, referee, monkeypatch):
+        monkeypatch.setenv("BRISCA_LAUNCHED", "1")
+        bot = echo(referee.address, patience=0)
+        for _ in range(4):
+            referee.accept().end(StatusCode.UNAVAILABLE)
+        play_one_turn(referee, bot)
+
     def test_a_reply_to_an_old_stream_never_reaches_the_new_one(self, referee):
         session, streams = Session(Endpoint(referee.address, "secret"), Hello()), Queue()
         bot = in_background(lambda: [streams.put(stream) for _, stream in session])

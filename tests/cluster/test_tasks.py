@@ -106,10 +106,11 @@ def test_a_pinned_bot_stays_pinned(depot):
     assert "greedy" not in [fields["bot"] for event, fields in report.events if event == "widened"]
 
 
-def test_a_slice_that_overruns_hands_back_what_is_left(depot):
+def test_a_slice_that_overruns_finishes_the_deals_it_began_and_hands_back_the_rest(depot):
     report = asyncio.run(play(depot, [f"{BOTS}/paced.py always", "house:greedy"], matches=1000, seconds=1))
-    assert not report.legs
-    assert not report.marks
+    deals = [leg.match_id.deal for leg in report.legs]
+    assert 0 < len(deals) == 2 * len(set(deals)) < 100
+    assert [mark[0] for mark in report.marks] == ["played_out"] * 2 * len(deals)
 
 
 def test_a_crash_is_reported_only_once_the_node_has_outlived_it(depot):

@@ -9,9 +9,11 @@ from pathlib import Path
 BRISCA = str(Path(sys.executable).with_name("brisca"))
 
 
-def brisca(*arguments, status=0, **options):
-    done = subprocess.run([BRISCA, *map(str, arguments)], capture_output=True, text=True, **options)
-    assert done.returncode == status, done.stderr
+def brisca(*arguments, status=0, ulimit="", **options):
+    """`status` is None where any will do, and `ulimit` holds options of the shell's command of that name."""
+    limited = ["sh", "-c", f'ulimit {ulimit} && exec "$@"', "sh"] if ulimit else []
+    done = subprocess.run([*limited, BRISCA, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert status in (done.returncode, None), done.stderr
     assert "Traceback" not in done.stderr or status == 0, done.stderr
     return done
 

@@ -1,4 +1,3 @@
-import resource
 import signal
 import sqlite3
 from contextlib import closing
@@ -47,11 +46,7 @@ def test_a_remote_bot_plays_on_at_the_same_address_with_the_same_token(tmp_path,
 def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
     out = tmp_path / "out"
     event = (*HOUSE, "--matches", 1000, "--seed", "x")
-
-    def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
-
-    said = brisca("run", *event, "--out", out, status=1, preexec_fn=small_disk).stderr
+    said = brisca("run", *event, "--out", out, status=1, ulimit="-f 1000").stderr
     assert "the disk is full" in said
     assert len(replays(out)) < 1000
     with Referee(out) as referee:

@@ -211,7 +211,7 @@ def test_a_file_that_is_no_export_of_this_version_is_refused_with_the_cure(folde
         (gzip.compress(lines[0].encode()), "unpack it"),
         (folder.database.read_bytes(), "give the folder"),
         (turns, "without --turns"),
-        ([{"format_version": 2, "match_id": "new", "rounds": 5}], "Upgrade"),
+        ([{"format_version": 3, "match_id": "new", "rounds": 5}], "Upgrade"),
     ]:
         with pytest.raises(UsageError, match=cure):
             verify(data)

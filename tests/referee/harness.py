@@ -57,6 +57,7 @@ class Wire:
 
 class Keeper:
     replaced = 0
+    core_wait = None
 
     def output(self):
         return "last words"
@@ -80,6 +81,9 @@ class Bench:
 
     def finished(self, match, result):
         self.replays.append(replay_pb2.Replay.FromString(result.replay))
+
+    def failed(self, error):
+        raise error
 
     def settle(self):
         self.hall.settle()

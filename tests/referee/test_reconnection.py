@@ -73,14 +73,15 @@ def test_an_outage_costs_a_wide_bot_one_match_and_the_rest_wait_for_it():
 
 @pytest.mark.parametrize("move", [1.0, None])
 @in_loop
-def test_matches_become_walkovers_once_the_wait_for_an_absent_bot_is_over(move):
+def test_begun_matches_are_forfeited_once_the_wait_for_an_absent_bot_is_over(move):
     bench = Bench(join=3.0, move=move)
     ana = bench.connect(matches_at_once=4)
     bench.widen(ana, 4)
     ana.cut()
     bench.wait(6)
     endings = [replay.result.ending for replay in bench.replays]
-    assert (len(endings), endings.count(match_pb2.MATCH_ENDING_WALKOVER)) == (4, 3 if move else 4)
+    assert endings == [match_pb2.MATCH_ENDING_FORFEIT] * 4
+    assert sum(fault.abandoned for fault in bench.faults) == (3 if move else 4)
     assert {replay.result.winning_side for replay in bench.replays} == {1}
     assert not bench.other.connection.matches
 
@@ -131,7 +132,7 @@ def test_seats_that_no_copy_will_ever_have_room_for_are_given_up():
     a1.cut()
     b1.cut()
     bench.wait(9)
-    assert bench.replays[0].result.ending == match_pb2.MATCH_ENDING_WALKOVER
+    assert bench.replays[0].result.ending == match_pb2.MATCH_ENDING_FORFEIT
     while len(bench.replays) < 2:
         assert a2.turns or b2.turns
         a2.answer()

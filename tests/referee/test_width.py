@@ -128,7 +128,7 @@ def test_a_match_that_is_called_off_costs_the_bot_that_was_thinking_on_it_nothin
     bench = Bench(bank=2.0)
     ana = bench.connect(launched=True, matches_at_once=2)
     bench.widen(ana, 2)
-    next(iter(ana.connection.matches)).abandon((True, False))
+    next(iter(ana.connection.matches)).call_off()
     for _ in range(2):
         bench.wait(2.8)
         ana.answer(1)

@@ -16,6 +16,7 @@ def test_the_defaults_are_the_documented_ones():
         "deals": "auto",
         "seed": None,
         "concurrency": None,
+        "cpus": 1,
         "matches_at_once": None,
         "sandbox": False,
         "rules": {"players": 2, "rounds_to_win": 3, "exchange": True, "black_hand": False},

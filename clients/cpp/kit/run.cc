@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <iostream>
 #include <random>
 #include <stdexcept>
@@ -97,7 +98,8 @@ class Bot {
               ", check BRISCA_CA and the host's name: " + ending.error_message());
         return 1;
       }
-      if (Clock::now() - last_heard > kPatience) {
+      // A referee that launched the bot ends it too, so it cannot be gone, however long it is stopped.
+      if (std::getenv("BRISCA_LAUNCHED") == nullptr && Clock::now() - last_heard > kPatience) {
         Print("gave up on the referee at " + settings_.address + ": " + ending.error_message());
         return 1;
       }

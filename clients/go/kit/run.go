@@ -72,7 +72,8 @@ func (b *bot) playToTheEnd() error {
 		if !met && strings.Contains(cause.Message(), "certificate") {
 			return fmt.Errorf("cannot trust %s, check BRISCA_CA and the host's name: %s", b.address, cause.Message())
 		}
-		if time.Since(lastHeard) > patience {
+		// A referee that launched the bot ends it too, so it cannot be gone, however long it is stopped.
+		if env("BRISCA_LAUNCHED") == "" && time.Since(lastHeard) > patience {
 			return fmt.Errorf("gave up on the referee at %s: %s", b.address, cause.Message())
 		}
 		if !reported {

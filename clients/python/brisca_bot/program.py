@@ -1,7 +1,6 @@
 """A child process that is asked one line, and must answer with exactly one."""
 
 import contextlib
-import glob
 import math
 import os
 import select
@@ -11,14 +10,14 @@ import sys
 import time
 from collections.abc import Sequence
 
+from brisca.cpu_time import threads_of
 from brisca.errors import BriscaError, UsageError
 from brisca.text import duration
+from brisca_bot.countdown import Countdown
 from brisca_bot.log import say
 
 _PAGE = 4096
 _LONGEST_LINE = 65_536
-_LOOK_AGAIN = 0.2
-"""How often to check that it lives: a child of its own may keep its pipes open."""
 _LONG_WAIT = 5.0
 _GOODBYE = 1.0
 LOG_ELSEWHERE = "standard output is for answers alone, so print anything else to standard error"
@@ -67,9 +66,9 @@ class Program:
     def wait_until_reading(self) -> None:
         """Return once it has started up, so that no clock is charged for that."""
         self._begin_line()
-        if not any(self._wait(time.monotonic() + _LONG_WAIT, writing=True)):
+        if not any(self._wait(self._countdown(_LONG_WAIT), writing=True)):
             say("waiting for the program to start reading its standard input")
-            self._wait(math.inf, writing=True)
+            self._wait(self._countdown(math.inf), writing=True)
         if _ready(self._out, None, 0)[0]:
             # Either it is exiting, which is a failure to start, or the first turn reports what it printed.
             with contextlib.suppress(subprocess.TimeoutExpired):
@@ -77,21 +76,21 @@ class Program:
 
     def ask(self, line: bytes, seconds: float) -> bytes:
         """Its answer to a line that begins with `{`. Raises Misbehaved or Exited."""
-        deadline = time.monotonic() + seconds
+        countdown = self._countdown(seconds)
         if not self._begun:
-            self._wait_to_write(deadline, seconds)
+            self._wait_to_write(countdown)
             self._begin_line()
         for start in range(1, len(line), _PAGE):
-            self._wait_to_write(deadline, seconds)
+            self._wait_to_write(countdown)
             self._write(line[start : start + _PAGE])
         self._begun = False
-        if seconds == math.inf and not self._wait(time.monotonic() + _LONG_WAIT)[0]:
+        if seconds == math.inf and not self._wait(self._countdown(_LONG_WAIT))[0]:
             say(f"still waiting for the program's answer: {_FLUSH}")
         output = b""
         while b"\n" not in output:
             if len(output) > _LONGEST_LINE:
                 raise Misbehaved(f"the program printed an endless line, {quote(output)}: {LOG_ELSEWHERE}")
-            if not self._wait(deadline)[0]:
+            if not self._wait(countdown)[0]:
                 raise Misbehaved(_unfinished(output, seconds))
             output += self._read()
         answer, _, rest = output.partition(b"\n")
@@ -112,9 +111,10 @@ class Program:
 
     def kill(self) -> None:
         if self._process.poll() is None:
-            descendants = _descendants(self._process.pid)
+            # A program that hangs is often the child of a shell script.
+            tree = {pid for pid, _ in threads_of(self._process.pid)}
             self._process.kill()
-            for pid in descendants:
+            for pid in tree:
                 with contextlib.suppress(OSError):
                     os.kill(pid, signal.SIGKILL)
             self._process.wait()
@@ -125,22 +125,26 @@ class Program:
         self._write(b"{")
         self._begun = True
 
-    def _wait_to_write(self, deadline: float, seconds: float) -> None:
-        readable, writable = self._wait(deadline, writing=True)
+    def _countdown(self, seconds: float) -> Countdown:
+        return Countdown(seconds, self._process.pid)
+
+    def _wait_to_write(self, countdown: Countdown) -> None:
+        readable, writable = self._wait(countdown, writing=True)
         # select looks at one pipe after the other, and the program may have acted in between.
         if readable or _ready(self._out, None, 0)[0]:
             when = "after its last answer" if self._answered else "before it had read a turn"
             raise Misbehaved(f"the program printed {quote(self._read())} {when}: {LOG_ELSEWHERE}")
         if not writable:
-            raise Misbehaved(f"the program did not read its turn from standard input in {duration(seconds)}")
+            allowed = duration(countdown.seconds)
+            raise Misbehaved(f"the program did not read its turn from standard input in {allowed}")
 
-    def _wait(self, deadline: float, writing: bool = False) -> tuple[bool, bool]:
+    def _wait(self, countdown: Countdown, writing: bool = False) -> tuple[bool, bool]:
         while True:
-            left = max(deadline - time.monotonic(), 0)
-            ready = _ready(self._out, self._in if writing else None, min(left, _LOOK_AGAIN))
-            if any(ready) or not left:
+            step = countdown.step()
+            ready = _ready(self._out, self._in if writing else None, step)
+            if any(ready) or not step:
                 return ready
-            if self._process.poll() is not None:
+            if self._process.poll() is not None:  # A child of its own may keep its pipes open.
                 raise Exited(self._process.returncode)
 
     def _read(self) -> bytes:
@@ -191,12 +195,3 @@ def _ready(out: int, into: int | None, seconds: float) -> tuple[bool, bool]:
             time.sleep(0.001)
     readers, writers, _ = select.select([out], [] if into is None else [into], [], seconds)
     return bool(readers), bool(writers)
-
-
-def _descendants(pid: int) -> list[int]:
-    """As far as /proc tells. A program that hangs is often the child of a shell script."""
-    children: list[int] = []
-    for path in glob.glob(f"/proc/{pid}/task/*/children"):
-        with contextlib.suppress(OSError), open(path) as file:
-            children += map(int, file.read().split())
-    return children + [pid for child in children for pid in _descendants(child)]

@@ -170,6 +170,9 @@ class Practice:
         except asyncio.CancelledError:
             lesson.trouble = "the arena is stopping" if self._closed else "a newer request replaced it"
             raise
+        except Exception:
+            self._site.hall.log.error("practice_failed", bot=bot.name, exc_info=True)
+            lesson.trouble = "the arena had an error"
         finally:
             ending = f"was stopped ({lesson.trouble})" if lesson.trouble else "is over"
             lesson.tell(f"practice {ending}: won {lesson.won} of {count(lesson.played, 'match')} {against}")

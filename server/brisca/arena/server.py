@@ -47,6 +47,7 @@ async def serve(
                 listening=listening,
                 tokens={name: hashed for name, hashed, _ in bots if hashed},
                 concurrency=settings.concurrency,
+                cpus=settings.cpus,
                 startup=settings.clock.startup,
                 services={SERVICE.full_name: gate.handler()},
             )

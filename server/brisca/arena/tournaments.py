@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 
 from brisca.arena.metrics import Metrics
+from brisca.errors import BriscaError
 from brisca.launch.spec import BotSpec
 from brisca.records.packing import Result
 from brisca.records.recorder import Recorder
@@ -74,7 +75,11 @@ class Tournaments:
 
     async def start(self, number: int) -> None:
         running, log = Running(self._metrics), self._site.hall.log
-        director = running.director = await Director.load(number, self._recorder, log, running)
+        try:
+            director = running.director = await Director.load(number, self._recorder, log, running)
+        except Exception as error:
+            await self._give_up(number, error)
+            return
         self._unpin()
         self.running[number] = running
         running.playing = asyncio.create_task(
@@ -118,8 +123,9 @@ class Tournaments:
         if running.playing.cancelled():
             # A commit that the director had begun is still under way.
             await self._recorder.call(lambda _: None)
+        elif error := running.playing.exception():
+            await self._give_up(number, error)
         else:
-            running.playing.result()
             self._site.hall.log.info(
                 "tournament_finished", tournament=number, matches=running.director.stored
             )
@@ -127,6 +133,14 @@ class Tournaments:
         del self.running[number]
         self._unpin()
         running.announce()
+
+    async def _give_up(self, number: int, error: BaseException) -> None:
+        """An unexpected error cancels its tournament alone. A full disk or a shortage stops the arena."""
+        if isinstance(error, BriscaError):
+            raise error
+        self._site.hall.log.error("tournament_failed", tournament=number, exc_info=error)
+        await self._recorder.call(lambda store: store.stop(number, "cancelled"))
+        self._say(f"Tournament {number} is cancelled after an error of the referee's. See referee.log.")
 
     def _unpin(self) -> None:
         """A lost bet on a bot's speed lasts while the bot has a tournament to play, and no longer."""

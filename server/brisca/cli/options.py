@@ -17,6 +17,7 @@ _SETTINGS = (
     ("seed", "--seed", "TEXT", "Makes the deals repeatable. Default: random."),
     ("deals", "--deals", "KIND", "auto (default), duplicate or independent."),
     ("concurrency", "--concurrency", "N", "Line-ups of processes that play at once. Default: the cores."),
+    ("cpus", "--cpus", "N", "Cores for each launched bot. The sandbox holds it to them. Default: 1."),
     ("matches_at_once", "--matches-at-once", "N", "Caps every connection. Default: what the bot asks for."),
     ("rules.players", "--players", "N", "2 (default), or 4: each bot fills both seats of a side."),
     ("rules.rounds_to_win", "--rounds-to-win", "N", "Rounds that win a match. Default: 3."),

@@ -11,6 +11,7 @@ from typing import Any
 from brisca.cli.progress import Commentary, say
 from brisca.cli.tables import print_summary
 from brisca.errors import BriscaError, UsageError
+from brisca.launch.machine import Shortage
 from brisca.launch.naming import name_key
 from brisca.launch.spec import BotSpec
 from brisca.records import database
@@ -102,7 +103,7 @@ def play(folder: Folder, store: Store, away: Away | None, cluster: str | None) -
         say(f"Interrupted. To go on: {resume}")
         raise
     except BriscaError as error:
-        if away and not isinstance(error, FailedToStart):
+        if isinstance(error, Shortage) or (away and not isinstance(error, FailedToStart)):
             raise BriscaError(f"{error}\nOnce that is mended, go on with: {resume}") from None
         raise
     return summarise(store, store.tournament(), running=False)

@@ -74,7 +74,8 @@ class _Transcript:
         hand = spell(position.hands[step.seat]) if own else ""
         start = f"{place:>5}  {fitted(self._names[step.seat], self._name_width)}  {hand:11}"
         for fault in step.faults:
-            print(f"{start}  FAULT: {fault_words(fault.kind)}, {'forgiven' if step.move else 'forfeits'}")
+            outcome = "forgiven" if step.move else "abandons the match" if fault.abandoned else "forfeits"
+            print(f"{start}  FAULT: {fault_words(fault.kind)}, {outcome}")
             _print_fault(fault, private=own)
         if step.move is None or step.action is None:
             return
@@ -132,7 +133,10 @@ def _print_fault(fault: match_pb2.Fault, *, private: bool) -> None:
     print_wrapped(f"When:      {utc(fault.unix_ms / 1000, 'milliseconds')}", _UNDER_MOVE)
     print_wrapped(f"Clock:     {clock}", _UNDER_MOVE)
     print_wrapped(f"Charged:   {fault.elapsed_ms:,} ms", _UNDER_MOVE)
-    print_wrapped(f"Credited:  {fault.credited_ms:,} ms of the referee's own delay", _UNDER_MOVE)
+    print_wrapped(
+        f"Credited:  {fault.credited_ms:,} ms of the referee's own delay, or of waiting for a core",
+        _UNDER_MOVE,
+    )
     if private:
         print_wrapped("Output:" if fault.output else "Output:    none recorded", _UNDER_MOVE)
         for line in fault.output.splitlines():

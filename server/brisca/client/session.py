@@ -1,5 +1,6 @@
 """A bot's whole stay with a referee, over as many streams as it takes."""
 
+import math
 import os
 import random
 import threading
@@ -53,7 +54,8 @@ class Session:
         self._hello = Hello(instance_id=os.urandom(16).hex())
         self._hello.MergeFrom(hello)
         self._report = report
-        self._patience = patience
+        # A referee that launched the bot ends it too, so it cannot be gone, however long it is stopped.
+        self._patience = math.inf if os.environ.get("BRISCA_LAUNCHED") else patience
         self._stream: Stream | None = None
         self._closed = threading.Event()
 
@@ -83,7 +85,10 @@ class Session:
             self._raise_if_hopeless(stream, welcomed)
             if away_since is None:
                 away_since = time.monotonic()
-                self._report(f"{self._trouble(stream, welcomed)}; trying for {duration(self._patience)}")
+                how_long = (
+                    "until it is back" if self._patience == math.inf else f"for {duration(self._patience)}"
+                )
+                self._report(f"{self._trouble(stream, welcomed)}; trying {how_long}")
             elif time.monotonic() - away_since > self._patience:
                 raise BriscaError(
                     f"{self._trouble(stream, welcomed)}; gave up after {duration(self._patience)}"

@@ -170,7 +170,6 @@ class Coordinator:
                     await asyncio.sleep(_REVIEW_SECONDS / 10)
                 for task in [task for task in flying if task.done()]:
                     await self._land(slicer, flying.pop(task), task.result())
-                self._recall_benched(slicer)
                 if time.monotonic() > next_census:
                     await self._take_census()
                     next_census = time.monotonic() + _CENSUS_SECONDS
@@ -215,12 +214,6 @@ class Coordinator:
         self._log.info(
             "slice", node=report.node, sides=sides, matches=len(legs), seconds=round(report.seconds, 3)
         )
-
-    def _recall_benched(self, slicer: Slicer) -> None:
-        bench = self._director.bench
-        for task, part in list(self._flying.items()) if bench.reasons else ():
-            if any(entry in bench for entry in part.sides) and task.cancel():
-                slicer.give_back(self._flying.pop(task))
 
     async def _take_census(self) -> None:
         before, self._nodes = self._nodes, await asyncio.to_thread(self._cluster.nodes)

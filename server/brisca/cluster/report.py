@@ -70,6 +70,8 @@ class Reporter:
         if event in ("exited", "pinned", "fault") and fields.get("kind") != "FAULT_KIND_ILLEGAL_ACTION":
             self.last_trouble = time.monotonic()
 
+    error = info
+
 
 class _MarkedBench(Bench):
     """It starts with no setbacks, so whoever it benches, the coordinator's bench will too."""

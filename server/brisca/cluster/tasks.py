@@ -202,9 +202,15 @@ class Task:
         pairing = replace(part.pairing, sides=(await self._ready(0), await self._ready(1)))
         venue = Venue(self._site, self._job.settings.model_copy(update={"concurrency": 1}), self._reporter)
         began = time.monotonic()
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(part.seconds):
-                await venue.play(iter([pairing]))
+        playing = asyncio.create_task(venue.play(iter([pairing])))
+        try:
+            # Calling off what overruns would let a bot have a lost match played again, by being slow in it.
+            await asyncio.wait([playing], timeout=part.seconds)
+            venue.wind_down()
+            await playing
+        finally:
+            playing.cancel()
+            await asyncio.wait([playing])
         self._report.seconds = time.monotonic() - began
         self._report.pinned = {name for name, pace in paces.items() if pace.pinned}
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -45,9 +45,11 @@ class BotKeys(Table):
     cpus: Annotated[float, amount(1024)] = 1
     gpus: Annotated[float, amount(64)] = 0
 
-    def applied(self, bot: BotSpec) -> BotSpec:
+    def applied(self, bot: BotSpec, by: Literal["author", "organiser"] = "organiser") -> BotSpec:
         """The bot with those keys that were written, apart from `run`."""
         given = {key: getattr(self, key) for key in self.model_fields_set & {"memory", "cpus", "gpus"}}
+        if "cpus" in given:
+            given["cpus_set_by"] = by
         if "build" in self.model_fields_set:
             words = split(self.build, bot.dir)
             if words and (is_path(words[0]) or os.path.isfile(locate(words[0], bot.dir))):
@@ -68,7 +70,7 @@ def from_folder(bot: BotSpec, above: BotKeys) -> BotSpec:
         first = keys.run if isinstance(keys.run, str) else keys.run[0]
         if first == "remote" or first.startswith("house:"):
             raise UsageError(f"{path} must run a program of its own, not {shown(first)}.")
-        return with_program(above.applied(keys.applied(bot)), keys.run)
+        return with_program(above.applied(keys.applied(bot, "author")), keys.run)
     except UsageError as error:
         return replace(bot, problem=str(error))
 

@@ -1,6 +1,5 @@
 """From a bot's spec to the words and environment that build or start it."""
 
-import math
 import os
 import shutil
 import sys
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from brisca.launch import python_env
+from brisca.launch.affinity import Affinity
 from brisca.launch.limits import LimitWatch
 from brisca.launch.spec import BotSpec
 
@@ -36,6 +36,8 @@ class Command:
     """Handed over: closed here once the process has them."""
     watch: LimitWatch | None = None
     """For a sandboxed process. It is handed over too."""
+    affinity: Affinity | None = None
+    """For a sandboxed bot at play."""
 
 
 def has_own_python(spec: BotSpec) -> bool:
@@ -66,7 +68,7 @@ def environment(spec: BotSpec, base: Mapping[str, str]) -> dict[str, str]:
     env = {**base, "PYTHONUNBUFFERED": "1"}
     # A thread for each core in each bot would take the opponent's time.
     if not any(key in env or key in spec.env for key in _THREAD_LIMITS):
-        env |= dict.fromkeys(_THREAD_LIMITS, str(max(1, math.ceil(spec.cpus))))
+        env |= dict.fromkeys(_THREAD_LIMITS, str(spec.cores))
     # In a folder, `python` is one that has the kit.
     if has_own_python(spec):
         python = python_env.interpreter(Path(spec.dir))

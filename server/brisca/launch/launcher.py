@@ -67,7 +67,7 @@ class Launcher:
         """Start one process. With `terminal` it has the referee's input and standard error, and no log."""
         if spec.problem:
             raise StartFailure(spec.problem)
-        contact = {"BRISCA_ADDRESS": address, "BRISCA_TOKEN": token}
+        contact = {"BRISCA_ADDRESS": address, "BRISCA_TOKEN": token, "BRISCA_LAUNCHED": "1"}
         log = None if terminal else self._log(spec, label)
         return await self._launch(partial(self._play_command, spec, contact), log, token)
 
@@ -82,6 +82,7 @@ class Launcher:
             process.kill()
         ending = await process.exited
         if not process.succeeded:
+            process.check_machine()
             reason = ending if in_time else f"did not finish in {duration(BUILD_SECONDS)}"
             tail = process.tail()
             raise StartFailure(f"{title} {reason} (see {process.log_name})" + (f":\n{tail}" if tail else ""))

@@ -10,6 +10,7 @@ import os
 import re
 import select
 import time
+from collections.abc import Callable
 
 MOST_THREADS = 1024
 
@@ -30,13 +31,14 @@ class LimitWatch:
     def close(self) -> None:
         self._status.close()
 
-    def wait(self) -> str | None:
+    def wait(self, at_each_look: Callable[[], None]) -> str | None:
         """Block until the sandbox ends, or until it must be killed, and then say why."""
         proc = self._open_proc()
         if proc is None:
             return None
         try:
             while True:
+                at_each_look()
                 used, threads = _usage(proc, self._memory)
                 if used > self._memory:
                     return f"was killed for using more than its {self._memory / 2**20:,.0f} MiB of memory"

@@ -8,10 +8,16 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from functools import partial
 
+from brisca.cpu_time import CoreWait
+from brisca.launch import machine
+from brisca.launch.affinity import Affinity
 from brisca.launch.command import Command, StartFailure
 from brisca.launch.guardian import Guardian, kill_group
 from brisca.launch.output import LogFile, Output
+
+_SIGKILL = 9
 
 
 class BotProcess:
@@ -29,6 +35,8 @@ class BotProcess:
         self._log = log
         self._secret = secret
         self._output: Output | None = None
+        self._affinity: Affinity | None = None
+        self._shortage: machine.Shortage | None = None
         self._lock = threading.Lock()
         self._doomed = False
         self._reaped = False
@@ -43,7 +51,7 @@ class BotProcess:
             thread.start()
         except RuntimeError as error:
             self._end("could not be started", on_exit)
-            raise StartFailure(f"could not be started: {error}") from None
+            raise _failure(error) from None
         try:
             await started
         except asyncio.CancelledError:
@@ -53,6 +61,17 @@ class BotProcess:
     def tail(self, lines: int = 20) -> str:
         """The last timestamped lines that it has printed up to this instant, safe to show."""
         return self._output.tail(lines) if self._output else ""
+
+    def core_wait(self, cores: int) -> CoreWait:
+        """A measure of its waits for a core. If it is held to cores that prove crowded, it is moved."""
+        move = partial(self._affinity.move, self.pid) if self._affinity else None
+        return CoreWait(self.pid, min(cores, machine.cores()), move)
+
+    def check_machine(self) -> None:
+        """It has failed. Raise Shortage if the machine may be to blame."""
+        if self._shortage:
+            raise self._shortage
+        machine.check()
 
     def kill(self) -> None:
         with self._lock:
@@ -80,11 +99,12 @@ class BotProcess:
                 command = prepare()
                 if command.watch:
                     afterwards.callback(command.watch.close)
+                self._affinity = command.affinity
                 child = self._spawn(command)
                 self._post(_settle, started, None)
                 ending = self._wait(child, command)
-        except (OSError, ValueError) as error:
-            self._post(_settle, started, StartFailure(f"could not be started: {error}"))
+        except (OSError, ValueError, RuntimeError) as error:
+            self._post(_settle, started, _failure(error))
         except Exception as error:
             self._post(_settle, started, error)
         finally:
@@ -105,6 +125,8 @@ class BotProcess:
                 reading, output = os.pipe()
                 handed_over.callback(os.close, output)
                 self._output = Output(reading, self._log, self._secret)
+            if command.affinity:
+                handed_over.enter_context(command.affinity.inherited())
             child = self._guardian.spawn(
                 command.words,
                 cwd=command.cwd,
@@ -121,14 +143,18 @@ class BotProcess:
 
     def _wait(self, child: subprocess.Popen[bytes], command: Command) -> str:
         verdict = None
+        memory_kills = machine.memory_kills()
         if command.watch:
             try:
-                verdict = command.watch.wait()
+                verdict = command.watch.wait(
+                    lambda: command.affinity.enforce(child.pid) if command.affinity else None
+                )
             except OSError as error:
+                self._shortage = machine.shortage_behind(error)
                 verdict = f"was killed because its limits could not be watched ({error})"
         if verdict:
             self.kill()
-        status = child.wait()
+        status, peak_memory = _reap(child)
         with self._lock:
             if sys.platform != "win32":
                 kill_group(child.pid)
@@ -137,6 +163,10 @@ class BotProcess:
         self.succeeded = status == 0
         if command.watch and 128 < status < 160:  # Bubblewrap reports a signal as a shell does.
             status = 128 - status
+        # Linux kills the largest process, so only one that took most of the memory has itself to blame.
+        killed = status == -_SIGKILL and not self._doomed and machine.memory_kills() > memory_kills
+        if killed and peak_memory < machine.memory().total / 2:
+            self._shortage = machine.Shortage(machine.OUT_OF_MEMORY)
         return verdict or _ending(status)
 
     def _post(self, callback: Callable[..., object], *arguments: object) -> None:
@@ -148,6 +178,19 @@ class BotProcess:
         self._over.set()
         if not self.exited.done():
             self.exited.set_result(ending)
+
+
+def _failure(error: Exception) -> Exception:
+    return machine.shortage_behind(error) or StartFailure(f"could not be started: {error}")
+
+
+def _reap(child: subprocess.Popen[bytes]) -> tuple[int, int]:
+    """Wait for its status, and for the most bytes of memory that it held, where Linux says."""
+    if sys.platform != "linux":
+        return child.wait(), 0
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    return child.returncode, 1024 * usage.ru_maxrss
 
 
 def _settle(future: asyncio.Future[None], error: Exception | None) -> None:

@@ -9,10 +9,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from brisca.errors import UsageError
 from brisca.launch import toolchains
+from brisca.launch.affinity import Affinity, seccomp_filter
 from brisca.launch.command import Command, StartFailure, environment, past_the_shell
 from brisca.launch.limits import MOST_THREADS, LimitWatch
 from brisca.launch.mounts import Access, View, real
@@ -54,7 +56,8 @@ class Sandbox:
         memory = spec.memory or MEMORY
         env = self._environment(spec, memory, building=False) | spec.env | dict(contact)
         options = [*_scratch(TMP_BYTES), *view.arguments(), *_kept(spec, _FETCHED)]
-        return self._command(spec, words, options, env, memory)
+        command = self._command(spec, words, options, env, memory, seccomp=seccomp_filter())
+        return replace(command, affinity=Affinity(spec.cores))
 
     def building(self, spec: BotSpec, words: Sequence[str]) -> Command:
         if toolchains.is_too_wide(Path(spec.dir)):
@@ -117,6 +120,7 @@ class Sandbox:
         memory: int,
         prelude: str = "",
         files: Mapping[Path, bytes] = {},
+        seccomp: bytes = b"",
     ) -> Command:
         with contextlib.ExitStack() as on_failure:
             handed: list[int] = []
@@ -129,6 +133,8 @@ class Sandbox:
             reading, writing = os.pipe()
             watch = on_failure.enter_context(contextlib.closing(LimitWatch(reading, memory)))
             arguments = [*_ISOLATION, *options, "--json-status-fd", hand(writing)]
+            if seccomp:
+                arguments += ["--seccomp", hand(_holding(seccomp))]
             for place, data in files.items():
                 arguments += ["--ro-bind-data", hand(_holding(data)), str(place)]
             # Set this way, the bot's variables never act on bubblewrap itself, and `ps` shows no token.

@@ -1,5 +1,6 @@
 """How one bot is run."""
 
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
@@ -27,6 +28,8 @@ class BotSpec:
     memory: int | None = None
     """Bytes, in the sandbox."""
     cpus: float = 1
+    cpus_set_by: Literal["author", "organiser"] | None = None
+    """Who gave this bot `cpus` of its own, in its bot.toml or in its [[bot]] table."""
     gpus: float = 0
     """What it reserves on a cluster."""
     reference: bool = False
@@ -37,6 +40,10 @@ class BotSpec:
     @property
     def remote(self) -> bool:
         return self.kind == "remote"
+
+    @property
+    def cores(self) -> int:
+        return max(math.ceil(self.cpus), 1)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

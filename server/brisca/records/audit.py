@@ -61,8 +61,8 @@ def audit(replay: replay_pb2.Replay) -> FinishedMatch:
 
 
 def _heading(replay: replay_pb2.Replay) -> tuple[Terms, Fixture]:
-    if replay.format_version != FORMAT_VERSION:
-        raise WrongStep("heading", f"format_version is {replay.format_version}, not {FORMAT_VERSION}")
+    if not 1 <= replay.format_version <= FORMAT_VERSION:
+        raise WrongStep("heading", f"format_version is {replay.format_version}, not 1 to {FORMAT_VERSION}")
     try:
         match_id = MatchId.parse(replay.match_id)
         rules = rules_from_message(replay.rules)
@@ -156,6 +156,8 @@ class _Replaying:
     def _check_substitute(self, step: str, move: replay_pb2.Move, faulted: bool) -> None:
         if not faulted:
             raise WrongStep(step, "the move is marked as substituted, but no fault was made")
+        if self._sheet.faults[-1].abandoned:
+            raise WrongStep(step, "play goes on after the match was abandoned")
         if self._out_of_strikes():
             raise WrongStep(step, f"play goes on after a fault beyond the {self._replay.strikes} forgiven")
         cheapest = cheapest_play(self._match.round)
@@ -167,7 +169,8 @@ class _Replaying:
     def _check_forfeit(self, number: int, made: int) -> None:
         if not self._take_fault(number, made):
             raise WrongStep(_step(number, made), "it is missing, and no fault ended the match there")
-        if not self._out_of_strikes():
+        abandoned = self._sheet.faults[-1].abandoned and self._replay.format_version >= 2
+        if not abandoned and not self._out_of_strikes():
             raise WrongStep(_step(number, made), "the match ends on a fault that should have been forgiven")
 
 

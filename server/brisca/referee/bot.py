@@ -6,21 +6,29 @@ from math import inf
 from typing import Protocol
 
 from brisca import __version__
+from brisca.cpu_time import CoreWait
 from brisca.referee import limits
 from brisca.referee.connection import Connection
 from brisca.referee.hall import Hall
+from brisca.referee.live_match import Failure
 from brisca.referee.requests import Stream
 from brisca.referee.width import Pace
-from brisca.v1 import referee_pb2
+from brisca.text import duration
+from brisca.v1 import match_pb2, referee_pb2
 
 _RETURN_SECONDS = 2.0
 """How long a lost connection's seats are kept for it, before the bot's other copies may take them."""
 _LAUNCHED_SILENCE = 2.0
 _LEAST_SILENCE = 5.0
+_NEW_ARRIVAL_SECONDS = 60.0
 
 
 class Keeper(Protocol):
     """Looks after a launched bot's process."""
+
+    @property
+    def core_wait(self) -> CoreWait | None:
+        """Measures the current process, where the system allows that."""
 
     def output(self) -> str: ...
 
@@ -60,7 +68,7 @@ class Bot:
         self.connections: list[Connection] = []
         self.streams: set[Stream] = set()
         """All that are open, whether or not they have said hello."""
-        self.allowance = limits.Allowance()
+        self.allowance = limits.Allowance(hall.clock.real)
         self.version = ""
         self.watchers: list[Callable[[referee_pb2.Hello | None], None]] = []
         """Told when the bot comes, with its Hello, and when else `present` may have changed."""
@@ -69,6 +77,7 @@ class Bot:
         self.pairings = self.venues = 0
         self.practising = ""
         """The instance_id of the copy that asked for practice: no other is given those matches."""
+        self._last_arrival = -inf
         self._strays: list[Connection] = []
         self._waits: dict[Connection, object] = {}
 
@@ -111,6 +120,13 @@ class Bot:
         for connection in self.connections:
             connection.tell(message)
 
+    def arrive(self) -> None:
+        """It has opened a stream. A bot counts once toward a crowd, however often it connects."""
+        now = self.hall.clock.now()
+        if not self.keeper and now > self._last_arrival + _NEW_ARRIVAL_SECONDS:
+            self.hall.arrive()
+        self._last_arrival = now
+
     def connect(self, stream: Stream, hello: referee_pb2.Hello) -> Connection:
         known = [
             each for each in self.connections if hello.instance_id and each.instance_id == hello.instance_id
@@ -142,7 +158,8 @@ class Bot:
 
     def disconnect(self, connection: Connection, why: str, *, park: bool = False) -> None:
         # A bot that was behind has paid for that already, and no clock of its is running.
-        park = park or not connection.ready
+        # A stream that ended while the referee was stopped is the referee's doing.
+        park = park or not connection.ready or self.hall.clock.just_woke
         connection.detach(why, park=park)
         self._waits.pop(connection, None)
         self.hall.log.info("disconnected", bot=self.name, reason=why)
@@ -166,6 +183,12 @@ class Bot:
         """Its process has exited. Say whether it had any turn open."""
         self.close("UNAVAILABLE", "its process exited", park=False)
         return any([connection.crash(detail) for connection in self.connections])  # noqa: C419
+
+    def excuse(self) -> None:
+        """The machine or the referee has cost it its process, so it is charged nothing."""
+        self.close("UNAVAILABLE", "its process exited")
+        for connection in self.connections:
+            connection.excuse()
 
     def fell_silent(self, connection: Connection) -> None:
         """It owes an answer that no longer counts. If none comes, it is replaced or closed."""
@@ -211,11 +234,9 @@ class Bot:
             self._wait(connection, again, partial(self._walk_out, before=activity))
             return
         for match in list(connection.matches):
-            first, second = (seat.connection.bot for seat in match.seats[:2])
-            match.abandon((self._outlasted_by(first), self._outlasted_by(second)))
-
-    def _outlasted_by(self, bot: "Bot") -> bool:
-        return bot is not self and (bot.present or bot.keeper is not None)
+            detail = f"left during this match, and was not back within {duration(match.terms.join)}"
+            side = match.fixture.sides.index(self.name)
+            match.withdraw({side: Failure(match_pb2.FAULT_KIND_DISCONNECT, detail)})
 
     def _wait(self, connection: Connection, seconds: float, then: Callable[[Connection], None]) -> None:
         """Each connection has one wait at a time: a new one replaces the last."""

@@ -5,10 +5,14 @@ import heapq
 import itertools
 import time
 from collections.abc import Callable
+from math import inf
 from typing import Any
 
 BEAT = 0.005
 _PATIENCE = 2 * BEAT
+_LONG_STALL = 5.0
+"""Bots may give up on a referee that is stopped for longer."""
+_WAKING_SECONDS = 5.0
 
 
 class RefereeClock:
@@ -19,27 +23,36 @@ class RefereeClock:
     """
 
     def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
-        self._monotonic = monotonic
+        self.real = monotonic
+        self._woke = -inf
         self._overdue_at = monotonic() + _PATIENCE
         self._stalled = 0.0
         self._alarms: list[tuple[float, int, Callable[[], None]]] = []
         self._order = itertools.count()
 
     def now(self) -> float:
-        return min(self._monotonic(), self._overdue_at) - self._stalled
+        return min(self.real(), self._overdue_at) - self._stalled
 
     def stalled(self) -> float:
         """All the seconds that have been left out so far."""
-        return self._stalled + max(self._monotonic() - self._overdue_at, 0.0)
+        return self._stalled + max(self.real() - self._overdue_at, 0.0)
+
+    @property
+    def just_woke(self) -> bool:
+        """Whether a long stall has only just ended, so that its effects may still be coming to light."""
+        return self.real() - self._overdue_at > _LONG_STALL or self.now() < self._woke + _WAKING_SECONDS
 
     def call_at(self, when: float, alarm: Callable[[], None]) -> None:
         heapq.heappush(self._alarms, (when, next(self._order), alarm))
 
     def beat(self) -> None:
-        real = self._monotonic()
-        self._stalled += max(real - self._overdue_at, 0.0)
+        real = self.real()
+        stall = max(real - self._overdue_at, 0.0)
+        self._stalled += stall
         self._overdue_at = real + _PATIENCE
         now = real - self._stalled
+        if stall > _LONG_STALL:
+            self._woke = now
         while self._alarms and self._alarms[0][0] < now:
             heapq.heappop(self._alarms)[2]()
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brisca.referee import limits
 from brisca.referee.clock import BEAT
+from brisca.referee.connection_clock import ConnectionClock
 from brisca.referee.live_match import Failure, LiveMatch
 from brisca.referee.requests import Refusal, Stream, parse_replies
 from brisca.referee.seat import Seat
@@ -54,6 +55,8 @@ class Connection:
         self.stream: Stream | None = None
         self.parked = False
         """With no stream, whether the outage has had its price, so that no more clocks start."""
+        self.clock = ConnectionClock(bot.hall.clock)
+        self._now = self.clock.now
         self._hall = bot.hall
         self._threaded = hello.threaded
         self._waiting: list[Seat] = []
@@ -64,7 +67,6 @@ class Connection:
         self._round: _Round | None = None
         self._touched = self._was_full = False
         self._deadline = self._alarm = inf
-        self._own_stalls = 0.0
         self._ignored = 0
         self._why_lost = ""
         self._lost_at = 0.0
@@ -82,12 +84,10 @@ class Connection:
         """Differs between two readings if it had a turn open at any time from one to the other."""
         return object() if self._open else self._last_id
 
-    def _now(self) -> float:
-        return self._hall.clock.now() + self._own_stalls
-
     def attach(self, stream: Stream) -> None:
         self._take_back(keep_clocks=True)
         self.stream, self.parked = stream, False
+        self.clock.follow(self.bot.keeper.core_wait if self.bot.keeper else None)
         self._owed.clear()
         self._notices.clear()
         for seats in self.matches.values():
@@ -165,6 +165,9 @@ class Connection:
             self._notices.clear()
         if turns and self.stream:
             self.stream.send(b"".join(turns))
+        if self._open and self.clock.watches:
+            oldest = next(iter(self._open.values()))
+            self._set_alarm(self.clock.watch(oldest.free, oldest.bank))
 
     def _room(self) -> int:
         if not self._waiting or self._owed:
@@ -192,10 +195,12 @@ class Connection:
             self._ignored = 0
             self._last_id %= _LAST_TURN_ID
         now = self._now()
+        connected = self.stream is not None
         frames = []
         for turn_id, seat in enumerate(seats, self._last_id + 1):
             self._open[turn_id] = seat
             seat.sent, seat.started = seat.sent or now, None
+            seat.shown |= connected
             clock = seat.encoded_clock(seat.spent) if seat.spent else seat.full_clock
             frames.append(frame_turn(turn_id, seat.turn, clock))
         self._last_id += len(seats)
@@ -210,13 +215,13 @@ class Connection:
             return
         for seat in islice(self._open.values(), self.parallel_turns):
             if seat.started is None:
-                seat.started, seat.stalled = now - seat.spent, self._hall.clock.stalled()
+                seat.started, seat.stalled = now - seat.spent, self.clock.uncharged()
             self._deadline = min(self._deadline, seat.deadline)
         self._set_alarm(self._deadline)
 
     def _set_alarm(self, when: float) -> None:
         """Most deadlines are met, so an alarm is set only if it is the earliest, and checks what is due."""
-        when -= self._own_stalls
+        when = self.clock.to_referee_time(when)
         if when < self._alarm:
             self._alarm = when
             self._hall.clock.call_at(when, lambda: self._ring(when))
@@ -225,6 +230,11 @@ class Connection:
         if when != self._alarm:
             return
         self._alarm = inf
+        if self._open and self.stream:
+            if self._now() > self._deadline:
+                self.clock.credit_before_timeout()
+            elif self.clock.watches:
+                self.touch()
         now = self._now()
         if self.bot.keeper and not self.stream and now < self._lost_at + _EXIT_SECONDS:
             self._set_alarm(self._lost_at + _EXIT_SECONDS)
@@ -238,23 +248,28 @@ class Connection:
         clock = self._hall.clock
         now, stalled, cpu = self._now(), clock.stalled(), time.thread_time()
         try:
-            if now > self._deadline:
-                self._run_out(now)
-            waste = self._take_replies(parse_replies(data), now)
+            replies = parse_replies(data)[:]  # Iterating over a repeated field itself costs twice as much.
+            answers = len(self._open.keys() & {reply.turn_id for reply in replies})
+            if answers:
+                now -= self.clock.credit_at_reply(answers)
+                if now > self._deadline:
+                    self._run_out(now)
+            waste = self._take_replies(replies, answers, now)
         finally:
             if (stall := clock.stalled() - stalled) > 0:
-                self._own_stalls += min(stall, time.thread_time() - cpu)
+                self.clock.charge(min(stall, time.thread_time() - cpu))
         self._ignored += waste
         return waste and waste + len(data) // limits.WASTE_BYTES
 
-    def _take_replies(self, replies: Sequence[referee_pb2.Reply], now: float) -> int:
+    def _take_replies(self, replies: Sequence[referee_pb2.Reply], answers: int, now: float) -> int:
+        """`answers` is how many open turns they answer. The rest are ignored."""
         waste = 0 if replies else 1
         # Replies that come together were all thought out on the first one's clock: the record shares it.
         share = None
-        if len(replies) > self.parallel_turns and self._open:
+        if answers > self.parallel_turns and self._open:
             oldest = next(iter(self._open.values()))
-            share = min(oldest.used(now), oldest.free) * self.parallel_turns / len(replies)
-        for reply in replies[:]:  # Iterating over a repeated field itself costs twice as much.
+            share = min(oldest.used(now), oldest.free) * self.parallel_turns / answers
+        for reply in replies:
             turn_id = reply.turn_id
             seat = self._open.pop(turn_id, None)
             if self._owed and (seat or turn_id in self._owed):
@@ -304,6 +319,7 @@ class Connection:
 
     def _close_unanswered(self, turn_id: int) -> Seat:
         self._round = None
+        self.clock.stop_watching()
         if self.stream:
             self._owed.add(turn_id)
             self.bot.fell_silent(self)
@@ -321,6 +337,7 @@ class Connection:
         self._waiting[:0] = [seat for seat in self._open.values() if not seat.match.over]
         self._open.clear()
         self._deadline, self._round = inf, None
+        self.clock.stop_watching()
 
     def _lose_bet(self, why: str) -> None:
         if not self.bot.pace.pinned:
@@ -379,6 +396,11 @@ class Connection:
                 thinking, [Failure(match_pb2.FAULT_KIND_CRASH, detail)] * len(thinking), now, setback=True
             )
         return bool(thinking)
+
+    def excuse(self) -> None:
+        """The process is gone through no fault of its own. Its turns wait for the next, with full clocks."""
+        self.parked = True
+        self._take_back(keep_clocks=False)
 
     @staticmethod
     def _charge(seats: list[Seat], failures: list[Failure], now: float, *, setback: bool) -> None:

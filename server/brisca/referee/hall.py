@@ -18,6 +18,8 @@ _LONGEST_RUSH = 20.0
 class Log(Protocol):
     def info(self, event: str, **fields: Any) -> Any: ...
 
+    def error(self, event: str, **fields: Any) -> Any: ...
+
 
 class Hall:
     def __init__(self, log: Log, cores: int, clock: RefereeClock | None = None) -> None:
@@ -35,7 +37,7 @@ class Hall:
         self._first_arrival = self._last_arrival = -inf
 
     def arrive(self) -> None:
-        """A remote bot has opened a stream."""
+        """A remote bot has opened its first stream in a while."""
         now = self.clock.now()
         if now > self._last_arrival + _RUSH_GAP:
             self._arrivals, self._first_arrival = 0, now

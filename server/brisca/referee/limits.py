@@ -1,6 +1,5 @@
 """What one peer may ask of the referee. docs/protocol.md states each of these."""
 
-import time
 from collections.abc import Callable
 
 REQUEST_BYTES = 2**20
@@ -31,7 +30,7 @@ def cut(text: str, size: int) -> str:
 class Allowance:
     """A bot's budget for traffic that moves no match on. Valid replies need none: turns bound them."""
 
-    def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, monotonic: Callable[[], float]) -> None:
         self._monotonic = monotonic
         self._left = float(WASTE_AT_ONCE)
         self._counted = monotonic()

@@ -1,7 +1,7 @@
 """One match, from its first turn to its result."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from brisca.referee import limits
@@ -36,6 +36,9 @@ class Organiser(Protocol):
 
     def finished(self, match: "LiveMatch", result: FinishedMatch) -> None: ...
 
+    def failed(self, error: Exception) -> None:
+        """The referee itself raised this while running the match, which cannot go on."""
+
 
 class LiveMatch:
     __slots__ = (
@@ -44,6 +47,7 @@ class LiveMatch:
         "_hall",
         "_organiser",
         "_sheet",
+        "_withdrawn",
         "fixture",
         "over",
         "seats",
@@ -66,6 +70,7 @@ class LiveMatch:
         self.over = False
         self._hall = hall
         self._organiser = organiser
+        self._withdrawn: dict[int, Failure] = {}
         self._game = Match(terms.rules, fixture.key)
         seeds = [seat_seed(fixture.key, seat) for seat in range(len(connections))]
         self._encoder = TurnEncoder(fixture.match_id, seeds)
@@ -73,7 +78,10 @@ class LiveMatch:
         self.seats = [Seat(self, number, connection) for number, connection in enumerate(connections)]
         for seat in self.seats:
             seat.connection.sit(seat)
-        self._prompt()
+        try:
+            self._prompt()
+        except Exception as error:
+            organiser.failed(error)
 
     def introduce(self, seat: Seat) -> None:
         started = referee_pb2.MatchStarted(
@@ -86,6 +94,12 @@ class LiveMatch:
 
     def answer(self, seat: Seat, reply: referee_pb2.Reply, seconds: float) -> None:
         """Take a reply that came in time."""
+        try:
+            self._answer(seat, reply, seconds)
+        except Exception as error:
+            self._organiser.failed(error)
+
+    def _answer(self, seat: Seat, reply: referee_pb2.Reply, seconds: float) -> None:
         if reply.error:
             # The stdio bridge reports a silent program this way, just before the clock would.
             slow = seconds > _NEARLY_ALL * (seat.free + seat.bank)
@@ -108,27 +122,62 @@ class LiveMatch:
 
     def fault(self, seat: Seat, failure: Failure, seconds: float) -> None:
         """Forfeit the match, or forgive the seat to move and play for it."""
-        self._record(seat, failure, seconds)
-        seat.charge(seconds)
-        seat.faults += 1
-        if seat.faults > self.terms.strikes:
-            self._sheet.end_round(None)
-            loser = seat.number % 2
-            self._end(self._sheet.finish(match_pb2.MATCH_ENDING_FORFEIT, 1 - loser, self._game.rounds_won))
-        else:
-            action: Action = cheapest_play(self._game.round)
-            self._sheet.move(seat.number, action, seconds, substituted=True)
-            self._go_on(self._game.apply(action))
-        self._organiser.faulted(self, seat.number % 2, failure)
+        try:
+            self._record(seat, failure, seconds)
+            seat.charge(seconds)
+            seat.faults += 1
+            if seat.faults > self.terms.strikes:
+                self._forfeit(seat)
+            else:
+                action: Action = cheapest_play(self._game.round)
+                self._sheet.move(seat.number, action, seconds, substituted=True)
+                self._go_on(self._game.apply(action))
+            self._organiser.faulted(self, seat.number % 2, failure)
+        except Exception as error:
+            self._organiser.failed(error)
 
-    def abandon(self, present: tuple[bool, bool]) -> None:
-        """Forget the play so far, and give the match to the side that is still there, if just one is."""
+    def withdraw(self, sides: Mapping[int, Failure]) -> None:
+        """These sides play no further. The match ends at the next turn of one of them, which may be now.
+
+        A side that has been sent a turn forfeits, whatever strikes it has left. Any other gives a walkover.
+        """
+        try:
+            self._withdrawn = {**sides, **self._withdrawn}
+            if not self.over and self._game.round.to_move % 2 in self._withdrawn:
+                self._abandon(self.seats[self._game.round.to_move])
+        except Exception as error:
+            self._organiser.failed(error)
+
+    def call_off(self) -> None:
+        """End the match with no winner, for a reason that is neither bot's fault."""
         if not self.over:
-            self._end(walkover(self.terms, self.fixture, present))
+            self._end(walkover(self.terms, self.fixture, (False, False)))
+
+    def _abandon(self, seat: Seat) -> None:
+        side = seat.number % 2
+        if self._has_begun(side):
+            self._record(seat, self._withdrawn[side], 0.0, abandoned=True)
+            self._forfeit(seat)
+            return
+        opponent = self.seats[1 - side].connection.bot
+        available = 1 - side not in self._withdrawn and (opponent.present or opponent.keeper is not None)
+        won = available or self._has_begun(1 - side)
+        self._end(walkover(self.terms, self.fixture, (won, False) if side else (False, won)))
+
+    def _has_begun(self, side: int) -> bool:
+        return any(seat.shown or seat.faults for seat in self.seats[side::2])
+
+    def _forfeit(self, seat: Seat) -> None:
+        self._sheet.end_round(None)
+        winner = 1 - seat.number % 2
+        self._end(self._sheet.finish(match_pb2.MATCH_ENDING_FORFEIT, winner, self._game.rounds_won))
 
     def _prompt(self) -> None:
         game = self._game
         seat = self.seats[game.round.to_move]
+        if self._withdrawn and seat.number % 2 in self._withdrawn:
+            self._abandon(seat)
+            return
         seat.turn = self._encoder.encode(view_of(game, seat.number))
         seat.sent = seat.spent = 0.0
         seat.connection.ask(seat)
@@ -145,9 +194,11 @@ class LiveMatch:
         else:
             self._end(self._sheet.finish(match_pb2.MATCH_ENDING_PLAYED, game.winning_side, game.rounds_won))
 
-    def _record(self, seat: Seat, failure: Failure, seconds: float) -> None:
+    def _record(self, seat: Seat, failure: Failure, seconds: float, *, abandoned: bool = False) -> None:
         bot = seat.connection.bot
-        credited = 0 if seat.started is None else self._hall.clock.stalled() - seat.stalled
+        credited = (
+            0 if abandoned or seat.started is None else seat.connection.clock.uncharged() - seat.stalled
+        )
         fault = match_pb2.Fault(
             seat=seat.number,
             kind=failure.kind,
@@ -159,6 +210,8 @@ class LiveMatch:
             credited_ms=_milliseconds(credited),
             unix_ms=time.time_ns() // 1_000_000,
         )
+        if abandoned:
+            fault.abandoned = True
         self._notify(seat, fault=fault)
         fault.output = bot.keeper.output() if bot.keeper else ""
         self._sheet.faults.append(fault)

@@ -14,7 +14,8 @@ from brisca.v1 import match_pb2, replay_pb2
 from brisca.wire.encoder import varint
 from brisca.wire.game import action_to_message, round_result_to_message, rules_to_message
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 lets an abandoned match end with strikes to spare. Any other replay is written as format 1."""
 
 _MOST_MICROSECONDS = 2**32 - 1
 _ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
@@ -119,8 +120,9 @@ class Scoresheet:
         terms, fixture = self._terms, self._fixture
         key = fixture.key if self._rounds else ""
         seats = fixture.sides * (terms.rules.players // 2)
+        abandoned = any(fault.abandoned for fault in self.faults)
         replay = replay_pb2.Replay(
-            format_version=FORMAT_VERSION,
+            format_version=2 if abandoned and terms.strikes else 1,
             match_id=fixture.match_id,
             tournament=terms.tournament,
             rules=rules_to_message(terms.rules),

@@ -25,6 +25,7 @@ class Seat:
         "match",
         "number",
         "sent",
+        "shown",
         "spent",
         "stalled",
         "started",
@@ -45,6 +46,8 @@ class Seat:
         self.full_clock = self.encoded_clock(0)
         self.turn = b""
         """The turn that is due, encoded."""
+        self.shown = False
+        """Whether any turn of this match has been sent to the bot."""
         self.sent = 0.0
         """When the bot first saw the turn, on whatever stream. 0 until then."""
         self.started: float | None = None
@@ -52,7 +55,7 @@ class Seat:
         self.spent = 0.0
         """What the turn had used when it was taken back from a stream that ended."""
         self.stalled = 0.0
-        """The referee's total of stalls when the clock began to run."""
+        """The connection's total of uncharged time when the clock began to run."""
 
     @property
     def deadline(self) -> float:

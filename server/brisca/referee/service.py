@@ -70,8 +70,7 @@ class _Call:
         bot = self._bot
         bot.streams.add(self)
         bot.hall.streams += 1
-        if not bot.keeper:
-            bot.hall.arrive()
+        bot.arrive()
         bot.hall.clock.call_at(bot.hall.clock.now() + limits.HELLO_SECONDS, self._demand_hello)
         reader = asyncio.create_task(self._read())
         bot.hall.watch(reader)

@@ -89,6 +89,7 @@ async def conduct(folder: Folder, store: Store, herald: Herald, away: Away | Non
             listening=listening,
             tokens=tokens,
             concurrency=settings.concurrency,
+            cpus=settings.cpus,
             startup=settings.clock.startup,
             confinement=confinement,
             debug=options.get("debug"),

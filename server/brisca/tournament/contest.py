@@ -47,6 +47,12 @@ class Contest:
     def attended(self) -> bool:
         return bool(self.lanes[0].tables or self.lanes[1].tables)
 
+    def wind_down(self) -> None:
+        """Let each lane go only as far as the other has gone, or one match, so that every deal is whole."""
+        furthest = max(1, *(lane.taken for lane in self.lanes))
+        for lane in self.lanes:
+            lane.left = min(lane.left, furthest - lane.taken)
+
     def finish(self, place: Place, match: FinishedMatch) -> None:
         leg = Leg(place.match_id, (place.sides[0].number, place.sides[1].number), match)
         if len(self.pairing.lanes) == 1:
@@ -67,12 +73,12 @@ class Lane:
         self.running = 0
         self._number = number
         self._deals = itertools.chain.from_iterable(deals)
-        self._taken = 0
+        self.taken = 0
         self._widest = 1
 
     @property
     def lead(self) -> int:
-        return self._taken - self.contest.lanes[1 - self._number]._taken
+        return self.taken - self.contest.lanes[1 - self._number].taken
 
     @property
     def may_take(self) -> bool:
@@ -82,7 +88,7 @@ class Lane:
 
     def take(self) -> Place:
         self.left -= 1
-        self._taken += 1
+        self.taken += 1
         self.running += 1
         self._widest = max(self._widest, self.running)
         return self.contest.pairing.place(next(self._deals), self._number)

@@ -14,7 +14,7 @@ from brisca.records.store import CorrectionKind, Entrant, Store, Tournament
 from brisca.text import count
 from brisca.tournament.file import load_event, plan_event
 from brisca.tournament.founding import choose_tokens, hand_out
-from brisca.tournament.settings import Settings
+from brisca.tournament.settings import Settings, with_cpus
 from brisca.tournament.worker import changed_on_disk
 
 
@@ -65,6 +65,7 @@ class _Amendment:
         self.messages: list[str] = []
         self._store = store
         self._tournament = tournament
+        self._settings = Settings.model_validate(tournament.settings)
         self._id = tournament.id
         self._reason = reason
         self._keep_going = keep_going
@@ -106,13 +107,13 @@ class _Amendment:
             raise UsageError(
                 f"{taken.name} is already entered. Use --replace, or give this one a name: --add NAME=SPEC."
             )
-        self._store.add_entrant(self._id, bot.to_json())
+        self._store.add_entrant(self._id, with_cpus(bot, self._settings).to_json())
         self._store.add_correction(self._id, "add", bot.name, self._reason)
         return bot
 
     def replan(self) -> None:
         bots = [BotSpec.from_json(entrant.spec) for entrant in self._store.entrants(self._id)]
-        event = plan_event(Settings.model_validate(self._tournament.settings), bots)
+        event = plan_event(self._settings, bots)
         self._store.update_tournament(self._id, "settings", event.settings.model_dump(mode="json"))
         self.messages += event.messages
 
@@ -124,7 +125,7 @@ class _Amendment:
         self.messages.append(f"{entrant.name}: {count(matches, 'match')} set aside, to be played again.")
 
     def _set_spec(self, entrant: Entrant, spec: BotSpec) -> None:
-        kept = replace(spec, name=entrant.name, reference=entrant.reference)
+        kept = replace(with_cpus(spec, self._settings), name=entrant.name, reference=entrant.reference)
         self._store.update_entrant(self._id, entrant.number, "spec", kept.to_json())
 
     def _read_again(self, spec: BotSpec) -> BotSpec:

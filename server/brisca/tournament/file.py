@@ -17,7 +17,7 @@ from brisca.launch.spec import BotSpec
 from brisca.launch.toml_text import read_toml
 from brisca.launch.toml_values import Place, Switch, as_text, dotted, shown, validated
 from brisca.text import count, printable
-from brisca.tournament.settings import Settings, settings_from
+from brisca.tournament.settings import Settings, settings_from, with_cpus
 
 MOST_BOTS = 1000
 
@@ -115,7 +115,7 @@ def plan_event(settings: Settings, bots: list[BotSpec], file: Path | None = None
         )
     if remote and settings.seed is not None:
         messages.append(f"{remote[0]} is remote, and a bot that guesses the seed can work out every hand.")
-    return Event(settings, bots, file, messages)
+    return Event(settings, [with_cpus(bot, settings) for bot in bots], file, messages)
 
 
 def _event_file(arguments: Sequence[str], has_references: bool) -> Path | None:

@@ -1,16 +1,16 @@
 """The launched processes. Each keeps one seat number for life, and is kept warm between line-ups."""
 
 import asyncio
-import contextlib
 import itertools
 from collections import defaultdict
-from pathlib import Path
 
+from brisca.launch import machine
 from brisca.referee.width import Pace
 from brisca.tournament.schedule import Entry
 from brisca.tournament.worker import User, Worker, Workshop
 
 WARM_PROCESSES = 128
+_LARGEST_LINE_UP = 4
 _LEAST_FREE_MEMORY = 0.2
 
 
@@ -20,11 +20,20 @@ class Pool:
         self._shop = shop
         self._concurrency = concurrency
         self._debug = debug
-        self._most = max(WARM_PROCESSES, 4 * concurrency)
+        self._most = max(
+            min(max(WARM_PROCESSES, 4 * concurrency), machine.most_processes()), _LARGEST_LINE_UP
+        )
         self._workers: defaultdict[tuple[str, int], list[Worker]] = defaultdict(list)
         self._all: dict[Worker, tuple[str, int]] = {}
         """The one that was used longest ago first."""
         self._leaving: set[asyncio.Task[None]] = set()
+
+    def has_room_for(self, processes: int) -> bool:
+        """Asked for a whole line-up, since half of one would be started for nothing."""
+        return (
+            len(self._all) + processes <= self._most
+            or sum(bool(worker.users) for worker in self._all) + processes <= self._most
+        )
 
     def acquire(self, entry: Entry, seat: int, user: User) -> Worker | None:
         """A process for this seat, perhaps still starting. None while the pool is full of busy ones."""
@@ -42,7 +51,7 @@ class Pool:
         elif self._make_room():
             labels = itertools.chain([f"seat{seat}"], (f"seat{seat}-{copy}" for copy in itertools.count(2)))
             label = next(label for label in labels if all(other.label != label for other in copies))
-            worker = Worker(self._shop, entry, self.paces[entry.name], label, debug=debug)
+            worker = Worker(self._shop, entry, self.paces[entry.name], label, self._use_fewer, debug=debug)
             copies.append(worker)
         else:
             return None
@@ -61,6 +70,16 @@ class Pool:
                 return False
         return True
 
+    async def _use_fewer(self) -> bool:
+        """End the idle processes, and keep no more than are left from now on. Say whether any ended."""
+        for worker in [worker for worker in self._all if not worker.users]:
+            self._retire(worker)
+        self._most = max(len(self._all), _LARGEST_LINE_UP)
+        if not self._leaving:
+            return False
+        await asyncio.wait(self._leaving)
+        return True
+
     def _retire(self, worker: Worker, *, patient: bool = True) -> None:
         self._workers[self._all.pop(worker)].remove(worker)
         worker.dismiss()
@@ -74,7 +93,10 @@ class Pool:
         while not (worker := self.acquire(entry, 0, trial)):
             await asyncio.sleep(0.05)
         try:
-            return await asyncio.shield(worker.first_start)
+            failure = await asyncio.shield(worker.first_start)
+            if worker.error:
+                raise worker.error
+            return failure
         finally:
             worker.users.discard(trial)
             if not worker.users and not worker.bot.connected and worker in self._all:
@@ -92,7 +114,5 @@ class _Trial:
 
 
 def _short_of_memory() -> bool:
-    with contextlib.suppress(OSError, KeyError):
-        sizes = dict(line.split()[:2] for line in Path("/proc/meminfo").read_text().splitlines())
-        return int(sizes["MemAvailable:"]) < _LEAST_FREE_MEMORY * int(sizes["MemTotal:"])
-    return False
+    memory = machine.memory()
+    return memory.available < _LEAST_FREE_MEMORY * memory.total

@@ -83,6 +83,7 @@ async def rehearse(event: Event, options: Mapping[str, Any], folder: Folder) -> 
             listening=Listening(),
             tokens={},
             concurrency=settings.concurrency,
+            cpus=settings.cpus,
             startup=settings.clock.startup,
             confinement=confinement,
         ) as site:

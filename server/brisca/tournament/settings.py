@@ -2,12 +2,24 @@
 
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
 from brisca.launch.naming import as_name
-from brisca.launch.toml_values import Switch, Table, as_seconds, as_text, one_of, seconds, validated, whole
+from brisca.launch.spec import BotSpec
+from brisca.launch.toml_values import (
+    Switch,
+    Table,
+    amount,
+    as_seconds,
+    as_text,
+    one_of,
+    seconds,
+    validated,
+    whole,
+)
 from brisca.rules import Rules
 
 _HOUR = 3600
@@ -71,11 +83,22 @@ class Settings(Table):
     ] = "auto"
     seed: Annotated[str, BeforeValidator(_as_seed)] | None = None
     concurrency: Annotated[int, whole(1, 4096)] | None = None
+    cpus: Annotated[float, amount(1024)] = 1
+    """For each launched bot."""
     matches_at_once: Annotated[int, whole(1, 1024)] | None = None
     sandbox: Switch = False
     rules: RuleSettings = RuleSettings()
     clock: ClockSettings = ClockSettings()
     faults: FaultSettings = FaultSettings()
+
+
+def with_cpus(bot: BotSpec, settings: Settings) -> BotSpec:
+    """The bot with the `cpus` that it gets. In the sandbox its author may only ask for fewer."""
+    if bot.cpus_set_by is None:
+        return replace(bot, cpus=settings.cpus)
+    if bot.cpus_set_by == "author" and settings.sandbox:
+        return replace(bot, cpus=min(bot.cpus, settings.cpus))
+    return bot
 
 
 def settings_from(values: Mapping[str, Any]) -> Settings:

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-import os
+import math
 import tempfile
 from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import grpc
 
+from brisca.launch import machine
 from brisca.launch.launcher import Launcher
 from brisca.launch.sandbox import Sandbox
 from brisca.launch.spec import BotSpec
@@ -23,10 +24,6 @@ from brisca.tournament.pool import Pool
 from brisca.tournament.worker import Workshop
 
 Answer = TypeVar("Answer")
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Confinement(NamedTuple):
@@ -81,13 +78,14 @@ async def open_site(
     listening: Listening,
     tokens: Mapping[str, bytes],
     concurrency: int | None = None,
+    cpus: float = 1,
     startup: float = 30.0,
     confinement: Confinement | None = None,
     debug: str | None = None,
     services: Mapping[str, "grpc.GenericRpcHandler"] | None = None,
 ) -> AsyncIterator[Site]:
     """`tokens` are the remote bots' hashes. At the end, a bot not sent home is told to call again."""
-    concurrency = concurrency or cores()
+    concurrency = concurrency or max(machine.cores() // max(math.ceil(cpus), 1), 1)
     hall = Hall(log, concurrency)
     keyring: Keyring[Bot] = Keyring()
     remotes = {name: Bot(hall, name) for name in tokens}
@@ -103,7 +101,7 @@ async def open_site(
             serving(listening, handlers, local=local) as (public, private),
             Launcher(logs, sandbox=confinement.sandbox if confinement else None) as launcher,
         ):
-            starting = asyncio.Semaphore(min(concurrency, cores()))
+            starting = asyncio.Semaphore(min(concurrency, machine.cores()))
             shop = Workshop(hall, launcher, keyring, private, startup, starting)
             pool = Pool(shop, concurrency=concurrency, debug=debug)
             ended_well = False

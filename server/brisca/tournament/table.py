@@ -1,7 +1,7 @@
 """A line-up: the bots in each seat, playing one lane's matches, as many at once as they can take."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from brisca.referee.bot import Bot
 from brisca.referee.connection import Connection
@@ -40,6 +40,9 @@ class Room:
     gives_way: bool
     changed: Callable[[], None]
     progressed: Callable[[], None]
+    failed: Callable[[Exception], None]
+    last_failures: dict[Entry, Failure] = field(default_factory=dict)
+    """Each bot's latest step toward the bench."""
     served: int = -1
     """The serial of its latest match, which decides whose turn it is among tournaments."""
 
@@ -79,6 +82,8 @@ class Table:
     def open(self) -> bool:
         """False if the pool has no room yet."""
         room = self._room
+        if not room.pool.has_room_for(len(self._paces) * room.terms.rules.players // 2):
+            return False
         for seat in range(room.terms.rules.players):
             entry = self.lane.sides[seat % 2]
             if entry.spec.remote:
@@ -100,7 +105,7 @@ class Table:
         self._claim(False)
         called_off, self.running = self.running, {}
         for match in called_off:
-            match.abandon((False, False))
+            match.call_off()
         self._release()
         self.lane.tables -= 1
 
@@ -108,16 +113,20 @@ class Table:
         """Act on the bench, and say whether this line-up has anything left to do."""
         bench = self._room.desk.bench
         for worker, entry in self._workers.items():
-            if worker.failure:
+            if worker.error:
+                raise worker.error
+            if worker.failure and entry not in bench:
+                self._room.last_failures[entry] = Failure(match_pb2.FAULT_KIND_CRASH, worker.failure)
                 bench.add(entry, worker.failure)
         if bench.reasons and any(entry in bench for entry in self.lane.sides):
             # A remote bot that is benched for an outage keeps its seats, since it may yet come back.
-            first, second = (
-                self._bots[bot] not in bench or not (bot.keeper or bot.connected) for bot in self._seats[:2]
-            )
-            if not (first and second):
-                for match in list(self.running):
-                    match.abandon((first, second))
+            withdrawn = {
+                side: self._benching(entry)
+                for side, (entry, bot) in enumerate(zip(self.lane.sides, self._seats, strict=False))
+                if entry in bench and (bot.keeper or bot.connected)
+            }
+            for match in list(self.running):
+                match.withdraw(withdrawn)
             return bool(self.running)
         if not self.running:
             self.fill()
@@ -125,7 +134,22 @@ class Table:
             self.lane.may_take and all(bot.keeper or bot.present for bot in self._bots)
         )
 
+    def _benching(self, entry: Entry) -> Failure:
+        """The fault of a match that a benched bot leaves unfinished."""
+        last = self._room.last_failures.get(entry, Failure(match_pb2.FAULT_KIND_DISCONNECT, "was absent"))
+        return Failure(last.kind, f"was benched during this match, after it {last.detail}")
+
     def fill(self) -> None:
+        try:
+            self._start_matches()
+        except Exception as error:
+            self.failed(error)
+
+    def failed(self, error: Exception) -> None:
+        self._claim(False)
+        self._room.failed(error)
+
+    def _start_matches(self) -> None:
         room, lane = self._room, self.lane
         if not self._claiming or room.desk.behind or any(entry in room.desk.bench for entry in lane.sides):
             return
@@ -188,6 +212,7 @@ class Table:
         for worker in self._workers:
             worker.fruitless = 0
         if failure.setback:
+            self._room.last_failures[self.lane.sides[side]] = failure
             self._room.desk.bench.setback(self.lane.sides[side], _SETBACKS[failure.kind])
             self._room.changed()
 

@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from functools import partial
 
+from brisca.launch import machine
 from brisca.referee.scoresheet import walkover
 from brisca.text import duration
 from brisca.tournament.contest import Contest, Lane
@@ -43,7 +44,9 @@ class Venue:
             gives_way=gives_way,
             changed=self._changed.set,
             progressed=self._progressed,
+            failed=self._failed,
         )
+        self._error: Exception | None = None
         self._unread: Iterator[Pairing] | None = None
         self._ready: deque[Contest] = deque()
         self._open: dict[Contest, None] = {}
@@ -70,7 +73,10 @@ class Venue:
                         await self._changed.wait()
                 self._changed.clear()
                 began = time.thread_time()
-                self._plan()
+                if not self._error:
+                    self._plan()
+                if self._error:
+                    raise self._error
                 await asyncio.sleep(
                     0 if self._gifts else min((time.thread_time() - began) * _REST, _LONGEST_REST)
                 )
@@ -79,17 +85,27 @@ class Venue:
             for table in self._tables:
                 table.close()
 
+    def wind_down(self) -> None:
+        """Make `play` return once the deals that have begun are over."""
+        self._unread = None
+        for contest in self._open:
+            contest.wind_down()
+        self._changed.set()
+
+    def _failed(self, error: Exception) -> None:
+        """Callbacks run on behalf of whichever bot sent a message, so their errors are raised from `play`."""
+        self._error = self._error or error
+        self._changed.set()
+
     def _progressed(self) -> None:
         self._last_progress = self._site.hall.clock.now()
         self._changed.set()
 
     def _plan(self) -> None:
-        tables, self._tables = self._tables, []
-        for table in tables:
-            if table.review():
-                self._tables.append(table)
-            else:
-                table.close()
+        done = {table: None for table in self._tables if not table.review()}
+        self._tables = [table for table in self._tables if table not in done]
+        for table in done:
+            table.close()
         self._load = sum(table.load for table in self._tables)
         crowded = False
         for contest in list(self._open):
@@ -202,6 +218,8 @@ class Venue:
                 self._announced = names
                 self._desk.waiting_for(names, left)
             return
+        if absent:
+            machine.check_descriptors()  # A referee that can accept no connection blames nobody for absence.
         for entry in absent:
             self._desk.bench.add(entry, f"was absent for {duration(join)} with matches left to play")
         self._held.clear()
@@ -220,8 +238,11 @@ class Venue:
                     self._desk.bench.came_back(entry)
 
     def _bot_changed(self, entry: Entry, hello: referee_pb2.Hello | None) -> None:
-        if hello is not None:
-            self._desk.bench.came_back(entry)
+        try:
+            if hello is not None:
+                self._desk.bench.came_back(entry)
+        except Exception as error:
+            self._failed(error)
         if not self._absent(entry):
             self._ready.extend(self._held.pop(entry, ()))
         self._changed.set()

@@ -1,12 +1,14 @@
 """One launched process of a bot, started again whenever it is lost and still needed."""
 
 import asyncio
-from collections.abc import Callable
+import contextlib
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from math import inf
 from typing import Protocol
 
-from brisca.launch import program
+from brisca.cpu_time import MOST_WAIT, CoreWait
+from brisca.launch import machine, program
 from brisca.launch.launcher import Launcher, StartFailure
 from brisca.launch.process import BotProcess
 from brisca.referee.bot import Bot
@@ -17,7 +19,6 @@ from brisca.text import duration
 from brisca.tournament.schedule import Entry
 
 _MOST_FRUITLESS = 3
-_STAGGER_SECONDS = 1.0
 _LAST_WORDS_SECONDS = 0.25
 _GOODBYE_SECONDS = 2.0
 _RETURN_SECONDS = 5.0
@@ -42,7 +43,17 @@ class Workshop:
 
 
 class Worker:
-    def __init__(self, shop: Workshop, entry: Entry, pace: Pace, label: str, *, debug: bool) -> None:
+    def __init__(
+        self,
+        shop: Workshop,
+        entry: Entry,
+        pace: Pace,
+        label: str,
+        use_fewer: Callable[[], Awaitable[bool]],
+        *,
+        debug: bool,
+    ) -> None:
+        """`use_fewer` is called in a shortage, and says whether it could end any other process."""
         self.entry = entry
         self.label = label
         self.bot = Bot(shop.hall, entry.name, pace=pace, keeper=self, timed=not debug)
@@ -51,15 +62,18 @@ class Worker:
         """Processes in a row that ended with no match charged to them or finished."""
         self.failure: str | None = None
         """Why it has been given up."""
+        self.error: Exception | None = None
+        """What has ended it that is not the bot's fault, for its users to raise."""
+        self.core_wait: CoreWait | None = None
         self.first_start: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
         """None, or why it failed."""
         self._shop = shop
+        self._use_fewer = use_fewer
         self._debug = debug
         self._process: BotProcess | None = None
         self._token_hash = b""
         self._replaced = False
         self.task = asyncio.create_task(self._live())
-        shop.hall.watch(self.task)
 
     def output(self) -> str:
         return self._process.tail() if self._process else ""
@@ -82,14 +96,32 @@ class Worker:
             await self._process.stop(_GOODBYE_SECONDS if patient else 0)
 
     async def _live(self) -> None:
+        try:
+            await self._keep_running()
+        except Exception as error:
+            self.error = error
+            if not self.first_start.done():
+                self.first_start.set_result(None)
+            self.replace()
+            self.bot.excuse()
+
+    async def _keep_running(self) -> None:
         while True:
             try:
-                process = await self._start()
+                trouble = await self._serve(await self._start())
             except StartFailure as failure:
+                if self._shop.hall.clock.just_woke:
+                    continue
                 trouble = str(failure)
                 self.fruitless += 1
-            else:
-                trouble = await self._serve(process)
+            except machine.Shortage as shortage:
+                self._shop.hall.log.info("shortage", bot=self.entry.name, reason=str(shortage))
+                self.bot.excuse()
+                if not self.users:
+                    return
+                if not await self._use_fewer():
+                    raise
+                continue
             if not self.first_start.done():
                 self.first_start.set_result(trouble)
             if not self.users:
@@ -108,28 +140,42 @@ class Worker:
         token = new_token()
         self._token_hash, self._replaced = token_hash(token), False
         shop.keyring.add(self._token_hash, self.bot)
-        allowed = None if self._debug else shop.startup
-        # Start-ups take turns, so that they do not take the cores of bots whose clocks are running.
-        async with shop.starting:
+        # Start-ups take turns, so that they crowd neither each other nor the bots whose clocks are running.
+        async with contextlib.nullcontext() if self._debug else shop.starting:
+            machine.check_descriptors()
             self._process = process = await shop.launcher.start(
                 spec, address=shop.address, token=token, label=self.label, terminal=self._debug
             )
+            self.core_wait = process.core_wait(spec.cores)
             shop.hall.log.info("launched", bot=spec.name, pid=process.pid, log=process.log_name)
-            head_start = min(_STAGGER_SECONDS, shop.startup)
-            greeted = await self._until(lambda: self.bot.present, process, head_start)
-        if greeted or await self._until(lambda: self.bot.present, process, allowed and allowed - head_start):
+            greeted = await self._greeted_in_time(process)
+        if greeted:
             if not self.first_start.done():
                 self.first_start.set_result(None)
             return process
         ended = process.exited.done()
-        self.replace()
-        ending = await asyncio.shield(process.exited)
+        try:
+            process.check_machine()
+        finally:
+            self.replace()
+            ending = await asyncio.shield(process.exited)
         why = (
             f"{ending} before it said hello"
             if ended
             else f"did not say hello within {duration(shop.startup)}"
         )
         raise StartFailure(_with_output(why, process))
+
+    async def _greeted_in_time(self, process: BotProcess) -> bool:
+        """Its waits for a core do not count toward the start-up time."""
+        clock, allowed = self._shop.hall.clock, self._shop.startup
+        core_wait, began, left = process.core_wait(self.entry.spec.cores), clock.now(), allowed
+        while not await self._until(lambda: self.bot.present, process, None if self._debug else left):
+            elapsed = clock.now() - began
+            left = allowed - elapsed + min(core_wait.seconds(elapsed, finished=False), MOST_WAIT * allowed)
+            if left <= 0 or process.exited.done():
+                return False
+        return True
 
     async def _until(
         self, holds: Callable[[], bool], process: BotProcess | None, seconds: float | None
@@ -165,6 +211,10 @@ class Worker:
         ending = await asyncio.shield(process.exited)
         self._shop.keyring.remove(self._token_hash)
         self._shop.hall.log.info("exited", bot=self.entry.name, pid=process.pid, ending=ending)
+        if self._shop.hall.clock.just_woke:
+            self.bot.excuse()
+            return "gave up on the referee while that was stopped"
+        process.check_machine()
         if self._replaced:
             self.fruitless += 1
             return _with_output("kept losing its connection", process)

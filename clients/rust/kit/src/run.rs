@@ -72,7 +72,8 @@ impl<F: FnMut(&Turn) -> Action> Bot<F> {
                     "cannot trust {address}, check BRISCA_CA and the host's name: {cause}"
                 ));
             }
-            if last_heard.elapsed() > PATIENCE {
+            // A referee that launched the bot ends it too, so it cannot be gone, however long it is stopped.
+            if std::env::var_os("BRISCA_LAUNCHED").is_none() && last_heard.elapsed() > PATIENCE {
                 return Err(format!("gave up on the referee at {address}: {cause}"));
             }
             if !reported {

@@ -66,7 +66,8 @@ async function playToTheEnd(): Promise<News> {
         message: `cannot trust ${address}, check BRISCA_CA and the host's name: ${details}`,
       };
     }
-    if (performance.now() - lastHeard > PATIENCE_MS) {
+    // A referee that launched the bot ends it too, so it cannot be gone, however long it is stopped.
+    if (!process.env["BRISCA_LAUNCHED"] && performance.now() - lastHeard > PATIENCE_MS) {
       return { kind: "failed", message: `gave up on the referee at ${address}: ${details}` };
     }
     if (!reported) {

@@ -96,7 +96,10 @@ public final class Kit {
         String cure = ", check BRISCA_CA and the host's name: ";
         exit("cannot trust " + settings.address() + cure + cause(ending), 1);
       }
-      if (System.nanoTime() - lastHeard > PATIENCE.toNanos()) {
+      // A referee that launched the bot ends it too, so it cannot be gone, however long it is
+      // stopped.
+      boolean launched = System.getenv("BRISCA_LAUNCHED") != null;
+      if (!launched && System.nanoTime() - lastHeard > PATIENCE.toNanos()) {
         exit("gave up on the referee at " + settings.address() + ": " + cause(ending), 1);
       }
       if (!reported) {

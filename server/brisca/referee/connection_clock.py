@@ -1,0 +1,89 @@
+"""The time that one connection's turns are charged by."""
+
+from math import inf
+
+from brisca.cpu_time import MOST_WAIT, CoreWait
+from brisca.referee.clock import RefereeClock
+
+_QUICK_ANSWER = 0.002
+_LONGEST_UNWATCHED = 0.02
+
+
+class ConnectionClock:
+    """Referee time, plus the stalls that the bot's own messages caused, less its waits for a core.
+
+    Measuring those waits costs more than a quick bot's whole move. So it starts with the turn only for a bot
+    whose last answer was slow, and otherwise once the answer is overdue by the standard of a quick bot.
+    """
+
+    def __init__(self, referee: RefereeClock) -> None:
+        self._referee = referee
+        self._core_wait: CoreWait | None = None
+        self._offset = 0.0
+        self._slow = True
+        self._asked: float | None = None
+        """The referee time since which an answer has been awaited."""
+        self._measured_from: float | None = None
+        self._credit = self._most_credit = 0.0
+
+    def now(self) -> float:
+        return self._referee.now() + self._offset
+
+    def to_referee_time(self, moment: float) -> float:
+        return moment - self._offset
+
+    def uncharged(self) -> float:
+        """All the real seconds that it has left out so far."""
+        return self._referee.stalled() - self._offset
+
+    def charge(self, seconds: float) -> None:
+        """Count a stall of the referee after all, since this bot caused it."""
+        self._offset += seconds
+
+    def follow(self, core_wait: CoreWait | None) -> None:
+        """Measure this process from now on. A remote bot has none."""
+        self._core_wait = core_wait
+
+    @property
+    def watches(self) -> bool:
+        """Whether `watch` has anything to do."""
+        return self._core_wait is not None and self._measured_from is None
+
+    def watch(self, free: float, bank: float) -> float:
+        """An answer is awaited, under this clock. Returns when to call again if it has not come."""
+        now = self._referee.now()
+        if self._asked is None:
+            self._asked = now
+        due = self._asked + min(_LONGEST_UNWATCHED, (free + bank) / 4)
+        if not self._slow and now < due:
+            return due + self._offset
+        if self._core_wait:
+            self._core_wait.begin()
+        self._measured_from, self._most_credit = now, MOST_WAIT * (free + bank)
+        return inf
+
+    def credit_before_timeout(self) -> None:
+        """Put the clock back by as much as the bot may have waited. A reply is then judged exactly."""
+        self._update_credit(answered=False)
+
+    def credit_at_reply(self, answers: int) -> float:
+        """Put the clock back by the bot's waits for this reply, and return by how much it moved."""
+        if self._asked is None:
+            return 0.0
+        self._slow = self._referee.now() - self._asked > answers * _QUICK_ANSWER
+        change = self._update_credit(answered=True)
+        self.stop_watching()
+        return change
+
+    def stop_watching(self) -> None:
+        self._asked = self._measured_from = None
+        self._credit = 0.0
+
+    def _update_credit(self, *, answered: bool) -> float:
+        if self._measured_from is None or self._core_wait is None:
+            return 0.0
+        waited = self._core_wait.seconds(self._referee.now() - self._measured_from, finished=answered)
+        change = min(waited, self._most_credit) - self._credit
+        self._credit += change
+        self._offset -= change
+        return change

@@ -1,0 +1,101 @@
+"""Neither another bot's appetite nor the machine's trouble costs a bot a match."""
+
+import contextlib
+import json
+import os
+import signal
+import sys
+import time
+
+import psutil
+import pytest
+
+from tests.e2e.referee import BOTS, Referee, faults_of, paced
+from tests.e2e.support import brisca, replays, rows, run_json, wait_for
+from tests.launch.support import needs_bubblewrap
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux reports waits for a core")
+ONE_ROUND = ("--rounds-to-win", 1, "--bank", 0)
+CORES = """
+import os
+from brisca_bot import run
+def choose(turn):
+    os.sched_setaffinity(0, range(os.cpu_count()))
+    raise RuntimeError(f"cores: {len(os.sched_getaffinity(0))}")
+run(choose)
+"""
+
+
+@needs_bubblewrap
+@pytest.mark.parametrize(
+    ("flag", "cores"),
+    [((), {"plain": 1, "greedy": 1, "modest": 1}), (("--cpus", 2), {"plain": 2, "greedy": 2, "modest": 1})],
+)
+def test_a_sandboxed_bot_cannot_widen_its_share_of_the_cores(tmp_path, flag, cores):
+    for name, line in (("plain", ""), ("greedy", "cpus = 64"), ("modest", "cpus = 1")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "bot.toml").write_text(f'run = "bot.py"\n{line}')
+        (tmp_path / name / "bot.py").write_text(CORES)
+    run_json(*cores, "--sandbox", *flag, "--matches", 2, "--out", "out", cwd=tmp_path)
+    details = [fault["detail"] for replay in replays(tmp_path / "out") for fault in replay["faults"]]
+    usable = len(os.sched_getaffinity(0))
+    assert {detail.split()[0]: int(detail.rpartition("cores: ")[2].split()[0]) for detail in details} == {
+        name: min(number, usable) for name, number in cores.items()
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", [(), pytest.param(("--sandbox",), marks=needs_bubblewrap)])
+@pytest.mark.parametrize(("work", "faults"), [(0.04, {}), (0.25, {"timeout": 2})])
+def test_busy_helpers_neither_time_out_an_honest_bot_nor_save_a_slow_one(tmp_path, sandbox, work, faults):
+    bots = (f"worker={BOTS / 'fixed_work.py'} {work}", f"hog={BOTS / 'hog.py'} 12")
+    summary = run_json(
+        *bots, *sandbox, "--matches", 2, "--move-time", "150ms", *ONE_ROUND, "--strikes", 0, cwd=tmp_path
+    )
+    assert faults_of(summary)["worker"] == faults
+
+
+@pytest.mark.parametrize("descriptors", [30, 48])
+def test_a_shortage_of_descriptors_benches_nobody(tmp_path, descriptors):
+    out, bots = tmp_path / "out", ("a=house:random", "b=house:random", "c=house:greedy")
+    event = ("run", *bots, "--matches", 4, *ONE_ROUND, "--concurrency", 4, "--keep-going", "--out", out)
+    first = brisca(*event, ulimit=f"-n {descriptors}", status=None)
+    if first.returncode:
+        assert first.returncode == 1
+        assert "run out of file descriptors" in first.stderr and "brisca resume" in first.stderr
+    summary = json.loads(brisca("resume", out, "--json").stdout)
+    assert [
+        (row["status"], row["played"], row["walkovers"], row["forfeits"]) for row in summary["standings"]
+    ] == [("ok", 8, 0, 0)] * 3
+
+
+@pytest.mark.slow
+def test_a_pause_of_the_whole_machine_costs_a_stdio_bot_nothing(tmp_path):
+    script = tmp_path / "bot.sh"
+    script.write_text("while read -r turn; do sleep 0.02; sleep 0.02; sleep 0.02; echo 0; done")
+    with Referee(
+        tmp_path / "out", f"lines=stdio:sh {script}", "house:random", "--matches", 4, *ONE_ROUND
+    ) as referee:
+        wait_for(lambda: len(referee.events("connected")) == 4)
+        for _ in range(2):
+            everyone = [psutil.Process(referee.process.pid), *referee.descendants()]
+            for number, seconds in ((signal.SIGSTOP, 2), (signal.SIGCONT, 0.3)):
+                for process in everyone:
+                    with contextlib.suppress(psutil.NoSuchProcess):
+                        process.send_signal(number)
+                time.sleep(seconds)
+        assert faults_of(referee.result()) == {"lines": {}, "random": {}}
+
+
+@pytest.mark.slow
+def test_a_bot_that_gives_up_on_a_stopped_referee_is_started_again_uncharged(tmp_path):
+    with Referee(tmp_path / "out", paced("always"), "house:random", "--matches", 2, *ONE_ROUND) as referee:
+        wait_for(lambda: len(referee.events("connected")) == 4)
+        referee.process.send_signal(signal.SIGSTOP)
+        for event in referee.events("launched"):
+            os.kill(event["pid"], signal.SIGTERM)
+        time.sleep(6)
+        referee.process.send_signal(signal.SIGCONT)
+        summary = referee.result()
+    assert faults_of(summary) == {"always": {}, "random": {}}
+    assert rows(summary)["always"]["walkovers"] == 0
