@@ -5,7 +5,7 @@ PROTOS := $(wildcard proto/brisca/v1/*.proto)
 # Every test starts processes, and each would compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow chaos bench lint proto
+.PHONY: demo test test-slow chaos simulate bench lint proto
 
 demo: .venv/.installed
 	$(BIN)/brisca run house:random house:greedy house:heuristic --matches 200
@@ -18,6 +18,9 @@ test-slow: .venv/.all
 
 chaos: .venv/.dev
 	$(BIN)/python -m tests.e2e.chaos 50
+
+simulate: .venv/.dev
+	$(BIN)/python -m tests.simulation.contests 2000
 
 bench: .venv/.dev
 	missed=0; for part in benchmarks benchmarks.records benchmarks.pages; do \

@@ -1,0 +1,202 @@
+"""The real scheduler and store, with scripted bots in place of processes and sockets."""
+
+import asyncio
+import contextlib
+import random
+from functools import partial
+from types import SimpleNamespace
+
+from brisca.arena.metrics import Metrics
+from brisca.arena.practice import Practice
+from brisca.arena.settings import ArenaSettings
+from brisca.arena.tournaments import Tournaments
+from brisca.launch.machine import Shortage
+from brisca.launch.spec import BotSpec
+from brisca.records import database
+from brisca.records.store import Store
+from brisca.referee.bot import Bot
+from brisca.referee.hall import Hall
+from brisca.referee.service import SERVICE, play_handler
+from brisca.referee.tokens import Keyring, token_hash
+from brisca.tournament.director import Director
+from brisca.tournament.file import plan_event
+from brisca.tournament.founding import enter
+from brisca.tournament.pool import Pool
+from brisca.tournament.site import Site
+from brisca.tournament.venue import Venue
+from brisca.tournament.worker import Workshop
+from tests.simulation.bots import Copy, Crash, Link, Script, live_remotely
+from tests.simulation.wound_time import WoundClock
+
+STARTUP = 4.0
+_LONGEST = 20_000
+
+
+def now():
+    return asyncio.get_running_loop().time()
+
+
+class Starvation:
+    """Stands in for what /proc says of a process."""
+
+    def __init__(self, copy):
+        self._copy = copy
+        self.begin()
+
+    def begin(self):
+        self._since = now()
+
+    def seconds(self, elapsed, *, finished):
+        return sum(max(min(end, now()) - max(start, self._since), 0) for start, end in self._copy.starved)
+
+
+class Process:
+    pid, log_name = 1, ""
+
+    def __init__(self, script, copy):
+        self.exited = asyncio.get_running_loop().create_future()
+        self._copy = copy
+        self._task = asyncio.create_task(self._run(script))
+        self._task.add_done_callback(lambda _: self.exited.set_result("exited"))
+
+    async def _run(self, script):
+        await asyncio.sleep(script.arrives)
+        with contextlib.suppress(Crash):
+            await self._copy.run()
+
+    def core_wait(self, cores):
+        return Starvation(self._copy)
+
+    def check_machine(self):
+        pass
+
+    def tail(self, lines=20):
+        return ""
+
+    def kill(self):
+        self._task.cancel()
+
+    async def stop(self, grace):
+        self.kill()
+        await asyncio.wait([self._task])
+
+
+class World(contextlib.AsyncExitStack):
+    """It is the referee's launcher, its log, its recorder and its audience."""
+
+    def __init__(self, folder, scripts, seed, *, concurrency=4, shortages=0.0):
+        """`shortages` is the chance that a start finds the machine out of file descriptors."""
+        super().__init__()
+        self.scripts = {script.name: script for script in scripts}
+        self.random = random.Random(seed)
+        self.events = []
+        self.stored_at = {}
+        self.shortages = shortages
+        self._concurrency = concurrency
+        self._play = None
+        self._links = []
+        database.create(folder / "brisca.db")
+        self.store = self.enter_context(Store(folder / "brisca.db", write=True))
+
+    async def __aenter__(self):
+        await self.enter_async_context(asyncio.timeout(_LONGEST))
+        for script in self.scripts.values():
+            if script.remote:
+                life = live_remotely(script, partial(self._dial, script.name), self.random)
+                self.callback(asyncio.create_task(life).cancel)
+        return self
+
+    def _dial(self, token):
+        async def refuse(*_):
+            pass
+
+        self._links = [link for link in self._links if not link.call.done()]
+        self._links.append(Link(self._play or refuse, token))
+        return self._links[-1]
+
+    async def start(self, spec, *, token, **_):
+        if self.random.random() < self.shortages:
+            raise Shortage("file descriptors")
+        script = self.scripts.get(spec.name) or Script(spec.name, remote=False)
+        return Process(script, Copy(script, partial(self._dial, token), self.random.random()))
+
+    def info(self, event, **fields):
+        self.events.append((event, fields))
+        if event == "match":
+            assert fields["match"] not in self.stored_at, f"{fields['match']} was reported twice"
+            self.stored_at[fields["match"]] = now()
+
+    error = info
+
+    async def call(self, job):
+        answer = job(self.store)
+        await asyncio.sleep(0.002)
+        return answer
+
+    def committed(self, results):
+        pass
+
+    def benched(self, name, reason):
+        pass
+
+    def waiting_for(self, names, seconds):
+        pass
+
+    def specs(self, names):
+        return [BotSpec(name, "remote" if self.scripts[name].remote else "command") for name in names]
+
+    def enter(self, settings, names, **options):
+        event = plan_event(settings, self.specs(names))
+        return enter(self.store, event.settings, event.bots, options)
+
+    @contextlib.asynccontextmanager
+    async def referee(self):
+        """From one start of the referee to its stop."""
+        hall, keyring = Hall(self, self._concurrency, WoundClock()), Keyring()
+        remotes = {name: Bot(hall, name) for name, script in self.scripts.items() if script.remote}
+        for name, bot in remotes.items():
+            keyring.add(token_hash(name), bot)
+        method = SimpleNamespace(method=f"/{SERVICE}/Play")
+        self._play = play_handler(keyring.holder).service(method).stream_stream
+        shop = Workshop(hall, self, keyring, "", STARTUP, asyncio.Semaphore(self._concurrency))
+        pool = Pool(shop, concurrency=self._concurrency)
+        try:
+            yield Site(hall, keyring, self, pool, "", self._concurrency, remotes, "")
+        finally:
+            self._play = None
+            for link in self._links:
+                link.call.cancel()
+            await pool.close(patient=False)
+            for script in self.scripts.values():
+                script.seen = {
+                    match: cards for match, cards in script.seen.items() if match in self.stored_at
+                }
+
+    async def play(self, tournament, after=0.0):
+        """As `brisca run` and `brisca resume` do."""
+        async with self.referee() as site:
+            await asyncio.sleep(after)
+            director = await Director.load(tournament, self, self, self)
+            await site.guard(director.run(Venue(site, director.settings, director).play))
+
+    @contextlib.asynccontextmanager
+    async def arena(self):
+        """As `brisca serve` does. Yields the tournaments, and a function that waits for their end."""
+        async with self.referee() as site:
+            metrics = Metrics()
+            practice = Practice(
+                site, ArenaSettings(rules={"rounds_to_win": 1}, practice={"matches": 3}), metrics
+            )
+            for bot in site.remotes.values():
+                practice.listen_to(bot)
+            tournaments = Tournaments(site, self, metrics, lambda line: None)
+
+            async def played_out():
+                endings = [running.ending for running in tournaments.running.values()]
+                await site.guard(asyncio.wait_for(asyncio.gather(*endings), None))
+
+            try:
+                yield tournaments, played_out
+            finally:
+                await tournaments.close()
+                await practice.close()
