@@ -5,13 +5,13 @@ from contextlib import closing
 import grpc
 import pytest
 
-from brisca.arena.access import CALLS_FOR_A_BOT, SERVICE
+from brisca.arena.authorisation import CALLS_FOR_A_BOT, SERVICE
 from brisca.client.channel import Endpoint
-from brisca.launch.spec import BotSpec
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
 from brisca.records.folder import Folder
 from brisca.rules import commitment
 from brisca.tournament.schedule import Entry, Schedule
-from brisca.tournament.settings import Settings
 from brisca.wire.json import to_line
 from tests.arena.support import ADMIN, PATIENT, Player, always, refused
 from tests.e2e.support import wait_for

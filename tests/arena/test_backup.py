@@ -1,7 +1,7 @@
 import pytest
 
 from brisca.arena.backup import back_up
-from brisca.arena.home import Home
+from brisca.arena.folder import Home
 from brisca.errors import BriscaError
 from tests.records.sample import make_folder
 

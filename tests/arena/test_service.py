@@ -3,7 +3,7 @@ import pytest
 
 from brisca.arena.messages import settings_message, settings_values
 from brisca.client.channel import Endpoint
-from brisca.tournament.settings import Settings, settings_from
+from brisca.config.settings import Settings, settings_from
 from brisca.v1 import arena_pb2, arena_pb2_grpc
 from tests.arena.support import always, refused
 from tests.e2e.support import wait_for

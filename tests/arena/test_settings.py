@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from brisca.arena.settings import read_settings
+from brisca.config.arena_settings import read_settings
+from brisca.config.settings import settings_from
 from brisca.errors import UsageError
-from brisca.tournament.settings import settings_from
 
 
 def test_without_a_file_there_is_practice_but_no_league(tmp_path):

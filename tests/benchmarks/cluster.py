@@ -41,9 +41,9 @@ def timed_run(lab, name):
 def coordinate_instant_nodes():
     """Run `brisca` with nodes that play one real slice, and then answer every task with copies of it."""
     from brisca import cli
-    from brisca.cluster import tasks
-    from brisca.cluster.report import Report
-    from brisca.tournament.director import Director
+    from brisca.executors.ray import tasks
+    from brisca.executors.report import Report
+    from brisca.tournament.runner import Director
 
     def play(part, pinned, order, *archives):
         pairing = part.pairing

@@ -4,9 +4,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from brisca.stats.sprt import Sprt
+from brisca.results.sprt import Sprt
 from tests.e2e.support import brisca
-from tests.stats.simulation import coverage, sequential_tests
+from tests.results.simulation import coverage, sequential_tests
 
 MATCHES = 4000
 

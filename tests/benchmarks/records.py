@@ -7,9 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from brisca.stats.ratings import Ratings
-from brisca.stats.summary import summary_of
-from brisca.stats.tally import Tally
+from brisca.results.ratings import Ratings
+from brisca.results.summary import summary_of
+from brisca.results.tally import Tally
 from tests.e2e.support import BRISCA
 from tests.records.sample import make_big_folder, make_folder
 

@@ -7,9 +7,9 @@ import pytest
 
 from brisca.check.checks import CHECKS
 from brisca.check.session import check_bot
-from brisca.launch.naming import parse_bot
-from brisca.referee.listening import Listening
-from brisca.tournament.settings import settings_from
+from brisca.config.naming import parse_bot
+from brisca.config.settings import settings_from
+from brisca.referee.server import Listening
 
 BOT = shlex.quote(str(Path(__file__).with_name("flawed_bot.py")))
 slow = pytest.mark.slow

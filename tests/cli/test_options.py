@@ -6,8 +6,8 @@ import pytest
 import typer
 
 from brisca.cli.options import with_settings
+from brisca.config.settings import Settings
 from brisca.errors import UsageError
-from brisca.tournament.settings import Settings
 
 EVERY_FLAG = (
     "--name cup --schedule gauntlet --matches 7 --seed 007 --deals independent --cpus 2 --concurrency 3 "

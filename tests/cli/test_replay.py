@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from brisca.cli.transcript import print_transcript
+from brisca.cli.render.transcript import print_transcript
 from brisca.errors import UsageError
-from brisca.records.positions import find_turn
+from brisca.match.positions import find_turn
 from brisca.records.search import find_replays
 from brisca.rules import Rules
 from brisca.v1.match_pb2 import MATCH_ENDING_FORFEIT, MATCH_ENDING_WALKOVER

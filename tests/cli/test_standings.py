@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 import pytest
 from rich.cells import cell_len
 
-from brisca.cli import columns
-from brisca.cli.tables import print_summary
+from brisca.cli.render import columns
+from brisca.cli.render.tables import print_summary
+from brisca.results.summary import summarise
 from brisca.rules import Rules
-from brisca.stats.summary import summarise
 from tests.cli.in_process import brisca_here
 from tests.e2e.support import BRISCA, brisca
 from tests.records.sample import make_folder

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from brisca.cluster import parcel
-from brisca.launch.command import StartFailure
-from brisca.launch.naming import parse_bot
+from brisca.bots.command import StartFailure
+from brisca.config.naming import parse_bot
+from brisca.executors.ray import parcel
 
 
 def write(folder, *names, text=""):

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from brisca.cluster.slicer import MOST_MATCHES, Slicer
-from brisca.cluster.timings import Timings
-from brisca.launch.spec import BotSpec
-from brisca.tournament.desk import Bench
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
+from brisca.executors.slicer import MOST_MATCHES, Slicer
+from brisca.executors.timings import Timings
 from brisca.tournament.schedule import Entry, Leg, Schedule
-from brisca.tournament.settings import Settings
+from brisca.tournament.sink import Bench
 from brisca.v1 import match_pb2
 
 START_UP = 0.75

@@ -11,21 +11,21 @@ from pathlib import Path
 import pytest
 
 from brisca import __version__
-from brisca.cluster import parcel
-from brisca.cluster.depot import Delivery, Depot
-from brisca.cluster.report import Report
-from brisca.cluster.slicer import Slice
-from brisca.cluster.tasks import Job, Task
-from brisca.launch.naming import parse_bot
+from brisca.config.naming import parse_bot
+from brisca.config.settings import settings_from
+from brisca.executors.ray import parcel
+from brisca.executors.ray.depot import Delivery, Depot
+from brisca.executors.ray.tasks import Job, Task
+from brisca.executors.report import Report
+from brisca.executors.slicer import Slice
 from brisca.tournament.schedule import Entry, Schedule
-from brisca.tournament.settings import settings_from
 
 pytestmark = pytest.mark.slow
 
 BOTS = Path(__file__).parents[1] / "bots"
 CANCELLED = """
 import _thread, asyncio, signal
-from brisca.cluster.tasks import run_interruptibly
+from brisca.executors.ray.tasks import run_interruptibly
 
 async def work():
     try:

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from brisca.match.positions import walk
 from brisca.records.folder import Folder
-from brisca.records.positions import walk
 from brisca.records.search import find_replays
 from tests.bots.paced import is_rare
 from tests.e2e.referee import BOTS, Referee, faults_of, paced

@@ -9,8 +9,8 @@ import zipfile
 import psutil
 import pytest
 
-from brisca.launch.launcher import Launcher
-from brisca.launch.spec import BotSpec
+from brisca.bots.launcher import Launcher
+from brisca.config.spec import BotSpec
 
 TOKEN = "Zk3-secret-token-0123456789abcdef"
 

@@ -12,10 +12,10 @@ import psutil
 import pytest
 import uvloop
 
-from brisca.launch import launcher as launcher_module
-from brisca.launch.guardian import Guardian
-from brisca.launch.launcher import Launcher, StartFailure
-from brisca.launch.spec import BotSpec
+from brisca.bots import launcher as launcher_module
+from brisca.bots.guardian import Guardian
+from brisca.bots.launcher import Launcher, StartFailure
+from brisca.config.spec import BotSpec
 from tests.e2e.support import wait_for
 from tests.launch.support import is_dead, play, printed, python, shell, start, until, write, write_wheel
 
@@ -74,8 +74,8 @@ def test_leaving_the_launcher_ends_every_process_even_one_whose_start_was_cancel
 
 REFEREE = """
 import asyncio, os, pathlib, sys
-from brisca.launch.launcher import Launcher
-from brisca.launch.spec import BotSpec
+from brisca.bots.launcher import Launcher
+from brisca.config.spec import BotSpec
 
 async def main():
     async with Launcher(pathlib.Path("logs")) as launcher:
@@ -101,7 +101,7 @@ def test_no_bot_or_child_outlives_a_referee_that_is_killed(tmp_path, terminal):
 def test_a_referee_killed_in_the_middle_of_a_spawn_leaves_no_bot(tmp_path):
     source = """
 import os, subprocess
-from brisca.launch.guardian import Guardian
+from brisca.bots.guardian import Guardian
 
 class Fatal(subprocess.Popen):
     def __init__(self, words, **options):

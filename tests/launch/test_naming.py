@@ -3,9 +3,9 @@ import unicodedata
 
 import pytest
 
+from brisca.config.naming import check_name, parse_bot
+from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
-from brisca.launch.naming import check_name, parse_bot
-from brisca.launch.spec import BotSpec
 
 
 @pytest.fixture(autouse=True)

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from brisca.launch import program
-from brisca.launch.program import changes, snapshot
-from brisca.launch.spec import BotSpec
+from brisca.bots import program
+from brisca.bots.program import changes, snapshot
+from brisca.config.spec import BotSpec
 from tests.launch.support import write
 
 
@@ -38,7 +38,7 @@ def test_code_is_the_program_and_what_a_bot_writes_is_not(tmp_path):
 
 def test_the_referees_redirected_output_is_no_part_of_a_bot(tmp_path):
     spec = folder_bot(tmp_path, "python", write(tmp_path / "bot.py").name)
-    source = f"from brisca.launch.program import *; print(*snapshot({spec!r}, read_only=True))"
+    source = f"from brisca.bots.program import *; print(*snapshot({spec!r}, read_only=True))"
     with (tmp_path / "results.txt").open("w") as results:
         subprocess.run([sys.executable, "-c", source], stdout=results, check=True)
     assert (tmp_path / "results.txt").read_text() == "bot.py\n"

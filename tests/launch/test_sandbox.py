@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 import brisca
+from brisca.bots.launcher import Launcher, StartFailure
+from brisca.bots.sandbox import Sandbox
+from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
-from brisca.launch.launcher import Launcher, StartFailure
-from brisca.launch.sandbox import Sandbox
-from brisca.launch.spec import BotSpec
 from tests.e2e.support import wait_for
 from tests.launch.support import (
     TOKEN,
@@ -245,9 +245,9 @@ def test_a_kill_reaches_a_child_in_its_own_session_and_no_command_line_has_the_t
 def test_a_child_in_its_own_session_dies_with_a_referee_that_is_killed(tmp_path):
     source = """
 import asyncio, pathlib
-from brisca.launch.launcher import Launcher
-from brisca.launch.sandbox import Sandbox
-from brisca.launch.spec import BotSpec
+from brisca.bots.launcher import Launcher
+from brisca.bots.sandbox import Sandbox
+from brisca.config.spec import BotSpec
 
 async def main():
     here = pathlib.Path.cwd()

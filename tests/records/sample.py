@@ -7,13 +7,13 @@ from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
 
+from brisca.match.ids import MatchId
+from brisca.match.scoresheet import FinishedMatch, Scoresheet, walkover
+from brisca.match.settings import Fixture, Terms, cheapest_play
 from brisca.records import database
 from brisca.records.folder import Folder
-from brisca.records.ids import MatchId
 from brisca.records.packing import PackedMatch, pack
 from brisca.records.store import Store
-from brisca.referee.scoresheet import FinishedMatch, Scoresheet, walkover
-from brisca.referee.terms import Fixture, Terms, cheapest_play
 from brisca.rules import Match, Rules, beats
 from brisca.v1 import match_pb2
 

@@ -3,8 +3,8 @@ import json
 import pytest
 from google.protobuf import json_format
 
+from brisca.match.positions import turn_at, walk
 from brisca.records.export import replay_from_json, replay_line, turn_lines
-from brisca.records.positions import turn_at, walk
 from brisca.records.search import find_replays
 from brisca.rules import Rules
 from brisca.wire.json import to_dict

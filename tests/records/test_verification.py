@@ -12,8 +12,8 @@ from brisca.records.export import replay_line, turn_lines
 from brisca.records.folder import Folder
 from brisca.records.search import find_replays
 from brisca.records.verification import Verification
+from brisca.results.summary import summarise
 from brisca.rules import Rules, commitment
-from brisca.stats.summary import summarise
 from tests.records.sample import make_folder, scheduled_deals
 
 OTHER_KEY = "ab" * 32

@@ -3,11 +3,11 @@
 import asyncio
 import functools
 
-from brisca.referee.bot import Bot
+from brisca.match.settings import Fixture, Terms
 from brisca.referee.clock import BEAT, RefereeClock
-from brisca.referee.hall import Hall
 from brisca.referee.live_match import LiveMatch
-from brisca.referee.terms import Fixture, Terms
+from brisca.referee.player import Bot
+from brisca.referee.runtime import Hall
 from brisca.rules import Rules
 from brisca.v1 import replay_pb2
 from brisca.v1.referee_pb2 import Hello, PlayRequest, PlayResponse, Reply

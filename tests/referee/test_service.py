@@ -7,9 +7,9 @@ import grpc
 import pytest
 
 from brisca.referee import limits, service
-from brisca.referee.bot import Bot
-from brisca.referee.hall import Hall
-from brisca.referee.listening import Listening, serving, split_address
+from brisca.referee.player import Bot
+from brisca.referee.runtime import Hall
+from brisca.referee.server import Listening, serving, split_address
 from brisca.v1.referee_pb2 import Hello, PlayRequest
 from brisca.v1.referee_pb2_grpc import RefereeServiceStub
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from brisca.records.audit import WrongStep, audit
+from brisca.match.audit import WrongStep, audit
 from brisca.referee.live_match import Failure
 from brisca.v1 import match_pb2
 from tests.referee.harness import Bench, in_loop

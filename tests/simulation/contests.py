@@ -11,11 +11,11 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from brisca.launch.machine import Shortage
+from brisca.bots.machine import Shortage
+from brisca.config.settings import settings_from
 from brisca.records.search import find_replays
 from brisca.records.verification import Verification
-from brisca.stats.summary import summarise
-from brisca.tournament.settings import settings_from
+from brisca.results.summary import summarise
 from brisca.v1 import match_pb2
 from tests.simulation.bots import Script
 from tests.simulation.world import STARTUP, World, now

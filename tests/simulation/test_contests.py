@@ -2,13 +2,13 @@ import asyncio
 
 import pytest
 
-from brisca.launch import machine
-from brisca.referee.bot import Bot
+from brisca.bots import machine
+from brisca.config.settings import settings_from
 from brisca.referee.connection_clock import ConnectionClock
 from brisca.referee.live_match import LiveMatch
-from brisca.stats.summary import summarise
-from brisca.tournament.contest import Lane
-from brisca.tournament.settings import settings_from
+from brisca.referee.player import Bot
+from brisca.results.summary import summarise
+from brisca.tournament.pairing_progress import Lane
 from tests.simulation import world as world_module
 from tests.simulation.bots import Script
 from tests.simulation.contests import simulate

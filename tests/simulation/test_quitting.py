@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from brisca.stats.league import league_table
-from brisca.stats.ratings import Z_95, Ratings
-from brisca.stats.tally import Tally
-from brisca.tournament.settings import settings_from
+from brisca.config.settings import settings_from
+from brisca.results.league import league_table
+from brisca.results.ratings import Z_95, Ratings
+from brisca.results.tally import Tally
 from tests.simulation.bots import Script
 from tests.simulation.world import World
 from tests.simulation.wound_time import run_wound

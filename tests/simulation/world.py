@@ -8,23 +8,23 @@ from types import SimpleNamespace
 
 from brisca.arena.metrics import Metrics
 from brisca.arena.practice import Practice
-from brisca.arena.settings import ArenaSettings
 from brisca.arena.tournaments import Tournaments
-from brisca.launch.machine import Shortage
-from brisca.launch.spec import BotSpec
+from brisca.bots.machine import Shortage
+from brisca.bots.pool import Pool
+from brisca.bots.supervisor import Workshop
+from brisca.config.arena_settings import ArenaSettings
+from brisca.config.spec import BotSpec
 from brisca.records import database
 from brisca.records.store import Store
-from brisca.referee.bot import Bot
-from brisca.referee.hall import Hall
+from brisca.referee.player import Bot
+from brisca.referee.runtime import Hall
 from brisca.referee.service import SERVICE, play_handler
 from brisca.referee.tokens import Keyring, token_hash
-from brisca.tournament.director import Director
-from brisca.tournament.file import plan_event
-from brisca.tournament.founding import enter
-from brisca.tournament.pool import Pool
-from brisca.tournament.site import Site
-from brisca.tournament.venue import Venue
-from brisca.tournament.worker import Workshop
+from brisca.tournament.create import enter
+from brisca.tournament.event import plan_event
+from brisca.tournament.local_referee import Site
+from brisca.tournament.pairing_queue import Venue
+from brisca.tournament.runner import Director
 from tests.simulation.bots import Copy, Crash, Link, Script, live_remotely
 from tests.simulation.wound_time import WoundClock
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from brisca.errors import UsageError
-from brisca.tournament.file import load_event
+from brisca.tournament.event import load_event
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 CUP = (EXAMPLES / "winter-cup.toml").read_text("utf-8")

@@ -1,8 +1,8 @@
 import itertools
 
-from brisca.launch.spec import BotSpec
+from brisca.config.settings import settings_from
+from brisca.config.spec import BotSpec
 from brisca.tournament.schedule import Entry, Schedule, new_secret, runs_of
-from brisca.tournament.settings import settings_from
 
 
 def schedule(names, epoch=1, stored=None, **settings):

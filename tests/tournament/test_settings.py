@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from brisca.config.settings import Settings, settings_from
 from brisca.errors import UsageError
 from brisca.rules import Rules
-from brisca.tournament.settings import Settings, settings_from
 
 
 def test_the_defaults_are_the_documented_ones():

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from brisca.records.ids import MatchId
+from brisca.match.ids import MatchId
 from brisca.rules import Rules
 from tests.e2e.support import BRISCA, brisca, replays
 from tests.records.sample import make_folder

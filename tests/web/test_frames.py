@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from brisca.records.ids import MatchId
-from brisca.referee.scoresheet import Scoresheet
-from brisca.referee.terms import Fixture, Terms
+from brisca.match.ids import MatchId
+from brisca.match.scoresheet import Scoresheet
+from brisca.match.settings import Fixture, Terms
 from brisca.rules import Match, Rules, view_of
 from brisca.v1 import match_pb2, replay_pb2
 from brisca.web.play.following import Follower

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from brisca.match.ids import MatchId
 from brisca.records.folder import Folder
-from brisca.records.ids import MatchId
 from tests.e2e.support import brisca, wait_for
 from tests.records.sample import make_folder, scheduled_deals
 from tests.web.support import (

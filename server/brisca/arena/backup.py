@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from brisca.arena.home import Home
+from brisca.arena.folder import Home
 from brisca.errors import BriscaError, UsageError
 from brisca.records import database
 from brisca.records.store import Store

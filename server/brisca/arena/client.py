@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import grpc
 
-from brisca.arena.home import Home
+from brisca.arena.folder import Home
 from brisca.client.channel import Endpoint, open_channel
 from brisca.client.session import TLS_MISTAKES
 from brisca.errors import BriscaError, UsageError

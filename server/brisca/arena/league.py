@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from brisca.arena.registry import Registry
 from brisca.arena.tournaments import Tournaments
-from brisca.launch.spec import BotSpec
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
 from brisca.records.times import utc
-from brisca.referee.hall import Log
+from brisca.referee.runtime import Log
 from brisca.text import duration
-from brisca.tournament.settings import Settings
 
 _RECONNECT_SECONDS = 5.0
 """After a start, the bots get this long to come back, or the quickest two would have a tournament alone."""

@@ -10,10 +10,10 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from brisca.errors import UsageError
 from brisca.records.packing import Result
 from brisca.records.store import Correction, Entrant, Tournament
-from brisca.stats.league import LeagueRow
-from brisca.stats.standings import FAULT_NAMES, Standing
-from brisca.stats.summary import State, Summary
-from brisca.stats.tally import Thinking
+from brisca.results.league import LeagueRow
+from brisca.results.standings import FAULT_NAMES, Standing
+from brisca.results.summary import State, Summary
+from brisca.results.tally import Thinking
 from brisca.v1 import arena_pb2, match_pb2
 
 STATES: dict[int, State] = {

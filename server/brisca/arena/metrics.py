@@ -14,8 +14,8 @@ from brisca.records.packing import Result
 from brisca.records.recorder import Answer, Recorder
 from brisca.records.store import Store
 from brisca.referee.clock import RefereeClock
-from brisca.referee.listening import split_address
-from brisca.stats.standings import FAULT_NAMES
+from brisca.referee.server import split_address
+from brisca.results.standings import FAULT_NAMES
 from brisca.v1 import match_pb2
 
 _ENDINGS = {

@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from brisca.arena.metrics import Metrics
-from brisca.arena.settings import ArenaSettings
-from brisca.launch.spec import HOUSE_BOTS, BotSpec
-from brisca.launch.toml_values import shown
-from brisca.referee.bot import Bot
+from brisca.config.arena_settings import ArenaSettings
+from brisca.config.spec import HOUSE_BOTS, BotSpec
+from brisca.config.values import shown
 from brisca.referee.connection import Connection
-from brisca.stats.standings import FAULT_NAMES
+from brisca.referee.player import Bot
+from brisca.results.standings import FAULT_NAMES
 from brisca.text import count, duration
-from brisca.tournament.desk import Bench
+from brisca.tournament.local_referee import Site
+from brisca.tournament.pairing_queue import Venue
 from brisca.tournament.schedule import Entry, Leg, Pairing, Place, new_secret
-from brisca.tournament.site import Site
-from brisca.tournament.venue import Venue
+from brisca.tournament.sink import Bench
 from brisca.v1 import match_pb2, referee_pb2
 
 _HOUR = 3600

@@ -4,19 +4,19 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brisca.arena.access import Caller, Gate
+from brisca.arena.authorisation import Caller, Gate
 from brisca.arena.practice import Practice
+from brisca.config.naming import check_name, name_key
+from brisca.config.spec import HOUSE_BOTS, BotSpec
+from brisca.config.values import shown, suggestion
 from brisca.errors import UsageError
-from brisca.launch.naming import check_name, name_key
-from brisca.launch.spec import HOUSE_BOTS, BotSpec
-from brisca.launch.toml_values import shown, suggestion
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
-from brisca.referee.bot import Bot
+from brisca.referee.player import Bot
 from brisca.referee.requests import Refusal
 from brisca.referee.tokens import new_token, token_hash
-from brisca.tournament.file import MOST_BOTS
-from brisca.tournament.site import Site
+from brisca.tournament.event import MOST_BOTS
+from brisca.tournament.local_referee import Site
 
 _HOUSE = "house:"
 

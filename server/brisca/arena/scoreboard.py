@@ -6,13 +6,13 @@ from collections.abc import Container
 from typing import TypeVar
 
 from brisca.arena import messages
-from brisca.arena.access import Caller
-from brisca.arena.archive import describe, find, is_over
+from brisca.arena.authorisation import Caller
+from brisca.arena.queries import describe, find, is_over
 from brisca.records.store import Store, Tournament
-from brisca.stats.league import in_league, league_table
-from brisca.stats.ratings import Deals
-from brisca.stats.summary import summarise, summary_of
-from brisca.stats.tally import Tally
+from brisca.results.league import in_league, league_table
+from brisca.results.ratings import Deals
+from brisca.results.summary import summarise, summary_of
+from brisca.results.tally import Tally
 from brisca.v1 import arena_pb2
 
 Kept = TypeVar("Kept")

@@ -6,23 +6,23 @@ import gc
 from collections.abc import Callable
 from dataclasses import replace
 
-from brisca.arena.access import SERVICE, Caller, Gate
-from brisca.arena.archive import Archive, unfinished
+from brisca.arena.authorisation import SERVICE, Caller, Gate
 from brisca.arena.backup import skip_used_epochs
-from brisca.arena.home import Home
+from brisca.arena.folder import Home
 from brisca.arena.league import League
 from brisca.arena.metrics import Metrics, TimedRecorder
 from brisca.arena.practice import Practice
+from brisca.arena.queries import Archive, unfinished
 from brisca.arena.registry import Registry, stored_bots
 from brisca.arena.service import ArenaService
-from brisca.arena.settings import ArenaSettings
 from brisca.arena.tournaments import Tournaments
+from brisca.config.arena_settings import ArenaSettings
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
-from brisca.referee.listening import Listening
+from brisca.referee.server import Listening
 from brisca.referee.tokens import token_hash
 from brisca.text import count
-from brisca.tournament.site import Site, open_site
+from brisca.tournament.local_referee import Site, open_site
 
 _SWEEP_SECONDS = 20
 

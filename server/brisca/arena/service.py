@@ -6,19 +6,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from brisca.arena import archive, messages
-from brisca.arena.access import Caller, Send
-from brisca.arena.archive import Archive
+from brisca.arena import messages
+from brisca.arena import queries as archive
+from brisca.arena.authorisation import Caller, Send
+from brisca.arena.queries import Archive
 from brisca.arena.registry import Member, Registry
 from brisca.arena.scoreboard import Scoreboard
 from brisca.arena.tournaments import Tournaments
+from brisca.config.settings import settings_from
+from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
-from brisca.launch.spec import BotSpec
-from brisca.records.ids import MatchId
+from brisca.match.ids import MatchId
 from brisca.referee.requests import Refusal
 from brisca.text import count
-from brisca.tournament.file import MOST_BOTS
-from brisca.tournament.settings import settings_from
+from brisca.tournament.event import MOST_BOTS
 from brisca.v1 import arena_pb2 as api
 
 Item = TypeVar("Item")

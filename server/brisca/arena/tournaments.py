@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import Callable, Sequence
 
 from brisca.arena.metrics import Metrics
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError
-from brisca.launch.spec import BotSpec
 from brisca.records.packing import Result
 from brisca.records.recorder import Recorder
 from brisca.text import count
-from brisca.tournament.director import Director
-from brisca.tournament.file import plan_event
-from brisca.tournament.founding import enter
-from brisca.tournament.settings import Settings
-from brisca.tournament.site import Site
-from brisca.tournament.venue import Venue
+from brisca.tournament.create import enter
+from brisca.tournament.event import plan_event
+from brisca.tournament.local_referee import Site
+from brisca.tournament.pairing_queue import Venue
+from brisca.tournament.runner import Director
 
 
 class Running:

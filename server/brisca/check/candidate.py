@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from brisca import __version__
+from brisca.bots.launcher import Launcher, StartFailure
+from brisca.bots.process import BotProcess
 from brisca.check.findings import Failed
 from brisca.check.server import Call, Server
-from brisca.launch.launcher import Launcher, StartFailure
-from brisca.launch.process import BotProcess
-from brisca.launch.spec import BotSpec
+from brisca.config.settings import ClockSettings
+from brisca.config.spec import BotSpec
 from brisca.referee import limits
 from brisca.referee.requests import Refusal, parse_hello, parse_replies
 from brisca.referee.tokens import new_token
 from brisca.text import duration
-from brisca.tournament.settings import ClockSettings
 from brisca.v1.referee_pb2 import PlayResponse, Reply, Welcome
 
 T = TypeVar("T")

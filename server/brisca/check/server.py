@@ -12,7 +12,7 @@ import grpc
 
 from brisca.check.relay import Relay
 from brisca.errors import UsageError
-from brisca.referee.listening import Listening, serving, split_address
+from brisca.referee.server import Listening, serving, split_address
 from brisca.referee.service import SERVICE, Context
 from brisca.referee.tokens import bearer_token, new_token, token_hash
 from brisca.v1.referee_pb2 import Hello, PlayResponse

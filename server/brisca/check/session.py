@@ -7,17 +7,17 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
+from brisca.bots.launcher import Launcher
+from brisca.bots.sandbox import Sandbox
 from brisca.check.candidate import Candidate
 from brisca.check.checks import examine
 from brisca.check.findings import Finding
 from brisca.check.server import Server
 from brisca.check.timing import Timing
-from brisca.launch.launcher import Launcher
-from brisca.launch.sandbox import Sandbox
-from brisca.launch.spec import BotSpec
-from brisca.referee.listening import Listening, split_address
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
+from brisca.referee.server import Listening, split_address
 from brisca.text import duration
-from brisca.tournament.settings import Settings
 
 
 async def check_bot(

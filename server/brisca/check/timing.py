@@ -3,8 +3,8 @@
 import statistics
 
 from brisca.check.findings import Failed, Skipped
+from brisca.config.settings import ClockSettings
 from brisca.text import count, duration
-from brisca.tournament.settings import ClockSettings
 
 GRACE = 2.0
 """Seconds past the clock in which an answer counts as late rather than missing."""

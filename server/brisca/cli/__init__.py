@@ -39,7 +39,7 @@ def _app(wanted: str | None) -> typer.Typer:
     )
     app.callback()(_root)
     for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
-        command = importlib.import_module(f"brisca.cli.{name}").command
+        command = importlib.import_module(f"brisca.cli.commands.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from brisca.referee.listening import Listening
+    from brisca.referee.server import Listening
 
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Its folder. Default: a new one under runs/.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the standings as JSON.")]
@@ -43,7 +43,7 @@ def listening_from(
     before: "Listening | None" = None,
 ) -> "Listening":
     """What the flags leave out is as `before`."""
-    from brisca.referee.listening import Listening
+    from brisca.referee.server import Listening
 
     before = before or Listening()
     return Listening(

@@ -84,8 +84,8 @@ def _add_flags(command: Command, flags: Collection[str]) -> Command:
 
 
 def _overrides(given: dict[str, Any]) -> dict[str, Any]:
-    from brisca.launch.toml_values import dotted, validated
-    from brisca.tournament.settings import Settings
+    from brisca.config.settings import Settings
+    from brisca.config.values import dotted, validated
 
     values: dict[str, Any] = {}
     for key, value in given.items():

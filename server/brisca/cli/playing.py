@@ -8,23 +8,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from brisca.cli.progress import Commentary, say
-from brisca.cli.tables import print_summary
+from brisca.bots.machine import Shortage
+from brisca.cli.render.progress import Commentary, say
+from brisca.cli.render.tables import print_summary
+from brisca.config.naming import name_key
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError, UsageError
-from brisca.launch.machine import Shortage
-from brisca.launch.naming import name_key
-from brisca.launch.spec import BotSpec
+from brisca.event_loop import run_loop
+from brisca.executors.local import Away, conduct, confinement_for
 from brisca.records import database
 from brisca.records.folder import Folder
 from brisca.records.store import Store
-from brisca.referee.listening import Listening
-from brisca.stats.summary import Summary, summarise
-from brisca.tournament.conduct import Away, conduct, confinement_for
-from brisca.tournament.file import Event
-from brisca.tournament.founding import choose_tokens, found, new_folder
-from brisca.tournament.loop import run_loop
-from brisca.tournament.settings import Settings
-from brisca.tournament.tryout import FailedToStart
+from brisca.referee.server import Listening
+from brisca.results.summary import Summary, summarise
+from brisca.tournament.create import choose_tokens, found, new_folder
+from brisca.tournament.event import Event
+from brisca.tournament.preflight import FailedToStart
 
 
 def options_for(
@@ -56,9 +56,9 @@ def joined(
     if address is None:
         yield None
         return
-    from brisca.cluster.connection import connect
-    from brisca.cluster.coordinator import coordinate
-    from brisca.cluster.needs import refuse_unmet, refuse_unsuited
+    from brisca.executors.ray.connection import connect
+    from brisca.executors.ray.executor import coordinate
+    from brisca.executors.ray.needs import refuse_unmet, refuse_unsuited
 
     refuse_unsuited(bots, settings, debug=options.get("debug"))
     with connect(address) as cluster:

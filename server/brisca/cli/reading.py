@@ -33,7 +33,7 @@ TournamentOption = Annotated[
 def entrant_named(store: "Store", tournament: int, name: str) -> "Entrant":
     from difflib import get_close_matches
 
-    from brisca.launch.naming import name_key
+    from brisca.config.naming import name_key
 
     entrants = {name_key(entrant.name): entrant for entrant in store.entrants(tournament)}
     if found := entrants.get(name_key(name)):

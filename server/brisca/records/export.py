@@ -11,7 +11,7 @@ from typing import Any
 
 from google.protobuf import json_format
 
-from brisca.records.positions import walk
+from brisca.match.positions import walk
 from brisca.rules import DECK, Action, Card, Exchange, Rules, Trick, View, view_of
 from brisca.v1 import game_pb2, replay_pb2
 from brisca.wire.game import action_to_message, exchange_to_message, rules_to_message, trick_to_message

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from brisca.match.ids import MatchId
+from brisca.match.scoresheet import FinishedMatch
 from brisca.records.compression import compress
-from brisca.records.ids import MatchId
 from brisca.records.timing import histogram
-from brisca.referee.scoresheet import FinishedMatch
 
 
 class Result(NamedTuple):

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from brisca.errors import UsageError
+from brisca.match.ids import MatchId
 from brisca.records import database
 from brisca.records.compression import unpack_replay
-from brisca.records.ids import MatchId
 from brisca.records.packing import PackedMatch, Result
 from brisca.v1 import match_pb2, replay_pb2
 

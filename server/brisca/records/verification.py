@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from brisca.errors import BriscaError, UsageError
-from brisca.records.audit import WrongStep, audit
+from brisca.match.audit import WrongStep, audit
+from brisca.match.ids import MatchId
+from brisca.match.scoresheet import FORMAT_VERSION, FinishedMatch
 from brisca.records.compression import unpack_replay
 from brisca.records.export import replay_from_json
 from brisca.records.export_file import parsed_lines
-from brisca.records.ids import MatchId
 from brisca.records.packing import Result, pack
 from brisca.records.store import RESULT_COLUMNS, Store
-from brisca.referee.scoresheet import FORMAT_VERSION, FinishedMatch
 from brisca.v1 import replay_pb2
 
 _LEGS_STORED = (

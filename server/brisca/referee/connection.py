@@ -7,18 +7,18 @@ from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from brisca.referee import limits
+from brisca.referee.batching import Width
 from brisca.referee.clock import BEAT
 from brisca.referee.connection_clock import ConnectionClock
 from brisca.referee.live_match import Failure, LiveMatch
 from brisca.referee.requests import Refusal, Stream, parse_replies
 from brisca.referee.seat import Seat
-from brisca.referee.width import Width
 from brisca.text import count, duration
 from brisca.v1 import match_pb2, referee_pb2
 from brisca.wire.encoder import frame_notice, frame_turn
 
 if TYPE_CHECKING:
-    from brisca.referee.bot import Bot
+    from brisca.referee.player import Bot
 
 _LAST_TURN_ID = 2**31
 _EXIT_SECONDS = 1.0

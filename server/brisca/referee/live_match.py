@@ -4,11 +4,11 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from brisca.match.scoresheet import FinishedMatch, Scoresheet, walkover
+from brisca.match.settings import Fixture, Terms, cheapest_play
 from brisca.referee import limits
-from brisca.referee.hall import Hall
-from brisca.referee.scoresheet import FinishedMatch, Scoresheet, walkover
+from brisca.referee.runtime import Hall
 from brisca.referee.seat import Seat
-from brisca.referee.terms import Fixture, Terms, cheapest_play
 from brisca.rules import Action, IllegalAction, Match, Round, commitment, view_of
 from brisca.v1 import match_pb2, referee_pb2
 from brisca.wire.encoder import TurnEncoder

@@ -7,8 +7,8 @@ from typing import Any
 import grpc
 
 from brisca.referee import limits
-from brisca.referee.bot import Bot
 from brisca.referee.connection import Connection
+from brisca.referee.player import Bot
 from brisca.referee.requests import Refusal, parse_hello
 from brisca.referee.tokens import bearer_token
 from brisca.referee.writer import Writer

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from brisca.bots import program
+from brisca.bots.supervisor import changed_on_disk
+from brisca.config.naming import name_key, parse_bot, split_name
+from brisca.config.settings import Settings, with_cpus
+from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
-from brisca.launch import program
-from brisca.launch.naming import name_key, parse_bot, split_name
-from brisca.launch.spec import BotSpec
 from brisca.records.folder import Folder
 from brisca.records.store import CorrectionKind, Entrant, Store, Tournament
 from brisca.text import count
-from brisca.tournament.file import load_event, plan_event
-from brisca.tournament.founding import choose_tokens, hand_out
-from brisca.tournament.settings import Settings, with_cpus
-from brisca.tournament.worker import changed_on_disk
+from brisca.tournament.create import choose_tokens, hand_out
+from brisca.tournament.event import load_event, plan_event
 
 
 @dataclass(frozen=True)

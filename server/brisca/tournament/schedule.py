@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from brisca.launch.spec import BotSpec
-from brisca.records.ids import MatchId
-from brisca.referee.scoresheet import FinishedMatch
-from brisca.referee.terms import Fixture, Terms
-from brisca.tournament.settings import Settings
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
+from brisca.match.ids import MatchId
+from brisca.match.scoresheet import FinishedMatch
+from brisca.match.settings import Fixture, Terms
 
 _BLOCK = 32
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from math import ceil, floor
 from typing import NamedTuple
 
-from brisca.stats.league import LeagueRow
-from brisca.stats.standings import Standing
+from brisca.results.league import LeagueRow
+from brisca.results.standings import Standing
 
 _MOST_TICKS = 6
 _STEPS = [digit * 10**power for power in range(1, 6) for digit in (1, 2, 5)]

@@ -6,10 +6,10 @@ from typing import Any
 import jinja2
 
 from brisca.records.times import utc
-from brisca.stats.figures import CORRECTIONS, LABELS, PROVISIONAL, percent, signed
+from brisca.results.figures import CORRECTIONS, LABELS, PROVISIONAL, percent, signed
+from brisca.results.privacy import public_reason
 from brisca.text import count, duration, printable
 from brisca.web import charts
-from brisca.web.privacy import public_reason
 
 STATIC = Path(__file__).with_name("static")
 

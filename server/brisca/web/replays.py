@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from brisca.records.ids import MatchId
-from brisca.records.positions import Step, walk
+from brisca.match.ids import MatchId
+from brisca.match.positions import Step, walk
 from brisca.rules import Round
 from brisca.text import printable
 from brisca.v1 import match_pb2, replay_pb2

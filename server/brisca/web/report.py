@@ -13,8 +13,8 @@ from brisca.records.folder import Folder
 from brisca.records.packing import Result
 from brisca.records.search import find_matches
 from brisca.records.store import Store
-from brisca.web.boards import Board, Boards
-from brisca.web.privacy import Audience
+from brisca.results.cache import Board, Boards
+from brisca.results.privacy import Audience
 from brisca.web.rendering import STATIC, render
 from brisca.web.replays import ENDINGS, shown_replay
 

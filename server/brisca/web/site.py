@@ -17,14 +17,14 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from brisca.errors import BriscaError
+from brisca.match.ids import MatchId
 from brisca.records.folder import Folder
-from brisca.records.ids import MatchId
 from brisca.records.search import count_matches, find_matches
 from brisca.records.store import Store
-from brisca.stats.league import in_league
-from brisca.web.boards import Board, Boards
+from brisca.results.cache import Board, Boards
+from brisca.results.league import in_league
+from brisca.results.privacy import Audience
 from brisca.web.listener import Listener
-from brisca.web.privacy import Audience
 from brisca.web.rendering import compile_templates, render
 from brisca.web.replays import ENDINGS, shown_replay
 from brisca.web.streams import Streams, event_stream

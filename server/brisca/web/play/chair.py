@@ -9,7 +9,7 @@ from brisca.client.replies import encode_action
 from brisca.client.session import Session
 from brisca.client.stream import Stream
 from brisca.errors import BriscaError
-from brisca.records.ids import MatchId
+from brisca.match.ids import MatchId
 from brisca.rules import Action
 from brisca.text import printable
 from brisca.v1 import referee_pb2

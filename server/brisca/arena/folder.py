@@ -1,0 +1,91 @@
+"""An arena's folder: a tournament's, with a few more files."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from brisca.config.files import read_text
+from brisca.errors import UsageError
+from brisca.records import database
+from brisca.records.folder import Folder, write_whole
+from brisca.referee.tokens import new_token
+
+if TYPE_CHECKING:
+    from brisca.referee.server import Listening
+
+_SHORTEST_TOKEN = 16
+
+
+class Home(Folder):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.settings = path / "arena.toml"
+        self.admin_token = path / "admin.token"
+        self.listening = path / "listening.json"
+        self._local_address = path / ".local-address"
+
+    def refuse_a_tournament(self) -> None:
+        """Its entrants are commands, which an arena never runs."""
+        if os.path.isfile(self.database):
+            with self.open() as store:
+                if any("listening" in tournament.options for tournament in store.tournaments()):
+                    raise UsageError(
+                        f"{self.path} holds a tournament of `brisca run`. Give the arena a folder of its own."
+                    )
+
+    def make(self) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"cannot make the folder {self.path}: {error.strerror}") from None
+
+    def furnish(self) -> bool:
+        """Add what is missing, and say whether the admin token is new. The caller holds the lock."""
+        if not self.database.exists():
+            database.create(self.database)
+        if new := not self.admin_token.exists():
+            write_whole(self.admin_token, new_token() + "\n", private=True)
+        return new
+
+    def read_admin_token(self) -> str:
+        token = read_text(self.admin_token).strip("\ufeff \t\r\n")
+        if len(token) < _SHORTEST_TOKEN or not all("!" <= char <= "~" for char in token):
+            raise UsageError(
+                f"{self.admin_token} must hold one word of at least {_SHORTEST_TOKEN} ASCII characters. "
+                "Delete it, and `brisca serve` makes a new one."
+            )
+        return token
+
+    def last_listening(self) -> "Listening | None":
+        from brisca.referee.server import Listening
+
+        if not os.path.exists(self.listening):
+            return None
+        try:
+            fields: dict[str, Any] = json.loads(read_text(self.listening))
+            return Listening(**{**fields, "address": str(fields["address"])})
+        except (ValueError, TypeError, KeyError):
+            raise UsageError(f"{self.listening} is damaged. Delete it, and give --listen again.") from None
+
+    def publish(self, listening: "Listening", local_address: str) -> None:
+        """`address` comes last: whoever sees it may rely on the others."""
+        write_whole(self.listening, json.dumps(asdict(listening), indent=2) + "\n")
+        write_whole(self._local_address, local_address + "\n")
+        write_whole(self.address, listening.address + "\n")
+
+    def withdraw(self) -> None:
+        """Once the lock is held, a local address that is left over must not be taken for this arena's."""
+        self._local_address.unlink(missing_ok=True)
+
+    def local_address(self) -> str:
+        """Where this machine reaches the running arena with no TLS, whatever name its certificate has."""
+        if not os.access(self.admin_token, os.R_OK):
+            raise UsageError(
+                f"cannot read {self.admin_token}: give the arena's folder, as the user that serves it"
+            )
+        # Anyone may have a stopped arena's port by now, and would be sent the admin token.
+        if not self.has_referee() or not self._local_address.exists():
+            raise UsageError(f"no arena is running in {self.path}. Start it with: brisca serve {self.path}")
+        return read_text(self._local_address).strip()

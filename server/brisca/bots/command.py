@@ -1,0 +1,121 @@
+"""From a bot's spec to the words and environment that build or start it."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from brisca.bots import python_env
+from brisca.bots.affinity import Affinity
+from brisca.bots.limits import LimitWatch
+from brisca.config.spec import BotSpec
+
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+)
+# -P keeps the working directory, which may hold anything, off the module path.
+_KIT = (sys.executable, "-P", "-m", "brisca_bot")
+
+
+class StartFailure(Exception):
+    """Why a bot cannot be built or started. The text reads on from "NAME: "."""
+
+
+@dataclass(frozen=True)
+class Command:
+    words: Sequence[str]
+    cwd: str | None
+    env: Mapping[str, str]
+    pass_fds: Sequence[int] = ()
+    """Handed over: closed here once the process has them."""
+    watch: LimitWatch | None = None
+    """For a sandboxed process. It is handed over too."""
+    affinity: Affinity | None = None
+    """For a sandboxed bot at play."""
+
+
+def has_own_python(spec: BotSpec) -> bool:
+    return spec.folder and python_env.is_wanted(Path(spec.dir))
+
+
+def program(spec: BotSpec) -> list[str]:
+    """The bot's own words, without the bridge."""
+    if spec.kind == "house":
+        return [*_KIT, "house", *spec.run]
+    if spec.kind == "python":
+        python = python_env.interpreter(Path(spec.dir)) if has_own_python(spec) else sys.executable
+        return [str(python), *spec.run]
+    return list(spec.run)
+
+
+def bridged(words: Sequence[str]) -> list[str]:
+    return [*_KIT, "stdio", "--", *words]
+
+
+def inherited() -> dict[str, str]:
+    """The referee's environment, less what would point a bot at another referee or give it a token."""
+    return {key: value for key, value in os.environ.items() if not key.startswith("BRISCA_")}
+
+
+def environment(spec: BotSpec, base: Mapping[str, str]) -> dict[str, str]:
+    """`base` with the launcher's settings. The bot's own `env` goes on top of this."""
+    env = {**base, "PYTHONUNBUFFERED": "1"}
+    # A thread for each core in each bot would take the opponent's time.
+    if not any(key in env or key in spec.env for key in _THREAD_LIMITS):
+        env |= dict.fromkeys(_THREAD_LIMITS, str(spec.cores))
+    # In a folder, `python` is one that has the kit.
+    if has_own_python(spec):
+        python = python_env.interpreter(Path(spec.dir))
+    elif spec.folder and sys.prefix != sys.base_prefix:
+        python = Path(sys.executable)
+    else:
+        return env
+    env["VIRTUAL_ENV"] = str(python.parent.parent)
+    env["PATH"] = os.pathsep.join([str(python.parent), env.get("PATH", os.defpath)])
+    return env
+
+
+def located(words: Sequence[str], spec: BotSpec, env: Mapping[str, str]) -> list[str]:
+    """`words`, once it is known that the first can be run. Otherwise the failure says what to mend."""
+    if spec.dir and not os.path.isdir(spec.dir):
+        raise StartFailure(f"its folder {spec.dir} does not exist")
+    word = words[0]
+    local = os.path.join(spec.dir, word)
+    is_path = bool(os.path.dirname(word))
+    search = spec.env.get("PATH", env.get("PATH", os.defpath)).split(os.pathsep)
+    path = os.pathsep.join(os.path.join(spec.dir, entry) for entry in search)
+    found = shutil.which(local if is_path else word, path=path)
+    if found is None or not os.path.isfile(found):
+        if not os.path.isfile(local):
+            where = "there is no such file" if is_path else "it is not installed, or not on PATH"
+            raise StartFailure(f"cannot run {word}: {where}")
+        if not is_path:
+            raise StartFailure(
+                f"cannot run {word}: it is not on PATH; for the file in its folder, write ./{word}"
+            )
+        raise StartFailure(f"cannot run {word}: it is not executable; run chmod +x on it")
+    if _has_windows_shebang(found):
+        raise StartFailure(f"cannot run {word}: it has Windows line endings; save it with LF")
+    # Windows looks for a program from the referee's folder and PATH, not the child's.
+    return [found if sys.platform == "win32" else word, *words[1:]]
+
+
+def past_the_shell(words: Sequence[str], spec: BotSpec) -> list[str]:
+    """The shell that starts a bot drops a variable with a name such as `log.level`, so set those again."""
+    odd = [f"{key}={value}" for key, value in spec.env.items() if not (key.isascii() and key.isidentifier())]
+    return ["/usr/bin/env", "--", *odd, *words] if odd and sys.platform != "win32" else list(words)
+
+
+def _has_windows_shebang(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            line = file.readline(256)
+    except OSError:
+        return False
+    return line.startswith(b"#!") and line.endswith(b"\r\n")

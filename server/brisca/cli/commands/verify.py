@@ -1,0 +1,63 @@
+"""`brisca verify`."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from brisca.cli.reading import TournamentOption
+from brisca.errors import BriscaError, UsageError
+from brisca.text import count
+
+if TYPE_CHECKING:
+    from brisca.records.verification import Verification
+
+
+def command(
+    path: Annotated[
+        Path, typer.Argument(metavar="DIR|FILE.jsonl", help="A folder, an export, or - for standard input.")
+    ],
+    tournament: TournamentOption = None,
+) -> None:
+    """Deal and play every replay again, and name the first wrong step of each bad one."""
+    from brisca.cli.render.columns import shown
+    from brisca.records.verification import Verification
+
+    is_folder = os.path.isdir(path)
+    if tournament is not None and not is_folder:
+        raise UsageError(f"--tournament chooses within an arena's folder, and {path} is not a folder")
+    checked = Verification()
+    for problem in _folder(checked, path, tournament) if is_folder else _export(checked, path):
+        print(shown(problem), flush=True)
+    if checked.bad:
+        raise BriscaError(f"{checked.bad:,} of {count(checked.matches, 'match')} failed verification")
+    print(f"Verified {count(checked.matches, 'match')} and {count(checked.moves, 'move')}.")
+    if is_folder:
+        return
+    if checked.lone_legs:
+        print(f"{count(checked.lone_legs, 'leg')} had no other leg alongside to be compared with.")
+    if checked.in_order:
+        print(f"Fingerprint: {checked.fingerprint}")
+    else:
+        print("They are not in the schedule's order, so a repeated match would have gone unnoticed.")
+
+
+def _folder(checked: "Verification", path: Path, tournament: str | None) -> Iterator[str]:
+    from brisca.records.folder import Folder
+
+    with Folder(path).open() as store:
+        for one in store.tournaments() if tournament is None else [store.tournament(tournament)]:
+            yield from checked.of_store(store, one.id)
+
+
+def _export(checked: "Verification", path: Path) -> Iterator[str]:
+    source, name = (0, "standard input") if str(path) == "-" else (path, str(path))
+    try:
+        with open(source, "rb") as file:
+            yield from checked.of_export(file, name)
+    except OSError as error:
+        raise UsageError(
+            f"cannot read {name}: {error.strerror}. Give a tournament's folder or an export."
+        ) from None

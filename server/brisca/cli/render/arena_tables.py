@@ -1,0 +1,88 @@
+"""What an arena answers, on standard output."""
+
+from collections.abc import Iterable, Sequence
+
+from brisca.arena.messages import STATES, league_row_from, summary_from
+from brisca.cli.render.columns import Column, print_columns, print_wrapped, shown
+from brisca.cli.render.tables import print_summary, rating_columns, rating_notes
+from brisca.records.times import utc
+from brisca.results.figures import PROVISIONAL
+from brisca.text import count
+from brisca.v1 import arena_pb2, match_pb2
+
+
+def print_tokens(issued: Iterable[arena_pb2.IssuedToken]) -> None:
+    for each in issued:
+        print(f"{shown(each.bot.name)}\t{each.token}", flush=True)
+
+
+def print_bots(bots: Sequence[arena_pb2.Bot]) -> None:
+    states = ["revoked" if bot.revoked else "connected" if bot.connections else "away" for bot in bots]
+    print_columns(
+        [
+            Column("Bot", [bot.name for bot in bots], text=True),
+            Column("State", states, text=True),
+            Column("Copies", [str(bot.connections) for bot in bots]),
+            Column("Registered", [utc(bot.create_time.seconds, "minutes") for bot in bots], spare=True),
+            Column("Version", [bot.version for bot in bots], text=True),
+        ]
+    )
+
+
+def print_tournaments(rows: Sequence[arena_pb2.Tournament]) -> None:
+    print_columns(
+        [
+            Column("Id", [str(row.id) for row in rows]),
+            Column("Name", [row.settings.name for row in rows], text=True),
+            Column("State", [STATES[row.state] for row in rows], text=True),
+            Column("Bots", [str(len(row.bots) + len(row.references)) for row in rows]),
+            Column("Matches", [f"{row.stored_matches:,} of {row.scheduled_matches:,}" for row in rows]),
+            Column("Started", [utc(row.create_time.seconds, "minutes") for row in rows], spare=True),
+        ]
+    )
+
+
+def print_standings(response: arena_pb2.GetTournamentResponse, format: str) -> None:
+    for row in response.standings:
+        if row.status == "benched" and not row.reason:
+            row.reason = "the reason is private"
+    print_summary(summary_from(response), format)
+
+
+def print_match(match: arena_pb2.Match) -> None:
+    result = match.result
+    order = -1 if result.winning_side else 1
+    winner, loser = match.sides[::order]
+    if result.ending == match_pb2.MATCH_ENDING_VOID:
+        line = f"{winner} against {loser} is void"
+    elif result.ending == match_pb2.MATCH_ENDING_PLAYED:
+        line = "{} beat {} {}-{}".format(winner, loser, *result.rounds_won[::order])
+    else:
+        how = "forfeit" if result.ending == match_pb2.MATCH_ENDING_FORFEIT else "walkover"
+        line = f"{winner} beat {loser} by {how}"
+    print(shown(f"{match.match_id}  {line}"), flush=True)
+
+
+def print_league(league: arena_pb2.GetLeagueResponse) -> None:
+    rows = [league_row_from(row) for row in league.rows]
+    numbers = ", ".join(map(str, league.tournaments))
+    print_wrapped(f"The league, over {count(len(league.tournaments), 'automatic tournament')}: {numbers}")
+    print()
+    print_columns(
+        [
+            Column("#", [str(row.rank or "-") for row in rows]),
+            Column("Bot", [row.bot for row in rows], text=True),
+            Column("Entered", [str(row.tournaments) for row in rows], spare=True),
+            Column("Won", [str(row.won) for row in rows]),
+            Column("Lost", [str(row.lost) for row in rows]),
+            Column("Forfeits", [str(row.forfeits) for row in rows]),
+            Column("Walkovers", [str(row.walkovers) for row in rows]),
+            *rating_columns(rows),
+            Column("", ["provisional" * row.provisional for row in rows], text=True),
+        ]
+    )
+    print()
+    if any(row.provisional for row in rows):
+        print_wrapped(f"{PROVISIONAL}.")
+    for note in rating_notes(rows):
+        print_wrapped(note)

@@ -1,0 +1,54 @@
+"""The standings as CSV."""
+
+import csv
+import io
+import re
+
+from brisca.results.standings import FAULT_NAMES
+from brisca.results.summary import Summary
+from brisca.results.tally import Thinking
+from brisca.text import printable
+
+_COLUMNS = (
+    *("rank", "bot", "status", "reason", "played", "won", "lost", "rounds_won", "rounds_lost"),
+    *("points_for", "points_against", "forfeits", "walkovers", *FAULT_NAMES.values()),
+    *("elo", "elo_low", "elo_high", "elo_labels", "elo_group", "los_next"),
+    *(f"thinking_{figure}_ms" for figure in Thinking._fields),
+    *("reference", "version", "debug"),
+)
+_FORMULA = re.compile(r"\s*['=+\-@\uff1d\uff0b\uff0d\uff20]")
+_VALUE = re.compile(r"[\s($€£.]*\d[\d\s.,:/%)$€£e+-]*|true|false", re.IGNORECASE)
+_SHOWN_AS_WRITTEN = re.compile(r"[1-9][0-9]{0,10}")
+
+
+def standings_csv(summary: Summary) -> bytes:
+    """UTF-8 with a byte-order mark, without which Excel assumes a legacy code page."""
+    opponents = [row.bot for row in summary.references or summary.standings if row.status != "disqualified"]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow([*_COLUMNS, *(_cell(f"wins_against:{name}") for name in opponents)])
+    for row in summary.standings + summary.references:
+        fields = {
+            **vars(row),
+            **row.faults,
+            "elo_labels": " ".join(row.elo_labels),
+            "reference": int(row.reference),
+            "debug": int(row.bot == summary.debug),
+        }
+        for figure, value in zip(Thinking._fields, row.thinking_ms or (), strict=False):
+            fields[f"thinking_{figure}_ms"] = value
+        writer.writerow(map(_cell, [*map(fields.get, _COLUMNS), *map(row.wins_against.get, opponents)]))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _cell(value: object) -> object:
+    """An apostrophe goes before text that a spreadsheet would run or alter, or that begins with one.
+
+    >>> [_cell(value) for value in ("=1+1", "007", "3-4", "'t Hart", "20260042", "3rd", -2)]
+    ["'=1+1", "'007", "'3-4", "''t Hart", '20260042', '3rd', -2]
+    """
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    altered = _VALUE.fullmatch(text) and not _SHOWN_AS_WRITTEN.fullmatch(text)
+    return "'" + text if altered or _FORMULA.match(text) else text

@@ -1,0 +1,1 @@
+"""What users write and what is stored of it: bots, settings and their files, with every default and limit."""

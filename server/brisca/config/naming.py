@@ -1,0 +1,127 @@
+"""The grammar [NAME=]SPEC, and what a name may be."""
+
+import os
+import re
+import unicodedata
+from dataclasses import replace
+from pathlib import PurePath
+
+from brisca.config.bot_toml import BotKeys, from_folder
+from brisca.config.run_line import Line, exists, locate, with_program
+from brisca.config.spec import HOUSE_BOTS, BotSpec
+from brisca.config.values import as_text, shown, suggestion
+from brisca.errors import UsageError
+from brisca.text import printable
+
+MOST_NAME = 64
+
+
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name.
+
+    >>> name_key("JOSE\u0301") == name_key("josé")
+    True
+    """
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+
+
+def as_name(value: object) -> str:
+    name = _as_typed(as_text(value)).strip()
+    if not 1 <= len(name) <= MOST_NAME:
+        raise ValueError(f"a name has 1 to {MOST_NAME} characters.")
+    if any(map(_barred, name)):
+        raise ValueError("a name cannot hold a slash or a control character.")
+    if name in (".", ".."):
+        raise ValueError("a name cannot be . or .., which stand for folders.")
+    return name
+
+
+def check_name(name: str) -> str:
+    """Returns the name as it is kept: composed, and with no space around it."""
+    try:
+        return as_name(name)
+    except ValueError as error:
+        raise UsageError(f"{shown(name)} will not do: {error}") from None
+
+
+def _as_typed(text: str) -> str:
+    """Pasted text brings no-break spaces and loose accents, which nobody could type to find the bot."""
+    composed = unicodedata.normalize("NFC", text)
+    return "".join(" " if unicodedata.category(char) == "Zs" else char for char in composed)
+
+
+def _barred(char: str) -> bool:
+    return char in "/\\" or printable(char) != char
+
+
+def derived_name(text: str, suffix: str = "") -> str:
+    r"""A valid name from any file's.
+
+    >>> derived_name("a\\b", "-2"), derived_name("..")
+    ('a_b-2', 'bot')
+    """
+    name = "".join("_" if _barred(char) else char for char in _as_typed(text))
+    name = name.strip()[: MOST_NAME - len(suffix)].strip()
+    return ("bot" if name in ("", ".", "..") else name) + suffix
+
+
+def split_name(text: str) -> tuple[str | None, str]:
+    """
+    >>> split_name("ana=./bot --depth=3"), split_name("./bot --depth=3")
+    (('ana', './bot --depth=3'), (None, './bot --depth=3'))
+    """
+    found = re.fullmatch(r"""(?!stdio:|["'])(\S+?)=(.*)""", text, re.DOTALL)
+    if not found or exists(text, ".") or exists(text.split()[0], "."):
+        return None, text
+    return check_name(found[1]), found[2]
+
+
+def parse_bot(text: str, *, keep_going: bool = False) -> BotSpec:
+    """One [NAME=]SPEC from the command line. `keep_going` lets in a bot that has a `problem`."""
+    name, line = split_name(text)
+    bot = describe(line, os.getcwd(), BotKeys())
+    if name:
+        bot = replace(bot, name=name)
+    if bot.problem and not keep_going:
+        raise UsageError(f"{bot.name} cannot start. {bot.problem}")
+    return bot
+
+
+def describe(line: Line, base: str, keys: BotKeys, *, own_folder: bool = False) -> BotSpec:
+    """The bot that a SPEC means in the folder `base`, under the name that it suggests."""
+    alone = line if isinstance(line, str) else line[0] if len(line) == 1 else ""
+    if alone == "remote":
+        return BotSpec("remote", "remote")
+    if alone.startswith("house:"):
+        name = _house_name(alone.removeprefix("house:"))
+        return keys.applied(BotSpec(name, "house", (name,)))
+    if exists(alone, base):
+        path = locate(alone, base)
+        if os.path.basename(path) == "bot.toml":
+            path = os.path.dirname(path)
+        if os.path.isdir(path):
+            name = derived_name(os.path.basename(path))
+            return from_folder(BotSpec(name, "command", dir=path, folder=True), keys)
+    bot = with_program(keys.applied(BotSpec("", "command", dir=base, folder=own_folder)), line)
+    meant = alone.lower().removeprefix("house:")
+    if bot.problem and meant in (*HOUSE_BOTS, "remote"):
+        spec = meant if meant == "remote" else f"house:{meant}"
+        bot = replace(bot, problem=f"There is no program {alone}. Did you mean {spec}?")
+    return replace(bot, name=derived_name(os.path.basename(base) if own_folder else _program_name(bot)))
+
+
+def _house_name(name: str) -> str:
+    if name not in HOUSE_BOTS:
+        hint = suggestion(name, HOUSE_BOTS)
+        raise UsageError(f"There is no house bot {shown(name)}.{hint} There are: {', '.join(HOUSE_BOTS)}.")
+    return name
+
+
+def _program_name(bot: BotSpec) -> str:
+    """After an interpreter, as in `node ana.js`, the file tells bots apart."""
+    program, *arguments = bot.run
+    interpreter = bot.kind == "command" and (
+        not os.path.isabs(program) or PurePath(program).name.startswith("python")
+    )
+    files = [word for word in arguments if interpreter and os.path.isfile(locate(word, bot.dir))]
+    return PurePath([*files, program][0]).stem

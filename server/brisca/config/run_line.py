@@ -1,0 +1,111 @@
+"""From the line that runs a bot to its words and its program."""
+
+import os
+import re
+import shlex
+import shutil
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from brisca.config.spec import BotSpec
+from brisca.errors import UsageError
+
+Line = str | Sequence[str]
+
+_OPERATORS = frozenset(("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"))
+
+
+def locate(path: str, base: str) -> str:
+    """The absolute path. Links stay, since a virtual environment's python is one."""
+    whole = os.path.normpath(os.path.join(base, os.path.expanduser(path)))
+    # macOS writes an accent as a character of its own, and archives carry that to other systems.
+    spellings = (whole, unicodedata.normalize("NFC", whole), unicodedata.normalize("NFD", whole))
+    return next(filter(os.path.exists, spellings), whole)
+
+
+def exists(path: str, base: str) -> bool:
+    return bool(path) and os.path.exists(locate(path, base))
+
+
+def split(line: Line, base: str, windows: bool = os.name == "nt") -> list[str]:
+    r"""
+    >>> split(r'bots\ana.exe "two words"', ".", windows=True)
+    ['bots\\ana.exe', 'two words']
+    """
+    if not isinstance(line, str):
+        return list(line)
+    for whole in (line, line.strip()):
+        if exists(whole, base):
+            return [whole]
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if windows else "\\"
+    try:
+        words = list(lexer)
+    except ValueError:
+        raise UsageError(
+            f"{line} names no file or folder, and as a command it ends inside a quote or after a \\."
+        ) from None
+    unquoted = re.sub(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", "_", line).split()
+    if operator := next((word for word in unquoted if word in _OPERATORS), None):
+        raise UsageError(
+            f"{line} holds {operator}, but commands run without a shell. Write: sh -c {shlex.quote(line)}"
+        )
+    return words
+
+
+def is_path(word: str) -> bool:
+    return bool(os.path.dirname(word))
+
+
+def with_program(bot: BotSpec, line: Line) -> BotSpec:
+    """Fill in what `line` runs from `bot.dir`, or the problem if that can never start."""
+    stdio = (line if isinstance(line, str) else line[0]).startswith("stdio:")
+    if stdio and isinstance(line, str):
+        line = line.removeprefix("stdio:")
+    elif stdio:
+        first = line[0].removeprefix("stdio:")
+        line = [first, *line[1:]] if first else line[1:]
+    words = split(line, bot.dir)
+    if not words or not words[0]:
+        raise UsageError("The command is empty. Name a program, as in bot.py or stdio:./bot.")
+    program, *arguments = words
+    path = locate(program, bot.dir)
+    python = program.lower().endswith(".py")
+    installed = not is_path(program) and shutil.which(program, path=bot.env.get("PATH"))
+    # As in a shell, `python bot.py` is not the file or folder called python that happens to lie here.
+    outranked = installed and (arguments or os.path.isdir(path))
+    local = python or is_path(program) or (os.path.exists(path) and not outranked)
+    bot = replace(
+        bot, kind="python" if python else "command", run=(path if local else program, *arguments), stdio=stdio
+    )
+    if local:
+        return bot if bot.build else replace(bot, problem=_file_problem(path, python, line))
+    if installed or (bot.folder and exists("requirements.txt", bot.dir)):
+        return bot
+    cure = f"If the build makes it, write ./{program}." if bot.build else "Install it, or mend the name."
+    return replace(
+        bot, problem=f"There is no program {program} on the PATH or in {bot.dir}. {_hint(line) or cure}"
+    )
+
+
+def _file_problem(path: str, python: bool, line: Line) -> str | None:
+    if os.path.isdir(path):
+        return f"{path} is a folder. Name a program in it, or the folder alone if it has a bot.toml."
+    if not os.path.exists(path) and not shutil.which(path):
+        return f"There is no file or folder {path}. {_hint(line) or 'Mend the path.'}"
+    if not python and not os.access(path, os.X_OK) and not shutil.which(path):
+        return f"{path} is not executable. Run chmod +x on it, or put its interpreter before it."
+    return None
+
+
+def _hint(line: Line) -> str | None:
+    if not isinstance(line, str):
+        return 'In a list, each word stands alone: ["java", "-jar", "bot.jar"].' if " " in line[0] else None
+    if re.search(r"[\x00-\x1f]" if os.name == "nt" else r"[\\\x00-\x1f]", line):
+        return "Write paths with /, not \\."
+    if re.match(r"[^=/]* [^=/ -]+=", line):
+        return "NAME= must be one word. A name with spaces needs a tournament file."
+    if re.match(r"[^ ]+( [^ -][^ ]*/[^ ]*) ", line):
+        return "If the path has spaces and arguments follow it, put it in quotes."
+    return None

@@ -1,0 +1,92 @@
+"""What bots ask of a node, and whether any node has it."""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
+from brisca.errors import UsageError
+
+_LEAST_CPUS = 0.1
+"""The referee works on the same reservation, so nothing plays for free."""
+
+
+class Need(NamedTuple):
+    cpus: float
+    gpus: float
+
+    def __str__(self) -> str:
+        cpus = f"{self.cpus:g} CPU" + "s" * (self.cpus != 1)
+        return cpus + (f" and {self.gpus:g} GPU" + "s" * (self.gpus != 1) if self.gpus else "")
+
+
+class Node(NamedTuple):
+    id: str
+    host: str
+    cpus: float
+    gpus: float
+
+    @property
+    def name(self) -> str:
+        return node_name(self.host, self.id)
+
+    def meets(self, need: Need) -> bool:
+        return need.cpus <= self.cpus and need.gpus <= self.gpus
+
+
+def node_name(host: str, node_id: str) -> str:
+    return f"{host}/{node_id[:8]}"
+
+
+def need_of(*bots: BotSpec) -> Need:
+    """Opponents think in turn, so they share cores. Each keeps its model on a GPU all the while.
+
+    >>> print(need_of(BotSpec("a", "house", cpus=4, gpus=0.5), BotSpec("b", "house", gpus=1)))
+    4 CPUs and 2 GPUs
+    """
+    cpus, gpus = max(_LEAST_CPUS, *(bot.cpus for bot in bots)), sum(bot.gpus for bot in bots)
+    # Ray divides only a single unit.
+    return Need(*(amount if amount <= 1 else math.ceil(amount) for amount in (cpus, gpus)))
+
+
+def refuse_unsuited(bots: Sequence[BotSpec], settings: Settings, *, debug: str | None) -> None:
+    """What no cluster can do."""
+    if remote := [bot.name for bot in bots if bot.remote]:
+        raise UsageError(
+            f"A remote bot cannot play on a cluster, where each bot is started beside its referee: "
+            f"{', '.join(remote)}. Enter its program instead, or leave out --cluster."
+        )
+    if debug:
+        raise UsageError(f"--debug gives {debug} this terminal, which no node has. Leave out --cluster.")
+    if settings.sandbox and (greedy := [bot.name for bot in bots if bot.gpus]):
+        raise UsageError(
+            f"The sandbox has no GPU devices, so it cannot meet the `gpus` of {', '.join(greedy)}. "
+            "Set gpus = 0, or do without the sandbox."
+        )
+
+
+def refuse_unmet(bots: Sequence[BotSpec], settings: Settings, nodes: Sequence[Node]) -> None:
+    """What this cluster cannot do."""
+    if not nodes:
+        raise UsageError("No node of the cluster offers a CPU. Start a worker node, and try again.")
+    for group in itertools.chain(((bot,) for bot in bots), _kinds_of_pairing(bots, settings)):
+        need = need_of(*group)
+        if not any(node.meets(need) for node in nodes):
+            offers = sorted({Need(node.cpus, node.gpus) for node in nodes}, reverse=True)
+            who = " against ".join(bot.name for bot in group)
+            raise UsageError(
+                f"{who} needs {need} on one node, and the nodes have: "
+                f"{'; '.join(map(str, offers))}. Lower `cpus` or `gpus`, or add a node that has enough."
+            )
+
+
+def _kinds_of_pairing(bots: Sequence[BotSpec], settings: Settings) -> Iterable[tuple[BotSpec, BotSpec]]:
+    alike: dict[object, list[BotSpec]] = {}
+    for bot in bots:
+        alike.setdefault((bot.cpus, bot.gpus, bot.reference), []).append(bot)
+    pairs = itertools.combinations((bot for kind in alike.values() for bot in kind[:2]), 2)
+    return (
+        pair for pair in pairs if settings.schedule != "gauntlet" or pair[0].reference != pair[1].reference
+    )

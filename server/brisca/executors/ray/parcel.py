@@ -1,0 +1,147 @@
+"""A bot's files, packed for the nodes. There they keep their whole paths, under a folder of their own."""
+
+import io
+import os
+import stat
+import tarfile
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from brisca.bots.command import StartFailure
+from brisca.bots.mounts import real
+from brisca.bots.program import main_file, program_files
+from brisca.bots.python_env import WORK_FOLDER
+from brisca.bots.toolchains import is_too_wide
+from brisca.config.spec import BotSpec
+
+MOST_BYTES = 2 * 2**30
+
+_LOCAL_FOLDERS = frozenset((".git", ".hg", "__pycache__", WORK_FOLDER))
+_LOCAL_MARKERS = frozenset(("brisca.db", "pyvenv.cfg"))
+# A build makes these again, and some of them hold this machine's paths.
+_BUILT_FOLDERS = frozenset(("node_modules",))
+_BUILT_MARKERS = frozenset(("CACHEDIR.TAG", "CMakeCache.txt"))
+
+
+class Parcel(NamedTuple):
+    archive: bytes
+    roots: tuple[str, ...]
+    """The folder and the files that are in it, by their paths here."""
+
+
+def pack(spec: BotSpec, barred: Collection[Path], *, sandboxed: bool) -> Parcel:
+    """Leaves out what lies at the real paths `barred`. Raises StartFailure."""
+    folder = Path(spec.dir)
+    whole = spec.folder or bool(spec.build and not is_too_wide(folder))
+    if whole and is_too_wide(folder):
+        raise StartFailure(f"all of {folder} cannot be sent to a cluster; give it a folder of its own")
+    # The bot's own folder may lie in another bot's, or in the tournament's.
+    main = main_file(spec)
+    homes = [real(folder), *([real(main.parent)] if main and not spec.folder else [])]
+    within = [path for path in barred if not any(home.is_relative_to(path) for home in homes)]
+    packer = _Packer(within, homes if sandboxed else None)
+    try:
+        loose = set() if spec.folder or not spec.dir else program_files(spec, read_only=True)
+        files = sorted(file for file in loose if not (whole and file.is_relative_to(folder)))
+        for file in files:
+            packer.add_content(file)
+        if whole:
+            for path in _walk(folder, within, built=bool(spec.build)):
+                packer.add(path, folder)
+    except OSError as error:
+        raise StartFailure(f"cannot read {error.filename or folder} to send it: {error.strerror}") from None
+    return Parcel(packer.finish(), tuple(map(str, [*([folder] if whole else []), *files])))
+
+
+def _walk(top: Path, barred: Collection[Path], *, built: bool) -> Iterator[Path]:
+    unwanted = _LOCAL_FOLDERS | (_BUILT_FOLDERS if built else frozenset())
+    markers = _LOCAL_MARKERS | (_BUILT_MARKERS if built else frozenset())
+    for path in sorted(top.iterdir()):
+        # With `--out` naming the bot's own folder, the tournament's files lie among the bot's.
+        if path.name in unwanted or path.name.startswith("brisca.db") or real(path) in barred:
+            continue
+        if path.is_symlink() or not path.is_dir():
+            yield path
+        elif not any(os.path.lexists(path / marker) for marker in markers):
+            yield path
+            yield from _walk(path, barred, built=built)
+
+
+class _Packer:
+    def __init__(self, barred: Collection[Path], homes: Collection[Path] | None) -> None:
+        """With `homes`, nothing is read from anywhere else."""
+        self._barred = barred
+        self._homes = homes
+        self._data = io.BytesIO()
+        self._archive = tarfile.TarFile(fileobj=self._data, mode="w")
+
+    def add(self, path: Path, folder: Path) -> None:
+        if not path.is_symlink():
+            if path.is_dir():
+                self._archive.addfile(_member(path, tarfile.DIRTYPE, 0o755))
+            self.add_content(path)
+        elif real(path).is_relative_to(real(folder)):
+            self._add_link(path, os.path.relpath(real(path), real(path.parent)))
+        elif not self.add_content(path):
+            self._add_link(path, str(real(path)))
+
+    def _add_link(self, path: Path, target: str) -> None:
+        member = _member(path, tarfile.SYMTYPE, 0o777)
+        member.linkname = target
+        self._archive.addfile(member)
+
+    def add_content(self, path: Path) -> bool:
+        inside = real(path).is_relative_to
+        astray = self._homes is not None and not any(map(inside, self._homes))
+        if astray or any(map(inside, self._barred)) or not os.path.isfile(path):
+            return False
+        status = path.stat()
+        if self._data.tell() + status.st_size > MOST_BYTES:
+            raise StartFailure(
+                f"its files come to more than the {MOST_BYTES // 2**30} GiB that can be sent to a node; "
+                "keep the large ones on a disk that the nodes share"
+            )
+        member = _member(path, tarfile.REGTYPE, stat.S_IMODE(status.st_mode) & 0o777)
+        member.size, member.mtime = status.st_size, status.st_mtime
+        with path.open("rb") as file:
+            self._archive.addfile(member, file)
+        return True
+
+    def finish(self) -> bytes:
+        self._archive.close()
+        return self._data.getvalue()
+
+
+def _member(path: Path, kind: bytes, mode: int) -> tarfile.TarInfo:
+    member = tarfile.TarInfo(_under(Path(), str(path)))
+    member.type, member.mode = kind, mode
+    return member
+
+
+def _under(home: Path, path: str) -> str:
+    return str(home.joinpath(*Path(os.path.normpath(path)).parts[1:]))
+
+
+def unpack(archive: bytes | memoryview, spec: BotSpec, home: Path) -> None:
+    with tarfile.open(fileobj=io.BytesIO(archive)) as opened:
+        # `pack` chose every name, and put none beneath a link.
+        opened.extraction_filter = lambda member, _: member
+        opened.extractall(home)
+    Path(_under(home, spec.dir)).mkdir(parents=True, exist_ok=True)
+
+
+def moved(spec: BotSpec, roots: Collection[str], home: Path) -> BotSpec:
+    """How to run the bot that was unpacked in `home`. Paths of what was not sent stay as they are."""
+
+    def move(word: str) -> str:
+        flag, equals, path = word.partition("=") if word.startswith("-") else ("", "", word)
+        sent = os.path.isabs(path) and any(map(Path(os.path.normpath(path)).is_relative_to, roots))
+        return flag + equals + _under(home, path) if sent else word
+
+    if not spec.dir:
+        return spec
+    return replace(
+        spec, dir=_under(home, spec.dir), run=tuple(map(move, spec.run)), build=tuple(map(move, spec.build))
+    )

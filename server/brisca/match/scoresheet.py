@@ -1,0 +1,161 @@
+"""The record of a match, kept as it is played."""
+
+import hashlib
+import json
+import time
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from brisca.match.settings import Fixture, Terms
+from brisca.rules import Action, RoundResult, commitment
+from brisca.rules.actions import ACTIONS
+from brisca.v1 import match_pb2, replay_pb2
+from brisca.wire.encoder import varint
+from brisca.wire.game import action_to_message, round_result_to_message, rules_to_message
+
+FORMAT_VERSION = 2
+"""Format 2 lets an abandoned match end with strikes to spare. Any other replay is written as format 1."""
+
+_MOST_MICROSECONDS = 2**32 - 1
+_ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
+_MOVE_ELAPSED = b"\x18"
+_MOVES = [
+    [
+        replay_pb2.Move(seat=seat, action=action_to_message(action)).SerializeToString() + _MOVE_ELAPSED
+        for action in ACTIONS
+    ]
+    for seat in range(4)
+]
+_ROUND_MOVE = b"\x0a"
+_REPLAY_ROUND = b"\x42"
+
+
+@dataclass(frozen=True, slots=True)
+class FinishedMatch:
+    """A replay, with what tables need of it. Pairs are by side."""
+
+    match_id: str
+    sides: tuple[str, str]
+    ending: match_pb2.MatchEnding
+    winning_side: int | None
+    rounds_won: tuple[int, int]
+    points: tuple[int, int]
+    moves: int
+    faults: tuple[tuple[int, int], ...]
+    """Each a side and a FaultKind."""
+    thinking_us: tuple[Sequence[int], Sequence[int]]
+    digest: bytes
+    """Of the seats, key, actions and result, and of no timing."""
+    replay: bytes
+    """A serialised Replay."""
+
+    @property
+    def result(self) -> match_pb2.MatchResult:
+        return match_pb2.MatchResult(
+            ending=self.ending, winning_side=self.winning_side, rounds_won=self.rounds_won
+        )
+
+
+class Scoresheet:
+    """Rounds are kept serialised, since joining them to a Replay costs far less than building them in one."""
+
+    __slots__ = (
+        "_actions",
+        "_began",
+        "_fixture",
+        "_moves",
+        "_points",
+        "_rounds",
+        "_terms",
+        "_thinking",
+        "faults",
+    )
+
+    def __init__(self, terms: Terms, fixture: Fixture) -> None:
+        self.faults: list[match_pb2.Fault] = []
+        self._terms = terms
+        self._fixture = fixture
+        self._began = time.time_ns() // 1_000_000
+        self._actions = bytearray()
+        self._moves: list[tuple[int, Action, float, str, bool]] = []
+        """Of this round. They are encoded together at its end, when the next turn is not waiting on each."""
+        self._rounds = b""
+        self._points = (0, 0)
+        self._thinking = (array("I"), array("I"))
+
+    @property
+    def moves_in_round(self) -> int:
+        return len(self._moves)
+
+    def move(
+        self, seat: int, action: Action, seconds: float, note: str = "", substituted: bool = False
+    ) -> None:
+        self._moves.append((seat, action, seconds, note, substituted))
+
+    def end_round(self, result: RoundResult | None) -> None:
+        """`result` is None where the match ends inside the round."""
+        record = bytearray()
+        for seat, action, seconds, note, substituted in self._moves:
+            number = _ACTION_NUMBERS[action]
+            microseconds = int(seconds * 1e6)
+            if microseconds > _MOST_MICROSECONDS:
+                microseconds = _MOST_MICROSECONDS
+            move = _MOVES[seat][number] + varint(microseconds)
+            if note or substituted:
+                move += replay_pb2.Move(note=note, substituted=substituted).SerializeToString()
+            record += _ROUND_MOVE + varint(len(move)) + move
+            self._actions.append(number)
+            if not substituted:
+                self._thinking[seat & 1].append(microseconds)
+        self._moves.clear()
+        if result:
+            record += replay_pb2.RoundRecord(result=round_result_to_message(result)).SerializeToString()
+            self._points = (self._points[0] + result.points[0], self._points[1] + result.points[1])
+        self._rounds += _REPLAY_ROUND + varint(len(record)) + record
+
+    def finish(
+        self, ending: match_pb2.MatchEnding, winning_side: int | None, rounds_won: tuple[int, int] = (0, 0)
+    ) -> FinishedMatch:
+        terms, fixture = self._terms, self._fixture
+        key = fixture.key if self._rounds else ""
+        seats = fixture.sides * (terms.rules.players // 2)
+        abandoned = any(fault.abandoned for fault in self.faults)
+        replay = replay_pb2.Replay(
+            format_version=2 if abandoned and terms.strikes else 1,
+            match_id=fixture.match_id,
+            tournament=terms.tournament,
+            rules=rules_to_message(terms.rules),
+            clock=terms.clock,
+            strikes=terms.strikes,
+            seats=seats,
+            deal_id=fixture.deal_id,
+            leg=fixture.leg,
+            deal_key=key,
+            deal_commitment=key and commitment(key),
+            faults=self.faults,
+            result=match_pb2.MatchResult(ending=ending, winning_side=winning_side, rounds_won=rounds_won),
+        )
+        replay.start_time.FromMilliseconds(self._began)
+        facts = json.dumps([seats, key, ending, winning_side, rounds_won])
+        return FinishedMatch(
+            match_id=fixture.match_id,
+            sides=fixture.sides,
+            ending=ending,
+            winning_side=winning_side,
+            rounds_won=rounds_won,
+            points=self._points,
+            moves=len(self._actions),
+            faults=tuple((fault.seat % 2, fault.kind) for fault in self.faults),
+            thinking_us=self._thinking,
+            digest=hashlib.sha256(facts.encode() + self._actions).digest()[:16],
+            replay=replay.SerializeToString() + self._rounds,
+        )
+
+
+def walkover(terms: Terms, fixture: Fixture, present: tuple[bool, bool]) -> FinishedMatch:
+    """A match that never starts. It is void unless just one side is `present`."""
+    sheet = Scoresheet(terms, fixture)
+    if present[0] == present[1]:
+        return sheet.finish(match_pb2.MATCH_ENDING_VOID, None)
+    return sheet.finish(match_pb2.MATCH_ENDING_WALKOVER, present.index(True))

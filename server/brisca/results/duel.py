@@ -1,0 +1,193 @@
+"""Whether one bot, NEW, is stronger than another, OLD."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from math import sqrt
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+from brisca.records.packing import Result
+from brisca.records.store import Entrant
+from brisca.results.figures import percent, probability, rounded, signed
+from brisca.results.ratings import FEW_DEALS, Z_95, Ratings
+from brisca.results.sprt import Sprt, Verdict, elo_of
+from brisca.text import count
+from brisca.v1 import match_pb2
+
+CONTESTED = (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
+"""The endings that say something of a bot's strength."""
+NEW = 1
+_MOST_FORFEITS = 1 / 20
+"""The share of the matches that OLD may forfeit before a win for NEW says too little."""
+
+
+class Estimate(NamedTuple):
+    elo: float
+    low: float
+    high: float
+    los: float
+
+
+def estimate(counts: Sequence[int]) -> Estimate | None:
+    """From counts of equally spaced scores. None where they are too few or one-sided for a normal interval.
+
+    >>> [round(figure, 2) for figure in estimate([96, 111, 136])]
+    [40.7, 10.59, 71.44, 1.0]
+    """
+    if not counts[0] or not counts[-1]:
+        return None
+    total = sum(counts)
+    shares = [(place / (len(counts) - 1), number / total) for place, number in enumerate(counts)]
+    mean = sum(score * share for score, share in shares)
+    error = sqrt(sum((score - mean) ** 2 * share for score, share in shares) / total)
+    if Z_95 * error >= min(mean, 1 - mean):
+        return None
+    low, high = elo_of(mean - Z_95 * error), elo_of(mean + Z_95 * error)
+    return Estimate(elo_of(mean), low, high, NormalDist().cdf((mean - 0.5) / error))
+
+
+def pair_number(result: Result) -> int:
+    """From 1. A pair is a duplicate deal's two legs, or two independent deals in a row."""
+    return result.deal if result.leg else (result.deal + 1) // 2
+
+
+class Duel:
+    """The score so far, from the side of NEW, which is entrant 1. `options` are the tournament's `duel`."""
+
+    def __init__(self, new: str, old: str, options: Mapping[str, Any]) -> None:
+        self.new, self.old = new, old
+        elos = options.get("sprt")
+        self.test = Sprt(elos[0], elos[1], options["alpha"], options["beta"]) if elos else None
+        self.pairs = [0, 0, 0]
+        """Lost both, split, won both."""
+        self.forfeits = {new: 0, old: 0}
+        self._points = self._rounds = self._matches = 0
+        self._benched: list[str] = []
+
+    def note_conduct(self, losses: Counter[tuple[str, int]], entrants: Sequence[Entrant]) -> None:
+        """`losses` are by the loser's name and the MatchEnding."""
+        self.forfeits = {name: losses[name, match_pb2.MATCH_ENDING_FORFEIT] for name in self.forfeits}
+        self._matches = sum(number for (_, ending), number in losses.items() if ending in CONTESTED)
+        self._benched = [entrant.name for entrant in entrants if entrant.benched is not None]
+
+    def add(self, pair: Sequence[Result]) -> None:
+        """Count a pair of matches, unless one is missing, a walkover or void."""
+        if len(pair) != 2 or any(result.ending not in CONTESTED for result in pair):
+            return
+        won = sum(result.winner == NEW for result in pair)
+        lead = sum((one.points0 - one.points1) * (1 if one.bot0 == NEW else -1) for one in pair)
+        self.add_alike(1, won, lead, sum(result.rounds0 + result.rounds1 for result in pair))
+
+    def add_alike(self, pairs: int, won: int, lead: int, rounds: int) -> None:
+        """Pairs in each of which NEW won so many matches, with its lead in points over all their rounds."""
+        self.pairs[won] += pairs
+        self._points += lead
+        self._rounds += rounds
+
+    @property
+    def llr(self) -> float | None:
+        return self.test.llr(self.pairs) if self.test else None
+
+    @property
+    def by_score(self) -> Verdict:
+        """What the sequential test makes of the pairs alone. Always "undecided" without a test."""
+        return self.test.verdict(self.test.llr(self.pairs)) if self.test else "undecided"
+
+    @property
+    def reason(self) -> str | None:
+        """Why a sequential test gives no verdict, whatever the score: a side was broken."""
+        if self.test and self._benched:
+            return f"{' and '.join(self._benched)} {'is' if len(self._benched) == 1 else 'are'} benched"
+        if self.test and self.by_score != "H0" and self.forfeits[self.old] > _MOST_FORFEITS * self._matches:
+            return f"{self.old} forfeited more than a twentieth of the matches"
+        return None
+
+    @property
+    def verdict(self) -> Verdict:
+        return "undecided" if self.reason else self.by_score
+
+    @property
+    def points_per_round(self) -> float | None:
+        return self._points / self._rounds if self._rounds else None
+
+    @property
+    def approximate(self) -> bool:
+        return sum(self.pairs) < FEW_DEALS or estimate(self.pairs) is None
+
+    def lead(self) -> Estimate | None:
+        """None before the first pair."""
+        if plain := estimate(self.pairs):
+            return plain
+        deals = Counter({(won, 2 - won): number for won, number in enumerate(self.pairs)})
+        gap = Ratings({("new", "old"): deals}).gap("new", "old")
+        if gap is None:
+            return None
+        elo, error = gap
+        return Estimate(elo, elo - Z_95 * error, elo + Z_95 * error, NormalDist().cdf(elo / error))
+
+    def to_json(self) -> dict[str, Any]:
+        elo, low, high, los = self.lead() or (None, None, None, None)
+        return {
+            "new": self.new,
+            "old": self.old,
+            "pairs": list(self.pairs),
+            "elo": rounded(elo),
+            "elo_low": rounded(low),
+            "elo_high": rounded(high),
+            "approximate": self.approximate,
+            "los": probability(los),
+            "points_per_round": rounded(self.points_per_round, 2),
+            "llr": rounded(self.llr, 3),
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "new_forfeits": self.forfeits[self.new],
+            "old_forfeits": self.forfeits[self.old],
+        }
+
+    def score_line(self) -> str:
+        """Such as `+30 =52 -18  Elo +42 (-5 to +90)  LOS 95.9%  +1.8 pts/round  LLR 1.20/2.94`."""
+        lost, split, won = self.pairs
+        parts = [f"+{won} ={split} -{lost}"]
+        if lead := self.lead():
+            parts += [
+                f"Elo {'~' * self.approximate}{signed(lead.elo)} ({signed(lead.low)} to {signed(lead.high)})",
+                f"LOS {percent(lead.los)}",
+            ]
+        if self.points_per_round is not None:
+            parts.append(f"{self.points_per_round:+z.1f} pts/round")
+        if self.test:
+            llr = self.test.llr(self.pairs)
+            parts.append(f"LLR {llr:z.2f}/{self.test.bounds[llr >= 0]:.2f}")
+        return "  ".join(parts)
+
+    def sentence(self) -> str:
+        new, old = self.forfeits.values()
+        forfeits = f" {self.new} forfeited {count(new, 'match')}, and {self.old} {old:,}."
+        return self._conclusion() + (forfeits if new or old else "")
+
+    def _conclusion(self) -> str:
+        if self.reason:
+            return f"Undecided, because {self.reason}: mend that, and run the duel again."
+        lead = self.lead()
+        if lead is None:
+            return f"Nothing can be said of {self.new} and {self.old}: no pair of matches was played."
+        return (
+            f"{self._finding(lead)}: {'roughly ' * self.approximate}{signed(lead.elo)} Elo "
+            f"(95% interval {signed(lead.low)} to {signed(lead.high)}) "
+            f"after {count(2 * sum(self.pairs), 'match')}."
+        )
+
+    def _finding(self, lead: Estimate) -> str:
+        new, old = self.new, self.old
+        if self.test is None:
+            if lead.low > 0 or lead.high < 0:
+                return f"{new} is {'stronger' if lead.low > 0 else 'weaker'} than {old}"
+            return f"These matches cannot tell {new} from {old}"
+        elo0, elo1 = self.test.elo0, self.test.elo1
+        if self.verdict == "H1":
+            claim = "is stronger than" if elo0 >= 0 else f"is less than {-elo0:g} Elo weaker than"
+            return f"H1 accepted, so {new} {claim} {old}"
+        if self.verdict == "H0":
+            claim = f"is not {elo1:g} Elo stronger than" if elo1 > 0 else "is weaker than"
+            return f"H0 accepted, so {new} {claim} {old}"
+        return f"The test needs more matches to tell whether {new} leads {old} by {elo0:g} or by {elo1:g} Elo"

@@ -1,0 +1,142 @@
+"""Each bot's row, and the order of the rows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from brisca.records.store import Entrant
+from brisca.results.figures import probability, rounded
+from brisca.results.ratings import Label, Ratings
+from brisca.results.tally import Tally, Thinking
+from brisca.v1 import match_pb2
+
+FAULT_NAMES = {
+    kind: name.removeprefix("FAULT_KIND_").lower() for name, kind in match_pb2.FaultKind.items() if kind
+}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The fields are the keys of the JSON, which docs/results.md describes."""
+
+    rank: int | None
+    bot: str
+    status: Literal["ok", "benched", "disqualified"]
+    reason: str
+    reference: bool
+    version: str
+    played: int
+    won: int
+    lost: int
+    rounds_won: int
+    rounds_lost: int
+    points_for: int
+    points_against: int
+    forfeits: int
+    walkovers: int
+    faults: dict[str, int]
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+    elo_labels: tuple[Label, ...]
+    elo_group: int | None
+    los_next: float | None
+    thinking_ms: Thinking | None
+    wins_against: dict[str, int]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **vars(self),
+            "elo_labels": list(self.elo_labels),
+            "thinking_ms": self.thinking_ms and self.thinking_ms._asdict(),
+        }
+
+
+class Table:
+    """Makes the rows of any of a tally's entrants."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._ratings = Ratings(tally.deals())
+        self._beat: defaultdict[int, Counter[int]] = defaultdict(Counter)
+        self._lost: defaultdict[int, Counter[int]] = defaultdict(Counter)
+        for (winner, loser, ending), number in tally.wins.items():
+            self._beat[winner][loser] += number
+            self._lost[loser][ending] += number
+
+    def rows(
+        self, entrants: Sequence[Entrant], opponents: Sequence[Entrant], *, ranked: bool
+    ) -> list[Standing]:
+        """Best first, and the disqualified last."""
+        merits = self._merits([entrant for entrant in entrants if entrant.disqualified is None])
+        best_first = sorted(merits.values(), reverse=True)
+        ranks = {number: best_first.index(merit) + 1 for number, merit in merits.items()}
+        ordered = sorted(entrants, key=lambda one: (ranks.get(one.number, len(ranks) + 1), *_by_name(one)))
+        opponents = sorted((one for one in opponents if one.disqualified is None), key=_by_name)
+        return [
+            self._row(entrant, ranks.get(entrant.number) if ranked else None, below, opponents)
+            for entrant, below in zip(ordered, [*ordered[1:], None], strict=False)
+        ]
+
+    def _merits(self, entrants: Sequence[Entrant]) -> dict[int, tuple[int, ...]]:
+        """Matches won, then those won among the bots that are level, then fewer forfeits and walkovers, then
+        round difference, then point difference. A match that is given up stops counting rounds and points,
+        so those must come last.
+        """
+        won = {entrant.number: self._beat[entrant.number].total() for entrant in entrants}
+        merits: dict[int, tuple[int, ...]] = {}
+        for number, wins in won.items():
+            totals = self._tally.totals[number]
+            merits[number] = (
+                wins,
+                sum(times for other, times in self._beat[number].items() if won.get(other) == wins),
+                self._lost[number][match_pb2.MATCH_ENDING_PLAYED] - self._lost[number].total(),
+                totals.rounds_won - totals.rounds_lost,
+                totals.points_for - totals.points_against,
+            )
+        return merits
+
+    def _row(
+        self, entrant: Entrant, rank: int | None, below: Entrant | None, opponents: Sequence[Entrant]
+    ) -> Standing:
+        totals = self._tally.totals[entrant.number]
+        beat, lost = self._beat[entrant.number], self._lost[entrant.number]
+        rating = self._ratings[entrant.name]
+        disqualified = entrant.disqualified is not None
+        return Standing(
+            rank=rank,
+            bot=entrant.name,
+            status="disqualified" if disqualified else "ok" if entrant.benched is None else "benched",
+            reason=entrant.disqualified or entrant.benched or "",
+            reference=entrant.reference,
+            version=entrant.version,
+            played=beat.total() + lost.total(),
+            won=beat.total(),
+            lost=lost.total(),
+            rounds_won=totals.rounds_won,
+            rounds_lost=totals.rounds_lost,
+            points_for=totals.points_for,
+            points_against=totals.points_against,
+            forfeits=lost[match_pb2.MATCH_ENDING_FORFEIT],
+            walkovers=lost[match_pb2.MATCH_ENDING_WALKOVER],
+            faults={name: totals.faults[kind] for kind, name in FAULT_NAMES.items()},
+            elo=rounded(rating.elo),
+            elo_low=rounded(rating.low),
+            elo_high=rounded(rating.high),
+            elo_labels=rating.labels,
+            elo_group=rating.group,
+            los_next=probability(self._ratings.likelihood_stronger(entrant.name, below.name))
+            if below
+            else None,
+            thinking_ms=totals.thinking(),
+            wins_against={
+                other.name: beat[other.number]
+                for other in opponents
+                if other is not entrant and not disqualified
+            },
+        )
+
+
+def _by_name(entrant: Entrant) -> tuple[str, str]:
+    return entrant.name.casefold(), entrant.name

@@ -1,0 +1,214 @@
+"""Running totals of a tournament's matches."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from brisca.records import timing
+from brisca.records.store import Correction, Entrant, Store, Tournament
+from brisca.results.duel import CONTESTED, NEW, Duel
+from brisca.results.ratings import Deals
+
+_ROWS_AT_ONCE = 40_000
+_ALIKE = "bot0, bot1, ending, winning_side, leg"
+_PAIR = (
+    "CASE leg WHEN 0 THEN (deal + 1) / 2 ELSE deal END AS pair, count(*) AS matches, "
+    f"sum(winning_side = (bot1 = {NEW})) AS won, sum(rounds0 + rounds1) AS rounds, "
+    f"sum(CASE bot0 WHEN {NEW} THEN points0 - points1 ELSE points1 - points0 END) AS lead"
+)
+
+
+class Thinking(NamedTuple):
+    """Milliseconds for a move."""
+
+    median: float
+    p99: float
+    most: float
+
+
+@dataclass
+class Totals:
+    """One entrant's."""
+
+    rounds_won: int = 0
+    rounds_lost: int = 0
+    points_for: int = 0
+    points_against: int = 0
+    faults: Counter[int] = field(default_factory=Counter)
+    """By FaultKind."""
+    most_us: int = 0
+
+    def __post_init__(self) -> None:
+        self._moves_by_bucket = np.zeros(timing.BUCKETS)
+
+    def add(self, rows: Sequence[Sequence[Any]]) -> None:
+        rounds_won, rounds_lost, points_for, points_against, faults, times, most = zip(*rows, strict=True)
+        self.rounds_won += sum(rounds_won)
+        self.rounds_lost += sum(rounds_lost)
+        self.points_for += sum(points_for)
+        self.points_against += sum(points_against)
+        self.faults.update(bytes.fromhex("".join(faults)))
+        self.most_us = max(self.most_us, *most)
+        pairs = np.frombuffer(bytes.fromhex("".join(times)), np.uint8)
+        self._moves_by_bucket += np.bincount(pairs[::2], pairs[1::2], timing.BUCKETS)
+
+    def thinking(self) -> Thinking | None:
+        running = self._moves_by_bucket.cumsum()
+        if not running[-1]:
+            return None
+        buckets = running.searchsorted([0.5 * running[-1], 0.99 * running[-1]])
+        median, p99 = (min(timing.bucket_microseconds(int(bucket)), self.most_us) for bucket in buckets)
+        return Thinking(round(median) / 1000, round(p99) / 1000, self.most_us / 1000)
+
+
+class _Pairing:
+    """Its contested matches, gathered into deals."""
+
+    def __init__(self) -> None:
+        self._whole: Deals = Counter()
+        self._lone_legs: tuple[set[str], set[str]] = (set(), set())
+        """Deals of which one leg has been seen, by whether the first bot won it."""
+
+    def add(self, deals: Sequence[str], *, first_won: bool, duplicate: bool) -> None:
+        """The matches are all of one leg, so no deal comes twice."""
+        if not duplicate:
+            self._whole[int(first_won), int(not first_won)] += len(deals)
+            return
+        new = set(deals)
+        for earlier_won, lone in enumerate(self._lone_legs):
+            if both := new & lone:
+                won = first_won + earlier_won
+                self._whole[won, 2 - won] += len(both)
+                new -= both
+                lone -= both
+        self._lone_legs[first_won].update(new)
+
+    def deals(self) -> Deals:
+        lost, won = map(len, self._lone_legs)
+        return self._whole + Counter({(0, 1): lost, (1, 0): won})
+
+
+class Tally:
+    """The matches that count, added up. Each `update` reads only those stored since the last.
+
+    It holds no connection, and is for one thread at a time. Bots are known here by their entrant numbers.
+    """
+
+    def __init__(self, tournament: int) -> None:
+        self._id = tournament
+        self._basis: object = None
+        self.tournament: Tournament
+        self.entrants: list[Entrant] = []
+        self.corrections: list[Correction] = []
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self.matches = self.moves = 0
+        self.totals: defaultdict[int, Totals] = defaultdict(Totals)
+        self.wins: Counter[tuple[int, int, int]] = Counter()
+        """By winner, loser and MatchEnding."""
+        self.duel: Duel | None = None
+        self._cursor = 0
+        self._pairings: defaultdict[tuple[int, int], _Pairing] = defaultdict(_Pairing)
+        self._half_pairs: dict[int, tuple[int, int, int]] = {}
+
+    def update(self, store: Store) -> None:
+        with store.snapshot():
+            self.tournament = store.tournament(self._id)
+            self.entrants = store.entrants(self._id)
+            self.corrections = store.corrections(self._id)
+            duel = self.tournament.options.get("duel")
+            left_out = {entrant.number for entrant in self.entrants if entrant.disqualified is not None}
+            basis = (self.tournament.created, self.corrections, left_out, duel)
+            if basis != self._basis:
+                self._start_over()
+            # If reading fails halfway, the next update must not add to what is half added.
+            self._basis = None
+            if duel is not None and self.duel is None and len(self.entrants) > 1:
+                self.duel = Duel(self.entrants[0].name, self.entrants[1].name, duel)
+            [(latest,)] = store.query("SELECT coalesce(max(id), 0) FROM matches")
+            if not self._cursor:
+                first, last = self._first_and_last(store)
+            else:
+                first, last = self._cursor + 1, latest
+            for start in range(first, last + 1, _ROWS_AT_ONCE):
+                # The index would lead through all the tournament's rows, jumping about the file.
+                source = (
+                    f"FROM matches NOT INDEXED WHERE id BETWEEN {start} AND {start + _ROWS_AT_ONCE - 1} "
+                    f"AND tournament = {self._id} AND {counting(self.entrants)}"
+                )
+                self._add(store, source)
+                if self.duel:
+                    self._add_pairs(store, source, self.duel)
+            self._cursor, self._basis = latest, basis
+            if self.duel:
+                self.duel.note_conduct(self.losses(), self.entrants)
+
+    def _first_and_last(self, store: Store) -> tuple[int, int]:
+        sql = "SELECT coalesce(min(id), 1), coalesce(max(id), 0) FROM matches WHERE tournament = ?"
+        [(first, last)] = store.query(sql, (self._id,))
+        return first, last
+
+    def _add(self, store: Store, source: str) -> None:
+        sides = defaultdict(list)
+        for bot0, bot1, ending, side, leg, matches, moves, deals, *sums in store.query(
+            f"SELECT {_ALIKE}, count(*), sum(moves), group_concat(deal), {_side(0)}, {_side(1)} "
+            f"{source} GROUP BY {_ALIKE}"
+        ):
+            self.matches += matches
+            self.moves += moves
+            sides[bot0].append(sums[: len(sums) // 2])
+            sides[bot1].append(sums[len(sums) // 2 :])
+            if side is None:
+                continue
+            winner, loser = (bot1, bot0) if side else (bot0, bot1)
+            self.wins[winner, loser, ending] += matches
+            if ending in CONTESTED:
+                pairing = self._pairings[min(bot0, bot1), max(bot0, bot1)]
+                pairing.add(deals.split(","), first_won=winner < loser, duplicate=leg > 0)
+        for bot, rows in sides.items():
+            self.totals[bot].add(rows)
+
+    def _add_pairs(self, store: Store, source: str, duel: Duel) -> None:
+        """What `Duel.add` would count. A pair of which only half is here waits for the other."""
+        pairs = f"SELECT {_PAIR} {source} AND ending IN {CONTESTED} GROUP BY pair"
+        for half, won, number, lead, rounds in store.query(
+            "SELECT CASE matches WHEN 1 THEN pair END AS half, won, count(*), sum(lead), sum(rounds) "
+            f"FROM ({pairs}) GROUP BY half, won"
+        ):
+            if half is None:
+                duel.add_alike(number, won, lead, rounds)
+            elif other := self._half_pairs.pop(half, None):
+                duel.add_alike(1, won + other[0], lead + other[1], rounds + other[2])
+            else:
+                self._half_pairs[half] = (won, lead, rounds)
+
+    def losses(self) -> Counter[tuple[str, int]]:
+        """Matches lost, by the loser's name and the MatchEnding."""
+        names = {entrant.number: entrant.name for entrant in self.entrants}
+        losses: Counter[tuple[str, int]] = Counter()
+        for (_, loser, ending), number in self.wins.items():
+            losses[names[loser], ending] += number
+        return losses
+
+    def deals(self) -> dict[tuple[str, str], Deals]:
+        """What ratings are fitted to, by the names of each pairing."""
+        names = {entrant.number: entrant.name for entrant in self.entrants}
+        return {(names[first], names[second]): one.deals() for (first, second), one in self._pairings.items()}
+
+
+def _side(side: int) -> str:
+    """What `Totals.add` takes. Blobs are joined as hex, since an older SQLite would stop at a zero byte."""
+    return (
+        f"sum(rounds{side}), sum(rounds{1 - side}), sum(points{side}), sum(points{1 - side}), "
+        f"group_concat(hex(faults{side}), ''), group_concat(hex(timing{side}), ''), max(most_us{side})"
+    )
+
+
+def counting(entrants: Sequence[Entrant]) -> str:
+    """The SQL condition for a tournament's match to count."""
+    left_out = ", ".join(str(entrant.number) for entrant in entrants if entrant.disqualified is not None)
+    return f"superseded = 0 AND first NOT IN ({left_out}) AND second NOT IN ({left_out})"
