@@ -1,14 +1,14 @@
 import pytest
 
 from brisca.arena.backup import back_up
-from brisca.arena.folder import Home
+from brisca.arena.folder import ArenaFolder
 from brisca.errors import BriscaError
 from tests.records.sample import make_folder
 
 
 @pytest.fixture
 def home(tmp_path):
-    return Home(make_folder(tmp_path / "original", ("ana", "bo"), matches=4).path)
+    return ArenaFolder(make_folder(tmp_path / "original", ("ana", "bo"), matches=4).path)
 
 
 def test_a_copy_has_the_commits_that_are_only_in_the_log_and_is_private(home, tmp_path):
@@ -18,7 +18,7 @@ def test_a_copy_has_the_commits_that_are_only_in_the_log_and_is_private(home, tm
         assert back_up(home, tmp_path / "copy") == (1, 4)
     assert [path.name for path in (tmp_path / "copy").iterdir()] == ["brisca.db"]
     assert (tmp_path / "copy").stat().st_mode & 0o077 == 0
-    with Home(tmp_path / "copy").open() as store:
+    with ArenaFolder(tmp_path / "copy").open() as store:
         assert store.token_hashes() == {"late": b"hash"}
 
 

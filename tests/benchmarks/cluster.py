@@ -43,7 +43,7 @@ def coordinate_instant_nodes():
     from brisca import cli
     from brisca.executors.ray import tasks
     from brisca.executors.report import Report
-    from brisca.tournament.runner import Director
+    from brisca.tournament.runner import Runner
 
     def play(part, pinned, order, *archives):
         pairing = part.pairing
@@ -61,12 +61,12 @@ def coordinate_instant_nodes():
         marks = [("played_out", side.number, "") for side in pairing.sides for _ in range(pairing.matches)]
         return replace(tasks.sample, legs=legs, marks=marks, versions={}, seconds=0.001)
 
-    async def run(director, way, real=Director.run):
+    async def run(runner, way, real=Runner.run):
         began = time.process_time()
-        await real(director, way)
+        await real(runner, way)
         Path("cpu-seconds").write_text(str(time.process_time() - began))
 
-    tasks.play, tasks.try_out, Director.run = play, lambda *_: Report("", 0.001), run
+    tasks.play, tasks.preflight, Runner.run = play, lambda *_: Report("", 0.001), run
     cli.main()
 
 

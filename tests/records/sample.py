@@ -9,7 +9,7 @@ from pathlib import Path
 
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import FinishedMatch, Scoresheet, walkover
-from brisca.match.settings import Fixture, Terms, cheapest_play
+from brisca.match.settings import ScheduledMatch, MatchSettings, cheapest_play
 from brisca.records import database
 from brisca.records.folder import Folder
 from brisca.records.packing import PackedMatch, pack
@@ -77,7 +77,7 @@ def scheduled_deals(store: Store, tournament: int = 1, *, faulty=None, note="", 
     """Each deal of the schedule that is not stored yet, played, as a list of its packed matches."""
     settings = store.tournament(tournament).settings
     entrants = store.entrants(tournament)
-    terms = Terms(settings["name"], Rules(**settings["rules"]), strikes=settings["faults"]["strikes"])
+    terms = MatchSettings(settings["name"], Rules(**settings["rules"]), strikes=settings["faults"]["strikes"])
     duplicate = settings["deals"] == "duplicate"
     done = {result.match_id[:4] for result in store.results(tournament)}
     for deal in range(1, settings["matches"] // (1 + duplicate) + 1):
@@ -90,7 +90,7 @@ def scheduled_deals(store: Store, tournament: int = 1, *, faulty=None, note="", 
             for leg in (1, 2) if duplicate else (0,):
                 match_id = MatchId(*place, leg)
                 a, b = (first, second) if (leg or deal) % 2 else (second, first)
-                fixture = Fixture(str(match_id), (a.name, b.name), key, match_id.deal_id, leg)
+                fixture = ScheduledMatch(str(match_id), (a.name, b.name), key, match_id.deal_id, leg)
                 if a.benched or b.benched:
                     finished = walkover(terms, fixture, (not a.benched, not b.benched))
                 else:
@@ -100,7 +100,9 @@ def scheduled_deals(store: Store, tournament: int = 1, *, faulty=None, note="", 
             yield packed
 
 
-def play(terms: Terms, fixture: Fixture, *, care=(0, 0), faulty=None, note="") -> FinishedMatch:
+def play(
+    terms: MatchSettings, fixture: ScheduledMatch, *, care=(0, 0), faulty=None, note=""
+) -> FinishedMatch:
     """One match. A side's `care` is its chance of making a sensible move in place of a random one."""
     rng = random.Random(f"{fixture.key}:{fixture.leg}")
     match = Match(terms.rules, fixture.key)

@@ -3,11 +3,11 @@
 import asyncio
 import functools
 
-from brisca.match.settings import Fixture, Terms
+from brisca.match.settings import ScheduledMatch, MatchSettings
 from brisca.referee.clock import BEAT, RefereeClock
 from brisca.referee.live_match import LiveMatch
-from brisca.referee.player import Bot
-from brisca.referee.runtime import Hall
+from brisca.referee.player import Player
+from brisca.referee.runtime import Runtime
 from brisca.rules import Rules
 from brisca.v1 import replay_pb2
 from brisca.v1.referee_pb2 import Hello, PlayRequest, PlayResponse, Reply
@@ -55,7 +55,7 @@ class Wire:
         self.bench.settle()
 
 
-class Keeper:
+class Supervisor:
     replaced = 0
     core_wait = None
 
@@ -69,8 +69,8 @@ class Keeper:
 class Bench:
     def __init__(self, cores=8, **terms):
         self.time = 100.0
-        self.hall = Hall(self, cores, RefereeClock(lambda: self.time))
-        self.terms = Terms("test", Rules(rounds_to_win=1), **{"move": 1.0, "bank": 0.0, **terms})
+        self.runtime = Runtime(self, cores, RefereeClock(lambda: self.time))
+        self.terms = MatchSettings("test", Rules(rounds_to_win=1), **{"move": 1.0, "bank": 0.0, **terms})
         self.replays, self.failures, self.events = [], [], []
 
     def info(self, event, **fields):
@@ -86,18 +86,18 @@ class Bench:
         raise error
 
     def settle(self):
-        self.hall.settle()
-        if self.hall.broken.done():
-            self.hall.broken.result()
+        self.runtime.settle()
+        if self.runtime.broken.done():
+            self.runtime.broken.result()
 
     def wait(self, seconds):
         for _ in range(round(seconds / BEAT)):
             self.time += BEAT
-            self.hall.clock.beat()
+            self.runtime.clock.beat()
             self.settle()
 
     def connect(self, name="ana", launched=False, **hello):
-        return Wire(self, Bot(self.hall, name, keeper=Keeper() if launched else None), **hello)
+        return Wire(self, Player(self.runtime, name, supervisor=Supervisor() if launched else None), **hello)
 
     def start(self, wire, count=1):
         """Matches against instant opponents, each brought to the first turn of `wire`, in seat 0."""
@@ -105,9 +105,9 @@ class Bench:
             "bo", matches_at_once=999, parallel_turns=999
         )
         for _ in range(count):
-            number = next(self.hall.serials)
-            fixture = Fixture(f"m{number}", (wire.bot.name, "bo"), "b" * 64)  # Seat 0 leads this deal.
-            LiveMatch(self.hall, self.terms, fixture, [wire.connection, self.other.connection], self)
+            number = next(self.runtime.serials)
+            fixture = ScheduledMatch(f"m{number}", (wire.bot.name, "bo"), "b" * 64)  # Seat 0 leads this deal.
+            LiveMatch(self.runtime, self.terms, fixture, [wire.connection, self.other.connection], self)
         self.settle()
 
     def exchange(self, wire, seconds=0.0):

@@ -103,7 +103,7 @@ def test_a_bot_that_stays_silent_is_replaced_or_closed(launched):
     ana = bench.connect(launched=launched)
     bench.start(ana)
     bench.wait(7)
-    assert ana.bot.keeper.replaced if launched else ana.status == "UNAVAILABLE"
+    assert ana.bot.supervisor.replaced if launched else ana.status == "UNAVAILABLE"
 
 
 @in_loop

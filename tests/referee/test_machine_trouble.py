@@ -5,7 +5,7 @@ import pytest
 from brisca.cpu_time import MOST_WAIT
 from brisca.v1 import match_pb2
 from brisca.v1.referee_pb2 import Reply
-from tests.referee.harness import Bench, Keeper, Wire, in_loop
+from tests.referee.harness import Bench, Supervisor, Wire, in_loop
 
 
 class Waits:
@@ -22,7 +22,7 @@ class Waits:
 
 
 def starved(bench, ran, monkeypatch):
-    monkeypatch.setattr(Keeper, "core_wait", Waits(ran))
+    monkeypatch.setattr(Supervisor, "core_wait", Waits(ran))
     ana = bench.connect(launched=True)
     bench.start(ana)
     return ana
@@ -48,7 +48,7 @@ def test_a_reply_is_late_if_the_work_was_too_long_even_so(monkeypatch):
     bench = Bench(move=0.1)
     ana = starved(bench, 0.04, monkeypatch)
     bench.wait(1.0)
-    Keeper.core_wait.ran = 0.15
+    Supervisor.core_wait.ran = 0.15
     ana.answer()
     [fault] = bench.faults
     assert (fault.kind, fault.elapsed_ms, fault.credited_ms) == (match_pb2.FAULT_KIND_TIMEOUT, 150, 850)

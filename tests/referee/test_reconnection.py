@@ -105,7 +105,7 @@ def test_a_launched_bot_that_lives_on_without_a_stream_is_charged_and_replaced()
     ana.cut()
     bench.wait(1.1)
     assert [fault.kind for fault in bench.faults] == [match_pb2.FAULT_KIND_DISCONNECT]
-    assert ana.bot.keeper.replaced == 1
+    assert ana.bot.supervisor.replaced == 1
 
 
 @in_loop
@@ -144,7 +144,7 @@ def test_a_crowd_at_the_door_holds_up_new_matches_but_not_for_ever():
     bench = Bench()
     rush = []
     for _ in range(300):
-        bench.hall.arrive()
-        rush.append(bench.hall.in_a_rush)
+        bench.runtime.arrive()
+        rush.append(bench.runtime.in_a_rush)
         bench.wait(0.1)
     assert (rush[0], rush[30], rush[-1]) == (False, True, False)

@@ -7,8 +7,8 @@ import grpc
 import pytest
 
 from brisca.referee import limits, service
-from brisca.referee.player import Bot
-from brisca.referee.runtime import Hall
+from brisca.referee.player import Player
+from brisca.referee.runtime import Runtime
 from brisca.referee.server import Listening, serving, split_address
 from brisca.v1.referee_pb2 import Hello, PlayRequest
 from brisca.v1.referee_pb2_grpc import RefereeServiceStub
@@ -21,16 +21,16 @@ class NoLog:
 
 @contextlib.asynccontextmanager
 async def referee():
-    hall = Hall(NoLog(), 1)
-    bot = Bot(hall, "ana")
-    heartbeat = asyncio.create_task(hall.clock.run())
+    runtime = Runtime(NoLog(), 1)
+    bot = Player(runtime, "ana")
+    heartbeat = asyncio.create_task(runtime.clock.run())
     async with serving(Listening(), {service.SERVICE: service.play_handler({"token": bot}.get)}) as (
         address,
         _,
     ):
         yield bot, address
     heartbeat.cancel()
-    assert not hall.broken.done()
+    assert not runtime.broken.done()
 
 
 @contextlib.asynccontextmanager

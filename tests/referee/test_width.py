@@ -132,7 +132,7 @@ def test_a_match_that_is_called_off_costs_the_bot_that_was_thinking_on_it_nothin
     for _ in range(2):
         bench.wait(2.8)
         ana.answer(1)
-    assert (bench.failures, ana.bot.keeper.replaced, len(bench.other.turns)) == ([], 0, 1)
+    assert (bench.failures, ana.bot.supervisor.replaced, len(bench.other.turns)) == ([], 0, 1)
 
 
 @in_loop
@@ -143,7 +143,7 @@ def test_a_process_that_hangs_in_a_batch_is_replaced_once_however_long_the_next_
     bench.wait(1.1)
     ana.bot.close("UNAVAILABLE", "its process is being replaced")
     bench.wait(30)
-    assert (bench.failures, ana.bot.keeper.replaced) == ([], 1)
+    assert (bench.failures, ana.bot.supervisor.replaced) == ([], 1)
 
 
 @in_loop

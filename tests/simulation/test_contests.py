@@ -6,7 +6,7 @@ from brisca.bots import machine
 from brisca.config.settings import settings_from
 from brisca.referee.connection_clock import ConnectionClock
 from brisca.referee.live_match import LiveMatch
-from brisca.referee.player import Bot
+from brisca.referee.player import Player
 from brisca.results.summary import summarise
 from brisca.tournament.pairing_progress import Lane
 from tests.simulation import world as world_module
@@ -27,7 +27,7 @@ def test_a_random_contest_is_fair(seed):
     ("owner", "name", "unmended", "complaint"),
     [
         (LiveMatch, "_has_begun", lambda *_: False, "was erased"),
-        (Bot, "arrive", lambda bot: bot.hall.arrive(), "delayed a pairing"),
+        (Player, "arrive", lambda bot: bot.runtime.arrive(), "delayed a pairing"),
         (ConnectionClock, "follow", lambda *_: None, "an honest bot was charged"),
     ],
     ids=["a begun match counts", "one team is no crowd", "waits for a core are free"],
@@ -48,7 +48,7 @@ def test_an_error_in_one_tournament_or_practice_ends_only_that_one(tmp_path, mon
     real = getattr(Lane, step)
 
     def faulty(lane, *arguments):
-        if lane.contest.pairing.tournament != 2:  # Practice is tournament 0.
+        if lane.progress.pairing.tournament != 2:  # Practice is tournament 0.
             raise KeyError("a bug")
         return real(lane, *arguments)
 

@@ -11,20 +11,20 @@ from brisca.arena.practice import Practice
 from brisca.arena.tournaments import Tournaments
 from brisca.bots.machine import Shortage
 from brisca.bots.pool import Pool
-from brisca.bots.supervisor import Workshop
+from brisca.bots.supervisor import LaunchContext
 from brisca.config.arena_settings import ArenaSettings
 from brisca.config.spec import BotSpec
 from brisca.records import database
 from brisca.records.store import Store
-from brisca.referee.player import Bot
-from brisca.referee.runtime import Hall
+from brisca.referee.player import Player
+from brisca.referee.runtime import Runtime
 from brisca.referee.service import SERVICE, play_handler
 from brisca.referee.tokens import Keyring, token_hash
 from brisca.tournament.create import enter
 from brisca.tournament.event import plan_event
-from brisca.tournament.local_referee import Site
-from brisca.tournament.pairing_queue import Venue
-from brisca.tournament.runner import Director
+from brisca.tournament.local_referee import LocalReferee
+from brisca.tournament.pairing_queue import PairingQueue
+from brisca.tournament.runner import Runner
 from tests.simulation.bots import Copy, Crash, Link, Script, live_remotely
 from tests.simulation.wound_time import WoundClock
 
@@ -152,16 +152,16 @@ class World(contextlib.AsyncExitStack):
     @contextlib.asynccontextmanager
     async def referee(self):
         """From one start of the referee to its stop."""
-        hall, keyring = Hall(self, self._concurrency, WoundClock()), Keyring()
-        remotes = {name: Bot(hall, name) for name, script in self.scripts.items() if script.remote}
+        runtime, keyring = Runtime(self, self._concurrency, WoundClock()), Keyring()
+        remotes = {name: Player(runtime, name) for name, script in self.scripts.items() if script.remote}
         for name, bot in remotes.items():
             keyring.add(token_hash(name), bot)
         method = SimpleNamespace(method=f"/{SERVICE}/Play")
         self._play = play_handler(keyring.holder).service(method).stream_stream
-        shop = Workshop(hall, self, keyring, "", STARTUP, asyncio.Semaphore(self._concurrency))
-        pool = Pool(shop, concurrency=self._concurrency)
+        context = LaunchContext(runtime, self, keyring, "", STARTUP, asyncio.Semaphore(self._concurrency))
+        pool = Pool(context, concurrency=self._concurrency)
         try:
-            yield Site(hall, keyring, self, pool, "", self._concurrency, remotes, "")
+            yield LocalReferee(runtime, keyring, self, pool, "", self._concurrency, remotes, "")
         finally:
             self._play = None
             for link in self._links:
@@ -174,26 +174,26 @@ class World(contextlib.AsyncExitStack):
 
     async def play(self, tournament, after=0.0):
         """As `brisca run` and `brisca resume` do."""
-        async with self.referee() as site:
+        async with self.referee() as referee:
             await asyncio.sleep(after)
-            director = await Director.load(tournament, self, self, self)
-            await site.guard(director.run(Venue(site, director.settings, director).play))
+            runner = await Runner.load(tournament, self, self, self)
+            await referee.guard(runner.run(PairingQueue(referee, runner.settings, runner).play))
 
     @contextlib.asynccontextmanager
     async def arena(self):
         """As `brisca serve` does. Yields the tournaments, and a function that waits for their end."""
-        async with self.referee() as site:
+        async with self.referee() as referee:
             metrics = Metrics()
             practice = Practice(
-                site, ArenaSettings(rules={"rounds_to_win": 1}, practice={"matches": 3}), metrics
+                referee, ArenaSettings(rules={"rounds_to_win": 1}, practice={"matches": 3}), metrics
             )
-            for bot in site.remotes.values():
+            for bot in referee.remotes.values():
                 practice.listen_to(bot)
-            tournaments = Tournaments(site, self, metrics, lambda line: None)
+            tournaments = Tournaments(referee, self, metrics, lambda line: None)
 
             async def played_out():
                 endings = [running.ending for running in tournaments.running.values()]
-                await site.guard(asyncio.wait_for(asyncio.gather(*endings), None))
+                await referee.guard(asyncio.wait_for(asyncio.gather(*endings), None))
 
             try:
                 yield tournaments, played_out

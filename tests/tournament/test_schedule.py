@@ -18,7 +18,7 @@ def schedule(names, epoch=1, stored=None, **settings):
 
 def fixtures(planned):
     return [
-        pairing.place(deal, lane).fixture
+        pairing.place(deal, lane).scheduled
         for pairing in planned.pairings()
         for lane in (0, 1)
         for deal in itertools.chain(*pairing.lane_deals(lane))

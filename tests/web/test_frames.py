@@ -4,7 +4,7 @@ import pytest
 
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import Scoresheet
-from brisca.match.settings import Fixture, Terms
+from brisca.match.settings import ScheduledMatch, MatchSettings
 from brisca.rules import Match, Rules, view_of
 from brisca.v1 import match_pb2, replay_pb2
 from brisca.web.play.following import Follower
@@ -20,14 +20,14 @@ def frames_of(finished):
 
 
 def fixture(seed):
-    return Fixture("1-2-1", ("ana", "bo"), f"{seed:064x}")
+    return ScheduledMatch("1-2-1", ("ana", "bo"), f"{seed:064x}")
 
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_replay_has_a_frame_for_each_deal_move_and_fault_and_reaches_the_stored_scores(players):
     kinds = set()
     for seed in range(25):
-        terms = Terms("cup", Rules(players, black_hand=True), strikes=1)
+        terms = MatchSettings("cup", Rules(players, black_hand=True), strikes=1)
         replay, frames = frames_of(play(terms, fixture(seed), care=(1, 1), faulty={"bo": 0.01}))
         moves = sum(len(record.moves) for record in replay.rounds)
         assert len({frame["anchor"] for frame in frames}) == len(replay.rounds) + moves + len(replay.faults)
@@ -42,7 +42,7 @@ def test_a_replay_has_a_frame_for_each_deal_move_and_fault_and_reaches_the_store
 
 
 def test_time_past_the_free_time_comes_out_of_the_movers_bank():
-    terms = Terms("cup", Rules(), move=1, bank=10)
+    terms = MatchSettings("cup", Rules(), move=1, bank=10)
     match, sheet = Match(terms.rules, fixture(0).key), Scoresheet(terms, fixture(0))
     leader = match.round.to_move
     for seconds in (3.5, 0.9):
@@ -58,7 +58,7 @@ def test_time_past_the_free_time_comes_out_of_the_movers_bank():
 def follow(rules, seed, side):
     """Play a match, telling a Follower just what its stream would. Returns its frames and the replay's."""
     rng = random.Random(seed)
-    match, sheet = Match(rules, fixture(seed).key), Scoresheet(Terms("cup", rules), fixture(seed))
+    match, sheet = Match(rules, fixture(seed).key), Scoresheet(MatchSettings("cup", rules), fixture(seed))
     follower = Follower(("ana", "bo") * (rules.players // 2), rules.rounds_to_win)
     frames = []
     while match.winning_side is None:

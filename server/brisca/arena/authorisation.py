@@ -47,7 +47,7 @@ class Caller:
                 call.set_result(refusal)
 
 
-class Gate:
+class Authoriser:
     """Passes each call to the method of that name, once it knows who is calling."""
 
     def __init__(self) -> None:

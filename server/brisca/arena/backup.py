@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from brisca.arena.folder import Home
+from brisca.arena.folder import ArenaFolder
 from brisca.errors import BriscaError, UsageError
 from brisca.records import database
 from brisca.records.store import Store
@@ -19,7 +19,7 @@ class Copied(NamedTuple):
     matches: int
 
 
-def back_up(home: Home, destination: Path) -> Copied:
+def back_up(home: ArenaFolder, destination: Path) -> Copied:
     """The copy appears whole or not at all. It has no address, so a trial of it takes no bot away."""
     home.require_database()
     try:
@@ -28,7 +28,7 @@ def back_up(home: Home, destination: Path) -> Copied:
         destination = destination.resolve()
         destination.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".backup-", dir=destination.parent) as scratch:
-            draft = Home(Path(scratch, "draft"))
+            draft = ArenaFolder(Path(scratch, "draft"))
             draft.path.mkdir(mode=0o700)
             copied = _copy(home, draft)
             if destination.exists():
@@ -45,7 +45,7 @@ def skip_used_epochs(store: Store) -> None:
         db.execute("UPDATE tournaments SET epoch = max(epoch, ?)", (time.time_ns() // 1_000_000,))
 
 
-def _copy(home: Home, draft: Home) -> Copied:
+def _copy(home: ArenaFolder, draft: ArenaFolder) -> Copied:
     database.create(draft.database)
     with (
         closing(database.connect(home.database, write=False)) as source,

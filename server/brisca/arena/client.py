@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import grpc
 
-from brisca.arena.folder import Home
+from brisca.arena.folder import ArenaFolder
 from brisca.client.channel import Endpoint, open_channel
 from brisca.client.session import TLS_MISTAKES
 from brisca.errors import BriscaError, UsageError
@@ -30,7 +30,7 @@ class ArenaClient:
 
     def _connect(self) -> None:
         if self._folder is not None:
-            home = Home(self._folder)
+            home = ArenaFolder(self._folder)
             self._endpoint = Endpoint(home.local_address(), home.read_admin_token())
         elif os.environ.get("BRISCA_ADDRESS") and os.environ.get("BRISCA_TOKEN"):
             self._endpoint = Endpoint.from_environment()
@@ -93,7 +93,7 @@ class ArenaClient:
         if status in _MISTAKES:
             return UsageError(details)
         if status in ("UNAUTHENTICATED", "PERMISSION_DENIED"):
-            source = Home(self._folder).admin_token if self._folder else "BRISCA_TOKEN"
+            source = ArenaFolder(self._folder).admin_token if self._folder else "BRISCA_TOKEN"
             return UsageError(f"the arena refused {source}: {details}")
         if status == "UNIMPLEMENTED":
             return UsageError(f"the server at {address} is not an arena: only `brisca serve` is one")

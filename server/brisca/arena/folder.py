@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _SHORTEST_TOKEN = 16
 
 
-class Home(Folder):
+class ArenaFolder(Folder):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self.settings = path / "arena.toml"
@@ -41,7 +41,7 @@ class Home(Folder):
         except OSError as error:
             raise UsageError(f"cannot make the folder {self.path}: {error.strerror}") from None
 
-    def furnish(self) -> bool:
+    def initialise(self) -> bool:
         """Add what is missing, and say whether the admin token is new. The caller holds the lock."""
         if not self.database.exists():
             database.create(self.database)

@@ -46,7 +46,7 @@ class League:
 
     async def _start_one(self) -> None:
         bots = [BotSpec(bot.name, "remote") for bot in self._registry.with_tokens() if bot.connected]
-        if any(each.director.tournament.options.get("league") for each in self._tournaments.running.values()):
+        if any(each.runner.tournament.options.get("league") for each in self._tournaments.running.values()):
             self._log.info("tournament_skipped", reason="the last one is still running")
         elif len(bots) < 2:
             self._log.info("tournament_skipped", reason="fewer than two bots are connected")

@@ -22,7 +22,7 @@ _REST = 4
 """Bots' reads rest for this many times as long as they worked: they share the interpreter with the clocks."""
 
 
-class Archive:
+class QueryThread:
     def __init__(self, reader: Recorder) -> None:
         self._reader = reader
         self._bots_turn = asyncio.Lock()

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brisca.arena.authorisation import Caller, Gate
+from brisca.arena.authorisation import Authoriser, Caller
 from brisca.arena.practice import Practice
 from brisca.config.naming import check_name, name_key
 from brisca.config.spec import HOUSE_BOTS, BotSpec
@@ -12,18 +12,18 @@ from brisca.config.values import shown, suggestion
 from brisca.errors import UsageError
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
-from brisca.referee.player import Bot
+from brisca.referee.player import Player
 from brisca.referee.requests import Refusal
 from brisca.referee.tokens import new_token, token_hash
 from brisca.tournament.event import MOST_BOTS
-from brisca.tournament.local_referee import Site
+from brisca.tournament.local_referee import LocalReferee
 
 _HOUSE = "house:"
 
 
 @dataclass
-class Member:
-    bot: Bot
+class Registration:
+    bot: Player
     created: float
     token_hash: bytes | None = None
     caller: Caller | None = None
@@ -40,21 +40,26 @@ class Registry:
     """Its changes are to be made one at a time. Each is on disk before it takes effect."""
 
     def __init__(
-        self, site: Site, gate: Gate, recorder: Recorder, practice: Practice, stored: Sequence[Row]
+        self,
+        referee: LocalReferee,
+        authoriser: Authoriser,
+        recorder: Recorder,
+        practice: Practice,
+        stored: Sequence[Row],
     ) -> None:
-        self.members: dict[str, Member] = {}
+        self.registrations: dict[str, Registration] = {}
         """By `name_key`."""
-        self._site = site
-        self._gate = gate
+        self._referee = referee
+        self._authoriser = authoriser
         self._recorder = recorder
         self._practice = practice
         for name, hashed, created in stored:
             self._key(self._enrol(name, created), hashed)
 
-    def named(self, name: str) -> Member:
-        if member := self.members.get(name_key(name.strip())):
-            return member
-        hint = suggestion(name, [member.bot.name for member in self.members.values()])
+    def named(self, name: str) -> Registration:
+        if registration := self.registrations.get(name_key(name.strip())):
+            return registration
+        hint = suggestion(name, [registration.bot.name for registration in self.registrations.values()])
         raise Refusal("NOT_FOUND", f"no registered bot is named {shown(name)}.{hint}")
 
     def entrant(self, text: str) -> BotSpec:
@@ -63,18 +68,24 @@ class Registry:
         if text.startswith(_HOUSE) and house in HOUSE_BOTS:
             return BotSpec(house, "house", (house,))
         try:
-            member = self.named(text)
+            registration = self.named(text)
         except Refusal as unknown:
             houses = ", ".join(_HOUSE + name for name in HOUSE_BOTS)
             raise UsageError(f"{unknown} An arena enters only registered bots and {houses}.") from None
-        if member.token_hash is None:
-            raise Refusal("FAILED_PRECONDITION", f"{member.bot.name} is revoked. Re-key it to let it play.")
-        return BotSpec(member.bot.name, "remote")
+        if registration.token_hash is None:
+            raise Refusal(
+                "FAILED_PRECONDITION", f"{registration.bot.name} is revoked. Re-key it to let it play."
+            )
+        return BotSpec(registration.bot.name, "remote")
 
-    def with_tokens(self) -> list[Bot]:
-        return [member.bot for _, member in sorted(self.members.items()) if member.token_hash]
+    def with_tokens(self) -> list[Player]:
+        return [
+            registration.bot
+            for _, registration in sorted(self.registrations.items())
+            if registration.token_hash
+        ]
 
-    async def add(self, wanted: Sequence[str]) -> list[tuple[Member, str]]:
+    async def add(self, wanted: Sequence[str]) -> list[tuple[Registration, str]]:
         tokens = {name: new_token() for name in self._new_names(wanted)}
 
         def write(store: Store) -> None:
@@ -84,20 +95,22 @@ class Registry:
 
         await self._recorder.call(write)
         issued = [(self._enrol(name, time.time()), token) for name, token in tokens.items()]
-        for member, token in issued:
-            self._key(member, token_hash(token))
-            self._site.hall.log.info("registered", bot=member.bot.name)
+        for registration, token in issued:
+            self._key(registration, token_hash(token))
+            self._referee.runtime.log.info("registered", bot=registration.bot.name)
         return issued
 
-    async def rekey(self, member: Member) -> str:
+    async def rekey(self, registration: Registration) -> str:
         token = new_token()
-        await self._replace_token(member, token_hash(token), "this token has been replaced by a new one")
-        self._site.hall.log.info("rekeyed", bot=member.bot.name)
+        await self._replace_token(
+            registration, token_hash(token), "this token has been replaced by a new one"
+        )
+        self._referee.runtime.log.info("rekeyed", bot=registration.bot.name)
         return token
 
-    async def revoke(self, member: Member) -> None:
-        await self._replace_token(member, None, "this token has been revoked")
-        self._site.hall.log.info("revoked", bot=member.bot.name)
+    async def revoke(self, registration: Registration) -> None:
+        await self._replace_token(registration, None, "this token has been revoked")
+        self._referee.runtime.log.info("revoked", bot=registration.bot.name)
 
     def _new_names(self, wanted: Sequence[str]) -> list[str]:
         if not 1 <= len(wanted) <= MOST_BOTS:
@@ -112,7 +125,7 @@ class Registry:
                     "ALREADY_EXISTS", f"{shown(name)} is kept for a house bot. Choose another name."
                 )
             names[key] = name
-        if taken := [self.members[key].bot.name for key in names if key in self.members]:
+        if taken := [self.registrations[key].bot.name for key in names if key in self.registrations]:
             more = f" and {len(taken) - 5} more" if len(taken) > 5 else ""
             raise Refusal(
                 "ALREADY_EXISTS",
@@ -121,25 +134,25 @@ class Registry:
             )
         return list(names.values())
 
-    def _enrol(self, name: str, created: float) -> Member:
+    def _enrol(self, name: str, created: float) -> Registration:
         # A revoked bot has its place too: a tournament that it entered waits for it as for any absent one.
-        bot = self._site.remotes.setdefault(name, Bot(self._site.hall, name))
+        bot = self._referee.remotes.setdefault(name, Player(self._referee.runtime, name))
         self._practice.listen_to(bot)
-        member = self.members[name_key(name)] = Member(bot, created)
-        return member
+        registration = self.registrations[name_key(name)] = Registration(bot, created)
+        return registration
 
-    def _key(self, member: Member, hashed: bytes | None) -> None:
-        member.token_hash, member.caller = hashed, None
+    def _key(self, registration: Registration, hashed: bytes | None) -> None:
+        registration.token_hash, registration.caller = hashed, None
         if hashed:
-            member.caller = Caller(member.bot.name)
-            self._site.keyring.add(hashed, member.bot)
-            self._gate.keyring.add(hashed, member.caller)
+            registration.caller = Caller(registration.bot.name)
+            self._referee.keyring.add(hashed, registration.bot)
+            self._authoriser.keyring.add(hashed, registration.caller)
 
-    async def _replace_token(self, member: Member, hashed: bytes | None, why: str) -> None:
-        await self._recorder.call(lambda store: store.set_token_hash(member.bot.name, hashed))
-        if member.token_hash and member.caller:
-            self._site.keyring.remove(member.token_hash)
-            self._gate.keyring.remove(member.token_hash)
-            member.caller.dismiss(Refusal("UNAUTHENTICATED", why))
-            member.bot.close("UNAUTHENTICATED", why)
-        self._key(member, hashed)
+    async def _replace_token(self, registration: Registration, hashed: bytes | None, why: str) -> None:
+        await self._recorder.call(lambda store: store.set_token_hash(registration.bot.name, hashed))
+        if registration.token_hash and registration.caller:
+            self._referee.keyring.remove(registration.token_hash)
+            self._authoriser.keyring.remove(registration.token_hash)
+            registration.caller.dismiss(Refusal("UNAUTHENTICATED", why))
+            registration.bot.close("UNAUTHENTICATED", why)
+        self._key(registration, hashed)

@@ -6,13 +6,13 @@ import gc
 from collections.abc import Callable
 from dataclasses import replace
 
-from brisca.arena.authorisation import SERVICE, Caller, Gate
+from brisca.arena.authorisation import SERVICE, Authoriser, Caller
 from brisca.arena.backup import skip_used_epochs
-from brisca.arena.folder import Home
+from brisca.arena.folder import ArenaFolder
 from brisca.arena.league import League
 from brisca.arena.metrics import Metrics, TimedRecorder
 from brisca.arena.practice import Practice
-from brisca.arena.queries import Archive, unfinished
+from brisca.arena.queries import QueryThread, unfinished
 from brisca.arena.registry import Registry, stored_bots
 from brisca.arena.service import ArenaService
 from brisca.arena.tournaments import Tournaments
@@ -22,17 +22,21 @@ from brisca.records.recorder import Recorder
 from brisca.referee.server import Listening
 from brisca.referee.tokens import token_hash
 from brisca.text import count
-from brisca.tournament.local_referee import Site, open_site
+from brisca.tournament.local_referee import LocalReferee, start_referee
 
 _SWEEP_SECONDS = 20
 
 
 async def serve(
-    home: Home, settings: ArenaSettings, listening: Listening, metrics: Metrics, say: Callable[[str], None]
+    home: ArenaFolder,
+    settings: ArenaSettings,
+    listening: Listening,
+    metrics: Metrics,
+    say: Callable[[str], None],
 ) -> None:
     """Runs until it is cancelled. The caller holds the folder's lock."""
-    gate = Gate()
-    gate.keyring.add(token_hash(home.read_admin_token()), Caller(None))
+    authoriser = Authoriser()
+    authoriser.keyring.add(token_hash(home.read_admin_token()), Caller(None))
     async with contextlib.AsyncExitStack() as stack:
         store = stack.enter_context(home.open(write=True))
         reader = stack.enter_context(Recorder(stack.enter_context(home.open())))
@@ -40,8 +44,8 @@ async def serve(
         bots, interrupted = stored_bots(store), unfinished(store)
         log = stack.enter_context(referee_log(home.log, rotate=True))
         recorder = stack.enter_context(TimedRecorder(store, metrics))
-        site = await stack.enter_async_context(
-            open_site(
+        referee = await stack.enter_async_context(
+            start_referee(
                 log=log,
                 logs=home.logs,
                 listening=listening,
@@ -49,34 +53,36 @@ async def serve(
                 concurrency=settings.concurrency,
                 cpus=settings.cpus,
                 startup=settings.clock.startup,
-                services={SERVICE.full_name: gate.handler()},
+                services={SERVICE.full_name: authoriser.handler()},
             )
         )
-        practice = Practice(site, settings, metrics)
-        tournaments = Tournaments(site, recorder, metrics, say)
-        registry = Registry(site, gate, recorder, practice, bots)
-        service = ArenaService(registry, tournaments, Archive(reader))
-        _add_gauges(metrics, site, tournaments, practice)
+        practice = Practice(referee, settings, metrics)
+        tournaments = Tournaments(referee, recorder, metrics, say)
+        registry = Registry(referee, authoriser, recorder, practice, bots)
+        service = ArenaService(registry, tournaments, QueryThread(reader))
+        _add_gauges(metrics, referee, tournaments, practice)
         stack.callback(log.info, "stopped")
         for part in (practice, tournaments, service):
             stack.push_async_callback(part.close)
-        stack.callback(gate.close)
+        stack.callback(authoriser.close)
 
-        log.info("started", address=site.address)
+        log.info("started", address=referee.address)
         for number in interrupted:
             await tournaments.start(number)
-        gate.open(service, log)
-        await asyncio.to_thread(home.publish, replace(listening, address=site.address), site.local_address)
+        authoriser.open(service, log)
+        await asyncio.to_thread(
+            home.publish, replace(listening, address=referee.address), referee.local_address
+        )
         tls = ", with TLS" if listening.tls_cert else ""
         registered = count(len(registry.with_tokens()), "bot")
-        say(f"The arena is open at {site.address}{tls}, with {registered} registered.")
+        say(f"The arena is open at {referee.address}{tls}, with {registered} registered.")
         sweeper = asyncio.create_task(_sweep())
         stack.callback(sweeper.cancel)
         if settings.every:
             league = League(settings.of_a_tournament(), registry, tournaments, log)
-            await site.guard(league.run(settings.every, say))
+            await referee.guard(league.run(settings.every, say))
         else:
-            await site.guard(asyncio.Event().wait())
+            await referee.guard(asyncio.Event().wait())
 
 
 async def _sweep() -> None:
@@ -86,12 +92,14 @@ async def _sweep() -> None:
         gc.collect()
 
 
-def _add_gauges(metrics: Metrics, site: Site, tournaments: Tournaments, practice: Practice) -> None:
+def _add_gauges(
+    metrics: Metrics, referee: LocalReferee, tournaments: Tournaments, practice: Practice
+) -> None:
     def bots_connected() -> int:
-        return sum(bot.connected for bot in list(site.remotes.values()))
+        return sum(bot.connected for bot in list(referee.remotes.values()))
 
-    metrics.gauge("connections", "Open Play streams, house bots' too.", lambda: site.hall.streams)
+    metrics.gauge("connections", "Open Play streams, house bots' too.", lambda: referee.runtime.streams)
     metrics.gauge("bots_connected", "Registered bots with a connection.", bots_connected)
     metrics.gauge("tournaments_running", "Tournaments being played.", lambda: len(tournaments.running))
     metrics.gauge("practices_running", "Requests for practice being served.", lambda: len(practice.running))
-    metrics.follow(site.hall.clock)
+    metrics.follow(referee.runtime.clock)

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from brisca.arena import messages
 from brisca.arena import queries as archive
 from brisca.arena.authorisation import Caller, Send
-from brisca.arena.queries import Archive
-from brisca.arena.registry import Member, Registry
+from brisca.arena.queries import QueryThread
+from brisca.arena.registry import Registration, Registry
 from brisca.arena.scoreboard import Scoreboard
 from brisca.arena.tournaments import Tournaments
 from brisca.config.settings import settings_from
@@ -33,7 +33,7 @@ _WATCH_SECONDS = 0.2
 
 
 class ArenaService:
-    def __init__(self, registry: Registry, tournaments: Tournaments, stored: Archive) -> None:
+    def __init__(self, registry: Registry, tournaments: Tournaments, stored: QueryThread) -> None:
         self._registry = registry
         self._tournaments = tournaments
         self._archive = stored
@@ -60,24 +60,24 @@ class ArenaService:
     ) -> api.BatchCreateBotsResponse:
         issued = await self._change(partial(self._registry.add, request.names))
         return api.BatchCreateBotsResponse(
-            issued=[api.IssuedToken(bot=_bot(member), token=token) for member, token in issued]
+            issued=[api.IssuedToken(bot=_bot(registration), token=token) for registration, token in issued]
         )
 
     async def ListBots(self, request: api.ListBotsRequest, _: Caller) -> api.ListBotsResponse:
-        members, size = self._registry.members, _page_size(request.page_size)
-        keys = sorted(key for key in members if key > request.page_token)
+        registrations, size = self._registry.registrations, _page_size(request.page_size)
+        keys = sorted(key for key in registrations if key > request.page_token)
         page, token = _page(keys, size, str)
-        return api.ListBotsResponse(bots=[_bot(members[key]) for key in page], next_page_token=token)
+        return api.ListBotsResponse(bots=[_bot(registrations[key]) for key in page], next_page_token=token)
 
     async def RekeyBot(self, request: api.RekeyBotRequest, _: Caller) -> api.RekeyBotResponse:
-        member = self._registry.named(request.name)
-        token = await self._change(partial(self._registry.rekey, member))
-        return api.RekeyBotResponse(issued=api.IssuedToken(bot=_bot(member), token=token))
+        registration = self._registry.named(request.name)
+        token = await self._change(partial(self._registry.rekey, registration))
+        return api.RekeyBotResponse(issued=api.IssuedToken(bot=_bot(registration), token=token))
 
     async def RevokeBot(self, request: api.RevokeBotRequest, _: Caller) -> api.RevokeBotResponse:
-        member = self._registry.named(request.name)
-        await self._change(partial(self._registry.revoke, member))
-        return api.RevokeBotResponse(bot=_bot(member))
+        registration = self._registry.named(request.name)
+        await self._change(partial(self._registry.revoke, registration))
+        return api.RevokeBotResponse(bot=_bot(registration))
 
     async def CreateTournament(
         self, request: api.CreateTournamentRequest, caller: Caller
@@ -189,13 +189,13 @@ class ArenaService:
         )
 
 
-def _bot(member: Member) -> api.Bot:
+def _bot(registration: Registration) -> api.Bot:
     return api.Bot(
-        name=member.bot.name,
-        revoked=member.token_hash is None,
-        connections=sum(connection.stream is not None for connection in member.bot.connections),
-        version=member.bot.version,
-        create_time=messages.timestamp(member.created),
+        name=registration.bot.name,
+        revoked=registration.token_hash is None,
+        connections=sum(connection.stream is not None for connection in registration.bot.connections),
+        version=registration.bot.version,
+        create_time=messages.timestamp(registration.created),
     )
 
 

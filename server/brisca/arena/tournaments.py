@@ -12,16 +12,16 @@ from brisca.records.recorder import Recorder
 from brisca.text import count
 from brisca.tournament.create import enter
 from brisca.tournament.event import plan_event
-from brisca.tournament.local_referee import Site
-from brisca.tournament.pairing_queue import Venue
-from brisca.tournament.runner import Director
+from brisca.tournament.local_referee import LocalReferee
+from brisca.tournament.pairing_queue import PairingQueue
+from brisca.tournament.runner import Runner
 
 
 class Running:
     """One tournament, and its director's audience."""
 
     def __init__(self, metrics: Metrics) -> None:
-        self.director: Director
+        self.runner: Runner
         self.playing: asyncio.Task[None]
         self.ending: asyncio.Task[None]
         self.news = asyncio.Event()
@@ -30,7 +30,7 @@ class Running:
 
     @property
     def title(self) -> str:
-        return f"Tournament {self.director.tournament.id} ({self.director.tournament.name})"
+        return f"Tournament {self.runner.tournament.id} ({self.runner.tournament.name})"
 
     def announce(self) -> None:
         self.news.set()
@@ -48,12 +48,14 @@ class Running:
 
 
 class Tournaments:
-    def __init__(self, site: Site, recorder: Recorder, metrics: Metrics, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, referee: LocalReferee, recorder: Recorder, metrics: Metrics, say: Callable[[str], None]
+    ) -> None:
         self.running: dict[int, Running] = {}
         """One leaves only when its last match is on disk."""
         self.changing = asyncio.Lock()
         """Held from a tournament's first row until it is running, so that nobody takes it to be over."""
-        self._site = site
+        self._referee = referee
         self._recorder = recorder
         self._metrics = metrics
         self._say = say
@@ -69,31 +71,29 @@ class Tournaments:
                 await self.start(number)
             except Exception as error:
                 # It is stored, and only a restart would play it.
-                self._site.hall.fail(error)
+                self._referee.runtime.fail(error)
                 raise
         return number
 
     async def start(self, number: int) -> None:
-        running, log = Running(self._metrics), self._site.hall.log
+        running, log = Running(self._metrics), self._referee.runtime.log
         try:
-            director = running.director = await Director.load(number, self._recorder, log, running)
+            runner = running.runner = await Runner.load(number, self._recorder, log, running)
         except Exception as error:
             await self._give_up(number, error)
             return
         self._unpin()
         self.running[number] = running
         running.playing = asyncio.create_task(
-            director.run(Venue(self._site, director.settings, director).play)
+            runner.run(PairingQueue(self._referee, runner.settings, runner).play)
         )
         running.ending = asyncio.create_task(self._see_out(running))
-        self._site.hall.watch(running.ending)
-        schedule = director.schedule
-        log.info("tournament_started", tournament=number, epoch=schedule.epoch, stored=director.stored)
+        self._referee.runtime.watch(running.ending)
+        schedule = runner.schedule
+        log.info("tournament_started", tournament=number, epoch=schedule.epoch, stored=runner.stored)
         size = f"{count(len(schedule.entries), 'bot')}, {count(schedule.matches, 'match')}"
         how = (
-            f"goes on: {size}, {director.stored:,} of them stored"
-            if schedule.epoch > 1
-            else f"starts: {size}"
+            f"goes on: {size}, {runner.stored:,} of them stored" if schedule.epoch > 1 else f"starts: {size}"
         )
         self._say(f"{running.title} {how}.")
 
@@ -105,7 +105,7 @@ class Tournaments:
             await self._recorder.call(lambda store: store.stop(number, "cancelled"))
             running.playing.cancel()
             await asyncio.wait([running.ending])
-        self._site.hall.log.info("tournament_cancelled", tournament=number)
+        self._referee.runtime.log.info("tournament_cancelled", tournament=number)
         self._say(f"{running.title} is cancelled.")
         return True
 
@@ -119,15 +119,15 @@ class Tournaments:
 
     async def _see_out(self, running: Running) -> None:
         await asyncio.wait([running.playing])
-        number = running.director.tournament.id
+        number = running.runner.tournament.id
         if running.playing.cancelled():
             # A commit that the director had begun is still under way.
             await self._recorder.call(lambda _: None)
         elif error := running.playing.exception():
             await self._give_up(number, error)
         else:
-            self._site.hall.log.info(
-                "tournament_finished", tournament=number, matches=running.director.stored
+            self._referee.runtime.log.info(
+                "tournament_finished", tournament=number, matches=running.runner.stored
             )
             self._say(f"{running.title} is finished.")
         del self.running[number]
@@ -138,14 +138,14 @@ class Tournaments:
         """An unexpected error cancels its tournament alone. A full disk or a shortage stops the arena."""
         if isinstance(error, BriscaError):
             raise error
-        self._site.hall.log.error("tournament_failed", tournament=number, exc_info=error)
+        self._referee.runtime.log.error("tournament_failed", tournament=number, exc_info=error)
         await self._recorder.call(lambda store: store.stop(number, "cancelled"))
         self._say(f"Tournament {number} is cancelled after an error of the referee's. See referee.log.")
 
     def _unpin(self) -> None:
         """A lost bet on a bot's speed lasts while the bot has a tournament to play, and no longer."""
-        busy = {entry.name for each in self.running.values() for entry in each.director.schedule.entries}
-        remotes = {name: bot.pace for name, bot in self._site.remotes.items()}
-        for name, pace in {**self._site.pool.paces, **remotes}.items():
+        busy = {entry.name for each in self.running.values() for entry in each.runner.schedule.entries}
+        remotes = {name: bot.pace for name, bot in self._referee.remotes.items()}
+        for name, pace in {**self._referee.pool.paces, **remotes}.items():
             if name not in busy:
                 pace.pinned = pace.slow = False

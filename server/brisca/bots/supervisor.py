@@ -12,8 +12,8 @@ from brisca.bots.launcher import Launcher, StartFailure
 from brisca.bots.process import BotProcess
 from brisca.cpu_time import MOST_WAIT, CoreWait
 from brisca.referee.batching import Pace
-from brisca.referee.player import Bot
-from brisca.referee.runtime import Hall
+from brisca.referee.player import Player
+from brisca.referee.runtime import Runtime
 from brisca.referee.tokens import Keyring, new_token, token_hash
 from brisca.text import duration
 from brisca.tournament.schedule import Entry
@@ -26,26 +26,26 @@ _RETURN_SECONDS = 5.0
 
 class User(Protocol):
     @property
-    def burden(self) -> float:
+    def process_share(self) -> float:
         """The part of a process that it takes, up to 1."""
 
 
 @dataclass(frozen=True)
-class Workshop:
+class LaunchContext:
     """What all workers start with."""
 
-    hall: Hall
+    runtime: Runtime
     launcher: Launcher
-    keyring: Keyring[Bot]
+    keyring: Keyring[Player]
     address: str
     startup: float
     starting: asyncio.Semaphore
 
 
-class Worker:
+class Supervisor:
     def __init__(
         self,
-        shop: Workshop,
+        context: LaunchContext,
         entry: Entry,
         pace: Pace,
         label: str,
@@ -56,9 +56,9 @@ class Worker:
         """`use_fewer` is called in a shortage, and says whether it could end any other process."""
         self.entry = entry
         self.label = label
-        self.bot = Bot(shop.hall, entry.name, pace=pace, keeper=self, timed=not debug)
+        self.bot = Player(context.runtime, entry.name, pace=pace, supervisor=self, timed=not debug)
         self.users: set[User] = set()
-        self.fruitless = 0
+        self.failed_starts = 0
         """Processes in a row that ended with no match charged to them or finished."""
         self.failure: str | None = None
         """Why it has been given up."""
@@ -67,7 +67,7 @@ class Worker:
         self.core_wait: CoreWait | None = None
         self.first_start: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
         """None, or why it failed."""
-        self._shop = shop
+        self._context = context
         self._use_fewer = use_fewer
         self._debug = debug
         self._process: BotProcess | None = None
@@ -80,14 +80,14 @@ class Worker:
 
     def replace(self) -> None:
         self._replaced = True
-        self._shop.keyring.remove(self._token_hash)
+        self._context.keyring.remove(self._token_hash)
         self.bot.close("UNAVAILABLE", "its process is being replaced")
         if self._process:
             self._process.kill()
 
     def dismiss(self) -> None:
         self.task.cancel()
-        self._shop.keyring.remove(self._token_hash)
+        self._context.keyring.remove(self._token_hash)
         self.bot.close("OK", "there is nothing more to play")
 
     async def gone(self, *, patient: bool) -> None:
@@ -110,12 +110,12 @@ class Worker:
             try:
                 trouble = await self._serve(await self._start())
             except StartFailure as failure:
-                if self._shop.hall.clock.just_woke:
+                if self._context.runtime.clock.just_woke:
                     continue
                 trouble = str(failure)
-                self.fruitless += 1
+                self.failed_starts += 1
             except machine.Shortage as shortage:
-                self._shop.hall.log.info("shortage", bot=self.entry.name, reason=str(shortage))
+                self._context.runtime.log.info("shortage", bot=self.entry.name, reason=str(shortage))
                 self.bot.excuse()
                 if not self.users:
                     return
@@ -126,28 +126,28 @@ class Worker:
                 self.first_start.set_result(trouble)
             if not self.users:
                 return
-            if self.fruitless >= _MOST_FRUITLESS:
+            if self.failed_starts >= _MOST_FRUITLESS:
                 self.failure = trouble
                 self.bot.changed()
                 return
 
     async def _start(self) -> BotProcess:
-        shop, spec = self._shop, self.entry.spec
+        context, spec = self._context, self.entry.spec
         if self.entry.program and (
             changed := await asyncio.to_thread(program.changes, spec, self.entry.program)
         ):
             raise StartFailure(changed_on_disk(changed))
         token = new_token()
         self._token_hash, self._replaced = token_hash(token), False
-        shop.keyring.add(self._token_hash, self.bot)
+        context.keyring.add(self._token_hash, self.bot)
         # Start-ups take turns, so that they crowd neither each other nor the bots whose clocks are running.
-        async with contextlib.nullcontext() if self._debug else shop.starting:
+        async with contextlib.nullcontext() if self._debug else context.starting:
             machine.check_descriptors()
-            self._process = process = await shop.launcher.start(
-                spec, address=shop.address, token=token, label=self.label, terminal=self._debug
+            self._process = process = await context.launcher.start(
+                spec, address=context.address, token=token, label=self.label, terminal=self._debug
             )
             self.core_wait = process.core_wait(spec.cores)
-            shop.hall.log.info("launched", bot=spec.name, pid=process.pid, log=process.log_name)
+            context.runtime.log.info("launched", bot=spec.name, pid=process.pid, log=process.log_name)
             greeted = await self._greeted_in_time(process)
         if greeted:
             if not self.first_start.done():
@@ -162,13 +162,13 @@ class Worker:
         why = (
             f"{ending} before it said hello"
             if ended
-            else f"did not say hello within {duration(shop.startup)}"
+            else f"did not say hello within {duration(context.startup)}"
         )
         raise StartFailure(_with_output(why, process))
 
     async def _greeted_in_time(self, process: BotProcess) -> bool:
         """Its waits for a core do not count toward the start-up time."""
-        clock, allowed = self._shop.hall.clock, self._shop.startup
+        clock, allowed = self._context.runtime.clock, self._context.startup
         core_wait, began, left = process.core_wait(self.entry.spec.cores), clock.now(), allowed
         while not await self._until(lambda: self.bot.present, process, None if self._debug else left):
             elapsed = clock.now() - began
@@ -190,7 +190,7 @@ class Worker:
         check()
         self.bot.watchers.append(check)
         try:
-            await self._shop.hall.clock.within(seconds, held, *([process.exited] if process else []))
+            await self._context.runtime.clock.within(seconds, held, *([process.exited] if process else []))
         finally:
             self.bot.watchers.remove(check)
         return held.done()
@@ -209,20 +209,20 @@ class Worker:
     async def _serve(self, process: BotProcess) -> str:
         await self._stay_connected(process)
         ending = await asyncio.shield(process.exited)
-        self._shop.keyring.remove(self._token_hash)
-        self._shop.hall.log.info("exited", bot=self.entry.name, pid=process.pid, ending=ending)
-        if self._shop.hall.clock.just_woke:
+        self._context.keyring.remove(self._token_hash)
+        self._context.runtime.log.info("exited", bot=self.entry.name, pid=process.pid, ending=ending)
+        if self._context.runtime.clock.just_woke:
             self.bot.excuse()
             return "gave up on the referee while that was stopped"
         process.check_machine()
         if self._replaced:
-            self.fruitless += 1
+            self.failed_starts += 1
             return _with_output("kept losing its connection", process)
         # Replies that it sent before it died may not have been read yet.
         await self._until(lambda: not self.bot.connected, None, _LAST_WORDS_SECONDS)
         detail = _with_output(ending, process)
         if not self.bot.crashed(detail):
-            self.fruitless += 1
+            self.failed_starts += 1
         return detail
 
 

@@ -16,13 +16,13 @@ from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError, UsageError
 from brisca.event_loop import run_loop
-from brisca.executors.local import Away, conduct, confinement_for
+from brisca.executors.local import OpenExecutor, confinement_for, play_folder
 from brisca.records import database
 from brisca.records.folder import Folder
 from brisca.records.store import Store
 from brisca.referee.server import Listening
 from brisca.results.summary import Summary, summarise
-from brisca.tournament.create import choose_tokens, found, new_folder
+from brisca.tournament.create import choose_tokens, create_database, new_folder
 from brisca.tournament.event import Event
 from brisca.tournament.preflight import FailedToStart
 
@@ -51,7 +51,7 @@ def options_for(
 @contextlib.contextmanager
 def joined(
     address: str | None, bots: Sequence[BotSpec], settings: Settings, options: Mapping[str, Any]
-) -> Iterator[Away | None]:
+) -> Iterator[OpenExecutor | None]:
     """The cluster at `address`, once it is known that it can play these bots."""
     if address is None:
         yield None
@@ -78,32 +78,32 @@ def play_new(
 ) -> Summary:
     tokens = choose_tokens(event.bots, {})
     with (
-        joined(cluster, event.bots, event.settings, options) as away,
+        joined(cluster, event.bots, event.settings, options) as open_executor,
         new_folder(out, event.settings.name) as folder,
         pages(folder, web, show_private),
     ):
         for message in event.messages:
             say(message)
-        found(folder, event.settings, event.bots, options, tokens)
+        create_database(folder, event.settings, event.bots, options, tokens)
         try:
             with folder.open(write=True) as store:
-                return play(folder, store, away, cluster)
+                return play(folder, store, open_executor, cluster)
         except FailedToStart:
             # Nothing was played, so the same command may be given again. The logs stay.
             database.remove(folder.database)
             raise
 
 
-def play(folder: Folder, store: Store, away: Away | None, cluster: str | None) -> Summary:
+def play(folder: Folder, store: Store, open_executor: OpenExecutor | None, cluster: str | None) -> Summary:
     resume = shlex.join(["brisca", "resume", str(folder.path), *(["--cluster", cluster] if cluster else [])])
     try:
         with Commentary(folder) as commentary:
-            run_loop(conduct(folder, store, commentary, away))
+            run_loop(play_folder(folder, store, commentary, open_executor))
     except KeyboardInterrupt:
         say(f"Interrupted. To go on: {resume}")
         raise
     except BriscaError as error:
-        if isinstance(error, Shortage) or (away and not isinstance(error, FailedToStart)):
+        if isinstance(error, Shortage) or (open_executor and not isinstance(error, FailedToStart)):
             raise BriscaError(f"{error}\nOnce that is mended, go on with: {resume}") from None
         raise
     return summarise(store, store.tournament(), running=False)

@@ -9,13 +9,13 @@ from pydantic import BeforeValidator, field_validator
 from brisca.config.files import read_toml
 from brisca.config.naming import as_name
 from brisca.config.settings import Settings
-from brisca.config.values import Table, seconds, validated, whole
+from brisca.config.values import Section, seconds, validated, whole
 from brisca.errors import UsageError
 
 _YEAR = 365 * 86_400
 
 
-class PracticeSettings(Table):
+class PracticeSettings(Section):
     matches: Annotated[int, whole(1, 10_000)] = 20
     """For each request."""
     per_hour: Annotated[int, whole(0, 1_000_000)] = 200

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 from brisca.config.files import read_toml
 from brisca.config.run_line import Line, is_path, locate, split, with_program
 from brisca.config.spec import BotSpec
-from brisca.config.values import Table, amount, as_bytes, as_text, shown, validated
+from brisca.config.values import Section, amount, as_bytes, as_text, shown, validated
 from brisca.errors import UsageError
 
 _MOST_LINE = 8192
@@ -37,7 +37,7 @@ def _as_environment(value: object) -> dict[str, str]:
     return {name: as_text(text) for name, text in value.items()}
 
 
-class BotKeys(Table):
+class BotKeys(Section):
     run: Annotated[str | tuple[str, ...], BeforeValidator(_as_line)] = ""
     build: Annotated[str | tuple[str, ...], BeforeValidator(_as_line)] = ""
     env: Annotated[dict[str, str], BeforeValidator(_as_environment)] = Field(default_factory=dict)

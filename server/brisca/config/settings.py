@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, model_validator
 from brisca.config.naming import as_name
 from brisca.config.spec import BotSpec
 from brisca.config.values import (
+    Section,
     Switch,
-    Table,
     amount,
     as_seconds,
     as_text,
@@ -43,7 +43,7 @@ def _as_seed(value: object) -> str:
     return seed
 
 
-class RuleSettings(Table):
+class RuleSettings(Section):
     players: Annotated[int, one_of(2, 4)] = 2
     rounds_to_win: Annotated[int, whole(1, 100)] = 3
     exchange: Switch = True
@@ -53,7 +53,7 @@ class RuleSettings(Table):
         return Rules(self.players, self.rounds_to_win, self.exchange, self.black_hand)
 
 
-class ClockSettings(Table):
+class ClockSettings(Section):
     move: Annotated[float | None, BeforeValidator(_as_move_time)] = 1.0
     """None for no clock at all."""
     bank: Annotated[float, seconds(0, _DAY)] = 10.0
@@ -68,12 +68,12 @@ class ClockSettings(Table):
         return self
 
 
-class FaultSettings(Table):
+class FaultSettings(Section):
     strikes: Annotated[int, whole(0, 1_000_000)] = 0
     bench_after: Annotated[int, whole(0, 1_000_000)] = 5
 
 
-class Settings(Table):
+class Settings(Section):
     name: Annotated[str, BeforeValidator(as_name)] = "tournament"
     schedule: Annotated[Literal["round-robin", "gauntlet"], one_of("round-robin", "gauntlet")] = "round-robin"
     matches: Annotated[int, whole(1, 10_000_000)] = 100

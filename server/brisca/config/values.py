@@ -13,7 +13,7 @@ from brisca.errors import UsageError
 from brisca.text import duration, printable
 
 Place = tuple[str | int, ...]
-T = TypeVar("T", bound="Table")
+T = TypeVar("T", bound="Section")
 
 _NUMBER = r"(?:[0-9]{1,20}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
 _SECONDS = {
@@ -30,7 +30,7 @@ _SECONDS = {
 _MOST_SHOWN = 10
 
 
-class Table(BaseModel):
+class Section(BaseModel):
     """A validator's ValueError ends the sentence "KEY is VALUE, but ..."."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -167,7 +167,7 @@ def validated(
     raise UsageError("\n  ".join([heading, *lines[:_MOST_SHOWN], *more]))
 
 
-def _sentence(model: type[Table], mistake: Mapping[str, Any], label: Callable[[Place], str]) -> str:
+def _sentence(model: type[Section], mistake: Mapping[str, Any], label: Callable[[Place], str]) -> str:
     place, kind = mistake["loc"], mistake["type"]
     key = printable(label(place)[:160])
     if kind == "extra_forbidden":
@@ -187,15 +187,15 @@ def _sentence(model: type[Table], mistake: Mapping[str, Any], label: Callable[[P
     return f"{key} is {shown(mistake['input'])}, but {reason}"
 
 
-def _tables(model: type[Table]) -> Iterator[tuple[str, str, type[Table]]]:
+def _tables(model: type[Section]) -> Iterator[tuple[str, str, type[Section]]]:
     yield "", "at the top, above the first [table]", model
     for key, field in model.model_fields.items():
         for kind in (field.annotation, *get_args(field.annotation)):
-            if isinstance(kind, type) and issubclass(kind, Table):
+            if isinstance(kind, type) and issubclass(kind, Section):
                 yield key, f"under [{key}]" if kind is field.annotation else f"under a [[{key}]]", kind
 
 
-def _where_it_belongs(model: type[Table], place: Place) -> str:
+def _where_it_belongs(model: type[Section], place: Place) -> str:
     key, table = str(place[-1]), place[0] if len(place) > 1 else ""
     here = next(list(kind.model_fields) for name, _, kind in _tables(model) if name == table)
     homes = {key: home for _, home, kind in reversed(list(_tables(model))) for key in kind.model_fields}

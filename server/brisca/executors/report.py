@@ -7,7 +7,7 @@ from math import inf
 from typing import Any, Literal
 
 from brisca.tournament.schedule import Entry, Leg
-from brisca.tournament.sink import Bench, Desk
+from brisca.tournament.sink import Bench, ResultSink
 from brisca.v1 import match_pb2
 
 _DEALT = (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
@@ -29,18 +29,18 @@ class Report:
     events: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     logs: dict[str, bytes] = field(default_factory=dict)
 
-    def tell(self, desk: Desk, entries: Sequence[Entry]) -> None:
-        """What it showed of the bots. At `desk` a streak of setbacks runs on from task to task."""
+    def tell(self, sink: ResultSink, entries: Sequence[Entry]) -> None:
+        """What it showed of the bots. At `sink` a streak of setbacks runs on from task to task."""
         by_number = {entry.number: entry for entry in entries}
         for kind, number, text in self.marks:
             if kind == "setback":
-                desk.bench.setback(by_number[number], text)
+                sink.bench.setback(by_number[number], text)
             elif kind == "benched":
-                desk.bench.add(by_number[number], text)
+                sink.bench.add(by_number[number], text)
             else:
-                desk.bench.played_out(by_number[number])
+                sink.bench.played_out(by_number[number])
         for number, version in self.versions.items():
-            desk.note_version(by_number[number], version)
+            sink.note_version(by_number[number], version)
 
 
 class Reporter:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import FORMAT_VERSION, FinishedMatch, Scoresheet, walkover
-from brisca.match.settings import Fixture, Terms, cheapest_play
+from brisca.match.settings import MatchSettings, ScheduledMatch, cheapest_play
 from brisca.rules import IllegalAction, Match, RoundResult, commitment
 from brisca.v1 import game_pb2, match_pb2, replay_pb2
 from brisca.wire.game import MalformedAction, action_from_message, round_result_to_message, rules_from_message
@@ -35,7 +35,7 @@ class WrongStep(Exception):
 
 def audit(replay: replay_pb2.Replay) -> FinishedMatch:
     """The match as the referee would have recorded it from these moves. Raises WrongStep if it differs."""
-    terms, fixture = _heading(replay)
+    settings, scheduled = _heading(replay)
     result = replay.result
     if result.ending in (match_pb2.MATCH_ENDING_WALKOVER, match_pb2.MATCH_ENDING_VOID):
         if replay.deal_key or replay.deal_commitment or replay.rounds or replay.faults:
@@ -44,13 +44,13 @@ def audit(replay: replay_pb2.Replay) -> FinishedMatch:
         if result.ending == match_pb2.MATCH_ENDING_WALKOVER and winner not in (0, 1):
             raise WrongStep("result", "a walkover is won by side 0 or side 1")
         present = result.ending == match_pb2.MATCH_ENDING_WALKOVER
-        finished = walkover(terms, fixture, (present and winner == 0, present and winner == 1))
+        finished = walkover(settings, scheduled, (present and winner == 0, present and winner == 1))
     else:
         if not _KEY.fullmatch(replay.deal_key):
             raise WrongStep("deal key", "it is not 64 lower-case hex digits")
         if commitment(replay.deal_key) != replay.deal_commitment:
             raise WrongStep("deal key", "its SHA-256 is not the commitment that the seats were sent")
-        finished = _Replaying(replay, terms, fixture).play()
+        finished = _Replaying(replay, settings, scheduled).play()
     claimed = (result.ending, _winning_side(result), tuple(result.rounds_won))
     true = (finished.ending, finished.winning_side, finished.rounds_won)
     if claimed != true:
@@ -60,7 +60,7 @@ def audit(replay: replay_pb2.Replay) -> FinishedMatch:
     return finished
 
 
-def _heading(replay: replay_pb2.Replay) -> tuple[Terms, Fixture]:
+def _heading(replay: replay_pb2.Replay) -> tuple[MatchSettings, ScheduledMatch]:
     if not 1 <= replay.format_version <= FORMAT_VERSION:
         raise WrongStep("heading", f"format_version is {replay.format_version}, not 1 to {FORMAT_VERSION}")
     try:
@@ -75,15 +75,17 @@ def _heading(replay: replay_pb2.Replay) -> tuple[Terms, Fixture]:
         raise WrongStep(
             "heading", f"the seats are not those of two bots, alternating, and {rules.players} players"
         )
-    terms = Terms(replay.tournament, rules, strikes=replay.strikes)
-    return terms, Fixture(replay.match_id, (seats[0], seats[1]), replay.deal_key, replay.deal_id, replay.leg)
+    settings = MatchSettings(replay.tournament, rules, strikes=replay.strikes)
+    return settings, ScheduledMatch(
+        replay.match_id, (seats[0], seats[1]), replay.deal_key, replay.deal_id, replay.leg
+    )
 
 
 class _Replaying:
-    def __init__(self, replay: replay_pb2.Replay, terms: Terms, fixture: Fixture) -> None:
+    def __init__(self, replay: replay_pb2.Replay, settings: MatchSettings, scheduled: ScheduledMatch) -> None:
         self._replay = replay
-        self._match = Match(terms.rules, fixture.key)
-        self._sheet = Scoresheet(terms, fixture)
+        self._match = Match(settings.rules, scheduled.key)
+        self._sheet = Scoresheet(settings, scheduled)
         self._faults = deque(replay.faults)
         self._struck: Counter[int] = Counter()
 

@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brisca.match.settings import Fixture, Terms
+from brisca.match.settings import MatchSettings, ScheduledMatch
 from brisca.rules import Action, RoundResult, commitment
 from brisca.rules.actions import ACTIONS
 from brisca.v1 import match_pb2, replay_pb2
@@ -63,19 +63,19 @@ class Scoresheet:
     __slots__ = (
         "_actions",
         "_began",
-        "_fixture",
         "_moves",
         "_points",
         "_rounds",
-        "_terms",
+        "_scheduled",
+        "_settings",
         "_thinking",
         "faults",
     )
 
-    def __init__(self, terms: Terms, fixture: Fixture) -> None:
+    def __init__(self, settings: MatchSettings, scheduled: ScheduledMatch) -> None:
         self.faults: list[match_pb2.Fault] = []
-        self._terms = terms
-        self._fixture = fixture
+        self._settings = settings
+        self._scheduled = scheduled
         self._began = time.time_ns() // 1_000_000
         self._actions = bytearray()
         self._moves: list[tuple[int, Action, float, str, bool]] = []
@@ -117,20 +117,20 @@ class Scoresheet:
     def finish(
         self, ending: match_pb2.MatchEnding, winning_side: int | None, rounds_won: tuple[int, int] = (0, 0)
     ) -> FinishedMatch:
-        terms, fixture = self._terms, self._fixture
-        key = fixture.key if self._rounds else ""
-        seats = fixture.sides * (terms.rules.players // 2)
+        settings, scheduled = self._settings, self._scheduled
+        key = scheduled.key if self._rounds else ""
+        seats = scheduled.sides * (settings.rules.players // 2)
         abandoned = any(fault.abandoned for fault in self.faults)
         replay = replay_pb2.Replay(
-            format_version=2 if abandoned and terms.strikes else 1,
-            match_id=fixture.match_id,
-            tournament=terms.tournament,
-            rules=rules_to_message(terms.rules),
-            clock=terms.clock,
-            strikes=terms.strikes,
+            format_version=2 if abandoned and settings.strikes else 1,
+            match_id=scheduled.match_id,
+            tournament=settings.tournament,
+            rules=rules_to_message(settings.rules),
+            clock=settings.clock,
+            strikes=settings.strikes,
             seats=seats,
-            deal_id=fixture.deal_id,
-            leg=fixture.leg,
+            deal_id=scheduled.deal_id,
+            leg=scheduled.leg,
             deal_key=key,
             deal_commitment=key and commitment(key),
             faults=self.faults,
@@ -139,8 +139,8 @@ class Scoresheet:
         replay.start_time.FromMilliseconds(self._began)
         facts = json.dumps([seats, key, ending, winning_side, rounds_won])
         return FinishedMatch(
-            match_id=fixture.match_id,
-            sides=fixture.sides,
+            match_id=scheduled.match_id,
+            sides=scheduled.sides,
             ending=ending,
             winning_side=winning_side,
             rounds_won=rounds_won,
@@ -153,9 +153,9 @@ class Scoresheet:
         )
 
 
-def walkover(terms: Terms, fixture: Fixture, present: tuple[bool, bool]) -> FinishedMatch:
+def walkover(settings: MatchSettings, scheduled: ScheduledMatch, present: tuple[bool, bool]) -> FinishedMatch:
     """A match that never starts. It is void unless just one side is `present`."""
-    sheet = Scoresheet(terms, fixture)
+    sheet = Scoresheet(settings, scheduled)
     if present[0] == present[1]:
         return sheet.finish(match_pb2.MATCH_ENDING_VOID, None)
     return sheet.finish(match_pb2.MATCH_ENDING_WALKOVER, present.index(True))

@@ -8,7 +8,7 @@ from brisca.v1 import match_pb2
 
 
 @dataclass(frozen=True)
-class Terms:
+class MatchSettings:
     """What all the matches of a tournament share. Times are in seconds."""
 
     tournament: str
@@ -28,7 +28,7 @@ class Terms:
 
 
 @dataclass(frozen=True, slots=True)
-class Fixture:
+class ScheduledMatch:
     """One match of a schedule."""
 
     match_id: str

@@ -18,7 +18,7 @@ from brisca.v1 import match_pb2, referee_pb2
 from brisca.wire.encoder import frame_notice, frame_turn
 
 if TYPE_CHECKING:
-    from brisca.referee.player import Bot
+    from brisca.referee.player import Player
 
 _LAST_TURN_ID = 2**31
 _EXIT_SECONDS = 1.0
@@ -40,7 +40,7 @@ class Connection:
     be busy with it, so it gets no new ones until it has caught up.
     """
 
-    def __init__(self, bot: "Bot", hello: referee_pb2.Hello) -> None:
+    def __init__(self, bot: "Player", hello: referee_pb2.Hello) -> None:
         self.bot = bot
         self.instance_id = hello.instance_id
         self.matches_at_once = min(hello.matches_at_once or 1, limits.MATCHES_AT_ONCE)
@@ -49,15 +49,15 @@ class Connection:
             bot.pace,
             parallel_turns=self.parallel_turns,
             matches_at_once=self.matches_at_once,
-            launched=bot.keeper is not None,
+            launched=bot.supervisor is not None,
         )
         self.matches: dict[LiveMatch, list[Seat]] = {}
         self.stream: Stream | None = None
         self.parked = False
         """With no stream, whether the outage has had its price, so that no more clocks start."""
-        self.clock = ConnectionClock(bot.hall.clock)
+        self.clock = ConnectionClock(bot.runtime.clock)
         self._now = self.clock.now
-        self._hall = bot.hall
+        self._runtime = bot.runtime
         self._threaded = hello.threaded
         self._waiting: list[Seat] = []
         self._open: dict[int, Seat] = {}
@@ -87,7 +87,7 @@ class Connection:
     def attach(self, stream: Stream) -> None:
         self._take_back(keep_clocks=True)
         self.stream, self.parked = stream, False
-        self.clock.follow(self.bot.keeper.core_wait if self.bot.keeper else None)
+        self.clock.follow(self.bot.supervisor.core_wait if self.bot.supervisor else None)
         self._owed.clear()
         self._notices.clear()
         for seats in self.matches.values():
@@ -123,15 +123,15 @@ class Connection:
         self._start_clocks(self._now())
         self.touch()
 
-    def hand_over(self, match: LiveMatch, heir: "Connection") -> None:
+    def hand_over(self, match: LiveMatch, other_copy: "Connection") -> None:
         """Give a match to another copy of the bot. This one has no stream."""
         self._take_back(keep_clocks=True)
         for seat in self.matches.pop(match):
-            seat.connection = heir
-            heir.sit(seat)
+            seat.connection = other_copy
+            other_copy.sit(seat)
             if seat in self._waiting:
                 self._waiting.remove(seat)
-                heir.ask(seat)
+                other_copy.ask(seat)
         self.touch()
 
     def ask(self, seat: Seat) -> None:
@@ -151,14 +151,14 @@ class Connection:
     def touch(self) -> None:
         if not self._touched:
             self._touched = True
-            self._hall.send_soon(self.flush)
+            self._runtime.send_soon(self.flush)
 
     def flush(self) -> None:
         """Send what may be sent."""
         self._touched = False
         turns = self._open_turns()
-        if self.bot.keeper and not (self.stream and (self._open or self._owed)):
-            self._hall.cores.release(self)
+        if self.bot.supervisor and not (self.stream and (self._open or self._owed)):
+            self._runtime.cores.release(self)
         # A bot that is busy with a batch would not read its notices yet, so they go with the next.
         if self._notices and (turns or not self._open or self._threaded):
             turns[:0] = self._notices
@@ -174,11 +174,11 @@ class Connection:
             return 0
         if self.stream is None:
             # A launched bot with no stream is most likely dying, and a crash costs only what it was sent.
-            return 0 if self.parked or self.bot.keeper else self.parallel_turns - len(self._open)
+            return 0 if self.parked or self.bot.supervisor else self.parallel_turns - len(self._open)
         if self._open and not self._threaded:
             return 0
-        cores = self._hall.cores
-        if self.bot.keeper and ((self._open and cores.wanted) or not cores.take(self)):
+        cores = self._runtime.cores
+        if self.bot.supervisor and ((self._open and cores.wanted) or not cores.take(self)):
             return 0
         return self.width.turns - len(self._open)
 
@@ -224,7 +224,7 @@ class Connection:
         when = self.clock.to_referee_time(when)
         if when < self._alarm:
             self._alarm = when
-            self._hall.clock.call_at(when, lambda: self._ring(when))
+            self._runtime.clock.call_at(when, lambda: self._ring(when))
 
     def _ring(self, when: float) -> None:
         if when != self._alarm:
@@ -236,7 +236,7 @@ class Connection:
             elif self.clock.watches:
                 self.touch()
         now = self._now()
-        if self.bot.keeper and not self.stream and now < self._lost_at + _EXIT_SECONDS:
+        if self.bot.supervisor and not self.stream and now < self._lost_at + _EXIT_SECONDS:
             self._set_alarm(self._lost_at + _EXIT_SECONDS)
         elif now > self._deadline:
             self._run_out(now)
@@ -245,7 +245,7 @@ class Connection:
 
     def receive(self, data: bytes) -> int:
         """Take a serialised PlayRequest, and return how much of it was waste. Raises Refusal."""
-        clock = self._hall.clock
+        clock = self._runtime.clock
         now, stalled, cpu = self._now(), clock.stalled(), time.thread_time()
         try:
             replies = parse_replies(data)[:]  # Iterating over a repeated field itself costs twice as much.
@@ -286,7 +286,7 @@ class Connection:
                 continue
             if now - seat.sent > seat.free + seat.lag:
                 if seat.started is None or seat.started > seat.sent + BEAT:
-                    self._lose_bet("a queued turn waited longer than its free time")
+                    self._stop_batching("a queued turn waited longer than its free time")
                 seconds = seat.used(now)
             else:
                 seconds = seat.used(now) if share is None or share > seat.free else share
@@ -297,7 +297,7 @@ class Connection:
             if self._round:
                 self._time_round(self._round, now)
             if not self._open and not self._owed:
-                self._hall.cores.release(self)  # Or a bot that always has more to do would keep it.
+                self._runtime.cores.release(self)  # Or a bot that always has more to do would keep it.
             self.touch()
         return waste
 
@@ -308,7 +308,7 @@ class Connection:
                 self.bot.room_changed()
                 if self.width.turns == self.matches_at_once and not self._was_full:
                     self._was_full = True
-                    self._hall.log.info("widened", bot=self.bot.name, width=self.width.turns)
+                    self._runtime.log.info("widened", bot=self.bot.name, width=self.width.turns)
 
     def _caught_up_to(self, turn_id: int) -> None:
         self._owed = {owed for owed in self._owed if owed > turn_id}
@@ -339,21 +339,21 @@ class Connection:
         self._deadline, self._round = inf, None
         self.clock.stop_watching()
 
-    def _lose_bet(self, why: str) -> None:
+    def _stop_batching(self, why: str) -> None:
         if not self.bot.pace.pinned:
-            self._hall.log.info("pinned", bot=self.bot.name, reason=why)
+            self._runtime.log.info("pinned", bot=self.bot.name, reason=why)
         self.width.pin()
 
     def _run_out(self, now: float) -> None:
-        keeper = self.bot.keeper
-        if len(self._open) > self.parallel_turns and (self.stream or keeper):
-            self._lose_bet("a clock ran out during a batch")
+        supervisor = self.bot.supervisor
+        if len(self._open) > self.parallel_turns and (self.stream or supervisor):
+            self._stop_batching("a clock ran out during a batch")
             if self.stream:
                 self._owed.update(self._open)
                 self.bot.fell_silent(self)
             self._take_back(keep_clocks=False)
-            if keeper:
-                keeper.replace()
+            if supervisor:
+                supervisor.replace()
             return
         first = not self._owed and not self.parked
         overdue = [turn_id for turn_id, seat in self._open.items() if now > seat.deadline]
@@ -387,7 +387,7 @@ class Connection:
         self.parked = True
         thinking = list(self._open.values())
         if len(thinking) > self.parallel_turns:
-            self._lose_bet("it crashed during a batch")
+            self._stop_batching("it crashed during a batch")
             self._take_back(keep_clocks=False)
         else:
             self._open.clear()

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from brisca.match.scoresheet import FinishedMatch, Scoresheet, walkover
-from brisca.match.settings import Fixture, Terms, cheapest_play
+from brisca.match.settings import MatchSettings, ScheduledMatch, cheapest_play
 from brisca.referee import limits
-from brisca.referee.runtime import Hall
+from brisca.referee.runtime import Runtime
 from brisca.referee.seat import Seat
 from brisca.rules import Action, IllegalAction, Match, Round, commitment, view_of
 from brisca.v1 import match_pb2, referee_pb2
@@ -31,7 +31,7 @@ class Failure(NamedTuple):
     """Whether it is the first fault of a timeout, a crash or an outage, and so counts toward the bench."""
 
 
-class Organiser(Protocol):
+class MatchListener(Protocol):
     def faulted(self, match: "LiveMatch", side: int, failure: Failure) -> None: ...
 
     def finished(self, match: "LiveMatch", result: FinishedMatch) -> None: ...
@@ -44,51 +44,51 @@ class LiveMatch:
     __slots__ = (
         "_encoder",
         "_game",
-        "_hall",
-        "_organiser",
+        "_listener",
+        "_runtime",
         "_sheet",
         "_withdrawn",
-        "fixture",
         "over",
+        "scheduled",
         "seats",
         "serial",
-        "terms",
+        "settings",
     )
 
     def __init__(
         self,
-        hall: Hall,
-        terms: Terms,
-        fixture: Fixture,
+        runtime: Runtime,
+        settings: MatchSettings,
+        scheduled: ScheduledMatch,
         connections: Sequence["Connection"],
-        organiser: Organiser,
+        listener: MatchListener,
     ) -> None:
         """Seat `connections` in order, and deal."""
-        self.terms = terms
-        self.fixture = fixture
-        self.serial = next(hall.serials)
+        self.settings = settings
+        self.scheduled = scheduled
+        self.serial = next(runtime.serials)
         self.over = False
-        self._hall = hall
-        self._organiser = organiser
+        self._runtime = runtime
+        self._listener = listener
         self._withdrawn: dict[int, Failure] = {}
-        self._game = Match(terms.rules, fixture.key)
-        seeds = [seat_seed(fixture.key, seat) for seat in range(len(connections))]
-        self._encoder = TurnEncoder(fixture.match_id, seeds)
-        self._sheet = Scoresheet(terms, fixture)
+        self._game = Match(settings.rules, scheduled.key)
+        seeds = [seat_seed(scheduled.key, seat) for seat in range(len(connections))]
+        self._encoder = TurnEncoder(scheduled.match_id, seeds)
+        self._sheet = Scoresheet(settings, scheduled)
         self.seats = [Seat(self, number, connection) for number, connection in enumerate(connections)]
         for seat in self.seats:
             seat.connection.sit(seat)
         try:
             self._prompt()
         except Exception as error:
-            organiser.failed(error)
+            listener.failed(error)
 
     def introduce(self, seat: Seat) -> None:
         started = referee_pb2.MatchStarted(
-            seats=self.fixture.sides * (len(self.seats) // 2),
-            rules=rules_to_message(self.terms.rules),
-            clock=self.terms.clock if seat.full_clock else None,
-            deal_commitment=commitment(self.fixture.key),
+            seats=self.scheduled.sides * (len(self.seats) // 2),
+            rules=rules_to_message(self.settings.rules),
+            clock=self.settings.clock if seat.full_clock else None,
+            deal_commitment=commitment(self.scheduled.key),
         )
         self._notify(seat, match_started=started)
 
@@ -97,7 +97,7 @@ class LiveMatch:
         try:
             self._answer(seat, reply, seconds)
         except Exception as error:
-            self._organiser.failed(error)
+            self._listener.failed(error)
 
     def _answer(self, seat: Seat, reply: referee_pb2.Reply, seconds: float) -> None:
         if reply.error:
@@ -126,15 +126,15 @@ class LiveMatch:
             self._record(seat, failure, seconds)
             seat.charge(seconds)
             seat.faults += 1
-            if seat.faults > self.terms.strikes:
+            if seat.faults > self.settings.strikes:
                 self._forfeit(seat)
             else:
                 action: Action = cheapest_play(self._game.round)
                 self._sheet.move(seat.number, action, seconds, substituted=True)
                 self._go_on(self._game.apply(action))
-            self._organiser.faulted(self, seat.number % 2, failure)
+            self._listener.faulted(self, seat.number % 2, failure)
         except Exception as error:
-            self._organiser.failed(error)
+            self._listener.failed(error)
 
     def withdraw(self, sides: Mapping[int, Failure]) -> None:
         """These sides play no further. The match ends at the next turn of one of them, which may be now.
@@ -146,12 +146,12 @@ class LiveMatch:
             if not self.over and self._game.round.to_move % 2 in self._withdrawn:
                 self._abandon(self.seats[self._game.round.to_move])
         except Exception as error:
-            self._organiser.failed(error)
+            self._listener.failed(error)
 
     def call_off(self) -> None:
         """End the match with no winner, for a reason that is neither bot's fault."""
         if not self.over:
-            self._end(walkover(self.terms, self.fixture, (False, False)))
+            self._end(walkover(self.settings, self.scheduled, (False, False)))
 
     def _abandon(self, seat: Seat) -> None:
         side = seat.number % 2
@@ -160,9 +160,9 @@ class LiveMatch:
             self._forfeit(seat)
             return
         opponent = self.seats[1 - side].connection.bot
-        available = 1 - side not in self._withdrawn and (opponent.present or opponent.keeper is not None)
+        available = 1 - side not in self._withdrawn and (opponent.present or opponent.supervisor is not None)
         won = available or self._has_begun(1 - side)
-        self._end(walkover(self.terms, self.fixture, (won, False) if side else (False, won)))
+        self._end(walkover(self.settings, self.scheduled, (won, False) if side else (False, won)))
 
     def _has_begun(self, side: int) -> bool:
         return any(seat.shown or seat.faults for seat in self.seats[side::2])
@@ -213,12 +213,12 @@ class LiveMatch:
         if abandoned:
             fault.abandoned = True
         self._notify(seat, fault=fault)
-        fault.output = bot.keeper.output() if bot.keeper else ""
+        fault.output = bot.supervisor.output() if bot.supervisor else ""
         self._sheet.faults.append(fault)
         # The detail may name cards of a deal that is still being played, so the log does without it.
-        self._hall.log.info(
+        self._runtime.log.info(
             "fault",
-            match=self.fixture.match_id,
+            match=self.scheduled.match_id,
             bot=bot.name,
             seat=seat.number,
             kind=match_pb2.FaultKind.Name(failure.kind),
@@ -231,13 +231,13 @@ class LiveMatch:
         dealt = finished.ending in (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
         ended = referee_pb2.MatchEnded(
             result=finished.result,
-            deal_key=self.fixture.key if dealt and not self.fixture.key_is_reused else "",
+            deal_key=self.scheduled.key if dealt and not self.scheduled.key_is_reused else "",
         )
         seats, self.seats = self.seats, []
         for seat in seats:
             self._notify(seat, match_ended=ended)
             seat.connection.leave(seat)
-        self._organiser.finished(self, finished)
+        self._listener.finished(self, finished)
 
     def _notify(self, seat: Seat, **event: Any) -> None:
         seat.connection.notify(seat.addressed + referee_pb2.Notice(**event).SerializeToString())

@@ -12,7 +12,7 @@ from brisca.referee.batching import Pace
 from brisca.referee.connection import Connection
 from brisca.referee.live_match import Failure
 from brisca.referee.requests import Stream
-from brisca.referee.runtime import Hall
+from brisca.referee.runtime import Runtime
 from brisca.text import duration
 from brisca.v1 import match_pb2, referee_pb2
 
@@ -23,7 +23,7 @@ _LEAST_SILENCE = 5.0
 _NEW_ARRIVAL_SECONDS = 60.0
 
 
-class Keeper(Protocol):
+class ProcessSupervisor(Protocol):
     """Looks after a launched bot's process."""
 
     @property
@@ -42,7 +42,7 @@ class Claimant(Protocol):
     def pairing(self) -> Hashable: ...
 
     @property
-    def venue(self) -> Hashable: ...
+    def queue(self) -> Hashable: ...
 
     @property
     def gives_way(self) -> bool: ...
@@ -50,25 +50,25 @@ class Claimant(Protocol):
     def fill(self) -> None: ...
 
 
-class Bot:
+class Player:
     def __init__(
         self,
-        hall: Hall,
+        runtime: Runtime,
         name: str,
         *,
         pace: Pace | None = None,
-        keeper: Keeper | None = None,
+        supervisor: ProcessSupervisor | None = None,
         timed: bool = True,
     ) -> None:
-        self.hall = hall
+        self.runtime = runtime
         self.name = name
         self.pace = pace or Pace()
-        self.keeper = keeper
+        self.supervisor = supervisor
         self.timed = timed
         self.connections: list[Connection] = []
         self.streams: set[Stream] = set()
         """All that are open, whether or not they have said hello."""
-        self.allowance = limits.Allowance(hall.clock.real)
+        self.allowance = limits.Allowance(runtime.clock.real)
         self.version = ""
         self.watchers: list[Callable[[referee_pb2.Hello | None], None]] = []
         """Told when the bot comes, with its Hello, and when else `present` may have changed."""
@@ -78,7 +78,7 @@ class Bot:
         self.practising = ""
         """The instance_id of the copy that asked for practice: no other is given those matches."""
         self._last_arrival = -inf
-        self._strays: list[Connection] = []
+        self._reassignable: list[Connection] = []
         self._waits: dict[Connection, object] = {}
 
     @property
@@ -95,24 +95,28 @@ class Bot:
         else:
             self.claimants.pop(claimant, None)
         self.pairings = len({claimant.pairing for claimant in self.claimants if not claimant.gives_way})
-        self.venues = len({claimant.venue for claimant in self.claimants})
+        self.venues = len({claimant.queue for claimant in self.claimants})
         self.room_changed()
 
     def served(self, claimant: Claimant) -> None:
         self.claimants[claimant] = self.claimants.pop(claimant)
 
     def room_changed(self) -> None:
-        self.hall.seat_soon(self._use_room)
+        self.runtime.seat_soon(self._use_room)
 
     def _use_room(self) -> None:
-        for stray in self._strays:
-            for heir in self.connections:
-                while stray.matches and heir.ready and len(heir.matches) < heir.matches_at_once:
-                    stray.hand_over(next(iter(stray.matches)), heir)
+        for stray in self._reassignable:
+            for other_copy in self.connections:
+                while (
+                    stray.matches
+                    and other_copy.ready
+                    and len(other_copy.matches) < other_copy.matches_at_once
+                ):
+                    stray.hand_over(next(iter(stray.matches)), other_copy)
         for gone in [each for each in self.connections if not each.stream and not each.matches]:
             self.connections.remove(gone)
             self._waits.pop(gone, None)
-        self._strays = [stray for stray in self._strays if stray.matches]
+        self._reassignable = [stray for stray in self._reassignable if stray.matches]
         for claimant in list(self.claimants):
             claimant.fill()
 
@@ -122,9 +126,9 @@ class Bot:
 
     def arrive(self) -> None:
         """It has opened a stream. A bot counts once toward a crowd, however often it connects."""
-        now = self.hall.clock.now()
-        if not self.keeper and now > self._last_arrival + _NEW_ARRIVAL_SECONDS:
-            self.hall.arrive()
+        now = self.runtime.clock.now()
+        if not self.supervisor and now > self._last_arrival + _NEW_ARRIVAL_SECONDS:
+            self.runtime.arrive()
         self._last_arrival = now
 
     def connect(self, stream: Stream, hello: referee_pb2.Hello) -> Connection:
@@ -135,17 +139,17 @@ class Bot:
             connection = known[0]
             if connection.stream:
                 connection.stream.close("ABORTED", "a newer stream has the same instance_id")
-            self._strays = [stray for stray in self._strays if stray is not connection]
+            self._reassignable = [stray for stray in self._reassignable if stray is not connection]
             self._waits.pop(connection, None)
         else:
-            self._strays = [each for each in self.connections if not each.stream]
+            self._reassignable = [each for each in self.connections if not each.stream]
             connection = Connection(self, hello)
             self.connections.append(connection)
         self.version = limits.cut(hello.version, limits.VERSION_BYTES)
         welcome = referee_pb2.Welcome(bot=self.name, referee_version=__version__)
         stream.send(referee_pb2.PlayResponse(welcome=welcome).SerializeToString())
         connection.attach(stream)
-        self.hall.log.info(
+        self.runtime.log.info(
             "connected",
             bot=self.name,
             version=self.version,
@@ -159,10 +163,10 @@ class Bot:
     def disconnect(self, connection: Connection, why: str, *, park: bool = False) -> None:
         # A bot that was behind has paid for that already, and no clock of its is running.
         # A stream that ended while the referee was stopped is the referee's doing.
-        park = park or not connection.ready or self.hall.clock.just_woke
+        park = park or not connection.ready or self.runtime.clock.just_woke
         connection.detach(why, park=park)
         self._waits.pop(connection, None)
-        self.hall.log.info("disconnected", bot=self.name, reason=why)
+        self.runtime.log.info("disconnected", bot=self.name, reason=why)
         if park:
             self._wait_for_return(connection)
         else:
@@ -193,7 +197,7 @@ class Bot:
     def fell_silent(self, connection: Connection) -> None:
         """It owes an answer that no longer counts. If none comes, it is replaced or closed."""
         patience = min(max(3 * self._turn_time(connection), _LEAST_SILENCE), self._join_time(connection))
-        self._wait(connection, _LAUNCHED_SILENCE if self.keeper else patience, self._give_up_on)
+        self._wait(connection, _LAUNCHED_SILENCE if self.supervisor else patience, self._give_up_on)
         self.changed()
 
     def heard_again(self, connection: Connection) -> None:
@@ -202,14 +206,14 @@ class Bot:
 
     def stayed_away(self, connection: Connection) -> None:
         """A clock has run out while it had no stream."""
-        if self.keeper:
-            self.keeper.replace()
+        if self.supervisor:
+            self.supervisor.replace()
         else:
             self._wait_for_return(connection)
 
     def _give_up_on(self, connection: Connection) -> None:
-        if self.keeper:
-            self.keeper.replace()
+        if self.supervisor:
+            self.supervisor.replace()
         elif connection.stream:
             why = "it stayed silent after a timeout"
             connection.stream.close("UNAVAILABLE", why)
@@ -217,10 +221,10 @@ class Bot:
 
     def _wait_for_return(self, connection: Connection) -> None:
         """A launched bot's keeper does its own waiting."""
-        if connection not in self._strays:
-            self._strays.append(connection)
+        if connection not in self._reassignable:
+            self._reassignable.append(connection)
         self.room_changed()
-        if not self.keeper:
+        if not self.supervisor:
             # A clock that is running, or may yet start, has its say first.
             clocks = self._turn_time(connection)
             clocks = 0 if connection.parked or clocks == inf else clocks
@@ -234,8 +238,8 @@ class Bot:
             self._wait(connection, again, partial(self._walk_out, before=activity))
             return
         for match in list(connection.matches):
-            detail = f"left during this match, and was not back within {duration(match.terms.join)}"
-            side = match.fixture.sides.index(self.name)
+            detail = f"left during this match, and was not back within {duration(match.settings.join)}"
+            side = match.scheduled.sides.index(self.name)
             match.withdraw({side: Failure(match_pb2.FAULT_KIND_DISCONNECT, detail)})
 
     def _wait(self, connection: Connection, seconds: float, then: Callable[[Connection], None]) -> None:
@@ -247,7 +251,7 @@ class Bot:
                 del self._waits[connection]
                 then(connection)
 
-        self.hall.clock.call_at(self.hall.clock.now() + seconds, ring)
+        self.runtime.clock.call_at(self.runtime.clock.now() + seconds, ring)
 
     @staticmethod
     def _turn_time(connection: Connection) -> float:
@@ -257,7 +261,7 @@ class Bot:
 
     @staticmethod
     def _join_time(connection: Connection) -> float:
-        return max((match.terms.join for match in connection.matches), default=_LEAST_SILENCE)
+        return max((match.settings.join for match in connection.matches), default=_LEAST_SILENCE)
 
     def changed(self, hello: referee_pb2.Hello | None = None) -> None:
         self.room_changed()

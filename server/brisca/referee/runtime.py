@@ -21,7 +21,7 @@ class Log(Protocol):
     def error(self, event: str, **fields: Any) -> Any: ...
 
 
-class Hall:
+class Runtime:
     def __init__(self, log: Log, cores: int, clock: RefereeClock | None = None) -> None:
         self.log = log
         self.cores = Cores(cores)

@@ -33,16 +33,18 @@ class Seat:
     )
 
     def __init__(self, match: "LiveMatch", number: int, connection: "Connection") -> None:
-        terms = match.terms
+        settings = match.settings
         self.match = match
         self.number = number
         self.connection = connection
-        self.addressed = referee_pb2.Notice(match_id=match.fixture.match_id, seat=number).SerializeToString()
+        self.addressed = referee_pb2.Notice(
+            match_id=match.scheduled.match_id, seat=number
+        ).SerializeToString()
         """The start of each of its notices."""
         self.faults = 0
-        self.free = terms.move if terms.move is not None and connection.bot.timed else inf
-        self.bank = terms.bank
-        self.lag = 0.0 if connection.bot.keeper else terms.lag
+        self.free = settings.move if settings.move is not None and connection.bot.timed else inf
+        self.bank = settings.bank
+        self.lag = 0.0 if connection.bot.supervisor else settings.lag
         self.full_clock = self.encoded_clock(0)
         self.turn = b""
         """The turn that is due, encoded."""

@@ -8,7 +8,7 @@ import grpc
 
 from brisca.referee import limits
 from brisca.referee.connection import Connection
-from brisca.referee.player import Bot
+from brisca.referee.player import Player
 from brisca.referee.requests import Refusal, parse_hello
 from brisca.referee.tokens import bearer_token
 from brisca.referee.writer import Writer
@@ -21,7 +21,7 @@ _FLOOD = "it sent too many messages that answer no open turn, or connected too o
 Context = Any  # grpc.aio.ServicerContext, whose stubs know nothing of raw bytes.
 
 
-def play_handler(find_bot: Callable[[str], Bot | None]) -> grpc.GenericRpcHandler:
+def play_handler(find_bot: Callable[[str], Player | None]) -> grpc.GenericRpcHandler:
     """Messages pass as bytes: turns are encoded already, and requests are parsed on the bot's time."""
 
     async def play(_: object, context: Context) -> None:
@@ -49,7 +49,7 @@ def play_handler(find_bot: Callable[[str], Bot | None]) -> grpc.GenericRpcHandle
 
 
 class _Call:
-    def __init__(self, context: Context, bot: Bot) -> None:
+    def __init__(self, context: Context, bot: Player) -> None:
         self._context = context
         self._bot = bot
         self._connection: Connection | None = None
@@ -69,11 +69,11 @@ class _Call:
     async def serve(self) -> tuple[str, str]:
         bot = self._bot
         bot.streams.add(self)
-        bot.hall.streams += 1
+        bot.runtime.streams += 1
         bot.arrive()
-        bot.hall.clock.call_at(bot.hall.clock.now() + limits.HELLO_SECONDS, self._demand_hello)
+        bot.runtime.clock.call_at(bot.runtime.clock.now() + limits.HELLO_SECONDS, self._demand_hello)
         reader = asyncio.create_task(self._read())
-        bot.hall.watch(reader)
+        bot.runtime.watch(reader)
         reader.add_done_callback(lambda _: self._detach())
         try:
             await asyncio.shield(self._ending)
@@ -85,7 +85,7 @@ class _Call:
             reader.cancel()
             self._writer.stop()
             bot.streams.discard(self)
-            bot.hall.streams -= 1
+            bot.runtime.streams -= 1
 
     def _detach(self) -> None:
         # A cut link, a ping timeout and an oversized message all look like this, so it is never a goodbye.
@@ -106,14 +106,14 @@ class _Call:
                 return
             if data is grpc.aio.EOF or self._ending.done():
                 return
-            bot.hall.expect_settling()
+            bot.runtime.expect_settling()
             try:
                 waste = self._connection.receive(data) if self._connection else self._greet(data)
                 if waste and not bot.allowance.spend(waste):
                     raise Refusal("RESOURCE_EXHAUSTED", _FLOOD)
             except Refusal as refusal:
                 self.close(refusal.status, str(refusal))
-            bot.hall.settle()
+            bot.runtime.settle()
 
     def _greet(self, data: bytes) -> int:
         hello = parse_hello(data)

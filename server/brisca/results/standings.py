@@ -53,7 +53,7 @@ class Standing:
         }
 
 
-class Table:
+class Ranking:
     """Makes the rows of any of a tally's entrants."""
 
     def __init__(self, tally: Tally) -> None:

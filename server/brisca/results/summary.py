@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from brisca.records.store import SCHEDULE_ORDER, Correction, Store, Tournament
 from brisca.results.duel import Duel
-from brisca.results.standings import Standing, Table
+from brisca.results.standings import Ranking, Standing
 from brisca.results.tally import Tally, counting
 
 State = Literal["running", "interrupted", "finished", "cancelled"]
@@ -53,7 +53,7 @@ def summarise(store: Store, tournament: Tournament, *, running: bool) -> Summary
 def summary_of(tally: Tally, *, running: bool) -> Summary:
     """Of a tally as it was last updated. It has no fingerprint, which would mean reading every match."""
     tournament, entrants = tally.tournament, tally.entrants
-    table = Table(tally)
+    table = Ranking(tally)
     if tournament.settings.get("schedule") == "gauntlet":
         references = [entrant for entrant in entrants if entrant.reference]
         others = [entrant for entrant in entrants if not entrant.reference]

@@ -34,17 +34,17 @@ def correct(folder: Folder, store: Store, corrections: Corrections, *, keep_goin
         corrections.add or (corrections.redo and tournament.options["duel"]["sprt"])
     ):
         raise UsageError("That would change a duel's test midway. Use --replace NAME, or start a new duel.")
-    desk = _Amendment(store, tournament, corrections.reason, keep_going)
+    sink = _Amendment(store, tournament, corrections.reason, keep_going)
     with store.transaction():
         for text in corrections.replace:
-            desk.replace(text)
+            sink.replace(text)
         for name in corrections.redo:
-            desk.redo(name)
-        added = [desk.add(text) for text in corrections.add]
+            sink.redo(name)
+        added = [sink.add(text) for text in corrections.add]
         if added:
-            desk.replan()
+            sink.replan()
         hand_out(folder, store, choose_tokens(added, store.token_hashes()))
-    return desk.messages
+    return sink.messages
 
 
 def refuse_changed(entrants: Sequence[Entrant]) -> None:

@@ -89,7 +89,7 @@ def enter(store: Store, settings: Settings, bots: Sequence[BotSpec], options: Ma
     return tournament
 
 
-def found(
+def create_database(
     folder: Folder,
     settings: Settings,
     bots: Sequence[BotSpec],

@@ -17,8 +17,8 @@ from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.referee.server import Listening
 from brisca.tournament.event import Event
-from brisca.tournament.local_referee import Site, open_site
-from brisca.tournament.pairing_queue import Venue
+from brisca.tournament.local_referee import LocalReferee, start_referee
+from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.preflight import build_all, start_all
 from brisca.tournament.schedule import Entry, Leg, Pairing, Schedule, new_secret
 from brisca.tournament.sink import Bench
@@ -32,7 +32,7 @@ _LONGEST_TIMED_PAIRING = 300
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class DryRun:
     matches: int
     seconds: float
     """Builds apart, and counting no match of a remote or broken bot."""
@@ -68,7 +68,7 @@ class _Notes:
         pass
 
 
-async def rehearse(event: Event, options: Mapping[str, Any], folder: Folder) -> Rehearsal:
+async def dry_run(event: Event, options: Mapping[str, Any], folder: Folder) -> DryRun:
     settings = event.settings
     entries = [Entry(number, bot) for number, bot in enumerate(event.bots, 1)]
     # A secret of its own, so that no bot sees a deal of the real run.
@@ -77,7 +77,7 @@ async def rehearse(event: Event, options: Mapping[str, Any], folder: Folder) -> 
         confinement_for(event.bots, folder.path, options, sandbox=settings.sandbox) as confinement,
         referee_log(folder.log) as log,
     ):
-        async with open_site(
+        async with start_referee(
             log=log,
             logs=folder.logs,
             listening=Listening(),
@@ -86,30 +86,30 @@ async def rehearse(event: Event, options: Mapping[str, Any], folder: Folder) -> 
             cpus=settings.cpus,
             startup=settings.clock.startup,
             confinement=confinement,
-        ) as site:
-            return await site.guard(_rehearse(site, schedule, folder))
+        ) as referee:
+            return await referee.guard(_dry_run(referee, schedule, folder))
 
 
-async def _rehearse(site: Site, schedule: Schedule, folder: Folder) -> Rehearsal:
+async def _dry_run(referee: LocalReferee, schedule: Schedule, folder: Folder) -> DryRun:
     settings = schedule.settings
     launched = [entry for entry in schedule.entries if not entry.spec.remote]
-    built = await build_all(site, launched, folder=folder.path, sandboxed=settings.sandbox)
+    built = await build_all(referee, launched, folder=folder.path, sandboxed=settings.sandbox)
     began = time.monotonic()
-    tried = await start_all(site, built)
+    tried = await start_all(referee, built)
     starting = (time.monotonic() - began) * settings.rules.players
     broken = {entry.name: why for entry, why in tried.items() if why}
     working = replace(schedule, entries=[entry for entry in tried if entry.name not in broken])
 
     short = settings.model_copy(update={"rules": settings.rules.model_copy(update={"rounds_to_win": 1})})
-    notes = await _play(site, short, _one_deal_each(working), None)
+    notes = await _play(referee, short, _one_deal_each(working), None)
     broken |= {
         entry.name: notes.bench.reasons[entry.number] for entry in working.entries if entry in notes.bench
     }
     broken |= notes.faults
     working = replace(working, entries=[entry for entry in working.entries if entry.name not in broken])
-    return Rehearsal(
+    return DryRun(
         matches=schedule.matches,
-        seconds=starting + await _playing_time(site, working, notes),
+        seconds=starting + await _playing_time(referee, working, notes),
         broken={entry.name: broken[entry.name] for entry in launched if entry.name in broken},
         untried=[entry.name for entry in schedule.entries if entry.name not in broken | notes.thinking],
     )
@@ -129,9 +129,9 @@ def _first(pairing: Pairing, matches: int) -> Pairing:
     return replace(pairing, deals=(pairing.deals[0][: matches // (2 if pairing.duplicate else 1)],))
 
 
-async def _playing_time(site: Site, schedule: Schedule, notes: _Notes) -> float:
+async def _playing_time(referee: LocalReferee, schedule: Schedule, notes: _Notes) -> float:
     """A pairing with a slow bot takes the bots' thinking time. Quick ones are batched, so they are timed."""
-    settings, paces = schedule.settings, site.pool.paces
+    settings, paces = schedule.settings, referee.pool.paces
     rounds = _rounds_in_a_match(settings.rules.rounds_to_win)
     move = {
         name: statistics.fmean(times) / 1e6 / paces[name].parallel_turns
@@ -154,13 +154,13 @@ async def _playing_time(site: Site, schedule: Schedule, notes: _Notes) -> float:
         if any(side.name not in prompt for side in pairing.sides)
     )
     if not quick.matches:
-        return thinking / site.concurrency
+        return thinking / referee.concurrency
     each = min(settings.matches, _LONGEST_TIMED_PAIRING)
     # A short pairing is batched with its neighbours in the schedule, so the sample keeps them together.
     sample = itertools.islice(quick.pairings(), math.ceil(_TIMED_ROUNDS / rounds / each))
     began = time.monotonic()
-    timed = await _play(site, settings, (_first(pairing, each) for pairing in sample), _TIMED_SECONDS)
-    return thinking / site.concurrency + quick.matches * (time.monotonic() - began) / max(timed.matches, 1)
+    timed = await _play(referee, settings, (_first(pairing, each) for pairing in sample), _TIMED_SECONDS)
+    return thinking / referee.concurrency + quick.matches * (time.monotonic() - began) / max(timed.matches, 1)
 
 
 def _rounds_in_a_match(to_win: int) -> float:
@@ -174,9 +174,11 @@ def _rounds_in_a_match(to_win: int) -> float:
     )
 
 
-async def _play(site: Site, settings: Settings, pairings: Iterable[Pairing], seconds: float | None) -> _Notes:
+async def _play(
+    referee: LocalReferee, settings: Settings, pairings: Iterable[Pairing], seconds: float | None
+) -> _Notes:
     notes = _Notes()
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
-            await Venue(site, settings, notes).play(iter(pairings))
+            await PairingQueue(referee, settings, notes).play(iter(pairings))
     return notes

@@ -15,11 +15,11 @@ from brisca.bots import machine
 from brisca.bots.launcher import Launcher
 from brisca.bots.pool import Pool
 from brisca.bots.sandbox import Sandbox
-from brisca.bots.supervisor import Workshop
+from brisca.bots.supervisor import LaunchContext
 from brisca.config.spec import BotSpec
 from brisca.referee import service
-from brisca.referee.player import Bot
-from brisca.referee.runtime import Hall, Log
+from brisca.referee.player import Player
+from brisca.referee.runtime import Log, Runtime
 from brisca.referee.server import Listening, serving
 from brisca.referee.tokens import Keyring
 
@@ -41,28 +41,28 @@ def confined(bots: Sequence[BotSpec], hidden: Sequence[Path]) -> Iterator[Confin
 
 
 @dataclass
-class Site:
-    hall: Hall
-    keyring: Keyring[Bot]
+class LocalReferee:
+    runtime: Runtime
+    keyring: Keyring[Player]
     launcher: Launcher
     pool: Pool
     address: str
     concurrency: int
-    remotes: dict[str, Bot]
+    remotes: dict[str, Player]
     local_address: str
     """Where this machine connects with no TLS."""
 
     async def guard(self, work: Coroutine[Any, Any, Answer]) -> Answer:
         """Await `work`, unless the referee itself breaks first."""
         task = asyncio.create_task(work)
-        either: list[asyncio.Future[Any]] = [task, self.hall.broken]
+        either: list[asyncio.Future[Any]] = [task, self.runtime.broken]
         try:
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         finally:
             task.cancel()
             await asyncio.wait([task])
-        if self.hall.broken.done():
-            self.hall.broken.result()
+        if self.runtime.broken.done():
+            self.runtime.broken.result()
         return task.result()
 
     def send_everyone_home(self) -> None:
@@ -71,7 +71,7 @@ class Site:
 
 
 @contextlib.asynccontextmanager
-async def open_site(
+async def start_referee(
     *,
     log: Log,
     logs: Path,
@@ -83,30 +83,30 @@ async def open_site(
     confinement: Confinement | None = None,
     debug: str | None = None,
     services: Mapping[str, "grpc.GenericRpcHandler"] | None = None,
-) -> AsyncIterator[Site]:
+) -> AsyncIterator[LocalReferee]:
     """`tokens` are the remote bots' hashes. At the end, a bot not sent home is told to call again."""
     concurrency = concurrency or max(machine.cores() // max(math.ceil(cpus), 1), 1)
-    hall = Hall(log, concurrency)
-    keyring: Keyring[Bot] = Keyring()
-    remotes = {name: Bot(hall, name) for name in tokens}
+    runtime = Runtime(log, concurrency)
+    keyring: Keyring[Player] = Keyring()
+    remotes = {name: Player(runtime, name) for name in tokens}
     for name, token_hash in tokens.items():
         keyring.add(token_hash, remotes[name])
     plain_loopback = listening.address.startswith("127.0.0.1:") and not listening.tls_cert
     local = f"unix:{confinement.socket}" if confinement else None if plain_loopback else "127.0.0.1:0"
     handlers = {service.SERVICE: service.play_handler(keyring.holder), **(services or {})}
-    heartbeat = asyncio.create_task(hall.clock.run())
-    hall.watch(heartbeat)
+    heartbeat = asyncio.create_task(runtime.clock.run())
+    runtime.watch(heartbeat)
     try:
         async with (
             serving(listening, handlers, local=local) as (public, private),
             Launcher(logs, sandbox=confinement.sandbox if confinement else None) as launcher,
         ):
             starting = asyncio.Semaphore(min(concurrency, machine.cores()))
-            shop = Workshop(hall, launcher, keyring, private, startup, starting)
-            pool = Pool(shop, concurrency=concurrency, debug=debug)
+            context = LaunchContext(runtime, launcher, keyring, private, startup, starting)
+            pool = Pool(context, concurrency=concurrency, debug=debug)
             ended_well = False
             try:
-                yield Site(hall, keyring, launcher, pool, public, concurrency, remotes, private)
+                yield LocalReferee(runtime, keyring, launcher, pool, public, concurrency, remotes, private)
                 ended_well = True
             finally:
                 for bot in remotes.values():

@@ -10,7 +10,7 @@ from brisca.bots import program
 from brisca.bots.launcher import StartFailure
 from brisca.errors import BriscaError
 from brisca.text import count
-from brisca.tournament.local_referee import Site
+from brisca.tournament.local_referee import LocalReferee
 from brisca.tournament.schedule import Entry
 
 _TRIED_AT_ONCE = 16
@@ -26,18 +26,22 @@ class FailedToStart(BriscaError):
         super().__init__("\n".join([f"{count(len(failures), 'bot')} failed to start:", *lines, cure]))
 
 
-async def try_out(site: Site, entries: Sequence[Entry], *, folder: Path, sandboxed: bool) -> Tried:
+async def preflight(
+    referee: LocalReferee, entries: Sequence[Entry], *, folder: Path, sandboxed: bool
+) -> Tried:
     # All the builds come first: a compiler would take the cores that a bot needs to say hello in time.
-    return await start_all(site, await build_all(site, entries, folder=folder, sandboxed=sandboxed))
+    return await start_all(referee, await build_all(referee, entries, folder=folder, sandboxed=sandboxed))
 
 
-async def build_all(site: Site, entries: Sequence[Entry], *, folder: Path, sandboxed: bool) -> Tried:
-    builders = asyncio.Semaphore(site.concurrency)
+async def build_all(
+    referee: LocalReferee, entries: Sequence[Entry], *, folder: Path, sandboxed: bool
+) -> Tried:
+    builders = asyncio.Semaphore(referee.concurrency)
 
     async def build(entry: Entry) -> tuple[Entry, str | None]:
         async with builders:
             try:
-                await site.launcher.build(entry.spec)
+                await referee.launcher.build(entry.spec)
             except StartFailure as failure:
                 return entry, str(failure)
             files = await asyncio.to_thread(program.snapshot, entry.spec, [folder], read_only=sandboxed)
@@ -46,11 +50,11 @@ async def build_all(site: Site, entries: Sequence[Entry], *, folder: Path, sandb
     return dict(await asyncio.gather(*map(build, entries)))
 
 
-async def start_all(site: Site, built: Tried) -> Tried:
+async def start_all(referee: LocalReferee, built: Tried) -> Tried:
     starters = asyncio.Semaphore(_TRIED_AT_ONCE)
 
     async def start(entry: Entry) -> tuple[Entry, str | None]:
         async with starters:
-            return entry, built[entry] or await site.pool.try_out(entry)
+            return entry, built[entry] or await referee.pool.preflight(entry)
 
     return dict(await asyncio.gather(*map(start, built)))

@@ -24,7 +24,7 @@ Play = Callable[[Iterator[Pairing]], Coroutine[Any, Any, None]]
 """A way of playing deals. It reports them to the director, which is its desk."""
 
 
-class Audience(Protocol):
+class ProgressListener(Protocol):
     def committed(self, results: Sequence[Result]) -> None:
         """These are on disk."""
 
@@ -33,9 +33,9 @@ class Audience(Protocol):
     def waiting_for(self, names: Sequence[str], seconds: float) -> None: ...
 
 
-class Director:
+class Runner:
     def __init__(
-        self, store: Store, tournament: Tournament, recorder: Recorder, log: Log, audience: Audience
+        self, store: Store, tournament: Tournament, recorder: Recorder, log: Log, listener: ProgressListener
     ) -> None:
         """Use `load`: this reads the store, so it belongs on the recorder's thread."""
         self.tournament = tournament
@@ -66,7 +66,7 @@ class Director:
             self._sequencer = Sequencer(duel, self.settings.matches, store.results(tournament.id))
         self._recorder = recorder
         self._log = log
-        self._audience = audience
+        self._listener = listener
         self._names = {entrant.number: entrant.name for entrant in entrants}
         self._versions = {entrant.number: entrant.version for entrant in entrants}
         self._legs: list[Leg] = []
@@ -75,9 +75,9 @@ class Director:
         self._stopped: Stopped | None = None
 
     @classmethod
-    async def load(cls, tournament: int, recorder: Recorder, log: Log, audience: Audience) -> Self:
+    async def load(cls, tournament: int, recorder: Recorder, log: Log, listener: ProgressListener) -> Self:
         return await recorder.call(
-            lambda store: cls(store, store.tournament(tournament), recorder, log, audience)
+            lambda store: cls(store, store.tournament(tournament), recorder, log, listener)
         )
 
     def _counted(self, places: Iterator[tuple[int, int, int]]) -> Iterator[tuple[int, int, int]]:
@@ -112,14 +112,14 @@ class Director:
             self._update(entry, "program", entry.program)
 
     def waiting_for(self, names: Sequence[str], seconds: float) -> None:
-        self._audience.waiting_for(names, seconds)
+        self._listener.waiting_for(names, seconds)
 
     def _bench_changed(self, entry: Entry, reason: str | None) -> None:
         self._update(entry, "benched", reason)
         self._log.info(
             "unbenched" if reason is None else "benched", tournament=self.tournament.id, bot=entry.name
         )
-        self._audience.benched(entry.name, reason)
+        self._listener.benched(entry.name, reason)
 
     def _update(self, entry: Entry, column: EntrantColumn, value: str | dict[str, str] | None) -> None:
         self._updates.append(
@@ -156,7 +156,7 @@ class Director:
         if legs or updates:
             results = await self._recorder.call(lambda store: self._write(store, legs, updates))
             self.stored += len(results)
-            self._audience.committed(results)
+            self._listener.committed(results)
 
     def _write(self, store: Store, legs: list[Leg], updates: list[Callable[[Store], None]]) -> list[Result]:
         matches = [pack(*leg) for leg in legs]

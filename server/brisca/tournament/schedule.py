@@ -13,7 +13,7 @@ from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import FinishedMatch
-from brisca.match.settings import Fixture, Terms
+from brisca.match.settings import MatchSettings, ScheduledMatch
 
 _BLOCK = 32
 
@@ -36,7 +36,7 @@ class Place(NamedTuple):
 
     match_id: MatchId
     sides: tuple[Entry, Entry]
-    fixture: Fixture
+    scheduled: ScheduledMatch
 
 
 class Leg(NamedTuple):
@@ -78,7 +78,7 @@ class Pairing:
         first, second = sorted(entry.number for entry in self.sides)
         match_id = MatchId(self.tournament, first, second, deal, lane + 1 if self.duplicate else 0)
         sides = self.lane_sides(lane)
-        fixture = Fixture(
+        scheduled = ScheduledMatch(
             match_id=str(match_id),
             sides=(sides[0].name, sides[1].name),
             key=hmac.digest(self.secret, json.dumps([*self.label, deal]).encode(), "sha256").hex(),
@@ -86,7 +86,7 @@ class Pairing:
             leg=match_id.leg,
             key_is_reused=self.duplicate or self.shared,
         )
-        return Place(match_id, sides, fixture)
+        return Place(match_id, sides, scheduled)
 
 
 @dataclass(frozen=True)
@@ -173,9 +173,9 @@ def new_secret(seed: str | None) -> bytes:
     return secrets.token_bytes(32) if seed is None else hashlib.sha256(seed.encode()).digest()
 
 
-def terms_of(settings: Settings) -> Terms:
+def match_settings(settings: Settings) -> MatchSettings:
     clock = settings.clock
-    return Terms(
+    return MatchSettings(
         tournament=settings.name,
         rules=settings.rules.to_rules(),
         move=clock.move,

@@ -41,7 +41,7 @@ class Bench:
             self._changed(entry, None)
 
 
-class Desk(Protocol):
+class ResultSink(Protocol):
     @property
     def bench(self) -> Bench: ...
 

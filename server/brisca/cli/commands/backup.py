@@ -17,9 +17,9 @@ def command(
     Every command opens the copy. It has the results, the settings and the tokens, but no logs.
     """
     from brisca.arena.backup import back_up
-    from brisca.arena.folder import Home
+    from brisca.arena.folder import ArenaFolder
     from brisca.cli.render.columns import print_wrapped
     from brisca.text import count
 
-    tournaments, matches = back_up(Home(path), destination)
+    tournaments, matches = back_up(ArenaFolder(path), destination)
     print_wrapped(f"Copied {count(tournaments, 'tournament')} and {count(matches, 'match')} to {destination}")

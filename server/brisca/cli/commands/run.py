@@ -52,9 +52,9 @@ def command(
     listening = hosting.listening_from(listen, tls_cert, tls_key, insecure)
     options = playing.options_for(event, listening, keep_going=keep_going, debug=debug, cluster=cluster)
     if dry_run:
-        from brisca.cli.render.dry_run import dry_run as rehearse
+        from brisca.cli.render.dry_run import print_dry_run
 
-        return rehearse(event, options, out, as_json=as_json)
+        return print_dry_run(event, options, out, as_json=as_json)
     return playing.conclude(
         playing.play_new(event, options, out, cluster=cluster, web=web, show_private=show_private),
         as_json=as_json,

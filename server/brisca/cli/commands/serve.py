@@ -35,7 +35,7 @@ def command(
     import contextlib
     import shlex
 
-    from brisca.arena.folder import Home
+    from brisca.arena.folder import ArenaFolder
     from brisca.arena.metrics import Metrics
     from brisca.arena.server import serve
     from brisca.cli.playing import pages
@@ -48,7 +48,7 @@ def command(
         with contextlib.suppress(OSError):
             say(message)
 
-    home, figures = Home(directory), Metrics()
+    home, figures = ArenaFolder(directory), Metrics()
     settings = read_settings(home.settings)
     home.refuse_a_tournament()
     listening = hosting.listening_from(listen, tls_cert, tls_key, insecure, home.last_listening())
@@ -62,7 +62,7 @@ def command(
         home.make()
         stack.enter_context(home.locked())
         home.withdraw()
-        if home.furnish():
+        if home.initialise():
             say(f"The admin token is in {home.admin_token}. To register bots:")
             say(f"  brisca arena bot add --dir {shlex.quote(str(directory))} NAME...")
         with contextlib.suppress(KeyboardInterrupt):

@@ -10,16 +10,16 @@ from brisca.cli.render.progress import say
 from brisca.event_loop import run_loop
 from brisca.text import count, duration, printable
 from brisca.tournament.create import new_folder
-from brisca.tournament.dry_run import rehearse
+from brisca.tournament.dry_run import dry_run
 from brisca.tournament.event import Event
 
 
-def dry_run(event: Event, options: Mapping[str, Any], out: Path | None, *, as_json: bool) -> None:
+def print_dry_run(event: Event, options: Mapping[str, Any], out: Path | None, *, as_json: bool) -> None:
     with new_folder(out, f"{event.settings.name}-dry-run") as folder:
         for message in event.messages:
             say(message)
         say(f"Trying {count(len(event.bots), 'bot')}. No result is stored; the logs go to {folder.path}")
-        found = run_loop(rehearse(event, options, folder))
+        found = run_loop(dry_run(event, options, folder))
     if as_json:
         print(
             json.dumps(

@@ -11,7 +11,7 @@ from brisca.records.folder import Folder
 from brisca.records.packing import Result
 from brisca.referee.server import Listening
 from brisca.text import count, duration, printable
-from brisca.tournament.runner import Director
+from brisca.tournament.runner import Runner
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -30,7 +30,7 @@ class Commentary:
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._director: Director
+        self._runner: Runner
         self._bar: Progress | None = None
         self._began = self._first_result = self._next_line = 0.0
         self._matches = self._moves = 0
@@ -48,13 +48,13 @@ class Commentary:
                 f"at {self._moves / seconds:,.0f} moves a second."
             )
 
-    def announce(self, director: Director) -> None:
-        self._director = director
-        schedule = director.schedule
-        matches = "at most " * director.may_stop_early + count(schedule.matches, "match")
+    def announce(self, runner: Runner) -> None:
+        self._runner = runner
+        schedule = runner.schedule
+        matches = "at most " * runner.may_stop_early + count(schedule.matches, "match")
         size = f"{count(len(schedule.entries), 'bot')}, {matches}"
-        done = f", {director.stored:,} of them stored" if director.stored else ""
-        say(f"{director.settings.name}: {size}{done}, in {self._folder.path}")
+        done = f", {runner.stored:,} of them stored" if runner.stored else ""
+        say(f"{runner.settings.name}: {size}{done}, in {self._folder.path}")
         if building := sum(bool(entry.spec.build) for entry in schedule.entries):
             say(f"Building {count(building, 'bot')}...")
 
@@ -76,11 +76,11 @@ class Commentary:
     def begin(self) -> None:
         self._began = time.monotonic()
         self._next_line = self._began + _FIRST_ESTIMATE_SECONDS
-        if sys.stderr.isatty() and not self._director.tournament.options.get("debug"):
-            self._bar = _progress_bar(self._director)
+        if sys.stderr.isatty() and not self._runner.tournament.options.get("debug"):
+            self._bar = _progress_bar(self._runner)
 
     def committed(self, results: Sequence[Result]) -> None:
-        director = self._director
+        runner = self._runner
         if results and not self._matches:
             # Many matches are under way by the first result, so the rate is counted from then.
             self._first_result = time.monotonic()
@@ -88,15 +88,15 @@ class Commentary:
         self._matches += len(results)
         self._moves += sum(result.moves for result in results)
         if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=director.stored, description=director.score)
-        now, total = time.monotonic(), director.schedule.matches
-        if now >= self._next_line and self._moves and director.stored < total:
+            self._bar.update(self._bar.task_ids[0], completed=runner.stored, description=runner.score)
+        now, total = time.monotonic(), runner.schedule.matches
+        if now >= self._next_line and self._moves and runner.stored < total:
             self._next_line = now + (float("inf") if self._bar else _PLAIN_LINE_SECONDS)
-            left = (total - director.stored) * (now - self._first_result) / self._matches
-            bound = "at most about" if director.may_stop_early else "about"
+            left = (total - runner.stored) * (now - self._first_result) / self._matches
+            bound = "at most about" if runner.may_stop_early else "about"
             say(
-                f"{director.stored:,} of {count(total, 'match')}; "
-                f"{bound} {duration(round(left) or 1)} to go. {director.score}".strip()
+                f"{runner.stored:,} of {count(total, 'match')}; "
+                f"{bound} {duration(round(left) or 1)} to go. {runner.score}".strip()
             )
 
     def benched(self, name: str, reason: str | None) -> None:
@@ -117,7 +117,7 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[: 2 * _MOST_INVITED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _progress_bar(director: Director) -> "Progress":
+def _progress_bar(runner: Runner) -> "Progress":
     from rich import progress
     from rich.console import Console
 
@@ -133,6 +133,6 @@ def _progress_bar(director: Director) -> "Progress":
         transient=True,
         redirect_stdout=False,
     )
-    bar.add_task("", total=director.schedule.matches, completed=director.stored)
+    bar.add_task("", total=runner.schedule.matches, completed=runner.stored)
     bar.start()
     return bar

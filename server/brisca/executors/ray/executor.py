@@ -31,8 +31,8 @@ from brisca.records.folder import Folder
 from brisca.referee.runtime import Log
 from brisca.text import count
 from brisca.tournament.pairing_progress import Halves
-from brisca.tournament.runner import Director
-from brisca.tournament.schedule import Entry, Leg, Pairing, terms_of
+from brisca.tournament.runner import Runner
+from brisca.tournament.schedule import Entry, Leg, Pairing, match_settings
 
 Answer = TypeVar("Answer")
 
@@ -51,14 +51,14 @@ async def coordinate(
     cluster: Cluster,
     say: Callable[[str], None],
     folder: Folder,
-    director: Director,
+    runner: Runner,
     log: Log,
     secret_files: Sequence[Path],
 ) -> AsyncIterator["Coordinator"]:
     whose = f"{socket.gethostname()} {real(folder.path)}".encode(errors="surrogatepass")
-    key = hashlib.sha256(director.schedule.secret + whose).hexdigest()
+    key = hashlib.sha256(runner.schedule.secret + whose).hexdigest()
     try:
-        yield Coordinator(cluster, say, folder, director, log, secret_files, key)
+        yield Coordinator(cluster, say, folder, runner, log, secret_files, key)
     finally:
         await asyncio.to_thread(cluster.take_leave, tasks.clear, key)
 
@@ -69,7 +69,7 @@ class Coordinator:
         cluster: Cluster,
         say: Callable[[str], None],
         folder: Folder,
-        director: Director,
+        runner: Runner,
         log: Log,
         secret_files: Sequence[Path],
         key: str,
@@ -77,12 +77,12 @@ class Coordinator:
         self._cluster = cluster
         self._say = say
         self._folder = folder
-        self._director = director
+        self._runner = runner
         self._log = log
-        self._settings = settings = director.settings
+        self._settings = settings = runner.settings
         self._hidden = set(map(real, secret_files))
         if settings.sandbox:
-            self._hidden.update(*(belongings(entry.spec) for entry in director.schedule.entries))
+            self._hidden.update(*(belongings(entry.spec) for entry in runner.schedule.entries))
         self._job = tasks.Job(__version__, settings, key, secrets.token_hex(4), tuple(self._hidden))
         self._nodes = cluster.nodes()
         self._roots: dict[int, tuple[str, ...]] = {}
@@ -90,19 +90,19 @@ class Coordinator:
         self._timings = Timings()
         self._pinned: set[str] = set()
         self._flying: dict[asyncio.Task[Report], Pairing] = {}
-        self._halves = Halves(director)
+        self._halves = Halves(runner)
         self._stranded = False
         self._trials = asyncio.Semaphore(_MOST_TRIALS)
         self._writing = asyncio.Lock()
 
-    async def try_out(self, entries: Sequence[Entry]) -> dict[Entry, str | None]:
+    async def preflight(self, entries: Sequence[Entry]) -> dict[Entry, str | None]:
         """On every node, so that one which lacks a toolchain is found before it can cost a bot a match."""
         cpus = sum(node.cpus for node in self._nodes)
         self._say(f"Trying the bots on {count(len(self._nodes), 'node')}, with {count(int(cpus), 'CPU')}...")
         tried = dict([await asyncio.to_thread(self._send, entry) for entry in entries])
         # All the builds come first: a compiler would take the cores that a bot needs to say hello in time.
         building = [entry for entry in tried if entry.spec.build or has_own_python(entry.spec)]
-        for task, chosen in ((tasks.build, building), (tasks.try_out, list(tried))):
+        for task, chosen in ((tasks.build, building), (tasks.preflight, list(tried))):
             sound = [entry for entry in chosen if not tried[entry]]
             tried.update(zip(sound, await _all(self._try(task, entry) for entry in sound), strict=True))
         return tried
@@ -159,8 +159,8 @@ class Coordinator:
             await asyncio.to_thread(append)
 
     async def play(self, pairings: Iterator[Pairing]) -> None:
-        director, flying = self._director, self._flying
-        slicer = Slicer(pairings, director.schedule.matches - director.stored, director.bench, self._timings)
+        runner, flying = self._runner, self._flying
+        slicer = Slicer(pairings, runner.schedule.matches - runner.stored, runner.bench, self._timings)
         next_census = 0.0
         try:
             while self._launch(slicer):
@@ -184,7 +184,7 @@ class Coordinator:
         most = self._settings.concurrency or float("inf")
         asked = sum(_need(*part.sides).cpus for part in self._flying.values())
         while asked <= _AHEAD * cpus and len(self._flying) < most:
-            if self._director.behind:
+            if self._runner.behind:
                 return True
             part = slicer.take(min(cpus, most), to_wait=0 < cpus <= asked)
             if part is None:
@@ -203,7 +203,7 @@ class Coordinator:
             await self._keep(report)
             raise BriscaError(f"Node {report.node} cannot run a bot that others can. {report.failure}")
         legs = report.legs
-        report.tell(self._director, part.sides)
+        report.tell(self._runner, part.sides)
         for leg in legs:
             self._halves.add(leg)
         self._pinned |= report.pinned
@@ -229,14 +229,14 @@ class Coordinator:
         self._stranded = bool(unmet)
 
     async def _give_away(self, pairing: Pairing) -> None:
-        director, terms = self._director, terms_of(self._settings)
+        runner, settings = self._runner, match_settings(self._settings)
         for deal in (deal for deals in pairing.deals for deal in deals):
             for lane in pairing.lanes if pairing.duplicate else ((deal - 1) % 2,):
-                match_id, (first, second), fixture = pairing.place(deal, lane)
-                present = (first not in director.bench, second not in director.bench)
-                match = walkover(terms, fixture, present)
+                match_id, (first, second), scheduled = pairing.place(deal, lane)
+                present = (first not in runner.bench, second not in runner.bench)
+                match = walkover(settings, scheduled, present)
                 self._halves.add(Leg(match_id, (first.number, second.number), match))
-            while director.behind:
+            while runner.behind:
                 await asyncio.sleep(_REVIEW_SECONDS / 10)
 
 

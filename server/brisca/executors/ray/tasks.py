@@ -26,8 +26,8 @@ from brisca.executors.ray.needs import node_name
 from brisca.executors.report import Report, Reporter
 from brisca.executors.slicer import Slice
 from brisca.referee.server import Listening
-from brisca.tournament.local_referee import Site, confined, open_site
-from brisca.tournament.pairing_queue import Venue
+from brisca.tournament.local_referee import LocalReferee, confined, start_referee
+from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.schedule import Entry
 
 _LINGER_SECONDS = 3.0
@@ -65,8 +65,8 @@ def build(order: Order, *archives: Any) -> Report:
     return _perform(order, archives, Task.build)
 
 
-def try_out(order: Order, *archives: Any) -> Report:
-    return _perform(order, archives, Task.try_out)
+def preflight(order: Order, *archives: Any) -> Report:
+    return _perform(order, archives, Task.preflight)
 
 
 def play(part: Slice, pinned: set[str], order: Order, *archives: Any) -> Report:
@@ -140,14 +140,14 @@ class Task:
         self._gpus = gpus
         self._report = report
         self._reporter = Reporter(report, job.settings.faults.bench_after)
-        self._site: Site
+        self._referee: LocalReferee
 
     async def do(self, work: Callable[["Task"], Coroutine[Any, Any, None]]) -> None:
         with tempfile.TemporaryDirectory(dir=self._depot.folder) as scratch:
             logs = Path(scratch, "logs")
-            async with self._open_site(logs) as self._site:
+            async with self._start_referee(logs) as self._referee:
                 try:
-                    await self._site.guard(work(self))
+                    await self._referee.guard(work(self))
                 except StartFailure as failure:
                     self._report.failure = str(failure)
             self._report.logs = {file.name: _end_of(file) for file in logs.glob("*.log")}
@@ -156,12 +156,12 @@ class Task:
         await asyncio.sleep(max(trouble + _LINGER_SECONDS - time.monotonic(), 0))
 
     @contextlib.asynccontextmanager
-    async def _open_site(self, logs: Path) -> AsyncIterator[Site]:
+    async def _start_referee(self, logs: Path) -> AsyncIterator[LocalReferee]:
         settings = self._job.settings
         bots = [self._depot.local(delivery).spec for delivery in self._deliveries]
         hidden = [*self._job.hidden, self._depot.folder]
         with confined(bots, hidden) if settings.sandbox else contextlib.nullcontext() as confinement:
-            async with open_site(
+            async with start_referee(
                 log=self._reporter,
                 logs=logs,
                 listening=Listening(),
@@ -169,12 +169,12 @@ class Task:
                 concurrency=1,
                 startup=settings.clock.startup,
                 confinement=confinement,
-            ) as site:
-                yield site
+            ) as referee:
+                yield referee
 
     async def _install(self, side: int) -> Entry:
         entry = await self._depot.install(
-            self._deliveries[side], self._site.launcher, sandboxed=self._job.settings.sandbox
+            self._deliveries[side], self._referee.launcher, sandboxed=self._job.settings.sandbox
         )
         if not self._gpus:
             return entry
@@ -182,31 +182,33 @@ class Task:
         return replace(entry, spec=replace(entry.spec, env=entry.spec.env | devices))
 
     async def _start(self, entry: Entry) -> None:
-        if failure := await self._site.pool.try_out(entry):
+        if failure := await self._referee.pool.preflight(entry):
             raise StartFailure(failure)
         self._depot.proof(entry).touch()
 
     async def build(self) -> None:
         await self._install(0)
 
-    async def try_out(self) -> None:
+    async def preflight(self) -> None:
         entry = await self._install(0)
         began = time.monotonic()
         await self._start(entry)
         self._report.seconds = time.monotonic() - began
 
     async def play(self, part: Slice, pinned: set[str]) -> None:
-        paces = self._site.pool.paces
+        paces = self._referee.pool.paces
         for name in pinned:
             paces[name].pinned = True
         pairing = replace(part.pairing, sides=(await self._ready(0), await self._ready(1)))
-        venue = Venue(self._site, self._job.settings.model_copy(update={"concurrency": 1}), self._reporter)
+        queue = PairingQueue(
+            self._referee, self._job.settings.model_copy(update={"concurrency": 1}), self._reporter
+        )
         began = time.monotonic()
-        playing = asyncio.create_task(venue.play(iter([pairing])))
+        playing = asyncio.create_task(queue.play(iter([pairing])))
         try:
             # Calling off what overruns would let a bot have a lost match played again, by being slow in it.
             await asyncio.wait([playing], timeout=part.seconds)
-            venue.wind_down()
+            queue.wind_down()
             await playing
         finally:
             playing.cancel()
