@@ -1,47 +1,76 @@
-"""The event loop of a command that keeps clocks."""
+"""The event loop on which referees run. It has its own thread, so it works beside a notebook's loop."""
 
 import asyncio
+import atexit
 import contextlib
+import functools
 import gc
+import importlib.util
 import signal
-from collections.abc import Callable, Coroutine
+import threading
+from collections.abc import Coroutine, Iterator, Sequence
 from typing import Any, TypeVar
 
 Answer = TypeVar("Answer")
 
-_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+_POLL_SECONDS = 0.1
+_STOP_SECONDS = 30
 
 
-def run_loop(main: Coroutine[Any, Any, Answer]) -> Answer:
-    """Run `main`. A signal to stop cancels it, once, and then raises KeyboardInterrupt."""
-    # What is loaded by now lives for good, and moves make garbage that counting frees: spare both the scans.
-    gc.freeze()
+def run_loop(
+    work: Coroutine[Any, Any, Answer], signals: Sequence[str] = ("SIGINT", "SIGTERM", "SIGHUP")
+) -> Answer:
+    """Wait for `work`. One of `signals` cancels it, and raises KeyboardInterrupt once it has tidied up."""
+    over = threading.Event()
+
+    async def start() -> asyncio.Task[Answer]:
+        task = asyncio.create_task(work)
+        task.add_done_callback(lambda _: over.set())
+        return task
+
+    # Moves make garbage that reference counting frees, so frequent scans for cycles would be wasted.
+    thresholds = gc.get_threshold()
     gc.set_threshold(50_000)
-    with asyncio.Runner(loop_factory=loop_factory()) as runner:
+    with _interrupted_by(signals):
+        starting = asyncio.run_coroutine_threadsafe(start(), _loop())
         try:
-            return runner.run(_until_signal(main))
-        except asyncio.CancelledError:
-            raise KeyboardInterrupt from None
+            while not over.wait(
+                _POLL_SECONDS
+            ):  # A signal that another thread takes is seen only between waits.
+                pass
+        except BaseException:
+            _loop().call_soon_threadsafe(starting.result().cancel)
+            over.wait(_STOP_SECONDS)
+            raise
+        finally:
+            gc.set_threshold(*thresholds)
+    return starting.result().result()
 
 
-def loop_factory() -> Callable[[], asyncio.AbstractEventLoop] | None:
-    try:
-        import uvloop
-    except ImportError:
-        return None
-    return uvloop.new_event_loop
+@functools.cache
+def _loop() -> asyncio.AbstractEventLoop:
+    """One for the life of the process, since gRPC keeps hold of each loop that it has been used on."""
+    maker = importlib.import_module("uvloop") if importlib.util.find_spec("uvloop") else asyncio
+    loop: asyncio.AbstractEventLoop = maker.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, name="referee", daemon=True)
+    thread.start()
+    atexit.register(thread.join, _STOP_SECONDS)
+    atexit.register(loop.call_soon_threadsafe, loop.stop)
+    return loop
 
 
-async def _until_signal(main: Coroutine[Any, Any, Answer]) -> Answer:
-    task = asyncio.ensure_future(main)
+@contextlib.contextmanager
+def _interrupted_by(names: Sequence[str]) -> Iterator[None]:
+    """Only the first signal counts, so that a second Ctrl-C does not cut the tidying short."""
+    first = threading.Lock()
 
-    def stop() -> None:
-        if not task.cancelling():
-            task.cancel()
+    def interrupt(*_: object) -> None:
+        if first.acquire(blocking=False):
+            raise KeyboardInterrupt
 
-    for number in (getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)):
-        # `nohup` asks for SIGHUP to be ignored. Windows has no handlers, and the runner takes Ctrl-C there.
-        if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:
-            with contextlib.suppress(NotImplementedError):
-                asyncio.get_running_loop().add_signal_handler(number, stop)
-    return await task
+    with contextlib.ExitStack() as afterwards:
+        for number in (each for each in signal.Signals if each.name in names):
+            under_nohup = number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
+            if threading.current_thread() is threading.main_thread() and not under_nohup:
+                afterwards.callback(signal.signal, number, signal.signal(number, interrupt) or signal.SIG_DFL)
+        yield

@@ -1,6 +1,9 @@
 """Text for people."""
 
+import sys
 import unicodedata
+from collections.abc import Sequence
+from datetime import UTC, datetime
 
 _BIDI_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
@@ -31,6 +34,14 @@ def duration(seconds: float) -> str:
     return f"{seconds / 86_400:.1f} days"
 
 
+def utc(seconds: float, timespec: str = "seconds") -> str:
+    """
+    >>> utc(86400.25), utc(86400.25, "milliseconds")
+    ('1970-01-02 00:00:00 UTC', '1970-01-02 00:00:00.250 UTC')
+    """
+    return datetime.fromtimestamp(seconds, UTC).isoformat(" ", timespec).replace("+00:00", " UTC")
+
+
 def count(number: int, noun: str) -> str:
     """
     >>> count(1, "match"), count(2000, "match"), count(3, "bot"), count(2, "crash")
@@ -39,3 +50,16 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + (
         "" if number == 1 else "es" if noun.endswith(("ch", "sh", "s", "x")) else "s"
     )
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """
+    >>> listed("ab", 2), listed("abcde", 2)
+    ('a, b', 'a, b and 3 more')
+    """
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def say(message: str) -> None:
+    """Print a line for the user on standard error, which leaves standard output to the results."""
+    print(printable(message, keep="\n"), file=sys.stderr, flush=True)

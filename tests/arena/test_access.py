@@ -7,11 +7,9 @@ import pytest
 
 from brisca.arena.authorisation import CALLS_FOR_A_BOT, SERVICE
 from brisca.client.channel import Endpoint
-from brisca.config.settings import Settings
-from brisca.config.spec import BotSpec
 from brisca.records.folder import Folder
 from brisca.rules import commitment
-from brisca.tournament.schedule import Entry, Schedule
+from brisca.tournament.schedule import Schedule
 from brisca.wire.json import to_line
 from tests.arena.support import ADMIN, PATIENT, Player, always, refused
 from tests.e2e.support import wait_for
@@ -86,16 +84,16 @@ def deal_keys(arena, tournament):
     folder = Folder(arena.folder)
     with folder.open() as store:
         [(secret, epoch)] = store.query("SELECT secret, epoch FROM tournaments WHERE id = ?", (tournament,))
-        entries = [Entry(one.number, BotSpec.from_json(one.spec)) for one in store.entrants(int(tournament))]
-        settings = Settings.model_validate(store.tournament(tournament).settings)
+        entries = store.entrants(int(tournament))
+        settings = store.tournament(tournament).settings
     places = [
-        pairing.place(deal, lane)
+        pairing.scheduled(deal, lane)
         for pairing in Schedule(int(tournament), settings, entries, secret, epoch, {}).pairings()
         for lane in (0, 1)
         for deals in pairing.lane_deals(lane)
         for deal in deals
     ]
-    return secret, {place.fixture.match_id: place.fixture.key for place in places}
+    return secret, {place.match_id: place.key for place in places}
 
 
 def test_nothing_shows_the_cards_or_key_of_a_deal_that_is_being_played(arena):

@@ -53,7 +53,7 @@ def coordinate_instant_nodes():
         recorded = [pickle.dumps(leg.match) for leg in tasks.sample.legs]
 
         def leg(deal, lane):
-            match_id, sides, _ = pairing.place(deal, lane)
+            match_id, sides = pairing.match_id(deal, lane), pairing.lane_sides(lane)
             match = pickle.loads(recorded[(2 * deal + lane) % len(recorded)])
             return tasks.sample.legs[0]._make((match_id, tuple(side.number for side in sides), match))
 

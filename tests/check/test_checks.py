@@ -8,8 +8,8 @@ import pytest
 from brisca.check.checks import CHECKS
 from brisca.check.session import check_bot
 from brisca.config.naming import parse_bot
+from brisca.config.options import Listening
 from brisca.config.settings import settings_from
-from brisca.referee.server import Listening
 
 BOT = shlex.quote(str(Path(__file__).with_name("flawed_bot.py")))
 slow = pytest.mark.slow

@@ -3,16 +3,21 @@
 import pytest
 
 from brisca.check import scenes
-from brisca.rules import ActionKind
+from brisca.rules import ActionKind, Match, view_of
+from brisca.wire.game import action_from_message
+from brisca.wire.turns import turn_to_message
 
 
 def turns(scene, choice):
-    table = scenes.Table(scene, "match", "bot", None, [])
-    seen = []
-    while table.moves < scene.least:
-        seen.append(table.turn())
-        actions = table.match.round.legal_actions()
-        table.move(actions[choice % len(actions)])
+    match, seen = Match(scene.rules, scene.key), []
+    while len(seen) < scene.least:
+        turn = turn_to_message(view_of(match, match.round.to_move), "match", 0)
+        if match.round.to_move % 2 == scene.side:
+            seen.append(turn)
+            action = turn.legal_actions[choice % len(turn.legal_actions)]
+        else:
+            action = scenes.partners_choice(turn.legal_actions)
+        match.apply(action_from_message(action))
     return seen
 
 

@@ -16,12 +16,12 @@ EVERY_FLAG = (
 )
 
 
-def call(line, decorator=with_settings):
+def call(line, **choice):
     def command(bot: str, *, overrides, out: str = "runs"):
         return bot, out, overrides
 
     app = typer.Typer()
-    app.command()(decorator(command))
+    app.command()(with_settings(**choice)(command))
     return app(line.split(), standalone_mode=False)
 
 
@@ -49,9 +49,9 @@ def test_an_error_names_the_flag(flags, message):
 
 @pytest.mark.parametrize("choice", [{"without": ["--exchange"]}, {"only": ["--matches"]}])
 def test_a_command_can_leave_flags_out(choice):
-    assert call("ana --matches 2", with_settings(**choice))[2] == {"matches": 2}
+    assert call("ana --matches 2", **choice)[2] == {"matches": 2}
     with pytest.raises(Exception, match="No such option"):
-        call("ana --no-exchange", with_settings(**choice))
+        call("ana --no-exchange", **choice)
 
 
 def test_the_flags_load_nothing_heavy():

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from brisca.config.settings import Settings
-from brisca.config.spec import BotSpec
+from brisca.config.spec import BotSpec, Entrant
 from brisca.executors.slicer import MOST_MATCHES, Slicer
 from brisca.executors.timings import Timings
-from brisca.tournament.schedule import Entry, Leg, Schedule
-from brisca.tournament.sink import Bench
+from brisca.tournament.bench import Bench
+from brisca.tournament.schedule import Leg, Schedule
 from brisca.v1 import match_pb2
 
 START_UP = 0.75
@@ -20,7 +20,7 @@ class Cutting:
     """A slicer for bots that cost these seconds a match each."""
 
     def __init__(self, costs, matches, benched=(), **settings):
-        entries = [Entry(number, BotSpec(f"bot{number}", "house")) for number in range(len(costs))]
+        entries = [Entrant(number, BotSpec(f"bot{number}", "house")) for number in range(len(costs))]
         schedule = Schedule(1, Settings(matches=matches, **settings), entries, b"secret", 0, {})
         bench = Bench(5, dict.fromkeys(benched, "gone"), lambda *_: None)
         self.costs, self.now, self.timings = costs, 0.0, Timings()

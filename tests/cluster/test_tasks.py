@@ -13,19 +13,20 @@ import pytest
 from brisca import __version__
 from brisca.config.naming import parse_bot
 from brisca.config.settings import settings_from
+from brisca.config.spec import Entrant
 from brisca.executors.ray import parcel
 from brisca.executors.ray.depot import Delivery, Depot
 from brisca.executors.ray.tasks import Job, Task
 from brisca.executors.report import Report
 from brisca.executors.slicer import Slice
-from brisca.tournament.schedule import Entry, Schedule
+from brisca.tournament.schedule import Schedule
 
 pytestmark = pytest.mark.slow
 
 BOTS = Path(__file__).parents[1] / "bots"
 CANCELLED = """
 import _thread, asyncio, signal
-from brisca.executors.ray.tasks import run_interruptibly
+from brisca.event_loop import run_loop
 
 async def work():
     try:
@@ -36,7 +37,7 @@ async def work():
         print("tidied")
 
 signal.signal(signal.SIGINT, signal.SIG_IGN)
-run_interruptibly(work())
+run_loop(work(), ["SIGINT"])
 """
 
 
@@ -47,7 +48,7 @@ def depot(tmp_path):
 
 async def play(depot, bots, matches=2, pinned=(), seconds=None, lanes=(0, 1)):
     settings = settings_from({"matches": matches, "rules": {"rounds_to_win": 1}, "clock": {"move": "60s"}})
-    entries = [Entry(number, parse_bot(bot)) for number, bot in enumerate(bots)]
+    entries = [Entrant(number, parse_bot(bot)) for number, bot in enumerate(bots)]
     pairing = next(Schedule(1, settings, entries, b"secret", 0, {}).pairings())
     deliveries = []
     for entry in pairing.sides:

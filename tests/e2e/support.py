@@ -14,7 +14,7 @@ def brisca(*arguments, status=0, ulimit="", **options):
     limited = ["sh", "-c", f'ulimit {ulimit} && exec "$@"', "sh"] if ulimit else []
     done = subprocess.run([*limited, BRISCA, *map(str, arguments)], capture_output=True, text=True, **options)
     assert status in (done.returncode, None), done.stderr
-    assert "Traceback" not in done.stderr or status == 0, done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     return done
 
 

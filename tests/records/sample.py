@@ -7,12 +7,17 @@ from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
 
+from brisca.config.naming import derived_name
+from brisca.config.options import Options
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import FinishedMatch, Scoresheet, walkover
-from brisca.match.settings import ScheduledMatch, MatchSettings, cheapest_play
+from brisca.match.settings import MatchSettings, ScheduledMatch, cheapest_play
 from brisca.records import database
 from brisca.records.folder import Folder
 from brisca.records.packing import PackedMatch, pack
+from brisca.records.search import find_matches
 from brisca.records.store import Store
 from brisca.rules import Match, Rules, beats
 from brisca.v1 import match_pb2
@@ -49,7 +54,7 @@ def make_folder(
     if not folder.database.exists():
         database.create(folder.database)
     settings = {
-        "name": name,
+        "name": derived_name(name),
         "schedule": "gauntlet" if references else "round-robin",
         "matches": matches,
         "deals": "duplicate" if duplicate else "independent",
@@ -58,14 +63,16 @@ def make_folder(
         "faults": {"strikes": strikes},
     }
     with Store(folder.database, write=True) as store, store.transaction():
-        tournament = store.add_tournament(settings, options or {}, seed.encode())
+        specs = [BotSpec(bot, "command", reference=bot in references) for bot in bots]
+        tournament = store.add_tournament(
+            Settings(**settings), Options(**options or {}), seed.encode(), specs
+        )
         for number, bot in enumerate(bots, 1):
-            store.add_entrant(tournament, {"name": bot, "reference": bot in references, "run": "remote"})
             store.update_entrant(tournament, number, "version", version)
             if bot in absent:
                 store.update_entrant(tournament, number, "benched", "it never said hello")
         kept = 0
-        for deal in scheduled_deals(store, tournament, faulty=faulty, note=note, seed=seed):
+        for deal in scheduled_deals(store, tournament, faulty=faulty, note=note, seed=seed, name=name):
             if stored is not None and kept >= stored:
                 break
             store.add_matches(deal)
@@ -73,13 +80,15 @@ def make_folder(
     return folder
 
 
-def scheduled_deals(store: Store, tournament: int = 1, *, faulty=None, note="", seed="sample"):
+def scheduled_deals(store: Store, tournament: int = 1, *, faulty=None, note="", seed="sample", name=None):
     """Each deal of the schedule that is not stored yet, played, as a list of its packed matches."""
-    settings = store.tournament(tournament).settings
+    settings = store.tournament(tournament).settings.model_dump()
     entrants = store.entrants(tournament)
-    terms = MatchSettings(settings["name"], Rules(**settings["rules"]), strikes=settings["faults"]["strikes"])
+    terms = MatchSettings(
+        name or settings["name"], Rules(**settings["rules"]), strikes=settings["faults"]["strikes"]
+    )
     duplicate = settings["deals"] == "duplicate"
-    done = {result.match_id[:4] for result in store.results(tournament)}
+    done = {result.match_id[:4] for result in find_matches(store, tournament)}
     for deal in range(1, settings["matches"] // (1 + duplicate) + 1):
         for first, second in combinations(entrants, 2):
             place = (tournament, first.number, second.number, deal)
@@ -180,7 +189,7 @@ def make_big_folder(
                 "SELECT data FROM matches JOIN replays ON match = id ORDER BY first, second, deal, leg"
             )
         ]
-        played = list(zip(store.results(1), replays, strict=True))
+        played = list(zip(find_matches(store, 1), replays, strict=True))
         store.add_matches(
             PackedMatch(result._replace(deal=result.deal + shift), replay)
             for shift in range(originals, deals, originals)

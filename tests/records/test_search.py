@@ -19,7 +19,7 @@ def store(tmp_path_factory):
 def test_a_search_finds_what_a_walk_through_the_results_does(store, bot, lost, faults):
     expected = [
         result
-        for result in store.results(1)
+        for result in find_matches(store, 1)
         if any(
             bot in (None, entrant) and (not lost or result.winning_side == 1 - side) and (not faults or made)
             for side, (entrant, made) in enumerate(
@@ -35,6 +35,6 @@ def test_a_search_finds_what_a_walk_through_the_results_does(store, bot, lost, f
 
 
 def test_an_opponent_narrows_a_search_to_one_pairing(store):
-    pairing = [result for result in store.results(1) if (result.first, result.second) == (1, 3)]
+    pairing = [result for result in find_matches(store, 1) if (result.first, result.second) == (1, 3)]
     assert list(find_matches(store, 1, bot=3, opponent=1)) == pairing
     assert count_matches(store, 1, bot=1, opponent=3, lost=True) == sum(one.winner == 3 for one in pairing)

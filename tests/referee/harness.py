@@ -3,7 +3,7 @@
 import asyncio
 import functools
 
-from brisca.match.settings import ScheduledMatch, MatchSettings
+from brisca.match.settings import MatchSettings, ScheduledMatch
 from brisca.referee.clock import BEAT, RefereeClock
 from brisca.referee.live_match import LiveMatch
 from brisca.referee.player import Player

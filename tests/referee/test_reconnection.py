@@ -93,7 +93,7 @@ def test_a_launched_bot_that_dies_as_its_clock_runs_out_has_crashed():
     bench.start(ana)
     ana.cut()
     bench.wait(0.5)
-    ana.bot.crashed("exited with status 1")
+    ana.bot.process_ended("exited with status 1")
     assert [fault.kind for fault in bench.faults] == [match_pb2.FAULT_KIND_CRASH]
 
 

@@ -85,7 +85,7 @@ def test_a_crash_during_a_batch_is_free_and_the_next_costs_one_match():
     bench.widen(ana, 8)
     for faults in (0, 1):
         bench.wait(0.5)
-        ana.bot.crashed("exited with status 3")
+        ana.bot.process_ended("exited with status 3")
         bench.wait(3)
         assert len(bench.faults) == faults
         ana = Wire(bench, ana.bot, matches_at_once=8)
@@ -164,5 +164,5 @@ def test_one_answer_out_of_character_changes_no_verdict_on_speed():
     verdicts = []
     for seconds in (0.05, 0.003, 0.05, 0.05, 0.003, 0.05):
         bench.exchange(ana, seconds)
-        verdicts.append(ana.connection.bot.pace.slow)
+        verdicts.append(ana.connection.player.pace.slow)
     assert verdicts == [False, False, False, True, True, True]

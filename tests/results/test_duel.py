@@ -2,13 +2,14 @@ import json
 
 import pytest
 
+from brisca.config.options import DuelOptions
 from brisca.results.duel import Duel, estimate, pair_number
 from brisca.v1.match_pb2 import MATCH_ENDING_FORFEIT, MATCH_ENDING_VOID, MATCH_ENDING_WALKOVER
 from tests.results.rows import result
 
 
 def duel_at(pairs, sprt=None):
-    duel = Duel("new", "old", {"sprt": sprt, "alpha": 0.05, "beta": 0.05})
+    duel = Duel("new", "old", DuelOptions(sprt))
     duel.pairs = pairs
     return duel
 

@@ -5,12 +5,13 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from brisca.config.options import DuelOptions
 from brisca.records.disqualification import disqualify
 from brisca.records.folder import Folder
-from brisca.records.search import find_replays
+from brisca.records.search import find_matches, find_replays
 from brisca.results import tally as tally_module
 from brisca.results.duel import Duel
-from brisca.results.league import league_table
+from brisca.results.league import LeagueResults, league_table
 from brisca.results.summary import summarise, summary_of
 from brisca.results.tally import Tally
 from brisca.rules import Rules
@@ -182,11 +183,11 @@ def test_a_stored_duel_scores_as_the_live_one_did(tmp_path, duplicate):
     folder = make_folder(
         tmp_path, ["new", "old"], matches=40, rules=SHORT, duplicate=duplicate, options=options
     )
-    fed = Duel("new", "old", DUEL["duel"])
+    fed = Duel("new", "old", DuelOptions(**DUEL["duel"]))
     with folder.open(write=True) as store:
         with store.transaction() as db:
             db.execute(f"UPDATE matches SET ending = {match_pb2.MATCH_ENDING_WALKOVER} WHERE id = 7")
-        results = list(store.results(1))
+        results = list(find_matches(store, 1))
     for pair in zip(results[::2], results[1::2], strict=True):
         fed.add(pair)
     found = summary(folder).to_json()
@@ -202,7 +203,7 @@ def test_the_league_joins_a_bots_tournaments_by_name(tmp_path):
     with folder.open() as store:
         for tally in tallies:
             tally.update(store)
-    table = league_table(tallies)
+    table = league_table(map(LeagueResults, tallies))
     assert [(row.rank, row.bot, row.tournaments, row.played, row.provisional) for row in table] == [
         (1, "bo", 2, 120, False),
         (2, "ana", 1, 60, True),
@@ -223,7 +224,9 @@ def test_many_matches_against_few_of_the_field_leave_a_bot_provisional(tmp_path)
     with folder.open() as store:
         for tally in tallies:
             tally.update(store)
-    assert [(row.bot, row.played) for row in league_table(tallies) if row.provisional] == [("di", 4)]
+    assert [
+        (row.bot, row.played) for row in league_table(map(LeagueResults, tallies)) if row.provisional
+    ] == [("di", 4)]
 
 
 @pytest.mark.parametrize("ending", [match_pb2.MATCH_ENDING_FORFEIT, match_pb2.MATCH_ENDING_WALKOVER])

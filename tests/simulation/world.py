@@ -13,6 +13,7 @@ from brisca.bots.machine import Shortage
 from brisca.bots.pool import Pool
 from brisca.bots.supervisor import LaunchContext
 from brisca.config.arena_settings import ArenaSettings
+from brisca.config.options import Options
 from brisca.config.spec import BotSpec
 from brisca.records import database
 from brisca.records.store import Store
@@ -20,11 +21,14 @@ from brisca.referee.player import Player
 from brisca.referee.runtime import Runtime
 from brisca.referee.service import SERVICE, play_handler
 from brisca.referee.tokens import Keyring, token_hash
-from brisca.tournament.create import enter
+from brisca.tasks import alongside
+from brisca.tournament.dispatcher import Dispatcher
 from brisca.tournament.event import plan_event
+from brisca.tournament.listener import ProgressListener
 from brisca.tournament.local_referee import LocalReferee
 from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.runner import Runner
+from brisca.tournament.schedule import new_secret
 from tests.simulation.bots import Copy, Crash, Link, Script, live_remotely
 from tests.simulation.wound_time import WoundClock
 
@@ -73,6 +77,9 @@ class Process:
     def tail(self, lines=20):
         return ""
 
+    def with_output(self, what, lines=20):
+        return what
+
     def kill(self):
         self._task.cancel()
 
@@ -82,7 +89,7 @@ class Process:
 
 
 class World(contextlib.AsyncExitStack):
-    """It is the referee's launcher, its log, its recorder and its audience."""
+    """It is the referee's launcher, its log and its recorder."""
 
     def __init__(self, folder, scripts, seed, *, concurrency=4, shortages=0.0):
         """`shortages` is the chance that a start finds the machine out of file descriptors."""
@@ -133,21 +140,14 @@ class World(contextlib.AsyncExitStack):
         await asyncio.sleep(0.002)
         return answer
 
-    def committed(self, results):
-        pass
-
-    def benched(self, name, reason):
-        pass
-
-    def waiting_for(self, names, seconds):
-        pass
-
     def specs(self, names):
         return [BotSpec(name, "remote" if self.scripts[name].remote else "command") for name in names]
 
     def enter(self, settings, names, **options):
         event = plan_event(settings, self.specs(names))
-        return enter(self.store, event.settings, event.bots, options)
+        return self.store.add_tournament(
+            event.settings, Options(**options), new_secret(settings.seed), event.bots
+        )
 
     @contextlib.asynccontextmanager
     async def referee(self):
@@ -161,7 +161,9 @@ class World(contextlib.AsyncExitStack):
         context = LaunchContext(runtime, self, keyring, "", STARTUP, asyncio.Semaphore(self._concurrency))
         pool = Pool(context, concurrency=self._concurrency)
         try:
-            yield LocalReferee(runtime, keyring, self, pool, "", self._concurrency, remotes, "")
+            dispatcher = Dispatcher(runtime, pool, remotes, self._concurrency)
+            async with alongside(runtime.broken):
+                yield LocalReferee(runtime, keyring, self, pool, dispatcher, remotes, "", "")
         finally:
             self._play = None
             for link in self._links:
@@ -176,8 +178,8 @@ class World(contextlib.AsyncExitStack):
         """As `brisca run` and `brisca resume` do."""
         async with self.referee() as referee:
             await asyncio.sleep(after)
-            runner = await Runner.load(tournament, self, self, self)
-            await referee.guard(runner.run(PairingQueue(referee, runner.settings, runner).play))
+            runner = await Runner.load(tournament, self, self, ProgressListener())
+            await runner.run(PairingQueue(referee.dispatcher, runner.settings, runner).play)
 
     @contextlib.asynccontextmanager
     async def arena(self):
@@ -193,7 +195,7 @@ class World(contextlib.AsyncExitStack):
 
             async def played_out():
                 endings = [running.ending for running in tournaments.running.values()]
-                await referee.guard(asyncio.wait_for(asyncio.gather(*endings), None))
+                await asyncio.gather(*endings)
 
             try:
                 yield tournaments, played_out

@@ -1,14 +1,14 @@
 import itertools
 
 from brisca.config.settings import settings_from
-from brisca.config.spec import BotSpec
-from brisca.tournament.schedule import Entry, Schedule, new_secret, runs_of
+from brisca.config.spec import BotSpec, Entrant
+from brisca.tournament.schedule import Schedule, new_secret, runs_of
 
 
 def schedule(names, epoch=1, stored=None, **settings):
     """A name that starts with r is remote, and one in capitals is a reference."""
     entries = [
-        Entry(number, BotSpec(name, "remote" if name[0] == "r" else "house", reference=name.isupper()))
+        Entrant(number, BotSpec(name, "remote" if name[0] == "r" else "house", reference=name.isupper()))
         for number, name in enumerate(names, 1)
     ]
     return Schedule(
@@ -18,7 +18,7 @@ def schedule(names, epoch=1, stored=None, **settings):
 
 def fixtures(planned):
     return [
-        pairing.place(deal, lane).scheduled
+        pairing.scheduled(deal, lane)
         for pairing in planned.pairings()
         for lane in (0, 1)
         for deal in itertools.chain(*pairing.lane_deals(lane))

@@ -4,7 +4,7 @@ import pytest
 
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import Scoresheet
-from brisca.match.settings import ScheduledMatch, MatchSettings
+from brisca.match.settings import MatchSettings, ScheduledMatch
 from brisca.rules import Match, Rules, view_of
 from brisca.v1 import match_pb2, replay_pb2
 from brisca.web.play.following import Follower
@@ -16,7 +16,7 @@ PUBLIC = ("anchor", "kind", "seat", "table", "taken", "points", "text", "shown")
 
 def frames_of(finished):
     replay = replay_pb2.Replay.FromString(finished.replay)
-    return replay, shown_replay(MatchId(1, 1, 2, 1, 0), replay, private=True).data["frames"]
+    return replay, shown_replay(MatchId(1, 1, 2, 1, 0), replay).data["frames"]
 
 
 def fixture(seed):

@@ -5,6 +5,7 @@ import pytest
 
 from brisca.match.ids import MatchId
 from brisca.records.folder import Folder
+from brisca.records.search import find_matches
 from tests.e2e.support import brisca, wait_for
 from tests.records.sample import make_folder, scheduled_deals
 from tests.web.support import (
@@ -35,12 +36,12 @@ def folder(tmp_path_factory):
         strikes=1,
         absent=["dee"],
         note="PRIVATE-NOTE",
-        options={"path": "AN-OPTION"},
+        options={"file": "AN-OPTION"},
         seed="THE-SECRET",
     )
     with made.open(write=True) as store:
         store.update_entrant(1, 4, "benched", BENCHED)
-        store.update_entrant(1, 3, "spec", {"run": "A-SPEC"})
+        store.update_entrant(1, 3, "spec", {"name": "cy", "run": ["A-SPEC"]})
     return made
 
 
@@ -144,7 +145,7 @@ def test_the_pages_of_a_filtered_list_hold_each_match_once(folder, url, query, w
         following = re.search(r'rel="next" href="([^"]+)"', text)
         link = following and html.unescape(following[1])
     with folder.open() as store:
-        assert found == [str(one.match_id) for one in store.results(1) if wanted(one)] != []
+        assert found == [str(one.match_id) for one in find_matches(store, 1) if wanted(one)] != []
 
 
 def test_the_legs_of_a_duplicate_link_to_each_other(url):

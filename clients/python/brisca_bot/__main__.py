@@ -3,8 +3,8 @@
 import importlib
 import sys
 
-from brisca import __version__
 from brisca.errors import UsageError
+from brisca.version import __version__
 from brisca_bot.house import NAMES
 from brisca_bot.runner import plain_exit, require_referee, run
 

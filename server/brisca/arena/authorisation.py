@@ -1,7 +1,7 @@
 """Who may make a call, and what ends it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +13,9 @@ from google.protobuf.message import DecodeError, Message
 from brisca.errors import BriscaError, UsageError
 from brisca.referee.requests import Refusal
 from brisca.referee.service import Context
-from brisca.referee.tokens import Keyring, bearer_token
+from brisca.referee.tokens import Keyring, authenticate, bearer_token
+from brisca.results.privacy import Reader
+from brisca.tasks import alongside
 from brisca.v1 import arena_pb2
 
 SERVICE = arena_pb2.DESCRIPTOR.services_by_name["ArenaService"]
@@ -34,17 +36,18 @@ class Caller:
 
     bot: str | None
     """None for the admin."""
-    calls: set[asyncio.Future[Refusal]] = field(default_factory=set)
-    """For each that is under way, what cuts it short."""
+    calls: set[asyncio.Future[None]] = field(default_factory=set)
+    """For each that is under way, a future whose error cuts it short."""
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    def may_see_private(self, bot: str) -> bool:
-        return self.bot in (None, bot)
+    @property
+    def reader(self) -> Reader:
+        return Reader(everything_private=self.bot is None, bot=self.bot)
 
     def dismiss(self, refusal: Refusal) -> None:
         for call in self.calls:
             if not call.done():
-                call.set_result(refusal)
+                call.set_exception(refusal)
 
 
 class Authoriser:
@@ -99,9 +102,13 @@ class Authoriser:
                 raise Refusal("CANCELLED", "the caller has gone") from None
 
         arguments = (request, caller, send) if method.server_streaming else (request, caller)
-        work = getattr(self._methods, method.name)(*arguments)
+        dismissal: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        caller.calls.add(dismissal)
+        self._callers.add(caller)
         try:
-            return await self._unless_dismissed(caller, work)
+            async with alongside(dismissal):
+                response: Message | None = await getattr(self._methods, method.name)(*arguments)
+            return response
         except Refusal:
             raise
         except UsageError as mistake:
@@ -111,38 +118,17 @@ class Authoriser:
             # The store's messages name paths.
             told = isinstance(error, BriscaError) and caller.bot is None
             raise Refusal("INTERNAL", str(error) if told else "the arena failed: its log says why") from None
+        finally:
+            caller.calls.remove(dismissal)
+            if not caller.calls:
+                self._callers.remove(caller)
 
     def _admit(self, method: str, token: str | None) -> Caller:
         if self._methods is None:
             raise Refusal("UNAVAILABLE", "the arena is starting or stopping")
-        if not token:
-            raise Refusal(
-                "UNAUTHENTICATED", 'no token was sent: add the metadata "authorization: Bearer TOKEN"'
-            )
-        caller = self.keyring.holder(token)
-        if caller is None:
-            raise Refusal("UNAUTHENTICATED", "this token is not known here")
+        caller = authenticate(token, self.keyring.holder)
         if caller.bot is not None and method not in _OPEN_TO_BOTS:
             raise Refusal("PERMISSION_DENIED", f"{method} needs the admin token, and this is {caller.bot}'s")
         if caller.bot is not None and len(caller.calls) >= CALLS_FOR_A_BOT:
             raise Refusal("RESOURCE_EXHAUSTED", f"a bot may have {CALLS_FOR_A_BOT} of these calls at once")
         return caller
-
-    async def _unless_dismissed(
-        self, caller: Caller, work: Coroutine[Any, Any, Message | None]
-    ) -> Message | None:
-        task = asyncio.create_task(work)
-        dismissal: asyncio.Future[Refusal] = asyncio.get_running_loop().create_future()
-        either: list[asyncio.Future[Any]] = [task, dismissal]
-        caller.calls.add(dismissal)
-        self._callers.add(caller)
-        try:
-            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-            if not task.done():
-                raise dismissal.result()
-            return task.result()
-        finally:
-            task.cancel()
-            caller.calls.remove(dismissal)
-            if not caller.calls:
-                self._callers.remove(caller)

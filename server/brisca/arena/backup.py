@@ -3,15 +3,12 @@
 import os
 import shutil
 import tempfile
-import time
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from brisca.arena.folder import ArenaFolder
 from brisca.errors import BriscaError, UsageError
-from brisca.records import database
-from brisca.records.store import Store
+from brisca.records import database, search
 
 
 class Copied(NamedTuple):
@@ -19,9 +16,9 @@ class Copied(NamedTuple):
     matches: int
 
 
-def back_up(home: ArenaFolder, destination: Path) -> Copied:
+def back_up(folder: ArenaFolder, destination: Path) -> Copied:
     """The copy appears whole or not at all. It has no address, so a trial of it takes no bot away."""
-    home.require_database()
+    folder.require_database()
     try:
         if os.path.lexists(destination) and (not destination.is_dir() or any(destination.iterdir())):
             raise UsageError(f"{destination} is already there. Name a new folder for the backup.")
@@ -30,7 +27,7 @@ def back_up(home: ArenaFolder, destination: Path) -> Copied:
         with tempfile.TemporaryDirectory(prefix=".backup-", dir=destination.parent) as scratch:
             draft = ArenaFolder(Path(scratch, "draft"))
             draft.path.mkdir(mode=0o700)
-            copied = _copy(home, draft)
+            copied = _copy(folder, draft)
             if destination.exists():
                 destination.rmdir()
             draft.path.rename(destination)
@@ -39,32 +36,19 @@ def back_up(home: ArenaFolder, destination: Path) -> Copied:
     return copied
 
 
-def skip_used_epochs(store: Store) -> None:
-    """A copy would count through the same epochs as its original, and deal cards that bots have seen."""
-    with store.transaction() as db:
-        db.execute("UPDATE tournaments SET epoch = max(epoch, ?)", (time.time_ns() // 1_000_000,))
-
-
-def _copy(home: ArenaFolder, draft: ArenaFolder) -> Copied:
-    database.create(draft.database)
-    with (
-        closing(database.connect(home.database, write=False)) as source,
-        closing(database.connect(draft.database, write=True)) as copy,
-        database.explained(draft.database),
-    ):
-        # In one step, which reads one snapshot: a copy made in several starts again at every commit.
-        source.backup(copy)
+def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:
+    database.copy(folder.database, draft.database)
     try:
         store = draft.open(write=True)
     except UsageError:
-        raise BriscaError(f"{home.database} is damaged, so no backup was made: keep the last one") from None
+        raise BriscaError(f"{folder.database} is damaged, so no backup was made: keep the last one") from None
     with store:
-        skip_used_epochs(store)
-        [counts] = store.query("SELECT (SELECT count(*) FROM tournaments), (SELECT count(*) FROM matches)")
-    tokens = home.token_file("any").parent
-    for file in (home.settings, home.admin_token, *tokens.glob("*.token")):
+        store.skip_used_epochs()
+        matches = [search.count_matches(store, tournament.id) for tournament in store.tournaments()]
+    tokens = folder.token_file("any").parent
+    for file in (folder.settings, folder.admin_token, *tokens.glob("*.token")):
         if file.exists():
-            target = draft.path / file.relative_to(home.path)
+            target = draft.path / file.relative_to(folder.path)
             target.parent.mkdir(mode=0o700, exist_ok=True)
             shutil.copy(file, target)
-    return Copied(*counts)
+    return Copied(len(matches), sum(matches))

@@ -1,7 +1,6 @@
 """Calling an arena, for `brisca arena`."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -10,16 +9,12 @@ import grpc
 
 from brisca.arena.folder import ArenaFolder
 from brisca.client.channel import Endpoint, open_channel
-from brisca.client.session import TLS_MISTAKES
+from brisca.client.reconnection import LOST, Reconnection, cause_of, tls_mistake
 from brisca.errors import BriscaError, UsageError
-from brisca.text import duration
 from brisca.v1 import arena_pb2, arena_pb2_grpc
 
 _CALL_SECONDS = 120
-_PATIENCE = 300.0
-_PAUSE = 1.0
 _MISTAKES = ("INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDITION", "OUT_OF_RANGE")
-_LOST = ("UNAVAILABLE", "CANCELLED", "UNKNOWN")
 
 
 class ArenaClient:
@@ -30,8 +25,8 @@ class ArenaClient:
 
     def _connect(self) -> None:
         if self._folder is not None:
-            home = ArenaFolder(self._folder)
-            self._endpoint = Endpoint(home.local_address(), home.read_admin_token())
+            folder = ArenaFolder(self._folder)
+            self._endpoint = Endpoint(folder.local_address(), folder.read_admin_token())
         elif os.environ.get("BRISCA_ADDRESS") and os.environ.get("BRISCA_TOKEN"):
             self._endpoint = Endpoint.from_environment()
         else:
@@ -62,27 +57,23 @@ class ArenaClient:
 
     def watch(self, tournament: int, report: Callable[[str], None]) -> Iterator[arena_pb2.Match]:
         """Every match once, through any restarts of the arena."""
-        cursor, lost_at = "", None
+        cursor, again = "", Reconnection(report)
         while True:
             try:
-                if lost_at is not None:
+                if again.lost_at is not None:
                     self._channel.close()
                     self._connect()
                 for news in self._start("WatchTournament", {"tournament": str(tournament), "cursor": cursor}):
-                    cursor, lost_at = news.cursor, None
+                    cursor = news.cursor
+                    again.heard()
                     yield from news.matches
                 return
             except grpc.RpcError as error:
-                if error.code().name not in _LOST:
+                if error.code() not in LOST:
                     raise self._explained(error) from None
             except UsageError:
                 pass  # Its folder has no arena running yet.
-            if lost_at is None:
-                lost_at = time.monotonic()
-                report(f"Lost the arena; trying for {duration(_PATIENCE)}.")
-            elif time.monotonic() - lost_at > _PATIENCE:
-                raise BriscaError(f"the arena stayed away for {duration(_PATIENCE)}")
-            time.sleep(_PAUSE)
+            again.pause("Lost the arena")
 
     def _start(self, method: str, fields: dict[str, Any], timeout: float | None = None) -> Any:
         request = getattr(arena_pb2, f"{method}Request")(**fields)
@@ -99,10 +90,6 @@ class ArenaClient:
             return UsageError(f"the server at {address} is not an arena: only `brisca serve` is one")
         if status != "UNAVAILABLE":
             return BriscaError(f"the arena at {address} answered {status}: {details}")
-        for sign, cure in TLS_MISTAKES.items():
-            if sign in details:
-                return UsageError(f"cannot connect to the arena at {address}, because {cure}")
-        cause = details.rpartition(": ")[2]
-        if not self._endpoint.secure and "refused" not in cause and "failed to connect" in details:
-            cause += "; if it uses TLS, set BRISCA_TLS=1"
-        return BriscaError(f"cannot reach the arena at {address} ({cause})")
+        if cure := tls_mistake(details):
+            return UsageError(f"cannot connect to the arena at {address}, because {cure}")
+        return BriscaError(f"cannot reach the arena at {address} ({cause_of(details, self._endpoint)})")

@@ -4,16 +4,14 @@ import json
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from brisca.config.files import read_text
+from brisca.config.options import Listening
 from brisca.errors import UsageError
 from brisca.records import database
 from brisca.records.folder import Folder, write_whole
 from brisca.referee.tokens import new_token
-
-if TYPE_CHECKING:
-    from brisca.referee.server import Listening
 
 _SHORTEST_TOKEN = 16
 
@@ -30,7 +28,7 @@ class ArenaFolder(Folder):
         """Its entrants are commands, which an arena never runs."""
         if os.path.isfile(self.database):
             with self.open() as store:
-                if any("listening" in tournament.options for tournament in store.tournaments()):
+                if not store.is_arena():
                     raise UsageError(
                         f"{self.path} holds a tournament of `brisca run`. Give the arena a folder of its own."
                     )
@@ -50,7 +48,7 @@ class ArenaFolder(Folder):
         return new
 
     def read_admin_token(self) -> str:
-        token = read_text(self.admin_token).strip("\ufeff \t\r\n")
+        token = read_text(self.admin_token).strip()
         if len(token) < _SHORTEST_TOKEN or not all("!" <= char <= "~" for char in token):
             raise UsageError(
                 f"{self.admin_token} must hold one word of at least {_SHORTEST_TOKEN} ASCII characters. "
@@ -58,24 +56,22 @@ class ArenaFolder(Folder):
             )
         return token
 
-    def last_listening(self) -> "Listening | None":
-        from brisca.referee.server import Listening
-
+    def last_listening(self) -> Listening:
         if not os.path.exists(self.listening):
-            return None
+            return Listening()
         try:
             fields: dict[str, Any] = json.loads(read_text(self.listening))
             return Listening(**{**fields, "address": str(fields["address"])})
         except (ValueError, TypeError, KeyError):
             raise UsageError(f"{self.listening} is damaged. Delete it, and give --listen again.") from None
 
-    def publish(self, listening: "Listening", local_address: str) -> None:
+    def publish(self, listening: Listening, local_address: str) -> None:
         """`address` comes last: whoever sees it may rely on the others."""
         write_whole(self.listening, json.dumps(asdict(listening), indent=2) + "\n")
         write_whole(self._local_address, local_address + "\n")
         write_whole(self.address, listening.address + "\n")
 
-    def withdraw(self) -> None:
+    def forget_local_address(self) -> None:
         """Once the lock is held, a local address that is left over must not be taken for this arena's."""
         self._local_address.unlink(missing_ok=True)
 

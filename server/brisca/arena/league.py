@@ -6,11 +6,10 @@ from collections.abc import Callable
 
 from brisca.arena.registry import Registry
 from brisca.arena.tournaments import Tournaments
-from brisca.config.settings import Settings
+from brisca.config.arena_settings import ArenaSettings
 from brisca.config.spec import BotSpec
-from brisca.records.times import utc
 from brisca.referee.runtime import Log
-from brisca.text import duration
+from brisca.text import duration, utc
 
 _RECONNECT_SECONDS = 5.0
 """After a start, the bots get this long to come back, or the quickest two would have a tournament alone."""
@@ -27,28 +26,27 @@ def next_start(now: float, every: float) -> float:
     return (now // every + 1) * every
 
 
-class League:
-    def __init__(self, settings: Settings, registry: Registry, tournaments: Tournaments, log: Log) -> None:
-        self._settings = settings
-        self._registry = registry
-        self._tournaments = tournaments
-        self._log = log
-
-    async def run(self, every: float, say: Callable[[str], None]) -> None:
-        due = next_start(time.time(), every)
-        say(f"A tournament of the connected bots starts every {duration(every)}, first at {utc(due)}.")
-        await asyncio.sleep(_RECONNECT_SECONDS)
-        while True:
-            while (left := due - time.time()) > 0:
-                await asyncio.sleep(min(left, _LONGEST_SLEEP))
-            await self._start_one()
-            due = next_start(max(time.time(), due + every / 2), every)
-
-    async def _start_one(self) -> None:
-        bots = [BotSpec(bot.name, "remote") for bot in self._registry.with_tokens() if bot.connected]
-        if any(each.runner.tournament.options.get("league") for each in self._tournaments.running.values()):
-            self._log.info("tournament_skipped", reason="the last one is still running")
+async def hold_league(
+    settings: ArenaSettings,
+    registry: Registry,
+    tournaments: Tournaments,
+    log: Log,
+    say: Callable[[str], None],
+) -> None:
+    """Start a tournament of the connected bots at each due time, if `every` is set."""
+    if not (every := settings.every):
+        return
+    due = next_start(time.time(), every)
+    say(f"A tournament of the connected bots starts every {duration(every)}, first at {utc(due)}.")
+    await asyncio.sleep(_RECONNECT_SECONDS)
+    while True:
+        while (left := due - time.time()) > 0:
+            await asyncio.sleep(min(left, _LONGEST_SLEEP))
+        bots = [BotSpec(player.name, "remote") for player in registry.with_tokens() if player.connected]
+        if any(each.runner.tournament.options.league for each in tournaments.running.values()):
+            log.info("tournament_skipped", reason="the last one is still running")
         elif len(bots) < 2:
-            self._log.info("tournament_skipped", reason="fewer than two bots are connected")
+            log.info("tournament_skipped", reason="fewer than two bots are connected")
         else:
-            await self._tournaments.create(self._settings, bots, league=True)
+            await tournaments.create(settings.of_a_tournament(), bots, league=True)
+        due = next_start(max(time.time(), due + every / 2), every)

@@ -1,17 +1,21 @@
 """Settings and results as the API's messages, and back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
 from google.protobuf import json_format
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from brisca.config.spec import Entrant
 from brisca.errors import UsageError
+from brisca.match.outcomes import FAULT_NAMES
 from brisca.records.packing import Result
-from brisca.records.store import Correction, Entrant, Tournament
+from brisca.records.store import Correction, Tournament
+from brisca.results.cache import Board
 from brisca.results.league import LeagueRow
-from brisca.results.standings import FAULT_NAMES, Standing
+from brisca.results.privacy import Reader
+from brisca.results.standings import Standing
 from brisca.results.summary import State, Summary
 from brisca.results.tally import Thinking
 from brisca.v1 import arena_pb2, match_pb2
@@ -56,23 +60,27 @@ def settings_values(message: arena_pb2.TournamentSettings) -> dict[str, Any]:
 
 
 def tournament(
-    row: Tournament, entrants: Sequence[Entrant], stored: int, scheduled: int
+    row: Tournament, entrants: Sequence[Entrant], state: State, stored: int, scheduled: int
 ) -> arena_pb2.Tournament:
-    state = arena_pb2.TOURNAMENT_STATE_CANCELLED if row.stopped else arena_pb2.TOURNAMENT_STATE_RUNNING
     return arena_pb2.Tournament(
         id=row.id,
-        state=arena_pb2.TOURNAMENT_STATE_FINISHED if stored >= scheduled else state,
-        settings=settings_message(row.settings),
+        state=f"TOURNAMENT_STATE_{state.upper()}",
+        settings=settings_message(row.settings.model_dump()),
         bots=[entrant.name for entrant in entrants if not entrant.reference],
         references=[entrant.name for entrant in entrants if entrant.reference],
-        automatic=bool(row.options.get("league")),
+        automatic=row.options.league,
         create_time=timestamp(row.created),
         stored_matches=stored,
         scheduled_matches=scheduled,
     )
 
 
-def match(result: Result, names: Mapping[int, str]) -> arena_pb2.Match:
+def matches(results: Iterable[Result], entrants: Sequence[Entrant]) -> list[arena_pb2.Match]:
+    names = {entrant.number: entrant.name for entrant in entrants}
+    return [_match(result, names) for result in results]
+
+
+def _match(result: Result, names: Mapping[int, str]) -> arena_pb2.Match:
     return arena_pb2.Match(
         match_id=str(result.match_id),
         sides=(names[result.bot0], names[result.bot1]),
@@ -88,23 +96,20 @@ def match(result: Result, names: Mapping[int, str]) -> arena_pb2.Match:
 
 
 def league_row(row: LeagueRow) -> arena_pb2.LeagueRow:
-    return arena_pb2.LeagueRow(
-        rank=row.rank,
-        bot=row.bot,
-        tournaments=row.tournaments,
-        won=row.won,
-        lost=row.lost,
-        provisional=row.provisional,
-        forfeits=row.forfeits,
-        walkovers=row.walkovers,
-        rating=arena_pb2.Rating(**{name: getattr(row, name) for name in _RATING}),
-    )
+    return arena_pb2.LeagueRow(**_message_fields(vars(row), arena_pb2.LeagueRow))
 
 
-def standings(described: arena_pb2.Tournament, summary: Summary) -> arena_pb2.GetTournamentResponse:
+def standings(board: Board, reader: Reader) -> arena_pb2.GetTournamentResponse:
+    summary = board.summary
+    rows = [arena_pb2.Standing(**_message_fields(row.to_json(), arena_pb2.Standing)) for row in board.rows]
+    for row in rows:
+        if row.status == "benched" and not reader.sees_private(row.bot):
+            row.reason = ""
     return arena_pb2.GetTournamentResponse(
-        tournament=described,
-        standings=map(_standing, summary.standings + summary.references),
+        tournament=tournament(
+            board.tournament, board.entrants, summary.state, summary.matches, summary.scheduled
+        ),
+        standings=rows,
         moves=summary.moves,
         fingerprint=summary.fingerprint,
         corrections=[
@@ -114,11 +119,13 @@ def standings(described: arena_pb2.Tournament, summary: Summary) -> arena_pb2.Ge
     )
 
 
-def _standing(row: Standing) -> arena_pb2.Standing:
-    values = row.to_json()
-    rating = arena_pb2.Rating(**{name: values.pop(name) for name in _RATING})
-    known = arena_pb2.Standing.DESCRIPTOR.fields_by_name
-    return arena_pb2.Standing(rating=rating, **{name: values[name] for name in values if name in known})
+def _message_fields(values: Mapping[str, Any], kind: Any) -> dict[str, Any]:
+    """The fields of the message `kind`, from those of a row."""
+    rating = arena_pb2.Rating(**{name: values[name] for name in _RATING})
+    return {
+        "rating": rating,
+        **{name: values[name] for name in kind.DESCRIPTOR.fields_by_name if name in values},
+    }
 
 
 def summary_from(response: arena_pb2.GetTournamentResponse) -> Summary:

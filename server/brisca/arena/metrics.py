@@ -3,26 +3,21 @@
 import contextlib
 import socket
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 
 import prometheus_client as prometheus
 from prometheus_client.core import CounterMetricFamily
 from prometheus_client.registry import Collector
 
 from brisca.errors import UsageError
+from brisca.match.outcomes import ENDING_NAMES, FAULT_NAMES
 from brisca.records.packing import Result
 from brisca.records.recorder import Answer, Recorder
 from brisca.records.store import Store
 from brisca.referee.clock import RefereeClock
 from brisca.referee.server import split_address
-from brisca.results.standings import FAULT_NAMES
-from brisca.v1 import match_pb2
+from brisca.tournament.local_referee import LocalReferee
 
-_ENDINGS = {
-    ending: name.removeprefix("MATCH_ENDING_").lower()
-    for name, ending in match_pb2.MatchEnding.items()
-    if ending
-}
 _COMMIT_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
@@ -46,7 +41,7 @@ class Metrics:
         prometheus.ProcessCollector(registry=self._registry)
         matches = self._counter("matches", "Tournament matches stored.", "ending")
         faults = self._counter("faults", "Faults in those matches.", "kind")
-        self._matches = {ending: matches.labels(name) for ending, name in _ENDINGS.items()}
+        self._matches = {ending: matches.labels(name) for ending, name in ENDING_NAMES.items()}
         self._faults = {kind: faults.labels(name) for kind, name in FAULT_NAMES.items()}
         self._moves = self._counter("moves", "Moves in those matches.")
         self.practice_matches = self._counter("practice_matches", "Practice matches played.")
@@ -60,12 +55,21 @@ class Metrics:
     def _counter(self, name: str, meaning: str, *labels: str) -> prometheus.Counter:
         return prometheus.Counter(f"brisca_{name}", meaning, labels, registry=self._registry)
 
-    def gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
-        """`read` is called on another thread."""
-        prometheus.Gauge(f"brisca_{name}", meaning, registry=self._registry).set_function(read)
-
-    def follow(self, clock: RefereeClock) -> None:
-        self._registry.register(_Stalls(clock))
+    def follow(self, referee: LocalReferee, tournaments: Sized, practices: Sized) -> None:
+        """The gauges are read on another thread."""
+        players = referee.remotes.values()
+        for name, meaning, read in (
+            ("connections", "Open Play streams, house bots' too.", lambda: referee.runtime.streams),
+            (
+                "bots_connected",
+                "Registered bots with a connection.",
+                lambda: sum(one.connected for one in [*players]),
+            ),
+            ("tournaments_running", "Tournaments being played.", tournaments.__len__),
+            ("practices_running", "Requests for practice being served.", practices.__len__),
+        ):
+            prometheus.Gauge(f"brisca_{name}", meaning, registry=self._registry).set_function(read)
+        self._registry.register(_Stalls(referee.runtime.clock))
 
     def stored(self, results: Sequence[Result]) -> None:
         self._moves.inc(sum(result.moves for result in results))

@@ -4,22 +4,22 @@ import asyncio
 import itertools
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 
 from brisca.arena.metrics import Metrics
 from brisca.config.arena_settings import ArenaSettings
-from brisca.config.spec import HOUSE_BOTS, BotSpec
+from brisca.config.spec import HOUSE_BOTS, BotSpec, Entrant
 from brisca.config.values import shown
+from brisca.match.outcomes import CONTESTED, fault_words
 from brisca.referee.connection import Connection
 from brisca.referee.player import Player
-from brisca.results.standings import FAULT_NAMES
+from brisca.tasks import alongside
 from brisca.text import count, duration
+from brisca.tournament.bench import Bench
 from brisca.tournament.local_referee import LocalReferee
 from brisca.tournament.pairing_queue import PairingQueue
-from brisca.tournament.schedule import Entry, Leg, Pairing, Place, new_secret
-from brisca.tournament.sink import Bench
+from brisca.tournament.schedule import Leg, Pairing, new_secret
+from brisca.tournament.sink import ResultSink
 from brisca.v1 import match_pb2, referee_pb2
 
 _HOUR = 3600
@@ -27,29 +27,18 @@ _AWAY_SECONDS = 10.0
 _CHECK_SECONDS = 0.5
 
 
-@dataclass(frozen=True, eq=False)
-class _PracticePairing(Pairing):
-    prefix: str
-    started: Callable[[], None]
+class _Session(ResultSink):
+    """One request for practice. It tells the author each result."""
 
-    def place(self, deal: int, lane: int) -> Place:
-        self.started()
-        place = super().place(deal, lane)
-        match_id = f"{self.prefix}-{deal}"
-        return place._replace(scheduled=replace(place.scheduled, match_id=match_id, deal_id=match_id))
-
-
-class _Session:
-    """The desk of one request, which tells the author each result."""
-
-    def __init__(self, bot: Player, instance: str, house: str, bench_after: int, metrics: Metrics) -> None:
-        self.bot_entrant = Entry(1, BotSpec(bot.name, "remote"))
-        self.house = Entry(2, BotSpec(house, "house", (house,)))
+    def __init__(self, player: Player, instance: str, house: str, bench_after: int, metrics: Metrics) -> None:
+        self.player = player
+        self.instance = instance
+        self.sides = Entrant(1, BotSpec(player.name, "remote")), Entrant(2, BotSpec(house, "house", (house,)))
         self.bench = Bench(bench_after, {}, self._benched)
+        self.starts: deque[float] = deque()
+        """When each of the bot's practice matches of the last hour began."""
         self.won = self.played = 0
         self.trouble = ""
-        self._bot = bot
-        self._instance = instance
         self._metrics = metrics
 
     @property
@@ -57,91 +46,94 @@ class _Session:
         """So that a benched bot's other matches are not started, or given away."""
         return bool(self.trouble)
 
-    def copies(self) -> list[Connection]:
-        return [each for each in self._bot.connections if each.instance_id == self._instance and each.stream]
-
     def tell(self, message: str) -> None:
-        for connection in self.copies():
+        for connection in self._copies():
             connection.tell(message)
 
-    def report(self, deal: Sequence[Leg]) -> None:
-        [(_, bots, match)] = deal
-        if match.ending not in (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT):
+    def started(self) -> None:
+        self.starts.append(time.monotonic())
+
+    def report(self, leg: Leg) -> None:
+        match, side = leg.match, leg.bots.index(1)
+        if match.ending not in CONTESTED:
             return
-        side = bots.index(self.bot_entrant.number)
         won = match.winning_side == side
         self.played += 1
         self.won += won
         self._metrics.practice_matches.inc()
         if match.ending == match_pb2.MATCH_ENDING_FORFEIT:
-            how = f"by forfeit ({FAULT_NAMES[match.faults[-1][1]].replace('_', ' ')})"
+            how = f"by forfeit ({fault_words(match.faults[-1][1])})"
         else:
             rounds, points = (f"{pair[side]}-{pair[1 - side]}" for pair in (match.rounds_won, match.points))
             how = f"{rounds} in rounds, {points} in points"
         self.tell(f"{match.match_id}: {'won' if won else 'lost'} {how}")
 
-    def note_version(self, entry: Entry, version: str) -> None:
-        pass
+    async def watch_over(self, playing: asyncio.Task[None]) -> None:
+        """Return once play is over, or there is trouble."""
+        clock = self.player.runtime.clock
+        seen = clock.now()
+        while not playing.done() and not self.trouble:
+            await asyncio.wait([playing], timeout=_CHECK_SECONDS)
+            if self._copies():
+                seen = clock.now()
+            elif clock.now() > seen + _AWAY_SECONDS:
+                self.trouble = "the bot left"
 
-    def waiting_for(self, names: Sequence[str], seconds: float) -> None:
-        pass
+    def _copies(self) -> list[Connection]:
+        return [each for each in self.player.connections if each.instance_id == self.instance and each.stream]
 
-    def _benched(self, entry: Entry, reason: str | None) -> None:
+    def _benched(self, entrant: Entrant, reason: str | None) -> None:
         if reason is not None:
             # A house bot's reason may quote its output, and so the server's paths.
-            self.trouble = reason if entry is self.bot_entrant else f"house:{entry.name} failed"
+            self.trouble = reason if entrant.spec.remote else f"house:{entrant.name} failed"
 
 
 class Practice:
     def __init__(self, referee: LocalReferee, settings: ArenaSettings, metrics: Metrics) -> None:
         self.running: dict[Player, asyncio.Task[None]] = {}
-        self._referee = referee
+        self._dispatcher = referee.dispatcher
+        self._log = referee.runtime.log
         self._limits = settings.practice
         # A cap would hold for the house bot too, whose few processes serve everyone's practice.
-        unrated = {"name": "practice", "matches_at_once": None}
-        self._settings = settings.of_a_tournament().model_copy(update=unrated)
+        self._settings = settings.model_copy(update={"name": "practice", "matches_at_once": None})
         self._metrics = metrics
         self._starts: defaultdict[Player, deque[float]] = defaultdict(deque)
         self._serials = itertools.count(1)
         self._closed = False
 
-    def listen_to(self, bot: Player) -> None:
-        bot.watchers.append(partial(self._greeted, bot))
+    def listen_to(self, player: Player) -> None:
+        player.watchers.append(partial(self._greeted, player))
 
     async def close(self) -> None:
         self._closed = True
-        tasks = list(self.running.values())
-        for task in tasks:
+        for task in self.running.values():
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(*self.running.values(), return_exceptions=True)
 
-    def _greeted(self, bot: Player, hello: referee_pb2.Hello | None) -> None:
+    def _greeted(self, player: Player, hello: referee_pb2.Hello | None) -> None:
         if hello is None or not hello.practice.strip() or self._closed:
             return
         house = hello.practice[:100].strip().lower().removeprefix("house:")
-        session = _Session(bot, hello.instance_id, house, self._settings.faults.bench_after, self._metrics)
+        session = _Session(player, hello.instance_id, house, self._settings.faults.bench_after, self._metrics)
         if not self._limits.per_hour:
             session.tell("no practice: this arena has turned it off")
         elif house not in HOUSE_BOTS:
             session.tell(f"no practice: there is no house bot {shown(house)}. Try {', '.join(HOUSE_BOTS)}.")
         else:
-            if before := self.running.get(bot):
+            if before := self.running.get(player):
                 before.cancel()
-            task = asyncio.create_task(self._give(bot, session, hello.instance_id, before))
-            self.running[bot] = task
-            task.add_done_callback(partial(self._forget, bot))
-            self._referee.runtime.watch(task)
+            self.running[player] = asyncio.create_task(self._give(session, before))
+            self.running[player].add_done_callback(partial(self._forget, player))
 
-    def _forget(self, bot: Player, task: asyncio.Task[None]) -> None:
-        if self.running.get(bot) is task:
-            del self.running[bot]
+    def _forget(self, player: Player, task: asyncio.Task[None]) -> None:
+        if self.running.get(player) is task:
+            del self.running[player]
 
-    async def _give(
-        self, bot: Player, session: _Session, instance: str, before: asyncio.Task[None] | None
-    ) -> None:
+    async def _give(self, session: _Session, before: asyncio.Task[None] | None) -> None:
         if before:
             await asyncio.wait([before])
-        starts, limits = self._starts[bot], self._limits
+        player, house, limits = session.player, session.sides[1].name, self._limits
+        session.starts = starts = self._starts[player]
         while starts and starts[0] < time.monotonic() - _HOUR:
             starts.popleft()
         matches = min(limits.matches, limits.per_hour - len(starts))
@@ -149,50 +141,22 @@ class Practice:
             wait = duration(max(round(starts[0] + _HOUR - time.monotonic()), 1))
             session.tell(f"no practice: a bot gets {count(limits.per_hour, 'match')} an hour. Try in {wait}.")
             return
-        against = f"against house:{session.house.name}"
-        waiting = ". They wait while a tournament needs the bot" if bot.pairings else ""
-        session.tell(f"practice: {count(matches, 'unrated match')} {against}{waiting}")
-        self._referee.runtime.log.info("practice", bot=bot.name, against=session.house.name, matches=matches)
-        pairing = _PracticePairing(
-            tournament=0,
-            sides=(session.bot_entrant, session.house),
-            duplicate=False,
-            secret=new_secret(None),
-            label=("practice",),
-            shared=False,
-            deals=(range(1, matches + 1),),
-            prefix=f"practice{next(self._serials)}",
-            started=lambda: starts.append(time.monotonic()),
-        )
-        bot.practising = instance
+        waiting = ". They wait while a tournament needs the bot" if self._dispatcher.is_wanted(player) else ""
+        session.tell(f"practice: {count(matches, 'unrated match')} against house:{house}{waiting}")
+        self._log.info("practice", bot=player.name, against=house, matches=matches)
+        deals, name = (range(1, matches + 1),), f"practice{next(self._serials)}"
+        pairing = Pairing(0, session.sides, new_secret(None), ("practice",), deals, practice=name)
+        queue = PairingQueue(self._dispatcher, self._settings, session, session.instance)
         try:
-            await self._play(session, pairing)
+            async with alongside(queue.play(iter([pairing]))) as [playing]:
+                await session.watch_over(playing)
         except asyncio.CancelledError:
             session.trouble = "the arena is stopping" if self._closed else "a newer request replaced it"
             raise
         except Exception:
-            self._referee.runtime.log.error("practice_failed", bot=bot.name, exc_info=True)
+            self._log.error("practice_failed", bot=player.name, exc_info=True)
             session.trouble = "the arena had an error"
         finally:
             ending = f"was stopped ({session.trouble})" if session.trouble else "is over"
-            session.tell(
-                f"practice {ending}: won {session.won} of {count(session.played, 'match')} {against}"
-            )
-
-    async def _play(self, session: _Session, pairing: Pairing) -> None:
-        queue = PairingQueue(self._referee, self._settings, session, gives_way=True)
-        playing = asyncio.create_task(queue.play(iter([pairing])))
-        clock = self._referee.runtime.clock
-        seen = clock.now()
-        try:
-            while not playing.done() and not session.trouble:
-                await asyncio.wait([playing], timeout=_CHECK_SECONDS)
-                if session.copies():
-                    seen = clock.now()
-                elif clock.now() > seen + _AWAY_SECONDS:
-                    session.trouble = "the bot left"
-        finally:
-            playing.cancel()
-            await asyncio.wait([playing])
-        if not playing.cancelled():
-            playing.result()
+            score = f"won {session.won} of {count(session.played, 'match')}"
+            session.tell(f"practice {ending}: {score} against house:{house}")

@@ -8,14 +8,15 @@ from brisca.arena.authorisation import Authoriser, Caller
 from brisca.arena.practice import Practice
 from brisca.config.naming import check_name, name_key
 from brisca.config.spec import HOUSE_BOTS, BotSpec
+from brisca.config.tournament_file import MOST_BOTS
 from brisca.config.values import shown, suggestion
 from brisca.errors import UsageError
 from brisca.records.recorder import Recorder
-from brisca.records.store import Store
+from brisca.records.store import RemoteBot, Store
 from brisca.referee.player import Player
 from brisca.referee.requests import Refusal
 from brisca.referee.tokens import new_token, token_hash
-from brisca.tournament.event import MOST_BOTS
+from brisca.text import listed
 from brisca.tournament.local_referee import LocalReferee
 
 _HOUSE = "house:"
@@ -23,17 +24,10 @@ _HOUSE = "house:"
 
 @dataclass
 class Registration:
-    bot: Player
+    player: Player
     created: float
     token_hash: bytes | None = None
     caller: Caller | None = None
-
-
-Row = tuple[str, bytes | None, float]
-
-
-def stored_bots(store: Store) -> list[Row]:
-    return list(store.query("SELECT name, token_hash, created FROM bots"))
 
 
 class Registry:
@@ -45,7 +39,7 @@ class Registry:
         authoriser: Authoriser,
         recorder: Recorder,
         practice: Practice,
-        stored: Sequence[Row],
+        stored: Sequence[RemoteBot],
     ) -> None:
         self.registrations: dict[str, Registration] = {}
         """By `name_key`."""
@@ -59,7 +53,7 @@ class Registry:
     def named(self, name: str) -> Registration:
         if registration := self.registrations.get(name_key(name.strip())):
             return registration
-        hint = suggestion(name, [registration.bot.name for registration in self.registrations.values()])
+        hint = suggestion(name, [registration.player.name for registration in self.registrations.values()])
         raise Refusal("NOT_FOUND", f"no registered bot is named {shown(name)}.{hint}")
 
     def entrant(self, text: str) -> BotSpec:
@@ -74,13 +68,13 @@ class Registry:
             raise UsageError(f"{unknown} An arena enters only registered bots and {houses}.") from None
         if registration.token_hash is None:
             raise Refusal(
-                "FAILED_PRECONDITION", f"{registration.bot.name} is revoked. Re-key it to let it play."
+                "FAILED_PRECONDITION", f"{registration.player.name} is revoked. Re-key it to let it play."
             )
-        return BotSpec(registration.bot.name, "remote")
+        return BotSpec(registration.player.name, "remote")
 
     def with_tokens(self) -> list[Player]:
         return [
-            registration.bot
+            registration.player
             for _, registration in sorted(self.registrations.items())
             if registration.token_hash
         ]
@@ -97,7 +91,7 @@ class Registry:
         issued = [(self._enrol(name, time.time()), token) for name, token in tokens.items()]
         for registration, token in issued:
             self._key(registration, token_hash(token))
-            self._referee.runtime.log.info("registered", bot=registration.bot.name)
+            self._referee.runtime.log.info("registered", bot=registration.player.name)
         return issued
 
     async def rekey(self, registration: Registration) -> str:
@@ -105,12 +99,12 @@ class Registry:
         await self._replace_token(
             registration, token_hash(token), "this token has been replaced by a new one"
         )
-        self._referee.runtime.log.info("rekeyed", bot=registration.bot.name)
+        self._referee.runtime.log.info("rekeyed", bot=registration.player.name)
         return token
 
     async def revoke(self, registration: Registration) -> None:
         await self._replace_token(registration, None, "this token has been revoked")
-        self._referee.runtime.log.info("revoked", bot=registration.bot.name)
+        self._referee.runtime.log.info("revoked", bot=registration.player.name)
 
     def _new_names(self, wanted: Sequence[str]) -> list[str]:
         if not 1 <= len(wanted) <= MOST_BOTS:
@@ -125,13 +119,9 @@ class Registry:
                     "ALREADY_EXISTS", f"{shown(name)} is kept for a house bot. Choose another name."
                 )
             names[key] = name
-        if taken := [self.registrations[key].bot.name for key in names if key in self.registrations]:
-            more = f" and {len(taken) - 5} more" if len(taken) > 5 else ""
-            raise Refusal(
-                "ALREADY_EXISTS",
-                f"already registered: {', '.join(taken[:5])}{more}. Nothing was changed. "
-                "For a new token, use `brisca arena bot rekey`.",
-            )
+        if taken := [self.registrations[key].player.name for key in names if key in self.registrations]:
+            cure = "Nothing was changed. For a new token, use `brisca arena bot rekey`."
+            raise Refusal("ALREADY_EXISTS", f"already registered: {listed(taken, 5)}. {cure}")
         return list(names.values())
 
     def _enrol(self, name: str, created: float) -> Registration:
@@ -144,15 +134,15 @@ class Registry:
     def _key(self, registration: Registration, hashed: bytes | None) -> None:
         registration.token_hash, registration.caller = hashed, None
         if hashed:
-            registration.caller = Caller(registration.bot.name)
-            self._referee.keyring.add(hashed, registration.bot)
+            registration.caller = Caller(registration.player.name)
+            self._referee.keyring.add(hashed, registration.player)
             self._authoriser.keyring.add(hashed, registration.caller)
 
     async def _replace_token(self, registration: Registration, hashed: bytes | None, why: str) -> None:
-        await self._recorder.call(lambda store: store.set_token_hash(registration.bot.name, hashed))
+        await self._recorder.call(lambda store: store.set_token_hash(registration.player.name, hashed))
         if registration.token_hash and registration.caller:
             self._referee.keyring.remove(registration.token_hash)
             self._authoriser.keyring.remove(registration.token_hash)
             registration.caller.dismiss(Refusal("UNAUTHENTICATED", why))
-            registration.bot.close("UNAUTHENTICATED", why)
+            registration.player.close("UNAUTHENTICATED", why)
         self._key(registration, hashed)

@@ -1,4 +1,4 @@
-"""ArenaService. The gate has checked each caller's role, and the methods are named as in arena.proto."""
+"""ArenaService. The authoriser has checked each caller's role. Methods are named as in arena.proto."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
@@ -6,24 +6,26 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from brisca.arena import messages
-from brisca.arena import queries as archive
+from brisca.arena import messages, queries
 from brisca.arena.authorisation import Caller, Send
 from brisca.arena.queries import QueryThread
 from brisca.arena.registry import Registration, Registry
-from brisca.arena.scoreboard import Scoreboard
 from brisca.arena.tournaments import Tournaments
 from brisca.config.settings import settings_from
 from brisca.config.spec import BotSpec
+from brisca.config.tournament_file import MOST_BOTS
 from brisca.errors import UsageError
 from brisca.match.ids import MatchId
+from brisca.records import search
+from brisca.records.store import Store
 from brisca.referee.requests import Refusal
+from brisca.results.cache import ResultsCache
 from brisca.text import count
-from brisca.tournament.event import MOST_BOTS
 from brisca.v1 import arena_pb2 as api
 
 Item = TypeVar("Item")
 
+_CACHED_TOURNAMENTS = 4
 _USUAL_PAGE = 100
 _LARGEST_PAGE = 1000
 _TOURNAMENTS_A_PAGE = 50
@@ -36,8 +38,8 @@ class ArenaService:
     def __init__(self, registry: Registry, tournaments: Tournaments, stored: QueryThread) -> None:
         self._registry = registry
         self._tournaments = tournaments
-        self._archive = stored
-        self._scoreboard = Scoreboard()
+        self._queries = stored
+        self._results = ResultsCache(_CACHED_TOURNAMENTS, fingerprints=True)
         self._changing = asyncio.Lock()
 
     async def _change(self, change: Callable[[], Coroutine[Any, Any, Item]]) -> Item:
@@ -102,17 +104,22 @@ class ArenaService:
     async def GetTournament(
         self, request: api.GetTournamentRequest, caller: Caller
     ) -> api.GetTournamentResponse:
-        return await self._archive.read(
-            caller, lambda store: self._scoreboard.standings(store, request.tournament, caller)
-        )
+        def standings(store: Store) -> api.GetTournamentResponse:
+            board = self._results.board(store, queries.find(store, request.tournament).id, running=True)
+            return messages.standings(board, caller.reader)
+
+        return await self._queries.read(caller, standings)
 
     async def ListTournaments(
         self, request: api.ListTournamentsRequest, caller: Caller
     ) -> api.ListTournamentsResponse:
         size = min(request.page_size or _TOURNAMENTS_A_PAGE, _TOURNAMENTS_A_PAGE)
         before = _number(request.page_token, "page_token") if request.page_token else None
-        found = await self._archive.read(
-            caller, partial(archive.tournaments_before, before=before, most=size + 1)
+        found = await self._queries.read(
+            caller,
+            lambda store: [
+                queries.describe(store, one) for one in store.tournaments_before(before, size + 1)
+            ],
         )
         page, token = _page(found, size, lambda last: str(last.id))
         return api.ListTournamentsResponse(tournaments=page, next_page_token=token)
@@ -131,15 +138,15 @@ class ArenaService:
 
     async def WatchTournament(self, request: api.WatchTournamentRequest, caller: Caller, send: Send) -> None:
         """Each watcher reads the store at its own pace, so nothing is queued for a slow one."""
-        read = partial(self._archive.read, caller)
+        read = partial(self._queries.read, caller)
         cursor = _number(request.cursor or "0", "cursor")
-        number = (await read(partial(archive.find, wanted=request.tournament))).id
-        async with self._tournaments.changing:
-            was_running = number in self._tournaments.running
-        before, last, latest = await read(partial(archive.span, tournament=number))
+        number = (await read(partial(queries.find, wanted=request.tournament))).id
+        async with self._tournaments.changing:  # One that has just been made is running by then.
+            pass
+        before, _, latest = await read(partial(search.span, tournament=number))
         if cursor > latest:
             raise Refusal("OUT_OF_RANGE", "the cursor is past every stored match. Watch again without one.")
-        since = partial(archive.stored_since, tournament=number, last=None if was_running else last)
+        since = partial(queries.stored_since, tournament=number)
         cursor, first = max(cursor, before), True
         while True:
             # Taken before the read, so that no commit falls between the two.
@@ -158,12 +165,12 @@ class ArenaService:
     async def ListMatches(self, request: api.ListMatchesRequest, caller: Caller) -> api.ListMatchesResponse:
         size = _page_size(request.page_size)
         try:
-            after = MatchId.parse(request.page_token) if request.page_token else MatchId(0, 0, 0, 0, 0)
+            after = MatchId.parse(request.page_token) if request.page_token else None
         except ValueError:
             raise UsageError("page_token is not one that the arena gave") from None
-        found = await self._archive.read(
+        found = await self._queries.read(
             caller,
-            lambda store: archive.matches_after(store, request.tournament, request.bot, after, size + 1),
+            lambda store: queries.matches_after(store, request.tournament, request.bot, after, size + 1),
         )
         page, token = _page(found, size, lambda last: last.match_id)
         return api.ListMatchesResponse(matches=page, next_page_token=token)
@@ -174,27 +181,27 @@ class ArenaService:
         except ValueError as error:
             raise UsageError(str(error)) from None
         running = match_id.tournament in self._tournaments.running
-        replay = await self._archive.read(
-            caller, lambda store: archive.replay_for(store, match_id, caller, running=running)
+        replay = await self._queries.read(
+            caller, lambda store: queries.replay_for(store, match_id, caller.reader, running=running)
         )
         return api.GetReplayResponse(replay=replay)
 
     async def GetLeague(self, _: api.GetLeagueRequest, caller: Caller) -> api.GetLeagueResponse:
-        running = set(self._tournaments.running)
-        return await self._archive.read(caller, partial(self._scoreboard.league, running=running))
+        rated, rows = await self._queries.read(caller, self._results.league)
+        return api.GetLeagueResponse(rows=map(messages.league_row, rows), tournaments=rated)
 
     async def _describe(self, wanted: str, caller: Caller) -> api.Tournament:
-        return await self._archive.read(
-            caller, lambda store: archive.describe(store, archive.find(store, wanted))
+        return await self._queries.read(
+            caller, lambda store: queries.describe(store, queries.find(store, wanted))
         )
 
 
 def _bot(registration: Registration) -> api.Bot:
     return api.Bot(
-        name=registration.bot.name,
+        name=registration.player.name,
         revoked=registration.token_hash is None,
-        connections=sum(connection.stream is not None for connection in registration.bot.connections),
-        version=registration.bot.version,
+        connections=sum(connection.stream is not None for connection in registration.player.connections),
+        version=registration.player.version,
         create_time=messages.timestamp(registration.created),
     )
 

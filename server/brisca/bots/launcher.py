@@ -84,8 +84,7 @@ class Launcher:
         if not process.succeeded:
             process.check_machine()
             reason = ending if in_time else f"did not finish in {duration(BUILD_SECONDS)}"
-            tail = process.tail()
-            raise StartFailure(f"{title} {reason} (see {process.log_name})" + (f":\n{tail}" if tail else ""))
+            raise StartFailure(process.with_output(f"{title} {reason}"))
 
     def _build_command(self, spec: BotSpec, words: Sequence[str]) -> Command:
         env = command.environment(spec, command.inherited())

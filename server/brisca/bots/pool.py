@@ -5,9 +5,9 @@ import itertools
 from collections import defaultdict
 
 from brisca.bots import machine
-from brisca.bots.supervisor import LaunchContext, Supervisor, User
+from brisca.bots.supervisor import LaunchContext, ProcessUser, Supervisor
+from brisca.config.spec import Entrant
 from brisca.referee.batching import Pace
-from brisca.tournament.schedule import Entry
 
 WARM_PROCESSES = 128
 _LARGEST_LINE_UP = 4
@@ -20,9 +20,7 @@ class Pool:
         self._context = context
         self._concurrency = concurrency
         self._debug = debug
-        self._most = max(
-            min(max(WARM_PROCESSES, 4 * concurrency), machine.most_processes()), _LARGEST_LINE_UP
-        )
+        self.most = max(min(max(WARM_PROCESSES, 4 * concurrency), machine.most_processes()), _LARGEST_LINE_UP)
         self._supervisors: defaultdict[tuple[str, int], list[Supervisor]] = defaultdict(list)
         self._all: dict[Supervisor, tuple[str, int]] = {}
         """The one that was used longest ago first."""
@@ -31,14 +29,14 @@ class Pool:
     def has_room_for(self, processes: int) -> bool:
         """Asked for a whole line-up, since half of one would be started for nothing."""
         return (
-            len(self._all) + processes <= self._most
-            or sum(bool(supervisor.users) for supervisor in self._all) + processes <= self._most
+            len(self._all) + processes <= self.most
+            or sum(bool(supervisor.users) for supervisor in self._all) + processes <= self.most
         )
 
-    def acquire(self, entry: Entry, seat: int, user: User) -> Supervisor | None:
+    def acquire(self, entrant: Entrant, seat: int, user: ProcessUser) -> Supervisor | None:
         """A process for this seat, perhaps still starting. None while the pool is full of busy ones."""
-        debug = entry.name == self._debug
-        key = (entry.name, 0 if debug else seat)
+        debug = entrant.name == self._debug
+        key = (entrant.name, 0 if debug else seat)
         for dead in [supervisor for supervisor in self._supervisors[key] if supervisor.task.done()]:
             self._retire(dead)
         copies = self._supervisors[key]
@@ -52,7 +50,7 @@ class Pool:
             labels = itertools.chain([f"seat{seat}"], (f"seat{seat}-{copy}" for copy in itertools.count(2)))
             label = next(label for label in labels if all(other.label != label for other in copies))
             supervisor = Supervisor(
-                self._context, entry, self.paces[entry.name], label, self._use_fewer, debug=debug
+                self._context, entrant, self.paces[entrant.name], label, self._use_fewer, debug=debug
             )
             copies.append(supervisor)
         else:
@@ -63,7 +61,7 @@ class Pool:
         return supervisor
 
     def _make_room(self) -> bool:
-        full = len(self._all) >= self._most
+        full = len(self._all) >= self.most
         if full or _short_of_memory():
             idle = next((supervisor for supervisor in self._all if not supervisor.users), None)
             if idle:
@@ -76,7 +74,7 @@ class Pool:
         """End the idle processes, and keep no more than are left from now on. Say whether any ended."""
         for supervisor in [supervisor for supervisor in self._all if not supervisor.users]:
             self._retire(supervisor)
-        self._most = max(len(self._all), _LARGEST_LINE_UP)
+        self.most = max(len(self._all), _LARGEST_LINE_UP)
         if not self._leaving:
             return False
         await asyncio.wait(self._leaving)
@@ -89,10 +87,10 @@ class Pool:
         self._leaving.add(leaving)
         leaving.add_done_callback(self._leaving.discard)
 
-    async def preflight(self, entry: Entry) -> str | None:
+    async def preflight(self, entrant: Entrant) -> str | None:
         """Start the bot once, and return why it failed, if it did."""
         trial = _Trial()
-        while not (supervisor := self.acquire(entry, 0, trial)):
+        while not (supervisor := self.acquire(entrant, 0, trial)):
             await asyncio.sleep(0.05)
         try:
             failure = await asyncio.shield(supervisor.first_start)
@@ -101,7 +99,7 @@ class Pool:
             return failure
         finally:
             supervisor.users.discard(trial)
-            if not supervisor.users and not supervisor.bot.connected and supervisor in self._all:
+            if not supervisor.users and not supervisor.player.connected and supervisor in self._all:
                 self._retire(supervisor, patient=False)
 
     async def close(self, *, patient: bool) -> None:

@@ -62,6 +62,11 @@ class BotProcess:
         """The last timestamped lines that it has printed up to this instant, safe to show."""
         return self._output.tail(lines) if self._output else ""
 
+    def with_output(self, what: str, lines: int = 20) -> str:
+        """`what` happened to it, followed by where its log is and by its last lines."""
+        tail = self.tail(lines)
+        return what + (f" (see {self.log_name})" if self.log_name else "") + (f":\n{tail}" if tail else "")
+
     def core_wait(self, cores: int) -> CoreWait:
         """A measure of its waits for a core. If it is held to cores that prove crowded, it is moved."""
         move = partial(self._affinity.move, self.pid) if self._affinity else None

@@ -15,7 +15,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from brisca.bots.toolchains import is_interpreter
-from brisca.config.spec import HOUSE_PLAY, BotSpec
+from brisca.config.spec import HOUSE_PLAY, BotSpec, Entrant
+from brisca.text import listed
 
 _HOUSE = "brisca-referee"
 _CODE = frozenset(
@@ -61,6 +62,12 @@ def changes(spec: BotSpec, snapshot: dict[str, str]) -> list[str]:
         was = snapshot.get(_HOUSE, now)
         return [] if was == now else [f"{_HOUSE} {was} (now {now})"]
     return [name for name, digest in snapshot.items() if _digest(Path(spec.dir, name)) != digest]
+
+
+def change_of(entrant: Entrant) -> str | None:
+    """How its program differs from the one that entered, if it does. The text reads on from its name."""
+    files = changes(entrant.spec, entrant.program) if entrant.program else []
+    return f"has changed on disk since it entered ({listed(files, 3)})" if files else None
 
 
 def main_file(spec: BotSpec) -> Path | None:

@@ -171,6 +171,11 @@ class Sandbox:
         )
 
 
+def check_sandbox() -> None:
+    """Raise UsageError where there is no working sandbox."""
+    Sandbox(socket=Path(), hidden=[], bots=[])
+
+
 def _find_bubblewrap() -> str:
     if platform.system() != "Linux":
         raise UsageError(

@@ -1,1 +1,1 @@
-"""`brisca check`: a scripted referee that puts one bot through the protocol."""
+"""`brisca check`: the real referee plays scripted matches with one bot, and watches it more strictly."""

@@ -1,172 +1,155 @@
 """The bot under test: its process, if it is launched, and its stream. Every wait here has an end."""
 
 import asyncio
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+import time
+from collections.abc import Callable
 
-from brisca import __version__
 from brisca.bots.launcher import Launcher, StartFailure
 from brisca.bots.process import BotProcess
 from brisca.check.findings import Failed
-from brisca.check.server import Call, Server
+from brisca.check.tap import Tap
 from brisca.config.settings import ClockSettings
 from brisca.config.spec import BotSpec
 from brisca.referee import limits
-from brisca.referee.requests import Refusal, parse_hello, parse_replies
-from brisca.referee.tokens import new_token
+from brisca.referee.connection import Connection
+from brisca.referee.player import Player
+from brisca.referee.runtime import Runtime
+from brisca.referee.service import Context
+from brisca.referee.tokens import bearer_token, new_token, token_hash
 from brisca.text import duration
-from brisca.v1.referee_pb2 import PlayResponse, Reply, Welcome
-
-T = TypeVar("T")
 
 EXIT_SECONDS = 5.0
 _SILENCE_SECONDS = 2.0
 """For how long a remote bot must stay away after the end."""
 _LAST_WORDS_SECONDS = 1.0
+_POLL_SECONDS = 0.005
 
 
 class Candidate:
     def __init__(
         self,
         spec: BotSpec,
-        server: Server,
+        runtime: Runtime,
         launcher: Launcher,
         clock: ClockSettings,
         say: Callable[[str], None],
     ) -> None:
-        self.name = spec.name
-        self.remote = spec.remote
-        self.server = server
-        self.call = Call()
-        self._spec = spec
+        self.spec = spec
+        self.clock = clock
+        self.player = Player(runtime, spec.name)
+        self.address, self.token = "", new_token()
+        self.call = self._latest_call = Tap(None)
+        self.turned_away = ""
+        """What the last caller came with that kept it out."""
         self._launcher = launcher
-        self._clock = clock
         self._say = say
         self._process: BotProcess | None = None
+
+    def find_player(self, token: str) -> Player | None:
+        return self.player if token_hash(token) == token_hash(self.token) else None
+
+    def intercept(self, context: Context) -> Context:
+        token = bearer_token(context.invocation_metadata())
+        if token and self.find_player(token):
+            context = self._latest_call = Tap(context)
+        else:
+            self.turned_away = "a wrong token" if token else "no bearer token"
+        return context
+
+    @property
+    def connection(self) -> Connection:
+        if streaming := [each for each in self.player.connections if each.stream]:
+            return streaming[-1]
+        raise Failed("ended its stream")
 
     def output(self) -> str:
         return self._process.tail(12) if self._process else ""
 
-    async def build(self) -> None:
-        if self._spec.build:
-            self._say(f"Building {self.name}.")
-        with _start_failures():
-            await self._launcher.build(self._spec)
-
-    async def start(self) -> None:
-        if not self.remote:
-            with _start_failures():
+    async def start(self) -> float:
+        """Build it if need be, start it, and return the seconds until it called."""
+        try:
+            if self.spec.build and not self._process:
+                self._say(f"Building {self.spec.name}.")
+            await self._launcher.build(self.spec)
+            began = time.monotonic()
+            if not self.spec.remote:
                 self._process = await self._launcher.start(
-                    self._spec, address=self.server.address, token=self.server.token, label="check"
+                    self.spec, address=self.address, token=self.token, label="check"
                 )
-        await self.await_call(self._clock.join if self.remote else self._clock.startup)
+        except StartFailure as failure:
+            raise Failed(str(failure), "Mend that, or the command that builds and runs the bot.") from None
+        await self.await_call(self.clock.join if self.spec.remote else self.clock.startup)
+        return time.monotonic() - began
 
-    async def revive(self) -> bool:
-        """After a failure, so that it costs no other check. Returns whether the bot has a new stream."""
+    async def revive(self) -> None:
+        """After a failure, so that it costs no other check."""
+        if not (self._process or self.call.ended or self.call.unanswered or self.call.problem):
+            return
         if self._process:
             await self._process.stop(0)
-            self.server.token = new_token()
-            self.server.cut()
+            self.token, self._latest_call = new_token(), self.call
+        self.player.close("UNAVAILABLE", "brisca check starts afresh after a failure")
+        self.player = Player(self.player.runtime, self.spec.name)
+        if self._process:
             await self.start()
-        elif self.call.ended.is_set():
-            self._say(
-                f"Waiting {duration(self._clock.startup)} for {self.name}: start it again if it is gone."
-            )
-            await self.await_call(self._clock.startup)
         else:
-            return False
-        await self.greet()
-        return True
+            self._say(
+                f"Waiting {duration(self.clock.startup)} for {self.spec.name}: start it again if it is gone."
+            )
+            await self.await_call(self.clock.startup)
+        await self.await_hello()
 
     async def await_call(self, seconds: float) -> None:
-        told = set()
-        try:
-            async with asyncio.timeout(seconds):
-                while not isinstance(arrival := await self._next(self.server.arrivals), Call):
-                    if not self.remote:
-                        raise Failed(f"called with {arrival}")
-                    if arrival not in told:
-                        told.add(arrival)
-                        self._say(f"A bot called with {arrival}. Still waiting.")
-        except TimeoutError:
-            raise Failed(f"did not call with its token within {duration(seconds)}") from None
-        self.call = arrival
+        told, self.turned_away = {""}, ""
 
-    async def greet(self) -> None:
-        call = self.call
-        seconds = min(limits.HELLO_SECONDS, self._clock.startup)
-        try:
-            async with asyncio.timeout(seconds):
-                with self._refusals():
-                    while (hello := parse_hello((await self._request())[1])) is None:
-                        call.sent_empty = True
-        except TimeoutError:
-            sent = "only empty requests" if call.sent_empty else "no Hello"
-            raise Failed(f"sent {sent} within {duration(seconds)} of calling") from None
-        call.hello = hello
-        call.send(PlayResponse(welcome=Welcome(bot=self.name, referee_version=__version__)))
+        def called() -> bool:
+            if self.turned_away not in told:
+                if not self.spec.remote:
+                    raise Failed(f"called with {self.turned_away}")
+                told.add(self.turned_away)
+                self._say(f"A bot called with {self.turned_away}. Still waiting.")
+            return self._latest_call is not self.call
 
-    async def replies(self) -> tuple[float, Sequence[Reply]]:
-        """The next request's, and when it came. The caller sets the deadline."""
-        arrived, data = await self._request()
-        with self._refusals():
-            replies = parse_replies(data)
-        self.call.sent_empty |= not replies
-        return arrived, replies
+        if not await self.until(called, seconds, on_stream=False):
+            raise Failed(f"did not call with its token within {duration(seconds)}")
+        self.call = self._latest_call
+
+    async def await_hello(self) -> None:
+        seconds = min(limits.HELLO_SECONDS, self.clock.startup)
+        if not await self.until(lambda: self.player.connected, seconds):
+            sent = "only empty requests" if self.call.sent_empty else "no Hello"
+            raise Failed(f"sent {sent} within {duration(seconds)} of calling")
 
     async def await_exit(self) -> str:
-        seconds = _SILENCE_SECONDS if self.remote else EXIT_SECONDS
-        try:
-            async with asyncio.timeout(seconds):
-                while not isinstance(await self._next(self.server.arrivals), Call):
-                    pass
-        except TimeoutError:
-            if self.remote:
-                return f"did not call again within {duration(seconds)}"
-            raise Failed(f"was still running {duration(seconds)} after the end") from None
-        except Failed:
-            if self._process and self._process.succeeded:
-                return "exited with status 0"
-            raise
-        raise Failed("called again after the stream had ended with OK")
+        process, seconds = self._process, _SILENCE_SECONDS if self.spec.remote else EXIT_SECONDS
 
-    async def _request(self) -> tuple[float, bytes]:
-        if not self.call.requests.empty():
-            return self.call.requests.get_nowait()
-        ended = asyncio.ensure_future(self.call.ended.wait())
-        try:
-            return await self._next(self.call.requests, ended)
-        finally:
-            ended.cancel()
+        def ended_well() -> bool:
+            if self._latest_call is not self.call:
+                raise Failed("called again after the stream had ended with OK")
+            return bool(process and process.succeeded)
 
-    async def _next(self, queue: asyncio.Queue[T], ended: asyncio.Future[Any] | None = None) -> T:
-        """Raises Failed if the process, or the stream, ends first."""
-        item = asyncio.ensure_future(queue.get())
-        exits = [self._process.exited] if self._process else []
-        try:
-            events: list[asyncio.Future[Any]] = [item, *exits, *([ended] if ended else [])]
-            await asyncio.wait(events, return_when=asyncio.FIRST_COMPLETED)
-            if item.done():
-                return item.result()
-        finally:
-            item.cancel()
-        if exits and (await asyncio.wait(exits, timeout=_LAST_WORDS_SECONDS))[0]:
-            raise Failed(exits[0].result())
-        raise Failed("ended its stream (it closed its side, lost the link, or sent a message over 1 MiB)")
+        if await self.until(ended_well, seconds, on_stream=False):
+            return "exited with status 0"
+        if process:
+            raise Failed(f"was still running {duration(seconds)} after the end")
+        return f"did not call again within {duration(seconds)}"
 
-    @contextlib.contextmanager
-    def _refusals(self) -> Iterator[None]:
-        try:
-            yield
-        except Refusal as refusal:
-            self.call.end(refusal.status, str(refusal))
-            raise Failed(f"broke the protocol: {refusal}") from None
-
-
-@contextlib.contextmanager
-def _start_failures() -> Iterator[None]:
-    try:
-        yield
-    except StartFailure as failure:
-        raise Failed(str(failure), "Mend that, or the command that builds and runs the bot.") from None
+    async def until(self, holds: Callable[[], object], seconds: float, *, on_stream: bool = True) -> bool:
+        """Say whether it holds in time. Raises Failed if the process ends first, or `on_stream` the call."""
+        deadline, exits = time.monotonic() + seconds, [self._process.exited] if self._process else []
+        while not (on_stream and self.call.problem) and not holds():
+            broken = on_stream and self.call.ended
+            if exits and (await asyncio.wait(exits, timeout=_LAST_WORDS_SECONDS if broken else 0))[0]:
+                if (on_stream and self.call.problem) or (not broken and holds()):
+                    break
+                raise Failed(exits[0].result())
+            if broken:
+                raise Failed(
+                    "ended its stream (it closed its side, lost the link, or sent a message over 1 MiB)"
+                )
+            if time.monotonic() > deadline:
+                return False
+            await asyncio.sleep(_POLL_SECONDS)
+        if on_stream and self.call.problem:
+            raise self.call.problem
+        return True

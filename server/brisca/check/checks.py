@@ -9,14 +9,16 @@ from google.protobuf.message import Message
 
 from brisca.check import scenes
 from brisca.check.candidate import Candidate
-from brisca.check.dealer import Dealer
 from brisca.check.findings import Failed, Finding, Skipped
+from brisca.check.relay import Relay
+from brisca.check.sparring import Sparring
 from brisca.check.timing import Timing
+from brisca.referee.live_match import Failure
 from brisca.text import count, duration, printable
 from brisca.v1.match_pb2 import FAULT_KIND_TIMEOUT, Fault
-from brisca.v1.referee_pb2 import Notice, PlayResponse
+from brisca.v1.referee_pb2 import Notice
 
-_MOST_TABLES = 8
+_MOST_MATCHES = 8
 _QUICK = 0.1
 # Fields 1000 to 1003, one of each wire type: a varint, 64 bits, bytes and 32 bits.
 _UNKNOWN_FIELDS = b"\xc0\x3e\x2a" + b"\xc9\x3e" + bytes(8) + b"\xd2\x3e\x03new" + b"\xdd\x3e" + bytes(4)
@@ -25,20 +27,19 @@ _UNKNOWN_FIELDS = b"\xc0\x3e\x2a" + b"\xc9\x3e" + bytes(8) + b"\xd2\x3e\x03new" 
 @dataclass(frozen=True)
 class Exam:
     bot: Candidate
-    dealer: Dealer
+    sparring: Sparring
+    relay: Relay
     timing: Timing
     failed: set[str]
 
 
 async def _start_up(exam: Exam) -> str:
-    await exam.bot.build()
-    began = time.monotonic()
-    await exam.bot.start()
-    return "called with its token" + ("" if exam.bot.remote else f" in {duration(time.monotonic() - began)}")
+    seconds = await exam.bot.start()
+    return "called with its token" + ("" if exam.bot.spec.remote else f" in {duration(seconds)}")
 
 
 async def _hello(exam: Exam) -> str:
-    await exam.bot.greet()
+    await exam.bot.await_hello()
     hello = exam.bot.call.hello
     facts = (
         f"asks for {count(max(1, hello.matches_at_once), 'match')} at once",
@@ -51,8 +52,8 @@ async def _hello(exam: Exam) -> str:
 
 async def _play(script: tuple[scenes.Scene, ...], summary: str, exam: Exam) -> str:
     for scene in script:
-        await exam.dealer.play(exam.dealer.seat(scene))
-    return f"{count(exam.dealer.moves, 'legal move')}, {summary}"
+        await exam.sparring.play(scene)
+    return f"{count(exam.sparring.moves, 'legal move')}, {summary}"
 
 
 async def _pairs(exam: Exam) -> str:
@@ -65,10 +66,10 @@ async def _several(exam: Exam) -> str:
     hello = exam.bot.call.hello
     if hello.matches_at_once < 2:
         return "asks for one at a time, and never gets more"
-    most = _MOST_TABLES if exam.timing.typical < _QUICK else min(_MOST_TABLES, max(2, hello.parallel_turns))
-    tables = [exam.dealer.seat(scenes.short(number)) for number in range(min(hello.matches_at_once, most))]
-    await exam.dealer.play(*tables)
-    return f"kept {len(tables)} matches apart"
+    most = _MOST_MATCHES if exam.timing.typical < _QUICK else min(_MOST_MATCHES, max(2, hello.parallel_turns))
+    matches = min(hello.matches_at_once, most)
+    await exam.sparring.play(*map(scenes.short, range(matches)))
+    return f"kept {matches} matches apart"
 
 
 def _add_unknown_fields(message: Message) -> None:
@@ -80,49 +81,49 @@ def _add_unknown_fields(message: Message) -> None:
 
 
 async def _unknown_fields(exam: Exam) -> str:
-    await exam.dealer.play(exam.dealer.seat(scenes.short(0)), alter=_add_unknown_fields)
+    exam.bot.call.alter = _add_unknown_fields
+    try:
+        await exam.sparring.play(scenes.short(0))
+    finally:
+        exam.bot.call.alter = None
     return "ignores fields from a later version"
 
 
 async def _notices(exam: Exam) -> str:
-    dealer = exam.dealer
-    dealer.seat(scenes.short(0)).forfeit(1)
-    dealer.send_notices()
-    table = dealer.seat(scenes.short(1))
-    await dealer.ask([table])
-    exam.bot.call.send(PlayResponse())
-    later_kind = Notice(match_id=table.match_id, seat=table.seat)
-    later_kind.MergeFromString(_UNKNOWN_FIELDS)
-    fault = Fault(seat=table.seat, kind=FAULT_KIND_TIMEOUT, round=1, detail="not real: this is brisca check")
-    dealer.notices += [
-        later_kind,
-        Notice.FromString(_UNKNOWN_FIELDS),
-        Notice(message="A message from brisca check, with accents: ñ é."),
-        Notice(match_id=table.match_id, seat=table.seat, fault=fault),
-    ]
-    dealer.send_notices()
-    await dealer.play(table)
+    forfeited = exam.sparring.deal(scenes.short(0))
+    forfeited.fault(forfeited.seats[1], Failure(FAULT_KIND_TIMEOUT, "never moved"), 0)
+    seat, connection = exam.sparring.deal(scenes.short(1)).seats[1], exam.bot.connection
+    fault = Fault(seat=1, kind=FAULT_KIND_TIMEOUT, round=1, detail="not real: this is brisca check")
+    connection.notify(seat.notice_prefix + Notice(fault=fault).SerializeToString())
+    connection.notify(seat.notice_prefix + _UNKNOWN_FIELDS)
+    connection.notify(_UNKNOWN_FIELDS)
+    connection.tell("A message from brisca check, with accents: ñ é.")
+    if connection.stream:
+        connection.stream.send(b"")
+    await exam.sparring.play()
     return "plays on after a forfeit, a fault, a message and a kind that it does not know"
 
 
 async def _cut(exam: Exam) -> str:
-    bot, dealer = exam.bot, exam.dealer
-    table = dealer.seat(scenes.short(0))
+    bot, patience = exam.bot, exam.timing.patience
     first_id = bot.call.hello.instance_id
     slowest = 0.0
-    for cause, cut in (("status UNAVAILABLE", bot.server.go_away), ("a dropped link", bot.server.cut)):
-        await dealer.ask([table], lost=True)
-        cut()
+    for cause in ("status UNAVAILABLE", "a dropped link"):
+        bot.call.lose_replies = True
+        # The bot thinks on this turn twice, so it gets time for both.
+        match_id = exam.sparring.deal(scenes.short(0), patience).scheduled.match_id
+        await exam.sparring.until(partial(bot.call.answers.get, match_id))
+        if cause == "a dropped link":
+            exam.relay.cut()
+        bot.player.close("UNAVAILABLE", "brisca check ended the stream on purpose")
         began = time.monotonic()
         try:
-            await bot.await_call(exam.timing.patience)
+            await bot.await_call(patience)
         except Failed as failure:
             raise Failed(f"after {cause}, {failure}") from None
-        await bot.greet()
+        await bot.await_hello()
         slowest = max(slowest, time.monotonic() - began)
-        table.announce()
-        await dealer.ask([table])
-    await dealer.play(table)
+        await exam.sparring.play()
     text = f"came back twice, within {duration(slowest)}, and played on"
     if not first_id or first_id != bot.call.hello.instance_id:
         text += "\nKeep one instance_id for the process: without it, a half-open stream holds its matches."
@@ -130,8 +131,7 @@ async def _cut(exam: Exam) -> str:
 
 
 async def _exit(exam: Exam) -> str:
-    exam.dealer.send_notices()
-    exam.bot.server.end_calls("OK")
+    exam.bot.player.close("OK", "")
     return await exam.bot.await_exit()
 
 
@@ -203,8 +203,9 @@ CHECKS = (
 _CLOCK_CURE = "Answer within Turn.clock, or pass the tournament's own --move-time and --bank."
 
 
-async def examine(bot: Candidate, timing: Timing) -> AsyncIterator[Finding]:
-    exam = Exam(bot, Dealer(bot, timing), timing, set())
+async def examine(bot: Candidate, relay: Relay) -> AsyncIterator[Finding]:
+    timing = Timing(bot.clock, bot.spec.remote)
+    exam = Exam(bot, Sparring(bot, timing), relay, timing, set())
     blocked: dict[str | None, str] = {}
     troubled = False
     for check in CHECKS:
@@ -212,10 +213,10 @@ async def examine(bot: Candidate, timing: Timing) -> AsyncIterator[Finding]:
             blocked[check.name] = blocked[check.needs]
             yield Finding(check.name, "skipped", blocked[check.name])
             continue
-        exam.dealer.clear()
+        exam.sparring.clear()
         try:
-            if troubled and await bot.revive():
-                exam.dealer.notices.clear()
+            if troubled:
+                await bot.revive()
         except Failed as failure:
             blocked["play"] = f"not run: after an earlier check, the bot {failure}"
             yield Finding(check.name, "skipped", blocked["play"])

@@ -1,8 +1,13 @@
-"""A wire that can be cut. gRPC can end a call, but not drop a connection as a network does."""
+"""A TCP relay in front of the referee, so that a link can be cut. gRPC can only end a call politely."""
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+import socket
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+
+from brisca.errors import UsageError
+from brisca.referee.server import split_address
 
 _TLS_HANDSHAKE = 0x16
 
@@ -14,7 +19,27 @@ class Relay:
         self._on_caller = on_caller
         self._ends: set[asyncio.StreamWriter] = set()
 
-    async def carry(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    @contextlib.asynccontextmanager
+    async def listen(self, address: str | Path) -> AsyncIterator[str]:
+        """On HOST:PORT or a Unix socket. Yields the address to call."""
+        try:
+            if isinstance(address, Path):
+                front, bound = await asyncio.start_unix_server(self._carry, address), f"unix:{address}"
+            else:
+                host, port = split_address(address)
+                family, *_, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+                listener = socket.create_server(place, family=family, dualstack_ipv6=host == "::")
+                bound = f"{address.rpartition(':')[0]}:{listener.getsockname()[1]}"
+                front = await asyncio.start_server(self._carry, sock=listener)
+        except OSError as error:
+            raise UsageError(f"cannot listen on {address}: {error}") from None
+        try:
+            yield bound
+        finally:
+            front.close()
+            self.cut()
+
+    async def _carry(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         ends = [writer]
         self._ends.add(writer)
         try:

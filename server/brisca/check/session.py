@@ -4,7 +4,8 @@ import shutil
 import socket
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from brisca.bots.launcher import Launcher
@@ -12,11 +13,14 @@ from brisca.bots.sandbox import Sandbox
 from brisca.check.candidate import Candidate
 from brisca.check.checks import examine
 from brisca.check.findings import Finding
-from brisca.check.server import Server
-from brisca.check.timing import Timing
+from brisca.check.relay import Relay
+from brisca.config.options import Listening
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
-from brisca.referee.server import Listening, split_address
+from brisca.records.log import referee_log
+from brisca.referee.runtime import Runtime
+from brisca.referee.server import check_listening, serving, split_address
+from brisca.referee.service import SERVICE, play_handler
 from brisca.text import duration
 
 
@@ -28,31 +32,44 @@ async def check_bot(
     say: Callable[[str], None],
 ) -> None:
     """`report` gets each finding as it is made, and `say` the lines for whoever is waiting."""
-    listening.check()
-    with ExitStack() as tidy:
-        scratch = Path(tempfile.mkdtemp(prefix="brisca-check-"))
-        tidy.callback(shutil.rmtree, scratch, ignore_errors=True)
-        logs = scratch / "logs"
-        unix_socket = scratch / "socket" if settings.sandbox else None
-        sandbox = Sandbox(socket=unix_socket, hidden=[logs], bots=[spec]) if unix_socket else None
-        server = Server()
-        failed = False
-        async with server.listen(listening, unix_socket), Launcher(logs, sandbox=sandbox) as launcher:
+    check_listening(listening)
+    scratch, failed = Path(tempfile.mkdtemp(prefix="brisca-check-")), False
+    logs, unix_socket = scratch / "logs", scratch / "socket" if settings.sandbox else None
+
+    def notice_tls(used: bool) -> None:
+        if used != bool(listening.tls_cert):
+            bot.turned_away = "TLS, which is off here" if used else "no TLS, which is on here"
+
+    try:
+        async with AsyncExitStack() as stack:
+            sandbox = Sandbox(socket=unix_socket, hidden=[logs], bots=[spec]) if unix_socket else None
+            runtime = Runtime(stack.enter_context(referee_log(scratch / "referee.log")), cores=1)
+            launcher = Launcher(logs, sandbox=sandbox)
+            bot = Candidate(spec, runtime, launcher, settings.clock, say)
+            services = {SERVICE: play_handler(bot.find_player, bot.intercept)}
+            inner, _ = await stack.enter_async_context(
+                serving(replace(listening, address="127.0.0.1:0"), services)
+            )
+            relay = Relay(split_address(inner), notice_tls)
+            bot.address = await stack.enter_async_context(relay.listen(unix_socket or listening.address))
+            await stack.enter_async_context(launcher)
+            await stack.enter_async_context(runtime.running())
             if spec.remote:
-                say(_invitation(spec, server, listening, settings.clock.join))
-            bot = Candidate(spec, server, launcher, settings.clock, say)
-            async for finding in examine(bot, Timing(settings.clock, spec.remote)):
+                say(_invitation(bot, listening))
+            async for finding in examine(bot, relay):
                 failed |= finding.verdict == "failed"
                 report(finding)
+    finally:
         if failed and logs.exists():
-            tidy.pop_all()
             say(f"All that it printed is in {logs}")
+        else:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _invitation(spec: BotSpec, server: Server, listening: Listening, seconds: float) -> str:
-    host, port = split_address(server.address)
-    address = f"{socket.gethostname()}:{port}" if host in ("0.0.0.0", "::") else server.address
-    lines = [f"BRISCA_ADDRESS={address}", f"BRISCA_TOKEN={server.token}"]
+def _invitation(bot: Candidate, listening: Listening) -> str:
+    host, port = split_address(bot.address)
+    address = f"{socket.gethostname()}:{port}" if host in ("0.0.0.0", "::") else bot.address
+    lines = [f"BRISCA_ADDRESS={address}", f"BRISCA_TOKEN={bot.token}"]
     if listening.tls_cert:
         lines.append("BRISCA_TLS=1  # or BRISCA_CA=FILE, for a certificate from your own authority")
-    return "\n  ".join([f"Waiting {duration(seconds)} for {spec.name}. Start it with:", *lines])
+    return "\n  ".join([f"Waiting {duration(bot.clock.join)} for {bot.spec.name}. Start it with:", *lines])

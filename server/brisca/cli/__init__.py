@@ -1,4 +1,4 @@
-"""The `brisca` command. Each module here is one subcommand, and exposes it as `command`."""
+"""The `brisca` command. It loads only the subcommand asked for, and turns errors into exit statuses."""
 
 import importlib
 import os
@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from brisca import __version__
 from brisca.errors import BriscaError
-from brisca.text import printable
+from brisca.text import printable, say
+from brisca.version import __version__
 
 _COMMANDS = (
     *("run", "duel", "resume", "disqualify"),
@@ -54,13 +54,13 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except BriscaError as error:
-        print(f"brisca: {printable(str(error), keep=chr(10))}", file=sys.stderr)
+        say(f"brisca: {error}")
         sys.exit(error.exit_status)
     except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
         _drop_output()
     except OSError as error:
         _drop_output()
-        print(f"brisca: {printable(str(error))}", file=sys.stderr)
+        say(f"brisca: {printable(str(error))}")
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)

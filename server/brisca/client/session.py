@@ -2,37 +2,15 @@
 
 import math
 import os
-import random
-import threading
-import time
 from collections.abc import Callable, Iterator
 
 from grpc import StatusCode
 
 from brisca.client.channel import Endpoint
+from brisca.client.reconnection import LOST, PATIENCE, Reconnection, cause_of, tls_mistake
 from brisca.client.stream import Stream, open_stream
 from brisca.errors import BriscaError
-from brisca.text import duration
 from brisca.v1.referee_pb2 import Hello, PlayResponse
-
-PATIENCE = 300.0
-"""Seconds to wait for an absent referee: long enough for an organiser to resume."""
-
-# The bot's clocks keep running while it is away, so even the longest pause is short.
-_FIRST_PAUSE = 0.02
-_LONGEST_PAUSE = 1.0
-
-# Which of these a broken connection shows as depends on the moment at which it broke.
-_LOST = (StatusCode.UNAVAILABLE, StatusCode.INTERNAL, StatusCode.UNKNOWN, StatusCode.CANCELLED)
-
-_UNTRUSTED = "its certificate is not trusted: set BRISCA_CA to the organiser's CA file"
-_OTHER_NAME = "its certificate is for another host name: use that name in BRISCA_ADDRESS"
-TLS_MISTAKES = {
-    "CERTIFICATE_VERIFY_FAILED": _UNTRUSTED,
-    "is not in peer certificate": _OTHER_NAME,
-    "Hostname Verification Check failed": _OTHER_NAME,
-    "WRONG_VERSION_NUMBER": "it does not use TLS: unset BRISCA_TLS and BRISCA_CA",
-}
 
 
 class Session:
@@ -55,48 +33,29 @@ class Session:
         self._hello.MergeFrom(hello)
         self._report = report
         # A referee that launched the bot ends it too, so it cannot be gone, however long it is stopped.
-        self._patience = math.inf if os.environ.get("BRISCA_LAUNCHED") else patience
+        self._again = Reconnection(report, math.inf if os.environ.get("BRISCA_LAUNCHED") else patience)
         self._stream: Stream | None = None
-        self._closed = threading.Event()
+        self._closed = self._again.stop
 
     def __iter__(self) -> Iterator[tuple[PlayResponse, Stream]]:
-        welcomed = False
-        away_since: float | None = None
-        pause = _FIRST_PAUSE
-        while True:
+        welcomed, address = False, self._endpoint.address
+        while not self._closed.is_set():
             self._stream = stream = open_stream(self._endpoint, self._hello)
             try:
-                if self._closed.is_set():
-                    return
-                for response in stream:
-                    if response.HasField("welcome"):
+                for response in () if self._closed.is_set() else stream:
+                    if greeting := response.HasField("welcome"):
                         self._hello.ClearField("practice")
-                        if away_since is not None or not welcomed:
-                            self._report(f"connected to {self._endpoint.address} as {response.welcome.bot}")
-                        welcomed, away_since = True, None
-                    else:
-                        # A welcome alone does not count, or a referee that fails at once would be hammered.
-                        pause = _FIRST_PAUSE
+                        self._report(f"connected to {address} as {response.welcome.bot}")
+                        welcomed = True
+                    self._again.heard(working=not greeting)
                     yield response, stream
             finally:
                 stream.close()
             if stream.code == StatusCode.OK or self._closed.is_set():
                 return
             self._raise_if_hopeless(stream, welcomed)
-            if away_since is None:
-                away_since = time.monotonic()
-                how_long = (
-                    "until it is back" if self._patience == math.inf else f"for {duration(self._patience)}"
-                )
-                self._report(f"{self._trouble(stream, welcomed)}; trying {how_long}")
-            elif time.monotonic() - away_since > self._patience:
-                raise BriscaError(
-                    f"{self._trouble(stream, welcomed)}; gave up after {duration(self._patience)}"
-                )
-            # The global generator is the bot's, which may have seeded it.
-            if self._closed.wait(pause * random.SystemRandom().uniform(0.5, 1)):
-                return
-            pause = min(2 * pause, _LONGEST_PAUSE)
+            cause = cause_of(stream.details, self._endpoint)
+            self._again.pause(f"{'lost' if welcomed else 'cannot reach'} the referee at {address} ({cause})")
 
     def close(self) -> None:
         """End the iteration, from any thread."""
@@ -110,17 +69,7 @@ class Session:
             raise BriscaError(f"the referee at {address} refused BRISCA_TOKEN: {stream.details}")
         if stream.code == StatusCode.UNIMPLEMENTED:
             raise BriscaError(f"the server at {address} is not a Brisca referee: check BRISCA_ADDRESS")
-        if stream.code not in _LOST:
+        if stream.code not in LOST:
             raise BriscaError(f"the referee ended the stream ({stream.code.name}): {stream.details}")
-        for sign, cure in TLS_MISTAKES.items():
-            if sign in stream.details and not welcomed:
-                raise BriscaError(f"cannot connect to the referee at {address}, because {cure}")
-
-    def _trouble(self, stream: Stream, welcomed: bool) -> str:
-        # gRPC's text is a chain of causes, whose last link is the one that a person can use.
-        cause = stream.details.rpartition(": ")[2]
-        if welcomed:
-            return f"lost the referee at {self._endpoint.address} ({cause})"
-        if not self._endpoint.secure and "refused" not in cause and "failed to connect" in stream.details:
-            cause += "; if it uses TLS, set BRISCA_TLS=1"
-        return f"cannot reach the referee at {self._endpoint.address} ({cause})"
+        if not welcomed and (cure := tls_mistake(stream.details)):
+            raise BriscaError(f"cannot connect to the referee at {address}, because {cure}")

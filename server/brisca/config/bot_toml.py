@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 from brisca.config.files import read_toml
 from brisca.config.run_line import Line, is_path, locate, split, with_program
 from brisca.config.spec import BotSpec
-from brisca.config.values import Section, amount, as_bytes, as_text, shown, validated
+from brisca.config.values import Section, Size, amount, as_text, shown, validated
 from brisca.errors import UsageError
 
 _MOST_LINE = 8192
@@ -41,7 +41,7 @@ class BotKeys(Section):
     run: Annotated[str | tuple[str, ...], BeforeValidator(_as_line)] = ""
     build: Annotated[str | tuple[str, ...], BeforeValidator(_as_line)] = ""
     env: Annotated[dict[str, str], BeforeValidator(_as_environment)] = Field(default_factory=dict)
-    memory: Annotated[int, BeforeValidator(as_bytes)] | None = None
+    memory: Size | None = None
     cpus: Annotated[float, amount(1024)] = 1
     gpus: Annotated[float, amount(64)] = 0
 

@@ -1,6 +1,6 @@
-"""Reading a TOML file as editors save it."""
+"""Reading a small text or TOML file as editors save it, with a hint for each common mistake."""
 
-import codecs
+import json
 import re
 import tomllib
 from decimal import Decimal
@@ -10,14 +10,6 @@ from typing import Any
 from brisca.errors import UsageError
 
 MOST_BYTES = 1 << 20
-
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 _CURES = (
     (r"[\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]", 'Use straight quotes: "like this".'),
@@ -36,12 +28,20 @@ _CURES = (
 
 
 def read_text(path: Path) -> str:
-    return _decode(_read(path), path)
+    data = _read(path)
+    if data.startswith((b"{\\rtf", b"PK\x03\x04")):
+        raise UsageError(f"{path} is a word processor's document or an archive. Save it as plain text.")
+    try:
+        return data.decode(json.detect_encoding(data)).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        # The older code pages cannot be told apart, and a wrong guess would change a name or a seed.
+        line = data[: error.start].count(b"\n") + 1
+        raise UsageError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Fractions come as `Decimal`, which keeps them as they were written: 1.000 may have meant a thousand."""
-    text = re.sub(r"\r*\n|\r", "\n", _decode(_read(path), path)).lstrip("\ufeff").rstrip("\x1a")
+    text = re.sub(r"\r*\n|\r", "\n", read_text(path)).rstrip("\x1a")
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
@@ -62,20 +62,6 @@ def _read(path: Path) -> bytes:
     if len(data) > MOST_BYTES:
         raise UsageError(f"{path} is larger than 1 MiB, which is the limit.")
     return data
-
-
-def _decode(data: bytes, path: Path) -> str:
-    if data.startswith((b"{\\rtf", b"PK\x03\x04")):
-        raise UsageError(f"{path} is a word processor's document or an archive. Save it as plain text.")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and data.count(0) > len(data) // 8:
-        encoding = "utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        # The older code pages cannot be told apart, and a wrong guess would change a name or a seed.
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise UsageError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 
 def _syntax_error(path: Path, text: str, message: str) -> str:

@@ -3,17 +3,20 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import PurePath
 
 from brisca.config.bot_toml import BotKeys, from_folder
 from brisca.config.run_line import Line, exists, locate, with_program
-from brisca.config.spec import HOUSE_BOTS, BotSpec
+from brisca.config.spec import HOUSE_BOTS, BotSpec, Entrant
 from brisca.config.values import as_text, shown, suggestion
 from brisca.errors import UsageError
 from brisca.text import printable
 
 MOST_NAME = 64
+_NAMES_LISTED = 12
 
 
 def name_key(name: str) -> str:
@@ -23,6 +26,23 @@ def name_key(name: str) -> str:
     True
     """
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+
+
+def find_entrant(entrants: Sequence[Entrant], name: str) -> Entrant | None:
+    return next((entrant for entrant in entrants if name_key(entrant.name) == name_key(name)), None)
+
+
+def entrant_named(entrants: Sequence[Entrant], name: str) -> Entrant:
+    if found := find_entrant(entrants, name):
+        return found
+    names = {name_key(entrant.name): entrant.name for entrant in entrants}
+    if len(names) <= _NAMES_LISTED:
+        cure = f"The bots are {', '.join(names.values())}."
+    elif close := get_close_matches(name_key(name), names):
+        cure = f"Did you mean {' or '.join(names[key] for key in close)}?"
+    else:
+        cure = "`brisca standings` lists the bots."
+    raise UsageError(f"no bot in this tournament is named {name}. {cure}")
 
 
 def as_name(value: object) -> str:

@@ -1,8 +1,9 @@
-"""How one bot is run."""
+"""How one bot is run, and a bot as the entrant of a tournament."""
 
+import json
 import math
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 HOUSE_PLAY = {"random": "0.1.0", "greedy": "0.1.0", "heuristic": "0.1.0", "expert": "0.1.0"}
 """Each house bot, with the version in which its play last changed."""
@@ -14,7 +15,7 @@ class BotSpec:
     """A bot as the user named it, with every path made absolute. It is stored, for `brisca resume`."""
 
     name: str
-    kind: Literal["house", "python", "command", "remote"]
+    kind: Literal["house", "python", "command", "remote"] = "command"
     run: tuple[str, ...] = ()
     """A house bot's name; a Python script and its arguments; or the words of a command."""
     stdio: bool = False
@@ -45,9 +46,37 @@ class BotSpec:
     def cores(self) -> int:
         return max(math.ceil(self.cpus), 1)
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**{**fields, "run": tuple(fields["run"]), "build": tuple(fields["build"])})
+    def from_json(cls, text: str) -> Self:
+        """A key that is missing takes its default."""
+        fields = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in json.loads(text).items()
+        }
+        return cls(**fields)
+
+
+@dataclass(frozen=True)
+class Entrant:
+    number: int
+    """From 1, in the order of entry."""
+    spec: BotSpec
+    program: dict[str, str] | None = None
+    """A digest of each of its files, once it has been built."""
+    version: str = ""
+    benched: str | None = None
+    disqualified: str | None = None
+    """Each is the reason, if there is one."""
+
+    def __hash__(self) -> int:
+        return self.number
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def reference(self) -> bool:
+        return self.spec.reference

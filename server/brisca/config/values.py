@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ByteSize, ConfigDict, Field, TypeAdapter, ValidationError
 
 from brisca.errors import UsageError
 from brisca.text import duration, printable
@@ -31,7 +31,7 @@ _MOST_SHOWN = 10
 
 
 class Section(BaseModel):
-    """A validator's ValueError ends the sentence "KEY is VALUE, but ..."."""
+    """A table of a TOML file. A validator's ValueError ends the sentence "KEY is VALUE, but ..."."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -69,31 +69,29 @@ def as_text(value: object) -> str:
     return written
 
 
-def _as_switch(value: object) -> bool:
-    word = _plain(value)
-    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
-        raise ValueError("it must be true or false.")
-    return word in ("true", "yes", "on", "1")
+def _read_by(kind: Any, must_be: str, spelt: Callable[[str], str] = str) -> BeforeValidator:
+    """A pydantic type, given the value as plain text that `spelt` may adjust, with a sentence of our own."""
+    adapter = TypeAdapter(kind)
+
+    def read(value: object) -> Any:
+        try:
+            return adapter.validate_python(spelt(_plain(value)))
+        except (ValueError, OverflowError):
+            raise ValueError(f"it must be {must_be}.") from None
+
+    return BeforeValidator(read)
 
 
 def whole(least: int, most: int) -> BeforeValidator:
-    def read(value: object) -> int:
-        # Not 1.000, which is one to some people and a thousand to others.
-        found = re.fullmatch(r"\+?([0-9]{1,20})(\.00?)?", _plain(value).replace("_", ""))
-        if not found or not least <= int(found[1]) <= most:
-            raise ValueError(f"it must be a whole number from {least} to {most}, in digits alone.")
-        return int(found[1])
-
-    return BeforeValidator(read)
+    # Not 1.000, which is one to some people and a thousand to others.
+    must_be = f"a whole number from {least} to {most}, in digits alone"
+    return _read_by(
+        Annotated[int, Field(ge=least, le=most)], must_be, lambda text: text * (".000" not in text)
+    )
 
 
 def amount(most: int) -> BeforeValidator:
-    def read(value: object) -> float:
-        if not re.fullmatch(_NUMBER, _plain(value)) or float(_plain(value)) > most:
-            raise ValueError(f"it must be a number from 0 to {most}, such as 0.5 or 2.")
-        return float(_plain(value))
-
-    return BeforeValidator(read)
+    return _read_by(Annotated[float, Field(ge=0, le=most)], f"a number from 0 to {most}, such as 0.5 or 2")
 
 
 def one_of(*choices: str | int) -> BeforeValidator:
@@ -131,21 +129,15 @@ def seconds(least: float, most: float) -> BeforeValidator:
     return BeforeValidator(lambda value: as_seconds(value, least, most))
 
 
-def as_bytes(value: object) -> int:
-    """
-    >>> as_bytes("2GiB"), as_bytes("1.5 GB"), as_bytes("512m")
-    (2147483648, 1500000000, 536870912)
-    """
-    found = re.fullmatch(rf"({_NUMBER}) ?(?:([kmgt])(ib?|b)?|b)?", _plain(value))
-    if found:
-        base = 1000 if found[3] == "b" else 1024
-        size = int(Decimal(found[1]) * base ** " kmgt".index(found[2] or " "))
-        if 16 << 20 <= size <= 1 << 40:
-            return size
-    raise ValueError('it must be a size from "16MiB" to "1TiB", such as "512MiB" or "2GiB".')
+def _in_binary_units(size: str) -> str:
+    """A unit with no b is binary, as it is for Docker and Java. What pydantic would half read is dropped."""
+    found = re.fullmatch(r"([\d.]+) ?(?:([kmgt])i?|((?:[kmgt]i?)?b)?)", size)
+    return "" if not found else found[1] + (f"{found[2]}ib" if found[2] else found[3] or "")
 
 
-Switch = Annotated[bool, BeforeValidator(_as_switch)]
+_SIZES = 'a size from "16MiB" to "1TiB", such as "512MiB" or "2GiB"'
+Size = Annotated[int, _read_by(Annotated[ByteSize, Field(ge=16 << 20, le=1 << 40)], _SIZES, _in_binary_units)]
+Switch = Annotated[bool, _read_by(bool, "true or false")]
 
 
 def dotted(place: Place) -> str:

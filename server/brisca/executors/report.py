@@ -1,16 +1,21 @@
-"""What a task tells the coordinator. It is one value, so a task that is lost has told it nothing."""
+"""Playing one slice, and the report of it. That is one value, so a lost slice has reported nothing."""
 
+import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any, Literal
 
-from brisca.tournament.schedule import Entry, Leg
-from brisca.tournament.sink import Bench, ResultSink
-from brisca.v1 import match_pb2
-
-_DEALT = (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
+from brisca.config.settings import Settings
+from brisca.config.spec import Entrant
+from brisca.executors.slicer import Slice
+from brisca.match.outcomes import CONTESTED
+from brisca.tournament.bench import Bench
+from brisca.tournament.local_referee import LocalReferee
+from brisca.tournament.pairing_queue import PairingQueue
+from brisca.tournament.schedule import Leg
+from brisca.tournament.sink import ResultSink
 
 Mark = tuple[Literal["setback", "played_out", "benched"], int, str]
 
@@ -29,41 +34,51 @@ class Report:
     events: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     logs: dict[str, bytes] = field(default_factory=dict)
 
-    def tell(self, sink: ResultSink, entries: Sequence[Entry]) -> None:
-        """What it showed of the bots. At `sink` a streak of setbacks runs on from task to task."""
-        by_number = {entry.number: entry for entry in entries}
+    def tell(self, sink: ResultSink, entrants: Sequence[Entrant]) -> None:
+        """Pass on what it found. At `sink`, a streak of setbacks runs on from slice to slice."""
+        by_number = {entrant.number: entrant for entrant in entrants}
         for kind, number, text in self.marks:
-            if kind == "setback":
-                sink.bench.setback(by_number[number], text)
-            elif kind == "benched":
-                sink.bench.add(by_number[number], text)
-            else:
+            if kind == "played_out":
                 sink.bench.played_out(by_number[number])
+            else:
+                (sink.bench.setback if kind == "setback" else sink.bench.add)(by_number[number], text)
         for number, version in self.versions.items():
             sink.note_version(by_number[number], version)
+        for leg in self.legs:
+            sink.report(leg)
 
 
-class Reporter:
-    """A task's desk and its log."""
+class Reporter(ResultSink):
+    """Fills a report, as the result sink and the log of the referee that plays a slice."""
 
-    behind = False
-
-    def __init__(self, report: Report, bench_after: int) -> None:
-        self.bench = _MarkedBench(bench_after, report.marks)
+    def __init__(self, report: Report, settings: Settings) -> None:
+        self.bench = _MarkedBench(settings.faults.bench_after, report.marks)
         self.last_trouble = -inf
-        """When a bot last failed in a way that its node's death could explain."""
+        """When a bot last failed in a way that its machine's death could explain."""
         self._report = report
+        self._settings = settings
 
-    def report(self, deal: Sequence[Leg]) -> None:
-        # The coordinator gives the walkovers, once the bench is final.
-        if any(leg.match.ending in _DEALT for leg in deal):
-            self._report.legs += deal
+    async def play_slice(self, referee: LocalReferee, part: Slice, pinned: set[str]) -> None:
+        report, paces, began = self._report, referee.pool.paces, time.monotonic()
+        for name in pinned:
+            paces[name].pinned = True
+        queue = PairingQueue(referee.dispatcher, self._settings, self)
+        # Calling off what overruns would let a bot have a lost match played again, by being slow in it.
+        overrun = part.seconds and asyncio.get_running_loop().call_later(part.seconds, queue.wind_down)
+        await queue.play(iter([part.pairing]))
+        if overrun:
+            overrun.cancel()
+        # Whole deals of walkovers are left to the executor, which gives them once its bench is final.
+        dealt = {leg.match_id.deal for leg in report.legs if leg.match.ending in CONTESTED}
+        report.legs = [leg for leg in report.legs if leg.match_id.deal in dealt]
+        report.seconds = time.monotonic() - began
+        report.pinned = {name for name, pace in paces.items() if pace.pinned}
 
-    def note_version(self, entry: Entry, version: str) -> None:
-        self._report.versions[entry.number] = version
+    def report(self, leg: Leg) -> None:
+        self._report.legs.append(leg)
 
-    def waiting_for(self, names: Sequence[str], seconds: float) -> None:
-        """Only a remote bot is ever waited for."""
+    def note_version(self, entrant: Entrant, version: str) -> None:
+        self._report.versions[entrant.number] = version
 
     def info(self, event: str, **fields: Any) -> None:
         self._report.events.append((event, fields))
@@ -74,16 +89,16 @@ class Reporter:
 
 
 class _MarkedBench(Bench):
-    """It starts with no setbacks, so whoever it benches, the coordinator's bench will too."""
+    """It starts with no setbacks, so whoever it benches, the runner's bench will too."""
 
     def __init__(self, after: int, marks: list[Mark]) -> None:
-        super().__init__(after, {}, lambda entry, why: marks.append(("benched", entry.number, why or "")))
+        super().__init__(after, {}, lambda entrant, why: marks.append(("benched", entrant.number, why or "")))
         self._marks = marks
 
-    def setback(self, entry: Entry, what: str) -> None:
-        self._marks.append(("setback", entry.number, what))
-        super().setback(entry, what)
+    def setback(self, entrant: Entrant, what: str) -> None:
+        self._marks.append(("setback", entrant.number, what))
+        super().setback(entrant, what)
 
-    def played_out(self, entry: Entry) -> None:
-        self._marks.append(("played_out", entry.number, ""))
-        super().played_out(entry)
+    def played_out(self, entrant: Entrant) -> None:
+        self._marks.append(("played_out", entrant.number, ""))
+        super().played_out(entrant)

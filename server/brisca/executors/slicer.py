@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from brisca.executors.timings import Timings
-from brisca.tournament.schedule import Pairing
-from brisca.tournament.sink import Bench
+from brisca.tournament.bench import Bench
+from brisca.tournament.schedule import Pairing, extend_runs
 
 MOST_MATCHES = 2000
 
@@ -57,7 +57,7 @@ class Slicer:
         None is cut `to_wait` for a CPU at the start or the end, when a later cut would be a better one.
         """
         while pairing := self._pick(to_wait=to_wait):
-            if any(entry in self._bench for entry in pairing.sides):
+            if any(entrant in self._bench for entrant in pairing.sides):
                 self._left -= pairing.matches
                 self.walkovers.append(pairing)
                 continue
@@ -99,8 +99,7 @@ class Slicer:
         del self._out[part]
         runs: list[range] = []
         for deal in (deal for deals in part.deals for deal in deals if deal not in done):
-            start = runs.pop().start if runs and runs[-1].stop == deal else deal
-            runs.append(range(start, deal + 1))
+            extend_runs(runs, deal)
         if runs:
             self._next.appendleft(replace(part, deals=tuple(runs)))
             self._left += self._next[0].matches
@@ -121,7 +120,7 @@ class Slicer:
 
     def _share(self, pairing: Pairing, each: float, cpus: float, plenty: int) -> float:
         """How many matches a slice that starts now has time for, if all the CPUs are to finish together."""
-        at_once = max(cpus / max(1, *(entry.spec.cpus for entry in pairing.sides)), 1)
+        at_once = max(cpus / max(1, *(entrant.spec.cpus for entrant in pairing.sides)), 1)
         if self._left / at_once >= plenty:
             return plenty
         now = self._now()

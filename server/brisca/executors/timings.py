@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from brisca.tournament.schedule import Entry, Leg, Pairing
+from brisca.config.spec import Entrant
+from brisca.tournament.schedule import Leg, Pairing
 from brisca.v1 import match_pb2
 
 
@@ -13,9 +14,9 @@ class Timings:
     def __init__(self) -> None:
         self.starts: dict[int, float] = {}
         """For all of a bot's processes in one lane, by its number."""
-        self._bot_seconds: defaultdict[Entry, float] = defaultdict(float)
-        self._bot_matches: Counter[Entry] = Counter()
-        self._pairings: dict[tuple[Entry, Entry], float] = {}
+        self._bot_seconds: defaultdict[Entrant, float] = defaultdict(float)
+        self._bot_matches: Counter[Entrant] = Counter()
+        self._pairings: dict[tuple[Entrant, Entrant], float] = {}
 
     def learn(self, part: Pairing, legs: Sequence[Leg], seconds: float) -> None:
         """A slice took `seconds` to play `legs`."""
@@ -24,13 +25,13 @@ class Timings:
         # A forfeit is quick, and says nothing of how fast either bot will be against the next.
         played = legs and all(leg.match.ending == match_pb2.MATCH_ENDING_PLAYED for leg in legs)
         if played:
-            thinking = {entry.number: 1 for entry in part.sides}
+            thinking = {entrant.number: 1 for entrant in part.sides}
             for leg in legs:
                 for number, times in zip(leg.bots, leg.match.thinking_us, strict=True):
                     thinking[number] += sum(times)
-            for entry in part.sides:
-                self._bot_seconds[entry] += playing * thinking[entry.number] / sum(thinking.values())
-                self._bot_matches[entry] += len(legs)
+            for entrant in part.sides:
+                self._bot_seconds[entrant] += playing * thinking[entrant.number] / sum(thinking.values())
+                self._bot_matches[entrant] += len(legs)
         # A first match says less of a pairing than all that its bots have played.
         if part.matches > 1 or not played or part.sides in self._pairings:
             self._pairings[part.sides] = playing / max(len(legs), 1)
@@ -39,13 +40,13 @@ class Timings:
         """For one of its matches, if that is known."""
         if pairing.sides in self._pairings:
             return self._pairings[pairing.sides]
-        if all(entry in self._bot_matches for entry in pairing.sides):
-            return sum(self._bot_seconds[entry] / self._bot_matches[entry] for entry in pairing.sides)
+        if all(entrant in self._bot_matches for entrant in pairing.sides):
+            return sum(self._bot_seconds[entrant] / self._bot_matches[entrant] for entrant in pairing.sides)
         return None
 
     def start_up(self, pairing: Pairing) -> float:
         """For one of its lanes."""
-        return sum(self.starts[entry.number] for entry in pairing.sides)
+        return sum(self.starts[entrant.number] for entrant in pairing.sides)
 
     def whole(self, part: Pairing) -> float:
         return self._start_ups(part) + part.matches * (self.match(part) or 0)

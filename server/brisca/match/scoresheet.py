@@ -60,18 +60,6 @@ class FinishedMatch:
 class Scoresheet:
     """Rounds are kept serialised, since joining them to a Replay costs far less than building them in one."""
 
-    __slots__ = (
-        "_actions",
-        "_began",
-        "_moves",
-        "_points",
-        "_rounds",
-        "_scheduled",
-        "_settings",
-        "_thinking",
-        "faults",
-    )
-
     def __init__(self, settings: MatchSettings, scheduled: ScheduledMatch) -> None:
         self.faults: list[match_pb2.Fault] = []
         self._settings = settings

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from brisca.config.settings import Settings
 from brisca.rules import Action, Round, Rules
 from brisca.v1 import match_pb2
+
+_DEFAULTS = Settings()
 
 
 @dataclass(frozen=True)
@@ -13,12 +16,17 @@ class MatchSettings:
 
     tournament: str
     rules: Rules
-    move: float | None = 1.0
+    move: float | None = _DEFAULTS.clock.move
     """Free time for each turn. None for no clock at all."""
-    bank: float = 10.0
-    lag: float = 0.0
-    join: float = 300.0
-    strikes: int = 0
+    bank: float = _DEFAULTS.clock.bank
+    lag: float = _DEFAULTS.clock.lag
+    join: float = _DEFAULTS.clock.join
+    strikes: int = _DEFAULTS.faults.strikes
+
+    @classmethod
+    def of(cls, settings: Settings) -> "MatchSettings":
+        clock = settings.clock.model_dump(exclude={"startup"})
+        return cls(settings.name, settings.rules.to_rules(), strikes=settings.faults.strikes, **clock)
 
     @cached_property
     def clock(self) -> match_pb2.Clock | None:

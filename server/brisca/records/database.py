@@ -7,8 +7,8 @@ from importlib import resources
 from pathlib import Path
 
 from brisca.errors import BriscaError, UsageError
+from brisca.records.migrations import SCHEMA_VERSION, migrate
 
-SCHEMA_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"Brsc")
 _BUSY_SECONDS = 30
 
@@ -69,7 +69,16 @@ def connect(path: Path, *, write: bool) -> sqlite3.Connection:
             db.close()
             db = _open(path, "mode=rw")
             db.execute("PRAGMA synchronous = FULL")
+            migrate(db)
         return db
+
+
+def copy(source: Path, target: Path) -> None:
+    """In one step, which reads one snapshot: a copy made in several starts again at every commit."""
+    create(target)
+    reading, writing = closing(connect(source, write=False)), closing(connect(target, write=True))
+    with reading as original, writing as duplicate, explained(target):
+        original.backup(duplicate)
 
 
 def _open(path: Path, query: str) -> sqlite3.Connection:

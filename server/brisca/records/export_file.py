@@ -1,6 +1,5 @@
 """Reading an export, whatever an editor or a shell has done to its encoding."""
 
-import codecs
 import io
 import json
 from collections.abc import Iterator
@@ -17,7 +16,12 @@ def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict
 
     Raises UsageError if the file is no export of replays at all.
     """
-    text = io.TextIOWrapper(file, _encoding(file.peek(16), name), errors="replace")
+    start = file.peek(16)
+    if start.startswith(b"SQLite format 3"):
+        raise UsageError(f"{name} is a database: give the folder that holds it")
+    if start.startswith(_ARCHIVES):
+        raise UsageError(f"{name} is compressed: unpack it first, or into a pipe to `brisca verify -`")
+    text = io.TextIOWrapper(file, json.detect_encoding(start), errors="replace")
     begun = False
     for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
         # Files that were joined have a byte-order mark at each seam.
@@ -39,19 +43,6 @@ def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict
             yield number, "it breaks off, so the file was cut short"
     if not begun:
         raise UsageError(f"{name} is empty: make an export with `brisca export DIR > FILE.jsonl`")
-
-
-def _encoding(start: bytes, name: str) -> str:
-    if start.startswith(b"SQLite format 3"):
-        raise UsageError(f"{name} is a database: give the folder that holds it")
-    if start.startswith(_ARCHIVES):
-        raise UsageError(f"{name} is compressed: unpack it first, or into a pipe to `brisca verify -`")
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    # Windows PowerShell's > writes UTF-16.
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2], "utf-8")
 
 
 def _refuse_other_files(line: str, fields: object, name: str) -> None:

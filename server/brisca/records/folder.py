@@ -1,10 +1,11 @@
 """A tournament's folder, or an arena's."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
+
+import filelock
 
 from brisca.errors import BriscaError, UsageError
 from brisca.filenames import safe_file_name
@@ -36,49 +37,38 @@ class Folder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Be this folder's one referee.
-
-        The lock is SQLite's, on a file of its own: that works everywhere, is not inherited by bots, and
-        ends with the process however it dies.
-        """
+        """Be this folder's one referee. The lock ends with the process, however that dies."""
         try:
-            db = sqlite3.connect(self._lock, timeout=1, isolation_level=None)
-        except sqlite3.OperationalError:
+            lock = filelock.FileLock(self._lock).acquire(timeout=1)
+        except filelock.Timeout:
+            raise UsageError(f"another referee is running in {self.path}: stop it first") from None
+        except OSError:
             raise UsageError(f"cannot write in {self.path}: check its permissions") from None
-        with closing(db):
-            try:
-                db.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-            except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise UsageError(f"cannot lock {self._lock}: {error}") from None
-                raise UsageError(f"another referee is running in {self.path}: stop it first") from None
+        with lock:
             yield
 
     def has_referee(self) -> bool:
+        # Another reader may hold the lock for an instant, in just this way.
         try:
-            uri = f"{self._lock.resolve().as_uri()}?mode=ro"
-            with closing(sqlite3.connect(uri, uri=True, timeout=0)) as db:
-                db.execute("PRAGMA user_version")
-        except sqlite3.DatabaseError as error:
-            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+            if os.path.exists(self._lock):
+                with filelock.FileLock(self._lock).acquire(timeout=0.005, poll_interval=0.001):
+                    pass
+        except OSError as error:
+            return isinstance(error, filelock.Timeout)
         return False
 
 
 def write_whole(path: Path, text: str, *, private: bool = False) -> None:
     """Write a small file that a reader sees whole or not at all."""
+    draft = path.with_name(f".{os.getpid()}.new")
     try:
-        _write_whole(path, text, private)
+        path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600 if private else 0o666)
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
     except OSError as error:
         raise BriscaError(f"cannot write {path}: {error.strerror}") from None
-
-
-def _write_whole(path: Path, text: str, private: bool) -> None:
-    path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.new")
-    draft.unlink(missing_ok=True)
-    draft.touch(mode=0o600 if private else 0o666)
-    with draft.open("w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

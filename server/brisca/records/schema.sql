@@ -68,6 +68,8 @@ CREATE TABLE matches (
 
 CREATE UNIQUE INDEX schedule ON matches (tournament, first, second, deal, leg, superseded);
 
+CREATE INDEX by_tournament ON matches (tournament);
+
 -- Apart from the results, so that a table never pages through replays.
 CREATE TABLE replays (
     match INTEGER PRIMARY KEY,

@@ -1,8 +1,10 @@
 """Finding stored matches. Superseded ones are never found; a disqualified bot's are."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from brisca.errors import BriscaError
+from brisca.match.ids import MatchId
 from brisca.records.compression import unpack_replay
 from brisca.records.packing import Result
 from brisca.records.store import RESULT_COLUMNS, SCHEDULE_ORDER, Store
@@ -10,62 +12,72 @@ from brisca.v1 import replay_pb2
 
 
 def find_matches(
-    store: Store,
-    tournament: int,
-    *,
-    bot: int | None = None,
-    opponent: int | None = None,
-    lost: bool = False,
-    faults: bool = False,
-    limit: int = -1,
-    offset: int = 0,
+    store: Store, tournament: int, limit: int = -1, offset: int = 0, **which: Any
 ) -> Iterator[Result]:
-    """In the schedule's order. `lost` and `faults` are the entrant `bot`'s, or without one anybody's.
-
-    `opponent` counts only with `bot`.
-    """
-    rows = store.query(
-        f"SELECT {RESULT_COLUMNS} {_source(bot, opponent, lost, faults)} "
-        f"ORDER BY {SCHEDULE_ORDER} LIMIT :limit OFFSET :offset",
-        {"tournament": tournament, "bot": bot, "opponent": opponent, "limit": limit, "offset": offset},
-    )
-    return map(Result._make, rows)
+    """In the schedule's order. `which` are the filters of `_source`."""
+    sql = f"SELECT {RESULT_COLUMNS} {_source(tournament, **which)} ORDER BY {SCHEDULE_ORDER} LIMIT ? OFFSET ?"
+    return map(Result._make, store.query(sql, (limit, offset)))
 
 
-def count_matches(
-    store: Store,
-    tournament: int,
-    *,
-    bot: int | None = None,
-    opponent: int | None = None,
-    lost: bool = False,
-    faults: bool = False,
-) -> int:
-    sql = f"SELECT count(*) {_source(bot, opponent, lost, faults)}"
-    [(number,)] = store.query(sql, {"tournament": tournament, "bot": bot, "opponent": opponent})
+def count_matches(store: Store, tournament: int, **which: Any) -> int:
+    [(number,)] = store.query(f"SELECT count(*) {_source(tournament, **which)}")
     return int(number)
 
 
 def find_replays(store: Store, tournament: int, *, bot: int | None = None) -> Iterator[replay_pb2.Replay]:
     """In the schedule's order, one at a time."""
-    for (data,) in store.query(
-        f"SELECT (SELECT data FROM replays WHERE match = id) {_source(bot)} ORDER BY {SCHEDULE_ORDER}",
-        {"tournament": tournament, "bot": bot},
-    ):
+    replay = "(SELECT data FROM replays WHERE match = id)"
+    for (data,) in store.query(f"SELECT {replay} {_source(tournament, bot)} ORDER BY {SCHEDULE_ORDER}"):
         if data is None:
             raise BriscaError(f"a replay is missing from {store.path}: `brisca verify` says which")
         yield unpack_replay(data)
 
 
-def _source(bot: int | None, opponent: int | None = None, lost: bool = False, faults: bool = False) -> str:
-    where = "WHERE tournament = :tournament AND superseded = 0"
+def stored_deals(store: Store, tournament: int) -> Iterator[tuple[int, int, int]]:
+    """The entrants and the deal of each match, in the schedule's order."""
+    return store.query(f"SELECT first, second, deal {_source(tournament)} ORDER BY {SCHEDULE_ORDER}")
+
+
+def _source(
+    tournament: int,
+    bot: int | None = None,
+    opponent: int | None = None,
+    lost: bool = False,
+    faults: bool = False,
+    after: MatchId | None = None,
+) -> str:
+    """`lost` and `faults` are the entrant `bot`'s, or without one anybody's. `opponent` needs `bot`."""
+    where = f"WHERE tournament = {tournament:d} AND superseded = 0"
+    if after:
+        where += " AND ({}) > ({:d}, {:d}, {:d}, {:d})".format(SCHEDULE_ORDER, *after[1:])
     if bot is None:
         # Faults are rare, and one pass through the table is quicker than a jump for each entry of the index.
         rare = f"NOT INDEXED {where} AND length(faults0) + length(faults1) > 0"
         return f"FROM matches {rare if faults else where}" + " AND winning_side IS NOT NULL" * lost
-    pairing = "first = min(:bot, :opponent) AND second = max(:bot, :opponent)"
+    pairing = f"{bot:d} IN (first, second)"
+    if opponent is not None:
+        pairing = f"first = {min(bot, opponent):d} AND second = {max(bot, opponent):d}"
     return (
-        f"FROM matches {where} AND {':bot IN (first, second)' if opponent is None else pairing}"
-        + " AND winning_side = (bot0 = :bot)" * lost
-        + " AND length(CASE bot0 WHEN :bot THEN faults0 ELSE faults1 END) > 0" * faults
+        f"FROM matches {where} AND {pairing}"
+        + f" AND winning_side = (bot0 = {bot:d})" * lost
+        + f" AND length(CASE bot0 WHEN {bot:d} THEN faults0 ELSE faults1 END) > 0" * faults
     )
+
+
+def span(store: Store, tournament: int) -> tuple[int, int, int]:
+    """The cursors before a tournament's first match, at its last, and at the folder's last.
+
+    A cursor is a match's row id, which grows with each commit.
+    """
+    [(latest,)] = store.query("SELECT coalesce(max(id), 0) FROM matches")
+    ends = "(SELECT coalesce({}, ?1) FROM matches WHERE tournament = ?2)".format
+    [(before, last)] = store.query(f"SELECT {ends('min(id) - 1')}, {ends('max(id)')}", (latest, tournament))
+    return before, last, latest
+
+
+def stored_since(store: Store, tournament: int, cursor: int, most: int) -> tuple[list[Result], int]:
+    """Results in the order stored, and the cursor after them."""
+    where = "tournament = ? AND id > ? AND superseded = 0"
+    sql = f"SELECT id, {RESULT_COLUMNS} FROM matches WHERE {where} ORDER BY id LIMIT ?"
+    rows = list(store.query(sql, (tournament, cursor, most)))
+    return [Result._make(row[1:]) for row in rows], rows[-1][0] if rows else cursor

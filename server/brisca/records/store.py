@@ -1,25 +1,32 @@
-"""The SQLite store: tournaments, their entrants, and every finished match."""
+"""The SQLite store: tournaments, entrants, tokens and corrections, and the writing of matches.
+
+`search` and `totals` read the matches.
+"""
 
 import json
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
+from brisca.config.options import Options
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import UsageError
 from brisca.match.ids import MatchId
+from brisca.match.outcomes import CONTESTED
 from brisca.records import database
 from brisca.records.compression import unpack_replay
 from brisca.records.packing import PackedMatch, Result
-from brisca.v1 import match_pb2, replay_pb2
+from brisca.v1 import replay_pb2
 
 RESULT_COLUMNS = ", ".join(Result._fields)
 SCHEDULE_ORDER = "first, second, deal, leg"
 _INSERT_MATCH = f"INSERT INTO matches ({RESULT_COLUMNS}) VALUES ({', '.join('?' * len(Result._fields))})"
-_UNPLAYED = (match_pb2.MATCH_ENDING_WALKOVER, match_pb2.MATCH_ENDING_VOID)
 
 EntrantColumn = Literal["spec", "program", "version", "benched", "disqualified"]
 Stopped = Literal["decided", "benched", "cancelled"]
@@ -32,31 +39,28 @@ class Tournament:
     id: int
     name: str
     created: float
-    settings: dict[str, Any]
-    options: dict[str, Any]
-    """May hold paths of the organiser's machine. `debug` names a bot; `duel` holds a duel's test."""
+    settings_json: str
+    options: Options
     stopped: Stopped | None
 
-
-@dataclass(frozen=True)
-class Entrant:
-    number: int
-    name: str
-    reference: bool
-    spec: dict[str, Any]
-    program: dict[str, str] | None
-    version: str
-    benched: str | None
-    disqualified: str | None
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.model_validate_json(self.settings_json)
 
 
-@dataclass(frozen=True)
-class Correction:
+class Correction(NamedTuple):
     id: int
     time: float
     kind: CorrectionKind
     bot: str
     reason: str
+
+
+class RemoteBot(NamedTuple):
+    name: str
+    token_hash: bytes | None
+    """None once it is revoked."""
+    created: float
 
 
 class Store:
@@ -70,166 +74,143 @@ class Store:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         self._db.close()
 
     def query(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Iterator[Any]:
+        """For this package alone."""
         with database.explained(self.path):
             yield from self._db.execute(sql, parameters)
 
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Several queries that see the same commits."""
-        with self._begin("BEGIN"):
-            yield
+    def _write(self, sql: str, *parameters: object) -> sqlite3.Cursor:
+        with self.transaction():
+            return self._db.execute(sql, parameters)
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
         """Writes that are stored together or not at all. An inner one joins the outer."""
-        with self._begin("BEGIN IMMEDIATE"):
-            yield self._db
-
-    @contextmanager
-    def _begin(self, statement: str) -> Iterator[None]:
         if self._db.in_transaction:
-            yield
+            yield self._db
             return
         with database.explained(self.path), self._db:
-            self._db.execute(statement)
-            yield
+            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield self._db
 
-    def add_tournament(self, settings: Mapping[str, Any], options: Mapping[str, Any], secret: bytes) -> int:
-        with self.transaction() as db:
-            added = db.execute(
-                "INSERT INTO tournaments (name, created, settings, options, secret) VALUES (?, ?, ?, ?, ?)",
-                (
-                    settings["name"],
-                    time.time(),
-                    json.dumps({**settings, "seed": None}),
-                    json.dumps(options),
-                    secret,
-                ),
-            )
-            return int(added.lastrowid or 0)
+    def snapshot(self) -> AbstractContextManager[object]:
+        """Several queries that see the same commits."""
+        return self.transaction(write=False)
+
+    def add_tournament(
+        self, settings: Settings, options: Options, secret: bytes, bots: Iterable[BotSpec]
+    ) -> int:
+        sql = "INSERT INTO tournaments (name, created, settings, options, secret) VALUES (?, ?, ?, ?, ?)"
+        unseeded = settings.model_copy(update={"seed": None})
+        with self.transaction():
+            row = self._write(sql, settings.name, time.time(), _json(unseeded), _json(options), secret)
+            tournament = row.lastrowid or 0
+            for bot in bots:
+                self.add_entrant(tournament, bot)
+        return tournament
 
     def tournaments(self) -> list[Tournament]:
         return self._tournaments("ORDER BY id")
 
+    def tournaments_before(self, before: int | None, most: int) -> list[Tournament]:
+        """The latest first."""
+        return self._tournaments("WHERE ?1 IS NULL OR id < ?1 ORDER BY id DESC LIMIT ?2", before, most)
+
+    def find_tournament(self, wanted: int | str) -> Tournament | None:
+        """By id, or the latest of a name."""
+        by_name = "" if isinstance(wanted, int) else "OR name = ?1 ORDER BY id = ?1 DESC, id DESC LIMIT 1"
+        return next(iter(self._tournaments(f"WHERE id = ?1 {by_name}", wanted)), None)
+
     def tournament(self, wanted: int | str | None = None) -> Tournament:
-        """By id, or the latest of a name, or with neither the only one."""
-        if wanted is None:
-            found = self._tournaments("LIMIT 2")
-            if len(found) > 1:
-                raise UsageError(
-                    f"{self.path.parent} holds several tournaments: choose one with --tournament"
-                )
-        else:
-            found = self._tournaments(
-                "WHERE id = ?1 OR name = ?1 ORDER BY id = ?1 DESC, id DESC LIMIT 1", wanted
-            )
-        if not found:
+        """As `find_tournament`, or with nothing wanted the only one. Raises UsageError."""
+        found = self._tournaments("LIMIT 2") if wanted is None else [self.find_tournament(wanted)]
+        if len(found) > 1:
+            raise UsageError(f"{self.path.parent} holds several tournaments: choose one with --tournament")
+        if not found or not found[0]:
             raise UsageError(f"{self.path.parent} holds no tournament" + (f" {wanted}" if wanted else ""))
         return found[0]
 
+    def is_arena(self) -> bool:
+        """Any other folder has exactly one tournament from its first moment."""
+        found = self._tournaments("LIMIT 2")
+        return len(found) != 1 or found[0].options.arena
+
     def _tournaments(self, clause: str, *parameters: object) -> list[Tournament]:
-        rows = self.query(
-            f"SELECT id, name, created, settings, options, stopped FROM tournaments {clause}", parameters
-        )
+        sql = f"SELECT id, name, created, settings, options, stopped FROM tournaments {clause}"
         return [
-            Tournament(number, name, created, json.loads(settings), json.loads(options), stopped)
-            for number, name, created, settings, options, stopped in rows
+            Tournament(number, name, created, settings, Options.model_validate(json.loads(options)), stopped)
+            for number, name, created, settings, options, stopped in self.query(sql, parameters)
         ]
 
-    def update_tournament(
-        self, tournament: int, column: Literal["settings", "options"], value: Mapping[str, Any]
-    ) -> None:
-        with self.transaction() as db:
-            db.execute(f"UPDATE tournaments SET {column} = ? WHERE id = ?", (json.dumps(value), tournament))
+    def update_tournament(self, tournament: int, value: Settings | Options) -> None:
+        column = "settings" if isinstance(value, Settings) else "options"
+        self._write(f"UPDATE tournaments SET {column} = ? WHERE id = ?", _json(value), tournament)
 
     def stop(self, tournament: int, why: Stopped | None) -> None:
-        with self.transaction() as db:
-            db.execute("UPDATE tournaments SET stopped = ? WHERE id = ?", (why, tournament))
+        self._write("UPDATE tournaments SET stopped = ? WHERE id = ?", why, tournament)
 
     def begin_epoch(self, tournament: int) -> tuple[bytes, int]:
         """The secret, and a number that no earlier start of this tournament has had."""
-        with self.transaction() as db:
-            db.execute("UPDATE tournaments SET epoch = epoch + 1 WHERE id = ?", (tournament,))
-            row = db.execute("SELECT secret, epoch FROM tournaments WHERE id = ?", (tournament,)).fetchone()
-        return row[0], row[1]
+        self._write("UPDATE tournaments SET epoch = epoch + 1 WHERE id = ?", tournament)
+        [(secret, epoch)] = self.query("SELECT secret, epoch FROM tournaments WHERE id = ?", (tournament,))
+        return secret, epoch
 
-    def add_entrant(self, tournament: int, spec: Mapping[str, Any]) -> None:
-        with self.transaction() as db:
-            db.execute(
-                "INSERT INTO entrants (tournament, number, name, reference, spec) "
-                "SELECT ?1, count(*) + 1, ?2, ?3, ?4 FROM entrants WHERE tournament = ?1",
-                (tournament, spec["name"], spec["reference"], json.dumps(spec)),
-            )
+    def skip_used_epochs(self) -> None:
+        """A backup would count through its original's epochs, and deal cards that bots have seen."""
+        self._write("UPDATE tournaments SET epoch = max(epoch, ?)", time.time_ns() // 1_000_000)
+
+    def add_entrant(self, tournament: int, spec: BotSpec) -> None:
+        sql = (
+            "INSERT INTO entrants (tournament, number, name, reference, spec) "
+            "SELECT ?1, count(*) + 1, ?2, ?3, ?4 FROM entrants WHERE tournament = ?1"
+        )
+        self._write(sql, tournament, spec.name, spec.reference, spec.to_json())
 
     def entrants(self, tournament: int) -> list[Entrant]:
-        rows = self.query(
-            "SELECT number, name, reference, spec, program, version, benched, disqualified "
-            "FROM entrants WHERE tournament = ? ORDER BY number",
-            (tournament,),
+        sql = (
+            "SELECT number, spec, program, version, benched, disqualified FROM entrants WHERE tournament = ?"
         )
         return [
-            Entrant(number, name, bool(reference), json.loads(spec), json.loads(program or "null"), *rest)
-            for number, name, reference, spec, program, *rest in rows
+            Entrant(number, BotSpec.from_json(spec), json.loads(program or "null"), *rest)
+            for number, spec, program, *rest in self.query(f"{sql} ORDER BY number", (tournament,))
         ]
 
-    def update_entrant(
-        self,
-        tournament: int,
-        number: int,
-        column: EntrantColumn,
-        value: str | Mapping[str, Any] | None,
-    ) -> None:
+    def update_entrant(self, tournament: int, number: int, column: EntrantColumn, value: object) -> None:
         stored = json.dumps(value) if isinstance(value, Mapping) else value
-        with self.transaction() as db:
-            db.execute(
-                f"UPDATE entrants SET {column} = ? WHERE tournament = ? AND number = ?",
-                (stored, tournament, number),
-            )
+        sql = f"UPDATE entrants SET {column} = ? WHERE tournament = ? AND number = ?"
+        self._write(sql, stored, tournament, number)
 
     def set_token_hash(self, name: str, token_hash: bytes | None) -> None:
         """Register a remote bot, give it a new token, or with None revoke it."""
-        with self.transaction() as db:
-            db.execute(
-                "INSERT INTO bots VALUES (?1, ?2, ?3) ON CONFLICT (name) DO UPDATE SET token_hash = ?2",
-                (name, token_hash, time.time()),
-            )
+        sql = "INSERT INTO bots VALUES (?1, ?2, ?3) ON CONFLICT (name) DO UPDATE SET token_hash = ?2"
+        self._write(sql, name, token_hash, time.time())
 
-    def token_hashes(self) -> dict[str, bytes | None]:
-        return dict(self.query("SELECT name, token_hash FROM bots ORDER BY name"))
+    def remote_bots(self) -> list[RemoteBot]:
+        return list(map(RemoteBot._make, self.query("SELECT name, token_hash, created FROM bots")))
+
+    def token_hashes(self) -> dict[str, bytes]:
+        return {name: hashed for name, hashed, _ in self.remote_bots() if hashed}
 
     def add_correction(self, tournament: int, kind: CorrectionKind, bot: str, reason: str) -> int:
-        with self.transaction() as db:
-            added = db.execute(
-                "INSERT INTO corrections (tournament, time, kind, bot, reason) VALUES (?, ?, ?, ?, ?)",
-                (tournament, time.time(), kind, bot, reason),
-            )
-            return int(added.lastrowid or 0)
+        sql = "INSERT INTO corrections (tournament, time, kind, bot, reason) VALUES (?, ?, ?, ?, ?)"
+        return self._write(sql, tournament, time.time(), kind, bot, reason).lastrowid or 0
 
     def corrections(self, tournament: int) -> list[Correction]:
-        rows = self.query(
-            "SELECT id, time, kind, bot, reason FROM corrections WHERE tournament = ? ORDER BY id",
-            (tournament,),
-        )
-        return [Correction(*row) for row in rows]
+        sql = "SELECT id, time, kind, bot, reason FROM corrections WHERE tournament = ? ORDER BY id"
+        return list(map(Correction._make, self.query(sql, (tournament,))))
 
     def supersede(self, tournament: int, number: int, correction: int, *, only_walkovers: bool) -> int:
         """Set aside an entrant's deals, or just those with a leg that it gave away. Returns the matches."""
-        given_away = (
-            f"AND ending IN {_UNPLAYED} AND winning_side IS NOT (bot1 = ?2)" if only_walkovers else ""
+        sql = (
+            "UPDATE matches SET superseded = ?3 WHERE tournament = ?1 AND superseded = 0 "
+            "AND (first, second, deal) IN (SELECT first, second, deal FROM matches "
+            "WHERE tournament = ?1 AND superseded = 0 AND ?2 IN (first, second) "
+            + f"AND ending NOT IN {CONTESTED} AND winning_side IS NOT (bot1 = ?2)"
+            * only_walkovers
         )
-        with self.transaction() as db:
-            return db.execute(
-                "UPDATE matches SET superseded = ?3 WHERE tournament = ?1 AND superseded = 0 "
-                "AND (first, second, deal) IN (SELECT first, second, deal FROM matches "
-                f"WHERE tournament = ?1 AND superseded = 0 AND ?2 IN (first, second) {given_away})",
-                (tournament, number, correction),
-            ).rowcount
+        return self._write(f"{sql})", tournament, number, correction).rowcount
 
     def add_matches(self, matches: Iterable[PackedMatch]) -> None:
         with self.transaction() as db:
@@ -237,22 +218,14 @@ class Store:
                 row = db.execute(_INSERT_MATCH, result).lastrowid
                 db.execute("INSERT INTO replays VALUES (?, ?)", (row, replay))
 
-    def results(self, tournament: int) -> Iterator[Result]:
-        """Those that are not superseded, in the schedule's order."""
-        return map(
-            Result._make,
-            self.query(
-                f"SELECT {RESULT_COLUMNS} FROM matches WHERE tournament = ? AND superseded = 0 "
-                f"ORDER BY {SCHEDULE_ORDER}",
-                (tournament,),
-            ),
-        )
-
     def replay(self, match_id: MatchId) -> replay_pb2.Replay | None:
-        rows = self.query(
-            "SELECT data FROM matches JOIN replays ON match = id "
-            f"WHERE (tournament, {SCHEDULE_ORDER}, superseded) = (?, ?, ?, ?, ?, 0)",
-            match_id,
+        place = f"(tournament, {SCHEDULE_ORDER}, superseded) = (?, ?, ?, ?, ?, 0)"
+        found = list(
+            self.query(f"SELECT data FROM matches JOIN replays ON match = id WHERE {place}", match_id)
         )
-        found = list(rows)
         return unpack_replay(found[0][0]) if found else None
+
+
+def _json(value: Settings | Options) -> str:
+    """Not pydantic's own JSON, which cannot hold a path whose bytes are not text."""
+    return json.dumps(value.model_dump())

@@ -1,4 +1,8 @@
-"""How many turns a connection may have open."""
+"""How many turns a connection may have open at once, which is its *width*.
+
+The referee sends a quick bot many turns in one message. If the bot then falls behind, that was the referee's
+choice, so the bot gets no fault, and is *pinned* to its own `parallel_turns`.
+"""
 
 from dataclasses import dataclass
 
@@ -14,21 +18,24 @@ class Pace:
     """What is known of a bot's speed. All its processes and connections share it."""
 
     pinned: bool = False
-    """A bet on its speed was lost, and there will be no other."""
+    """It fell behind in a batch, and gets no more of them."""
     quick: bool = False
-    """It has earned a good width."""
+    """It has reached a width at which batches pay."""
     slow: bool = False
-    """It has shown that it will not. A newcomer is neither."""
+    """It has shown that it will not reach that. A newcomer is neither quick nor slow."""
     parallel_turns: int = 1
 
 
 class Width:
-    def __init__(self, pace: Pace, *, parallel_turns: int, matches_at_once: int, launched: bool) -> None:
+    def __init__(self, pace: Pace, parallel_turns: int, matches_at_once: int, launched: bool) -> None:
         self._pace = pace
         self._least = self._turns = pace.parallel_turns = parallel_turns
         self._most = matches_at_once
         self._launched = launched
         self._was_slow: bool | None = None
+        self._was_full = False
+        self._batch: tuple[int, int, float, float] | None = None
+        """The one that is being timed: the arguments of `sent`."""
         pace.slow = pace.slow or matches_at_once < _QUICK_WIDTH * parallel_turns
 
     @property
@@ -38,25 +45,37 @@ class Width:
     def pin(self) -> None:
         self._pace.pinned, self._pace.quick, self._pace.slow = True, False, True
 
-    def learns_from(self, answers: int) -> bool:
-        """Whether a round of this size could change the width, and so is worth timing."""
-        return answers > self._least or self._turns < self._most
+    def first_time_full(self) -> bool:
+        was_full, self._was_full = self._was_full, self._was_full or self.turns == self._most
+        return self._was_full and not was_full
 
-    def observe(self, answers: int, seconds: float, free_time: float) -> bool:
-        """Learn from one whole round of answers, and say whether the width grew."""
+    def sent(self, last_id: int, turns: int, when: float, free_time: float) -> None:
+        """Time these open turns, unless others are being timed or they could not change the width."""
+        if self._batch is None and (turns > self._least or self._turns < self._most):
+            self._batch = (last_id, turns, when, free_time)
+
+    def stop_timing(self) -> None:
+        self._batch = None
+
+    def answered(self, oldest_open_id: float, now: float) -> bool:
+        """Learn from the timed batch if all of it is answered, and say whether the width grew."""
+        if self._batch is None or oldest_open_id <= self._batch[0]:
+            return False
+        (_, answers, began, free_time), self._batch = self._batch, None
         if self._pace.pinned:
             return False
+        seconds = max(now - began, 0.0)
         budget = min(free_time * _SHARE_OF_FREE_TIME, _LONGEST_BATCH)
-        # A round smaller than the width is judged by what a full one would take.
-        full_round = seconds * max(self._turns / max(answers, self._least), 1)
+        # A batch smaller than the width is judged by what a full one would take.
+        full_batch = seconds * max(self._turns / max(answers, self._least), 1)
         # A launched bot that is not this quick gains nothing from batches, and takes its opponent's core.
         each = seconds / answers if self._launched else 0.0
         slow, was_slow = each > _SLOW_TURN, self._was_slow
         self._was_slow = slow
-        # Two rounds must agree: one may have been held up by a start-up, or had only a forced move.
+        # Two batches must agree: one may have been held up by a start-up, or had only a forced move.
         if slow == was_slow and not self._pace.quick and self._most >= _QUICK_WIDTH * self._least:
             self._pace.slow = slow
-        if full_round < budget and each <= _QUICK_TURN and self._turns < self._most:
+        if full_batch < budget and each <= _QUICK_TURN and self._turns < self._most:
             self._resize(min(2 * self._turns, self._most))
             return True
         if (seconds > 2 * budget or each > _SLOW_TURN) and answers > self._least:

@@ -16,7 +16,7 @@ _WAKING_SECONDS = 5.0
 
 
 class RefereeClock:
-    """The one time that all clocks read, and the one heap of their deadlines.
+    """The time that turns and waits for bots are measured in, and the alarms that are set in it.
 
     A heartbeat runs on the event loop. While it is overdue, because the loop is busy or the process is
     stopped, time stands still. So a reading is right even before the heartbeat has noticed the stall.

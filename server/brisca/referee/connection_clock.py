@@ -49,17 +49,17 @@ class ConnectionClock:
         """Whether `watch` has anything to do."""
         return self._core_wait is not None and self._measured_from is None
 
-    def watch(self, free: float, bank: float) -> float:
-        """An answer is awaited, under this clock. Returns when to call again if it has not come."""
+    def watch(self, allowed: float) -> float:
+        """An answer is awaited for `allowed` seconds. Returns when to call again if it has not come."""
         now = self._referee.now()
         if self._asked is None:
             self._asked = now
-        due = self._asked + min(_LONGEST_UNWATCHED, (free + bank) / 4)
+        due = self._asked + min(_LONGEST_UNWATCHED, allowed / 4)
         if not self._slow and now < due:
             return due + self._offset
         if self._core_wait:
             self._core_wait.begin()
-        self._measured_from, self._most_credit = now, MOST_WAIT * (free + bank)
+        self._measured_from, self._most_credit = now, MOST_WAIT * allowed
         return inf
 
     def credit_before_timeout(self) -> None:

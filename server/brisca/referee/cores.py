@@ -3,8 +3,8 @@
 from typing import Protocol
 
 
-class Thinker(Protocol):
-    def touch(self) -> None: ...
+class CoreUser(Protocol):
+    def flush_soon(self) -> None: ...
 
 
 class Cores:
@@ -15,25 +15,25 @@ class Cores:
 
     def __init__(self, cores: int) -> None:
         self._cores = cores
-        self._holders: set[Thinker] = set()
-        self._queue: dict[Thinker, None] = {}
+        self._holders: set[CoreUser] = set()
+        self._queue: dict[CoreUser, None] = {}
 
     @property
     def wanted(self) -> bool:
         return bool(self._queue)
 
-    def take(self, thinker: Thinker) -> bool:
-        """Whether `thinker` may think now. If not, it is touched when it may."""
-        if thinker in self._holders or len(self._holders) < self._cores:
-            self._holders.add(thinker)
+    def take(self, user: CoreUser) -> bool:
+        """Whether `user` may think now. If not, its turns are flushed when it may."""
+        if user in self._holders or len(self._holders) < self._cores:
+            self._holders.add(user)
             return True
-        self._queue[thinker] = None
+        self._queue[user] = None
         return False
 
-    def release(self, thinker: Thinker) -> None:
-        self._holders.discard(thinker)
+    def release(self, user: CoreUser) -> None:
+        self._holders.discard(user)
         if self._queue and len(self._holders) < self._cores:
             first = next(iter(self._queue))
             del self._queue[first]
             self._holders.add(first)
-            first.touch()
+            first.flush_soon()

@@ -1,22 +1,22 @@
-"""One match, from its first turn to its result."""
+"""One match, from its first turn to its result: it applies replies, judges faults and keeps the record."""
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from math import inf
+from typing import Any, NamedTuple, Protocol
 
+from brisca.match.outcomes import CONTESTED
 from brisca.match.scoresheet import FinishedMatch, Scoresheet, walkover
 from brisca.match.settings import MatchSettings, ScheduledMatch, cheapest_play
 from brisca.referee import limits
 from brisca.referee.runtime import Runtime
-from brisca.referee.seat import Seat
-from brisca.rules import Action, IllegalAction, Match, Round, commitment, view_of
+from brisca.referee.turn_clock import TurnClock
+from brisca.rules import IllegalAction, Match, Round, commitment, view_of
 from brisca.v1 import match_pb2, referee_pb2
 from brisca.wire.encoder import TurnEncoder
 from brisca.wire.game import ACTIONS_BY_FIELDS, MalformedAction, action_from_message, rules_to_message
 from brisca.wire.turns import seat_seed
-
-if TYPE_CHECKING:
-    from brisca.referee.connection import Connection
 
 _NEARLY_ALL = 0.8
 
@@ -28,10 +28,12 @@ class Failure(NamedTuple):
     detail: str
     """Reads on from the bot's name."""
     setback: bool = False
-    """Whether it is the first fault of a timeout, a crash or an outage, and so counts toward the bench."""
+    """Whether it is the first fault of a timeout, a crash or an outage. Those count toward the bench."""
 
 
 class MatchListener(Protocol):
+    """Whoever started a match."""
+
     def faulted(self, match: "LiveMatch", side: int, failure: Failure) -> None: ...
 
     def finished(self, match: "LiveMatch", result: FinishedMatch) -> None: ...
@@ -40,27 +42,42 @@ class MatchListener(Protocol):
         """The referee itself raised this while running the match, which cannot go on."""
 
 
-class LiveMatch:
-    __slots__ = (
-        "_encoder",
-        "_game",
-        "_listener",
-        "_runtime",
-        "_sheet",
-        "_withdrawn",
-        "over",
-        "scheduled",
-        "seats",
-        "serial",
-        "settings",
-    )
+class SeatHolder(Protocol):
+    """What a match needs of a connection: somewhere to send a seat's turns and notices."""
 
+    @property
+    def available(self) -> bool: ...
+    def new_clock(self, settings: MatchSettings) -> TurnClock: ...
+    def sit(self, seat: "Seat") -> None: ...
+    def ask(self, seat: "Seat") -> None: ...
+    def notify(self, notice: bytes) -> None: ...
+    def leave(self, seat: "Seat") -> None: ...
+    def credited(self, seat: "Seat") -> float: ...
+    def output(self) -> str: ...
+
+
+@dataclass(slots=True, eq=False)
+class Seat:
+    match: "LiveMatch"
+    number: int
+    connection: SeatHolder
+    clock: TurnClock
+    notice_prefix: bytes
+    """The encoded match id and seat, with which each of its notices begins."""
+    turn: bytes = b""
+    """The encoded turn that is due, if any."""
+    shown: bool = False
+    """Whether any turn of this match has been sent to the bot."""
+    faults: int = 0
+
+
+class LiveMatch:
     def __init__(
         self,
         runtime: Runtime,
         settings: MatchSettings,
         scheduled: ScheduledMatch,
-        connections: Sequence["Connection"],
+        connections: Sequence[SeatHolder],
         listener: MatchListener,
     ) -> None:
         """Seat `connections` in order, and deal."""
@@ -68,68 +85,66 @@ class LiveMatch:
         self.scheduled = scheduled
         self.serial = next(runtime.serials)
         self.over = False
-        self._runtime = runtime
+        self.seats: list[Seat] = []
+        self._log = runtime.log
         self._listener = listener
         self._withdrawn: dict[int, Failure] = {}
         self._game = Match(settings.rules, scheduled.key)
         seeds = [seat_seed(scheduled.key, seat) for seat in range(len(connections))]
         self._encoder = TurnEncoder(scheduled.match_id, seeds)
         self._sheet = Scoresheet(settings, scheduled)
-        self.seats = [Seat(self, number, connection) for number, connection in enumerate(connections)]
-        for seat in self.seats:
-            seat.connection.sit(seat)
+        for number, connection in enumerate(connections):
+            prefix = referee_pb2.Notice(match_id=scheduled.match_id, seat=number).SerializeToString()
+            self.seats.append(Seat(self, number, connection, connection.new_clock(settings), prefix))
+            connection.sit(self.seats[-1])
         try:
             self._prompt()
         except Exception as error:
             listener.failed(error)
 
     def introduce(self, seat: Seat) -> None:
+        """Send a seat its MatchStarted, as on each new stream."""
         started = referee_pb2.MatchStarted(
-            seats=self.scheduled.sides * (len(self.seats) // 2),
+            seats=self.scheduled.sides * (self.settings.rules.players // 2),
             rules=rules_to_message(self.settings.rules),
-            clock=self.settings.clock if seat.full_clock else None,
+            clock=self.settings.clock if seat.clock.free < inf else None,
             deal_commitment=commitment(self.scheduled.key),
         )
         self._notify(seat, match_started=started)
 
     def answer(self, seat: Seat, reply: referee_pb2.Reply, seconds: float) -> None:
         """Take a reply that came in time."""
-        try:
-            self._answer(seat, reply, seconds)
-        except Exception as error:
-            self._listener.failed(error)
-
-    def _answer(self, seat: Seat, reply: referee_pb2.Reply, seconds: float) -> None:
         if reply.error:
             # The stdio bridge reports a silent program this way, just before the clock would.
-            slow = seconds > _NEARLY_ALL * (seat.free + seat.bank)
+            slow = seconds > _NEARLY_ALL * (seat.clock.free + seat.clock.bank)
             detail = f"failed: {limits.cut(reply.error, limits.ERROR_BYTES)}"
-            return self.fault(seat, Failure(match_pb2.FAULT_KIND_BOT_ERROR, detail, setback=slow), seconds)
-        message = reply.action
+            self.fault(seat, Failure(match_pb2.FAULT_KIND_BOT_ERROR, detail, setback=slow), seconds)
+            return
+        message, note = reply.action, reply.note
         try:
             action = ACTIONS_BY_FIELDS.get((message.kind, message.card)) or action_from_message(message)
             ended = self._game.apply(action)
+            seat.clock.charge(seconds)
+            self._sheet.move(seat.number, action, seconds, note and limits.cut(note, limits.NOTE_BYTES))
+            self._go_on(ended) if ended else self._prompt()
         except (IllegalAction, MalformedAction) as refusal:
             detail = str(refusal)
             if isinstance(refusal, MalformedAction):
                 detail += f"; its legal actions were {' '.join(map(str, self._game.round.legal_actions()))}"
-            return self.fault(seat, Failure(match_pb2.FAULT_KIND_ILLEGAL_ACTION, detail), seconds)
-        if seconds > seat.free:
-            seat.charge(seconds)
-        note = reply.note
-        self._sheet.move(seat.number, action, seconds, note and limits.cut(note, limits.NOTE_BYTES))
-        return self._go_on(ended) if ended else self._prompt()
+            self.fault(seat, Failure(match_pb2.FAULT_KIND_ILLEGAL_ACTION, detail), seconds)
+        except Exception as error:
+            self._listener.failed(error)
 
     def fault(self, seat: Seat, failure: Failure, seconds: float) -> None:
         """Forfeit the match, or forgive the seat to move and play for it."""
         try:
             self._record(seat, failure, seconds)
-            seat.charge(seconds)
+            seat.clock.charge(seconds)
             seat.faults += 1
             if seat.faults > self.settings.strikes:
                 self._forfeit(seat)
             else:
-                action: Action = cheapest_play(self._game.round)
+                action = cheapest_play(self._game.round)
                 self._sheet.move(seat.number, action, seconds, substituted=True)
                 self._go_on(self._game.apply(action))
             self._listener.faulted(self, seat.number % 2, failure)
@@ -154,15 +169,14 @@ class LiveMatch:
             self._end(walkover(self.settings, self.scheduled, (False, False)))
 
     def _abandon(self, seat: Seat) -> None:
-        side = seat.number % 2
+        side, other = seat.number % 2, 1 - seat.number % 2
         if self._has_begun(side):
             self._record(seat, self._withdrawn[side], 0.0, abandoned=True)
             self._forfeit(seat)
-            return
-        opponent = self.seats[1 - side].connection.bot
-        available = 1 - side not in self._withdrawn and (opponent.present or opponent.supervisor is not None)
-        won = available or self._has_begun(1 - side)
-        self._end(walkover(self.settings, self.scheduled, (won, False) if side else (False, won)))
+        else:
+            available = other not in self._withdrawn and self.seats[other].connection.available
+            won = available or self._has_begun(other)
+            self._end(walkover(self.settings, self.scheduled, (won, False) if side else (False, won)))
 
     def _has_begun(self, side: int) -> bool:
         return any(seat.shown or seat.faults for seat in self.seats[side::2])
@@ -177,62 +191,50 @@ class LiveMatch:
         seat = self.seats[game.round.to_move]
         if self._withdrawn and seat.number % 2 in self._withdrawn:
             self._abandon(seat)
-            return
-        seat.turn = self._encoder.encode(view_of(game, seat.number))
-        seat.sent = seat.spent = 0.0
-        seat.connection.ask(seat)
+        else:
+            seat.turn = self._encoder.encode(view_of(game, seat.number))
+            seat.clock.reset()
+            seat.connection.ask(seat)
 
     def _go_on(self, ended: Round | None) -> None:
+        """After a move. `ended` is the round that it finished, if any."""
         game = self._game
         if ended and ended.result:
             self._sheet.end_round(ended.result)
             notice = self._encoder.round_ended(sum(game.rounds_won), ended.result, ended.tricks)
             for seat in self.seats:
-                seat.connection.notify(seat.addressed + notice)
+                seat.connection.notify(seat.notice_prefix + notice)
         if game.winning_side is None:
             self._prompt()
         else:
             self._end(self._sheet.finish(match_pb2.MATCH_ENDING_PLAYED, game.winning_side, game.rounds_won))
 
     def _record(self, seat: Seat, failure: Failure, seconds: float, *, abandoned: bool = False) -> None:
-        bot = seat.connection.bot
-        credited = (
-            0 if abandoned or seat.started is None else seat.connection.clock.uncharged() - seat.stalled
-        )
+        name = self.scheduled.sides[seat.number % 2]
+        place: dict[str, Any] = {"round": self._game.round_number, "moves_made": self._sheet.moves_in_round}
         fault = match_pb2.Fault(
             seat=seat.number,
             kind=failure.kind,
-            detail=f"{bot.name} {failure.detail}",
-            round=self._game.round_number,
-            moves_made=self._sheet.moves_in_round,
-            clock=seat.clock(),
+            detail=f"{name} {failure.detail}",
+            clock=seat.clock.message(),
             elapsed_ms=_milliseconds(seconds),
-            credited_ms=_milliseconds(credited),
+            credited_ms=0 if abandoned else _milliseconds(seat.connection.credited(seat)),
             unix_ms=time.time_ns() // 1_000_000,
+            **place,
         )
         if abandoned:
             fault.abandoned = True
         self._notify(seat, fault=fault)
-        fault.output = bot.supervisor.output() if bot.supervisor else ""
+        fault.output = seat.connection.output()
         self._sheet.faults.append(fault)
         # The detail may name cards of a deal that is still being played, so the log does without it.
-        self._runtime.log.info(
-            "fault",
-            match=self.scheduled.match_id,
-            bot=bot.name,
-            seat=seat.number,
-            kind=match_pb2.FaultKind.Name(failure.kind),
-            round=fault.round,
-            moves_made=fault.moves_made,
-        )
+        kind = match_pb2.FaultKind.Name(failure.kind)
+        self._log.info("fault", match=self.scheduled.match_id, bot=name, seat=seat.number, kind=kind, **place)
 
     def _end(self, finished: FinishedMatch) -> None:
         self.over = True
-        dealt = finished.ending in (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
-        ended = referee_pb2.MatchEnded(
-            result=finished.result,
-            deal_key=self.scheduled.key if dealt and not self.scheduled.key_is_reused else "",
-        )
+        reveal = finished.ending in CONTESTED and not self.scheduled.key_is_reused
+        ended = referee_pb2.MatchEnded(result=finished.result, deal_key=self.scheduled.key if reveal else "")
         seats, self.seats = self.seats, []
         for seat in seats:
             self._notify(seat, match_ended=ended)
@@ -240,7 +242,7 @@ class LiveMatch:
         self._listener.finished(self, finished)
 
     def _notify(self, seat: Seat, **event: Any) -> None:
-        seat.connection.notify(seat.addressed + referee_pb2.Notice(**event).SerializeToString())
+        seat.connection.notify(seat.notice_prefix + referee_pb2.Notice(**event).SerializeToString())
 
 
 def _milliseconds(seconds: float) -> int:

@@ -1,14 +1,15 @@
-"""What all the bots and matches of one referee share."""
+"""What all the players and matches of one referee share: the clock, the log, and work that is put off."""
 
 import asyncio
+import contextlib
 import itertools
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from math import inf
 from typing import Any, Protocol
 
-from brisca.referee import limits
 from brisca.referee.clock import RefereeClock
 from brisca.referee.cores import Cores
+from brisca.tasks import alongside
 
 _RUSH_ARRIVALS = 20
 _RUSH_GAP = 0.2
@@ -27,7 +28,7 @@ class Runtime:
         self.cores = Cores(cores)
         self.clock = clock or RefereeClock()
         self.broken: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        """Fails with any error of the referee's own, which must end the run rather than hang it."""
+        """Gets any error of the referee's own, which must end the run rather than hang it."""
         self.streams = 0
         self.serials = itertools.count()
         self._seatings: dict[Callable[[], None], None] = {}
@@ -35,6 +36,12 @@ class Runtime:
         self._due = False
         self._arrivals = 0
         self._first_arrival = self._last_arrival = -inf
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Keep time during the block. An error of the referee's own ends the block, and is raised from it."""
+        async with alongside(self.clock.run(), self.broken):
+            yield
 
     def arrive(self) -> None:
         """A remote bot has opened its first stream in a while."""
@@ -46,19 +53,16 @@ class Runtime:
 
     @property
     def in_a_rush(self) -> bool:
-        """Whether a crowd is connecting. No match starts then, or play would keep the rest out."""
+        """Whether a crowd of remote bots is connecting."""
         until = min(self._last_arrival + _RUSH_GAP, self._first_arrival + _LONGEST_RUSH)
         return self._arrivals >= _RUSH_ARRIVALS and self.clock.now() < until
-
-    @property
-    def matches_for_each(self) -> int:
-        return max(limits.SEATED_MATCHES // max(self.streams, 1), 1)
 
     def fail(self, error: BaseException) -> None:
         if not self.broken.done():
             self.broken.set_exception(error)
 
     def watch(self, task: asyncio.Task[Any]) -> None:
+        """Treat an error in this task as the referee's own."""
         task.add_done_callback(self._check)
 
     def _check(self, task: asyncio.Task[Any]) -> None:

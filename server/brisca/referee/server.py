@@ -5,67 +5,75 @@ import errno
 import ipaddress
 import socket
 import ssl
-from collections.abc import AsyncIterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from brisca.config.options import Listening
 from brisca.errors import UsageError
 from brisca.referee import limits
 
 _STOP_SECONDS = 1.0
+_OPTIONS = (
+    ("grpc.so_reuseport", 0),
+    ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
+    ("grpc.max_allowed_incoming_connections", limits.TCP_CONNECTIONS),
+    ("grpc.server_handshake_timeout_ms", limits.IDLE_TCP_SECONDS * 1000),
+    ("grpc.max_connection_idle_ms", limits.IDLE_TCP_SECONDS * 1000),
+    ("grpc.max_concurrent_streams", 1024),
+    # Calls are accepted one at a time, and by default those that queue for long are cancelled.
+    ("grpc.server.max_pending_requests", limits.TCP_CONNECTIONS),
+    ("grpc.server.max_pending_requests_hard_limit", 2 * limits.TCP_CONNECTIONS),
+    ("grpc.server_max_unrequested_time_in_server", 600),
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 4000),
+)
 
 
-@dataclass(frozen=True)
-class Listening:
-    """Where and how to listen. Port 0 picks a free one."""
+def check_listening(listening: Listening) -> None:
+    """Refuse what cannot work, before anything is written."""
+    address = listening.address
+    host, port = split_address(address)
+    _credentials(listening)
+    try:
+        places = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise UsageError(f"cannot listen on {address}: no such host") from None
+    local = all(ipaddress.ip_address(place[4][0]).is_loopback for place in places)
+    if not (local or listening.tls_cert or listening.insecure):
+        raise UsageError(
+            f"listening on {address} would send tokens and hands over the network in the clear: "
+            "add --tls-cert and --tls-key, or --insecure on a network that you trust"
+        )
+    errors = [error for place in places if (error := _bind_error(place[0], place[4]))]
+    if any(error.errno == errno.EADDRINUSE for error in errors):
+        raise UsageError(f"{address} is in use: stop what listens there, or choose another with --listen")
+    if len(errors) == len(places):
+        raise UsageError(f"cannot listen on {address}: {errors[0].strerror}")
 
-    address: str = "127.0.0.1:0"
-    tls_cert: str | None = None
-    tls_key: str | None = None
-    insecure: bool = False
 
-    def check(self) -> None:
-        """Refuse what cannot work, before anything is written."""
-        host, port = split_address(self.address)
-        self.credentials()
-        try:
-            places = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        except (OSError, UnicodeError):
-            raise UsageError(f"cannot listen on {self.address}: no such host") from None
-        local = all(ipaddress.ip_address(place[4][0]).is_loopback for place in places)
-        if not (local or self.tls_cert or self.insecure):
-            raise UsageError(
-                f"listening on {self.address} would send tokens and hands over the network in the clear: "
-                "add --tls-cert and --tls-key, or --insecure on a network that you trust"
-            )
-        errors = [error for place in places if (error := _bind_error(place[0], place[4]))]
-        if any(error.errno == errno.EADDRINUSE for error in errors):
-            raise UsageError(
-                f"{self.address} is in use: stop what listens there, or choose another with --listen"
-            )
-        if len(errors) == len(places):
-            raise UsageError(f"cannot listen on {self.address}: {errors[0].strerror}")
-
-    def credentials(self) -> grpc.ServerCredentials | None:
-        if not self.tls_cert and not self.tls_key:
-            return None
-        if not self.tls_cert or not self.tls_key:
-            raise UsageError("TLS needs both --tls-cert and --tls-key")
-        try:
-            key, chain = Path(self.tls_key).read_bytes(), Path(self.tls_cert).read_bytes()
-            # gRPC would only fail to bind, and not say why.
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.tls_cert, self.tls_key, password="")
-        except ssl.SSLError:
-            raise UsageError(
-                f"{self.tls_cert} and {self.tls_key} are not a PEM certificate and its unencrypted key"
-            ) from None
-        except OSError as error:
-            raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
-        return grpc.ssl_server_credentials([(key, chain)])
+def _credentials(listening: Listening) -> grpc.ServerCredentials | None:
+    cert, key = listening.tls_cert, listening.tls_key
+    if not cert and not key:
+        return None
+    if not cert or not key:
+        raise UsageError("TLS needs both --tls-cert and --tls-key")
+    try:
+        pair = Path(key).read_bytes(), Path(cert).read_bytes()
+        # gRPC would only fail to bind, and not say why.
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(cert, key, password="")
+    except ssl.SSLError:
+        raise UsageError(f"{cert} and {key} are not a PEM certificate and its unencrypted key") from None
+    except OSError as error:
+        raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
+    return grpc.ssl_server_credentials([pair])
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -96,18 +104,18 @@ def raise_descriptor_limit() -> None:
 
 @contextlib.asynccontextmanager
 async def serving(
-    listening: Listening | None, services: Mapping[str, grpc.GenericRpcHandler], *, local: str | None = None
+    listening: Listening, services: Mapping[str, grpc.GenericRpcHandler], *, local: str | None = None
 ) -> AsyncIterator[tuple[str, str]]:
     """Serve, with health checks and reflection, and yield the real addresses: the public one and the local.
 
     `local` is a second address without TLS, for launched bots: `unix:PATH`, or a loopback one.
     """
     raise_descriptor_limit()
-    server = grpc.aio.server(handlers=list(services.values()), options=_options())
+    server = grpc.aio.server(handlers=list(services.values()), options=_OPTIONS)
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection([*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
-    public = _bind(server, listening.address, listening.credentials()) if listening else ""
+    public = _bind(server, listening.address, _credentials(listening))
     private = _bind(server, local, None) if local else public
     await server.start()
     try:
@@ -117,27 +125,6 @@ async def serving(
     finally:
         await checks.enter_graceful_shutdown()
         await server.stop(_STOP_SECONDS)
-
-
-def _options() -> Sequence[tuple[str, int]]:
-    return (
-        ("grpc.so_reuseport", 0),
-        ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
-        ("grpc.max_allowed_incoming_connections", limits.TCP_CONNECTIONS),
-        ("grpc.server_handshake_timeout_ms", limits.IDLE_TCP_SECONDS * 1000),
-        ("grpc.max_connection_idle_ms", limits.IDLE_TCP_SECONDS * 1000),
-        ("grpc.max_concurrent_streams", 1024),
-        # Calls are accepted one at a time, and by default those that queue for long are cancelled.
-        ("grpc.server.max_pending_requests", limits.TCP_CONNECTIONS),
-        ("grpc.server.max_pending_requests_hard_limit", 2 * limits.TCP_CONNECTIONS),
-        ("grpc.server_max_unrequested_time_in_server", 600),
-        ("grpc.keepalive_time_ms", 20_000),
-        ("grpc.keepalive_timeout_ms", 20_000),
-        ("grpc.http2.ping_timeout_ms", 20_000),
-        ("grpc.keepalive_permit_without_calls", 1),
-        ("grpc.http2.max_pings_without_data", 0),
-        ("grpc.http2.min_ping_interval_without_data_ms", 4000),
-    )
 
 
 def _bind(server: grpc.aio.Server, address: str, credentials: grpc.ServerCredentials | None) -> str:

@@ -1,4 +1,4 @@
-"""The Play call: a gRPC stream, joined to a bot."""
+"""The Play call: a gRPC stream, joined to a player."""
 
 import asyncio
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from brisca.referee import limits
 from brisca.referee.connection import Connection
 from brisca.referee.player import Player
 from brisca.referee.requests import Refusal, parse_hello
-from brisca.referee.tokens import bearer_token
+from brisca.referee.tokens import authenticate, bearer_token
 from brisca.referee.writer import Writer
 
 SERVICE = "brisca.v1.RefereeService"
@@ -21,24 +21,25 @@ _FLOOD = "it sent too many messages that answer no open turn, or connected too o
 Context = Any  # grpc.aio.ServicerContext, whose stubs know nothing of raw bytes.
 
 
-def play_handler(find_bot: Callable[[str], Player | None]) -> grpc.GenericRpcHandler:
+def play_handler(
+    find_player: Callable[[str], Player | None],
+    intercept: Callable[[Context], Context] = lambda context: context,
+) -> grpc.GenericRpcHandler:
     """Messages pass as bytes: turns are encoded already, and requests are parsed on the bot's time."""
 
     async def play(_: object, context: Context) -> None:
-        token = bearer_token(context.invocation_metadata())
-        bot = find_bot(token) if token else None
-        if bot is None:
-            missing = 'no token was sent: add the metadata "authorization: Bearer TOKEN"'
-            status, message = "UNAUTHENTICATED", "this token is not known here" if token else missing
-        elif len(bot.streams) >= limits.STREAMS_FOR_A_BOT:
-            status, message = (
-                "RESOURCE_EXHAUSTED",
-                f"a bot may have {limits.STREAMS_FOR_A_BOT} streams at once",
-            )
-        elif not bot.allowance.spend(limits.WASTE_FOR_A_STREAM):
-            status, message = "RESOURCE_EXHAUSTED", _FLOOD
-        else:
-            status, message = await _Call(context, bot).serve()
+        context = intercept(context)
+        try:
+            player = authenticate(bearer_token(context.invocation_metadata()), find_player)
+            if len(player.streams) >= limits.STREAMS_FOR_A_BOT:
+                raise Refusal(
+                    "RESOURCE_EXHAUSTED", f"a bot may have {limits.STREAMS_FOR_A_BOT} streams at once"
+                )
+            if not player.allowance.spend(limits.WASTE_FOR_A_STREAM):
+                raise Refusal("RESOURCE_EXHAUSTED", _FLOOD)
+            status, message = await _Call(context, player).serve()
+        except Refusal as refusal:
+            status, message = refusal.status, str(refusal)
         # Unlike `abort`, these do not wait for a peer that has stopped reading.
         context.set_code(grpc.StatusCode[status])
         context.set_details(message)
@@ -49,9 +50,11 @@ def play_handler(find_bot: Callable[[str], Player | None]) -> grpc.GenericRpcHan
 
 
 class _Call:
-    def __init__(self, context: Context, bot: Player) -> None:
+    """One Play call, and the `Stream` of the connection that it becomes once it has said hello."""
+
+    def __init__(self, context: Context, player: Player) -> None:
         self._context = context
-        self._bot = bot
+        self._player = player
         self._connection: Connection | None = None
         self._writer = Writer(context.write)
         self._ending: asyncio.Future[tuple[str, str]] = asyncio.get_running_loop().create_future()
@@ -67,13 +70,13 @@ class _Call:
             self._ending.set_result((status, message))
 
     async def serve(self) -> tuple[str, str]:
-        bot = self._bot
-        bot.streams.add(self)
-        bot.runtime.streams += 1
-        bot.arrive()
-        bot.runtime.clock.call_at(bot.runtime.clock.now() + limits.HELLO_SECONDS, self._demand_hello)
+        player = self._player
+        player.streams.add(self)
+        player.runtime.streams += 1
+        player.arrive()
+        player.runtime.clock.call_at(player.runtime.clock.now() + limits.HELLO_SECONDS, self._demand_hello)
         reader = asyncio.create_task(self._read())
-        bot.runtime.watch(reader)
+        player.runtime.watch(reader)
         reader.add_done_callback(lambda _: self._detach())
         try:
             await asyncio.shield(self._ending)
@@ -84,21 +87,21 @@ class _Call:
             self._detach()
             reader.cancel()
             self._writer.stop()
-            bot.streams.discard(self)
-            bot.runtime.streams -= 1
+            player.streams.discard(self)
+            player.runtime.streams -= 1
 
     def _detach(self) -> None:
         # A cut link, a ping timeout and an oversized message all look like this, so it is never a goodbye.
         self.close("UNAVAILABLE", "its stream ended (closed, cut off, or by a message over 1 MiB)")
         if self._connection and self._connection.stream is self:
-            self._bot.disconnect(self._connection, self._ending.result()[1])
+            self._player.disconnect(self._connection, self._ending.result()[1])
 
     def _demand_hello(self) -> None:
         if self._connection is None:
             self.close("INVALID_ARGUMENT", f"no Hello came within {limits.HELLO_SECONDS:g} s of connecting")
 
     async def _read(self) -> None:
-        bot = self._bot
+        player = self._player
         while not self._ending.done():
             try:
                 data = await self._context.read()
@@ -106,18 +109,18 @@ class _Call:
                 return
             if data is grpc.aio.EOF or self._ending.done():
                 return
-            bot.runtime.expect_settling()
+            player.runtime.expect_settling()
             try:
                 waste = self._connection.receive(data) if self._connection else self._greet(data)
-                if waste and not bot.allowance.spend(waste):
+                if waste and not player.allowance.spend(waste):
                     raise Refusal("RESOURCE_EXHAUSTED", _FLOOD)
             except Refusal as refusal:
                 self.close(refusal.status, str(refusal))
-            bot.runtime.settle()
+            player.runtime.settle()
 
     def _greet(self, data: bytes) -> int:
         hello = parse_hello(data)
         if hello is None:
             return 1 + len(data) // limits.WASTE_BYTES
-        self._connection = self._bot.connect(self, hello)
+        self._connection = self._player.connect(self, hello)
         return len(data) // limits.WASTE_BYTES

@@ -3,8 +3,10 @@
 import hashlib
 import hmac
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
+
+from brisca.referee.requests import Refusal
 
 Holder = TypeVar("Holder")
 
@@ -26,6 +28,14 @@ def bearer_token(metadata: Iterable[tuple[str, str | bytes]] | None) -> str | No
             if scheme.lower() == "bearer":
                 return token.strip()
     return None
+
+
+def authenticate(token: str | None, find_holder: Callable[[str], Holder | None]) -> Holder:
+    if not token:
+        raise Refusal("UNAUTHENTICATED", 'no token was sent: add the metadata "authorization: Bearer TOKEN"')
+    if (holder := find_holder(token)) is None:
+        raise Refusal("UNAUTHENTICATED", "this token is not known here")
+    return holder
 
 
 class Keyring(Generic[Holder]):

@@ -1,23 +1,23 @@
-"""Each tournament's standings, kept up to date at little cost."""
+"""The standings and the league as they are now, kept up to date at little cost for the pages and the API."""
 
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from weakref import WeakKeyDictionary
 
-from brisca.records.folder import Folder
-from brisca.records.store import Entrant, Store, Tournament
-from brisca.results.league import LeagueRow, league_table
+from brisca.config.spec import Entrant
+from brisca.records import search, totals
+from brisca.records.store import Store, Tournament
+from brisca.results.league import LeagueResults, LeagueRow, in_league, league_table
 from brisca.results.standings import Standing
 from brisca.results.summary import Summary, summary_of
 from brisca.results.tally import Tally
 
-_KEPT = 64
-
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """A tournament at one moment. Pages know a bot by its entrant number, which any name fits in a URL as."""
+    """A tournament's leaderboard at one moment."""
 
     tournament: Tournament
     entrants: list[Entrant]
@@ -41,35 +41,36 @@ class Board:
         return f"{zlib.crc32(json.dumps(self.summary.to_json()).encode()):x}"
 
 
-class _Follower:
-    def __init__(self, tournament: int) -> None:
-        self.tally = Tally(tournament)
-        self._basis: object = None
-        self._board: Board
+class ResultsCache:
+    """For one thread. It holds no connection, which would keep a referee from folding in its WAL."""
 
-    def board(self, store: Store, running: bool) -> Board:
-        tally = self.tally
+    def __init__(self, tournaments: int, *, fingerprints: bool = False) -> None:
+        """It follows so many `tournaments` at once. A fingerprint is given only once one is over."""
+        self._fingerprints = fingerprints
+        self._tally = lru_cache(tournaments)(Tally)
+        self._boards: WeakKeyDictionary[Tally, tuple[object, Board]] = WeakKeyDictionary()
+        self._rated: dict[int, tuple[object, LeagueResults]] = {}
+
+    def board(self, store: Store, tournament: int, *, running: bool) -> Board:
+        """`running` is whether a referee is at work in the folder."""
+        tally = self._tally(tournament)
         tally.update(store)
         basis = (tally.matches, tally.tournament, tally.entrants, tally.corrections, running)
-        if basis != self._basis:
-            self._board = Board(tally.tournament, tally.entrants, summary_of(tally, running=running))
-            self._basis = basis
-        return self._board
+        if tally not in self._boards or self._boards[tally][0] != basis:
+            summary = summary_of(tally, running=running)
+            if self._fingerprints and summary.over:
+                summary = replace(summary, fingerprint=totals.fingerprint(store, tournament))
+            self._boards[tally] = (basis, Board(tally.tournament, tally.entrants, summary))
+        return self._boards[tally][1]
 
-
-class Boards:
-    """It keeps no connection: one left open would stop the referee from folding its WAL into brisca.db."""
-
-    def __init__(self, folder: Folder) -> None:
-        self.referee_is_leaving = False
-        """Then its lock on the folder no longer means that tournaments are running."""
-        self._folder = folder
-        self._follower = lru_cache(_KEPT)(_Follower)
-
-    def board(self, store: Store, tournament: int) -> Board:
-        # Asked first, or a referee that finishes in between would seem to have been interrupted.
-        running = not self.referee_is_leaving and self._folder.has_referee()
-        return self._follower(tournament).board(store, running)
-
-    def league(self, boards: list[Board]) -> list[LeagueRow]:
-        return league_table(self._follower(board.tournament.id).tally for board in boards)
+    def league(self, store: Store) -> tuple[list[int], list[LeagueRow]]:
+        """The tournaments that it rates, and its rows."""
+        before, self._rated = self._rated, {}
+        for number in (tournament.id for tournament in in_league(store.tournaments())):
+            basis = (search.span(store, number)[:2], store.corrections(number))
+            if number in before and before[number][0] == basis:
+                self._rated[number] = before[number]
+            else:
+                self._tally(number).update(store)
+                self._rated[number] = (basis, LeagueResults(self._tally(number)))
+        return list(self._rated), league_table(results for _, results in self._rated.values())

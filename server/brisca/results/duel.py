@@ -1,21 +1,21 @@
 """Whether one bot, NEW, is stronger than another, OLD."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import sqrt
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
+from brisca.config.options import DuelOptions
+from brisca.config.spec import Entrant
+from brisca.match.outcomes import CONTESTED
 from brisca.records.packing import Result
-from brisca.records.store import Entrant
 from brisca.results.figures import percent, probability, rounded, signed
 from brisca.results.ratings import FEW_DEALS, Z_95, Ratings
 from brisca.results.sprt import Sprt, Verdict, elo_of
 from brisca.text import count
 from brisca.v1 import match_pb2
 
-CONTESTED = (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
-"""The endings that say something of a bot's strength."""
 NEW = 1
 _MOST_FORFEITS = 1 / 20
 """The share of the matches that OLD may forfeit before a win for NEW says too little."""
@@ -52,12 +52,11 @@ def pair_number(result: Result) -> int:
 
 
 class Duel:
-    """The score so far, from the side of NEW, which is entrant 1. `options` are the tournament's `duel`."""
+    """The score so far, from the side of NEW, which is entrant 1."""
 
-    def __init__(self, new: str, old: str, options: Mapping[str, Any]) -> None:
+    def __init__(self, new: str, old: str, options: DuelOptions) -> None:
         self.new, self.old = new, old
-        elos = options.get("sprt")
-        self.test = Sprt(elos[0], elos[1], options["alpha"], options["beta"]) if elos else None
+        self.test = Sprt(*options.sprt, options.alpha, options.beta) if options.sprt else None
         self.pairs = [0, 0, 0]
         """Lost both, split, won both."""
         self.forfeits = {new: 0, old: 0}
@@ -74,15 +73,9 @@ class Duel:
         """Count a pair of matches, unless one is missing, a walkover or void."""
         if len(pair) != 2 or any(result.ending not in CONTESTED for result in pair):
             return
-        won = sum(result.winner == NEW for result in pair)
-        lead = sum((one.points0 - one.points1) * (1 if one.bot0 == NEW else -1) for one in pair)
-        self.add_alike(1, won, lead, sum(result.rounds0 + result.rounds1 for result in pair))
-
-    def add_alike(self, pairs: int, won: int, lead: int, rounds: int) -> None:
-        """Pairs in each of which NEW won so many matches, with its lead in points over all their rounds."""
-        self.pairs[won] += pairs
-        self._points += lead
-        self._rounds += rounds
+        self.pairs[sum(result.winner == NEW for result in pair)] += 1
+        self._points += sum((one.points0 - one.points1) * (1 if one.bot0 == NEW else -1) for one in pair)
+        self._rounds += sum(result.rounds0 + result.rounds1 for result in pair)
 
     @property
     def llr(self) -> float | None:

@@ -1,4 +1,4 @@
-"""Figures and labels as they are shown, in a terminal, a page or JSON."""
+"""How figures and labels are rounded and worded, in a terminal, a page or JSON."""
 
 LABELS = {
     "won_all": "Won every rated match, so the true rating may be far higher",
@@ -50,11 +50,3 @@ def signed(elo: float) -> str:
     ('+12', '0', '-7')
     """
     return f"{round(elo):+d}" if round(elo) else "0"
-
-
-def fault_count(number: int, kind: str) -> str:
-    """
-    >>> fault_count(1, "crash"), fault_count(2, "crash"), fault_count(2000, "bot error")
-    ('1 crash', '2 crashes', '2,000 bot errors')
-    """
-    return f"{number:,} {kind}" + ("" if number == 1 else "es" if kind == "crash" else "s")

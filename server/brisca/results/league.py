@@ -1,27 +1,36 @@
 """Bots rated by name over several tournaments."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
-from brisca.records.store import Entrant, Tournament
+from brisca.records.store import Tournament
 from brisca.results.figures import probability, rounded
 from brisca.results.ratings import Deals, Label, Ratings
+from brisca.results.tally import Tally
 from brisca.v1 import match_pb2
 
 LEAGUE_TOURNAMENTS = 10
 
 
-class Rated(Protocol):
-    """A tally, or as much of one as a league needs."""
+class LeagueResults:
+    """What the league needs of one tournament, in a small part of its tally's memory."""
 
-    tournament: Tournament
-    entrants: list[Entrant]
+    def __init__(self, tally: Tally) -> None:
+        self.names = [entrant.name for entrant in tally.entrants if entrant.disqualified is None]
+        self.matches_for_a_bot = tally.tournament.settings.matches * (len(self.names) - 1)
+        self.losses = tally.losses()
+        places = {name: place for place, name in enumerate(self.names)}
+        self._rows = array("I")
+        for (first, second), deals in tally.deals().items():
+            for (won, lost), number in deals.items():
+                self._rows.extend((places[first], places[second], won, lost, number))
 
-    def losses(self) -> Counter[tuple[str, int]]: ...
-
-    def deals(self) -> dict[tuple[str, str], Deals]: ...
+    def deals(self) -> Iterator[tuple[str, str, int, int, int]]:
+        """Two bots, the matches that each won of a deal, and how many deals went so."""
+        for first, second, won, lost, number in zip(*[iter(self._rows)] * 5, strict=True):
+            yield self.names[first], self.names[second], won, lost, number
 
 
 @dataclass(frozen=True)
@@ -47,12 +56,12 @@ class LeagueRow:
 
 
 def in_league(tournaments: list[Tournament]) -> list[Tournament]:
-    """An arena's latest automatic ones."""
-    return [one for one in tournaments if one.options.get("league") is True][-LEAGUE_TOURNAMENTS:]
+    """The tournaments that the league rates: an arena's latest automatic ones."""
+    return [one for one in tournaments if one.options.league][-LEAGUE_TOURNAMENTS:]
 
 
-def league_table(tallies: Iterable[Rated]) -> list[LeagueRow]:
-    """From updated tallies. Rank goes by rating, since the bots may have met different fields.
+def league_table(tournaments: Iterable[LeagueResults]) -> list[LeagueRow]:
+    """Rank goes by rating, since the bots may have met different fields.
 
     A bot that leaves while it is ahead keeps a rating that is mostly luck. So it is provisional, and ranked
     below the others, until it has a whole tournament's rated matches, against at least half the other bots.
@@ -64,20 +73,16 @@ def league_table(tallies: Iterable[Rated]) -> list[LeagueRow]:
     endings: Counter[tuple[str, int]] = Counter()
     opponents: defaultdict[str, set[str]] = defaultdict(set)
     whole_tournament = 0
-    for tally in tallies:
-        field = [entrant.name for entrant in tally.entrants if entrant.disqualified is None]
-        entered.update(field)
-        endings.update(tally.losses())
-        whole_tournament = max(whole_tournament, tally.tournament.settings["matches"] * (len(field) - 1))
-        for (first, second), deals in tally.deals().items():
-            pairings[first, second].update(deals)
-            opponents[first].add(second)
-            opponents[second].add(first)
-            for (wins, losses), number in deals.items():
-                won[first] += wins * number
-                lost[second] += wins * number
-                won[second] += losses * number
-                lost[first] += losses * number
+    for results in tournaments:
+        entered.update(results.names)
+        endings.update(results.losses)
+        whole_tournament = max(whole_tournament, results.matches_for_a_bot)
+        for first, second, wins, losses, number in results.deals():
+            pairings[first, second][wins, losses] += number
+            for bot, other, its_wins in ((first, second, wins), (second, first, losses)):
+                opponents[bot].add(other)
+                won[bot] += its_wins * number
+                lost[other] += its_wins * number
     ratings = Ratings(pairings)
     rated = {name: ratings[name] for name in entered}
     elos = {name: rounded(rating.elo) for name, rating in rated.items()}

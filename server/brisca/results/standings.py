@@ -1,19 +1,16 @@
-"""Each bot's row, and the order of the rows."""
+"""Each bot's row in the standings, and the order of the rows, with its tie-breaks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from brisca.records.store import Entrant
+from brisca.config.spec import Entrant
+from brisca.match.outcomes import FAULT_NAMES
 from brisca.results.figures import probability, rounded
 from brisca.results.ratings import Label, Ratings
 from brisca.results.tally import Tally, Thinking
 from brisca.v1 import match_pb2
-
-FAULT_NAMES = {
-    kind: name.removeprefix("FAULT_KIND_").lower() for name, kind in match_pb2.FaultKind.items() if kind
-}
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ class Ranking:
         self, entrants: Sequence[Entrant], opponents: Sequence[Entrant], *, ranked: bool
     ) -> list[Standing]:
         """Best first, and the disqualified last."""
-        merits = self._merits([entrant for entrant in entrants if entrant.disqualified is None])
+        merits = self._tie_breaks([entrant for entrant in entrants if entrant.disqualified is None])
         best_first = sorted(merits.values(), reverse=True)
         ranks = {number: best_first.index(merit) + 1 for number, merit in merits.items()}
         ordered = sorted(entrants, key=lambda one: (ranks.get(one.number, len(ranks) + 1), *_by_name(one)))
@@ -79,7 +76,7 @@ class Ranking:
             for entrant, below in zip(ordered, [*ordered[1:], None], strict=False)
         ]
 
-    def _merits(self, entrants: Sequence[Entrant]) -> dict[int, tuple[int, ...]]:
+    def _tie_breaks(self, entrants: Sequence[Entrant]) -> dict[int, tuple[int, ...]]:
         """Matches won, then those won among the bots that are level, then fewer forfeits and walkovers, then
         round difference, then point difference. A match that is given up stops counting rounds and points,
         so those must come last.

@@ -1,16 +1,16 @@
 """Where a tournament stands: what `brisca standings` prints and the pages show."""
 
 import copy
-import hashlib
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from math import comb
 from typing import Any, Literal
 
-from brisca.records.store import SCHEDULE_ORDER, Correction, Store, Tournament
+from brisca.formats import format_of
+from brisca.records import totals
+from brisca.records.store import Correction, Store, Tournament
 from brisca.results.duel import Duel
 from brisca.results.standings import Ranking, Standing
-from brisca.results.tally import Tally, counting
+from brisca.results.tally import Tally
 
 State = Literal["running", "interrupted", "finished", "cancelled"]
 
@@ -31,6 +31,10 @@ class Summary:
     corrections: list[Correction]
     duel: Duel | None
 
+    @property
+    def over(self) -> bool:
+        return self.state in ("finished", "cancelled")
+
     def to_json(self) -> dict[str, Any]:
         fields = {
             **vars(self),
@@ -47,56 +51,44 @@ def summarise(store: Store, tournament: Tournament, *, running: bool) -> Summary
     tally = Tally(tournament.id)
     with store.snapshot():
         tally.update(store)
-        return replace(summary_of(tally, running=running), fingerprint=_fingerprint(store, tally))
+        return replace(
+            summary_of(tally, running=running), fingerprint=totals.fingerprint(store, tournament.id)
+        )
 
 
 def summary_of(tally: Tally, *, running: bool) -> Summary:
     """Of a tally as it was last updated. It has no fingerprint, which would mean reading every match."""
     tournament, entrants = tally.tournament, tally.entrants
-    table = Ranking(tally)
-    if tournament.settings.get("schedule") == "gauntlet":
-        references = [entrant for entrant in entrants if entrant.reference]
-        others = [entrant for entrant in entrants if not entrant.reference]
-        standings = table.rows(others, references, ranked=True)
-        apart = table.rows(references, others, ranked=False)
-        pairings = _remaining(standings) * _remaining(apart)
-    else:
-        standings, apart = table.rows(entrants, entrants, ranked=True), []
-        pairings = comb(_remaining(standings), 2)
-    scheduled = tournament.settings["matches"] * pairings
-    state: State = "running" if running else "interrupted"
-    if tally.matches >= scheduled or tournament.stopped in ("decided", "benched"):
-        state = "finished"
-    elif tournament.stopped == "cancelled":
-        state = "cancelled"
+    ranking = Ranking(tally)
+    references = [entrant for entrant in entrants if entrant.reference]
+    others = [entrant for entrant in entrants if not entrant.reference]
+    scheduled = format_of(tournament.settings, entrants).scheduled_matches()
     return Summary(
         name=tournament.name,
-        state=state,
+        state=state_of(tournament, tally.matches, scheduled, running=running),
         matches=tally.matches,
         scheduled=scheduled,
         moves=tally.moves,
         fingerprint=None,
-        debug=tournament.options.get("debug") or None,
-        standings=standings,
-        references=apart,
+        debug=tournament.options.debug,
+        standings=ranking.rows(others, references or others, ranked=True),
+        references=ranking.rows(references, others, ranked=False),
         corrections=tally.corrections,
         duel=copy.deepcopy(tally.duel),
     )
 
 
-def _remaining(rows: list[Standing]) -> int:
-    return sum(row.status != "disqualified" for row in rows)
+def progress_of(store: Store, tournament: Tournament) -> tuple[State, int, int]:
+    """Its state if a referee is at work, and the matches stored and scheduled, without adding them up."""
+    stored = totals.counted_matches(store, tournament.id)
+    scheduled = format_of(tournament.settings, store.entrants(tournament.id)).scheduled_matches()
+    return state_of(tournament, stored, scheduled, running=True), stored, scheduled
 
 
-def _fingerprint(store: Store, tally: Tally) -> str:
-    fingerprint = hashlib.sha256()
-    for (digest,) in store.query(
-        f"SELECT digest FROM matches WHERE tournament = ? AND {counting(tally.entrants)} "
-        f"ORDER BY {SCHEDULE_ORDER}",
-        (tally.tournament.id,),
-    ):
-        fingerprint.update(digest)
-    return fingerprint.hexdigest()
+def state_of(tournament: Tournament, stored: int, scheduled: int, *, running: bool) -> State:
+    if stored >= scheduled or tournament.stopped in ("decided", "benched"):
+        return "finished"
+    return "cancelled" if tournament.stopped else "running" if running else "interrupted"
 
 
 def _correction_json(correction: Correction) -> dict[str, str]:

@@ -7,18 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from brisca.records import timing
-from brisca.records.store import Correction, Entrant, Store, Tournament
-from brisca.results.duel import CONTESTED, NEW, Duel
+from brisca.config.spec import Entrant
+from brisca.match.outcomes import CONTESTED
+from brisca.records import search, timing, totals
+from brisca.records.packing import Result
+from brisca.records.store import Correction, Store, Tournament
+from brisca.results.duel import Duel, pair_number
 from brisca.results.ratings import Deals
 
 _ROWS_AT_ONCE = 40_000
-_ALIKE = "bot0, bot1, ending, winning_side, leg"
-_PAIR = (
-    "CASE leg WHEN 0 THEN (deal + 1) / 2 ELSE deal END AS pair, count(*) AS matches, "
-    f"sum(winning_side = (bot1 = {NEW})) AS won, sum(rounds0 + rounds1) AS rounds, "
-    f"sum(CASE bot0 WHEN {NEW} THEN points0 - points1 ELSE points1 - points0 END) AS lead"
-)
 
 
 class Thinking(NamedTuple):
@@ -113,14 +110,14 @@ class Tally:
         self.duel: Duel | None = None
         self._cursor = 0
         self._pairings: defaultdict[tuple[int, int], _Pairing] = defaultdict(_Pairing)
-        self._half_pairs: dict[int, tuple[int, int, int]] = {}
+        self._half_pairs: dict[int, Result] = {}
 
     def update(self, store: Store) -> None:
         with store.snapshot():
             self.tournament = store.tournament(self._id)
             self.entrants = store.entrants(self._id)
             self.corrections = store.corrections(self._id)
-            duel = self.tournament.options.get("duel")
+            duel = self.tournament.options.duel
             left_out = {entrant.number for entrant in self.entrants if entrant.disqualified is not None}
             basis = (self.tournament.created, self.corrections, left_out, duel)
             if basis != self._basis:
@@ -129,34 +126,17 @@ class Tally:
             self._basis = None
             if duel is not None and self.duel is None and len(self.entrants) > 1:
                 self.duel = Duel(self.entrants[0].name, self.entrants[1].name, duel)
-            [(latest,)] = store.query("SELECT coalesce(max(id), 0) FROM matches")
-            if not self._cursor:
-                first, last = self._first_and_last(store)
-            else:
-                first, last = self._cursor + 1, latest
-            for start in range(first, last + 1, _ROWS_AT_ONCE):
-                # The index would lead through all the tournament's rows, jumping about the file.
-                source = (
-                    f"FROM matches NOT INDEXED WHERE id BETWEEN {start} AND {start + _ROWS_AT_ONCE - 1} "
-                    f"AND tournament = {self._id} AND {counting(self.entrants)}"
-                )
-                self._add(store, source)
-                if self.duel:
-                    self._add_pairs(store, source, self.duel)
+            before, last, latest = search.span(store, self._id)
+            for start in range(max(self._cursor, before) + 1, last + 1, _ROWS_AT_ONCE):
+                self._add(store, range(start, start + _ROWS_AT_ONCE))
             self._cursor, self._basis = latest, basis
             if self.duel:
                 self.duel.note_conduct(self.losses(), self.entrants)
 
-    def _first_and_last(self, store: Store) -> tuple[int, int]:
-        sql = "SELECT coalesce(min(id), 1), coalesce(max(id), 0) FROM matches WHERE tournament = ?"
-        [(first, last)] = store.query(sql, (self._id,))
-        return first, last
-
-    def _add(self, store: Store, source: str) -> None:
+    def _add(self, store: Store, rows: range) -> None:
         sides = defaultdict(list)
-        for bot0, bot1, ending, side, leg, matches, moves, deals, *sums in store.query(
-            f"SELECT {_ALIKE}, count(*), sum(moves), group_concat(deal), {_side(0)}, {_side(1)} "
-            f"{source} GROUP BY {_ALIKE}"
+        for bot0, bot1, ending, side, leg, matches, moves, deals, *sums in totals.groups_among(
+            store, self._id, rows
         ):
             self.matches += matches
             self.moves += moves
@@ -169,22 +149,14 @@ class Tally:
             if ending in CONTESTED:
                 pairing = self._pairings[min(bot0, bot1), max(bot0, bot1)]
                 pairing.add(deals.split(","), first_won=winner < loser, duplicate=leg > 0)
-        for bot, rows in sides.items():
-            self.totals[bot].add(rows)
-
-    def _add_pairs(self, store: Store, source: str, duel: Duel) -> None:
-        """What `Duel.add` would count. A pair of which only half is here waits for the other."""
-        pairs = f"SELECT {_PAIR} {source} AND ending IN {CONTESTED} GROUP BY pair"
-        for half, won, number, lead, rounds in store.query(
-            "SELECT CASE matches WHEN 1 THEN pair END AS half, won, count(*), sum(lead), sum(rounds) "
-            f"FROM ({pairs}) GROUP BY half, won"
-        ):
-            if half is None:
-                duel.add_alike(number, won, lead, rounds)
-            elif other := self._half_pairs.pop(half, None):
-                duel.add_alike(1, won + other[0], lead + other[1], rounds + other[2])
-            else:
-                self._half_pairs[half] = (won, lead, rounds)
+        for bot, groups in sides.items():
+            self.totals[bot].add(groups)
+        if self.duel:
+            for result in totals.results_among(store, self._id, rows):
+                if other := self._half_pairs.pop(pair_number(result), None):
+                    self.duel.add([other, result])
+                else:
+                    self._half_pairs[pair_number(result)] = result
 
     def losses(self) -> Counter[tuple[str, int]]:
         """Matches lost, by the loser's name and the MatchEnding."""
@@ -198,17 +170,3 @@ class Tally:
         """What ratings are fitted to, by the names of each pairing."""
         names = {entrant.number: entrant.name for entrant in self.entrants}
         return {(names[first], names[second]): one.deals() for (first, second), one in self._pairings.items()}
-
-
-def _side(side: int) -> str:
-    """What `Totals.add` takes. Blobs are joined as hex, since an older SQLite would stop at a zero byte."""
-    return (
-        f"sum(rounds{side}), sum(rounds{1 - side}), sum(points{side}), sum(points{1 - side}), "
-        f"group_concat(hex(faults{side}), ''), group_concat(hex(timing{side}), ''), max(most_us{side})"
-    )
-
-
-def counting(entrants: Sequence[Entrant]) -> str:
-    """The SQL condition for a tournament's match to count."""
-    left_out = ", ".join(str(entrant.number) for entrant in entrants if entrant.disqualified is not None)
-    return f"superseded = 0 AND first NOT IN ({left_out}) AND second NOT IN ({left_out})"

@@ -1,1 +1,1 @@
-"""The tournament file, schedules, and the director that runs one."""
+"""Running one tournament: its deals, the decision to start each match, the bench, and corrections."""

@@ -1,4 +1,4 @@
-"""A new tournament's folder."""
+"""Making a new tournament's folder, and its remote bots' tokens."""
 
 import contextlib
 import itertools
@@ -7,9 +7,9 @@ import shlex
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from brisca.config.files import read_text
+from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
@@ -57,7 +57,7 @@ def _under_runs(name: str) -> Path:
     return path
 
 
-def choose_tokens(bots: Sequence[BotSpec], taken: Mapping[str, bytes | None]) -> dict[str, str]:
+def choose_tokens(bots: Sequence[BotSpec], taken: Mapping[str, bytes]) -> dict[str, str]:
     """For each remote bot, the one in its `token_file` or else a new one."""
     holders = {hashed: name for name, hashed in taken.items()}
     tokens = {}
@@ -73,29 +73,15 @@ def choose_tokens(bots: Sequence[BotSpec], taken: Mapping[str, bytes | None]) ->
     return tokens
 
 
-def hand_out(folder: Folder, store: Store, tokens: Mapping[str, str]) -> None:
+def store_tokens(folder: Folder, store: Store, tokens: Mapping[str, str]) -> None:
     for name, token in tokens.items():
         write_whole(folder.token_file(name), token + "\n", private=True)
         store.set_token_hash(name, token_hash(token))
 
 
-def enter(store: Store, settings: Settings, bots: Sequence[BotSpec], options: Mapping[str, Any]) -> int:
-    with store.transaction():
-        tournament = store.add_tournament(
-            settings.model_dump(mode="json"), options, new_secret(settings.seed)
-        )
-        for bot in bots:
-            store.add_entrant(tournament, bot.to_json())
-    return tournament
-
-
 def create_database(
-    folder: Folder,
-    settings: Settings,
-    bots: Sequence[BotSpec],
-    options: Mapping[str, Any],
-    tokens: Mapping[str, str],
+    folder: Folder, settings: Settings, bots: Sequence[BotSpec], options: Options, tokens: Mapping[str, str]
 ) -> None:
     with database.drafted(folder.database) as draft, Store(draft, write=True) as store, store.transaction():
-        enter(store, settings, bots, options)
-        hand_out(folder, store, tokens)
+        store.add_tournament(settings, options, new_secret(settings.seed), bots)
+        store_tokens(folder, store, tokens)

@@ -7,21 +7,22 @@ import math
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from brisca.config.options import Options
 from brisca.config.settings import Settings
-from brisca.executors.local import confinement_for
+from brisca.config.spec import Entrant
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
-from brisca.referee.server import Listening
+from brisca.tournament.bench import Bench
 from brisca.tournament.event import Event
-from brisca.tournament.local_referee import LocalReferee, start_referee
+from brisca.tournament.local_referee import LocalReferee, secret_paths, start_referee
 from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.preflight import build_all, start_all
-from brisca.tournament.schedule import Entry, Leg, Pairing, Schedule, new_secret
-from brisca.tournament.sink import Bench
+from brisca.tournament.schedule import Leg, Pairing, Schedule, new_secret
+from brisca.tournament.sink import ResultSink
 from brisca.v1 import replay_pb2
 
 _MOVES_IN_A_ROUND = 40
@@ -33,6 +34,8 @@ _LONGEST_TIMED_PAIRING = 300
 
 @dataclass(frozen=True)
 class DryRun:
+    name: str
+    bots: int
     matches: int
     seconds: float
     """Builds apart, and counting no match of a remote or broken bot."""
@@ -40,83 +43,57 @@ class DryRun:
     """Why each failed to start, or its first fault."""
     untried: list[str]
 
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "bots"}
 
-class _Notes:
-    """A desk that keeps what it is told."""
 
-    behind = False
+class _Sample(ResultSink):
+    """What some matches showed of the bots."""
 
     def __init__(self) -> None:
-        self.bench = Bench(0, {}, lambda *_: None)
         self.thinking: defaultdict[str, list[int]] = defaultdict(list)
-        self.faults: dict[str, str] = {}
+        self.broken: dict[str, str] = {}
         self.matches = 0
+        self.bench = Bench(0, {}, self._benched)
 
-    def report(self, deal: Sequence[Leg]) -> None:
-        for _, _, match in deal:
-            self.matches += 1
-            for name, times in zip(match.sides, match.thinking_us, strict=True):
-                self.thinking[name] += times
-            for fault in replay_pb2.Replay.FromString(match.replay).faults if match.faults else ():
-                name = match.sides[fault.seat % 2]
-                self.faults.setdefault(name, fault.detail.removeprefix(f"{name} "))
+    def _benched(self, entrant: Entrant, reason: str | None) -> None:
+        self.broken.setdefault(entrant.name, reason or "")
 
-    def note_version(self, entry: Entry, version: str) -> None:
-        pass
-
-    def waiting_for(self, names: Sequence[str], seconds: float) -> None:
-        pass
+    def report(self, leg: Leg) -> None:
+        self.matches += 1
+        for name, times in zip(leg.match.sides, leg.match.thinking_us, strict=True):
+            self.thinking[name] += times
+        for fault in replay_pb2.Replay.FromString(leg.match.replay).faults if leg.match.faults else ():
+            name = leg.match.sides[fault.seat % 2]
+            self.broken.setdefault(name, fault.detail.removeprefix(f"{name} "))
 
 
-async def dry_run(event: Event, options: Mapping[str, Any], folder: Folder) -> DryRun:
-    settings = event.settings
-    entries = [Entry(number, bot) for number, bot in enumerate(event.bots, 1)]
+async def run_dry(event: Event, options: Options, folder: Folder) -> DryRun:
+    settings, hidden = event.settings, secret_paths(event.bots, folder.path, options)
+    entrants = [Entrant(number, bot) for number, bot in enumerate(event.bots, 1)]
     # A secret of its own, so that no bot sees a deal of the real run.
-    schedule = Schedule(1, settings, entries, new_secret(None), 0, {})
-    with (
-        confinement_for(event.bots, folder.path, options, sandbox=settings.sandbox) as confinement,
-        referee_log(folder.log) as log,
-    ):
-        async with start_referee(
-            log=log,
-            logs=folder.logs,
-            listening=Listening(),
-            tokens={},
-            concurrency=settings.concurrency,
-            cpus=settings.cpus,
-            startup=settings.clock.startup,
-            confinement=confinement,
-        ) as referee:
-            return await referee.guard(_dry_run(referee, schedule, folder))
-
-
-async def _dry_run(referee: LocalReferee, schedule: Schedule, folder: Folder) -> DryRun:
-    settings = schedule.settings
-    launched = [entry for entry in schedule.entries if not entry.spec.remote]
-    built = await build_all(referee, launched, folder=folder.path, sandboxed=settings.sandbox)
-    began = time.monotonic()
-    tried = await start_all(referee, built)
-    starting = (time.monotonic() - began) * settings.rules.players
-    broken = {entry.name: why for entry, why in tried.items() if why}
-    working = replace(schedule, entries=[entry for entry in tried if entry.name not in broken])
-
-    short = settings.model_copy(update={"rules": settings.rules.model_copy(update={"rounds_to_win": 1})})
-    notes = await _play(referee, short, _one_deal_each(working), None)
-    broken |= {
-        entry.name: notes.bench.reasons[entry.number] for entry in working.entries if entry in notes.bench
-    }
-    broken |= notes.faults
-    working = replace(working, entries=[entry for entry in working.entries if entry.name not in broken])
-    return DryRun(
-        matches=schedule.matches,
-        seconds=starting + await _playing_time(referee, working, notes),
-        broken={entry.name: broken[entry.name] for entry in launched if entry.name in broken},
-        untried=[entry.name for entry in schedule.entries if entry.name not in broken | notes.thinking],
-    )
+    schedule = Schedule(1, settings, entrants, new_secret(None), 0, {})
+    with referee_log(folder.log) as log:
+        async with start_referee(settings, log, folder.logs, bots=event.bots, hidden=hidden) as referee:
+            launched = [entrant for entrant in entrants if not entrant.spec.remote]
+            built = await build_all(referee, launched, folder.path, settings.sandbox)
+            began = time.monotonic()
+            tried = await start_all(referee, built)
+            seconds = (time.monotonic() - began) * settings.rules.players
+            working = replace(schedule, entrants=[entrant for entrant, why in tried.items() if not why])
+            short = settings.model_copy(
+                update={"rules": settings.rules.model_copy(update={"rounds_to_win": 1})}
+            )
+            sample = await _play(referee, short, _one_deal_each(working), None)
+            broken = {one.name: why for one in tried if (why := tried[one] or sample.broken.get(one.name))}
+            working = replace(working, entrants=[one for one in tried if one.name not in broken])
+            seconds += await _playing_time(referee, working, sample)
+    untried = [entrant.name for entrant in entrants if entrant.name not in broken | sample.thinking]
+    return DryRun(settings.name, len(entrants), schedule.matches, round(seconds, 1), broken, untried)
 
 
 def _one_deal_each(schedule: Schedule) -> Iterable[Pairing]:
-    met: set[Entry] = set()
+    met: set[Entrant] = set()
     # Strangers first, so that one slow bot is not made to play everyone.
     for enough in (2, 1):
         for pairing in schedule.pairings():
@@ -129,38 +106,32 @@ def _first(pairing: Pairing, matches: int) -> Pairing:
     return replace(pairing, deals=(pairing.deals[0][: matches // (2 if pairing.duplicate else 1)],))
 
 
-async def _playing_time(referee: LocalReferee, schedule: Schedule, notes: _Notes) -> float:
+async def _playing_time(referee: LocalReferee, schedule: Schedule, sample: _Sample) -> float:
     """A pairing with a slow bot takes the bots' thinking time. Quick ones are batched, so they are timed."""
     settings, paces = schedule.settings, referee.pool.paces
     rounds = _rounds_in_a_match(settings.rules.rounds_to_win)
+    thinking = {name: times for name, times in sample.thinking.items() if times}
     move = {
-        name: statistics.fmean(times) / 1e6 / paces[name].parallel_turns
-        for name, times in notes.thinking.items()
-        if times
+        name: statistics.fmean(times) / 1e6 / paces[name].parallel_turns for name, times in thinking.items()
     }
     # One short deal on a busy machine may not be enough for a quick bot to earn its width.
-    prompt = {
-        name
-        for name, times in notes.thinking.items()
-        if times and statistics.median(times) < _PROMPT_MICROSECONDS
-    }
-    quick = replace(schedule, entries=[entry for entry in schedule.entries if entry.name in prompt])
-    thinking = sum(
-        pairing.matches
-        * rounds
-        * _MOVES_IN_A_ROUND
-        * statistics.fmean(move.get(side.name, 0) for side in pairing.sides)
-        for pairing in schedule.pairings()
-        if any(side.name not in prompt for side in pairing.sides)
+    prompt = {name for name, times in thinking.items() if statistics.median(times) < _PROMPT_MICROSECONDS}
+    slow = (
+        pairing for pairing in schedule.pairings() if any(side.name not in prompt for side in pairing.sides)
     )
+    a_move_each = sum(
+        one.matches * statistics.fmean(move.get(side.name, 0) for side in one.sides) for one in slow
+    )
+    seconds = a_move_each * rounds * _MOVES_IN_A_ROUND / referee.dispatcher.concurrency
+    quick = replace(schedule, entrants=[entrant for entrant in schedule.entrants if entrant.name in prompt])
     if not quick.matches:
-        return thinking / referee.concurrency
+        return seconds
     each = min(settings.matches, _LONGEST_TIMED_PAIRING)
     # A short pairing is batched with its neighbours in the schedule, so the sample keeps them together.
-    sample = itertools.islice(quick.pairings(), math.ceil(_TIMED_ROUNDS / rounds / each))
+    pairings = itertools.islice(quick.pairings(), math.ceil(_TIMED_ROUNDS / rounds / each))
     began = time.monotonic()
-    timed = await _play(referee, settings, (_first(pairing, each) for pairing in sample), _TIMED_SECONDS)
-    return thinking / referee.concurrency + quick.matches * (time.monotonic() - began) / max(timed.matches, 1)
+    timed = await _play(referee, settings, (_first(pairing, each) for pairing in pairings), _TIMED_SECONDS)
+    return seconds + quick.matches * (time.monotonic() - began) / max(timed.matches, 1)
 
 
 def _rounds_in_a_match(to_win: int) -> float:
@@ -169,16 +140,15 @@ def _rounds_in_a_match(to_win: int) -> float:
     >>> _rounds_in_a_match(1), _rounds_in_a_match(3)
     (1.0, 4.125)
     """
-    return sum(
-        rounds * math.comb(rounds - 1, to_win - 1) / 2 ** (rounds - 1) for rounds in range(to_win, 2 * to_win)
-    )
+    lengths = range(to_win, 2 * to_win)
+    return sum(rounds * math.comb(rounds - 1, to_win - 1) / 2.0 ** (rounds - 1) for rounds in lengths)
 
 
 async def _play(
     referee: LocalReferee, settings: Settings, pairings: Iterable[Pairing], seconds: float | None
-) -> _Notes:
-    notes = _Notes()
+) -> _Sample:
+    sample = _Sample()
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
-            await PairingQueue(referee, settings, notes).play(iter(pairings))
-    return notes
+            await PairingQueue(referee.dispatcher, settings, sample).play(iter(pairings))
+    return sample

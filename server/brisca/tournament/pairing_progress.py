@@ -1,51 +1,32 @@
-"""A pairing while it is played: which of its matches come next, and which deals are whole."""
+"""A pairing while it is played: which of its matches are running, and which come next."""
 
 import itertools
 from collections import Counter
+from collections.abc import Container
 
-from brisca.match.scoresheet import FinishedMatch
+from brisca.config.spec import Entrant
+from brisca.match.scoresheet import FinishedMatch, walkover
+from brisca.match.settings import MatchSettings
 from brisca.referee.connection import Connection
-from brisca.tournament.schedule import Leg, Pairing, Place
+from brisca.tournament.schedule import Leg, Pairing
 from brisca.tournament.sink import ResultSink
 
 _LEAD_IN_WAVES = 4
 
 
-class Halves:
-    """First legs that wait for their second, since a deal is stored whole or not at all."""
-
-    def __init__(self, sink: ResultSink) -> None:
-        self._sink = sink
-        self._waiting: dict[str, Leg] = {}
-
-    def add(self, leg: Leg) -> None:
-        deal = leg.match_id.deal_id
-        if not leg.match_id.leg:
-            self._sink.report([leg])
-        elif other := self._waiting.pop(deal, None):
-            self._sink.report([other, leg] if other.match_id < leg.match_id else [leg, other])
-        else:
-            self._waiting[deal] = leg
-
-
 class PairingProgress:
     def __init__(self, pairing: Pairing, sink: ResultSink) -> None:
         self.pairing = pairing
+        self.sink = sink
         self.lanes = (Lane(self, 0), Lane(self, 1))
         self.seated: Counter[Connection] = Counter()
         """How many of its running matches each connection was given."""
-        self.remotes = [entry for entry in pairing.sides if entry.spec.remote]
-        self._sink = sink
-        self._halves = Halves(sink)
+        self.remotes = [entrant for entrant in pairing.sides if entrant.spec.remote]
 
     @property
     def left(self) -> int:
         """Matches that have not started."""
         return self.lanes[0].left + self.lanes[1].left
-
-    @property
-    def attended(self) -> bool:
-        return bool(self.lanes[0].tables or self.lanes[1].tables)
 
     def wind_down(self) -> None:
         """Let each lane go only as far as the other has gone, or one match, so that every deal is whole."""
@@ -53,12 +34,11 @@ class PairingProgress:
         for lane in self.lanes:
             lane.left = min(lane.left, furthest - lane.taken)
 
-    def finish(self, place: Place, match: FinishedMatch) -> None:
-        leg = Leg(place.match_id, (place.sides[0].number, place.sides[1].number), match)
-        if len(self.pairing.lanes) == 1:
-            self._sink.report([leg])
-        else:
-            self._halves.add(leg)
+    def give_walkover(self, settings: MatchSettings, absent: Container[Entrant]) -> None:
+        """Settle the next match without play."""
+        lane = min((lane for lane in self.lanes if lane.left), key=lambda lane: lane.lead)
+        deal, present = lane.take(), (lane.sides[0] not in absent, lane.sides[1] not in absent)
+        lane.finish(deal, walkover(settings, self.pairing.scheduled(deal, lane.number), present))
 
 
 class Lane:
@@ -67,32 +47,32 @@ class Lane:
     def __init__(self, progress: PairingProgress, number: int) -> None:
         deals = progress.pairing.lane_deals(number)
         self.progress = progress
+        self.number = number
         self.sides = progress.pairing.lane_sides(number)
         self.left = sum(map(len, deals))
-        self.tables = 0
-        self.running = 0
-        self._number = number
+        self.line_ups = self.running = self.taken = 0
         self._deals = itertools.chain.from_iterable(deals)
-        self.taken = 0
         self._widest = 1
 
     @property
     def lead(self) -> int:
-        return self.taken - self.progress.lanes[1 - self._number].taken
+        return self.taken - self.progress.lanes[1 - self.number].taken
 
     @property
     def may_take(self) -> bool:
         """A leg is stored only with its other leg, so neither lane may get far ahead."""
-        other = self.progress.lanes[1 - self._number]
+        other = self.progress.lanes[1 - self.number]
         return self.left > 0 and (not other.left or self.lead < _LEAD_IN_WAVES * self._widest)
 
-    def take(self) -> Place:
+    def take(self) -> int:
+        """The next deal."""
         self.left -= 1
         self.taken += 1
         self.running += 1
         self._widest = max(self._widest, self.running)
-        return self.progress.pairing.place(next(self._deals), self._number)
+        return next(self._deals)
 
-    def finish(self, place: Place, match: FinishedMatch) -> None:
+    def finish(self, deal: int, match: FinishedMatch) -> None:
         self.running -= 1
-        self.progress.finish(place, match)
+        match_id = self.progress.pairing.match_id(deal, self.number)
+        self.progress.sink.report(Leg(match_id, (self.sides[0].number, self.sides[1].number), match))

@@ -1,4 +1,4 @@
-"""Plays pairings on this machine: decides which line-ups sit down, who waits, and who gives walkovers."""
+"""One tournament's pairings on this referee: those in play, those that wait for a bot, and walkovers."""
 
 import asyncio
 import contextlib
@@ -9,18 +9,19 @@ from functools import partial
 
 from brisca.bots import machine
 from brisca.config.settings import Settings
-from brisca.match.scoresheet import walkover
+from brisca.config.spec import Entrant
+from brisca.match.settings import MatchSettings
 from brisca.text import duration
-from brisca.tournament.line_up import LineUp, Room
-from brisca.tournament.local_referee import LocalReferee
-from brisca.tournament.pairing_progress import Lane, PairingProgress
-from brisca.tournament.schedule import Entry, Pairing, match_settings
+from brisca.tournament.dispatcher import Dispatcher
+from brisca.tournament.line_up import Competition
+from brisca.tournament.pairing_progress import PairingProgress
+from brisca.tournament.schedule import Pairing
 from brisca.tournament.sink import ResultSink
 from brisca.v1 import referee_pb2
 
 _PAIRINGS_FOR_A_REMOTE_BOT = 8
 _LOOKAHEAD = 5000
-_CHORES_AT_ONCE = 200
+_STEPS_AT_ONCE = 200
 _REVIEW_SECONDS = 0.1
 _LONGEST_REST = 0.4
 _REST = 20
@@ -29,45 +30,34 @@ _REST = 20
 
 class PairingQueue:
     def __init__(
-        self, referee: LocalReferee, settings: Settings, sink: ResultSink, *, gives_way: bool = False
+        self, dispatcher: Dispatcher, settings: Settings, sink: ResultSink, practising_copy: str | None = None
     ) -> None:
-        """With `gives_way`, a remote bot plays here only while no other venue wants it."""
-        self._referee = referee
+        self._dispatcher = dispatcher
         self._sink = sink
-        self._concurrency = settings.concurrency or referee.concurrency
-        self._changed = asyncio.Event()
-        self._room = Room(
-            runtime=referee.runtime,
-            pool=referee.pool,
-            remotes=referee.remotes,
-            settings=match_settings(settings),
-            sink=sink,
-            matches_at_once=settings.matches_at_once,
-            gives_way=gives_way,
-            changed=self._changed.set,
-            progressed=self._progressed,
-            failed=self._failed,
+        self._clock = dispatcher.runtime.clock
+        self._competition = Competition(
+            dispatcher.runtime, MatchSettings.of(settings), sink, settings.matches_at_once, practising_copy
         )
-        self._error: Exception | None = None
+        self._changed = self._competition.changed
         self._unread: Iterator[Pairing] | None = None
         self._ready: deque[PairingProgress] = deque()
         self._open: dict[PairingProgress, None] = {}
-        self._held: dict[Entry, list[PairingProgress]] = {}
+        self._held: dict[Entrant, list[PairingProgress]] = {}
         """By the bot that each is waiting for. Walkovers are given last, when the bench is final."""
-        self._walkovers: deque[tuple[PairingProgress, set[Entry]]] = deque()
-        """Each with those that give its matches away."""
-        self._line_ups: list[LineUp] = []
-        self._load = 0.0
-        self._engagements: Counter[Entry] = Counter()
-        self._watched: set[Entry] = set()
+        self._walkovers: deque[tuple[PairingProgress, list[Entrant]]] = deque()
+        """Each with the bots that give its matches away."""
+        self._open_pairings: Counter[Entrant] = Counter()
+        self._watched: set[Entrant] = set()
         self._watches = contextlib.ExitStack()
-        self._last_progress = 0.0
+        self._present: set[Entrant] = set()
+        self._left_at: dict[Entrant, float] = {}
         self._announced: list[str] = []
 
     async def play(self, pairings: Iterator[Pairing]) -> None:
-        """Returns once every deal has been reported. Cancelling it calls off the running matches."""
+        """Returns once every match has been reported. Cancelling it calls off the running matches."""
         self._unread = pairings
-        self._progressed()
+        self._competition.last_result_at = self._clock.now()
+        self._changed.set()
         try:
             while self._unread or self._ready or self._open or self._held or self._walkovers:
                 with contextlib.suppress(TimeoutError):
@@ -75,78 +65,57 @@ class PairingQueue:
                         await self._changed.wait()
                 self._changed.clear()
                 began = time.thread_time()
-                if not self._error:
-                    self._plan()
-                if self._error:
-                    raise self._error
+                self._plan()
+                if self._competition.error:
+                    raise self._competition.error
                 await asyncio.sleep(
                     0 if self._walkovers else min((time.thread_time() - began) * _REST, _LONGEST_REST)
                 )
         finally:
             self._watches.close()
-            for line_up in self._line_ups:
-                line_up.close()
+            self._watched.clear()
+            for line_up in list(self._competition.line_ups):
+                self._dispatcher.close(line_up)
 
     def wind_down(self) -> None:
         """Make `play` return once the deals that have begun are over."""
         self._unread = None
         for progress in self._open:
             progress.wind_down()
-        self._changed.set()
-
-    def _failed(self, error: Exception) -> None:
-        """Callbacks run on behalf of whichever bot sent a message, so their errors are raised from `play`."""
-        self._error = self._error or error
-        self._changed.set()
-
-    def _progressed(self) -> None:
-        self._last_progress = self._referee.runtime.clock.now()
-        self._changed.set()
 
     def _plan(self) -> None:
-        done = {line_up: None for line_up in self._line_ups if not line_up.review()}
-        self._line_ups = [line_up for line_up in self._line_ups if line_up not in done]
-        for line_up in done:
-            line_up.close()
-        self._load = sum(line_up.load for line_up in self._line_ups)
+        self._dispatcher.review(self._competition)
         crowded = False
         for progress in list(self._open):
-            if not progress.attended and (not progress.left or self._away(progress)):
-                self._shut(progress)
-            elif not self._attend(progress):
+            idle = not any(lane.line_ups for lane in progress.lanes)
+            if idle and (not progress.left or self._unavailable(progress)):
+                self._close(progress)
+            elif not self._line_up(progress):
                 crowded = True
-        if not self._admit(crowded=crowded) and not crowded:
-            self._add_line_ups()
-        self._give_away()
+        if not self._open_more(crowded=crowded) and not crowded:
+            self._use_spare_cores()
+        self._give_walkovers()
         if self._held and not (self._unread or self._ready or self._open or self._walkovers):
             self._await_the_absent()
 
-    def _away(self, progress: PairingProgress) -> list[Entry]:
+    def _unavailable(self, progress: PairingProgress) -> list[Entrant]:
         """Those of its bots that cannot play now."""
-        return [entry for entry in progress.pairing.sides if entry in self._sink.bench or self._absent(entry)]
+        return [one for one in progress.pairing.sides if one in self._sink.bench or self._absent(one)]
 
-    def _absent(self, entry: Entry) -> bool:
-        return entry.spec.remote and not self._referee.remotes[entry.name].present
+    def _absent(self, entrant: Entrant) -> bool:
+        return entrant.spec.remote and not self._dispatcher.remotes[entrant.name].present
 
-    def _attend(self, progress: PairingProgress) -> bool:
-        """Give each of its lanes a line-up, and say whether there was room."""
-        wanting = [lane for lane in progress.lanes if not lane.tables and lane.may_take]
-        if not wanting or self._away(progress):
+    def _line_up(self, progress: PairingProgress) -> bool:
+        """Ask for a line-up for each of its lanes, and say whether there was room."""
+        wanting = [lane for lane in progress.lanes if not lane.line_ups and lane.may_take]
+        if not wanting or self._unavailable(progress):
             return True
-        return all(self._sit_down(lane) for lane in sorted(wanting, key=lambda lane: lane.lead))
+        wanting.sort(key=lambda lane: lane.lead)
+        return all(self._dispatcher.open(self._competition, lane) for lane in wanting)
 
-    def _sit_down(self, lane: Lane) -> bool:
-        line_up = LineUp(self._room, lane)
-        load = line_up.load
-        if (load and self._load + load > self._concurrency) or not line_up.open():
-            return False
-        self._load += load
-        self._line_ups.append(line_up)
-        return True
-
-    def _admit(self, *, crowded: bool) -> bool:
+    def _open_more(self, *, crowded: bool) -> bool:
         """Open pairings that were held, and new ones while there is room. Say whether any must still wait."""
-        for _ in range(_CHORES_AT_ONCE):
+        for _ in range(_STEPS_AT_ONCE):
             if self._ready:
                 progress = self._ready.popleft()
             elif not self._unread:
@@ -159,94 +128,96 @@ class PairingQueue:
             else:
                 self._unread = None
                 return crowded
-            busy = [
-                entry for entry in progress.remotes if self._engagements[entry] >= self._most_pairings(entry)
-            ]
-            if awaited := self._away(progress) or busy:
+            if awaited := self._unavailable(progress) or list(filter(self._busy, progress.remotes)):
                 self._held.setdefault(awaited[0], []).append(progress)
             else:
                 self._open[progress] = None
-                self._engagements.update(progress.remotes)
-                crowded = not self._attend(progress) or crowded
+                self._open_pairings.update(progress.remotes)
+                crowded = not self._line_up(progress) or crowded
         self._changed.set()
         return True
 
-    def _most_pairings(self, entry: Entry) -> int:
-        return max(_PAIRINGS_FOR_A_REMOTE_BOT, len(self._referee.remotes[entry.name].connections))
+    def _busy(self, entrant: Entrant) -> bool:
+        copies = len(self._dispatcher.remotes[entrant.name].connections)
+        return self._open_pairings[entrant] >= max(_PAIRINGS_FOR_A_REMOTE_BOT, copies)
 
-    def _shut(self, progress: PairingProgress) -> None:
+    def _close(self, progress: PairingProgress) -> None:
         del self._open[progress]
-        self._engagements.subtract(progress.remotes)
+        self._open_pairings.subtract(progress.remotes)
         if progress.left:
             self._ready.append(progress)
-        for entry in progress.remotes:
-            self._ready.extend(self._held.pop(entry, ()))
+        for entrant in progress.remotes:
+            self._ready.extend(self._held.pop(entrant, ()))
 
-    def _add_line_ups(self) -> None:
-        """With no other pairing to play, spare cores go to the lanes that are still long."""
-        starting = {line_up.lane for line_up in self._line_ups if not line_up.running}
-        for lane in sorted(
-            {line_up.lane for line_up in self._line_ups} - starting, key=lambda lane: lane.lead
-        ):
-            if self._load + 1 > self._concurrency:
-                return
-            progress = lane.progress
-            long = lane.may_take and lane.left >= lane.running / lane.tables
-            if long and not progress.remotes and not self._away(progress):
-                self._sit_down(lane)
+    def _use_spare_cores(self) -> None:
+        """With no other pairing to play, the lanes that are still long get further line-ups."""
+        competition = self._competition
+        starting = {line_up.lane for line_up in competition.line_ups if not line_up.running}
+        lanes = dict.fromkeys(
+            line_up.lane for line_up in competition.line_ups if line_up.lane not in starting
+        )
+        for lane in sorted(lanes, key=lambda lane: lane.lead):
+            long = lane.may_take and lane.left >= lane.running / lane.line_ups
+            spare = competition.load + 1 <= self._dispatcher.concurrency
+            if long and spare and not lane.progress.remotes and not self._unavailable(lane.progress):
+                self._dispatcher.open(competition, lane)
 
-    def _give_away(self) -> None:
-        for _ in range(_CHORES_AT_ONCE):
+    def _give_walkovers(self) -> None:
+        for _ in range(_STEPS_AT_ONCE):
             if not self._walkovers or self._sink.behind:
                 return
-            progress, givers = self._walkovers[0]
-            lane = min((lane for lane in progress.lanes if lane.left), key=lambda lane: lane.lead)
-            place = lane.take()
-            first, second = (entry not in givers for entry in place.sides)
-            lane.finish(place, walkover(self._room.settings, place.scheduled, (first, second)))
+            progress, absent = self._walkovers[0]
+            progress.give_walkover(self._competition.settings, absent)
             if not progress.left:
                 self._walkovers.popleft()
         self._changed.set()
 
     def _await_the_absent(self) -> None:
-        contests = [progress for held in self._held.values() for progress in held]
-        absent = {entry for progress in contests for entry in progress.remotes if self._absent(entry)}
-        if not all(map(self._away, contests)):
-            self._ready.extend(contests)
+        """Only held pairings are left. Wait `join` for their remote bots, and then give the matches away."""
+        held = [progress for waiting in self._held.values() for progress in waiting]
+        if not all(map(self._unavailable, held)):
+            self._ready.extend(held)
             self._held.clear()
             return
-        join = self._room.settings.join
-        left = self._last_progress + join - self._referee.runtime.clock.now()
+        absent = {entrant for progress in held for entrant in progress.remotes if self._absent(entrant)}
+        join = self._competition.settings.join
+        since = max(self._competition.last_result_at, *(self._left_at.get(one, 0) for one in absent), 0)
+        left = since + join - self._clock.now()
         if absent and left > 0:
-            if (names := sorted(entry.name for entry in absent)) != self._announced:
+            if (names := sorted(entrant.name for entrant in absent)) != self._announced:
                 self._announced = names
                 self._sink.waiting_for(names, left)
             return
-        if absent:
+        for entrant in absent:
             machine.check_descriptors()  # A referee that can accept no connection blames nobody for absence.
-        for entry in absent:
-            self._sink.bench.add(entry, f"was absent for {duration(join)} with matches left to play")
+            self._sink.bench.add(entrant, f"was absent for {duration(join)} with matches left to play")
         self._held.clear()
-        self._walkovers.extend((progress, set(self._away(progress))) for progress in contests)
+        self._walkovers.extend((progress, self._unavailable(progress)) for progress in held)
         self._changed.set()
 
     def _watch(self, progress: PairingProgress) -> None:
-        for entry in progress.remotes:
-            if entry not in self._watched:
-                self._watched.add(entry)
-                bot = self._referee.remotes[entry.name]
-                watcher = partial(self._bot_changed, entry)
-                bot.watchers.append(watcher)
-                self._watches.callback(bot.watchers.remove, watcher)
-                if bot.present:
-                    self._sink.bench.came_back(entry)
+        for entrant in set(progress.remotes) - self._watched:
+            self._watched.add(entrant)
+            player, watcher = self._dispatcher.remotes[entrant.name], partial(self._player_changed, entrant)
+            player.watchers.append(watcher)
+            self._watches.callback(player.watchers.remove, watcher)
+            if player.present:
+                self._present.add(entrant)
+                self._sink.bench.came_back(entrant)
 
-    def _bot_changed(self, entry: Entry, hello: referee_pb2.Hello | None) -> None:
+    def _player_changed(self, entrant: Entrant, hello: referee_pb2.Hello | None) -> None:
         try:
             if hello is not None:
-                self._sink.bench.came_back(entry)
+                self._sink.bench.came_back(entrant)
         except Exception as error:
-            self._failed(error)
-        if not self._absent(entry):
-            self._ready.extend(self._held.pop(entry, ()))
+            self._competition.fail(error)
+        if not self._absent(entrant):
+            self._present.add(entrant)
+            self._ready.extend(self._held.pop(entrant, ()))
+        elif entrant in self._present:
+            self._present.remove(entrant)
+            # It gets `join` from now. Coming and going without playing earns that only once.
+            playing = any(each.matches for each in self._dispatcher.remotes[entrant.name].connections)
+            if playing or self._left_at.get(entrant, -1) < self._competition.last_result_at:
+                self._left_at[entrant] = self._clock.now()
         self._changed.set()

@@ -8,53 +8,48 @@ from pathlib import Path
 
 from brisca.bots import program
 from brisca.bots.launcher import StartFailure
+from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
+from brisca.tasks import gather
 from brisca.text import count
 from brisca.tournament.local_referee import LocalReferee
-from brisca.tournament.schedule import Entry
 
 _TRIED_AT_ONCE = 16
 
-Tried = dict[Entry, str | None]
-"""Each entry, with its program recorded once it is built, and why it failed if it did."""
+Tried = dict[Entrant, str | None]
+"""Each entrant, with its program recorded once it is built, and why it failed if it did."""
 
 
 class FailedToStart(BriscaError):
-    def __init__(self, failures: Mapping[Entry, str]) -> None:
-        lines = [textwrap.indent(f"{entry.name}: {why}", "    ")[2:] for entry, why in failures.items()]
-        cure = "Mend that, or add --keep-going to bench such bots and play on."
-        super().__init__("\n".join([f"{count(len(failures), 'bot')} failed to start:", *lines, cure]))
-
-
-async def preflight(
-    referee: LocalReferee, entries: Sequence[Entry], *, folder: Path, sandboxed: bool
-) -> Tried:
-    # All the builds come first: a compiler would take the cores that a bot needs to say hello in time.
-    return await start_all(referee, await build_all(referee, entries, folder=folder, sandboxed=sandboxed))
+    def __init__(self, failures: Mapping[Entrant, str]) -> None:
+        lines = [textwrap.indent(f"{entrant.name}: {why}", "    ")[2:] for entrant, why in failures.items()]
+        self.causes = "\n".join([f"{count(len(failures), 'bot')} failed to start:", *lines])
+        super().__init__(f"{self.causes}\nMend that, or add --keep-going to bench such bots and play on.")
 
 
 async def build_all(
-    referee: LocalReferee, entries: Sequence[Entry], *, folder: Path, sandboxed: bool
+    referee: LocalReferee, entrants: Sequence[Entrant], folder: Path, sandboxed: bool
 ) -> Tried:
-    builders = asyncio.Semaphore(referee.concurrency)
+    """All the builds come first: a compiler would take the cores that a bot needs to say hello in time."""
+    builders = asyncio.Semaphore(referee.dispatcher.concurrency)
 
-    async def build(entry: Entry) -> tuple[Entry, str | None]:
+    async def build(entrant: Entrant) -> tuple[Entrant, str | None]:
         async with builders:
             try:
-                await referee.launcher.build(entry.spec)
+                await referee.launcher.build(entrant.spec)
             except StartFailure as failure:
-                return entry, str(failure)
-            files = await asyncio.to_thread(program.snapshot, entry.spec, [folder], read_only=sandboxed)
-            return replace(entry, program=files), None
+                return entrant, str(failure)
+            files = await asyncio.to_thread(program.snapshot, entrant.spec, [folder], read_only=sandboxed)
+            return replace(entrant, program=files), None
 
-    return dict(await asyncio.gather(*map(build, entries)))
+    return dict(await gather(map(build, entrants)))
 
 
 async def start_all(referee: LocalReferee, built: Tried) -> Tried:
-    starters = asyncio.Semaphore(_TRIED_AT_ONCE)
+    starters = asyncio.Semaphore(min(_TRIED_AT_ONCE, referee.pool.most))
 
-    async def start(entry: Entry) -> tuple[Entry, str | None]:
+    async def start(entrant: Entrant) -> tuple[Entrant, str | None]:
         async with starters:
-            return entry, built[entry] or await referee.pool.preflight(entry)
+            return entrant, built[entrant] or await referee.pool.preflight(entrant)
 
-    return dict(await asyncio.gather(*map(start, built)))
+    return dict(await gather(map(start, built)))

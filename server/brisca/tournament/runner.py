@@ -1,137 +1,119 @@
-"""Runs one stored tournament: hands out what is left of its schedule, and commits what comes back."""
+"""Runs one stored tournament: gives an executor what is left of the schedule, and commits what comes back."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+import textwrap
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, Protocol, Self
+from functools import partial
+from typing import Self
 
-from brisca.config.settings import Settings
-from brisca.config.spec import BotSpec
+from brisca.config.spec import Entrant
+from brisca.records import search, totals
 from brisca.records.packing import Result, pack
 from brisca.records.recorder import Recorder
-from brisca.records.store import SCHEDULE_ORDER, EntrantColumn, Stopped, Store, Tournament
+from brisca.records.store import EntrantColumn, Stopped, Store
 from brisca.referee.runtime import Log
 from brisca.results.duel import Duel
-from brisca.tournament.schedule import Entry, Leg, Pairing, Schedule, runs_of
+from brisca.text import duration, listed
+from brisca.tournament.bench import Bench
+from brisca.tournament.listener import Progress, ProgressListener
+from brisca.tournament.preflight import FailedToStart, Tried
+from brisca.tournament.schedule import Leg, Pairing, Schedule, runs_of
 from brisca.tournament.sequencer import Sequencer
-from brisca.tournament.sink import Bench
+from brisca.tournament.sink import ResultSink
 from brisca.v1 import match_pb2
 
 _COMMIT_SECONDS = 0.05
 _MOST_UNCOMMITTED = 4096
 
-Play = Callable[[Iterator[Pairing]], Coroutine[Any, Any, None]]
-"""A way of playing deals. It reports them to the director, which is its desk."""
+Play = Callable[[Iterator[Pairing]], Awaitable[None]]
+"""An executor's `play`, which reports to the runner."""
 
 
-class ProgressListener(Protocol):
-    def committed(self, results: Sequence[Result]) -> None:
-        """These are on disk."""
-
-    def benched(self, name: str, reason: str | None) -> None: ...
-
-    def waiting_for(self, names: Sequence[str], seconds: float) -> None: ...
-
-
-class Runner:
+class Runner(ResultSink):
     def __init__(
-        self, store: Store, tournament: Tournament, recorder: Recorder, log: Log, listener: ProgressListener
+        self, store: Store, number: int, recorder: Recorder, log: Log, listener: ProgressListener
     ) -> None:
         """Use `load`: this reads the store, so it belongs on the recorder's thread."""
-        self.tournament = tournament
-        self.settings = Settings.model_validate(tournament.settings)
-        entrants = [entrant for entrant in store.entrants(tournament.id) if entrant.disqualified is None]
-        entries = [Entry(each.number, BotSpec.from_json(each.spec), each.program) for each in entrants]
-        numbers = {entrant.number for entrant in entrants}
-        places = store.query(
-            f"SELECT first, second, deal FROM matches WHERE tournament = ? AND superseded = 0 "
-            f"ORDER BY {SCHEDULE_ORDER}",
-            (tournament.id,),
-        )
-        self.stored = 0
-        """How many of the schedule's matches are on disk."""
-        runs = runs_of(
-            self._counted(place for place in places if place[0] in numbers and place[1] in numbers)
-        )
-        self.schedule = Schedule(
-            tournament.id, self.settings, entries, *store.begin_epoch(tournament.id), runs
+        self.tournament = store.tournament(number)
+        self.settings, options = self.tournament.settings, self.tournament.options
+        self.log = log
+        self.listener = listener
+        self.bots = [entrant.spec for entrant in store.entrants(number)]
+        entrants = [entrant for entrant in store.entrants(number) if entrant.disqualified is None]
+        stored = runs_of(search.stored_deals(store, number))
+        self.schedule = Schedule(number, self.settings, entrants, *store.begin_epoch(number), stored)
+        self.progress = Progress(
+            totals.counted_matches(store, number), self.schedule.matches, bool(options.debug)
         )
         reasons = {entrant.number: entrant.benched for entrant in entrants if entrant.benched is not None}
         self.bench = Bench(self.settings.faults.bench_after, reasons, self._bench_changed)
-        self.score = ""
-        """A duel's, in one line."""
         self._sequencer = None
-        if "duel" in tournament.options and len(entries) == 2:
-            duel = Duel(entries[0].name, entries[1].name, tournament.options["duel"])
-            self._sequencer = Sequencer(duel, self.settings.matches, store.results(tournament.id))
-        self._recorder = recorder
-        self._log = log
-        self._listener = listener
-        self._names = {entrant.number: entrant.name for entrant in entrants}
+        if options.duel and len(entrants) == 2:
+            duel = Duel(entrants[0].name, entrants[1].name, options.duel)
+            self._sequencer = Sequencer(duel, self.settings.matches, search.find_matches(store, number))
+            self.progress.may_stop_early = bool(duel.test)
+        self.recorder = recorder
+        self._wins = partial(totals.wins, store, number)
         self._versions = {entrant.number: entrant.version for entrant in entrants}
+        self._first_legs: dict[str, Leg] = {}
+        """They wait for their other leg, since a deal is stored whole or not at all."""
         self._legs: list[Leg] = []
-        self._updates: list[Callable[[Store], None]] = []
+        self._updates: list[tuple[int, EntrantColumn, object]] = []
         self._news = asyncio.Event()
-        self._stopped: Stopped | None = None
+        self._stopped: Stopped | None = self.tournament.stopped
 
     @classmethod
-    async def load(cls, tournament: int, recorder: Recorder, log: Log, listener: ProgressListener) -> Self:
-        return await recorder.call(
-            lambda store: cls(store, store.tournament(tournament), recorder, log, listener)
-        )
+    async def load(cls, number: int, recorder: Recorder, log: Log, listener: ProgressListener) -> Self:
+        return await recorder.call(lambda store: cls(store, number, recorder, log, listener))
 
-    def _counted(self, places: Iterator[tuple[int, int, int]]) -> Iterator[tuple[int, int, int]]:
-        for place in places:
-            self.stored += 1
-            yield place
-
-    @property
-    def may_stop_early(self) -> bool:
-        return bool(self._sequencer and self._sequencer.duel.test)
+    def admit(self, tried: Tried) -> None:
+        """Before `run`: bench the bots that failed to start, and hold the others to their programs."""
+        failures = {entrant: why for entrant, why in tried.items() if why}
+        if failures and not self.tournament.options.keep_going:
+            raise FailedToStart(failures)
+        for entrant, why in tried.items():
+            self.bench.add(entrant, why) if why else self._update(entrant, "program", entrant.program)
+        newer = {entrant.number: entrant for entrant in tried}
+        entrants = [newer.get(old.number, old) for old in self.schedule.entrants]
+        self.schedule = replace(self.schedule, entrants=entrants)
 
     @property
     def behind(self) -> bool:
         return len(self._legs) > _MOST_UNCOMMITTED
 
-    def report(self, deal: Sequence[Leg]) -> None:
-        self._legs += deal
-        self._news.set()
+    def report(self, leg: Leg) -> None:
+        other = self._first_legs.pop(leg.match_id.deal_id, None)
+        if leg.match_id.leg and not other:
+            self._first_legs[leg.match_id.deal_id] = leg
+        else:
+            self._legs += sorted(filter(None, (leg, other)), key=lambda each: each.match_id)
+            self._news.set()
 
-    def note_version(self, entry: Entry, version: str) -> None:
-        if version and version != self._versions[entry.number]:
-            self._versions[entry.number] = version
-            self._update(entry, "version", version)
-
-    def enrol(self, entries: Sequence[Entry]) -> None:
-        """Before `run`: keep these entries to the programs that they now have."""
-        newer = {entry.number: entry for entry in entries}
-        self.schedule = replace(
-            self.schedule, entries=[newer.get(old.number, old) for old in self.schedule.entries]
-        )
-        for entry in entries:
-            self._update(entry, "program", entry.program)
+    def note_version(self, entrant: Entrant, version: str) -> None:
+        if version and version != self._versions[entrant.number]:
+            self._versions[entrant.number] = version
+            self._update(entrant, "version", version)
 
     def waiting_for(self, names: Sequence[str], seconds: float) -> None:
-        self._listener.waiting_for(names, seconds)
+        wait = duration(round(seconds) or 1)
+        self.listener.say(f"Still missing: {listed(names, 16)}. In {wait} their matches become walkovers.")
 
-    def _bench_changed(self, entry: Entry, reason: str | None) -> None:
-        self._update(entry, "benched", reason)
-        self._log.info(
-            "unbenched" if reason is None else "benched", tournament=self.tournament.id, bot=entry.name
+    def _bench_changed(self, entrant: Entrant, reason: str | None) -> None:
+        self._update(entrant, "benched", reason)
+        self.log.info(
+            "unbenched" if reason is None else "benched", tournament=self.tournament.id, bot=entrant.name
         )
-        self._listener.benched(entry.name, reason)
+        news = "is back, and leaves the bench." if reason is None else f"is benched: {reason}"
+        self.listener.say(textwrap.indent(f"{entrant.name} {news}", "    ").lstrip())
 
-    def _update(self, entry: Entry, column: EntrantColumn, value: str | dict[str, str] | None) -> None:
-        self._updates.append(
-            lambda store: store.update_entrant(self.tournament.id, entry.number, column, value)
-        )
+    def _update(self, entrant: Entrant, column: EntrantColumn, value: object) -> None:
+        self._updates.append((entrant.number, column, value))
         self._news.set()
 
     async def run(self, play: Play) -> None:
         """To the end of the schedule, or to a duel's verdict. If cancelled, it commits what is finished."""
-        if self.tournament.stopped:
-            return
-        playing = asyncio.create_task(play(self.schedule.pairings()))
+        playing = asyncio.create_task(self._play_phases(play))
         playing.add_done_callback(lambda _: self._news.set())
         try:
             while not playing.done() and not self._stopped:
@@ -139,43 +121,48 @@ class Runner:
                 await self._commit()
                 # Results gather meanwhile, so that many deals share the cost of one commit.
                 await asyncio.wait([playing], timeout=_COMMIT_SECONDS)
-        except asyncio.CancelledError:
-            await self._commit()
-            raise
         finally:
             playing.cancel()
+            await self._commit()
             await asyncio.wait([playing])
-        await self._commit()
         if not playing.cancelled():
             playing.result()
+
+    async def _play_phases(self, play: Play) -> None:
+        phases = self.schedule.phases(self._wins)
+        # The format may read results, so it runs on the recorder's thread, after the commits before it.
+        while pairings := await self.recorder.call(lambda _: next(phases, None)):
+            await play(pairings)
+            await self._commit()
 
     async def _commit(self) -> None:
         self._news.clear()
         legs, updates = self._legs, self._updates
         self._legs, self._updates = [], []
         if legs or updates:
-            results = await self._recorder.call(lambda store: self._write(store, legs, updates))
-            self.stored += len(results)
-            self._listener.committed(results)
+            self.listener.committed(await self.recorder.call(partial(self._write, legs, updates)))
 
-    def _write(self, store: Store, legs: list[Leg], updates: list[Callable[[Store], None]]) -> list[Result]:
+    def _write(
+        self, legs: list[Leg], updates: list[tuple[int, EntrantColumn, object]], store: Store
+    ) -> list[Result]:
         matches = [pack(*leg) for leg in legs]
         if self._sequencer:
             matches = self._sequencer.admit(matches, side_benched=bool(self.bench.reasons))
             self._stopped = self._sequencer.stopped
+            self.progress.score = self._sequencer.duel.score_line()
         with store.transaction():
             for update in updates:
-                update(store)
+                store.update_entrant(self.tournament.id, *update)
             store.add_matches(matches)
             if self._stopped:
                 store.stop(self.tournament.id, self._stopped)
-        if self._sequencer:
-            self.score = self._sequencer.duel.score_line()
+        self.progress.stored += len(matches)
+        names = {entrant.number: entrant.name for entrant in self.schedule.entrants}
         for result, _ in matches:
-            self._log.info(
+            self.log.info(
                 "match",
                 match=str(result.match_id),
-                sides=[self._names[result.bot0], self._names[result.bot1]],
+                sides=[names[result.bot0], names[result.bot1]],
                 ending=match_pb2.MatchEnding.Name(result.ending),
                 winning_side=result.winning_side,
                 rounds_won=[result.rounds0, result.rounds1],

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Literal
 
+from brisca.match.outcomes import CONTESTED
 from brisca.records.packing import PackedMatch, Result
-from brisca.results.duel import CONTESTED, Duel, pair_number
+from brisca.results.duel import Duel, pair_number
 
 
 class Sequencer:

@@ -80,7 +80,7 @@ def _main(folder: str, address: str, show_private: bool) -> None:
 
     def follow_referee() -> None:
         os.read(sys.stdin.fileno(), 1)
-        site.boards.referee_is_leaving = server.should_exit = True
+        site.referee_is_leaving = server.should_exit = True
 
     threading.Thread(target=follow_referee, daemon=True).start()
     with suppress(KeyboardInterrupt):

@@ -5,10 +5,10 @@ from typing import Any
 
 import jinja2
 
-from brisca.records.times import utc
+from brisca.match.outcomes import NOT_PLAYED_OUT
 from brisca.results.figures import CORRECTIONS, LABELS, PROVISIONAL, percent, signed
 from brisca.results.privacy import public_reason
-from brisca.text import count, duration, printable
+from brisca.text import count, duration, printable, utc
 from brisca.web import charts
 
 STATIC = Path(__file__).with_name("static")
@@ -45,7 +45,9 @@ _TEMPLATES.filters.update(
     utc=utc,
     public_reason=public_reason,
 )
-_TEMPLATES.globals.update(charts=charts, LABELS=LABELS, CORRECTIONS=CORRECTIONS, PROVISIONAL=PROVISIONAL)
+_TEMPLATES.globals.update(
+    charts=charts, endings=NOT_PLAYED_OUT, LABELS=LABELS, CORRECTIONS=CORRECTIONS, PROVISIONAL=PROVISIONAL
+)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

@@ -1,4 +1,4 @@
-"""A stored match, made ready for the viewer, and rid of what its reader may not see."""
+"""A stored match, made ready for the viewer. What its reader may not see has been taken out already."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,11 +12,6 @@ from brisca.v1 import match_pb2, replay_pb2
 from brisca.web.frames import Frame, Narrator, Sight, outcome
 from brisca.web.rendering import brief_time
 
-ENDINGS: dict[int, str] = {
-    match_pb2.MATCH_ENDING_FORFEIT: "forfeit",
-    match_pb2.MATCH_ENDING_WALKOVER: "walkover",
-    match_pb2.MATCH_ENDING_VOID: "void",
-}
 _FAULTS = {
     match_pb2.FAULT_KIND_ILLEGAL_ACTION: "made an illegal move",
     match_pb2.FAULT_KIND_TIMEOUT: "ran out of time",
@@ -38,8 +33,8 @@ class ShownReplay:
     """For static/viewer.js. A walkover has no frames."""
 
 
-def shown_replay(match_id: MatchId, replay: replay_pb2.Replay, *, private: bool) -> ShownReplay:
-    script = _Script(replay, private)
+def shown_replay(match_id: MatchId, replay: replay_pb2.Replay) -> ShownReplay:
+    script = _Script(replay)
     frames = list(script.frames())
     if frames:
         frames[-1] = script.narrator.end_match(frames[-1], replay.result)
@@ -61,10 +56,9 @@ def shown_replay(match_id: MatchId, replay: replay_pb2.Replay, *, private: bool)
 
 
 class _Script:
-    def __init__(self, replay: replay_pb2.Replay, private: bool) -> None:
+    def __init__(self, replay: replay_pb2.Replay) -> None:
         self.narrator = Narrator(replay.seats, replay.rules.rounds_to_win)
         self._replay = replay
-        self._private = private
         self._banks = [replay.clock.bank_ms / 1000] * len(replay.seats)
         self._faults = 0
 
@@ -90,7 +84,7 @@ class _Script:
         if not move.substituted:
             self._charge(step.seat, move.elapsed_us / 1e6)
             frame["timing"] = f"({brief_time(move.elapsed_us / 1e6)})"
-        if self._private and move.note:
+        if move.note:
             frame["note"] = printable(move.note, keep="\n")
         if step.position.result:
             frame = self.narrator.end_round(frame, step.position.result)
@@ -111,7 +105,7 @@ class _Script:
         text = f"{self.narrator.who(seat)} {what}."
         frame = self.narrator.frame("fault", sight, seat, text, timing=f"{timing}.")
         frame["anchor"] = f"fault-{self._faults}"
-        if self._private:
+        if fault.detail or fault.output:
             output = f"\nIts last output:\n{fault.output.rstrip()}" if fault.output.strip() else ""
             frame["note"] = printable(fault.detail + output, keep="\n\t")
         return self._with_banks(frame)

@@ -9,14 +9,15 @@ from itertools import groupby, islice, zip_longest
 
 from markupsafe import Markup
 
+from brisca.match.outcomes import CONTESTED
 from brisca.records.folder import Folder
 from brisca.records.packing import Result
 from brisca.records.search import find_matches
 from brisca.records.store import Store
-from brisca.results.cache import Board, Boards
-from brisca.results.privacy import Audience
+from brisca.results.cache import Board, ResultsCache
+from brisca.results.privacy import Reader
 from brisca.web.rendering import STATIC, render
-from brisca.web.replays import ENDINGS, shown_replay
+from brisca.web.replays import shown_replay
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 
@@ -25,14 +26,13 @@ def make_report(
     folder: Folder, tournament: str | None, *, replays: int, show_private: bool
 ) -> tuple[str, int, bool]:
     """The HTML, how many replays it holds, and whether they were withheld from an unfinished gauntlet."""
+    reader, running = Reader(everything_private=show_private), folder.has_referee()
     with folder.open() as store, store.snapshot():
-        board = Boards(folder).board(store, store.tournament(tournament).id)
-        withheld = not Audience(local=False, private=show_private).sees_replays(
-            board.tournament, board.summary
-        )
+        board = ResultsCache(1).board(store, store.tournament(tournament).id, running=running)
+        withheld = not reader.sees_replays(board.tournament, board.entrants, over=board.summary.over)
         chosen = [] if withheld else list(islice(_best_first(store, board, replays), replays))
         stored = [(result, store.replay(result.match_id)) for result in chosen]
-    matches = [shown_replay(one.match_id, replay, private=show_private) for one, replay in stored if replay]
+    matches = [shown_replay(one.match_id, reader.redacted(replay)) for one, replay in stored if replay]
     script = _joined_modules("report.js", set())
     style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("site.css", "table.css"))
     html = render(
@@ -43,7 +43,6 @@ def make_report(
         results=chosen,
         matches=matches,
         withheld=withheld,
-        endings=ENDINGS,
         made=time.time(),
         script=Markup(script),
         style=Markup(style),
@@ -62,7 +61,7 @@ def _best_first(store: Store, board: Board, most: int) -> Iterator[Result]:
     for (first, second, _), legs in groupby(results, lambda one: (one.first, one.second, one.deal)):
         kept = deals.setdefault((first, second), [])
         if len(kept) < most and {first, second} <= counted:
-            dealt = [leg for leg in legs if ENDINGS.get(leg.ending) in (None, "forfeit")]
+            dealt = [leg for leg in legs if leg.ending in CONTESTED]
             kept += [dealt] if dealt else []
     pairings = sorted(deals, key=lambda pairing: sorted((places[bot] for bot in pairing), reverse=True))
     for turn in zip_longest(*(deals[pairing] for pairing in pairings), fillvalue=()):

@@ -5,6 +5,7 @@ Handlers do their work on the event loop. No clock shares it, and one request at
 
 import gzip
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,14 +22,14 @@ from brisca.match.ids import MatchId
 from brisca.records.folder import Folder
 from brisca.records.search import count_matches, find_matches
 from brisca.records.store import Store
-from brisca.results.cache import Board, Boards
-from brisca.results.league import in_league
-from brisca.results.privacy import Audience
+from brisca.results.cache import Board, ResultsCache
+from brisca.results.privacy import Reader
 from brisca.web.listener import Listener
 from brisca.web.rendering import compile_templates, render
-from brisca.web.replays import ENDINGS, shown_replay
+from brisca.web.replays import shown_replay
 from brisca.web.streams import Streams, event_stream
 
+_CACHED_TOURNAMENTS = 64
 _MATCHES_A_PAGE = 50
 _TOURNAMENTS_A_PAGE = 20
 _FAULTY_MATCHES = 10
@@ -100,7 +101,9 @@ class Site:
         self.streams = Streams()
         self._folder = folder
         self._show_private = show_private
-        self.boards = Boards(folder)
+        self.referee_is_leaving = False
+        """Then its lock on the folder no longer means that tournaments are running."""
+        self._results = ResultsCache(_CACHED_TOURNAMENTS)
         self._live = lru_cache(32)(lambda draft, *asked: _LivePage(lambda: draft(*asked), self.streams))
         self.routes = [
             Route("/", self._home),
@@ -114,7 +117,7 @@ class Site:
     def read_ahead(self) -> None:
         """Do now what the first reader would have to wait for, such as adding up the stored matches."""
         compile_templates()
-        self._draft_home(Audience(local=False, private=False))
+        self._draft_home(Reader())
 
     async def problem(self, request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):
@@ -122,29 +125,38 @@ class Site:
         else:
             # Its text may name a path.
             status = 503
-            text = str(error) if self._audience(request).private else "The results cannot be read just now."
+            text = (
+                str(error)
+                if self._reader(request).everything_private
+                else "The results cannot be read just now."
+            )
         return _Page(render("problem.html", status=status, text=text)).response(request, status)
 
-    def _audience(self, request: Request) -> Audience:
+    def _reader(self, request: Request) -> Reader:
         local = self.listener.loopback and not any(name in request.headers for name in _PROXY_HEADERS)
-        return Audience(local, private=local or self._show_private)
+        return Reader(everything_private=local or self._show_private, local=local)
+
+    def _boards(self, store: Store, numbers: list[int]) -> list[Board]:
+        # Asked first, or a referee that finishes in between would seem to have been interrupted.
+        running = not self.referee_is_leaving and self._folder.has_referee()
+        return [self._results.board(store, number, running=running) for number in numbers]
 
     def _board(self, store: Store, number: int) -> Board:
-        if not list(store.query("SELECT 1 FROM tournaments WHERE id = ?", (number,))):
+        if not store.find_tournament(number):
             raise HTTPException(404, "There is no such tournament.")
-        return self.boards.board(store, number)
+        return self._boards(store, [number])[0]
 
-    def _context(self, store: Store, board: Board, audience: Audience) -> dict[str, Any]:
+    def _context(self, store: Store, board: Board, reader: Reader) -> dict[str, Any]:
         return {
             "board": board,
             "base": f"/tournaments/{board.tournament.id}",
-            "arena": _is_arena(store),
-            "private": audience.private,
-            "replays": audience.sees_replays(board.tournament, board.summary),
+            "arena": store.is_arena(),
+            "private": reader.everything_private,
+            "replays": reader.sees_replays(board.tournament, board.entrants, over=board.summary.over),
         }
 
     async def _home(self, request: Request) -> Response:
-        return self._live(self._draft_home, self._audience(request)).response(request)
+        return self._live(self._draft_home, self._reader(request)).response(request)
 
     async def _tournaments(self, request: Request) -> Response:
         page = _number(request.query_params.get("page") or "1")
@@ -152,36 +164,39 @@ class Site:
 
     async def _standings(self, request: Request) -> Response:
         number = _number(request.path_params["tournament"])
-        return self._live(self._draft_standings, number, self._audience(request)).response(request)
+        return self._live(self._draft_standings, number, self._reader(request)).response(request)
 
-    def _draft_home(self, audience: Audience) -> _Draft:
+    def _draft_home(self, reader: Reader) -> _Draft:
         if self._folder.database.exists():
             with self._folder.open() as store:
-                if _is_arena(store):
-                    return self._draft_tournaments(1)
-                if only := store.tournaments():
-                    return self._draft_standings(only[0].id, audience)
+                latest = store.tournaments_before(None, 2)
+            if len(latest) == 1 and not latest[0].options.league:
+                return self._draft_standings(latest[0].id, reader)
+            if latest:
+                return self._draft_tournaments(1)
         return "waiting", lambda: render("waiting.html", version="waiting")
 
-    def _draft_standings(self, number: int, audience: Audience) -> _Draft:
+    def _draft_standings(self, number: int, reader: Reader) -> _Draft:
         with self._folder.open() as store:
             board = self._board(store, number)
-            context = self._context(store, board, audience)
+            context = self._context(store, board, reader)
         return board.version, lambda: render("standings.html", version=board.version, **context)
 
     def _draft_tournaments(self, page: int) -> _Draft:
         with self._folder.open() as store:
             every = store.tournaments()
             listed = every[::-1][(page - 1) * _TOURNAMENTS_A_PAGE : page * _TOURNAMENTS_A_PAGE]
-            boards = [self.boards.board(store, one.id) for one in listed]
-            rated = [self.boards.board(store, one.id) for one in in_league(every) if page == 1]
-        version = "-".join([str(len(every)), *(board.version for board in boards + rated)])
+            boards = self._boards(store, [one.id for one in listed])
+            rated, league = self._results.league(store) if page == 1 else ([], [])
+        version = "-".join(
+            [str(len(every)), *(board.version for board in boards), f"{zlib.crc32(repr(league).encode()):x}"]
+        )
         return version, lambda: render(
             "tournaments.html",
             version=version,
             arena=True,
             boards=boards,
-            league=self.boards.league(rated),
+            league=league,
             rated=len(rated),
             page=page,
             pages=_pages(len(every), _TOURNAMENTS_A_PAGE),
@@ -197,8 +212,7 @@ class Site:
                 number=number,
                 row=next(row for row in board.rows if row.bot == board.names[number]),
                 faulty=list(faulty),
-                endings=ENDINGS,
-                **self._context(store, board, self._audience(request)),
+                **self._context(store, board, self._reader(request)),
             )
         return _Page(html).response(request)
 
@@ -227,8 +241,7 @@ class Site:
                 pages=pages,
                 chosen={"bot": bot or "", "opponent": opponent or "", "show": show},
                 filters=_FILTERS,
-                endings=ENDINGS,
-                **self._context(store, board, self._audience(request)),
+                **self._context(store, board, self._reader(request)),
             )
         return _Page(html).response(request)
 
@@ -237,21 +250,16 @@ class Site:
             match_id = MatchId.parse(request.path_params["match"])
         except ValueError as error:
             raise HTTPException(404, f"{error}.") from None
-        audience = self._audience(request)
+        reader = self._reader(request)
         with self._folder.open() as store:
-            context = self._context(store, self._board(store, match_id.tournament), audience)
+            context = self._context(store, self._board(store, match_id.tournament), reader)
             if not context["replays"]:
                 raise HTTPException(403, "Every entrant meets the same deals, so replays wait for the end.")
             replay = store.replay(match_id)
         if replay is None:
             raise HTTPException(404, f"Match {match_id} is not among the finished matches.")
-        match = shown_replay(match_id, replay, private=audience.private)
+        match = shown_replay(match_id, reader.redacted(replay))
         return _Page(render("match.html", match=match, **context)).response(request)
-
-
-def _is_arena(store: Store) -> bool:
-    [(several,)] = store.query("SELECT count(*) > 1 FROM tournaments")
-    return bool(several or in_league(store.tournaments()))
 
 
 def _number(text: str) -> int:

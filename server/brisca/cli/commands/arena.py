@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from brisca.cli.commands.standings import Format
-from brisca.cli.options import with_settings
-from brisca.cli.reading import storable
-from brisca.text import count, printable
+from brisca.cli.options import Format, FormatOption, References, storable, with_settings
+from brisca.text import count, printable, say
 
 if TYPE_CHECKING:
     from brisca.arena.client import ArenaClient
@@ -44,10 +42,6 @@ def _arena(folder: Path | None) -> "ArenaClient":
     return ArenaClient(folder)
 
 
-def _say(message: str) -> None:
-    typer.echo(printable(message), err=True)
-
-
 @bots.command()
 def add(names: Annotated[list[str], typer.Argument(metavar="NAME...")], folder: Dir = None) -> None:
     """Register bots, and print each name and token, with a tab between."""
@@ -56,7 +50,7 @@ def add(names: Annotated[list[str], typer.Argument(metavar="NAME...")], folder: 
 
     with _arena(folder) as arena:
         print_tokens(arena.call("BatchCreateBots", names=list(map(check_name, names))).issued)
-    _say("Give each team its own token. The arena cannot show one again.")
+    say("Give each team its own token. The arena cannot show one again.")
 
 
 @bots.command("list")
@@ -69,7 +63,7 @@ def list_bots(folder: Dir = None) -> None:
     if found:
         print_bots(found)
     else:
-        _say("No bot is registered. Add some with: brisca arena bot add NAME...")
+        say("No bot is registered. Add some with: brisca arena bot add NAME...")
 
 
 @bots.command()
@@ -85,11 +79,11 @@ def rekey(name: Name, folder: Dir = None) -> None:
 def revoke(name: Name, folder: Dir = None) -> None:
     """Disconnect a bot, and refuse its token. Its results stay."""
     with _arena(folder) as arena:
-        _say(f"{arena.call('RevokeBot', name=name).bot.name} is revoked.")
+        say(f"{arena.call('RevokeBot', name=name).bot.name} is revoked.")
 
 
 @tournaments.command()
-@with_settings(without=["--schedule", "--seed", "--concurrency", "--startup-time", "--sandbox"])
+@with_settings(without=["--schedule", "--seed", "--concurrency", "--cpus", "--startup-time", "--sandbox"])
 def create(
     names: Annotated[
         list[str] | None,
@@ -97,10 +91,7 @@ def create(
             metavar="[BOT]...", help="Registered names, or house:NAME. Default: all the registered."
         ),
     ] = None,
-    reference: Annotated[
-        list[str] | None,
-        typer.Option(metavar="BOT", help="Play a gauntlet against this bot. May be repeated."),
-    ] = None,
+    reference: References = None,
     folder: Dir = None,
     *,
     overrides: dict[str, Any],
@@ -116,9 +107,9 @@ def create(
             settings=settings_message(overrides),
         ).tournament
     if made.settings.matches != overrides.get("matches", made.settings.matches):
-        _say(f"Rounded up to {count(made.settings.matches, 'match')} a pairing, for duplicate deals.")
+        say(f"Rounded up to {count(made.settings.matches, 'match')} a pairing, for duplicate deals.")
     size = f"{count(len(made.bots) + len(made.references), 'bot')}, {count(made.scheduled_matches, 'match')}"
-    _say(f"{made.settings.name} has started: {size}. Its id is:")
+    say(f"{made.settings.name} has started: {size}. Its id is:")
     print(made.id)
 
 
@@ -132,15 +123,11 @@ def list_tournaments(folder: Dir = None) -> None:
     if found:
         print_tournaments(found[::-1])
     else:
-        _say("There is no tournament yet. Start one with: brisca arena tournament create")
+        say("There is no tournament yet. Start one with: brisca arena tournament create")
 
 
 @tournaments.command()
-def show(
-    tournament: Which,
-    format: Annotated[Format, typer.Option(help="For a person, a program or a spreadsheet.")] = Format.TABLE,
-    folder: Dir = None,
-) -> None:
+def show(tournament: Which, format: FormatOption = Format.TABLE, folder: Dir = None) -> None:
     """Print a tournament's standings."""
     from brisca.cli.render.arena_tables import print_standings
 
@@ -155,7 +142,7 @@ def watch(tournament: Which, folder: Dir = None) -> None:
 
     with _arena(folder) as arena:
         number = arena.call("GetTournament", tournament=tournament).tournament.id
-        for match in arena.watch(number, _say):
+        for match in arena.watch(number, say):
             print_match(match)
         print()
         print_standings(arena.call("GetTournament", tournament=str(number)), Format.TABLE)
@@ -167,7 +154,7 @@ def cancel(tournament: Which, folder: Dir = None) -> None:
     with _arena(folder) as arena:
         ended = arena.call("CancelTournament", tournament=tournament).tournament
     stored = f"{ended.stored_matches:,} of {count(ended.scheduled_matches, 'match')}"
-    _say(f"Tournament {ended.id} ({ended.settings.name}) is cancelled, with {stored} stored.")
+    say(f"Tournament {ended.id} ({ended.settings.name}) is cancelled, with {stored} stored.")
 
 
 @command.command()
@@ -180,4 +167,4 @@ def league(folder: Dir = None) -> None:
     if table.tournaments:
         print_league(table)
     else:
-        _say('No automatic tournament has started yet. They need a line such as every = "1h" in arena.toml.')
+        say('No automatic tournament has started yet. They need a line such as every = "1h" in arena.toml.')

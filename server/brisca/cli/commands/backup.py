@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from brisca.cli.reading import FolderArgument
+from brisca.cli.options import FolderArgument
 
 
 def command(

@@ -1,54 +1,46 @@
-"""brisca check"""
+"""`brisca check`"""
 
-import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from collections import Counter
+from typing import Annotated, Any
 
 import typer
 
-from brisca.cli import hosting
-from brisca.cli.options import with_settings
+from brisca.check.findings import Finding
+from brisca.cli.options import with_listening, with_settings
+from brisca.cli.render.columns import shown
 from brisca.errors import UsageError
-from brisca.text import count, printable
-
-if TYPE_CHECKING:
-    from brisca.check.findings import Finding
+from brisca.text import count, say
 
 _MARKS = {"passed": ("✓", "+", "green"), "failed": ("✗", "X", "red"), "skipped": ("-", "-", "yellow")}
 _INDENT = " " * 19
 
 
 @with_settings(only=["--move-time", "--bank", "--lag", "--startup-time", "--join-time", "--sandbox"])
+@with_listening
 def command(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="A folder, a .py file, a command, or remote.")],
-    listen: hosting.Listen = None,
-    tls_cert: hosting.TlsCert = None,
-    tls_key: hosting.TlsKey = None,
-    insecure: hosting.Insecure = False,
-    *,
+    listening: dict[str, Any],
     overrides: dict[str, Any],
 ) -> None:
     """Test a bot against the protocol. Exits 1 if a check fails."""
-    import asyncio
-    from collections import Counter
-
     from brisca.check.session import check_bot
-    from brisca.cli.render.columns import shown
     from brisca.config.naming import parse_bot
+    from brisca.config.options import Listening
     from brisca.config.settings import settings_from
+    from brisca.event_loop import run_loop
 
     spec, settings = parse_bot(bot), settings_from(overrides)
     if spec.remote and settings.sandbox:
         raise UsageError("Only a launched bot can be put in the sandbox. Leave --sandbox out.")
-    if not spec.remote and (listen or tls_cert or tls_key or insecure):
+    if not spec.remote and listening:
         raise UsageError("--listen, --insecure and the TLS flags are for: brisca check remote")
     verdicts: Counter[str] = Counter()
 
-    def report(finding: "Finding") -> None:
+    def report(finding: Finding) -> None:
         verdicts[finding.verdict] += 1
         _print(finding)
 
-    listening = hosting.listening_from(listen, tls_cert, tls_key, insecure)
-    asyncio.run(check_bot(spec, settings, listening, report, _say))
+    run_loop(check_bot(spec, settings, Listening(**listening), report, say))
     if verdicts.total() == verdicts["passed"]:
         print(shown(f"{spec.name} passed all {count(verdicts.total(), 'check')}."))
         return
@@ -58,13 +50,7 @@ def command(
     raise typer.Exit(1 if verdicts["failed"] else 0)
 
 
-def _say(text: str) -> None:
-    print(printable(text, keep="\n"), file=sys.stderr, flush=True)
-
-
-def _print(finding: "Finding") -> None:
-    from brisca.cli.render.columns import shown
-
+def _print(finding: Finding) -> None:
     mark, plain_mark, colour = _MARKS[finding.verdict]
     mark = typer.style(mark if shown(mark) == mark else plain_mark, fg=colour)
     first, *rest = finding.text.split("\n")

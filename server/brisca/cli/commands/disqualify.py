@@ -1,10 +1,10 @@
-"""`brisca disqualify`."""
+"""`brisca disqualify`"""
 
 from typing import Annotated
 
 import typer
 
-from brisca.cli.reading import FolderArgument, TournamentOption, entrant_named, storable
+from brisca.cli.options import FolderArgument, TournamentOption, option, storable
 from brisca.errors import UsageError
 from brisca.text import count
 
@@ -15,11 +15,12 @@ def command(
     reason: Annotated[
         str, typer.Option(metavar="TEXT", callback=storable, help="Why. It is shown under the standings.")
     ] = "",
-    undo: Annotated[bool, typer.Option("--undo", help="Let its matches count again.")] = False,
+    undo: Annotated[bool, option("", "Let its matches count again.", "--undo")] = False,
     tournament: TournamentOption = None,
 ) -> None:
     """Make a bot's matches count for nobody. They stay stored."""
     from brisca.cli.render.columns import print_wrapped
+    from brisca.config.naming import entrant_named
     from brisca.records.disqualification import disqualify
     from brisca.records.folder import Folder
 
@@ -27,7 +28,7 @@ def command(
         raise UsageError('say why, since the standings will show it: add --reason "TEXT"')
     with Folder(path).open(write=True) as store:
         chosen = store.tournament(tournament).id
-        entrant = entrant_named(store, chosen, name)
+        entrant = entrant_named(store.entrants(chosen), name)
         matches = count(disqualify(store, chosen, entrant.number, reason.strip(), undo=undo), "stored match")
     if undo:
         print_wrapped(f"{entrant.name} is reinstated, with its {matches}.")

@@ -1,24 +1,23 @@
-"""`brisca matches`."""
+"""`brisca matches`"""
 
 from typing import Annotated
 
-import typer
-
-from brisca.cli.reading import FolderArgument, TournamentOption, entrant_named
+from brisca.cli.options import FolderArgument, TournamentOption, option
 from brisca.errors import UsageError
 
 
 def command(
     path: FolderArgument,
-    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's matches.")] = None,
-    lost: Annotated[bool, typer.Option("--lost", help="Only those that --bot lost.")] = False,
+    bot: Annotated[str | None, option("NAME", "Only this bot's matches.")] = None,
+    lost: Annotated[bool, option("", "Only those that --bot lost.", "--lost")] = False,
     faults: Annotated[
-        bool, typer.Option("--faults", help="Only those with a fault: by --bot, if it is given.")
+        bool, option("", "Only those with a fault: by --bot, if it is given.", "--faults")
     ] = False,
     tournament: TournamentOption = None,
 ) -> None:
     """Find matches, in the schedule's order."""
     from brisca.cli.render.match_list import print_matches
+    from brisca.config.naming import entrant_named
     from brisca.records.folder import Folder
     from brisca.records.search import find_matches
 
@@ -26,6 +25,6 @@ def command(
         raise UsageError("--lost needs to know whose losses to list: add --bot NAME")
     with Folder(path).open() as store, store.snapshot():
         chosen = store.tournament(tournament)
-        number = None if bot is None else entrant_named(store, chosen.id, bot).number
+        number = None if bot is None else entrant_named(store.entrants(chosen.id), bot).number
         results = find_matches(store, chosen.id, bot=number, lost=lost, faults=faults)
         print_matches(chosen, store.entrants(chosen.id), results)

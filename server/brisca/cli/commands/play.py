@@ -1,55 +1,42 @@
-"""brisca play"""
+"""`brisca play`"""
 
-import sys
 from typing import Annotated, Any
 
 import typer
 
-from brisca.cli.commands.view import ListenOption
-from brisca.cli.hosting import Out
-from brisca.cli.options import with_settings
-from brisca.errors import UsageError
-from brisca.text import printable
+from brisca.cli.options import Out, PagesAddress, option, with_settings
+from brisca.errors import BriscaError, UsageError
+from brisca.text import say
 
 
 @with_settings(only=["--seed", "--players", "--rounds-to-win", "--exchange", "--black-hand", "--sandbox"])
 def command(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="Your opponent, such as house:expert or bot.py.")],
     overrides: dict[str, Any],
-    matches: Annotated[int, typer.Option(min=1, metavar="N", help="How many matches to play.")] = 1,
+    matches: Annotated[int, option("N", "How many matches to play.", min=1)] = 1,
     out: Out = None,
-    listen: ListenOption = "127.0.0.1:0",
+    listen: PagesAddress = "127.0.0.1:0",
 ) -> None:
     """Play against a bot in your browser, with no clock."""
+    from brisca.api.playing import Host
+    from brisca.api.start import start
     from brisca.config.naming import parse_bot
-    from brisca.tournament.create import new_folder
+    from brisca.tournament.preflight import FailedToStart
     from brisca.web import listener
-    from brisca.web.play.chair import Chair
-    from brisca.web.play.referee import refereeing
-    from brisca.web.play.routes import TablePages
-    from brisca.web.server import PageServer, announce
-    from brisca.web.site import Site
+    from brisca.web.play.table import PERSON, BrowserTable
 
     if parse_bot(bot).remote:
         raise UsageError("your opponent must be a bot that can be started here, such as house:greedy")
-    door = listener.listen(listen)
-    with new_folder(out, "play") as folder:
-        site = Site(folder, door, show_private=False)
-    rules = overrides.pop("rules", {})
-    with refereeing(bot, folder, {"name": "play", "matches": matches, **rules, **overrides}) as referee:
-        print(printable(f"Starting {bot}."), file=sys.stderr)
-        chair = Chair(referee)
-        try:
-            chair.sit()
-            table = TablePages(chair, site.streams)
-            announce(site.listener.url + table.path)
-            print(
-                printable(f"Your table is ready. Matches go to {folder.path}. Ctrl-C leaves."),
-                file=sys.stderr,
-            )
-            PageServer(site, table.routes).run()
-        except KeyboardInterrupt:
-            if not chair.finished:
-                raise
-        finally:
-            chair.leave()
+    table = BrowserTable(listener.listen(listen))
+    settings = {"name": "play", "matches": matches, "clock": {"move": None}, **overrides}
+    say(f"Starting {bot}.")
+    try:
+        start([f"{PERSON}=remote", bot], settings, {}, Host(table), out)
+        table.serve_until_interrupted()
+    except FailedToStart as failure:
+        raise BriscaError(f"{failure.causes}\nThe logs are under {table.folder.path}.") from None
+    except KeyboardInterrupt:
+        if not table.finished:
+            raise
+    finally:
+        table.close()

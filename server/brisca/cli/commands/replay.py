@@ -1,11 +1,11 @@
-"""`brisca replay`."""
+"""`brisca replay`"""
 
 import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from brisca.cli.reading import FolderArgument, TournamentOption
+from brisca.cli.options import FolderArgument, TournamentOption, option
 from brisca.errors import UsageError
 
 if TYPE_CHECKING:
@@ -16,12 +16,9 @@ if TYPE_CHECKING:
 def command(
     path: FolderArgument,
     match_id: Annotated[str, typer.Argument(metavar="MATCH_ID", help="As `brisca matches` lists it.")],
-    seat: Annotated[
-        int | None, typer.Option(metavar="N", help="Show only this seat's hand, notes and fault details.")
-    ] = None,
+    seat: Annotated[int | None, option("N", "Show only this seat's hand, notes and fault details.")] = None,
     turn: Annotated[
-        str | None,
-        typer.Option(metavar="ROUND:MOVE", help="Print the Turn that the bot was sent there, as JSON."),
+        str | None, option("ROUND:MOVE", "Print the Turn that the bot was sent there, as JSON.")
     ] = None,
     tournament: TournamentOption = None,
 ) -> None:

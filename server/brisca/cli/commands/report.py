@@ -1,14 +1,13 @@
-"""brisca report"""
+"""`brisca report`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from brisca.cli.reading import FolderArgument, TournamentOption
+from brisca.cli.options import FolderArgument, TournamentOption, option
 from brisca.errors import UsageError
-from brisca.text import count, printable
+from brisca.text import count, say
 
 
 def command(
@@ -18,7 +17,7 @@ def command(
         int, typer.Option(min=0, max=10_000, metavar="N", help="How many replays to include.")
     ] = 20,
     show_private: Annotated[
-        bool, typer.Option("--show-private", help="Include the bots' notes and fault details.")
+        bool, option("", "Include the bots' notes and fault details.", "--show-private")
     ] = False,
     tournament: TournamentOption = None,
 ) -> None:
@@ -32,4 +31,4 @@ def command(
     html, held, withheld = make_report(Folder(folder), tournament, replays=replays, show_private=show_private)
     write_whole(out, html)
     why = " The gauntlet is unfinished, and a replay would give its deals away." if withheld else ""
-    print(printable(f"Wrote {out} with {count(held, 'replay')}.{why}"), file=sys.stderr)
+    say(f"Wrote {out} with {count(held, 'replay')}.{why}")

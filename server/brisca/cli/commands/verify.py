@@ -1,4 +1,4 @@
-"""`brisca verify`."""
+"""`brisca verify`"""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from brisca.cli.reading import TournamentOption
+from brisca.cli.options import TournamentOption
 from brisca.errors import BriscaError, UsageError
 from brisca.text import count
 

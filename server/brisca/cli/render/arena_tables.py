@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from brisca.arena.messages import STATES, league_row_from, summary_from
 from brisca.cli.render.columns import Column, print_columns, print_wrapped, shown
 from brisca.cli.render.tables import print_summary, rating_columns, rating_notes
-from brisca.records.times import utc
 from brisca.results.figures import PROVISIONAL
-from brisca.text import count
+from brisca.text import count, utc
 from brisca.v1 import arena_pb2, match_pb2
 
 

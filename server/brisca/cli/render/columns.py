@@ -1,4 +1,4 @@
-"""Plain columns and paragraphs, in which text from users and bots stays text."""
+"""Tables and paragraphs, in which text from users and bots stays text."""
 
 import os
 import sys
@@ -10,8 +10,7 @@ from rich.cells import cell_len, set_cell_size
 
 from brisca.text import printable
 
-_GAP = "  "
-_NARROWEST_TEXT = 12
+NARROWEST_TEXT = 12
 _ROOMY_TEXT = 20
 _PIPE_WIDTH = 120
 
@@ -45,52 +44,44 @@ def shown(text: str) -> str:
 
 def print_wrapped(text: str, indent: str = "") -> None:
     width, text = terminal_width(), shown(text)
-    if width is None:
-        print(indent + text)
-    else:
-        print(
-            textwrap.fill(
-                text, width, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False
-            )
-        )
+    wrapper = textwrap.TextWrapper(width or 0, indent, indent + "  ", break_on_hyphens=False)
+    print(wrapper.fill(text) if width else indent + text)
 
 
-def _width(column: Column, text_limit: int | None = None) -> int:
-    width = max(cell_len(shown(cell)) for cell in (column.heading, *column.cells))
-    return min(width, text_limit) if text_limit and column.text else width
-
-
-def _total(widths: Sequence[int]) -> int:
-    return sum(widths) + len(_GAP) * (len(widths) - 1)
-
-
-def width_of(columns: Sequence[Column], *, squeezed: bool = False) -> int:
-    return _total([_width(column, _NARROWEST_TEXT if squeezed else None) for column in columns])
+def width_of(columns: Sequence[Column], text_limit: int = sys.maxsize) -> int:
+    """With text columns no wider than `text_limit`."""
+    widths = ((max(map(cell_len, map(shown, (each.heading, *each.cells)))), each.text) for each in columns)
+    return sum(2 + (min(width, text_limit) if text else width) for width, text in widths) - 2
 
 
 def print_columns(columns: Sequence[Column]) -> None:
-    room = terminal_width()
-    kept = list(columns)
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    room, kept = terminal_width() or sys.maxsize, list(columns)
     for spare in reversed([column for column in columns if column.spare]):
-        if room and _total([_width(column, _ROOMY_TEXT) for column in kept]) > room:
+        if width_of(kept, _ROOMY_TEXT) > room:
             kept.remove(spare)
-    widths = [_width(column) for column in kept]
-    texts = [place for place, column in enumerate(kept) if column.text]
-    while room and texts and _total(widths) > room:
-        widest = max(texts, key=widths.__getitem__)
-        if widths[widest] <= _NARROWEST_TEXT:
-            break
-        widths[widest] -= 1
+    limit = max(width_of([column]) for column in kept)
+    while limit > NARROWEST_TEXT and width_of(kept, limit) > room:
+        limit -= 1
+    table, widths = Table.grid(padding=(0, 2)), [width_of([column], limit) for column in kept]
+    for column in kept:
+        table.add_column(justify="left" if column.text else "right", no_wrap=True)
     for row in zip(*((column.heading, *column.cells) for column in kept), strict=True):
-        cells = (fitted(*cell) for cell in zip(row, widths, (column.text for column in kept), strict=True))
-        print(_GAP.join(cells).rstrip())
+        table.add_row(*(Text(shortened(cell, width)) for cell, width in zip(row, widths, strict=True)))
+    for line in Console(width=width_of(kept, limit) + 2).render_lines(table):
+        print("".join(segment.text for segment in line).rstrip())
 
 
-def fitted(cell: str, width: int, to_left: bool = True) -> str:
-    """Padded to a width, or shortened in the middle, since names in a class often differ only at the end."""
+def shortened(cell: str, width: int) -> str:
+    """In the middle, since names in a class often differ only at the end."""
     cell = shown(cell)
-    if cell_len(cell) > width:
-        end = cell[-(width // 4) :]
-        return set_cell_size(cell, width - 2 - cell_len(end)) + ".." + end
-    padding = " " * (width - cell_len(cell))
-    return cell + padding if to_left else padding + cell
+    end = cell[-(width // 4) :]
+    return set_cell_size(cell, width - 2 - cell_len(end)) + ".." + end if cell_len(cell) > width else cell
+
+
+def fitted(cell: str, width: int) -> str:
+    """For lines that are printed as they come, and so cannot be a table."""
+    return set_cell_size(shortened(cell, width), width)

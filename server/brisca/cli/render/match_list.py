@@ -5,31 +5,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from brisca.cli.render.columns import Column, fitted, terminal_width, width_of
+from brisca.config.spec import Entrant
 from brisca.match.ids import MatchId
+from brisca.match.outcomes import NOT_PLAYED_OUT, fault_words
 from brisca.records.packing import Result
-from brisca.records.store import Entrant, Tournament
-from brisca.results.figures import fault_count
+from brisca.records.store import Tournament
 from brisca.text import count
 from brisca.v1 import match_pb2
 
-_ENDINGS: dict[int, str] = {
-    match_pb2.MATCH_ENDING_FORFEIT: "forfeit",
-    match_pb2.MATCH_ENDING_WALKOVER: "walkover",
-    match_pb2.MATCH_ENDING_VOID: "void, so nobody won",
-}
-
-
-def fault_words(kind: int) -> str:
-    """
-    >>> fault_words(match_pb2.FAULT_KIND_BOT_ERROR)
-    'bot error'
-    """
-    known = match_pb2.FaultKind.DESCRIPTOR.values_by_number.get(kind)
-    return known.name.removeprefix("FAULT_KIND_").lower().replace("_", " ") if known else "fault"
+_ENDINGS = NOT_PLAYED_OUT | {match_pb2.MATCH_ENDING_VOID: "void, so nobody won"}
 
 
 def print_matches(tournament: Tournament, entrants: Sequence[Entrant], results: Iterable[Result]) -> None:
-    longest_id = MatchId(tournament.id, len(entrants), len(entrants), tournament.settings["matches"], 1)
+    longest_id = MatchId(tournament.id, len(entrants), len(entrants), tournament.settings.matches, 1)
     id_width = len(str(longest_id))
     name_width = width_of([Column("Winner", [entrant.name for entrant in entrants])])
     if room := terminal_width():
@@ -59,6 +47,6 @@ def _remarks(result: Result, names: dict[int, str]) -> list[str]:
     remarks = [_ENDINGS[result.ending]] if result.ending in _ENDINGS else []
     for bot, faults in ((result.bot0, result.faults0), (result.bot1, result.faults1)):
         if faults:
-            kinds = [fault_count(times, fault_words(kind)) for kind, times in Counter(faults).items()]
+            kinds = [count(times, fault_words(kind)) for kind, times in Counter(faults).items()]
             remarks.append(f"{names[bot]}: {', '.join(kinds)}")
     return remarks

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from brisca.results.standings import FAULT_NAMES
+from brisca.match.outcomes import FAULT_NAMES
 from brisca.results.summary import Summary
 from brisca.results.tally import Thinking
 from brisca.text import printable

@@ -4,14 +4,20 @@ import json
 import sys
 from collections.abc import Sequence
 
-from brisca.cli.render.columns import Column, print_columns, print_wrapped, width_of, window_width
+from brisca.cli.render.columns import (
+    NARROWEST_TEXT,
+    Column,
+    print_columns,
+    print_wrapped,
+    width_of,
+    window_width,
+)
 from brisca.cli.render.spreadsheet import standings_csv
-from brisca.records.times import utc
-from brisca.results.figures import CORRECTIONS, LABELS, fault_count, percent, signed
+from brisca.results.figures import CORRECTIONS, LABELS, percent, signed
 from brisca.results.league import LeagueRow
 from brisca.results.standings import Standing
 from brisca.results.summary import Summary
-from brisca.text import count
+from brisca.text import count, utc
 
 
 def print_summary(summary: Summary, format: str = "table") -> None:
@@ -125,7 +131,7 @@ def _print_crosstable(summary: Summary) -> None:
     if summary.references or width_of(by_name) <= window_width():
         print("\nMatches won against each opponent")
         print_columns(by_name)
-    elif width_of(by_place, squeezed=True) <= window_width():
+    elif width_of(by_place, NARROWEST_TEXT) <= window_width():
         print("\nMatches won against each opponent, by its row number")
         print_columns(by_place)
     else:
@@ -176,7 +182,7 @@ def _milliseconds(value: float) -> str:
 
 
 def _troubles(row: Standing) -> str:
-    parts = [fault_count(number, kind.replace("_", " ")) for kind, number in row.faults.items() if number]
+    parts = [count(number, kind.replace("_", " ")) for kind, number in row.faults.items() if number]
     if row.forfeits:
         parts.append(f"{count(row.forfeits, 'match')} forfeited")
     if row.walkovers:

@@ -1,13 +1,12 @@
 """One match on standard output, trick by trick."""
 
 from brisca.cli.render.columns import Column, fitted, print_wrapped, shown, width_of
-from brisca.cli.render.match_list import fault_words
 from brisca.match.ids import MatchId
+from brisca.match.outcomes import fault_words
 from brisca.match.positions import Step, walk
-from brisca.records.times import utc
 from brisca.rules import ActionKind, Round, RoundEnding
 from brisca.rules.cards import spell
-from brisca.text import count, duration
+from brisca.text import count, duration, utc
 from brisca.v1 import match_pb2, replay_pb2
 
 _WIDEST_NAME = 24

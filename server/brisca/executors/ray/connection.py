@@ -11,11 +11,11 @@ import socket
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from brisca import __version__
 from brisca.errors import BriscaError, UsageError
 from brisca.executors.ray.needs import Need, Node
 from brisca.executors.ray.tasks import Unfit
 from brisca.referee.server import split_address
+from brisca.version import __version__
 
 Answer = TypeVar("Answer")
 

@@ -88,9 +88,9 @@ class _Packer:
             self._add_link(path, str(real(path)))
 
     def _add_link(self, path: Path, target: str) -> None:
-        registration = _member(path, tarfile.SYMTYPE, 0o777)
-        registration.linkname = target
-        self._archive.addfile(registration)
+        member = _member(path, tarfile.SYMTYPE, 0o777)
+        member.linkname = target
+        self._archive.addfile(member)
 
     def add_content(self, path: Path) -> bool:
         inside = real(path).is_relative_to
@@ -103,10 +103,10 @@ class _Packer:
                 f"its files come to more than the {MOST_BYTES // 2**30} GiB that can be sent to a node; "
                 "keep the large ones on a disk that the nodes share"
             )
-        registration = _member(path, tarfile.REGTYPE, stat.S_IMODE(status.st_mode) & 0o777)
-        registration.size, registration.mtime = status.st_size, status.st_mtime
+        member = _member(path, tarfile.REGTYPE, stat.S_IMODE(status.st_mode) & 0o777)
+        member.size, member.mtime = status.st_size, status.st_mtime
         with path.open("rb") as file:
-            self._archive.addfile(registration, file)
+            self._archive.addfile(member, file)
         return True
 
     def finish(self) -> bytes:
@@ -115,9 +115,9 @@ class _Packer:
 
 
 def _member(path: Path, kind: bytes, mode: int) -> tarfile.TarInfo:
-    registration = tarfile.TarInfo(_under(Path(), str(path)))
-    registration.type, registration.mode = kind, mode
-    return registration
+    member = tarfile.TarInfo(_under(Path(), str(path)))
+    member.type, member.mode = kind, mode
+    return member
 
 
 def _under(home: Path, path: str) -> str:
@@ -127,7 +127,7 @@ def _under(home: Path, path: str) -> str:
 def unpack(archive: bytes | memoryview, spec: BotSpec, home: Path) -> None:
     with tarfile.open(fileobj=io.BytesIO(archive)) as opened:
         # `pack` chose every name, and put none beneath a link.
-        opened.extraction_filter = lambda registration, _: registration
+        opened.extraction_filter = lambda member, _: member
         opened.extractall(home)
     Path(_under(home, spec.dir)).mkdir(parents=True, exist_ok=True)
 

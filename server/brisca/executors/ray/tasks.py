@@ -1,39 +1,31 @@
 """What runs on a node: a whole referee, with its bots beside it."""
 
 import asyncio
-import contextlib
-import functools
 import math
 import os
 import shutil
-import signal
 import socket
 import tempfile
-import threading
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from brisca import __version__
 from brisca.bots.command import StartFailure
 from brisca.config.settings import Settings
+from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
-from brisca.event_loop import loop_factory
+from brisca.event_loop import run_loop
 from brisca.executors.ray.depot import Delivery, Depot, depot_folder
 from brisca.executors.ray.needs import node_name
 from brisca.executors.report import Report, Reporter
 from brisca.executors.slicer import Slice
-from brisca.referee.server import Listening
-from brisca.tournament.local_referee import LocalReferee, confined, start_referee
-from brisca.tournament.pairing_queue import PairingQueue
-from brisca.tournament.schedule import Entry
+from brisca.tournament.local_referee import LocalReferee, start_referee
+from brisca.version import __version__
 
 _LINGER_SECONDS = 3.0
 _LOG_BYTES = 256 * 2**10
-_POLL_SECONDS = 0.1
-_STOP_SECONDS = 10
 
 
 class Unfit(BriscaError):
@@ -57,7 +49,7 @@ class Order:
     """One task's bots. Their archives are arguments of their own, so that Ray fetches them beforehand."""
 
     job: Job
-    entries: tuple[Entry, ...]
+    entrants: tuple[Entrant, ...]
     roots: tuple[tuple[str, ...], ...]
 
 
@@ -90,44 +82,12 @@ def _perform(
         if order.job.version != __version__:
             raise BriscaError(f"it has brisca-referee {__version__}, not {order.job.version}")
         depot = Depot(depot_folder(order.job.tournament_key, node_id), order.job.run)
-        deliveries = list(map(Delivery, order.entries, order.roots, (each.data for each in archives)))
+        deliveries = list(map(Delivery, order.entrants, order.roots, (each.data for each in archives)))
         task = Task(order.job, depot, deliveries, list(map(str, ray.get_gpu_ids())), report)
-        run_interruptibly(task.do(work))
+        run_loop(task.do(work), ["SIGINT"])  # That is how Ray cancels a task.
     except (BriscaError, OSError) as error:
         raise Unfit(f"node {report.node} cannot play: {error}") from None
     return report
-
-
-@functools.cache
-def _loop() -> asyncio.AbstractEventLoop:
-    """On a thread of its own, because Ray stops a task by raising in the main thread, at any instant."""
-    loop = (loop_factory() or asyncio.new_event_loop)()
-    threading.Thread(target=loop.run_forever, name="referee", daemon=True).start()
-    return loop
-
-
-def run_interruptibly(work: Coroutine[Any, Any, None]) -> None:
-    # Ray cancels through this handler, which is missing on a node that a script started with `&`.
-    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    over = threading.Event()
-
-    async def start() -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        task.add_done_callback(lambda _: over.set())
-        return task
-
-    loop = _loop()
-    starting = asyncio.run_coroutine_threadsafe(start(), loop)
-    try:
-        # Ray's interruption is only noticed between waits.
-        while not over.wait(_POLL_SECONDS):
-            pass
-    except BaseException:
-        loop.call_soon_threadsafe(starting.result().cancel)
-        over.wait(_STOP_SECONDS)
-        raise
-    starting.result().result()
 
 
 class Task:
@@ -139,15 +99,20 @@ class Task:
         self._deliveries = deliveries
         self._gpus = gpus
         self._report = report
-        self._reporter = Reporter(report, job.settings.faults.bench_after)
+        self._reporter = Reporter(report, job.settings)
         self._referee: LocalReferee
 
     async def do(self, work: Callable[["Task"], Coroutine[Any, Any, None]]) -> None:
+        settings = self._job.settings.model_copy(update={"concurrency": 1})
+        bots = [self._depot.local(delivery).spec for delivery in self._deliveries]
+        hidden = [*self._job.hidden, self._depot.folder]
         with tempfile.TemporaryDirectory(dir=self._depot.folder) as scratch:
             logs = Path(scratch, "logs")
-            async with self._start_referee(logs) as self._referee:
+            async with start_referee(
+                settings, self._reporter, logs, bots=bots, hidden=hidden
+            ) as self._referee:
                 try:
-                    await self._referee.guard(work(self))
+                    await work(self)
                 except StartFailure as failure:
                     self._report.failure = str(failure)
             self._report.logs = {file.name: _end_of(file) for file in logs.glob("*.log")}
@@ -155,76 +120,42 @@ class Task:
         trouble = time.monotonic() if self._report.failure else self._reporter.last_trouble
         await asyncio.sleep(max(trouble + _LINGER_SECONDS - time.monotonic(), 0))
 
-    @contextlib.asynccontextmanager
-    async def _start_referee(self, logs: Path) -> AsyncIterator[LocalReferee]:
-        settings = self._job.settings
-        bots = [self._depot.local(delivery).spec for delivery in self._deliveries]
-        hidden = [*self._job.hidden, self._depot.folder]
-        with confined(bots, hidden) if settings.sandbox else contextlib.nullcontext() as confinement:
-            async with start_referee(
-                log=self._reporter,
-                logs=logs,
-                listening=Listening(),
-                tokens={},
-                concurrency=1,
-                startup=settings.clock.startup,
-                confinement=confinement,
-            ) as referee:
-                yield referee
-
-    async def _install(self, side: int) -> Entry:
-        entry = await self._depot.install(
+    async def _install(self, side: int) -> Entrant:
+        entrant = await self._depot.install(
             self._deliveries[side], self._referee.launcher, sandboxed=self._job.settings.sandbox
         )
         if not self._gpus:
-            return entry
-        devices = {"CUDA_VISIBLE_DEVICES": ",".join(share_of(self._gpus, side, entry.spec.gpus))}
-        return replace(entry, spec=replace(entry.spec, env=entry.spec.env | devices))
+            return entrant
+        devices = {"CUDA_VISIBLE_DEVICES": ",".join(share_of(self._gpus, side, entrant.spec.gpus))}
+        return replace(entrant, spec=replace(entrant.spec, env=entrant.spec.env | devices))
 
-    async def _start(self, entry: Entry) -> None:
-        if failure := await self._referee.pool.preflight(entry):
+    async def _start(self, entrant: Entrant) -> None:
+        if failure := await self._referee.pool.preflight(entrant):
             raise StartFailure(failure)
-        self._depot.proof(entry).touch()
+        self._depot.proof(entrant).touch()
 
     async def build(self) -> None:
         await self._install(0)
 
     async def preflight(self) -> None:
-        entry = await self._install(0)
+        entrant = await self._install(0)
         began = time.monotonic()
-        await self._start(entry)
+        await self._start(entrant)
         self._report.seconds = time.monotonic() - began
 
     async def play(self, part: Slice, pinned: set[str]) -> None:
-        paces = self._referee.pool.paces
-        for name in pinned:
-            paces[name].pinned = True
         pairing = replace(part.pairing, sides=(await self._ready(0), await self._ready(1)))
-        queue = PairingQueue(
-            self._referee, self._job.settings.model_copy(update={"concurrency": 1}), self._reporter
-        )
-        began = time.monotonic()
-        playing = asyncio.create_task(queue.play(iter([pairing])))
-        try:
-            # Calling off what overruns would let a bot have a lost match played again, by being slow in it.
-            await asyncio.wait([playing], timeout=part.seconds)
-            queue.wind_down()
-            await playing
-        finally:
-            playing.cancel()
-            await asyncio.wait([playing])
-        self._report.seconds = time.monotonic() - began
-        self._report.pinned = {name for name, pace in paces.items() if pace.pinned}
+        await self._reporter.play_slice(self._referee, part._replace(pairing=pairing), pinned)
 
-    async def _ready(self, side: int) -> Entry:
+    async def _ready(self, side: int) -> Entrant:
         """On a node that joined late, the bot is tried before it has anything to lose."""
         try:
-            entry = await self._install(side)
-            if not self._depot.proof(entry).exists():
-                await self._start(entry)
+            entrant = await self._install(side)
+            if not self._depot.proof(entrant).exists():
+                await self._start(entrant)
         except StartFailure as failure:
-            raise StartFailure(f"{self._deliveries[side].entry.name}: {failure}") from None
-        return entry
+            raise StartFailure(f"{self._deliveries[side].entrant.name}: {failure}") from None
+        return entrant
 
 
 def share_of(gpus: Sequence[str], side: int, wanted: float) -> Sequence[str]:

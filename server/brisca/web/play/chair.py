@@ -1,21 +1,20 @@
 """The person's end of the referee's stream, as a list of events for the browser."""
 
+import queue
 import threading
-import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from brisca.client.channel import Endpoint
 from brisca.client.replies import encode_action
 from brisca.client.session import Session
 from brisca.client.stream import Stream
 from brisca.errors import BriscaError
-from brisca.match.ids import MatchId
 from brisca.rules import Action
 from brisca.text import printable
 from brisca.v1 import referee_pb2
 from brisca.web.frames import Frame
 from brisca.web.play.following import Follower
-from brisca.web.play.referee import Referee
 from brisca.wire import game
 
 _PATIENCE_SECONDS = 1
@@ -30,24 +29,19 @@ class _OpenTurn(NamedTuple):
 
 
 class Chair:
-    def __init__(self, referee: Referee) -> None:
+    """The person plays as a remote bot would, and so can be shown nothing that a bot is not sent."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
         self.events: list[dict[str, Any]] = []
         """It only grows. static/types.d.ts describes them."""
         self.finished = False
-        self._referee = referee
-        self._session = Session(referee.endpoint(), referee_pb2.Hello(), patience=_PATIENCE_SECONDS)
+        self.stored: queue.SimpleQueue[str] = queue.SimpleQueue()
+        """The ids of the matches, as the referee stores them."""
+        self._session = Session(endpoint, referee_pb2.Hello(), patience=_PATIENCE_SECONDS)
         self._lock = threading.Lock()
         self._follower: Follower
         self._turn: _OpenTurn | None = None
-        self._thread = threading.Thread(target=self._follow, daemon=True)
-
-    def sit(self) -> None:
-        """Wait for the first match. Raises BriscaError if there will be none."""
-        self._thread.start()
-        while not self.events:
-            time.sleep(0.02)
-        if self.events[0]["type"] == "over":
-            raise self._referee.failure()
+        threading.Thread(target=self._follow, daemon=True).start()
 
     def leave(self) -> None:
         self._session.close()
@@ -72,13 +66,12 @@ class Chair:
                     with self._lock:
                         self._read(notice)
                     if notice.HasField("match_ended"):
-                        self._link_to_replay(notice.match_id)
+                        self.events.append({"type": "stored", "url": f"/matches/{self.stored.get()}"})
                 for turn in response.turns:
                     with self._lock:
                         self._ask(turn, stream)
-            self.finished = self._referee.process.wait() == 0
-            if self.finished:
-                farewell = "Thank you for playing. Ctrl-C in the terminal closes the table."
+            self.finished = True
+            farewell = "Thank you for playing. Ctrl-C in the terminal closes the table."
         except BriscaError:
             pass
         finally:
@@ -107,15 +100,3 @@ class Chair:
 
     def _show(self, frames: Iterable[Frame], *, own: bool = False) -> None:
         self.events += [{"type": "frame", "frame": frame, "own": own} for frame in frames]
-
-    def _link_to_replay(self, match_id: str) -> None:
-        """A match ends a moment before it is stored."""
-        while True:
-            stopped = self._referee.process.poll() is not None
-            with self._referee.folder.open() as store:
-                if store.replay(MatchId.parse(match_id)):
-                    self.events.append({"type": "stored", "url": f"/matches/{match_id}"})
-                    return
-            if stopped:
-                return
-            time.sleep(0.05)

@@ -1,0 +1,90 @@
+"""Playing a tournament's folder to its end, on this machine or on a cluster."""
+
+import contextlib
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from brisca.bots.machine import Shortage
+from brisca.config.options import Options
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
+from brisca.errors import BriscaError
+from brisca.event_loop import run_loop
+from brisca.executors.base import OpenExecutor
+from brisca.executors.local import open_local
+from brisca.records.folder import Folder
+from brisca.records.log import referee_log
+from brisca.records.recorder import Recorder
+from brisca.records.store import Store
+from brisca.results.summary import Summary, summarise
+from brisca.text import count
+from brisca.tournament.listener import ProgressListener
+from brisca.tournament.preflight import FailedToStart
+from brisca.tournament.runner import Runner
+from brisca.web.process import pages_beside
+
+
+@dataclass(frozen=True)
+class Host:
+    """How this one run is hosted. None of it is stored, so a resumed run may differ."""
+
+    listener: ProgressListener = field(default_factory=ProgressListener)
+    cluster: str | None = None
+    web: str | None = None
+    show_private: bool = False
+
+    def executor(
+        self, bots: Sequence[BotSpec], settings: Settings, options: Options
+    ) -> contextlib.AbstractContextManager[OpenExecutor]:
+        if self.cluster is None:
+            return contextlib.nullcontext(open_local)
+        from brisca.executors.ray.executor import join
+
+        return join(self.cluster, bots, settings, options)
+
+    @contextlib.contextmanager
+    def pages(self, folder: Folder) -> Iterator[None]:
+        with contextlib.ExitStack() as stack:
+            if self.web is not None:
+                url = stack.enter_context(pages_beside(folder.path, self.web, show_private=self.show_private))
+                self.listener.say(f"Pages at {url}")
+            yield
+
+    def play(self, folder: Folder, store: Store, open_executor: OpenExecutor) -> Summary:
+        """The caller holds the folder's lock."""
+        flags = ["--cluster", self.cluster] if self.cluster else []
+        resume = shlex.join(["brisca", "resume", str(folder.path), *flags])
+        try:
+            run_loop(self._play(folder, store, open_executor))
+        except KeyboardInterrupt:
+            self.listener.say(f"Interrupted. To go on: {resume}")
+            raise
+        except BriscaError as error:
+            if isinstance(error, Shortage) or (self.cluster and not isinstance(error, FailedToStart)):
+                raise BriscaError(f"{error}\nOnce that is mended, go on with: {resume}") from None
+            raise
+        return summarise(store, store.tournament(), running=False)
+
+    async def _play(self, folder: Folder, store: Store, open_executor: OpenExecutor) -> None:
+        listener, finished = self.listener, False
+        with referee_log(folder.log) as log, Recorder(store) as recorder:
+            runner = await Runner.load(store.tournament().id, recorder, log, listener)
+            entrants, progress = runner.schedule.entrants, runner.progress
+            matches = "at most " * progress.may_stop_early + count(progress.scheduled, "match")
+            done = f", {progress.stored:,} of them stored" if progress.stored else ""
+            listener.say(
+                f"{runner.settings.name}: {count(len(entrants), 'bot')}, {matches}{done}, in {folder.path}"
+            )
+            if building := sum(bool(entrant.spec.build) for entrant in entrants):
+                listener.say(f"Building {count(building, 'bot')}...")
+            try:
+                async with open_executor(folder, runner) as executor:
+                    wanted = [one for one in runner.schedule.with_matches_left() if one not in runner.bench]
+                    runner.admit(await executor.preflight([one for one in wanted if not one.spec.remote]))
+                    listener.begin(progress)
+                    await runner.run(executor.play)
+                    log.info("finished", matches=progress.stored)
+                finished = True
+            finally:
+                listener.end(finished=finished)

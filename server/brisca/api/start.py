@@ -1,0 +1,92 @@
+"""Starting a new tournament, or a dry run of one."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from brisca.api.playing import Host
+from brisca.bots.sandbox import check_sandbox
+from brisca.config.flags import LISTENING_FLAGS, SETTING_FLAGS, listening_from, overrides_from
+from brisca.config.naming import name_key
+from brisca.config.options import DuelOptions, Listening, Options
+from brisca.config.values import suggestion
+from brisca.errors import UsageError
+from brisca.event_loop import run_loop
+from brisca.records import database
+from brisca.referee.server import check_listening
+from brisca.results.summary import Summary
+from brisca.text import count
+from brisca.tournament.create import choose_tokens, create_database, new_folder
+from brisca.tournament.dry_run import DryRun, run_dry
+from brisca.tournament.event import load_event
+from brisca.tournament.preflight import FailedToStart
+
+
+def start(
+    bots: Sequence[str],
+    overrides: Mapping[str, Any],
+    listening: Mapping[str, Any],
+    host: Host,
+    out: Path | None,
+    *,
+    references: Sequence[str] = (),
+    keep_going: bool = False,
+    debug: str | None = None,
+    duel: DuelOptions | None = None,
+    dry_run: bool = False,
+) -> Summary | DryRun:
+    """`overrides` and `listening` are as `config.flags` gives them. Mistakes are refused first."""
+    if dry_run and host.cluster is not None:
+        raise UsageError("--dry-run tries the bots on this machine, so leave out --cluster.")
+    event = load_event(bots, overrides, references=references, keep_going=keep_going or dry_run)
+    launched = {name_key(bot.name): bot.name for bot in event.bots if not bot.remote}
+    if debug is not None and name_key(debug) not in launched:
+        raise UsageError(
+            f"--debug names a launched bot, and {debug} is none of: {', '.join(launched.values())}."
+        )
+    file, debug = str(event.file) if event.file else None, debug and launched[name_key(debug)]
+    options = Options(
+        listening=Listening(**listening), keep_going=keep_going, file=file, debug=debug, duel=duel
+    )
+    check_listening(options.listening)
+    if event.settings.sandbox and host.cluster is None:
+        check_sandbox()
+    tokens = choose_tokens(event.bots, {})
+    with (
+        host.executor(event.bots, event.settings, options) as open_executor,
+        new_folder(out, event.settings.name + "-dry-run" * dry_run) as folder,
+    ):
+        for message in event.messages:
+            host.listener.say(message)
+        if dry_run:
+            size = count(len(event.bots), "bot")
+            host.listener.say(f"Trying {size}. No result is stored; the logs go to {folder.path}")
+            return run_loop(run_dry(event, options, folder))
+        with host.pages(folder):
+            create_database(folder, event.settings, event.bots, options, tokens)
+            try:
+                with folder.open(write=True) as store:
+                    return host.play(folder, store, open_executor)
+            except FailedToStart:
+                # Nothing was played, so the same command may be given again. The logs stay.
+                database.remove(folder.database)
+                raise
+
+
+def start_from_keywords(bots: Any, out: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The work of `brisca.run_tournament`."""
+    hosting, own = ("cluster", "web", "show_private"), ("keep_going", "debug", "dry_run")
+    known = [*(flag.keyword for flag in (*SETTING_FLAGS, *LISTENING_FLAGS)), *hosting, *own, "reference"]
+    if unknown := next((keyword for keyword in keywords if keyword not in known), None):
+        raise UsageError(f"{unknown} is no flag of `brisca run`.{suggestion(unknown, known)}")
+    host = Host(**{name: keywords[name] for name in hosting if name in keywords})
+    more = {name: keywords[name] for name in own if name in keywords}
+    more["references"] = _specs(keywords.get("reference") or ())
+    overrides, listening = overrides_from(keywords), listening_from(keywords)
+    return start(_specs(bots), overrides, listening, host, Path(out) if out else None, **more).to_json()
+
+
+def _specs(bots: Any) -> list[str]:
+    """One text or path may stand for a list of one."""
+    return [os.fsdecode(bot) for bot in ([bots] if isinstance(bots, str | os.PathLike) else bots)]

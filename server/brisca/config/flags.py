@@ -1,0 +1,79 @@
+"""The flag of each setting, for the commands and for `run_tournament`. Importing this loads nothing slow."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Flag(NamedTuple):
+    key: str
+    """As in the tournament file, or a field of `Listening`."""
+    spelling: str
+    metavar: str
+    """Empty for a switch."""
+    help: str
+
+    @property
+    def name(self) -> str:
+        return self.spelling.partition("/")[0]
+
+    @property
+    def keyword(self) -> str:
+        return self.name.removeprefix("--").replace("-", "_")
+
+
+_SETTINGS = (
+    ("name", "--name", "TEXT", "The tournament's name."),
+    ("schedule", "--schedule", "KIND", "round-robin (default), or gauntlet: bots meet only the references."),
+    ("matches", "--matches", "N", "Matches for each pairing. Default: 100."),
+    ("seed", "--seed", "TEXT", "Makes the deals repeatable. Default: random."),
+    ("deals", "--deals", "KIND", "auto (default), duplicate or independent."),
+    ("concurrency", "--concurrency", "N", "Line-ups of processes that play at once. Default: the cores."),
+    ("cpus", "--cpus", "N", "Cores for each launched bot. The sandbox holds it to them. Default: 1."),
+    ("matches_at_once", "--matches-at-once", "N", "Caps every connection. Default: what the bot asks for."),
+    ("rules.players", "--players", "N", "2 (default), or 4: each bot fills both seats of a side."),
+    ("rules.rounds_to_win", "--rounds-to-win", "N", "Rounds that win a match. Default: 3."),
+    ("rules.exchange", "--exchange/--no-exchange", "", "Allow a swap for the face-up card. Default: on."),
+    ("rules.black_hand", "--black-hand/--no-black-hand", "", "Allow the Black Hand. Default: off."),
+    ("clock.move", "--move-time", "TIME", "Free time for a move: 250ms, 2m, or none. Default: 1s."),
+    ("clock.bank", "--bank", "TIME", "A seat's reserve for the whole match. Default: 10s."),
+    ("clock.lag", "--lag", "TIME", "Not charged on each turn of a remote bot. Default: 0s."),
+    ("clock.startup", "--startup-time", "TIME", "For a launched bot to say hello. Default: 30s."),
+    ("clock.join", "--join-time", "TIME", "How long to wait for a remote bot. Default: 5m."),
+    ("faults.strikes", "--strikes", "N", "Faults forgiven for each seat and match. Default: 0."),
+    ("faults.bench_after", "--bench-after", "N", "Failures in a row that bench a bot; 0: never. Default: 5."),
+    ("sandbox", "--sandbox", "", "Run each launched bot under bubblewrap."),
+)
+_LISTENING = (
+    ("address", "--listen", "HOST:PORT", "Where bots connect. Default: as before, or a free loopback port."),
+    ("tls_cert", "--tls-cert", "FILE", "Serve TLS with this PEM certificate chain."),
+    ("tls_key", "--tls-key", "FILE", "The certificate's PEM key."),
+    ("insecure", "--insecure", "", "Allow listening beyond loopback without TLS."),
+)
+SETTING_FLAGS = tuple(map(Flag._make, _SETTINGS))
+LISTENING_FLAGS = tuple(map(Flag._make, _LISTENING))
+
+
+def overrides_from(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that were given: checked, nested as in the tournament file, and with times in seconds."""
+    from brisca.config.settings import Settings
+    from brisca.config.values import dotted, validated
+
+    values: dict[str, Any] = {}
+    for flag in SETTING_FLAGS:
+        if (value := keywords.get(flag.keyword)) is not None:
+            section, _, name = flag.key.rpartition(".")
+            (values.setdefault(section, {}) if section else values)[name] = value
+    labels = {flag.key: flag.name for flag in SETTING_FLAGS} | {"clock": "--move-time and --bank"}
+    return validated(Settings, values, label=lambda place: labels[dotted(place)]).model_dump(
+        exclude_unset=True
+    )
+
+
+def listening_from(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of `Listening` that were given."""
+    return {
+        flag.key: os.path.abspath(value) if flag.metavar == "FILE" else value
+        for flag in LISTENING_FLAGS
+        if (value := keywords.get(flag.keyword))
+    }

@@ -1,0 +1,108 @@
+"""The tournament file: its settings, and its [[bot]] tables."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from brisca.config.bot_toml import BotKeys
+from brisca.config.files import read_toml
+from brisca.config.naming import as_name, describe
+from brisca.config.run_line import locate
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
+from brisca.config.values import Place, Switch, as_text, dotted, shown, validated
+from brisca.errors import UsageError
+from brisca.text import printable
+
+MOST_BOTS = 1000
+
+_KEYS_OF = {"remote": {"token_file"}, "house": {"env", "memory", "cpus", "gpus"}}
+
+
+@dataclass
+class NamedBot:
+    bot: BotSpec
+    named: bool
+    """A name that the user gave is never changed."""
+
+
+def _as_path(value: object) -> str:
+    path = as_text(value).strip()
+    if printable(path) != path:
+        raise ValueError("between double quotes a \\ begins a control character. Write paths with /.")
+    return path
+
+
+class _BotSection(BotKeys):
+    name: Annotated[str, BeforeValidator(as_name)] | None = None
+    dir: Annotated[str, BeforeValidator(_as_path)] = ""
+    reference: Switch = False
+    token_file: Annotated[str, BeforeValidator(_as_path)] = ""
+
+
+class _File(Settings):
+    bot: tuple[_BotSection, ...] = ()
+
+
+def event_file(arguments: Sequence[str], has_references: bool) -> Path | None:
+    files = [
+        text
+        for text in arguments
+        if text.lower().endswith(".toml")
+        and os.path.basename(text) != "bot.toml"
+        and (os.path.isfile(text) or (len(arguments) == 1 and not has_references))
+    ]
+    if files and len(arguments) > 1:
+        raise UsageError(f"Give one tournament file or some bots, not both: {files[0]} is such a file.")
+    if files:
+        return Path(files[0])
+    # Notepad adds .txt to the name, and Windows hides it.
+    if len(arguments) == 1 and arguments[0].lower().endswith(".toml.txt"):
+        return Path(arguments[0])
+    return None
+
+
+def read_event_file(file: Path) -> tuple[dict[str, Any], list[NamedBot]]:
+    """The settings that it writes, and its bots."""
+    written = read_toml(file)
+
+    def label(place: Place) -> str:
+        if place[0] != "bot" or len(place) == 1:
+            return dotted(place)
+        table = written["bot"][place[1]]
+        name = table.get("name") if isinstance(table, dict) else None
+        bot = f"bot {shown(name)}" if name and place[2:] != ("name",) else f"bot {int(place[1]) + 1}"
+        return f"{dotted(place[2:])} of {bot}" if place[2:] else bot
+
+    if isinstance(written.get("bot"), list) and len(written["bot"]) > MOST_BOTS:
+        raise UsageError(f"{file} names {len(written['bot'])} bots, but the limit is {MOST_BOTS}.")
+    content = validated(_File, written, str(file), label)
+    entries = []
+    for index, table in enumerate(content.bot):
+        try:
+            entries.append(NamedBot(_from_table(table, file.parent.resolve()), table.name is not None))
+        except UsageError as error:
+            raise UsageError(f"{file}: {label(('bot', index))}: {error}") from None
+    return content.model_dump(exclude={"bot"}, exclude_unset=True), entries
+
+
+def _from_table(table: _BotSection, home: Path) -> BotSpec:
+    if not table.run and not table.dir:
+        raise UsageError('It does not say what to run. Add a line such as: run = "bot.py"')
+    base = locate(table.dir, str(home))
+    bot = describe(table.run or ".", base, table, own_folder=not home.is_relative_to(base))
+    allowed = _KEYS_OF.get(bot.kind, {*BotKeys.model_fields, "dir"})
+    if stray := sorted(table.model_fields_set - {"name", "run", "reference"} - allowed):
+        kind = bot.kind if bot.kind in _KEYS_OF else "launched"
+        raise UsageError(f"{stray[0]} means nothing for a {kind} bot. Leave it out.")
+    if not os.path.isdir(base):
+        cure = "Write paths with /, not \\." if "\\" in table.dir else "Paths are relative to the file."
+        bot = replace(bot, problem=f"There is no folder {base}. {cure}")
+    token_file = locate(table.token_file, str(home)) if table.token_file else None
+    if token_file and not os.path.isfile(token_file):
+        raise UsageError(f"There is no file {token_file}. Put a token in it, or leave token_file out.")
+    return replace(bot, name=table.name or bot.name, reference=table.reference, token_file=token_file)

@@ -1,0 +1,105 @@
+"""An executor that cuts the schedule into slices, and has other processes play them, wherever those are."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from brisca.bots.output import LogFile
+from brisca.errors import BriscaError
+from brisca.executors.report import Report
+from brisca.executors.slicer import Slice, Slicer
+from brisca.executors.timings import Timings
+from brisca.match.settings import MatchSettings
+from brisca.records.folder import Folder
+from brisca.tournament.pairing_progress import PairingProgress
+from brisca.tournament.runner import Runner
+from brisca.tournament.schedule import Pairing
+
+_AHEAD = 1.25
+"""Slices in flight ask for this many times the CPUs, so that one waits wherever another ends."""
+_REVIEW_SECONDS = 1.0
+
+
+class SlicedExecutor(ABC):
+    def __init__(self, folder: Folder, runner: Runner) -> None:
+        self._folder = folder
+        self._runner = runner
+        self._timings = Timings()
+        self._in_flight: dict[asyncio.Task[Report], Pairing] = {}
+        self._pinned: set[str] = set()
+        self._writing = asyncio.Lock()
+
+    @abstractmethod
+    async def _cpus(self) -> float:
+        """How many there are to play on now."""
+
+    @abstractmethod
+    def _cpus_for(self, pairing: Pairing) -> float: ...
+
+    @abstractmethod
+    async def _play_slice(self, part: Slice, pinned: set[str]) -> Report:
+        """Have another process call `play_slice`."""
+
+    async def play(self, pairings: Iterator[Pairing]) -> None:
+        runner, in_flight = self._runner, self._in_flight
+        slicer = Slicer(
+            pairings, runner.progress.scheduled - runner.progress.stored, runner.bench, self._timings
+        )
+        try:
+            while self._send_slices(slicer, await self._cpus()):
+                if in_flight:
+                    await asyncio.wait(
+                        in_flight, timeout=_REVIEW_SECONDS, return_when=asyncio.FIRST_COMPLETED
+                    )
+                else:
+                    await asyncio.sleep(_REVIEW_SECONDS / 10)
+                for task in [task for task in in_flight if task.done()]:
+                    await self._take_report(slicer, in_flight.pop(task), task.result())
+        finally:
+            for task in in_flight:
+                task.cancel()
+            await asyncio.gather(*in_flight, return_exceptions=True)
+        settings = MatchSettings.of(runner.settings)
+        for progress in (PairingProgress(pairing, runner) for pairing in slicer.walkovers):
+            benched = [entrant for entrant in progress.pairing.sides if entrant in runner.bench]
+            while progress.left:
+                progress.give_walkover(settings, benched)
+                while runner.behind:
+                    await asyncio.sleep(_REVIEW_SECONDS / 10)
+
+    def _send_slices(self, slicer: Slicer, cpus: float) -> bool:
+        """Start as many as may be in flight, and say whether any is still to come back."""
+        most = self._runner.settings.concurrency or float("inf")
+        asked = sum(map(self._cpus_for, self._in_flight.values()))
+        while asked <= _AHEAD * cpus and len(self._in_flight) < most:
+            if self._runner.behind:
+                return True
+            if not (part := slicer.take(min(cpus, most), to_wait=0 < cpus <= asked)):
+                break
+            pinned = self._pinned & {entrant.name for entrant in part.pairing.sides}
+            self._in_flight[asyncio.create_task(self._play_slice(part, pinned))] = part.pairing
+            asked += self._cpus_for(part.pairing)
+        return bool(self._in_flight)
+
+    async def _take_report(self, slicer: Slicer, part: Pairing, report: Report) -> None:
+        await self._keep_logs(report)
+        if report.failure:
+            raise BriscaError(f"Node {report.node} cannot run a bot that others can. {report.failure}")
+        report.tell(self._runner, part.sides)
+        self._pinned |= report.pinned
+        self._timings.learn(part, report.legs, report.seconds)
+        slicer.give_back(part, {leg.match_id.deal for leg in report.legs})
+        sides, seconds = [entrant.name for entrant in part.sides], round(report.seconds, 3)
+        self._runner.log.info(
+            "slice", node=report.node, sides=sides, matches=len(report.legs), seconds=seconds
+        )
+
+    async def _keep_logs(self, report: Report) -> None:
+        def append() -> None:
+            for name, data in report.logs.items():
+                LogFile(self._folder.logs / name).append(data)
+
+        for event, fields in report.events:
+            self._runner.log.info(event, **fields, node=report.node)
+        async with self._writing:
+            await asyncio.to_thread(append)

@@ -1,0 +1,29 @@
+"""Each entrant meets only the references."""
+
+from collections.abc import Sequence
+
+from brisca.config.spec import BotSpec, Entrant
+from brisca.errors import UsageError
+from brisca.formats.round_robin import RoundRobin
+
+
+class Gauntlet(RoundRobin):
+    def scheduled_matches(self) -> int:
+        references = sum(entrant.reference for entrant in self.entrants)
+        return self.matches * references * (len(self.entrants) - references)
+
+    @staticmethod
+    def check(bots: Sequence[BotSpec]) -> None:
+        if not any(bot.reference for bot in bots):
+            raise UsageError("A gauntlet needs a reference: use --reference BOT, or reference = true.")
+        if all(bot.reference for bot in bots):
+            raise UsageError("A gauntlet needs an entrant, but every bot is a reference.")
+
+    @staticmethod
+    def may_meet(first: BotSpec, second: BotSpec) -> bool:
+        return first.reference != second.reference
+
+
+def share_deals(entrants: Sequence[Entrant]) -> bool:
+    """Whether these hold a launched reference and a launched entrant: all such entrants get its deals."""
+    return {entrant.reference for entrant in entrants if not entrant.spec.remote} == {True, False}

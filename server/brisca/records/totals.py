@@ -1,0 +1,60 @@
+"""Sums over the matches that count: those that are not superseded, and have no disqualified bot."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from brisca.records.packing import Result
+from brisca.records.store import RESULT_COLUMNS, SCHEDULE_ORDER, Store
+
+_ALIKE = "bot0, bot1, ending, winning_side, leg"
+
+
+def counted_matches(store: Store, tournament: int) -> int:
+    [(number,)] = store.query(f"SELECT count(*) FROM matches WHERE {_counts(tournament)}")
+    return int(number)
+
+
+def wins(store: Store, tournament: int) -> Counter[tuple[int, int]]:
+    """By the winner's number and the loser's."""
+    winner, loser = (f"CASE winning_side WHEN {side} THEN bot0 ELSE bot1 END" for side in (0, 1))
+    sql = f"SELECT {winner}, {loser} FROM matches WHERE {_counts(tournament)} AND winning_side IS NOT NULL"
+    return Counter(store.query(sql))
+
+
+def fingerprint(store: Store, tournament: int) -> str:
+    rows = store.query(f"SELECT digest FROM matches WHERE {_counts(tournament)} ORDER BY {SCHEDULE_ORDER}")
+    hashed = hashlib.sha256()
+    for (digest,) in rows:
+        hashed.update(digest)
+    return hashed.hexdigest()
+
+
+def results_among(store: Store, tournament: int, rows: range) -> Iterator[Result]:
+    return map(Result._make, store.query(f"SELECT {RESULT_COLUMNS} {_among(tournament, rows)}"))
+
+
+def groups_among(store: Store, tournament: int, rows: range) -> Iterator[Any]:
+    """Matches alike in sides, ending, winner and leg: those, their count, moves, deals and `_side`s."""
+    sums = f"count(*), sum(moves), group_concat(deal), {_side(0)}, {_side(1)}"
+    return store.query(f"SELECT {_ALIKE}, {sums} {_among(tournament, rows)} GROUP BY {_ALIKE}")
+
+
+def _side(side: int) -> str:
+    """One side's sums. Blobs are joined as hex, since an older SQLite would stop at a zero byte."""
+    return (
+        f"sum(rounds{side}), sum(rounds{1 - side}), sum(points{side}), sum(points{1 - side}), "
+        f"group_concat(hex(faults{side}), ''), group_concat(hex(timing{side}), ''), max(most_us{side})"
+    )
+
+
+def _among(tournament: int, rows: range) -> str:
+    # An index would lead through all the tournament's rows, jumping about the file.
+    return f"FROM matches NOT INDEXED WHERE id >= {rows.start} AND id < {rows.stop} AND {_counts(tournament)}"
+
+
+def _counts(tournament: int) -> str:
+    left_out = f"SELECT number FROM entrants WHERE tournament = {tournament:d} AND disqualified IS NOT NULL"
+    both_in = f"first NOT IN ({left_out}) AND second NOT IN ({left_out})"
+    return f"tournament = {tournament:d} AND superseded = 0 AND {both_in}"

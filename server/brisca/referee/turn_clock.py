@@ -1,0 +1,89 @@
+"""The clock's rule: how much time a seat has for a turn, and what each turn takes from its bank."""
+
+from math import inf
+
+from brisca.match.settings import MatchSettings
+from brisca.referee.clock import BEAT
+from brisca.v1 import match_pb2
+from brisca.wire.encoder import encode_clock
+
+
+class TurnClock:
+    """One seat's time, which only this class writes.
+
+    A turn has `free` seconds, and whatever it takes beyond that comes out of `bank`. The first `lag` seconds
+    are not counted at all. Every `now` is a reading of the `ConnectionClock` of the seat's connection.
+    """
+
+    def __init__(self, settings: MatchSettings, *, timed: bool, remote: bool) -> None:
+        self.free = settings.move if settings.move is not None and timed else inf
+        self.bank = settings.bank
+        self.lag = settings.lag if remote else 0.0
+        self._unspent = self._encoded(0)
+        self._first_sent = self._spent = self._uncharged_at_start = 0.0
+        self._started: float | None = None
+
+    def reset(self) -> None:
+        """The turn is new, or is to be sent again with all its time."""
+        self._first_sent = self._spent = 0.0
+
+    def send(self, now: float) -> bytes:
+        """The turn goes out, perhaps to queue behind others. Returns the encoded clock to send with it."""
+        self._first_sent, self._started = self._first_sent or now, None
+        return self._encoded(self._spent) if self._spent else self._unspent
+
+    def run(self, now: float, uncharged: float) -> float:
+        """Start, unless it is running, and return the deadline. `uncharged` is the connection's total."""
+        if self._started is None:
+            self._started, self._uncharged_at_start = now - self._spent, uncharged
+        return self.deadline
+
+    def pause(self, now: float) -> None:
+        """The turn is taken back unanswered, and goes on from here when it is sent again."""
+        if self._started is not None:
+            self._spent = now - self._started
+
+    @property
+    def partly_used(self) -> bool:
+        return self._spent > 0
+
+    @property
+    def deadline(self) -> float:
+        return inf if self._started is None else self._started + self.lag + self.free + self.bank
+
+    def used(self, now: float, share_of_batch: float | None = None) -> float:
+        """The time that counts against this turn. One that was answered promptly in a batch has its share."""
+        if (
+            share_of_batch is not None
+            and share_of_batch <= self.free
+            and now - self._first_sent <= self.free + self.lag
+        ):
+            return share_of_batch
+        return 0.0 if self._started is None else max(now - self._started - self.lag, 0.0)
+
+    def queued_too_long(self, now: float) -> bool:
+        """Whether the bot has had this turn for more than the free time, partly with the clock stopped."""
+        return now - self._first_sent > self.free + self.lag and (
+            self._started is None or self._started > self._first_sent + BEAT
+        )
+
+    def credited(self, uncharged: float) -> float:
+        """The real time of this turn that was left out, given the connection's total now."""
+        return 0.0 if self._started is None else uncharged - self._uncharged_at_start
+
+    def charge(self, seconds: float) -> None:
+        if seconds > self.free:
+            self.bank = max(self.bank - (seconds - self.free), 0.0)
+            self._unspent = self._encoded(0)
+
+    def message(self) -> match_pb2.Clock | None:
+        """What the seat had at the start of the turn. None for no limit."""
+        if self.free == inf:
+            return None
+        return match_pb2.Clock(move_ms=round(self.free * 1000), bank_ms=round(self.bank * 1000))
+
+    def _encoded(self, spent: float) -> bytes:
+        if self.free == inf:
+            return b""
+        free = self.free - max(spent - self.lag, 0.0)
+        return encode_clock(round(max(free, 0) * 1000), round(max(self.bank + min(free, 0), 0) * 1000))

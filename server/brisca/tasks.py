@@ -1,0 +1,35 @@
+"""Concurrent work that fails as one, with the first error raised as itself and not in a group."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Iterable
+from typing import TypeVar
+
+Answer = TypeVar("Answer")
+
+
+@contextlib.asynccontextmanager
+async def alongside(*works: Awaitable[Answer]) -> AsyncIterator[list[asyncio.Task[Answer]]]:
+    """Run `works` until the block ends. An error in one of them cancels the block, and is raised from it."""
+
+    async def run(work: Awaitable[Answer]) -> Answer:
+        return await work
+
+    started = [asyncio.ensure_future(work) for work in works]
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(run(work)) for work in started]
+            yield tasks
+            for work in started:
+                work.cancel()
+    except BaseExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    finally:
+        for work in started:
+            work.cancel()
+
+
+async def gather(works: Iterable[Awaitable[Answer]]) -> list[Answer]:
+    """Like `asyncio.gather`, but the first failure cancels the others."""
+    async with alongside(*works) as tasks:
+        return [await task for task in tasks]

@@ -1,0 +1,59 @@
+"""A person's table in the browser, set up as a tournament in which they are a remote bot gets under way."""
+
+import threading
+from collections.abc import Sequence
+
+from brisca.client.channel import Endpoint
+from brisca.config.files import read_text
+from brisca.config.options import Listening
+from brisca.records.folder import Folder
+from brisca.records.packing import Result
+from brisca.text import say
+from brisca.tournament.listener import Progress, ProgressListener
+from brisca.web.listener import Listener
+from brisca.web.play.chair import Chair
+from brisca.web.play.routes import TablePages
+from brisca.web.server import PageServer, announce
+from brisca.web.site import Site
+
+PERSON = "you"
+
+
+class BrowserTable(ProgressListener):
+    def __init__(self, listener: Listener) -> None:
+        self.folder: Folder
+        self._listener = listener
+        self._chair: Chair | None = None
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._chair and self._chair.finished)
+
+    def invite(self, names: Sequence[str], listening: Listening, folder: Folder) -> None:
+        self.folder = folder
+        self._endpoint = Endpoint(listening.address, read_text(folder.token_file(PERSON)).strip())
+
+    def begin(self, progress: Progress) -> None:
+        site, chair = Site(self.folder, self._listener, show_private=False), Chair(self._endpoint)
+        pages = TablePages(chair, site.streams)
+        self._server = PageServer(site, pages.routes)
+        self._serving = threading.Thread(target=self._server.run, daemon=True)
+        self._serving.start()
+        self._chair = chair
+        announce(self._listener.url + pages.path)
+        say(f"Your table is ready. Matches go to {self.folder.path}. Ctrl-C leaves.")
+
+    def committed(self, results: Sequence[Result]) -> None:
+        assert self._chair
+        for result in results:
+            self._chair.stored.put(str(result.match_id))
+
+    def serve_until_interrupted(self) -> None:
+        while self._serving.is_alive():
+            self._serving.join(0.2)
+
+    def close(self) -> None:
+        if self._chair:
+            self._chair.leave()
+            self._server.should_exit = True
+            self._serving.join()
