@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brisca.errors import BriscaError, UsageError
+from brisca.text import listed
 
 
 class Template(NamedTuple):
@@ -70,11 +71,8 @@ def _refuse_to_overwrite(files: dict[Path, bytes]) -> None:
     taken = [path for path in folders if os.path.lexists(path) and not os.path.isdir(path)]
     taken += [path for path in files if os.path.lexists(path)]
     if taken:
-        raise UsageError(
-            f"This would overwrite {', '.join(map(str, sorted(taken)[:3]))}"
-            f"{f' and {len(taken) - 3} more' if len(taken) > 3 else ''}, so nothing was written. "
-            "Name a new folder."
-        )
+        names = listed(sorted(map(str, taken)), 3)
+        raise UsageError(f"This would overwrite {names}, so nothing was written. Name a new folder.")
 
 
 def _write(files: dict[Path, bytes]) -> None:

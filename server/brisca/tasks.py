@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from typing import TypeVar
 
 Answer = TypeVar("Answer")
@@ -33,3 +33,11 @@ async def gather(works: Iterable[Awaitable[Answer]]) -> list[Answer]:
     """Like `asyncio.gather`, but the first failure cancels the others."""
     async with alongside(*works) as tasks:
         return [await task for task in tasks]
+
+
+async def to_the_end(lock: asyncio.Lock, work: Callable[[], Awaitable[Answer]]) -> Answer:
+    """Do `work` under the lock. Once it has begun, it goes on even if the caller is cancelled."""
+    await lock.acquire()
+    task = asyncio.ensure_future(work())
+    task.add_done_callback(lambda _: lock.release())
+    return await asyncio.shield(task)

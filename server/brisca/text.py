@@ -23,6 +23,11 @@ def _acts(char: str) -> bool:
     return char in _BIDI_CONTROLS or unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp")
 
 
+def cut(text: str, size: int) -> str:
+    """At most `size` bytes of UTF-8, in whole characters."""
+    return text[:size].encode(errors="replace")[:size].decode(errors="ignore")
+
+
 def duration(seconds: float) -> str:
     """
     >>> duration(0.25), duration(11), duration(300), duration(9000)

@@ -11,11 +11,11 @@ import time
 import grpc
 
 from brisca.client.channel import Endpoint
-from brisca.client.replies import encode_action
 from brisca.client.stream import open_stream
 from brisca.rules import Match, Rules, view_of
 from brisca.v1.referee_pb2 import Hello
 from brisca.wire.encoder import TurnEncoder, encode_clock, frame_turn
+from brisca.wire.replies import encode_action
 
 SECONDS = 3
 

@@ -1,10 +1,10 @@
 import pytest
 
-from brisca.client.replies import encode_action, encode_error
 from brisca.rules import BLACK_HAND
 from brisca.rules.actions import ACTIONS
 from brisca.v1.referee_pb2 import PlayRequest, Reply
 from brisca.wire.game import action_to_message
+from brisca.wire.replies import encode_action, encode_error
 
 
 @pytest.mark.parametrize("turn_id", [1, 127, 128, 2**14 - 1, 2**14, 2**21, 2**28, 2**32 - 1])

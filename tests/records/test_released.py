@@ -1,17 +1,36 @@
 """Folders that version 0.1.0 wrote open, verify and resume. The files in `released/` are never made again."""
 
 import json
+import signal
+import sqlite3
+import subprocess
+import sys
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from brisca.records import database
+from brisca.records.store import Store
 from tests.arena.support import Arena
 from tests.e2e.support import brisca, replays
 
 RELEASED = Path(__file__).with_name("released")
 EXPECTED = json.loads((RELEASED / "expected.json").read_text())
 FOLDERS = ("finished", "interrupted", "corrected", "arena")
+KILLED_WHILE_MIGRATING = """
+import os, pathlib, sqlite3, sys
+from brisca.records.store import Store
+
+def connect(*arguments, real=sqlite3.connect, **options):
+    db = real(*arguments, **options)
+    db.set_trace_callback(lambda statement: statement.startswith(sys.argv[2]) and os.kill(os.getpid(), 9))
+    return db
+
+sqlite3.connect = connect
+Store(pathlib.Path(sys.argv[1]), write=True)
+"""
 
 
 def unpacked(name, tmp_path):
@@ -38,6 +57,27 @@ def test_reading_gives_the_same_standings_and_changes_nothing(tmp_path, name):
     assert with_keys_of(EXPECTED[name], summary) == EXPECTED[name]
     assert "Verified" in brisca("verify", folder).stdout
     assert (folder / "brisca.db").read_bytes() == before
+
+
+def shape_of(path):
+    with closing(sqlite3.connect(path)) as db:
+        parts = db.execute("SELECT name, type FROM sqlite_master ORDER BY name").fetchall()
+        details = [db.execute(f"PRAGMA {kind}_info({name})").fetchall() for name, kind in parts]
+        return db.execute("PRAGMA user_version").fetchone()[0], parts, details
+
+
+@pytest.mark.parametrize("moment", ["CREATE", "PRAGMA user_version =", "COMMIT"])
+def test_a_migration_that_is_killed_leaves_the_old_version_and_can_be_made_again(tmp_path, moment):
+    path = unpacked("finished", tmp_path) / "brisca.db"
+    old = shape_of(path)
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_MIGRATING, path, moment])
+    assert (killed.returncode, shape_of(path), old[0]) == (-signal.SIGKILL, old, 1)
+    with Store(path, write=True):
+        pass
+    database.create(tmp_path / "new.db")
+    assert shape_of(path) == shape_of(tmp_path / "new.db") != old
+    summary = json.loads(brisca("standings", path.parent, "--format", "json").stdout)
+    assert summary["fingerprint"] == EXPECTED["finished"]["fingerprint"]
 
 
 def test_an_export_verifies_and_is_what_its_folder_exports_now(tmp_path):

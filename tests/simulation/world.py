@@ -155,7 +155,7 @@ class World(contextlib.AsyncExitStack):
         runtime, keyring = Runtime(self, self._concurrency, WoundClock()), Keyring()
         remotes = {name: Player(runtime, name) for name, script in self.scripts.items() if script.remote}
         for name, bot in remotes.items():
-            keyring.add(token_hash(name), bot)
+            keyring[token_hash(name)] = bot
         method = SimpleNamespace(method=f"/{SERVICE}/Play")
         self._play = play_handler(keyring.holder).service(method).stream_stream
         context = LaunchContext(runtime, self, keyring, "", STARTUP, asyncio.Semaphore(self._concurrency))

@@ -9,13 +9,14 @@ from functools import partial
 from typing import Any, overload
 
 from brisca.client.channel import Endpoint
-from brisca.client.replies import Outbox, encode_action, encode_error
+from brisca.client.outbox import Outbox
 from brisca.client.session import Session
 from brisca.errors import BriscaError, UsageError
 from brisca.rules import Action, Card
 from brisca.rules.actions import ACTIONS, PLAYS
 from brisca.text import count
 from brisca.v1 import referee_pb2
+from brisca.wire.replies import encode_action, encode_error
 from brisca_bot.bot import Bot, HookFailed, Seats
 from brisca_bot.log import failure, print_notices, say
 from brisca_bot.turn import Turn

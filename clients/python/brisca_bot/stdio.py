@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from google.protobuf import json_format
 
-from brisca.client.replies import encode_action, encode_error
 from brisca.rules import Action
 from brisca.v1 import game_pb2, referee_pb2
 from brisca.wire.game import MalformedAction, action_from_message
 from brisca.wire.json import to_line
+from brisca.wire.replies import encode_action, encode_error
 from brisca_bot.program import LOG_ELSEWHERE, Misbehaved, Program, quote
 from brisca_bot.runner import MATCHES_AT_ONCE, require_referee, serve
 

@@ -16,6 +16,7 @@ from brisca.records.store import Store, Tournament
 from brisca.referee.requests import Refusal
 from brisca.results.privacy import Reader
 from brisca.results.summary import progress_of
+from brisca.tasks import to_the_end
 from brisca.v1 import arena_pb2, replay_pb2
 
 _REST = 4
@@ -39,18 +40,14 @@ class QueryThread:
                     self._rested = time.monotonic() + _REST * (time.thread_time() - began)
 
         async def in_turn() -> Answer:
-            try:
-                await asyncio.sleep(self._rested - time.monotonic())
-                return await self._reader.call(timed)
-            finally:
-                self._bots_turn.release()
+            await asyncio.sleep(self._rested - time.monotonic())
+            return await self._reader.call(timed)
 
         if caller.bot is None:
             return await self._reader.call(timed)
         # Each bot has one place in the queue. Giving up a call does not free the thread, so it frees no turn.
         async with caller.turn:
-            await self._bots_turn.acquire()
-            return await asyncio.shield(in_turn())
+            return await to_the_end(self._bots_turn, in_turn)
 
 
 def find(store: Store, wanted: str) -> Tournament:

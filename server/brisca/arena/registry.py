@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brisca.arena.authorisation import Authoriser, Caller
+from brisca.arena.authorisation import Caller
 from brisca.arena.practice import Practice
 from brisca.config.naming import check_name, name_key
 from brisca.config.spec import HOUSE_BOTS, BotSpec
@@ -12,10 +12,10 @@ from brisca.config.tournament_file import MOST_BOTS
 from brisca.config.values import shown, suggestion
 from brisca.errors import UsageError
 from brisca.records.recorder import Recorder
-from brisca.records.store import RemoteBot, Store
+from brisca.records.store import Store
 from brisca.referee.player import Player
 from brisca.referee.requests import Refusal
-from brisca.referee.tokens import new_token, token_hash
+from brisca.referee.tokens import Keyring, new_token, token_hash
 from brisca.text import listed
 from brisca.tournament.local_referee import LocalReferee
 
@@ -27,33 +27,38 @@ class Registration:
     player: Player
     created: float
     token_hash: bytes | None = None
-    caller: Caller | None = None
+
+    @property
+    def name(self) -> str:
+        return self.player.name
 
 
 class Registry:
     """Its changes are to be made one at a time. Each is on disk before it takes effect."""
 
     def __init__(
-        self,
-        referee: LocalReferee,
-        authoriser: Authoriser,
-        recorder: Recorder,
-        practice: Practice,
-        stored: Sequence[RemoteBot],
+        self, referee: LocalReferee, callers: Keyring[Caller], recorder: Recorder, practice: Practice
     ) -> None:
         self.registrations: dict[str, Registration] = {}
         """By `name_key`."""
         self._referee = referee
-        self._authoriser = authoriser
+        self._callers = callers
         self._recorder = recorder
         self._practice = practice
-        for name, hashed, created in stored:
-            self._key(self._enrol(name, created), hashed)
+
+    def enrol(self, name: str, hashed: bytes | None, created: float) -> Registration:
+        """Put a stored registration into effect."""
+        # A revoked bot has its place too: a tournament that it entered waits for it as for any absent one.
+        player = self._referee.remotes.setdefault(name, Player(self._referee.runtime, name))
+        self._practice.listen_to(player)
+        bot = self.registrations[name_key(name)] = Registration(player, created)
+        self._accept(bot, hashed)
+        return bot
 
     def named(self, name: str) -> Registration:
-        if registration := self.registrations.get(name_key(name.strip())):
-            return registration
-        hint = suggestion(name, [registration.player.name for registration in self.registrations.values()])
+        if bot := self.registrations.get(name_key(name.strip())):
+            return bot
+        hint = suggestion(name, [bot.name for bot in self.registrations.values()])
         raise Refusal("NOT_FOUND", f"no registered bot is named {shown(name)}.{hint}")
 
     def entrant(self, text: str) -> BotSpec:
@@ -62,22 +67,16 @@ class Registry:
         if text.startswith(_HOUSE) and house in HOUSE_BOTS:
             return BotSpec(house, "house", (house,))
         try:
-            registration = self.named(text)
+            bot = self.named(text)
         except Refusal as unknown:
             houses = ", ".join(_HOUSE + name for name in HOUSE_BOTS)
             raise UsageError(f"{unknown} An arena enters only registered bots and {houses}.") from None
-        if registration.token_hash is None:
-            raise Refusal(
-                "FAILED_PRECONDITION", f"{registration.player.name} is revoked. Re-key it to let it play."
-            )
-        return BotSpec(registration.player.name, "remote")
+        if bot.token_hash is None:
+            raise Refusal("FAILED_PRECONDITION", f"{bot.name} is revoked. Re-key it to let it play.")
+        return BotSpec(bot.name, "remote")
 
     def with_tokens(self) -> list[Player]:
-        return [
-            registration.player
-            for _, registration in sorted(self.registrations.items())
-            if registration.token_hash
-        ]
+        return [bot.player for _, bot in sorted(self.registrations.items()) if bot.token_hash]
 
     async def add(self, wanted: Sequence[str]) -> list[tuple[Registration, str]]:
         tokens = {name: new_token() for name in self._new_names(wanted)}
@@ -88,23 +87,25 @@ class Registry:
                     store.set_token_hash(name, token_hash(token))
 
         await self._recorder.call(write)
-        issued = [(self._enrol(name, time.time()), token) for name, token in tokens.items()]
-        for registration, token in issued:
-            self._key(registration, token_hash(token))
-            self._referee.runtime.log.info("registered", bot=registration.player.name)
-        return issued
+        for name in tokens:
+            self._referee.runtime.log.info("registered", bot=name)
+        return [(self.enrol(name, token_hash(token), time.time()), token) for name, token in tokens.items()]
 
-    async def rekey(self, registration: Registration) -> str:
-        token = new_token()
-        await self._replace_token(
-            registration, token_hash(token), "this token has been replaced by a new one"
-        )
-        self._referee.runtime.log.info("rekeyed", bot=registration.player.name)
-        return token
+    async def replace_token(self, bot: Registration, token: str | None) -> None:
+        """With None, revoke it."""
+        hashed = token_hash(token) if token else None
+        await self._recorder.call(lambda store: store.set_token_hash(bot.name, hashed))
+        if bot.token_hash:
+            why = f"this token has been {'replaced by a new one' if token else 'revoked'}"
+            self._callers.pop(bot.token_hash).dismiss(Refusal("UNAUTHENTICATED", why))
+            self._referee.keyring.pop(bot.token_hash).close("UNAUTHENTICATED", why)
+        self._accept(bot, hashed)
+        self._referee.runtime.log.info("rekeyed" if token else "revoked", bot=bot.name)
 
-    async def revoke(self, registration: Registration) -> None:
-        await self._replace_token(registration, None, "this token has been revoked")
-        self._referee.runtime.log.info("revoked", bot=registration.player.name)
+    def _accept(self, bot: Registration, hashed: bytes | None) -> None:
+        bot.token_hash = hashed
+        if hashed:
+            self._referee.keyring[hashed], self._callers[hashed] = bot.player, Caller(bot.name)
 
     def _new_names(self, wanted: Sequence[str]) -> list[str]:
         if not 1 <= len(wanted) <= MOST_BOTS:
@@ -119,30 +120,7 @@ class Registry:
                     "ALREADY_EXISTS", f"{shown(name)} is kept for a house bot. Choose another name."
                 )
             names[key] = name
-        if taken := [self.registrations[key].player.name for key in names if key in self.registrations]:
+        if taken := [self.registrations[key].name for key in names if key in self.registrations]:
             cure = "Nothing was changed. For a new token, use `brisca arena bot rekey`."
             raise Refusal("ALREADY_EXISTS", f"already registered: {listed(taken, 5)}. {cure}")
         return list(names.values())
-
-    def _enrol(self, name: str, created: float) -> Registration:
-        # A revoked bot has its place too: a tournament that it entered waits for it as for any absent one.
-        bot = self._referee.remotes.setdefault(name, Player(self._referee.runtime, name))
-        self._practice.listen_to(bot)
-        registration = self.registrations[name_key(name)] = Registration(bot, created)
-        return registration
-
-    def _key(self, registration: Registration, hashed: bytes | None) -> None:
-        registration.token_hash, registration.caller = hashed, None
-        if hashed:
-            registration.caller = Caller(registration.player.name)
-            self._referee.keyring.add(hashed, registration.player)
-            self._authoriser.keyring.add(hashed, registration.caller)
-
-    async def _replace_token(self, registration: Registration, hashed: bytes | None, why: str) -> None:
-        await self._recorder.call(lambda store: store.set_token_hash(registration.player.name, hashed))
-        if registration.token_hash and registration.caller:
-            self._referee.keyring.remove(registration.token_hash)
-            self._authoriser.keyring.remove(registration.token_hash)
-            registration.caller.dismiss(Refusal("UNAUTHENTICATED", why))
-            registration.player.close("UNAUTHENTICATED", why)
-        self._key(registration, hashed)

@@ -36,7 +36,7 @@ async def serve(
 ) -> None:
     """Runs until it is cancelled. The caller holds the folder's lock."""
     authoriser = Authoriser()
-    authoriser.keyring.add(token_hash(folder.read_admin_token()), Caller(None))
+    authoriser.keyring[token_hash(folder.read_admin_token())] = Caller(None)
     async with contextlib.AsyncExitStack() as stack:
         store = stack.enter_context(folder.open(write=True))
         reader = stack.enter_context(Recorder(stack.enter_context(folder.open())))
@@ -44,13 +44,15 @@ async def serve(
         interrupted = [one.id for one in store.tournaments() if not one.stopped and not is_over(store, one)]
         log = stack.enter_context(referee_log(folder.log, rotate=True))
         recorder = stack.enter_context(TimedRecorder(store, metrics))
-        services, tokens = {SERVICE.full_name: authoriser.handler()}, store.token_hashes()
+        services = {SERVICE.full_name: authoriser.handler()}
         referee = await stack.enter_async_context(
-            start_referee(settings, log, folder.logs, listening=listening, tokens=tokens, services=services)
+            start_referee(settings, log, folder.logs, listening=listening, services=services)
         )
         practice = Practice(referee, settings, metrics)
         tournaments = Tournaments(referee, recorder, metrics, say)
-        registry = Registry(referee, authoriser, recorder, practice, store.remote_bots())
+        registry = Registry(referee, authoriser.keyring, recorder, practice)
+        for bot in store.remote_bots():
+            registry.enrol(*bot)
         service = ArenaService(registry, tournaments, QueryThread(reader))
         metrics.follow(referee, tournaments.running, practice.running)
         stack.callback(log.info, "stopped")
@@ -66,7 +68,8 @@ async def serve(
             folder.publish, replace(listening, address=referee.address), referee.local_address
         )
         tls = ", with TLS" if listening.tls_cert else ""
-        say(f"The arena is open at {referee.address}{tls}, with {count(len(tokens), 'bot')} registered.")
+        registered = count(len(registry.with_tokens()), "bot")
+        say(f"The arena is open at {referee.address}{tls}, with {registered} registered.")
         await gather([_collect_cycles(), hold_league(settings, registry, tournaments, log, say)])
 
 

@@ -19,7 +19,9 @@ from brisca.match.ids import MatchId
 from brisca.records import search
 from brisca.records.store import Store
 from brisca.referee.requests import Refusal
+from brisca.referee.tokens import new_token
 from brisca.results.cache import ResultsCache
+from brisca.tasks import to_the_end
 from brisca.text import count
 from brisca.v1 import arena_pb2 as api
 
@@ -44,15 +46,7 @@ class ArenaService:
 
     async def _change(self, change: Callable[[], Coroutine[Any, Any, Item]]) -> Item:
         """One at a time, and to its end even if the caller goes, or memory would fall behind the disk."""
-
-        async def whole() -> Item:
-            try:
-                return await change()
-            finally:
-                self._changing.release()
-
-        await self._changing.acquire()
-        return await asyncio.shield(whole())
+        return await to_the_end(self._changing, change)
 
     async def close(self) -> None:
         await self._changing.acquire()
@@ -72,13 +66,13 @@ class ArenaService:
         return api.ListBotsResponse(bots=[_bot(registrations[key]) for key in page], next_page_token=token)
 
     async def RekeyBot(self, request: api.RekeyBotRequest, _: Caller) -> api.RekeyBotResponse:
-        registration = self._registry.named(request.name)
-        token = await self._change(partial(self._registry.rekey, registration))
+        registration, token = self._registry.named(request.name), new_token()
+        await self._change(partial(self._registry.replace_token, registration, token))
         return api.RekeyBotResponse(issued=api.IssuedToken(bot=_bot(registration), token=token))
 
     async def RevokeBot(self, request: api.RevokeBotRequest, _: Caller) -> api.RevokeBotResponse:
         registration = self._registry.named(request.name)
-        await self._change(partial(self._registry.revoke, registration))
+        await self._change(partial(self._registry.replace_token, registration, None))
         return api.RevokeBotResponse(bot=_bot(registration))
 
     async def CreateTournament(

@@ -44,13 +44,11 @@ class BotProcess:
 
     async def launch(self, prepare: Callable[[], Command], on_exit: Callable[[], object]) -> None:
         started: asyncio.Future[None] = self._loop.create_future()
-        thread = threading.Thread(
-            target=self._live, args=(prepare, started, on_exit), name="bot", daemon=True
-        )
+        self._on_exit = on_exit
         try:
-            thread.start()
+            threading.Thread(target=self._live, args=(prepare, started), name="bot", daemon=True).start()
         except RuntimeError as error:
-            self._end("could not be started", on_exit)
+            self._end("could not be started")
             raise _failure(error) from None
         try:
             await started
@@ -93,9 +91,7 @@ class BotProcess:
             self.kill()
         await self._over.wait()
 
-    def _live(
-        self, prepare: Callable[[], Command], started: asyncio.Future[None], on_exit: Callable[[], object]
-    ) -> None:
+    def _live(self, prepare: Callable[[], Command], started: asyncio.Future[None]) -> None:
         ending = "could not be started"
         try:
             with contextlib.ExitStack() as afterwards:
@@ -116,7 +112,7 @@ class BotProcess:
             if self._output and self._log:
                 self._output.finish()
                 self._log.note(ending)
-            self._post(self._end, ending, on_exit)
+            self._post(self._end, ending)
 
     def _spawn(self, command: Command) -> subprocess.Popen[bytes]:
         with contextlib.ExitStack() as handed_over:
@@ -178,8 +174,8 @@ class BotProcess:
         with contextlib.suppress(RuntimeError):  # The loop has closed, and nobody is waiting.
             self._loop.call_soon_threadsafe(callback, *arguments)
 
-    def _end(self, ending: str, on_exit: Callable[[], object]) -> None:
-        on_exit()
+    def _end(self, ending: str) -> None:
+        self._on_exit()
         self._over.set()
         if not self.exited.done():
             self.exited.set_result(ending)

@@ -83,14 +83,14 @@ class Supervisor:
     def replace(self) -> None:
         """Kill the process. Another is started if the bot is still needed."""
         self._replaced = True
-        self._context.keyring.remove(self._token_hash)
+        self._context.keyring.pop(self._token_hash, None)
         self.player.close("UNAVAILABLE", "its process is being replaced")
         if self._process:
             self._process.kill()
 
     def dismiss(self) -> None:
         self.task.cancel()
-        self._context.keyring.remove(self._token_hash)
+        self._context.keyring.pop(self._token_hash, None)
         self.player.close("OK", "there is nothing more to play")
 
     async def gone(self, *, patient: bool) -> None:
@@ -138,7 +138,7 @@ class Supervisor:
             raise StartFailure(change)
         token = new_token()
         self._token_hash, self._replaced = token_hash(token), False
-        context.keyring.add(self._token_hash, self.player)
+        context.keyring[self._token_hash] = self.player
         async with contextlib.nullcontext() if self._debug else context.starting:
             machine.check_descriptors()
             self._process = process = await context.launcher.start(
@@ -198,7 +198,7 @@ class Supervisor:
                     self.replace()
                 break
         ending = await asyncio.shield(process.exited)
-        self._context.keyring.remove(self._token_hash)
+        self._context.keyring.pop(self._token_hash, None)
         self._log.info("exited", bot=self.entrant.name, pid=process.pid, ending=ending)
         if self._clock.just_woke:
             player.process_ended(None)

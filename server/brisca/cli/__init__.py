@@ -1,8 +1,10 @@
 """The `brisca` command. It loads only the subcommand asked for, and turns errors into exit statuses."""
 
+import ast
 import importlib
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -38,19 +40,24 @@ def _app(wanted: str | None) -> typer.Typer:
         add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
     )
     app.callback()(_root)
-    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
-        command = importlib.import_module(f"brisca.cli.commands.{name}").command
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
+    if wanted not in _COMMANDS:
+        # Only the list of commands will be shown. Importing them all would take a second.
+        for name in _COMMANDS:
+            source = Path(__file__).with_name("commands").joinpath(f"{name}.py").read_bytes()
+            app.command(name, help=ast.get_docstring(ast.parse(source)))(lambda: None)
+        return app
+    module = importlib.import_module(f"brisca.cli.commands.{wanted}")
+    if isinstance(module.command, typer.Typer):
+        app.add_typer(module.command, name=wanted, help=module.__doc__)
+    else:
+        app.command(wanted, help=module.__doc__)(module.command)
     return app
 
 
 def main() -> None:
     try:
         try:
-            _app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="brisca")
+            _app(next((word for word in sys.argv[1:] if word != "--"), None))(prog_name="brisca")
         finally:
             sys.stdout.flush()
     except BriscaError as error:

@@ -4,8 +4,8 @@ import functools
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import StrEnum
-from pathlib import Path
-from typing import Annotated, Any
+from inspect import Parameter
+from typing import Any
 
 import typer
 
@@ -26,29 +26,31 @@ def storable(text: str | None) -> str | None:
     return text and printable(text)
 
 
-def option(metavar: str, help: str, *spellings: str, **more: Any) -> Any:
-    return typer.Option(*spellings, metavar=metavar or None, help=help, **more)
+def option(metavar: str, help: str, *spellings: str, default: Any = None, **more: Any) -> Any:
+    """A flag, as a parameter's default. One with no `metavar` is a switch, or a choice."""
+    return typer.Option(default, *spellings, metavar=metavar or None, help=help, show_default=False, **more)
 
 
-FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="A tournament's folder, or an arena's.")]
-_WHICH = "Which of an arena's tournaments. A name means the latest so named."
-TournamentOption = Annotated[str | None, option("ID|NAME", _WHICH, callback=storable)]
-FormatOption = Annotated[Format, option("", "For a person, a program or a spreadsheet.")]
-Out = Annotated[Path | None, option("DIR", "Its folder. Default: a new one under runs/.")]
-AsJson = Annotated[bool, option("", "Print the standings as JSON.", "--json")]
-References = Annotated[list[str] | None, option("BOT", "Play a gauntlet against this bot. May be repeated.")]
-KeepGoing = Annotated[bool, option("", "Bench the bots that fail to start, and play on.", "--keep-going")]
-Debug = Annotated[str | None, option("NAME", "Give this bot the terminal, one process and no clock.")]
-Cluster = Annotated[
-    str | None, option("ADDRESS", "Play on a Ray cluster: its head's HOST:PORT, auto, or local.")
-]
-Web = Annotated[str | None, option("HOST:PORT", "Also serve the pages there.")]
-ShowPrivate = Annotated[
-    bool, option("", "Show notes and fault details beyond loopback too.", "--show-private")
-]
-PagesAddress = Annotated[
-    str, option("HOST:PORT", "Where to serve. Default: a free loopback port.", show_default=False)
-]
+def switch(spelling: str, help: str) -> Any:
+    return option("", help, spelling, default=False)
+
+
+def argument(metavar: str, help: str, **more: Any) -> Any:
+    return typer.Argument(metavar=metavar, help=help, **more)
+
+
+FOLDER = argument("DIR", "A tournament's folder, or an arena's.")
+TOURNAMENT = option("ID|NAME", "Which of an arena's: a name means the latest so named.", callback=storable)
+FORMAT = option("", "For a person (the default), a program or a spreadsheet.", default=Format.TABLE)
+OUT = option("DIR", "Its folder. Default: a new one under runs/.")
+JSON = switch("--json", "Print the standings as JSON.")
+REFERENCE = option("BOT", "Play a gauntlet against this bot. May be repeated.")
+KEEP_GOING = switch("--keep-going", "Bench the bots that fail to start, and play on.")
+DEBUG = option("NAME", "Give this bot the terminal, one process and no clock.")
+CLUSTER = option("ADDRESS", "Play on a Ray cluster: its head's HOST:PORT, auto, or local.")
+WEB = option("HOST:PORT", "Also serve the pages there.")
+SHOW_PRIVATE = switch("--show-private", "Show notes and fault details beyond loopback too.")
+PAGES_ADDRESS = option("HOST:PORT", "Where to serve. Default: a free loopback port.", default="127.0.0.1:0")
 
 
 def with_settings(
@@ -78,11 +80,11 @@ def _with_flags(
     signature = inspect.signature(command)
     parameters = [own for own in signature.parameters.values() if own.name != parameter]
     for flag in flags:
-        described = option(flag.metavar, flag.help, flag.spelling, show_default=False)
-        kind = Annotated[str | None if flag.metavar else bool | None, described]  # type: ignore[valid-type]
-        parameters.append(
-            inspect.Parameter(flag.keyword, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        kind, described = (
+            str | None if flag.metavar else bool | None,
+            option(flag.metavar, flag.help, flag.spelling),
         )
+        parameters.append(Parameter(flag.keyword, Parameter.KEYWORD_ONLY, default=described, annotation=kind))
     run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run

@@ -52,10 +52,8 @@ class BotSpec:
     @classmethod
     def from_json(cls, text: str) -> Self:
         """A key that is missing takes its default."""
-        fields = {
-            key: tuple(value) if isinstance(value, list) else value for key, value in json.loads(text).items()
-        }
-        return cls(**fields)
+        fields = json.loads(text)
+        return cls(**fields | {key: tuple(fields.get(key, ())) for key in ("run", "build")})
 
 
 @dataclass(frozen=True)

@@ -11,24 +11,14 @@ from brisca.match.settings import MatchSettings, ScheduledMatch
 from brisca.rules import Action, RoundResult, commitment
 from brisca.rules.actions import ACTIONS
 from brisca.v1 import match_pb2, replay_pb2
-from brisca.wire.encoder import varint
-from brisca.wire.game import action_to_message, round_result_to_message, rules_to_message
+from brisca.wire.game import rules_to_message
+from brisca.wire.rounds import RecordedMove, encode_round
 
 FORMAT_VERSION = 2
 """Format 2 lets an abandoned match end with strikes to spare. Any other replay is written as format 1."""
 
 _MOST_MICROSECONDS = 2**32 - 1
 _ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
-_MOVE_ELAPSED = b"\x18"
-_MOVES = [
-    [
-        replay_pb2.Move(seat=seat, action=action_to_message(action)).SerializeToString() + _MOVE_ELAPSED
-        for action in ACTIONS
-    ]
-    for seat in range(4)
-]
-_ROUND_MOVE = b"\x0a"
-_REPLAY_ROUND = b"\x42"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,15 +48,13 @@ class FinishedMatch:
 
 
 class Scoresheet:
-    """Rounds are kept serialised, since joining them to a Replay costs far less than building them in one."""
-
     def __init__(self, settings: MatchSettings, scheduled: ScheduledMatch) -> None:
         self.faults: list[match_pb2.Fault] = []
         self._settings = settings
         self._scheduled = scheduled
         self._began = time.time_ns() // 1_000_000
         self._actions = bytearray()
-        self._moves: list[tuple[int, Action, float, str, bool]] = []
+        self._moves: list[RecordedMove] = []
         """Of this round. They are encoded together at its end, when the next turn is not waiting on each."""
         self._rounds = b""
         self._points = (0, 0)
@@ -79,28 +67,19 @@ class Scoresheet:
     def move(
         self, seat: int, action: Action, seconds: float, note: str = "", substituted: bool = False
     ) -> None:
-        self._moves.append((seat, action, seconds, note, substituted))
+        microseconds = int(seconds * 1e6) if seconds * 1e6 < _MOST_MICROSECONDS else _MOST_MICROSECONDS
+        self._moves.append((seat, action, microseconds, note, substituted))
 
     def end_round(self, result: RoundResult | None) -> None:
         """`result` is None where the match ends inside the round."""
-        record = bytearray()
-        for seat, action, seconds, note, substituted in self._moves:
-            number = _ACTION_NUMBERS[action]
-            microseconds = int(seconds * 1e6)
-            if microseconds > _MOST_MICROSECONDS:
-                microseconds = _MOST_MICROSECONDS
-            move = _MOVES[seat][number] + varint(microseconds)
-            if note or substituted:
-                move += replay_pb2.Move(note=note, substituted=substituted).SerializeToString()
-            record += _ROUND_MOVE + varint(len(move)) + move
-            self._actions.append(number)
+        self._rounds += encode_round(self._moves, result)
+        for seat, action, microseconds, _, substituted in self._moves:
+            self._actions.append(_ACTION_NUMBERS[action])
             if not substituted:
                 self._thinking[seat & 1].append(microseconds)
         self._moves.clear()
         if result:
-            record += replay_pb2.RoundRecord(result=round_result_to_message(result)).SerializeToString()
             self._points = (self._points[0] + result.points[0], self._points[1] + result.points[1])
-        self._rounds += _REPLAY_ROUND + varint(len(record)) + record
 
     def finish(
         self, ending: match_pb2.MatchEnding, winning_side: int | None, rounds_won: tuple[int, int] = (0, 0)

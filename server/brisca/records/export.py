@@ -5,20 +5,20 @@ tricks repeat, so each is converted once and remembered.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from google.protobuf import json_format
+from google.protobuf.message import Message
 
 from brisca.match.positions import walk
-from brisca.rules import DECK, Action, Card, Exchange, Rules, Trick, View, view_of
+from brisca.rules import DECK, Card, View, view_of
 from brisca.v1 import game_pb2, replay_pb2
 from brisca.wire.game import action_to_message, exchange_to_message, rules_to_message, trick_to_message
 from brisca.wire.json import to_line
 from brisca.wire.turns import seat_seed
 
-_remembered = lru_cache(maxsize=2**14)
 _CARDS = {card: f'"{game_pb2.Card.Name(card)}"' for card in DECK}
 
 
@@ -32,7 +32,7 @@ def replay_line(replay: replay_pb2.Replay) -> str:
 
 def _round(record: replay_pb2.RoundRecord) -> str:
     moves = [
-        f'{{"seat":{move.seat},"action":{_stored_action(move.action.SerializeToString())},'
+        f'{{"seat":{move.seat},"action":{_json(game_pb2.Action.FromString, move.action.SerializeToString())},'
         f'"elapsed_us":{move.elapsed_us},"note":{_note(move.note)},'
         f'"substituted":{"true" if move.substituted else "false"}}}'
         for move in record.moves
@@ -53,19 +53,20 @@ def turn_lines(replay: replay_pb2.Replay, bot: str | None = None) -> Iterator[st
         view = view_of(step.match, step.seat)
         yield (
             f'{{"turn":{{"id":0,"match_id":{match_id},"observation":{_observation(view)},'
-            f'"legal_actions":[{",".join(map(_action, view.legal_actions))}],"seed":{seeds[step.seat]}}},'
-            f'"action":{_action(step.action)},"round_result":{round_results[step.round - 1]},'
-            f'"match_result":{match_result}}}'
+            f'"legal_actions":{_list(action_to_message, view.legal_actions)},"seed":{seeds[step.seat]}}},'
+            f'"action":{_json(action_to_message, step.action)},'
+            f'"round_result":{round_results[step.round - 1]},"match_result":{match_result}}}'
         )
 
 
 def _observation(view: View) -> str:
     return (
-        f'{{"rules":{_rules(view.rules)},"seat":{view.seat},"round":{view.round},"dealer":{view.dealer},'
+        f'{{"rules":{_json(rules_to_message, view.rules)},'
+        f'"seat":{view.seat},"round":{view.round},"dealer":{view.dealer},'
         f'"hand":{_cards(view.hand)},"trump":"SUIT_{view.trump.name}","face_up":{_CARDS[view.face_up]},'
         f'"stock_size":{view.stock_size},"table":{{"leader":{view.leader},"cards":{_cards(view.table)}}},'
-        f'"tricks":[{",".join(map(_trick, view.tricks))}],'
-        f'"exchanges":[{",".join(map(_exchange, view.exchanges))}],'
+        f'"tricks":{_list(trick_to_message, view.tricks)},'
+        f'"exchanges":{_list(exchange_to_message, view.exchanges)},'
         f'"points":[{view.points[0]},{view.points[1]}],'
         f'"rounds_won":[{view.rounds_won[0]},{view.rounds_won[1]}]}}'
     )
@@ -80,37 +81,17 @@ def _note(note: str) -> str:
 
 
 def _round_result(record: replay_pb2.RoundRecord) -> str:
-    return _stored_result(record.result.SerializeToString()) if record.HasField("result") else "null"
+    ended = record.HasField("result")
+    return _json(game_pb2.RoundResult.FromString, record.result.SerializeToString()) if ended else "null"
 
 
-@_remembered
-def _stored_result(data: bytes) -> str:
-    return to_line(game_pb2.RoundResult.FromString(data))
+@lru_cache(maxsize=2**16)
+def _json(to_message: Callable[[Any], Message], value: object) -> str:
+    return to_line(to_message(value))
 
 
-@_remembered
-def _stored_action(data: bytes) -> str:
-    return to_line(game_pb2.Action.FromString(data))
-
-
-@_remembered
-def _action(action: Action) -> str:
-    return to_line(action_to_message(action))
-
-
-@_remembered
-def _rules(rules: Rules) -> str:
-    return to_line(rules_to_message(rules))
-
-
-@_remembered
-def _trick(trick: Trick) -> str:
-    return to_line(trick_to_message(trick))
-
-
-@_remembered
-def _exchange(exchange: Exchange) -> str:
-    return to_line(exchange_to_message(exchange))
+def _list(to_message: Callable[[Any], Message], values: Iterable[object]) -> str:
+    return f"[{','.join([_json(to_message, value) for value in values])}]"
 
 
 def replay_from_json(fields: dict[str, Any]) -> replay_pb2.Replay:
@@ -143,6 +124,6 @@ def _from_own_spelling(fields: dict[str, Any]) -> replay_pb2.Replay:
     return replay
 
 
-@_remembered
+@lru_cache(maxsize=2**14)
 def _named_action(kind: str, card: str) -> game_pb2.Action:
     return game_pb2.Action(kind=kind, card=card)

@@ -22,11 +22,6 @@ WASTE_FOR_A_STREAM = 20
 WASTE_BYTES = 4096
 
 
-def cut(text: str, size: int) -> str:
-    """At most `size` bytes of UTF-8, in whole characters."""
-    return text[:size].encode()[:size].decode(errors="ignore")
-
-
 class Allowance:
     """A bot's budget for traffic that moves no match on. Valid replies need none: turns bound them."""
 

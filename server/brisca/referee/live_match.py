@@ -13,6 +13,7 @@ from brisca.referee import limits
 from brisca.referee.runtime import Runtime
 from brisca.referee.turn_clock import TurnClock
 from brisca.rules import IllegalAction, Match, Round, commitment, view_of
+from brisca.text import cut
 from brisca.v1 import match_pb2, referee_pb2
 from brisca.wire.encoder import TurnEncoder
 from brisca.wire.game import ACTIONS_BY_FIELDS, MalformedAction, action_from_message, rules_to_message
@@ -117,7 +118,7 @@ class LiveMatch:
         if reply.error:
             # The stdio bridge reports a silent program this way, just before the clock would.
             slow = seconds > _NEARLY_ALL * (seat.clock.free + seat.clock.bank)
-            detail = f"failed: {limits.cut(reply.error, limits.ERROR_BYTES)}"
+            detail = f"failed: {cut(reply.error, limits.ERROR_BYTES)}"
             self.fault(seat, Failure(match_pb2.FAULT_KIND_BOT_ERROR, detail, setback=slow), seconds)
             return
         message, note = reply.action, reply.note
@@ -125,7 +126,7 @@ class LiveMatch:
             action = ACTIONS_BY_FIELDS.get((message.kind, message.card)) or action_from_message(message)
             ended = self._game.apply(action)
             seat.clock.charge(seconds)
-            self._sheet.move(seat.number, action, seconds, note and limits.cut(note, limits.NOTE_BYTES))
+            self._sheet.move(seat.number, action, seconds, note and cut(note, limits.NOTE_BYTES))
             self._go_on(ended) if ended else self._prompt()
         except (IllegalAction, MalformedAction) as refusal:
             detail = str(refusal)

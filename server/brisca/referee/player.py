@@ -11,7 +11,7 @@ from brisca.referee.connection_state import Event, State
 from brisca.referee.live_match import Failure
 from brisca.referee.requests import Stream
 from brisca.referee.runtime import Runtime
-from brisca.text import duration
+from brisca.text import cut, duration
 from brisca.v1 import match_pb2, referee_pb2
 from brisca.version import __version__
 
@@ -104,7 +104,7 @@ class Player:
             self._reassignable = [each for each in self.connections if not each.stream]
             connection = Connection(self, hello)
             self.connections.append(connection)
-        self.version = limits.cut(hello.version, limits.VERSION_BYTES)
+        self.version = cut(hello.version, limits.VERSION_BYTES)
         welcome = referee_pb2.Welcome(bot=self.name, referee_version=__version__)
         stream.send(referee_pb2.PlayResponse(welcome=welcome).SerializeToString())
         connection.attach(stream)

@@ -1,16 +1,13 @@
 """Bearer tokens."""
 
 import hashlib
-import hmac
 import secrets
 from collections.abc import Callable, Iterable
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from brisca.referee.requests import Refusal
 
 Holder = TypeVar("Holder")
-
-_INDEX_BYTES = 8
 
 
 def new_token() -> str:
@@ -38,19 +35,8 @@ def authenticate(token: str | None, find_holder: Callable[[str], Holder | None])
     return holder
 
 
-class Keyring(Generic[Holder]):
-    """Who holds each token. It keeps hashes only, finds one by its start, and compares in constant time."""
-
-    def __init__(self) -> None:
-        self._entries: dict[bytes, tuple[bytes, Holder]] = {}
-
-    def add(self, hashed: bytes, holder: Holder) -> None:
-        self._entries[hashed[:_INDEX_BYTES]] = (hashed, holder)
-
-    def remove(self, hashed: bytes) -> None:
-        self._entries.pop(hashed[:_INDEX_BYTES], None)
+class Keyring(dict[bytes, Holder]):
+    """Who holds each token, by its hash. The time that a look-up takes can reveal only part of a hash."""
 
     def holder(self, token: str) -> Holder | None:
-        hashed = token_hash(token)
-        entry = self._entries.get(hashed[:_INDEX_BYTES])
-        return entry[1] if entry and hmac.compare_digest(entry[0], hashed) else None
+        return self.get(token_hash(token))

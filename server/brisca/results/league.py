@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from brisca.records.store import Tournament
-from brisca.results.figures import probability, rounded
+from brisca.results.figures import rounded
 from brisca.results.ratings import Deals, Label, Ratings
 from brisca.results.tally import Tally
 from brisca.v1 import match_pb2
@@ -84,8 +84,7 @@ def league_table(tournaments: Iterable[LeagueResults]) -> list[LeagueRow]:
                 won[bot] += its_wins * number
                 lost[other] += its_wins * number
     ratings = Ratings(pairings)
-    rated = {name: ratings[name] for name in entered}
-    elos = {name: rounded(rating.elo) for name, rating in rated.items()}
+    elos = {name: rounded(ratings[name].elo) for name in entered}
     provisional = {
         name: won[name] + lost[name] < whole_tournament or 2 * len(opponents[name]) < len(entered) - 1
         for name in entered
@@ -101,12 +100,7 @@ def league_table(tournaments: Iterable[LeagueResults]) -> list[LeagueRow]:
             played=won[name] + lost[name],
             won=won[name],
             lost=lost[name],
-            elo=elos[name],
-            elo_low=rounded(rated[name].low),
-            elo_high=rounded(rated[name].high),
-            elo_labels=rated[name].labels,
-            elo_group=rated[name].group,
-            los_next=probability(ratings.likelihood_stronger(name, below)) if below else None,
+            **ratings.columns(name, below),
             provisional=provisional[name],
             forfeits=endings[name, match_pb2.MATCH_ENDING_FORFEIT],
             walkovers=endings[name, match_pb2.MATCH_ENDING_WALKOVER],

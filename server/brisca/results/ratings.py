@@ -10,6 +10,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from brisca.results.figures import probability, rounded
+
 ELO_PER_LOGIT = 400 / log(10)
 Z_95 = NormalDist().inv_cdf(0.975)
 FEW_DEALS = 30
@@ -87,6 +89,18 @@ class Ratings:
     def likelihood_stronger(self, name: str, other: str) -> float | None:
         gap = self.gap(name, other)
         return None if gap is None else NormalDist().cdf(gap[0] / gap[1])
+
+    def columns(self, name: str, below: str | None) -> dict[str, Any]:
+        """The fields that a row of the standings and one of the league have in common."""
+        rating = self[name]
+        return {
+            "elo": rounded(rating.elo),
+            "elo_low": rounded(rating.low),
+            "elo_high": rounded(rating.high),
+            "elo_labels": rating.labels,
+            "elo_group": rating.group,
+            "los_next": probability(self.likelihood_stronger(name, below)) if below else None,
+        }
 
     def _labels(self, place: int) -> tuple[Label, ...]:
         won, lost = self._wins[place].sum(), self._wins[:, place].sum()

@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from brisca.config.spec import Entrant
 from brisca.match.outcomes import FAULT_NAMES
-from brisca.results.figures import probability, rounded
 from brisca.results.ratings import Label, Ratings
 from brisca.results.tally import Tally, Thinking
 from brisca.v1 import match_pb2
@@ -99,7 +98,6 @@ class Ranking:
     ) -> Standing:
         totals = self._tally.totals[entrant.number]
         beat, lost = self._beat[entrant.number], self._lost[entrant.number]
-        rating = self._ratings[entrant.name]
         disqualified = entrant.disqualified is not None
         return Standing(
             rank=rank,
@@ -118,14 +116,7 @@ class Ranking:
             forfeits=lost[match_pb2.MATCH_ENDING_FORFEIT],
             walkovers=lost[match_pb2.MATCH_ENDING_WALKOVER],
             faults={name: totals.faults[kind] for kind, name in FAULT_NAMES.items()},
-            elo=rounded(rating.elo),
-            elo_low=rounded(rating.low),
-            elo_high=rounded(rating.high),
-            elo_labels=rating.labels,
-            elo_group=rating.group,
-            los_next=probability(self._ratings.likelihood_stronger(entrant.name, below.name))
-            if below
-            else None,
+            **self._ratings.columns(entrant.name, below.name if below else None),
             thinking_ms=totals.thinking(),
             wins_against={
                 other.name: beat[other.number]

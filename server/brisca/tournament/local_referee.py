@@ -73,7 +73,7 @@ async def start_referee(
         runtime, keyring = Runtime(log, concurrency), Keyring[Player]()
         remotes = {name: Player(runtime, name) for name in tokens}
         for name, token_hash in tokens.items():
-            keyring.add(token_hash, remotes[name])
+            keyring[token_hash] = remotes[name]
         handlers = {service.SERVICE: service.play_handler(keyring.holder), **services}
         public, private = await stack.enter_async_context(serving(listening, handlers, local=local))
         launcher = await stack.enter_async_context(Launcher(logs, sandbox=sandbox))

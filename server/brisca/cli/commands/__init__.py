@@ -1,1 +1,1 @@
-"""One module for each subcommand, which it exposes as `command`. Each parses, calls and prints."""
+"""One module for each subcommand: its docstring is the help, and its `command` parses, calls and prints."""

@@ -1,64 +1,54 @@
-"""`brisca arena`"""
+"""Administer a running arena, and read its results.
+
+On its machine, give each command --dir. From another, set BRISCA_ADDRESS and BRISCA_TOKEN, and for TLS
+BRISCA_TLS=1 or BRISCA_CA=FILE. A bot's token may read, and the admin's may do everything.
+"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
 import typer
 
-from brisca.cli.options import Format, FormatOption, References, storable, with_settings
+from brisca.arena.client import ArenaClient
+from brisca.arena.messages import settings_message
+from brisca.cli import options
+from brisca.cli.render.arena_tables import (
+    print_bots,
+    print_league,
+    print_match,
+    print_standings,
+    print_tokens,
+    print_tournaments,
+)
+from brisca.config.naming import check_name
 from brisca.text import count, printable, say
 
-if TYPE_CHECKING:
-    from brisca.arena.client import ArenaClient
-
-command = typer.Typer(
-    no_args_is_help=True,
-    help="""Administer a running arena, and read its results.
-
-    On its machine, give each command --dir. From another, set BRISCA_ADDRESS and BRISCA_TOKEN, and for TLS
-    BRISCA_TLS=1 or BRISCA_CA=FILE. A bot's token may read, and the admin's may do everything.
-    """,
-)
+command = typer.Typer(no_args_is_help=True)
 bots = typer.Typer(no_args_is_help=True, help="Register bots, and look after their tokens.")
 tournaments = typer.Typer(no_args_is_help=True, help="Start, follow and cancel tournaments.")
 command.add_typer(bots, name="bot")
 command.add_typer(tournaments, name="tournament")
 
-Dir = Annotated[
-    Path | None,
-    typer.Option(
-        "--dir", metavar="DIR", help="The arena's folder. Default: BRISCA_ADDRESS and BRISCA_TOKEN."
-    ),
-]
-Name = Annotated[str, typer.Argument(metavar="NAME", callback=storable, help="The bot.")]
-Which = Annotated[
-    str, typer.Argument(metavar="ID|NAME", callback=storable, help="A name means the latest so named.")
-]
-
-
-def _arena(folder: Path | None) -> "ArenaClient":
-    from brisca.arena.client import ArenaClient
-
-    return ArenaClient(folder)
+_DIR = options.option("DIR", "The arena's folder. Default: BRISCA_ADDRESS and BRISCA_TOKEN.", "--dir")
+_NAME = options.argument("NAME", "The bot.", callback=options.storable)
+_WHICH = options.argument("ID|NAME", "A name means the latest so named.", callback=options.storable)
+_ENTRANTS = options.argument(
+    "[BOT]...", "Registered names, or house:NAME. Default: all the registered.", default=None
+)
 
 
 @bots.command()
-def add(names: Annotated[list[str], typer.Argument(metavar="NAME...")], folder: Dir = None) -> None:
+def add(names: list[str] = options.argument("NAME...", "The bots."), folder: Path | None = _DIR) -> None:
     """Register bots, and print each name and token, with a tab between."""
-    from brisca.cli.render.arena_tables import print_tokens
-    from brisca.config.naming import check_name
-
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         print_tokens(arena.call("BatchCreateBots", names=list(map(check_name, names))).issued)
     say("Give each team its own token. The arena cannot show one again.")
 
 
 @bots.command("list")
-def list_bots(folder: Dir = None) -> None:
+def list_bots(folder: Path | None = _DIR) -> None:
     """List the bots, and which are connected."""
-    from brisca.cli.render.arena_tables import print_bots
-
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         found = [bot for page in arena.pages("ListBots", page_size=1000) for bot in page.bots]
     if found:
         print_bots(found)
@@ -67,39 +57,31 @@ def list_bots(folder: Dir = None) -> None:
 
 
 @bots.command()
-def rekey(name: Name, folder: Dir = None) -> None:
+def rekey(name: str = _NAME, folder: Path | None = _DIR) -> None:
     """Give a bot a new token, even a revoked bot. The old one stops working."""
-    from brisca.cli.render.arena_tables import print_tokens
-
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         print_tokens([arena.call("RekeyBot", name=name).issued])
 
 
 @bots.command()
-def revoke(name: Name, folder: Dir = None) -> None:
+def revoke(name: str = _NAME, folder: Path | None = _DIR) -> None:
     """Disconnect a bot, and refuse its token. Its results stay."""
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         say(f"{arena.call('RevokeBot', name=name).bot.name} is revoked.")
 
 
 @tournaments.command()
-@with_settings(without=["--schedule", "--seed", "--concurrency", "--cpus", "--startup-time", "--sandbox"])
+@options.with_settings(
+    without=["--schedule", "--seed", "--concurrency", "--cpus", "--startup-time", "--sandbox"]
+)
 def create(
-    names: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[BOT]...", help="Registered names, or house:NAME. Default: all the registered."
-        ),
-    ] = None,
-    reference: References = None,
-    folder: Dir = None,
-    *,
     overrides: dict[str, Any],
+    names: list[str] | None = _ENTRANTS,
+    reference: list[str] | None = options.REFERENCE,
+    folder: Path | None = _DIR,
 ) -> None:
     """Start a tournament, and print its id."""
-    from brisca.arena.messages import settings_message
-
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         made = arena.call(
             "CreateTournament",
             bots=list(map(printable, names or ())),
@@ -114,11 +96,9 @@ def create(
 
 
 @tournaments.command("list")
-def list_tournaments(folder: Dir = None) -> None:
+def list_tournaments(folder: Path | None = _DIR) -> None:
     """List the tournaments, oldest first."""
-    from brisca.cli.render.arena_tables import print_tournaments
-
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         found = [each for page in arena.pages("ListTournaments") for each in page.tournaments]
     if found:
         print_tournaments(found[::-1])
@@ -127,42 +107,38 @@ def list_tournaments(folder: Dir = None) -> None:
 
 
 @tournaments.command()
-def show(tournament: Which, format: FormatOption = Format.TABLE, folder: Dir = None) -> None:
+def show(
+    tournament: str = _WHICH, format: options.Format = options.FORMAT, folder: Path | None = _DIR
+) -> None:
     """Print a tournament's standings."""
-    from brisca.cli.render.arena_tables import print_standings
-
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         print_standings(arena.call("GetTournament", tournament=tournament), format)
 
 
 @tournaments.command()
-def watch(tournament: Which, folder: Dir = None) -> None:
+def watch(tournament: str = _WHICH, folder: Path | None = _DIR) -> None:
     """Print each match as it is stored, and at the end the standings."""
-    from brisca.cli.render.arena_tables import print_match, print_standings
-
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         number = arena.call("GetTournament", tournament=tournament).tournament.id
         for match in arena.watch(number, say):
             print_match(match)
         print()
-        print_standings(arena.call("GetTournament", tournament=str(number)), Format.TABLE)
+        print_standings(arena.call("GetTournament", tournament=str(number)), options.Format.TABLE)
 
 
 @tournaments.command()
-def cancel(tournament: Which, folder: Dir = None) -> None:
+def cancel(tournament: str = _WHICH, folder: Path | None = _DIR) -> None:
     """Stop a tournament for good. Its finished matches stay."""
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         ended = arena.call("CancelTournament", tournament=tournament).tournament
     stored = f"{ended.stored_matches:,} of {count(ended.scheduled_matches, 'match')}"
     say(f"Tournament {ended.id} ({ended.settings.name}) is cancelled, with {stored} stored.")
 
 
 @command.command()
-def league(folder: Dir = None) -> None:
+def league(folder: Path | None = _DIR) -> None:
     """Rate the bots over the latest automatic tournaments."""
-    from brisca.cli.render.arena_tables import print_league
-
-    with _arena(folder) as arena:
+    with ArenaClient(folder) as arena:
         table = arena.call("GetLeague")
     if table.tournaments:
         print_league(table)

@@ -1,34 +1,32 @@
-"""`brisca check`"""
+"""Test a bot against the protocol. Exits 1 if a check fails."""
 
 from collections import Counter
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
 from brisca.check.findings import Finding
-from brisca.cli.options import with_listening, with_settings
+from brisca.check.session import check_bot
+from brisca.cli import options
 from brisca.cli.render.columns import shown
+from brisca.config.naming import parse_bot
+from brisca.config.options import Listening
+from brisca.config.settings import settings_from
 from brisca.errors import UsageError
+from brisca.event_loop import run_loop
 from brisca.text import count, say
 
 _MARKS = {"passed": ("✓", "+", "green"), "failed": ("✗", "X", "red"), "skipped": ("-", "-", "yellow")}
 _INDENT = " " * 19
 
 
-@with_settings(only=["--move-time", "--bank", "--lag", "--startup-time", "--join-time", "--sandbox"])
-@with_listening
+@options.with_settings(only=["--move-time", "--bank", "--lag", "--startup-time", "--join-time", "--sandbox"])
+@options.with_listening
 def command(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="A folder, a .py file, a command, or remote.")],
     listening: dict[str, Any],
     overrides: dict[str, Any],
+    bot: str = options.argument("BOT", "A folder, a .py file, a command, or remote."),
 ) -> None:
-    """Test a bot against the protocol. Exits 1 if a check fails."""
-    from brisca.check.session import check_bot
-    from brisca.config.naming import parse_bot
-    from brisca.config.options import Listening
-    from brisca.config.settings import settings_from
-    from brisca.event_loop import run_loop
-
     spec, settings = parse_bot(bot), settings_from(overrides)
     if spec.remote and settings.sandbox:
         raise UsageError("Only a launched bot can be put in the sandbox. Leave --sandbox out.")

@@ -1,29 +1,25 @@
-"""`brisca disqualify`"""
+"""Make a bot's matches count for nobody. They stay stored."""
 
-from typing import Annotated
+from pathlib import Path
 
-import typer
-
-from brisca.cli.options import FolderArgument, TournamentOption, option, storable
+from brisca.cli import options
+from brisca.cli.render.columns import print_wrapped
+from brisca.config.naming import entrant_named
 from brisca.errors import UsageError
+from brisca.records.disqualification import disqualify
+from brisca.records.folder import Folder
 from brisca.text import count
 
 
 def command(
-    path: FolderArgument,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The bot.")],
-    reason: Annotated[
-        str, typer.Option(metavar="TEXT", callback=storable, help="Why. It is shown under the standings.")
-    ] = "",
-    undo: Annotated[bool, option("", "Let its matches count again.", "--undo")] = False,
-    tournament: TournamentOption = None,
+    path: Path = options.FOLDER,
+    name: str = options.argument("NAME", "The bot."),
+    reason: str = options.option(
+        "TEXT", "Why. It is shown under the standings.", callback=options.storable, default=""
+    ),
+    undo: bool = options.switch("--undo", "Let its matches count again."),
+    tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    """Make a bot's matches count for nobody. They stay stored."""
-    from brisca.cli.render.columns import print_wrapped
-    from brisca.config.naming import entrant_named
-    from brisca.records.disqualification import disqualify
-    from brisca.records.folder import Folder
-
     if not undo and not reason.strip():
         raise UsageError('say why, since the standings will show it: add --reason "TEXT"')
     with Folder(path).open(write=True) as store:

@@ -1,10 +1,14 @@
-"""`brisca duel`"""
+"""Say whether NEW is stronger than OLD."""
 
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
-import typer
-
+from brisca.api.playing import Host
+from brisca.api.start import start
 from brisca.cli import options
+from brisca.cli.render.outcome import conclude
+from brisca.cli.render.progress import Commentary
+from brisca.config.options import DuelOptions
 from brisca.errors import UsageError
 
 _SPRT_CAP = 100_000
@@ -18,25 +22,18 @@ _SPRT = options.option(
 @options.with_settings(without=["--schedule"])
 @options.with_listening
 def command(
-    new: Annotated[str, typer.Argument(metavar="NEW", help="The bot in question, as [NAME=]SPEC.")],
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to measure it against.")],
     overrides: dict[str, Any],
     listening: dict[str, Any],
-    sprt: Annotated[tuple[float, float] | None, _SPRT] = None,
-    alpha: Annotated[float | None, options.option("P", "The risk of a wrong ELO1. Default: 0.05.")] = None,
-    beta: Annotated[float | None, options.option("P", "The risk of a wrong ELO0. Default: 0.05.")] = None,
-    out: options.Out = None,
-    as_json: options.AsJson = False,
-    debug: options.Debug = None,
-    cluster: options.Cluster = None,
+    new: str = options.argument("NEW", "The bot in question, as [NAME=]SPEC."),
+    old: str = options.argument("OLD", "The bot to measure it against."),
+    sprt: tuple[float, float] | None = _SPRT,
+    alpha: float | None = options.option("P", "The risk of a wrong ELO1. Default: 0.05."),
+    beta: float | None = options.option("P", "The risk of a wrong ELO0. Default: 0.05."),
+    out: Path | None = options.OUT,
+    as_json: bool = options.JSON,
+    debug: str | None = options.DEBUG,
+    cluster: str | None = options.CLUSTER,
 ) -> None:
-    """Say whether NEW is stronger than OLD."""
-    from brisca.api.playing import Host
-    from brisca.api.start import start
-    from brisca.cli.render.outcome import conclude
-    from brisca.cli.render.progress import Commentary
-    from brisca.config.options import DuelOptions
-
     risks = {name: risk for name, risk in (("alpha", alpha), ("beta", beta)) if risk is not None}
     if risks and not sprt:
         raise UsageError(

@@ -1,26 +1,24 @@
-"""`brisca export`"""
+"""Write every replay, or every turn, as JSON Lines."""
 
 import sys
-from typing import Annotated
+from pathlib import Path
 
-from brisca.cli.options import FolderArgument, TournamentOption, option
+from brisca.cli import options
+from brisca.config.naming import entrant_named
 from brisca.errors import BriscaError
+from brisca.records.export import replay_line, turn_lines
+from brisca.records.folder import Folder
+from brisca.records.search import find_replays
 
 
 def command(
-    path: FolderArgument,
-    turns: Annotated[
-        bool, option("", "A line for each turn, with its action and outcome, for training.", "--turns")
-    ] = False,
-    bot: Annotated[str | None, option("NAME", "Only this bot's matches, or its own turns.")] = None,
-    tournament: TournamentOption = None,
+    path: Path = options.FOLDER,
+    turns: bool = options.switch(
+        "--turns", "A line for each turn, with its action and outcome, for training."
+    ),
+    bot: str | None = options.option("NAME", "Only this bot's matches, or its own turns."),
+    tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    """Write every replay, or every turn, as JSON Lines."""
-    from brisca.config.naming import entrant_named
-    from brisca.records.export import replay_line, turn_lines
-    from brisca.records.folder import Folder
-    from brisca.records.search import find_replays
-
     with Folder(path).open() as store:
         chosen = store.tournament(tournament).id
         entrant = None if bot is None else entrant_named(store.entrants(chosen), bot)

@@ -1,26 +1,22 @@
-"""`brisca matches`"""
+"""Find matches, in the schedule's order."""
 
-from typing import Annotated
+from pathlib import Path
 
-from brisca.cli.options import FolderArgument, TournamentOption, option
+from brisca.cli import options
+from brisca.cli.render.match_list import print_matches
+from brisca.config.naming import entrant_named
 from brisca.errors import UsageError
+from brisca.records.folder import Folder
+from brisca.records.search import find_matches
 
 
 def command(
-    path: FolderArgument,
-    bot: Annotated[str | None, option("NAME", "Only this bot's matches.")] = None,
-    lost: Annotated[bool, option("", "Only those that --bot lost.", "--lost")] = False,
-    faults: Annotated[
-        bool, option("", "Only those with a fault: by --bot, if it is given.", "--faults")
-    ] = False,
-    tournament: TournamentOption = None,
+    path: Path = options.FOLDER,
+    bot: str | None = options.option("NAME", "Only this bot's matches."),
+    lost: bool = options.switch("--lost", "Only those that --bot lost."),
+    faults: bool = options.switch("--faults", "Only those with a fault: by --bot, if it is given."),
+    tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    """Find matches, in the schedule's order."""
-    from brisca.cli.render.match_list import print_matches
-    from brisca.config.naming import entrant_named
-    from brisca.records.folder import Folder
-    from brisca.records.search import find_matches
-
     if lost and bot is None:
         raise UsageError("--lost needs to know whose losses to list: add --bot NAME")
     with Folder(path).open() as store, store.snapshot():

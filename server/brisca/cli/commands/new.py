@@ -1,21 +1,18 @@
-"""`brisca new`"""
+"""Write a working bot."""
 
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from brisca.cli import options
 from brisca.new_bot import TEMPLATES, write_project
 from brisca.text import printable
 
 
 def command(
-    language: Annotated[str, typer.Argument(metavar="LANGUAGE", help=f"One of {', '.join(TEMPLATES)}.")],
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it. No file is overwritten.")],
+    language: str = options.argument("LANGUAGE", f"One of {', '.join(TEMPLATES)}."),
+    folder: Path = options.argument("DIR", "Where to write it. No file is overwritten."),
 ) -> None:
-    """Write a working bot."""
     strategy = write_project(language, folder)
     # With a leading ./ no folder can be taken for a flag, NAME=SPEC or `remote`.
     path = os.path.join(".", folder) if folder.parts else "."

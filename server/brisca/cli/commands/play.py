@@ -1,30 +1,29 @@
-"""`brisca play`"""
+"""Play against a bot in your browser, with no clock."""
 
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
-import typer
-
-from brisca.cli.options import Out, PagesAddress, option, with_settings
+from brisca.api.playing import Host
+from brisca.api.start import start
+from brisca.cli import options
+from brisca.config.naming import parse_bot
 from brisca.errors import BriscaError, UsageError
 from brisca.text import say
+from brisca.tournament.preflight import FailedToStart
+from brisca.web import listener
+from brisca.web.play.table import PERSON, BrowserTable
 
 
-@with_settings(only=["--seed", "--players", "--rounds-to-win", "--exchange", "--black-hand", "--sandbox"])
+@options.with_settings(
+    only=["--seed", "--players", "--rounds-to-win", "--exchange", "--black-hand", "--sandbox"]
+)
 def command(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="Your opponent, such as house:expert or bot.py.")],
     overrides: dict[str, Any],
-    matches: Annotated[int, option("N", "How many matches to play.", min=1)] = 1,
-    out: Out = None,
-    listen: PagesAddress = "127.0.0.1:0",
+    bot: str = options.argument("BOT", "Your opponent, such as house:expert or bot.py."),
+    matches: int = options.option("N", "How many matches to play. Default: 1.", min=1, default=1),
+    out: Path | None = options.OUT,
+    listen: str = options.PAGES_ADDRESS,
 ) -> None:
-    """Play against a bot in your browser, with no clock."""
-    from brisca.api.playing import Host
-    from brisca.api.start import start
-    from brisca.config.naming import parse_bot
-    from brisca.tournament.preflight import FailedToStart
-    from brisca.web import listener
-    from brisca.web.play.table import PERSON, BrowserTable
-
     if parse_bot(bot).remote:
         raise UsageError("your opponent must be a bot that can be started here, such as house:greedy")
     table = BrowserTable(listener.listen(listen))

@@ -1,33 +1,26 @@
-"""`brisca replay`"""
+"""Show one match, trick by trick."""
 
 import re
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
 
-import typer
-
-from brisca.cli.options import FolderArgument, TournamentOption, option
+from brisca.cli import options
+from brisca.cli.render.transcript import print_transcript
 from brisca.errors import UsageError
-
-if TYPE_CHECKING:
-    from brisca.records.store import Store
-    from brisca.v1.replay_pb2 import Replay
+from brisca.match.ids import MatchId
+from brisca.match.positions import find_turn
+from brisca.records.folder import Folder
+from brisca.records.store import Store
+from brisca.v1.replay_pb2 import Replay
+from brisca.wire.json import to_line
 
 
 def command(
-    path: FolderArgument,
-    match_id: Annotated[str, typer.Argument(metavar="MATCH_ID", help="As `brisca matches` lists it.")],
-    seat: Annotated[int | None, option("N", "Show only this seat's hand, notes and fault details.")] = None,
-    turn: Annotated[
-        str | None, option("ROUND:MOVE", "Print the Turn that the bot was sent there, as JSON.")
-    ] = None,
-    tournament: TournamentOption = None,
+    path: Path = options.FOLDER,
+    match_id: str = options.argument("MATCH_ID", "As `brisca matches` lists it."),
+    seat: int | None = options.option("N", "Show only this seat's hand, notes and fault details."),
+    turn: str | None = options.option("ROUND:MOVE", "Print the Turn that the bot was sent there, as JSON."),
+    tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    """Show one match, trick by trick."""
-    from brisca.cli.render.transcript import print_transcript
-    from brisca.match.positions import find_turn
-    from brisca.records.folder import Folder
-    from brisca.wire.json import to_line
-
     with Folder(path).open() as store:
         replay = _stored(store, match_id, tournament)
     if seat is not None and seat not in range(len(replay.seats)):
@@ -45,9 +38,7 @@ def command(
     print(to_line(sent))
 
 
-def _stored(store: "Store", text: str, tournament: str | None) -> "Replay":
-    from brisca.match.ids import MatchId
-
+def _stored(store: Store, text: str, tournament: str | None) -> Replay:
     try:
         wanted = MatchId.parse(text.strip().lower())
     except ValueError as error:

@@ -1,30 +1,21 @@
-"""`brisca report`"""
+"""Write standings and replays as one file that works offline."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from brisca.cli.options import FolderArgument, TournamentOption, option
+from brisca.cli import options
 from brisca.errors import UsageError
+from brisca.records.folder import Folder, write_whole
 from brisca.text import count, say
+from brisca.web.report import make_report
 
 
 def command(
-    folder: FolderArgument,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE.html", help="The file to write.")],
-    replays: Annotated[
-        int, typer.Option(min=0, max=10_000, metavar="N", help="How many replays to include.")
-    ] = 20,
-    show_private: Annotated[
-        bool, option("", "Include the bots' notes and fault details.", "--show-private")
-    ] = False,
-    tournament: TournamentOption = None,
+    folder: Path = options.FOLDER,
+    out: Path = options.option("FILE.html", "The file to write.", "--out", "-o", default=...),
+    replays: int = options.option("N", "How many to include. Default: 20.", min=0, max=10_000, default=20),
+    show_private: bool = options.switch("--show-private", "Include the bots' notes and fault details."),
+    tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    """Write standings and replays as one file that works offline."""
-    from brisca.records.folder import Folder, write_whole
-    from brisca.web.report import make_report
-
     # This also keeps a slip of the shell's completion from overwriting brisca.db.
     if out.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"a report's name must end in .html, as in report.html, but {out} does not")

@@ -1,43 +1,37 @@
-"""`brisca serve`"""
+"""Host an arena: a referee that stays up.
+
+Bots connect when they like, practise, and are entered in tournaments. DIR/arena.toml may schedule those.
+Ctrl-C or SIGTERM stops it, and its tournaments go on at the next start.
+"""
 
 import contextlib
 import gc
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
+from brisca.api.playing import Host
+from brisca.arena.folder import ArenaFolder
+from brisca.arena.metrics import Metrics
+from brisca.arena.server import serve
 from brisca.cli import options
+from brisca.cli.render.progress import Commentary
+from brisca.config.arena_settings import read_settings
 from brisca.errors import UsageError
+from brisca.event_loop import run_loop
+from brisca.referee.server import check_listening
 from brisca.text import say
 
 
 @options.with_listening
 def command(
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="The arena's folder, made if it is new.")],
     listening: dict[str, Any],
-    web: options.Web = None,
-    show_private: options.ShowPrivate = False,
-    metrics: Annotated[
-        str | None, options.option("HOST:PORT", "Also serve Prometheus metrics there.")
-    ] = None,
+    directory: Path = options.argument("DIR", "The arena's folder, made if it is new."),
+    web: str | None = options.WEB,
+    show_private: bool = options.SHOW_PRIVATE,
+    metrics: str | None = options.option("HOST:PORT", "Also serve Prometheus metrics there."),
 ) -> None:
-    """Host an arena: a referee that stays up.
-
-    Bots connect when they like, practise, and are entered in tournaments. DIR/arena.toml may schedule those.
-    Ctrl-C or SIGTERM stops it, and its tournaments go on at the next start.
-    """
-    from brisca.api.playing import Host
-    from brisca.arena.folder import ArenaFolder
-    from brisca.arena.metrics import Metrics
-    from brisca.arena.server import serve
-    from brisca.cli.render.progress import Commentary
-    from brisca.config.arena_settings import read_settings
-    from brisca.event_loop import run_loop
-    from brisca.referee.server import check_listening
-
     folder, figures = ArenaFolder(directory), Metrics()
     settings = read_settings(folder.settings)
     folder.refuse_a_tournament()

@@ -1,16 +1,18 @@
-"""`brisca standings`"""
+"""Print the standings, also while a tournament runs."""
 
-from brisca.cli.options import FolderArgument, Format, FormatOption, TournamentOption
+from pathlib import Path
+
+from brisca.cli import options
+from brisca.cli.render.tables import print_summary
+from brisca.records.folder import Folder
+from brisca.results.summary import summarise
 
 
 def command(
-    path: FolderArgument, format: FormatOption = Format.TABLE, tournament: TournamentOption = None
+    path: Path = options.FOLDER,
+    format: options.Format = options.FORMAT,
+    tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    """Print the standings, also while a tournament runs."""
-    from brisca.cli.render.tables import print_summary
-    from brisca.records.folder import Folder
-    from brisca.results.summary import summarise
-
     # Asked first, so that a referee which ends in between is not taken to have been interrupted.
     running = Folder(path).has_referee()
     with Folder(path).open() as store:

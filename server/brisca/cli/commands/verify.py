@@ -1,30 +1,21 @@
-"""`brisca verify`"""
+"""Deal and play every replay again, and name the first wrong step of each bad one."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from brisca.cli.options import TournamentOption
+from brisca.cli import options
+from brisca.cli.render.columns import shown
 from brisca.errors import BriscaError, UsageError
+from brisca.records.folder import Folder
+from brisca.records.verification import Verification
 from brisca.text import count
-
-if TYPE_CHECKING:
-    from brisca.records.verification import Verification
 
 
 def command(
-    path: Annotated[
-        Path, typer.Argument(metavar="DIR|FILE.jsonl", help="A folder, an export, or - for standard input.")
-    ],
-    tournament: TournamentOption = None,
+    path: Path = options.argument("DIR|FILE.jsonl", "A folder, an export, or - for standard input."),
+    tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    """Deal and play every replay again, and name the first wrong step of each bad one."""
-    from brisca.cli.render.columns import shown
-    from brisca.records.verification import Verification
-
     is_folder = os.path.isdir(path)
     if tournament is not None and not is_folder:
         raise UsageError(f"--tournament chooses within an arena's folder, and {path} is not a folder")
@@ -44,15 +35,13 @@ def command(
         print("They are not in the schedule's order, so a repeated match would have gone unnoticed.")
 
 
-def _folder(checked: "Verification", path: Path, tournament: str | None) -> Iterator[str]:
-    from brisca.records.folder import Folder
-
+def _folder(checked: Verification, path: Path, tournament: str | None) -> Iterator[str]:
     with Folder(path).open() as store:
         for one in store.tournaments() if tournament is None else [store.tournament(tournament)]:
             yield from checked.of_store(store, one.id)
 
 
-def _export(checked: "Verification", path: Path) -> Iterator[str]:
+def _export(checked: Verification, path: Path) -> Iterator[str]:
     source, name = (0, "standard input") if str(path) == "-" else (path, str(path))
     try:
         with open(source, "rb") as file:

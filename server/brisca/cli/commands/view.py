@@ -1,20 +1,21 @@
-"""`brisca view`"""
+"""Serve live standings and replays to a browser."""
 
 from contextlib import suppress
+from pathlib import Path
 
-from brisca.cli.options import FolderArgument, PagesAddress, ShowPrivate
+from brisca.cli import options
+from brisca.records.folder import Folder
 from brisca.text import say
+from brisca.web import listener
+from brisca.web.server import PageServer, announce
+from brisca.web.site import Site
 
 
 def command(
-    folder: FolderArgument, listen: PagesAddress = "127.0.0.1:0", show_private: ShowPrivate = False
+    folder: Path = options.FOLDER,
+    listen: str = options.PAGES_ADDRESS,
+    show_private: bool = options.SHOW_PRIVATE,
 ) -> None:
-    """Serve live standings and replays to a browser."""
-    from brisca.records.folder import Folder
-    from brisca.web import listener
-    from brisca.web.server import PageServer, announce
-    from brisca.web.site import Site
-
     Folder(folder).require_database()
     site = Site(Folder(folder), listener.listen(listen), show_private=show_private)
     site.read_ahead()

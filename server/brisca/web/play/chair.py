@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from brisca.client.channel import Endpoint
-from brisca.client.replies import encode_action
 from brisca.client.session import Session
 from brisca.client.stream import Stream
 from brisca.errors import BriscaError
@@ -16,6 +15,7 @@ from brisca.v1 import referee_pb2
 from brisca.web.frames import Frame
 from brisca.web.play.following import Follower
 from brisca.wire import game
+from brisca.wire.replies import encode_action
 
 _PATIENCE_SECONDS = 1
 

@@ -1,7 +1,4 @@
-"""Replies as bytes, and the rule that none is held back.
-
-Serialised PlayRequests, joined, are a valid PlayRequest, so each reply is encoded as a request of its own.
-"""
+"""Sending a bot's replies in batches, with none held back for long."""
 
 import threading
 import time
@@ -9,41 +6,11 @@ from collections.abc import Iterable
 from queue import SimpleQueue
 
 from brisca.client.stream import Stream
-from brisca.rules import Action
-from brisca.rules.actions import ACTIONS
-from brisca.v1.referee_pb2 import PlayRequest, Reply
-from brisca.wire.game import action_to_message
 
-_NOTE_BYTES = 200
-_ERROR_BYTES = 1000
 _MOST_REPLIES = 512
-"""In one message. With the two limits above, that is well under the referee's 1 MiB."""
+"""In one message. With their notes and errors cut, that is well under the referee's 1 MiB."""
 _HOLD = 0.004
 """Of the protocol's 10 ms, this leaves the rest for waking up and for getting the interpreter's lock."""
-
-_ACTION_FIELDS = {action: Reply(action=action_to_message(action)).SerializeToString() for action in ACTIONS}
-
-
-def encode_action(turn_id: int, action: Action, note: str = "") -> bytes:
-    """Raises KeyError for an action that is not well formed."""
-    field = _ACTION_FIELDS[action]
-    if note:
-        reply = Reply(turn_id=turn_id, action=action_to_message(action), note=_cut(note, _NOTE_BYTES))
-        return PlayRequest(replies=[reply]).SerializeToString()
-    # What follows is the same as the above, in a quarter of the time.
-    varint = b""
-    while turn_id > 127:
-        varint += b"%c" % (turn_id & 127 | 128)
-        turn_id >>= 7
-    return b"\x12%c\x08%b%c%b" % (2 + len(varint) + len(field), varint, turn_id, field)
-
-
-def encode_error(turn_id: int, error: str) -> bytes:
-    return PlayRequest(replies=[Reply(turn_id=turn_id, error=_cut(error, _ERROR_BYTES))]).SerializeToString()
-
-
-def _cut(text: str, size: int) -> str:
-    return text[:size].encode(errors="replace")[:size].decode(errors="ignore")
 
 
 class Outbox:
