@@ -1,4 +1,4 @@
-"""What import-linter's contracts in pyproject.toml cannot say."""
+"""The shape of the source and the manual, beyond the import contracts in pyproject.toml."""
 
 import graphlib
 import re
@@ -6,7 +6,8 @@ from pathlib import Path
 
 import grimp
 
-SOURCE = Path(__file__).parents[1] / "server/brisca"
+ROOT = Path(__file__).parents[1]
+SOURCE = ROOT / "server/brisca"
 
 
 def test_no_module_imports_itself_through_others():
@@ -20,3 +21,17 @@ def test_all_sql_is_in_records():
     sql = re.compile(r"sqlite3|\b(SELECT|INSERT|UPDATE|PRAGMA) ")
     holders = {file.parent.name for file in SOURCE.rglob("*.py") if sql.search(file.read_text("utf-8"))}
     assert holders == {"records"}
+
+
+def test_every_link_of_the_manual_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {"", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)}
+
+    broken = []
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []

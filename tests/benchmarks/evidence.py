@@ -1,4 +1,4 @@
-"""The seeded figures of docs/statistics.md: `python -m tests.benchmarks.evidence`."""
+"""The seeded figures of docs/figures.md: `python -m tests.benchmarks.evidence`."""
 
 import json
 import tempfile

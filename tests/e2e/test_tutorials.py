@@ -1,4 +1,4 @@
-"""The code of docs/tutorial.md and docs/learning.md, run as their reader would."""
+"""The code of docs/tutorial.md and docs/python-bots.md, run as their reader would."""
 
 import os
 import re
@@ -53,7 +53,7 @@ def test_the_searching_bot_beats_random_play(saved):
 
 
 def test_the_learning_pages_code_runs():
-    [code] = code_in("learning.md")
+    code = code_in("python-bots.md")[-1]
     python("-c", code)
 
 

@@ -28,7 +28,7 @@ def assert_played_without_a_fault(summary):
 
 def test_every_python_bot_plays_a_tournament(tmp_path):
     names = [f"bot{number}.py" for number in range(4)]
-    for name, code in zip(names, blocks("python-bots.md", "python"), strict=True):
+    for name, code in zip(names, blocks("python-bots.md", "python")[:-1], strict=True):
         (tmp_path / name).write_text(code)
     options = ["--matches", 4, "--seed", "pages", "--concurrency", 1, "--out", "out"]
     assert_played_without_a_fault(run_json(*names, *options, cwd=tmp_path))
@@ -38,7 +38,9 @@ def test_every_python_bot_plays_a_tournament(tmp_path):
 def test_the_stdio_bots_play_a_tournament(tmp_path):
     need("jq")
     need("cc")
-    (tmp_path / "first.sh").write_text(blocks("stdio-bots.md", "sh")[0])
+    (tmp_path / "first.sh").write_text(
+        next(code for code in blocks("other-languages.md", "sh") if "read -r" in code)
+    )
     for name in ("jq-bot", "c-bot"):
         shutil.copytree(DOCS / "examples" / name, tmp_path / name)
     options = ["--matches", 2, "--rounds-to-win", 1, "--concurrency", 1]
@@ -48,12 +50,12 @@ def test_the_stdio_bots_play_a_tournament(tmp_path):
 
 
 def test_the_turn_on_the_stdio_page_is_real_and_both_answers_mean_the_same():
-    [text] = blocks("stdio-bots.md", "json")
+    [text] = blocks("other-languages.md", "json")
     shown = Turn.from_json(text)
     real = turn_messages(4, shown.match_id)[-1]
     real.clock.move_ms, real.clock.bank_ms = shown.clock
     assert json.loads(text) == to_dict(real)
-    answers = blocks("stdio-bots.md", "text")[0].encode().splitlines()
+    answers = blocks("other-languages.md", "text")[0].encode().splitlines()
     assert [read_answer(line, real)[0] for line in answers] == [Action.play(Card.BASTOS_10)] * 2
 
 

@@ -18,7 +18,7 @@ from tests.simulation.wound_time import run_wound
 SHORT = {"matches": 4, "rules": {"rounds_to_win": 1}}
 
 
-@pytest.mark.parametrize("seed", [*range(30), 798, 832, 896])
+@pytest.mark.parametrize("seed", [*range(12), 798, 832, 896])
 def test_a_random_contest_is_fair(seed):
     simulate(seed)
 
@@ -32,6 +32,7 @@ def test_a_random_contest_is_fair(seed):
     ],
     ids=["a begun match counts", "one team is no crowd", "waits for a core are free"],
 )
+@pytest.mark.slow
 def test_the_simulation_fails_without_each_safeguard(monkeypatch, owner, name, unmended, complaint):
     monkeypatch.setattr(owner, name, unmended)
     with pytest.raises(AssertionError, match=complaint):

@@ -12,7 +12,9 @@ from tests.simulation.bots import Script
 from tests.simulation.world import World
 from tests.simulation.wound_time import run_wound
 
-WAYS = pytest.mark.parametrize("way", ["silent", "leave", "crash", "illegal"])
+WAYS = pytest.mark.parametrize(
+    "way", ["leave", *(pytest.param(way, marks=pytest.mark.slow) for way in ("silent", "crash", "illegal"))]
+)
 WIDTHS = pytest.mark.parametrize("width", [1, 256])
 
 

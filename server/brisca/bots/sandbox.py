@@ -167,7 +167,7 @@ class Sandbox:
         raise UsageError(
             f"The sandbox does not work on this machine ({printable(problem)}). It needs bubblewrap 0.8 or "
             "later and unprivileged user namespaces, which containers and some systems switch off. "
-            "See docs/sandbox.md."
+            "See docs/fairness.md."
         )
 
 

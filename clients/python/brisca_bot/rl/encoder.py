@@ -26,7 +26,7 @@ _HAND, _FACE_UP, _PLAYED, _TABLE, _KNOWN, _NUMBERS = (40 * plane for plane in (0
 
 
 def encode(position: Turn | View) -> NDArray[np.float32]:
-    """`FEATURES` numbers from 0 to 1. docs/learning.md gives the layout.
+    """`FEATURES` numbers from 0 to 1. docs/python-bots.md gives the layout.
 
     >>> from brisca_bot.testing import make_turn
     >>> encode(make_turn(hand="1o 5c 12b", face_up="4c"))[:80].nonzero()[0].tolist()

@@ -1,6 +1,6 @@
 """`house:expert`: a learned judge of moves, checked by playouts late in the round, and exact at its end.
 
-It always shows the Black Hand, or failing that exchanges. docs/house-bots.md says what each part is worth.
+It always shows the Black Hand, or failing that exchanges. docs/testing-a-bot.md describes each part.
 """
 
 import math
