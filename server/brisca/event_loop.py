@@ -6,10 +6,13 @@ import contextlib
 import functools
 import gc
 import importlib.util
+import os
 import signal
 import threading
 from collections.abc import Coroutine, Iterator, Sequence
 from typing import Any, TypeVar
+
+from brisca.errors import UsageError
 
 Answer = TypeVar("Answer")
 
@@ -21,6 +24,13 @@ def run_loop(
     work: Coroutine[Any, Any, Answer], signals: Sequence[str] = ("SIGINT", "SIGTERM", "SIGHUP")
 ) -> Answer:
     """Wait for `work`. One of `signals` cancels it, and raises KeyboardInterrupt once it has tidied up."""
+    loop, process_id = _loop()
+    if process_id != os.getpid():
+        work.close()
+        raise UsageError(
+            "gRPC does not work in a fork of a process that has run a tournament. "
+            'Use multiprocessing.get_context("spawn").'
+        )
     over = threading.Event()
 
     async def start() -> asyncio.Task[Answer]:
@@ -32,15 +42,16 @@ def run_loop(
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000)
     with _interrupted_by(signals):
-        starting = asyncio.run_coroutine_threadsafe(start(), _loop())
+        starting = asyncio.run_coroutine_threadsafe(start(), loop)
         try:
-            while not over.wait(
-                _POLL_SECONDS
-            ):  # A signal that another thread takes is seen only between waits.
+            # A signal that another thread takes is seen only between waits.
+            while not over.wait(_POLL_SECONDS):
                 pass
         except BaseException:
-            _loop().call_soon_threadsafe(starting.result().cancel)
-            over.wait(_STOP_SECONDS)
+            task = starting.result()
+            loop.call_soon_threadsafe(task.cancel)
+            if over.wait(_STOP_SECONDS) and not task.cancelled():
+                task.result()  # An error in tidying up, such as a full disk, is the greater news.
             raise
         finally:
             gc.set_threshold(*thresholds)
@@ -48,15 +59,15 @@ def run_loop(
 
 
 @functools.cache
-def _loop() -> asyncio.AbstractEventLoop:
-    """One for the life of the process, since gRPC keeps hold of each loop that it has been used on."""
+def _loop() -> tuple[asyncio.AbstractEventLoop, int]:
+    """The loop, and the id of its process. There is only one, since gRPC keeps hold of each that it meets."""
     maker = importlib.import_module("uvloop") if importlib.util.find_spec("uvloop") else asyncio
     loop: asyncio.AbstractEventLoop = maker.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, name="referee", daemon=True)
     thread.start()
     atexit.register(thread.join, _STOP_SECONDS)
     atexit.register(loop.call_soon_threadsafe, loop.stop)
-    return loop
+    return loop, os.getpid()
 
 
 @contextlib.contextmanager

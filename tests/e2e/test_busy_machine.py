@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import signal
+import socket
 import sys
 import time
 
@@ -67,6 +68,21 @@ def test_a_shortage_of_descriptors_benches_nobody(tmp_path, descriptors):
     assert [
         (row["status"], row["played"], row["walkovers"], row["forfeits"]) for row in summary["standings"]
     ] == [("ok", 8, 0, 0)] * 3
+
+
+def test_a_crowd_of_idle_connections_leaves_the_referee_descriptors(tmp_path):
+    def limit():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200))
+
+    with Referee(tmp_path / "out", "far=remote", "house:random", preexec_fn=limit) as referee:
+        host, port = referee.address.split(":")
+        crowd = [referee.enter_context(socket.create_connection((host, port), 60)) for _ in range(250)]
+        for connection in crowd:
+            with contextlib.suppress(ConnectionError):
+                connection.recv(1)  # The server's greeting, or its refusal.
+        assert psutil.Process(referee.process.pid).num_fds() < 170
 
 
 @pytest.mark.slow

@@ -76,6 +76,24 @@ def test_it_raises_the_error_that_the_command_prints(tmp_path, monkeypatch, bots
     )
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_a_fork_is_refused_and_does_not_hang(tmp_path):
+    code = f"""
+import os, brisca
+brisca.run_tournament({HOUSE}, matches=2)
+if os.fork() == 0:
+    try:
+        brisca.run_tournament({HOUSE}, matches=2)
+    except Exception as error:
+        print(error, flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert "spawn" in subprocess.check_output(
+        [sys.executable, "-c", code], text=True, cwd=tmp_path, timeout=60
+    )
+
+
 def test_a_misspelt_keyword_is_refused_with_the_right_one():
     with pytest.raises(UsageError, match='Did you mean "move_time"'):
         brisca.run_tournament(HOUSE, movetime=1)

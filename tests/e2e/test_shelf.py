@@ -95,5 +95,6 @@ def test_a_process_that_lives_on_without_a_stream_cannot_hang_the_tournament(tmp
     bots = (shelf("hangs_up_at_once"), "house:random")
     summary = run_json(*bots, "--matches", 2, "--move-time", "none", "--bench-after", 0, cwd=tmp_path)
     row = rows(summary)["hangs_up_at_once"]
-    assert (row["status"], row["walkovers"]) == ("benched", 2)
+    # A match is a forfeit if a turn of it went out before the bot hung up, and otherwise a walkover.
+    assert (row["status"], row["forfeits"] + row["walkovers"]) == ("benched", 2)
     assert "kept losing its connection" in row["reason"]

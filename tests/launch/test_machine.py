@@ -65,6 +65,12 @@ def test_a_containers_limits_count(container, files):
         machine.check()
 
 
+def test_one_kill_for_want_of_memory_excuses_one_exit(container, monkeypatch):
+    monkeypatch.setattr(machine, "_claimed_kills", set())
+    container({**VERSION_2, "pod/job/memory.events": "oom_kill 4"})
+    assert [machine.claim_memory_kill(before) for before in (4, 3, 3)] == [False, True, False]
+
+
 @linux
 def test_without_limits_the_machine_counts(container):
     container(UNLIMITED)

@@ -216,6 +216,14 @@ def test_the_league_joins_a_bots_tournaments_by_name(tmp_path):
     assert league_table([]) == []
 
 
+def test_an_opponents_absence_leaves_nobody_else_provisional(tmp_path):
+    folder = make_folder(tmp_path, ["ana", "bo", "idle"], matches=10, rules=SHORT, absent=["idle"])
+    tally = Tally(1)
+    with folder.open() as store:
+        tally.update(store)
+    assert [row.bot for row in league_table([LeagueResults(tally)]) if row.provisional] == ["idle"]
+
+
 def test_many_matches_against_few_of_the_field_leave_a_bot_provisional(tmp_path):
     make_folder(tmp_path, ["ana", "bo", "cy"], matches=2, rules=SHORT)
     for _ in range(2):

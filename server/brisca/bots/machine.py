@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -20,15 +21,17 @@ _SPARE_DESCRIPTORS = 8
 _SPARE_THREADS = 64
 _SPARE_MEMORY = 64 * 2**20
 
-OUT_OF_MEMORY = "memory"
+_MEMORY = "memory"
 _DESCRIPTORS = "file descriptors (see `ulimit -n`)"
 _PROCESSES = "processes and threads (see `ulimit -u`, and the container's limit)"
 _RESOURCES = {
     errno.EMFILE: _DESCRIPTORS,
     errno.ENFILE: _DESCRIPTORS,
     errno.EAGAIN: _PROCESSES,
-    errno.ENOMEM: OUT_OF_MEMORY,
+    errno.ENOMEM: _MEMORY,
 }
+_claimed_kills: set[int] = set()
+_claiming = threading.Lock()
 
 
 class Shortage(BriscaError):
@@ -99,6 +102,14 @@ def memory_kills() -> int:
     return next((count for count in counts if count is not None), 0)
 
 
+def claim_memory_kill(before: int) -> bool:
+    """Whether Linux has killed a process since `memory_kills` was `before`. Each kill explains one exit."""
+    with _claiming:
+        unclaimed = set(range(before, memory_kills())) - _claimed_kills
+        _claimed_kills.update(sorted(unclaimed)[:1])
+    return bool(unclaimed)
+
+
 def shortage_behind(error: Exception) -> Shortage | None:
     """The shortage that made a process or a thread fail to start, if one did."""
     if isinstance(error, OSError):
@@ -120,7 +131,7 @@ def check() -> None:
     """Raise Shortage if the machine is so short of something that it could explain a bot's failure."""
     check_descriptors()
     if memory().available < _SPARE_MEMORY:
-        raise Shortage(OUT_OF_MEMORY)
+        raise Shortage(_MEMORY)
     if any(room < _SPARE_THREADS for room in _room_for_threads()):
         raise Shortage(_PROCESSES)
 

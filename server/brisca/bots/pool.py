@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 from collections import defaultdict
+from math import inf
 
 from brisca.bots import machine
 from brisca.bots.supervisor import LaunchContext, ProcessUser, Supervisor
@@ -12,6 +13,7 @@ from brisca.referee.batching import Pace
 WARM_PROCESSES = 128
 _LARGEST_LINE_UP = 4
 _LEAST_FREE_MEMORY = 0.2
+_SHORTAGE_SECONDS = 60
 
 
 class Pool:
@@ -20,11 +22,18 @@ class Pool:
         self._context = context
         self._concurrency = concurrency
         self._debug = debug
-        self.most = max(min(max(WARM_PROCESSES, 4 * concurrency), machine.most_processes()), _LARGEST_LINE_UP)
+        self._usual = min(max(WARM_PROCESSES, 4 * concurrency), machine.most_processes())
+        self._fewer, self._fewer_until = 0, -inf
         self._supervisors: defaultdict[tuple[str, int], list[Supervisor]] = defaultdict(list)
         self._all: dict[Supervisor, tuple[str, int]] = {}
         """The one that was used longest ago first."""
         self._leaving: set[asyncio.Task[None]] = set()
+
+    @property
+    def most(self) -> int:
+        """How many processes it may keep now."""
+        short = self._context.runtime.clock.now() < self._fewer_until
+        return max(self._fewer if short else self._usual, _LARGEST_LINE_UP)
 
     def has_room_for(self, processes: int) -> bool:
         """Asked for a whole line-up, since half of one would be started for nothing."""
@@ -71,10 +80,11 @@ class Pool:
         return True
 
     async def _use_fewer(self) -> bool:
-        """End the idle processes, and keep no more than are left from now on. Say whether any ended."""
+        """End the idle processes, and keep no more than are left for a while. Say whether any ended."""
         for supervisor in [supervisor for supervisor in self._all if not supervisor.users]:
             self._retire(supervisor)
-        self.most = max(len(self._all), _LARGEST_LINE_UP)
+        self._fewer = len(self._all)
+        self._fewer_until = self._context.runtime.clock.now() + _SHORTAGE_SECONDS
         if not self._leaving:
             return False
         await asyncio.wait(self._leaving)

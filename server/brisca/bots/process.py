@@ -165,9 +165,9 @@ class BotProcess:
         if command.watch and 128 < status < 160:  # Bubblewrap reports a signal as a shell does.
             status = 128 - status
         # Linux kills the largest process, so only one that took most of the memory has itself to blame.
-        killed = status == -_SIGKILL and not self._doomed and machine.memory_kills() > memory_kills
+        killed = status == -_SIGKILL and not self._doomed and machine.claim_memory_kill(memory_kills)
         if killed and peak_memory < machine.memory().total / 2:
-            self._shortage = machine.Shortage(machine.OUT_OF_MEMORY)
+            self._shortage = machine.Shortage(f"memory, and killed the process of {self.log_name or 'a bot'}")
         return verdict or _ending(status)
 
     def _post(self, callback: Callable[..., object], *arguments: object) -> None:

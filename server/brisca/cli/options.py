@@ -15,7 +15,7 @@ from brisca.text import printable
 Command = Callable[..., Any]
 
 
-class Format(StrEnum):
+class OutputFormat(StrEnum):
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
@@ -41,7 +41,7 @@ def argument(metavar: str, help: str, **more: Any) -> Any:
 
 FOLDER = argument("DIR", "A tournament's folder, or an arena's.")
 TOURNAMENT = option("ID|NAME", "Which of an arena's: a name means the latest so named.", callback=storable)
-FORMAT = option("", "For a person (the default), a program or a spreadsheet.", default=Format.TABLE)
+FORMAT = option("", "For a person (the default), a program or a spreadsheet.", default=OutputFormat.TABLE)
 OUT = option("DIR", "Its folder. Default: a new one under runs/.")
 JSON = switch("--json", "Print the standings as JSON.")
 REFERENCE = option("BOT", "Play a gauntlet against this bot. May be repeated.")

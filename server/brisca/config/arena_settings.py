@@ -37,7 +37,7 @@ class ArenaSettings(Settings):
     @field_validator("schedule", "deals", "sandbox")
     @classmethod
     def _suits_remote_bots(cls, value: object) -> object:
-        if value in ("gauntlet", "duplicate", True):
+        if value not in ("round-robin", "auto", "independent", False):
             raise ValueError("an automatic tournament is a round robin of remote bots. Leave it out.")
         return value
 

@@ -82,8 +82,8 @@ class SlicedExecutor(ABC):
         return bool(self._in_flight)
 
     async def _take_report(self, slicer: Slicer, part: Pairing, report: Report) -> None:
-        await self._keep_logs(report)
         if report.failure:
+            await self._keep_logs(report)
             raise BriscaError(f"Node {report.node} cannot run a bot that others can. {report.failure}")
         report.tell(self._runner, part.sides)
         self._pinned |= report.pinned
@@ -93,6 +93,7 @@ class SlicedExecutor(ABC):
         self._runner.log.info(
             "slice", node=report.node, sides=sides, matches=len(report.legs), seconds=seconds
         )
+        await self._keep_logs(report)
 
     async def _keep_logs(self, report: Report) -> None:
         def append() -> None:

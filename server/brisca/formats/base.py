@@ -15,6 +15,8 @@ Wins = Callable[[], Counter[tuple[int, int]]]
 
 @dataclass(frozen=True)
 class Format(ABC):
+    """One kind of schedule. Two entrants may meet only once: ids and cards go by the pair, not the phase."""
+
     entrants: Sequence[Entrant]
     matches: int
     """For each pairing."""

@@ -196,7 +196,7 @@ class Connection:
             self.stream.send(b"".join(frames))
         if self._open and self._clock.watches:
             oldest = next(iter(self._open.values())).clock
-            self._set_alarm(self._clock.watch(oldest.free + oldest.bank))
+            self._set_alarm(self._clock.watch(oldest.allowed))
 
     def _room(self) -> int:
         """How many more turns may be opened now."""

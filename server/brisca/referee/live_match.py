@@ -117,7 +117,7 @@ class LiveMatch:
         """Take a reply that came in time."""
         if reply.error:
             # The stdio bridge reports a silent program this way, just before the clock would.
-            slow = seconds > _NEARLY_ALL * (seat.clock.free + seat.clock.bank)
+            slow = seconds > _NEARLY_ALL * seat.clock.allowed
             detail = f"failed: {cut(reply.error, limits.ERROR_BYTES)}"
             self.fault(seat, Failure(match_pb2.FAULT_KIND_BOT_ERROR, detail, setback=slow), seconds)
             return

@@ -192,7 +192,7 @@ class Player:
 
 def _turn_time(connection: Connection) -> float:
     clocks = (seats[0].clock for seats in connection.matches.values())
-    return min((clock.free + clock.bank for clock in clocks), default=_LEAST_SILENCE)
+    return min((clock.allowed for clock in clocks), default=_LEAST_SILENCE)
 
 
 def _join_time(connection: Connection) -> float:

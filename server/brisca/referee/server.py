@@ -5,6 +5,7 @@ import errno
 import ipaddress
 import socket
 import ssl
+import sys
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 
@@ -17,10 +18,11 @@ from brisca.errors import UsageError
 from brisca.referee import limits
 
 _STOP_SECONDS = 1.0
+_RESERVED_DESCRIPTORS = 600
+"""For the store, the logs and launched bots, which a crowd of connections must not leave without any."""
 _OPTIONS = (
     ("grpc.so_reuseport", 0),
     ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
-    ("grpc.max_allowed_incoming_connections", limits.TCP_CONNECTIONS),
     ("grpc.server_handshake_timeout_ms", limits.IDLE_TCP_SECONDS * 1000),
     ("grpc.max_connection_idle_ms", limits.IDLE_TCP_SECONDS * 1000),
     ("grpc.max_concurrent_streams", 1024),
@@ -102,6 +104,16 @@ def raise_descriptor_limit() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
 
 
+def _most_connections() -> int:
+    if sys.platform == "win32":
+        return limits.TCP_CONNECTIONS
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    room = limit - min(limit // 2, _RESERVED_DESCRIPTORS)
+    return min(room, limits.TCP_CONNECTIONS) if limit >= 0 else limits.TCP_CONNECTIONS
+
+
 @contextlib.asynccontextmanager
 async def serving(
     listening: Listening, services: Mapping[str, grpc.GenericRpcHandler], *, local: str | None = None
@@ -111,7 +123,8 @@ async def serving(
     `local` is a second address without TLS, for launched bots: `unix:PATH`, or a loopback one.
     """
     raise_descriptor_limit()
-    server = grpc.aio.server(handlers=list(services.values()), options=_OPTIONS)
+    options = (*_OPTIONS, ("grpc.max_allowed_incoming_connections", _most_connections()))
+    server = grpc.aio.server(handlers=list(services.values()), options=options)
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection([*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server)

@@ -8,6 +8,11 @@ from brisca.v1 import match_pb2
 from brisca.wire.encoder import encode_clock
 
 
+def bank_after(seconds: float, free: float, bank: float) -> float:
+    """What a turn of `seconds` leaves in the bank."""
+    return max(bank - max(seconds - free, 0.0), 0.0)
+
+
 class TurnClock:
     """One seat's time, which only this class writes.
 
@@ -48,8 +53,13 @@ class TurnClock:
         return self._spent > 0
 
     @property
+    def allowed(self) -> float:
+        """The most that a turn may take."""
+        return self.free + self.bank
+
+    @property
     def deadline(self) -> float:
-        return inf if self._started is None else self._started + self.lag + self.free + self.bank
+        return inf if self._started is None else self._started + self.lag + self.allowed
 
     def used(self, now: float, share_of_batch: float | None = None) -> float:
         """The time that counts against this turn. One that was answered promptly in a batch has its share."""
@@ -72,8 +82,9 @@ class TurnClock:
         return 0.0 if self._started is None else uncharged - self._uncharged_at_start
 
     def charge(self, seconds: float) -> None:
+        """A turn is over, and took this long."""
         if seconds > self.free:
-            self.bank = max(self.bank - (seconds - self.free), 0.0)
+            self.bank = bank_after(seconds, self.free, self.bank)
             self._unspent = self._encoded(0)
 
     def message(self) -> match_pb2.Clock | None:

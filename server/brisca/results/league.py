@@ -21,6 +21,7 @@ class LeagueResults:
         self.names = [entrant.name for entrant in tally.entrants if entrant.disqualified is None]
         self.matches_for_a_bot = tally.tournament.settings.matches * (len(self.names) - 1)
         self.losses = tally.losses()
+        self.walkovers_won = tally.walkovers_won()
         places = {name: place for place, name in enumerate(self.names)}
         self._rows = array("I")
         for (first, second), deals in tally.deals().items():
@@ -65,6 +66,7 @@ def league_table(tournaments: Iterable[LeagueResults]) -> list[LeagueRow]:
 
     A bot that leaves while it is ahead keeps a rating that is mostly luck. So it is provisional, and ranked
     below the others, until it has a whole tournament's rated matches, against at least half the other bots.
+    A tournament gives fewer to a bot whose opponents stay away.
     """
     entered: Counter[str] = Counter()
     won: Counter[str] = Counter()
@@ -73,10 +75,12 @@ def league_table(tournaments: Iterable[LeagueResults]) -> list[LeagueRow]:
     endings: Counter[tuple[str, int]] = Counter()
     opponents: defaultdict[str, set[str]] = defaultdict(set)
     whole_tournament = 0
+    excused: Counter[str] = Counter()
     for results in tournaments:
         entered.update(results.names)
         endings.update(results.losses)
         whole_tournament = max(whole_tournament, results.matches_for_a_bot)
+        excused |= results.walkovers_won
         for first, second, wins, losses, number in results.deals():
             pairings[first, second][wins, losses] += number
             for bot, other, its_wins in ((first, second, wins), (second, first, losses)):
@@ -86,7 +90,8 @@ def league_table(tournaments: Iterable[LeagueResults]) -> list[LeagueRow]:
     ratings = Ratings(pairings)
     elos = {name: rounded(ratings[name].elo) for name in entered}
     provisional = {
-        name: won[name] + lost[name] < whole_tournament or 2 * len(opponents[name]) < len(entered) - 1
+        name: won[name] + lost[name] < whole_tournament - excused[name]
+        or 2 * len(opponents[name]) < len(entered) - 1
         for name in entered
     }
     places = {name: (elos[name] is None, provisional[name], -(elos[name] or 0)) for name in entered}

@@ -1,4 +1,8 @@
-"""Who may see a note, a fault's details, a bench reason or a replay. The pages and the API both ask here."""
+"""Who may see a note, a fault's details, a bench reason or a replay.
+
+The pages (`web/site.py`, `web/report.py`) and the API (`arena/authorisation.py`) each say who is asking, as
+a `Reader`, and ask here.
+"""
 
 import re
 from collections.abc import Sequence

@@ -50,7 +50,7 @@ class Standing:
 
 
 class Ranking:
-    """Makes the rows of any of a tally's entrants."""
+    """Ranks any of a tally's entrants, and makes their rows."""
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
@@ -84,10 +84,12 @@ class Ranking:
         merits: dict[int, tuple[int, ...]] = {}
         for number, wins in won.items():
             totals = self._tally.totals[number]
+            lost = self._lost[number]
+            given_up = lost.total() - lost[match_pb2.MATCH_ENDING_PLAYED]
             merits[number] = (
                 wins,
                 sum(times for other, times in self._beat[number].items() if won.get(other) == wins),
-                self._lost[number][match_pb2.MATCH_ENDING_PLAYED] - self._lost[number].total(),
+                -given_up,
                 totals.rounds_won - totals.rounds_lost,
                 totals.points_for - totals.points_against,
             )

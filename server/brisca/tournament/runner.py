@@ -61,6 +61,7 @@ class Runner(ResultSink):
         self._legs: list[Leg] = []
         self._updates: list[tuple[int, EntrantColumn, object]] = []
         self._news = asyncio.Event()
+        self._write_failed = False
         self._stopped: Stopped | None = self.tournament.stopped
 
     @classmethod
@@ -123,8 +124,10 @@ class Runner(ResultSink):
                 await asyncio.wait([playing], timeout=_COMMIT_SECONDS)
         finally:
             playing.cancel()
-            await self._commit()
-            await asyncio.wait([playing])
+            try:
+                await self._commit()
+            finally:
+                await asyncio.wait([playing])
         if not playing.cancelled():
             playing.result()
 
@@ -145,6 +148,9 @@ class Runner(ResultSink):
     def _write(
         self, legs: list[Leg], updates: list[tuple[int, EntrantColumn, object]], store: Store
     ) -> list[Result]:
+        if self._write_failed:  # A later one could store a verdict whose deals were lost.
+            return []
+        self._write_failed = True
         matches = [pack(*leg) for leg in legs]
         if self._sequencer:
             matches = self._sequencer.admit(matches, side_benched=bool(self.bench.reasons))
@@ -156,6 +162,7 @@ class Runner(ResultSink):
             store.add_matches(matches)
             if self._stopped:
                 store.stop(self.tournament.id, self._stopped)
+        self._write_failed = False
         self.progress.stored += len(matches)
         names = {entrant.number: entrant.name for entrant in self.schedule.entrants}
         for result, _ in matches:

@@ -6,6 +6,7 @@ from typing import Any
 
 from brisca.match.ids import MatchId
 from brisca.match.positions import Step, walk
+from brisca.referee.turn_clock import bank_after
 from brisca.rules import Round
 from brisca.text import printable
 from brisca.v1 import match_pb2, replay_pb2
@@ -111,8 +112,7 @@ class _Script:
         return self._with_banks(frame)
 
     def _charge(self, seat: int, seconds: float) -> None:
-        over = max(seconds - self._replay.clock.move_ms / 1000, 0)
-        self._banks[seat] = max(self._banks[seat] - over, 0)
+        self._banks[seat] = bank_after(seconds, self._replay.clock.move_ms / 1000, self._banks[seat])
 
     def _with_banks(self, frame: Frame) -> Frame:
         if self._replay.HasField("clock"):

@@ -108,7 +108,7 @@ def list_tournaments(folder: Path | None = _DIR) -> None:
 
 @tournaments.command()
 def show(
-    tournament: str = _WHICH, format: options.Format = options.FORMAT, folder: Path | None = _DIR
+    tournament: str = _WHICH, format: options.OutputFormat = options.FORMAT, folder: Path | None = _DIR
 ) -> None:
     """Print a tournament's standings."""
     with ArenaClient(folder) as arena:
@@ -123,7 +123,7 @@ def watch(tournament: str = _WHICH, folder: Path | None = _DIR) -> None:
         for match in arena.watch(number, say):
             print_match(match)
         print()
-        print_standings(arena.call("GetTournament", tournament=str(number)), options.Format.TABLE)
+        print_standings(arena.call("GetTournament", tournament=str(number)), options.OutputFormat.TABLE)
 
 
 @tournaments.command()

@@ -10,7 +10,7 @@ from brisca.results.summary import summarise
 
 def command(
     path: Path = options.FOLDER,
-    format: options.Format = options.FORMAT,
+    format: options.OutputFormat = options.FORMAT,
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
     # Asked first, so that a referee which ends in between is not taken to have been interrupted.
