@@ -161,6 +161,9 @@ def _failure(seed):
 if __name__ == "__main__":
     count, first = map(int, [*sys.argv[1:], 0][:2])
     with ProcessPoolExecutor() as pool:
-        failures = list(filter(None, pool.map(_failure, range(first, first + count), chunksize=10)))
-    print(*failures, f"{count - len(failures):,} of {count:,} seeds passed.", sep="\n")
+        failures = 0
+        for failure in filter(None, pool.map(_failure, range(first, first + count), chunksize=10)):
+            print(failure, flush=True)
+            failures += 1
+    print(f"{count - failures:,} of {count:,} seeds passed.")
     sys.exit(bool(failures))

@@ -108,9 +108,11 @@ class LineUp:
         for supervisor in self.supervisors:
             if supervisor.error:
                 raise supervisor.error
-            if supervisor.failure and supervisor.entrant not in self._bench:
-                failures[supervisor.entrant] = Failure(match_pb2.FAULT_KIND_CRASH, supervisor.failure)
-                self._bench.add(supervisor.entrant, supervisor.failure)
+            # In an arena the process may have been started for a tournament that numbers the bot differently.
+            entrant = self.players[supervisor.player]
+            if supervisor.failure and entrant not in self._bench:
+                failures[entrant] = Failure(match_pb2.FAULT_KIND_CRASH, supervisor.failure)
+                self._bench.add(entrant, supervisor.failure)
         withdrawn = {}
         for side, (entrant, player) in enumerate(zip(self.lane.sides, self.seats, strict=False)):
             # A remote bot that is benched for an outage keeps its seats, since it may yet come back.
