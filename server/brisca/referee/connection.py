@@ -306,10 +306,13 @@ class Connection:
             elif seat is None:
                 waste += 1
             if seat and not seat.match.over:
+                seat.turn = b""
+                if share is not None and seat.clock.was_prompt(now, share):
+                    seat.match.answer(seat, reply, share)
+                    continue
                 if seat.clock.queued_too_long(now):
                     self._stop_batching("a queued turn waited longer than its free time")
-                seat.turn = b""
-                seat.match.answer(seat, reply, seat.clock.used(now, share))
+                seat.match.answer(seat, reply, seat.clock.used(now))
         if waste < len(replies):
             self._after_answers(now)
         return waste

@@ -194,7 +194,6 @@ class LiveMatch:
             self._abandon(seat)
         else:
             seat.turn = self._encoder.encode(view_of(game, seat.number))
-            seat.clock.reset()
             seat.connection.ask(seat)
 
     def _go_on(self, ended: Round | None) -> None:

@@ -29,7 +29,7 @@ class TurnClock:
         self._started: float | None = None
 
     def reset(self) -> None:
-        """The turn is new, or is to be sent again with all its time."""
+        """The turn is to be sent again with all its time."""
         self._first_sent = self._spent = 0.0
 
     def send(self, now: float) -> bytes:
@@ -61,14 +61,12 @@ class TurnClock:
     def deadline(self) -> float:
         return inf if self._started is None else self._started + self.lag + self.allowed
 
-    def used(self, now: float, share_of_batch: float | None = None) -> float:
-        """The time that counts against this turn. One that was answered promptly in a batch has its share."""
-        if (
-            share_of_batch is not None
-            and share_of_batch <= self.free
-            and now - self._first_sent <= self.free + self.lag
-        ):
-            return share_of_batch
+    def was_prompt(self, now: float, share_of_batch: float) -> bool:
+        """Whether a turn of a batch was answered within its free time, and so is charged only its share."""
+        return share_of_batch <= self.free and now - self._first_sent <= self.free + self.lag
+
+    def used(self, now: float) -> float:
+        """The time that counts against this turn."""
         return 0.0 if self._started is None else max(now - self._started - self.lag, 0.0)
 
     def queued_too_long(self, now: float) -> bool:
@@ -82,7 +80,8 @@ class TurnClock:
         return 0.0 if self._started is None else uncharged - self._uncharged_at_start
 
     def charge(self, seconds: float) -> None:
-        """A turn is over, and took this long."""
+        """A turn is over, and took this long. The next starts afresh."""
+        self._first_sent = self._spent = 0.0
         if seconds > self.free:
             self.bank = bank_after(seconds, self.free, self.bank)
             self._unspent = self._encoded(0)
