@@ -1,6 +1,7 @@
 """The `brisca` command. It loads only the subcommand asked for, and turns errors into exit statuses."""
 
 import ast
+import gc
 import importlib
 import os
 import sys
@@ -46,7 +47,11 @@ def _app(wanted: str | None) -> typer.Typer:
             source = Path(__file__).with_name("commands").joinpath(f"{name}.py").read_bytes()
             app.command(name, help=ast.get_docstring(ast.parse(source)))(lambda: None)
         return app
+    # What is imported lives for good. Scanning it for garbage would slow the start, the play and the exit.
+    gc.disable()
     module = importlib.import_module(f"brisca.cli.commands.{wanted}")
+    gc.freeze()
+    gc.enable()
     if isinstance(module.command, typer.Typer):
         app.add_typer(module.command, name=wanted, help=module.__doc__)
     else:

@@ -5,7 +5,6 @@ Ctrl-C or SIGTERM stops it, and its tournaments go on at the next start.
 """
 
 import contextlib
-import gc
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -49,7 +48,6 @@ def command(
         if folder.initialise():
             say(f"The admin token is in {folder.admin_token}. To register bots:")
             say(f"  brisca arena bot add --dir {shlex.quote(str(directory))} NAME...")
-        gc.freeze()  # What is loaded by now lives for good, and the arena's regular collections can skip it.
         with contextlib.suppress(KeyboardInterrupt):
             run_loop(serve(folder, settings, chosen, figures, _remark))
     _remark("The arena has stopped.")
