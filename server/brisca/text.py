@@ -65,6 +65,10 @@ def listed(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
+def with_cure(failure: str, cure: str) -> str:
+    return f"{failure}\nCure: {cure}" if cure else failure
+
+
 def say(message: str) -> None:
     """Print a line for the user on standard error, which leaves standard output to the results."""
     print(printable(message, keep="\n"), file=sys.stderr, flush=True)

@@ -65,7 +65,8 @@ def test_a_flaw_fails_its_own_check_and_no_other(flaw, name, text):
     findings = check(flaw)
     assert having("failed", findings) == [name]
     assert text in findings[name].text
-    assert findings[name].cure
+    # These two fail in their own code before any check could isolate a cause.
+    assert bool(findings[name].cure) == (flaw not in ("crashes", "raises"))
     assert bool(having("skipped", findings)) == (name in ("start-up", "hello", "play"))
 
 

@@ -88,7 +88,16 @@ def test_libreoffice_reads_the_names_as_text_and_the_numbers_as_numbers(folder, 
     (tmp_path / "marks.csv").write_bytes(exported(folder))
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     subprocess.run(
-        ["soffice", profile, "--headless", "--infilter=CSV:44,34,76", "--convert-to", "fods", "marks.csv"],
+        [
+            "soffice",
+            profile,
+            "--headless",
+            "--infilter=CSV:44,34,76,1,,1033",
+            "--convert-to",
+            "fods",
+            "marks.csv",
+        ],
+        env=os.environ | {"LC_ALL": "es_ES.UTF-8"},  # It has a decimal comma.
         cwd=tmp_path,
         check=True,
     )

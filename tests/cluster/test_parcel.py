@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from brisca.bots.command import StartFailure
+from brisca.bots.failure import StartFailure
 from brisca.config.naming import parse_bot
 from brisca.executors.ray import parcel
 

@@ -1,6 +1,7 @@
 """Running the real commands."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -14,7 +15,8 @@ def brisca(*arguments, status=0, ulimit="", **options):
     limited = ["sh", "-c", f'ulimit {ulimit} && exec "$@"', "sh"] if ulimit else []
     done = subprocess.run([*limited, BRISCA, *map(str, arguments)], capture_output=True, text=True, **options)
     assert status in (done.returncode, None), done.stderr
-    assert "Traceback" not in done.stderr, done.stderr
+    # A bot's own traceback is quoted after a timestamp.
+    assert not re.search(r"(?<!\dZ )Traceback", done.stderr), done.stderr
     return done
 
 

@@ -44,13 +44,14 @@ def test_a_good_bot_passes_in_the_sandbox():
     assert done.stdout.endswith("miser passed all 12 checks.\n")
 
 
-def test_a_failure_shows_the_bots_output_and_a_cure_on_any_terminal(tmp_path):
+def test_a_failure_shows_the_bots_output_on_any_terminal(tmp_path):
     (tmp_path / "bot.toml").write_text(
         'run = "./bot"\nbuild = ["sh", "-c", "echo año roto; exit 7"]', "utf-8"
     )
     env = os.environ | {"PYTHONIOENCODING": "ascii", "TMPDIR": str(tmp_path)}
     done = brisca("check", tmp_path, status=1, env=env)
-    assert re.search(r"(?s)^X start-up +the build exited with status 7.*a\\xf1o roto.*Cure: ", done.stdout)
+    assert re.search(r"(?s)^X start-up +the build exited with status 7.*a\\xf1o roto", done.stdout)
+    assert "Cure" not in done.stdout
     assert list(Path(done.stderr.split(" is in ")[1].strip()).glob("*.build.log"))
 
 

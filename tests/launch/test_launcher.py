@@ -13,8 +13,9 @@ import pytest
 import uvloop
 
 from brisca.bots import launcher as launcher_module
+from brisca.bots.failure import StartFailure
 from brisca.bots.guardian import Guardian
-from brisca.bots.launcher import Launcher, StartFailure
+from brisca.bots.launcher import Launcher
 from brisca.config.spec import BotSpec
 from tests.e2e.support import wait_for
 from tests.launch.support import is_dead, play, printed, python, shell, start, until, write, write_wheel

@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 import brisca
-from brisca.bots.launcher import Launcher, StartFailure
+from brisca.bots.failure import StartFailure
+from brisca.bots.launcher import Launcher
 from brisca.bots.sandbox import Sandbox
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError

@@ -62,6 +62,9 @@ class Supervisor:
     def output(self):
         return "last words"
 
+    def cure_for(self, error):
+        return ""
+
     def replace(self):
         self.replaced += 1
 

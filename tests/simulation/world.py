@@ -80,6 +80,9 @@ class Process:
     def with_output(self, what, lines=20):
         return what
 
+    def cure_for(self, last_words):
+        return ""
+
     def kill(self):
         self._task.cancel()
 

@@ -8,23 +8,26 @@ def choose(turn: Turn) -> Action:
 run(choose)
 """
 
-from brisca.rules import (
-    DECK,
-    Action,
-    ActionKind,
-    Card,
-    Exchange,
-    Round,
-    RoundResult,
-    Rules,
-    Suit,
-    Trick,
-    beats,
-    winning_index,
-)
-from brisca_bot.bot import Bot
-from brisca_bot.runner import run
-from brisca_bot.turn import Clock, Turn
+from brisca_bot.imports import LibrariesFirst
+
+with LibrariesFirst():
+    from brisca.rules import (
+        DECK,
+        Action,
+        ActionKind,
+        Card,
+        Exchange,
+        Round,
+        RoundResult,
+        Rules,
+        Suit,
+        Trick,
+        beats,
+        winning_index,
+    )
+    from brisca_bot.bot import Bot
+    from brisca_bot.runner import run
+    from brisca_bot.turn import Clock, Turn
 
 __all__ = [
     "DECK",

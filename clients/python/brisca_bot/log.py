@@ -4,10 +4,11 @@ import os
 import sys
 import traceback
 
-from brisca.text import printable
+from brisca.text import printable, with_cure
 from brisca.v1.match_pb2 import FaultKind
 from brisca.v1.referee_pb2 import PlayResponse
 
+_DRAW_AN_INDEX = "NumPy takes each action for a row of numbers. Draw an index, or use turn.rng.choice."
 _KIT = os.path.dirname(__file__)
 _FAULTS = {value: name.removeprefix("FAULT_KIND_").lower() for name, value in FaultKind.items()}
 
@@ -36,8 +37,10 @@ def failure(error: Exception, where: str) -> str:
     while trace and trace.tb_next and os.path.dirname(trace.tb_frame.f_code.co_filename) == _KIT:
         trace = trace.tb_next
     report = traceback.TracebackException(type(error), error, trace)
-    say(f"error in {where}:\n{''.join(report.format()).rstrip()}")
     line = f"{type(error).__name__}: {report}".removesuffix(": ")
+    cure = _DRAW_AN_INDEX if line == "ValueError: a must be 1-dimensional" else ""
+    say(with_cure(f"error in {where}:\n{''.join(report.format()).rstrip()}", cure))
+    line += cure and f". {cure}"
     if not report.stack:
         return line
     frame = report.stack[-1]

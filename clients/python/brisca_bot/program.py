@@ -17,7 +17,8 @@ from brisca_bot.countdown import Countdown
 from brisca_bot.log import say
 
 _PAGE = 4096
-_LONGEST_LINE = 65_536
+_LONGEST_LINE = 16 * 2**20
+_READ_BYTES = 2**16
 _LONG_WAIT = 5.0
 _GOODBYE = 1.0
 LOG_ELSEWHERE = "standard output is for answers alone, so print anything else to standard error"
@@ -86,13 +87,15 @@ class Program:
         self._begun = False
         if seconds == math.inf and not self._wait(self._countdown(_LONG_WAIT))[0]:
             say(f"still waiting for the program's answer: {_FLUSH}")
-        output = b""
-        while b"\n" not in output:
-            if len(output) > _LONGEST_LINE:
-                raise Misbehaved(f"the program printed an endless line, {quote(output)}: {LOG_ELSEWHERE}")
+        pieces, size = [b""], 0
+        while b"\n" not in pieces[-1]:
+            if size > _LONGEST_LINE:
+                raise Misbehaved(f"the program printed an endless line, {quote(pieces[1])}: {LOG_ELSEWHERE}")
             if not self._wait(countdown)[0]:
-                raise Misbehaved(_unfinished(output, seconds))
-            output += self._read()
+                raise Misbehaved(_unfinished(b"".join(pieces), seconds))
+            pieces.append(self._read())
+            size += len(pieces[-1])
+        output = b"".join(pieces)
         answer, _, rest = output.partition(b"\n")
         if rest:
             raise Misbehaved(f"the program printed more than one line, {quote(output)}: {LOG_ELSEWHERE}")
@@ -148,7 +151,7 @@ class Program:
                 raise Exited(self._process.returncode)
 
     def _read(self) -> bytes:
-        if output := os.read(self._out, _LONGEST_LINE):
+        if output := os.read(self._out, _READ_BYTES):
             return output
         try:
             raise Exited(self._process.wait(_GOODBYE))

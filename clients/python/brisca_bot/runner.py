@@ -1,7 +1,9 @@
 """Connecting a bot's code to a referee."""
 
+import io
 import os
 import reprlib
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -14,10 +16,11 @@ from brisca.client.session import Session
 from brisca.errors import BriscaError, UsageError
 from brisca.rules import Action, Card
 from brisca.rules.actions import ACTIONS, PLAYS
-from brisca.text import count
+from brisca.text import count, cut
 from brisca.v1 import referee_pb2
 from brisca.wire.replies import encode_action, encode_error
 from brisca_bot.bot import Bot, HookFailed, Seats
+from brisca_bot.caller import is_a_helpers_import
 from brisca_bot.log import failure, print_notices, say
 from brisca_bot.turn import Turn
 
@@ -25,6 +28,7 @@ Choose = Callable[[Turn], Action | Card]
 ChooseMany = Callable[[list[Turn]], Iterable[Action | Card]]
 
 MATCHES_AT_ONCE = 256
+_VERSION_BYTES = 200
 _MOVES: dict[Action | Card, Action] = {action: action for action in ACTIONS} | PLAYS
 
 
@@ -42,9 +46,14 @@ def run(
     `version` is recorded with the results. If the bot cannot play on, this prints why and exits.
     """
     with plain_exit():
+        if is_a_helpers_import():
+            say('a helper imported the bot, and does not join. Put run under: if __name__ == "__main__"')
+            return
         _check(bot, batch, matches_at_once)
         hello = referee_pb2.Hello(
-            matches_at_once=matches_at_once, parallel_turns=batch or 1, version=str(version)
+            matches_at_once=matches_at_once,
+            parallel_turns=batch or 1,
+            version=cut(str(version), _VERSION_BYTES),
         )
         if batch:
             serve(hello, partial(_answer_in_batches, bot, batch))
@@ -77,6 +86,8 @@ def serve(
     hello.practice = os.environ.get("BRISCA_PRACTICE", "").strip().removeprefix("house:")
     # A thread that waits for the interpreter, as the outbox's does while the bot thinks, gets it this soon.
     sys.setswitchinterval(min(sys.getswitchinterval(), 0.001))
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors in ("strict", "surrogateescape"):
+        sys.stdout.reconfigure(errors="backslashreplace")  # So that printing is no fault in any locale.
     session = Session(Endpoint.from_environment(), hello, say)
     with closing(session), closing(Outbox()) as outbox:
         for response, stream in session:
@@ -90,11 +101,11 @@ def serve(
                 outbox.deliver(answer(turns), stream)
 
 
-def require_referee(spec: str) -> None:
-    """`spec` names this bot on the command line of `brisca run`."""
+def require_referee(spec: str, first: str = "") -> None:
+    """`spec` names this bot to `brisca run`, and `first` is a step to take before that."""
     if not os.environ.get("BRISCA_ADDRESS") and not os.environ.get("BRISCA_TOKEN"):
         raise UsageError(
-            "this is a Brisca bot, and it needs a referee. To play on this machine:\n"
+            f"this is a Brisca bot, and it needs a referee. To play on this machine{first}:\n"
             f"    brisca run {spec} house:greedy\n"
             "To join a tournament elsewhere, set BRISCA_ADDRESS and BRISCA_TOKEN, and start it again."
         )
@@ -114,7 +125,9 @@ def _check(bot: Any, batch: int | None, matches_at_once: int) -> None:
     for name, number in (("batch", 1 if batch is None else batch), ("matches_at_once", matches_at_once)):
         if not isinstance(number, int) or not 0 < number < 2**32:
             raise UsageError(f"{name} must be a whole number from 1 up, not {number!r}")
-    require_referee(sys.argv[0] if sys.argv[0].endswith(".py") else "YOUR_BOT.py")
+    if "ipykernel" in sys.modules:
+        require_referee("bot.py", ", save the cell as a file (begin it with %%writefile bot.py), and run")
+    require_referee(shlex.quote(sys.argv[0]) if sys.argv[0].endswith(".py") else "YOUR_BOT.py")
 
 
 def _answer_each(choose: Choose, messages: list[referee_pb2.Turn]) -> Iterator[bytes]:
@@ -150,8 +163,16 @@ def _answer_many(choose: ChooseMany, messages: list[referee_pb2.Turn]) -> list[b
 def _encode(turn: Turn, choice: Action | Card) -> bytes:
     # An illegal action goes out as it is: the referee explains it best.
     try:
-        action = _MOVES[choice]
+        action = _MOVES[choice if type(choice) is Action else _from_array(choice)]
     except (KeyError, TypeError):
         returned = f"the bot returned {reprlib.repr(choice)}"
         return encode_error(turn.message.id, f"{returned}: return one of turn.legal_actions, or a card")
     return encode_action(turn.message.id, action, str(turn.note))
+
+
+def _from_array(choice: Any) -> Any:
+    """NumPy takes an action, which is a tuple, for a row of numbers. A draw of size 1 is a list of one."""
+    values = choice.tolist() if hasattr(choice, "tolist") else choice
+    if isinstance(values, list) and len(values) == 1 and values is not choice:
+        values = values[0]
+    return tuple(values) if isinstance(values, list) else values

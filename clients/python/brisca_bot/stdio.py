@@ -15,6 +15,8 @@ from brisca.wire.replies import encode_action, encode_error
 from brisca_bot.program import LOG_ELSEWHERE, Misbehaved, Program, quote
 from brisca_bot.runner import MATCHES_AT_ONCE, require_referee, serve
 
+_JSON = json.JSONDecoder(strict=False)
+
 
 def bridge(command: Sequence[str]) -> None:
     """Play with this program until the referee has nothing more to play."""
@@ -50,7 +52,8 @@ def _time_for(turn: referee_pb2.Turn) -> float:
 def read_answer(line: bytes, turn: referee_pb2.Turn) -> tuple[Action, str]:
     """The action and the note. Whether the action is legal is for the referee to say."""
     try:
-        answer = json.loads(line)
+        # A note may be in any encoding, or hold a raw tab. Neither makes the move unclear.
+        answer = _JSON.decode(line.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         answer = None
     if type(answer) is int:

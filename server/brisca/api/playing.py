@@ -1,8 +1,9 @@
 """Playing a tournament's folder to its end, on this machine or on a cluster."""
 
+import asyncio
 import contextlib
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from brisca.bots.machine import Shortage
@@ -12,15 +13,16 @@ from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
 from brisca.executors.base import OpenExecutor
-from brisca.executors.local import open_local
+from brisca.executors.local import open_local, open_private
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
 from brisca.results.summary import Summary, summarise
-from brisca.text import count
+from brisca.text import count, listed
+from brisca.tournament.corrections import refuse_changed
 from brisca.tournament.listener import ProgressListener
-from brisca.tournament.preflight import FailedToStart
+from brisca.tournament.preflight import FailedToStart, Tried
 from brisca.tournament.runner import Runner
 from brisca.web.process import pages_beside
 
@@ -66,6 +68,15 @@ class Host:
             raise
         return summarise(store, store.tournament(), running=False)
 
+    async def try_out(
+        self, folder: Folder, runner: Runner, names: Collection[str], cluster: OpenExecutor
+    ) -> Tried:
+        """Build and start these bots, where they would play, and store nothing."""
+        entrants = [one for one in runner.schedule.entrants if one.name in names and not one.spec.remote]
+        self.listener.say(f"Trying {listed([entrant.name for entrant in entrants], 8)}...")
+        async with (open_private if self.cluster is None else cluster)(folder, runner) as executor:
+            return await executor.preflight(entrants)
+
     async def _play(self, folder: Folder, store: Store, open_executor: OpenExecutor) -> None:
         listener, finished = self.listener, False
         with referee_log(folder.log) as log, Recorder(store) as recorder:
@@ -81,7 +92,9 @@ class Host:
             try:
                 async with open_executor(folder, runner) as executor:
                     wanted = [one for one in runner.schedule.with_matches_left() if one not in runner.bench]
-                    runner.admit(await executor.preflight([one for one in wanted if not one.spec.remote]))
+                    tried = await executor.preflight([one for one in wanted if not one.spec.remote])
+                    await asyncio.to_thread(refuse_changed, [one for one in wanted if one.spec.build])
+                    runner.admit(tried)
                     listener.begin(progress)
                     await runner.run(executor.play)
                     log.info("finished", matches=progress.stored)

@@ -8,10 +8,18 @@ from typing import Any
 from brisca.api.playing import Host
 from brisca.config.options import Listening
 from brisca.errors import UsageError
+from brisca.event_loop import run_loop
+from brisca.executors.base import OpenExecutor
+from brisca.executors.local import open_local
 from brisca.records.folder import Folder
+from brisca.records.log import referee_log
+from brisca.records.recorder import Recorder
 from brisca.referee.server import check_listening
 from brisca.results.summary import Summary, summarise
 from brisca.tournament.corrections import Corrections, Corrector, refuse_changed
+from brisca.tournament.preflight import FailedToStart
+from brisca.tournament.relocation import follow_move
+from brisca.tournament.runner import Runner
 
 
 def resume(
@@ -22,23 +30,40 @@ def resume(
             path = folder.path
             raise UsageError(f"{path} is an arena's folder. Its tournaments go on with: brisca serve {path}")
     with folder.locked(), folder.open(write=True) as store, host.pages(folder), ExitStack() as stack:
-        tournament = store.tournament()
-        options, keep_going = tournament.options, keep_going or tournament.options.keep_going
-        # One transaction, so that corrections are undone if the tournament cannot go on with them.
-        with store.transaction():
-            messages = Corrector(store, corrections, keep_going=keep_going).apply(folder)
-            summary = summarise(store, store.tournament(), running=False)
+        keep_going = keep_going or store.tournament().options.keep_going
+        corrector = Corrector(store, folder, corrections, keep_going=keep_going)
+
+        def amend() -> tuple[list[str], Summary]:
+            messages = follow_move(store) + corrector.apply()
+            tournament = store.tournament()
+            summary = summarise(store, tournament, running=False)
             if summary.state != "finished":
-                refuse_changed(entrants := store.entrants(tournament.id))
-                bots = [entrant.spec for entrant in entrants if entrant.disqualified is None]
-                open_executor = stack.enter_context(host.executor(bots, tournament.settings, options))
+                refuse_changed(store.entrants(tournament.id), before_build=True)
                 relied_on = "address" in listening or bool(store.token_hashes())
-                changes = {
-                    "listening": _usable(replace(options.listening, **listening), relied_on),
-                    "keep_going": keep_going,
-                }
-                store.update_tournament(tournament.id, options.model_copy(update=changes))
-        for message in messages:
+                usable = _usable(replace(tournament.options.listening, **listening), relied_on)
+                changes = {"listening": usable, "keep_going": keep_going}
+                store.update_tournament(tournament.id, tournament.options.model_copy(update=changes))
+            return messages, summary
+
+        # The corrections are first made and undone, so that nothing changes unless their bots start.
+        open_executor: OpenExecutor = open_local
+        with referee_log(folder.log) as log, Recorder(store) as recorder:
+            with store.undone():
+                to_play = amend()[1].state != "finished"
+                runner = Runner(store, store.tournament().id, recorder, log, host.listener)
+            if to_play:
+                bots = [entrant.spec for entrant in runner.schedule.entrants]
+                open_executor = stack.enter_context(
+                    host.executor(bots, runner.settings, runner.tournament.options)
+                )
+            if to_play and corrector.newcomers:
+                tried = run_loop(host.try_out(folder, runner, corrector.newcomers, open_executor))
+                if failures := {entrant: why for entrant, why in tried.items() if why}:
+                    raise UsageError(f"{FailedToStart(failures).causes}\nNothing has been changed.")
+        with store.transaction():
+            messages, summary = amend()
+            corrector.issue_tokens()
+        for message in messages + ["Nothing is left to play."] * (summary.state == "finished"):
             host.listener.say(message)
         return summary if summary.state == "finished" else host.play(folder, store, open_executor)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from brisca.results.summary import Summary
 from brisca.text import count
 from brisca.tournament.create import choose_tokens, create_database, new_folder
 from brisca.tournament.dry_run import DryRun, run_dry
-from brisca.tournament.event import load_event
+from brisca.tournament.event import load_event, unpack_event
 from brisca.tournament.preflight import FailedToStart
 
 
@@ -53,10 +54,9 @@ def start(
     if event.settings.sandbox and host.cluster is None:
         check_sandbox()
     tokens = choose_tokens(event.bots, {})
-    with (
-        host.executor(event.bots, event.settings, options) as open_executor,
-        new_folder(out, event.settings.name + "-dry-run" * dry_run) as folder,
-    ):
+    with new_folder(out, event.settings.name + "-dry-run" * dry_run) as folder, ExitStack() as stack:
+        event = unpack_event(event, folder.unpacked, keep_going=keep_going or dry_run)
+        open_executor = stack.enter_context(host.executor(event.bots, event.settings, options))
         for message in event.messages:
             host.listener.say(message)
         if dry_run:

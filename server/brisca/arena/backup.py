@@ -51,4 +51,6 @@ def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:
             target = draft.path / file.relative_to(folder.path)
             target.parent.mkdir(mode=0o700, exist_ok=True)
             shutil.copy(file, target)
+    if folder.unpacked.is_dir():
+        shutil.copytree(folder.unpacked, draft.unpacked, symlinks=True)
     return Copied(len(matches), sum(matches))

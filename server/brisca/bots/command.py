@@ -9,6 +9,7 @@ from pathlib import Path
 
 from brisca.bots import python_env
 from brisca.bots.affinity import Affinity
+from brisca.bots.failure import StartFailure
 from brisca.bots.limits import LimitWatch
 from brisca.config.spec import BotSpec
 
@@ -21,10 +22,6 @@ _THREAD_LIMITS = (
 )
 # -P keeps the working directory, which may hold anything, off the module path.
 _KIT = (sys.executable, "-P", "-m", "brisca_bot")
-
-
-class StartFailure(Exception):
-    """Why a bot cannot be built or started. The text reads on from "NAME: "."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,7 @@ def inherited() -> dict[str, str]:
 
 def environment(spec: BotSpec, base: Mapping[str, str]) -> dict[str, str]:
     """`base` with the launcher's settings. The bot's own `env` goes on top of this."""
-    env = {**base, "PYTHONUNBUFFERED": "1"}
+    env = {**base, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
     # A thread for each core in each bot would take the opponent's time.
     if not any(key in env or key in spec.env for key in _THREAD_LIMITS):
         env |= dict.fromkeys(_THREAD_LIMITS, str(spec.cores))
@@ -100,8 +97,8 @@ def located(words: Sequence[str], spec: BotSpec, env: Mapping[str, str]) -> list
                 f"cannot run {word}: it is not on PATH; for the file in its folder, write ./{word}"
             )
         raise StartFailure(f"cannot run {word}: it is not executable; run chmod +x on it")
-    if _has_windows_shebang(found):
-        raise StartFailure(f"cannot run {word}: it has Windows line endings; save it with LF")
+    if why := _made_elsewhere(found):
+        raise StartFailure(f"cannot run {word}: {why}")
     # Windows looks for a program from the referee's folder and PATH, not the child's.
     return [found if sys.platform == "win32" else word, *words[1:]]
 
@@ -112,10 +109,18 @@ def past_the_shell(words: Sequence[str], spec: BotSpec) -> list[str]:
     return ["/usr/bin/env", "--", *odd, *words] if odd and sys.platform != "win32" else list(words)
 
 
-def _has_windows_shebang(path: str) -> bool:
+def _made_elsewhere(path: str) -> str | None:
+    """Why a program from another system cannot run on this one, if so."""
     try:
         with open(path, "rb") as file:
             line = file.readline(256)
     except OSError:
-        return False
-    return line.startswith(b"#!") and line.endswith(b"\r\n")
+        return None
+    if line.startswith(b"#!") and line.endswith(b"\r\n"):
+        return "it has Windows line endings; save it with LF"
+    # Under WSL, or with Wine, Linux does run a program for Windows.
+    emulated = any(os.path.exists(f"/proc/sys/fs/binfmt_misc/{name}") for name in ("WSLInterop", "wine"))
+    system = "macOS" if line.startswith(b"\xcf\xfa\xed\xfe") else line.startswith(b"MZ\x90") and "Windows"
+    if system and sys.platform == "linux" and not emulated:
+        return f"it was compiled for {system}; hand in its source, with a `build` line in bot.toml"
+    return None

@@ -7,8 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from brisca.bots import command, python_env
-from brisca.bots.command import Command, StartFailure
+from brisca.bots import archive, command, python_env
+from brisca.bots.command import Command
+from brisca.bots.cures import cure_for
+from brisca.bots.failure import StartFailure
 from brisca.bots.guardian import Guardian
 from brisca.bots.output import LogFile
 from brisca.bots.process import BotProcess
@@ -16,8 +18,6 @@ from brisca.bots.sandbox import Sandbox
 from brisca.config.spec import BotSpec
 from brisca.filenames import safe_file_name
 from brisca.text import duration
-
-__all__ = ["Launcher", "StartFailure"]
 
 BUILD_SECONDS = 15 * 60
 
@@ -54,12 +54,14 @@ class Launcher:
         if spec.problem:
             raise StartFailure(spec.problem)
         steps = [("installing requirements.txt", python_env.COMMAND)] if command.has_own_python(spec) else []
-        for title, words in [*steps, *([("the build", spec.build)] if spec.build else [])]:
-            step = (spec.dir, words, frozenset(spec.env.items()))
-            async with self._folder_locks[spec.dir]:
-                if step not in self._built:
+        async with self._folder_locks[spec.dir]:
+            steps += [("the build", spec.build)] if spec.build and not archive.is_built(spec) else []
+            for title, words in steps:
+                if (step := (spec.dir, words, frozenset(spec.env.items()))) not in self._built:
                     await self._run_step(spec, title, words)
                     self._built.add(step)
+            if spec.archive:
+                await asyncio.to_thread(archive.seal, spec)
 
     async def start(
         self, spec: BotSpec, *, address: str, token: str, label: str, terminal: bool = False
@@ -69,7 +71,9 @@ class Launcher:
             raise StartFailure(spec.problem)
         contact = {"BRISCA_ADDRESS": address, "BRISCA_TOKEN": token, "BRISCA_LAUNCHED": "1"}
         log = None if terminal else self._log(spec, label)
-        return await self._launch(partial(self._play_command, spec, contact), log, token)
+        process = await self._launch(partial(self._play_command, spec, contact), log, token)
+        process.cure_for = partial(cure_for, spec, sandboxed=bool(self._sandbox))
+        return process
 
     async def _run_step(self, spec: BotSpec, title: str, words: Sequence[str]) -> None:
         try:

@@ -13,7 +13,10 @@ class Access(enum.Enum):
 
 
 def real(path: str | Path) -> Path:
-    return Path(os.path.realpath(path))
+    try:
+        return Path(os.path.realpath(path))
+    except RecursionError:  # A chain of links far longer than the system follows, so it leads nowhere.
+        return Path(os.path.abspath(path))
 
 
 class View:

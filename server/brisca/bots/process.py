@@ -12,10 +12,12 @@ from functools import partial
 
 from brisca.bots import machine
 from brisca.bots.affinity import Affinity
-from brisca.bots.command import Command, StartFailure
+from brisca.bots.command import Command
+from brisca.bots.failure import StartFailure
 from brisca.bots.guardian import Guardian, kill_group
 from brisca.bots.output import LogFile, Output
 from brisca.cpu_time import CoreWait
+from brisca.text import with_cure
 
 _SIGKILL = 9
 
@@ -31,6 +33,7 @@ class BotProcess:
         self.exited: asyncio.Future[str] = self._loop.create_future()
         """How it ended, such as "exited with status 3". By then its group is dead and its log is written."""
         self.succeeded = False
+        self.cure_for: Callable[[str], str] = lambda last_words: ""
         self._guardian = guardian
         self._log = log
         self._secret = secret
@@ -61,9 +64,10 @@ class BotProcess:
         return self._output.tail(lines) if self._output else ""
 
     def with_output(self, what: str, lines: int = 20) -> str:
-        """`what` happened to it, followed by where its log is and by its last lines."""
+        """`what` happened to it, followed by where its log is, its last lines, and any known cure."""
         tail = self.tail(lines)
-        return what + (f" (see {self.log_name})" if self.log_name else "") + (f":\n{tail}" if tail else "")
+        text = what + (f" (see {self.log_name})" if self.log_name else "") + (f":\n{tail}" if tail else "")
+        return with_cure(text, self.cure_for(tail))
 
     def core_wait(self, cores: int) -> CoreWait:
         """A measure of its waits for a core. If it is held to cores that prove crowded, it is moved."""

@@ -14,6 +14,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from brisca.bots.failure import StartFailure
+from brisca.bots.mounts import real
 from brisca.bots.toolchains import is_interpreter
 from brisca.config.spec import HOUSE_PLAY, BotSpec, Entrant
 from brisca.text import listed
@@ -31,28 +33,43 @@ _RECIPES = frozenset(
 _COMPILED = frozenset(
     (".jar", ".class", ".so", ".dylib", ".dll", ".exe", ".a", ".o", ".wasm", ".pyd", ".pyz")
 )
-_MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _LIBRARY_FOLDERS = frozenset(("lib", "libs", "vendor"))
 _OUTPUT_FOLDERS = frozenset(("target", "build", "dist", "out", "obj"))
 _FETCHED_FOLDERS = frozenset(("__pycache__", "node_modules"))
 # A folder with one of these is an environment, a cache or a tournament's records.
 _MARKERS = frozenset(("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt", "brisca.db"))
+MOST_DEPTH = 64
+_MOST_FILES = 100_000
+_MOST_BYTES = 8 * 2**30
 _MOST_HASHED = 2**28
 _MOST_PARSED = 2**20
 
 
 def snapshot(spec: BotSpec, ignore: Sequence[Path] = (), *, read_only: bool = False) -> dict[str, str]:
-    """A digest of each program file, by name. With `read_only`, for a sandboxed bot, data counts too."""
+    """A digest of each program file, by name. Raises StartFailure for a folder that is beyond the limits.
+
+    With `read_only`, for a sandboxed bot, data counts too. So it does in an archive.
+    """
     if spec.kind == "house":
         return {_HOUSE: HOUSE_PLAY[spec.run[0]]}
     if spec.remote or spec.problem:
         return {}
-    skipped = [Path(os.path.realpath(path)) for path in ignore]
-    return {
-        str(file.relative_to(spec.dir) if file.is_relative_to(spec.dir) else file): digest
-        for file in sorted(program_files(spec, read_only=read_only))
-        if not any(map(Path(os.path.realpath(file)).is_relative_to, skipped)) and (digest := _digest(file))
-    }
+    skipped = [] if spec.archive else list(map(real, ignore))
+    files = sorted(program_files(spec, read_only=read_only or bool(spec.archive)))
+    files = [file for file in files if not any(map(real(file).is_relative_to, skipped))]
+    if sum(size for file in files if (size := _size(file)) <= _MOST_HASHED) > _MOST_BYTES:
+        raise StartFailure(f"its files come to more than {_MOST_BYTES // 2**30} GiB, which is the limit")
+    return {name_of(file, spec.dir): digest for file in files if (digest := _digest(file))}
+
+
+def name_of(file: Path, folder: str) -> str:
+    """As a snapshot names it."""
+    return str(file.relative_to(folder) if file.is_relative_to(folder) else file)
+
+
+def _size(file: Path) -> int:
+    return os.path.getsize(file) if os.path.isfile(file) else 0
 
 
 def changes(spec: BotSpec, snapshot: dict[str, str]) -> list[str]:
@@ -64,9 +81,20 @@ def changes(spec: BotSpec, snapshot: dict[str, str]) -> list[str]:
     return [name for name, digest in snapshot.items() if _digest(Path(spec.dir, name)) != digest]
 
 
-def change_of(entrant: Entrant) -> str | None:
-    """How its program differs from the one that entered, if it does. The text reads on from its name."""
-    files = changes(entrant.spec, entrant.program) if entrant.program else []
+def change_of(entrant: Entrant, *, before_build: bool = False) -> str | None:
+    """How its program differs from the one that entered, if it does. The text reads on from its name.
+
+    New source counts only `before_build`, since a build may compile whatever it finds.
+    """
+    spec, known = entrant.spec, entrant.program
+    files = changes(spec, known) if known else []
+    if known and before_build and spec.build and not spec.archive:
+        try:
+            files += sorted(
+                {name_of(file, spec.dir) for file in program_files(spec) if file.is_file()} - {*known}
+            )
+        except StartFailure as failure:
+            files.append(str(failure))
     return f"has changed on disk since it entered ({listed(files, 3)})" if files else None
 
 
@@ -94,7 +122,7 @@ def program_files(spec: BotSpec, *, read_only: bool = False) -> set[Path]:
         elif os.path.isfile(path) and (read_only or _is_code(path)) and not _is_built(path, spec):
             files.add(path)
     if main and main.suffix.lower() == ".py":
-        files |= _imported(main, Path(spec.dir) if "-m" in spec.run[1:2] else main.resolve().parent)
+        files |= _imported(main, Path(spec.dir) if "-m" in spec.run[1:2] else real(main).parent)
     return files
 
 
@@ -107,7 +135,13 @@ def _named(spec: BotSpec) -> Iterator[Path]:
 
 
 def _walk(top: Path, spec: BotSpec, read_only: bool) -> Iterator[Path]:
+    seen = 0
     for folder, folders, names in os.walk(top):
+        seen += len(folders) + len(names)
+        if seen > _MOST_FILES:
+            raise StartFailure(f"its folder holds more than {_MOST_FILES:,} files, which is the limit")
+        if len(Path(folder).relative_to(top).parts) > MOST_DEPTH:
+            raise StartFailure(f"it has folders more than {MOST_DEPTH} deep, which is the limit")
         if folder != str(top) and not _MARKERS.isdisjoint(names):
             folders.clear()
             continue
@@ -131,7 +165,7 @@ def _is_data(file: Path) -> bool:
 
 
 def _is_compiled(file: Path) -> bool:
-    return file.suffix.lower() in _COMPILED or _head(file) in _MACHINE_CODE
+    return file.suffix.lower() in _COMPILED or _head(file) in MACHINE_CODE
 
 
 def _is_built(file: Path, spec: BotSpec) -> bool:

@@ -13,14 +13,18 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
+
+from brisca.bots.requirements import installable
+from brisca.errors import UsageError
 
 WORK_FOLDER = ".brisca"
 """Where, in a bot's folder, builds keep what they make and fetch."""
-COMMAND = (sys.executable, "-P", "-m", "brisca.bots.python_env")
+COMMAND: tuple[str, ...] = (sys.executable, "-P", "-m", "brisca.bots.python_env")
 
-_KIT_MODULES = ("brisca", "brisca_bot", "grpc", "google.protobuf", "google._upb", "typing_extensions")
-_INCLUDE = re.compile(r"^\s*(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)", re.MULTILINE)
+KIT_MODULES = ("brisca", "brisca_bot", "grpc", "google.protobuf", "google._upb", "numpy", "typing_extensions")
+_PIP = ("install", "--no-input", "--disable-pip-version-check")
 
 
 def is_wanted(folder: Path) -> bool:
@@ -34,7 +38,7 @@ def interpreter(folder: Path) -> Path:
 def kit_paths() -> dict[str, Path]:
     """Where the referee's copies of the kit and of what it imports are, by module name."""
     paths = {}
-    for name in _KIT_MODULES:
+    for name in KIT_MODULES:
         if spec := importlib.util.find_spec(name):
             paths[name] = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)])))
     return paths
@@ -45,7 +49,9 @@ def _make(folder: Path) -> None:
     home = python.parent.parent
     stamp = home / "made-from"
     kit = kit_paths()
-    sources = (sys.version, sys.executable, folder, kit, _requirements(folder / "requirements.txt", set()))
+    wanted = "".join(f"{line}\n" for line in installable(Path("requirements.txt")))
+    constraints = [Path(name).read_bytes() for name in re.findall(r'(?m)^-c "(.*)"', wanted)]
+    sources = (sys.version, sys.executable, folder, kit, wanted, constraints)
     digest = hashlib.sha256(repr(sources).encode()).hexdigest()
     if stamp.is_file() and stamp.read_text() == digest and python.exists():
         print("The environment is up to date.")
@@ -54,23 +60,35 @@ def _make(folder: Path) -> None:
     lent = importlib.util.find_spec("pip") and int(importlib.metadata.version("pip").split(".")[0]) >= 23
     _run(sys.executable, "-P", "-m", "venv", "--clear", *(["--without-pip"] if lent else []), home)
     (home.parent / ".gitignore").write_text("*\n")
-    limits = home / "kit-constraints.txt"
-    needs = importlib.metadata.requires("brisca-referee") or []
-    limits.write_text("".join(f"{need}\n" for need in needs if re.match(r"(grpcio|protobuf)[<>=]", need)))
     pip = (sys.executable, "-P", "-m", "pip", "--python", python) if lent else (python, "-P", "-m", "pip")
-    _run(*pip, "install", "--no-input", "--disable-pip-version-check", "-r", "requirements.txt", "-c", limits)
+    if wanted:
+        _install(pip, wanted, home)
     _lend(kit, home)
-    _run(python, "-P", "-c", "from brisca_bot import run")
+    if subprocess.call([python, "-P", "-c", "from brisca_bot import run"]):
+        raise UsageError("A package in requirements.txt keeps the kit from loading, as is shown above.")
     stamp.write_text(digest)
 
 
-def _requirements(file: Path, seen: set[Path]) -> list[bytes]:
-    if file.resolve() in seen or not file.is_file():
-        return []
-    seen.add(file.resolve())
-    data = file.read_bytes()
-    included = _INCLUDE.findall(data.decode(errors="replace"))
-    return [data, *(text for name in included for text in _requirements(file.parent / name, seen))]
+def _install(pip: Sequence[str | Path], wanted: str, home: Path) -> None:
+    """The kit's own needs are constraints, so that no version is installed with which it cannot work."""
+    needs = importlib.metadata.requires("brisca-referee") or []
+    needs = [need for need in needs if re.match(r"(grpcio|protobuf)[<>=]", need)]
+    requirements, constraints = home / "requirements.txt", home / "kit-constraints.txt"
+    requirements.write_text(wanted, "utf-8-sig")
+    constraints.write_text("\n".join(needs))
+    clashes: set[str] = set()
+    words = [*pip, *_PIP, "-r", requirements, "-c", constraints]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        for line in process.stdout or ():
+            sys.stdout.buffer.write(line)
+            clashes |= {need for need in needs if f"(constraint) {need}".encode() in line}
+    if process.returncode and clashes:
+        raise UsageError(
+            f"requirements.txt clashes with the kit, which needs {' and '.join(sorted(clashes))}. "
+            "Allow such a version, or leave out the line that rules it out."
+        )
+    if process.returncode:
+        sys.exit(process.returncode)
 
 
 def _lend(kit: dict[str, Path], home: Path) -> None:
@@ -83,6 +101,8 @@ def _lend(kit: dict[str, Path], home: Path) -> None:
             link.symlink_to(source, target_is_directory=source.is_dir())
         except OSError:  # Windows, for most users.
             (shutil.copytree if source.is_dir() else shutil.copy)(source, link)
+            if (libraries := source.with_name(f"{source.name}.libs")).is_dir():
+                shutil.copytree(libraries, link.with_name(libraries.name))
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
     (packages / "brisca-kit.pth").write_text(os.path.relpath(shelf, packages) + "\n")
 
@@ -93,4 +113,7 @@ def _run(*words: str | Path) -> None:
 
 
 if __name__ == "__main__":
-    _make(Path.cwd())
+    try:
+        _make(Path.cwd())
+    except (UsageError, OSError) as error:
+        sys.exit(str(error))

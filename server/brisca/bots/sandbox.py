@@ -14,7 +14,8 @@ from pathlib import Path
 
 from brisca.bots import toolchains
 from brisca.bots.affinity import Affinity, seccomp_filter
-from brisca.bots.command import Command, StartFailure, environment, past_the_shell
+from brisca.bots.command import Command, environment, past_the_shell
+from brisca.bots.failure import StartFailure
 from brisca.bots.limits import MOST_THREADS, LimitWatch
 from brisca.bots.mounts import Access, View, real
 from brisca.bots.program import main_file, program_files

@@ -8,7 +8,8 @@ from math import inf
 from typing import Protocol
 
 from brisca.bots import machine, program
-from brisca.bots.launcher import Launcher, StartFailure
+from brisca.bots.failure import StartFailure
+from brisca.bots.launcher import Launcher
 from brisca.bots.process import BotProcess
 from brisca.config.spec import Entrant
 from brisca.cpu_time import MOST_WAIT, CoreWait
@@ -79,6 +80,9 @@ class Supervisor:
 
     def output(self) -> str:
         return self._process.tail() if self._process else ""
+
+    def cure_for(self, error: str) -> str:
+        return self._process.cure_for(error) if self._process else ""
 
     def replace(self) -> None:
         """Kill the process. Another is started if the bot is still needed."""

@@ -4,9 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from brisca.bots.launcher import Launcher, StartFailure
+from brisca.bots.failure import StartFailure
+from brisca.bots.launcher import Launcher
 from brisca.bots.process import BotProcess
-from brisca.check.findings import Failed
+from brisca.check.findings import Crashed, Failed
 from brisca.check.tap import Tap
 from brisca.config.settings import ClockSettings
 from brisca.config.spec import BotSpec
@@ -65,6 +66,9 @@ class Candidate:
     def output(self) -> str:
         return self._process.tail(12) if self._process else ""
 
+    def cure_for(self, last_words: str) -> str:
+        return self._process.cure_for(last_words) if self._process else ""
+
     async def start(self) -> float:
         """Build it if need be, start it, and return the seconds until it called."""
         try:
@@ -77,7 +81,7 @@ class Candidate:
                     self.spec, address=self.address, token=self.token, label="check"
                 )
         except StartFailure as failure:
-            raise Failed(str(failure), "Mend that, or the command that builds and runs the bot.") from None
+            raise Failed(str(failure), cure="") from None
         await self.await_call(self.clock.join if self.spec.remote else self.clock.startup)
         return time.monotonic() - began
 
@@ -142,7 +146,8 @@ class Candidate:
             if exits and (await asyncio.wait(exits, timeout=_LAST_WORDS_SECONDS if broken else 0))[0]:
                 if (on_stream and self.call.problem) or (not broken and holds()):
                     break
-                raise Failed(exits[0].result())
+                left_quietly = self._process and self._process.succeeded and not self.output()
+                raise (Failed if left_quietly else Crashed)(exits[0].result())
             if broken:
                 raise Failed(
                     "ended its stream (it closed its side, lost the link, or sent a message over 1 MiB)"

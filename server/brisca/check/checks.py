@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 
 from brisca.check import scenes
 from brisca.check.candidate import Candidate
-from brisca.check.findings import Failed, Finding, Skipped
+from brisca.check.findings import Crashed, Failed, Finding, Skipped
 from brisca.check.relay import Relay
 from brisca.check.sparring import Sparring
 from brisca.check.timing import Timing
@@ -237,4 +237,8 @@ async def _attempt(check: _Check, exam: Exam) -> Finding:
         return Finding(check.name, "skipped", str(reason))
     except Failed as failure:
         output = "" if check.run is _clock else exam.bot.output()
-        return Finding(check.name, "failed", str(failure), failure.cure or check.cure, output)
+        cure = check.cure if failure.cure is None else failure.cure
+        if isinstance(failure, Crashed):
+            # Each check after plain play adds one thing, which is then the likely cause.
+            cure = exam.bot.cure_for(f"{output}\n{failure}") or (cure if check.needs == "play" else "")
+        return Finding(check.name, "failed", str(failure), cure, output)

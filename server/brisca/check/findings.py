@@ -15,11 +15,15 @@ class Finding:
 
 
 class Failed(Exception):
-    """Without a cure of its own, it gets the cure of the check that it failed."""
+    """`cure` is None to take that of the check which it failed, and empty where the cause is unknown."""
 
-    def __init__(self, text: str, cure: str = "") -> None:
+    def __init__(self, text: str, cure: str | None = None) -> None:
         super().__init__(text)
         self.cure = cure
+
+
+class Crashed(Failed):
+    """The bot's own code failed, so the cause is in its last words and need not lie in the protocol."""
 
 
 class Skipped(Exception):

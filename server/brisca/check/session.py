@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from brisca.bots.archive import unpacked
 from brisca.bots.launcher import Launcher
 from brisca.bots.sandbox import Sandbox
 from brisca.check.candidate import Candidate
@@ -42,6 +43,8 @@ async def check_bot(
 
     try:
         async with AsyncExitStack() as stack:
+            stack.callback(shutil.rmtree, scratch / "unpacked", ignore_errors=True)
+            spec = unpacked(spec, scratch / "unpacked")
             sandbox = Sandbox(socket=unix_socket, hidden=[logs], bots=[spec]) if unix_socket else None
             runtime = Runtime(stack.enter_context(referee_log(scratch / "referee.log")), cores=1)
             launcher = Launcher(logs, sandbox=sandbox)

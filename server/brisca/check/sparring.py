@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from brisca.check.candidate import Candidate
-from brisca.check.findings import Failed, Skipped
+from brisca.check.findings import Crashed, Failed, Skipped
 from brisca.check.scenes import Scene, partners_choice
 from brisca.check.timing import GRACE, Timing
 from brisca.match.scoresheet import FinishedMatch
@@ -74,10 +74,10 @@ class Sparring:
             )
             raise Skipped("ran out of time: see the clock check")
         what = fault.detail.removeprefix(f"{self._bot.spec.name} ")
+        where = f"as seat {fault.seat} in round {fault.round}"
         if fault.kind == match_pb2.FAULT_KIND_BOT_ERROR:
-            what = f"reported an error: {printable(what.removeprefix('failed: ')[:500])}"
-        cure = _LEGAL if "its legal actions were" in what else ""
-        raise Failed(f"as seat {fault.seat} in round {fault.round}, {what}", cure)
+            raise Crashed(f"{where}, reported an error: {printable(what.removeprefix('failed: ')[:500])}")
+        raise Failed(f"{where}, {what}", _LEGAL if "its legal actions were" in what else None)
 
     async def _await_answer(self, seconds: float, or_else: Callable[[], object]) -> None:
         call, before = self._bot.call, self._bot.call.answers.total()

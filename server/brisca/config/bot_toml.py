@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from brisca.config.files import read_toml
-from brisca.config.run_line import Line, is_path, locate, split, with_program
+from brisca.config.run_line import OTHER_ARCHIVES, Line, is_path, locate, split, with_program
 from brisca.config.spec import BotSpec
 from brisca.config.values import Section, Size, amount, as_text, shown, validated
 from brisca.errors import UsageError
@@ -79,8 +79,11 @@ def _cure(folder: Path) -> str:
     """Windows hides the .txt that Notepad adds, and an archive often unpacks one folder too deep."""
     try:
         near = [*folder.glob("[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"), *folder.glob("*/bot.toml")]
-    except OSError:
-        near = []
+        names = os.listdir(folder)
+    except OSError as error:
+        return f"It cannot be read: {error.strerror}."
+    if len(names) == 1 and names[0].lower().endswith((".zip", ".tar.gz", ".tgz", *OTHER_ARCHIVES)):
+        return "It holds an archive: enter that one, or put the bot's own files in its place."
     if len(near) != 1:
         return 'Add one, with a line such as: run = "bot.py"'
     if near[0].parent == folder:

@@ -11,6 +11,11 @@ from brisca.errors import UsageError
 
 MOST_BYTES = 1 << 20
 
+_MOST_KEY_PARTS = 16
+# The parser's memory grows with the square of a dotted key's parts.
+_LONG_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{_MOST_KEY_PARTS}}}"""
+)
 _CURES = (
     (r"[\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]", 'Use straight quotes: "like this".'),
     (r"[\u00a0\u2000-\u200b\u202f\u3000\ufeff]", "It holds an invisible or unusual space: type it again."),
@@ -42,6 +47,11 @@ def read_text(path: Path) -> str:
 def read_toml(path: Path) -> dict[str, Any]:
     """Fractions come as `Decimal`, which keeps them as they were written: 1.000 may have meant a thousand."""
     text = re.sub(r"\r*\n|\r", "\n", read_text(path)).rstrip("\x1a")
+    if long_key := _LONG_KEY.search(text):
+        line = text.count("\n", 0, long_key.start()) + 1
+        raise UsageError(
+            f"{path}, line {line}: a key has more than {_MOST_KEY_PARTS} parts, which is the limit."
+        )
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:

@@ -1,5 +1,6 @@
 """The grammar [NAME=]SPEC, and what a name may be."""
 
+import contextlib
 import os
 import re
 import unicodedata
@@ -16,6 +17,8 @@ from brisca.errors import UsageError
 from brisca.text import printable
 
 MOST_NAME = 64
+MACOS_LEFTOVER = "__MACOSX"
+_ARCHIVE = re.compile(r"(?i)\.(zip|tar\.gz|tgz)$")
 _NAMES_LISTED = 12
 
 
@@ -122,12 +125,27 @@ def describe(line: Line, base: str, keys: BotKeys, *, own_folder: bool = False) 
         if os.path.isdir(path):
             name = derived_name(os.path.basename(path))
             return from_folder(BotSpec(name, "command", dir=path, folder=True), keys)
+        if _is_archive(path):
+            name = derived_name(_ARCHIVE.sub("", os.path.basename(path)))
+            given = {
+                key: getattr(keys, key) for key in keys.model_fields_set & {*BotKeys.model_fields} - {"run"}
+            }
+            return BotSpec(name, archive=path, organisers_keys=given)
     bot = with_program(keys.applied(BotSpec("", "command", dir=base, folder=own_folder)), line)
     meant = alone.lower().removeprefix("house:")
     if bot.problem and meant in (*HOUSE_BOTS, "remote"):
         spec = meant if meant == "remote" else f"house:{meant}"
         bot = replace(bot, problem=f"There is no program {alone}. Did you mean {spec}?")
     return replace(bot, name=derived_name(os.path.basename(base) if own_folder else _program_name(bot)))
+
+
+def _is_archive(path: str) -> bool:
+    """One that begins with #! is a program, as Python's zipapp makes them."""
+    if not _ARCHIVE.search(path) or not os.path.isfile(path):
+        return False
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return file.read(2) != b"#!"
+    return True
 
 
 def _house_name(name: str) -> str:

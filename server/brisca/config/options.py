@@ -45,6 +45,8 @@ class Options(BaseModel):
     keep_going: bool = False
     file: str | None = None
     """The tournament file."""
+    folders: tuple[str, ...] = ()
+    """Where the tournament's folder has been, the latest last."""
     debug: str | None = None
     """The bot that has the terminal and no clock."""
     duel: DuelOptions | None = None

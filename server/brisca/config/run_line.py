@@ -1,5 +1,6 @@
 """From the line that runs a bot to its words and its program."""
 
+import contextlib
 import os
 import re
 import shlex
@@ -13,6 +14,15 @@ from brisca.errors import UsageError
 
 Line = str | Sequence[str]
 
+OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tar.xz", ".tar.bz2", ".tar.zst")
+_NOT_PROGRAMS = {
+    OTHER_ARCHIVES: "is a kind of archive that is not read. Unpack it, or make it a .zip or a .tar.gz.",
+    (".ipynb",): "is a notebook. Save its code as a .py file.",
+    (".pdf", ".doc", ".docx", ".odt", ".txt", ".md"): "is a document, not a program.",
+    (".jar",): "needs Java. Write: java -jar FILE",
+    (".js", ".mjs"): "needs its interpreter before it, as in: node FILE",
+    (".c", ".cc", ".cpp", ".go", ".java", ".rs"): "is source code. Give it a bot.toml with a `build` line.",
+}
 _OPERATORS = frozenset(("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"))
 
 
@@ -93,9 +103,20 @@ def _file_problem(path: str, python: bool, line: Line) -> str | None:
     if os.path.isdir(path):
         return f"{path} is a folder. Name a program in it, or the folder alone if it has a bot.toml."
     if not os.path.exists(path) and not shutil.which(path):
-        return f"There is no file or folder {path}. {_hint(line) or 'Mend the path.'}"
+        return f"There is no file or folder {path}. {_hint(line) or _other_case(path) or 'Mend the path.'}"
     if not python and not os.access(path, os.X_OK) and not shutil.which(path):
-        return f"{path} is not executable. Run chmod +x on it, or put its interpreter before it."
+        otherwise = "is not executable. Run chmod +x on it, or put its interpreter before it."
+        known = (what for endings, what in _NOT_PROGRAMS.items() if path.lower().endswith(endings))
+        return f"{path} {next(known, otherwise)}"
+    return None
+
+
+def _other_case(path: str) -> str | None:
+    """Windows and macOS ignore case, so the name may have worked for its author."""
+    folder, wanted = os.path.split(path)
+    with contextlib.suppress(OSError, StopIteration):
+        name = next(name for name in os.listdir(folder) if name.casefold() == wanted.casefold())
+        return f"Capitals matter here: write {name}." if name != wanted else None
     return None
 
 

@@ -3,7 +3,7 @@
 import json
 import math
 from dataclasses import asdict, dataclass, field
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 HOUSE_PLAY = {"random": "0.1.0", "greedy": "0.1.0", "heuristic": "0.1.0", "expert": "0.1.0"}
 """Each house bot, with the version in which its play last changed."""
@@ -24,6 +24,10 @@ class BotSpec:
     """Where it is started. Empty for house and remote bots."""
     folder: bool = False
     """Whether it was named as a folder, so that all of `dir` is this bot's."""
+    archive: str = ""
+    """The file that it was handed in as. Until that is unpacked into `dir`, little else is known of it."""
+    organisers_keys: dict[str, Any] = field(default_factory=dict)
+    """For an archive: what its [[bot]] table sets, which outranks the bot.toml inside."""
     build: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     memory: int | None = None

@@ -151,12 +151,13 @@ def validated(
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        lines = [_sentence(model, mistake, label) for mistake in error.errors()]
-    if len(lines) == 1:
+        total = error.error_count()
+        lines = [_sentence(model, mistake, label) for mistake in error.errors()[:_MOST_SHOWN]]
+    if total == 1:
         raise UsageError(f"{source}: {lines[0]}" if source else lines[0])
-    more = [f"And {len(lines) - _MOST_SHOWN} more."] if len(lines) > _MOST_SHOWN else []
-    heading = f"{source} has {len(lines)} mistakes:" if source else f"There are {len(lines)} mistakes:"
-    raise UsageError("\n  ".join([heading, *lines[:_MOST_SHOWN], *more]))
+    more = [f"And {total - _MOST_SHOWN} more."] if total > _MOST_SHOWN else []
+    heading = f"{source} has {total} mistakes:" if source else f"There are {total} mistakes:"
+    raise UsageError("\n  ".join([heading, *lines, *more]))
 
 
 def _sentence(model: type[Section], mistake: Mapping[str, Any], label: Callable[[Place], str]) -> str:

@@ -56,6 +56,16 @@ async def open_local(folder: Folder, runner: Runner) -> AsyncIterator[LocalExecu
             player.close("OK", "there is nothing more to play")
 
 
+@contextlib.asynccontextmanager
+async def open_private(folder: Folder, runner: Runner) -> AsyncIterator[LocalExecutor]:
+    """One for trying launched bots. It tells nobody its address, and stores nothing."""
+    hidden = secret_paths(runner.bots, folder.path, runner.tournament.options)
+    async with start_referee(
+        runner.settings, runner.log, folder.logs, bots=runner.bots, hidden=hidden
+    ) as referee:
+        yield LocalExecutor(referee, folder, runner)
+
+
 def _decline_practice(player: Player, hello: referee_pb2.Hello | None) -> None:
     if hello is not None and hello.practice:
         player.tell("no practice: this referee runs one tournament, and only an arena gives practice")

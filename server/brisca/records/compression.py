@@ -32,6 +32,9 @@ _USUAL_RULES_AND_CLOCK = bytes.fromhex("1a06 0802 1003 1801 2206 08e807 10904e 2
 _DICTIONARY = _PLAYS + _RESULTS + _USUAL_RULES_AND_CLOCK
 
 
+_MOST_BYTES = 2**27
+
+
 def compress(replay: bytes) -> bytes:
     compressor = zlib.compressobj(zlib.Z_BEST_COMPRESSION, zdict=_DICTIONARY)
     return compressor.compress(replay) + compressor.flush()
@@ -40,9 +43,9 @@ def compress(replay: bytes) -> bytes:
 def unpack_replay(data: bytes) -> replay_pb2.Replay:
     decompressor = zlib.decompressobj(zdict=_DICTIONARY)
     try:
-        replay = decompressor.decompress(data)
+        replay = decompressor.decompress(data, _MOST_BYTES)
         if not decompressor.eof:
-            raise zlib.error("it is cut short")
+            raise zlib.error("it is cut short, or far too long")
         return replay_pb2.Replay.FromString(replay)
     except (zlib.error, DecodeError) as error:
         raise BriscaError(f"a stored replay is damaged ({error})") from None

@@ -2,12 +2,17 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from brisca.errors import UsageError
 
 _LONGEST_LINE = 2**26
+_MOST_TOKENS = 500_000
+"""A match of 199 rounds, with a note and a fault on every move, has about 400,000."""
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[,\[{]')
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"BZh", b"\xfd7zXZ")
 
 
@@ -25,15 +30,17 @@ def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict
     begun = False
     for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
         # Files that were joined have a byte-order mark at each seam.
-        content = line.lstrip("\ufeff").strip()
-        if not content:
+        content = line.lstrip("\ufeff")
+        if not content or content.isspace():
             continue
+        if len(line) == _LONGEST_LINE or _has_too_many_values(content):
+            raise UsageError(f"{name}, line {number}: this is far longer than any replay, so it was not read")
         try:
             fields = json.loads(content)
         except (ValueError, RecursionError):
             fields = None
         if not begun:
-            _refuse_other_files(content, fields, name)
+            _refuse_other_files(content[:1000].strip(), fields, name)
             begun = True
         if isinstance(fields, dict):
             yield number, fields
@@ -43,6 +50,11 @@ def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict
             yield number, "it breaks off, so the file was cut short"
     if not begun:
         raise UsageError(f"{name} is empty: make an export with `brisca export DIR > FILE.jsonl`")
+
+
+def _has_too_many_values(line: str) -> bool:
+    """Each would take a hundred times its length in memory."""
+    return len(line) > _MOST_TOKENS and any(islice(_TOKEN.finditer(line), _MOST_TOKENS, None))
 
 
 def _refuse_other_files(line: str, fields: object, name: str) -> None:

@@ -18,6 +18,7 @@ class Folder:
         self.database = path / "brisca.db"
         self.log = path / "referee.log"
         self.logs = path / "logs"
+        self.unpacked = path / "unpacked"
         self.address = path / "address"
         self._lock = path / ".lock"
 

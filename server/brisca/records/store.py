@@ -79,7 +79,8 @@ class Store:
     def query(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Iterator[Any]:
         """For this package alone."""
         with database.explained(self.path):
-            yield from self._db.execute(sql, parameters)
+            # Not from the cursor itself: a query that is dropped would close it, perhaps after the store.
+            yield from iter(self._db.execute(sql, parameters).fetchone, None)
 
     def _write(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         with self.transaction():
@@ -94,6 +95,13 @@ class Store:
         with database.explained(self.path), self._db:
             self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield self._db
+
+    @contextmanager
+    def undone(self) -> Iterator[None]:
+        """Writes that only the block itself sees."""
+        with self.transaction() as db:
+            yield
+            db.rollback()
 
     def snapshot(self) -> AbstractContextManager[object]:
         """Several queries that see the same commits."""

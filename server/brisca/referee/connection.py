@@ -31,6 +31,7 @@ class ProcessSupervisor(Protocol):
     core_wait: CoreWait | None
 
     def output(self) -> str: ...
+    def cure_for(self, error: str) -> str: ...
     def replace(self) -> None: ...
 
 
@@ -104,6 +105,9 @@ class Connection:
 
     def output(self) -> str:
         return self._supervisor.output() if self._supervisor else ""
+
+    def cure_for(self, error: str) -> str:
+        return self._supervisor.cure_for(error) if self._supervisor else ""
 
     def _move(self, event: Event) -> None:
         self.state = TRANSITIONS[self.state, event]

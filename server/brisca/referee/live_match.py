@@ -13,7 +13,7 @@ from brisca.referee import limits
 from brisca.referee.runtime import Runtime
 from brisca.referee.turn_clock import TurnClock
 from brisca.rules import IllegalAction, Match, Round, commitment, view_of
-from brisca.text import cut
+from brisca.text import cut, with_cure
 from brisca.v1 import match_pb2, referee_pb2
 from brisca.wire.encoder import TurnEncoder
 from brisca.wire.game import ACTIONS_BY_FIELDS, MalformedAction, action_from_message, rules_to_message
@@ -55,6 +55,7 @@ class SeatHolder(Protocol):
     def leave(self, seat: "Seat") -> None: ...
     def credited(self, seat: "Seat") -> float: ...
     def output(self) -> str: ...
+    def cure_for(self, error: str) -> str: ...
 
 
 @dataclass(slots=True, eq=False)
@@ -226,6 +227,8 @@ class LiveMatch:
             fault.abandoned = True
         self._notify(seat, fault=fault)
         fault.output = seat.connection.output()
+        if failure.kind == match_pb2.FAULT_KIND_BOT_ERROR:
+            fault.detail = with_cure(fault.detail, seat.connection.cure_for(failure.detail))
         self._sheet.faults.append(fault)
         # The detail may name cards of a deal that is still being played, so the log does without it.
         kind = match_pb2.FaultKind.Name(failure.kind)

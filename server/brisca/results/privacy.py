@@ -6,11 +6,16 @@ a `Reader`, and ask here.
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from brisca.config.spec import Entrant
 from brisca.formats.gauntlet import share_deals
-from brisca.records.store import Tournament
+from brisca.records.store import Store, Tournament
+from brisca.results.cache import Board
+from brisca.results.paths import path_remover
+from brisca.results.standings import Standing
+from brisca.results.summary import Summary
 from brisca.v1 import replay_pb2
 
 
@@ -53,3 +58,40 @@ def public_reason(reason: str) -> str:
     """
     clause = re.split(r"[:;,.](?:\s|$)|[(\n]", reason, maxsplit=1)[0]
     return re.sub(r"\S*[/\\].*", "…", clause).strip()
+
+
+class Recipient:
+    """An entrant, or with no `bot` anyone, who is handed a file. It holds no path of the organiser's."""
+
+    def __init__(self, store: Store, board: Board, bot: str | None) -> None:
+        self._reader, self._over = Reader(bot=bot), board.summary.over
+        self.without_paths = path_remover(store.path.parent, board.tournament, board.entrants, bot)
+        self.sees_replays = self._reader.sees_replays(board.tournament, board.entrants, over=self._over)
+        self.sees_output = self._over
+        """A bot may print the cards of matches that are unfinished, and will be dealt again."""
+
+    def redacted(self, replay: replay_pb2.Replay) -> replay_pb2.Replay:
+        self._reader.redacted(replay)
+        for move in (move for played in replay.rounds for move in played.moves if move.note):
+            move.note = self.without_paths(move.note)
+        for fault in replay.faults:
+            # A crash's detail goes on with the bot's last lines.
+            fault.detail = self.without_paths(fault.detail if self._over else fault.detail.partition("\n")[0])
+            fault.output = self.without_paths(fault.output) if self._over else ""
+        return replay
+
+    def summary(self, summary: Summary) -> Summary:
+        def row(standing: Standing) -> Standing:
+            reason, own = standing.reason, self._reader.sees_private(standing.bot)
+            if standing.status == "benched" and not (own and (self._over or not standing.thinking_ms)):
+                reason = public_reason(reason)
+            return replace(
+                standing, reason=self.without_paths(reason), version=self.without_paths(standing.version)
+            )
+
+        return replace(
+            summary,
+            standings=list(map(row, summary.standings)),
+            references=list(map(row, summary.references)),
+            corrections=[one._replace(reason=self.without_paths(one.reason)) for one in summary.corrections],
+        )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from brisca.bots import program
+from brisca.bots.archive import unpacked
 from brisca.config.naming import entrant_named, find_entrant, parse_bot, split_name
 from brisca.config.settings import with_cpus
 from brisca.config.spec import BotSpec, Entrant
@@ -26,12 +27,13 @@ class Corrections:
     reason: str = ""
 
 
-def refuse_changed(entrants: Sequence[Entrant]) -> None:
+def refuse_changed(entrants: Sequence[Entrant], *, before_build: bool = False) -> None:
     """Results of two versions of a bot must not be mixed in silence."""
     lines = [
         f"  {entrant.name} {change}"
         for entrant in entrants
-        if entrant.benched is None and entrant.disqualified is None and (change := program.change_of(entrant))
+        if entrant.benched is None and entrant.disqualified is None
+        if (change := program.change_of(entrant, before_build=before_build))
     ]
     if lines:
         cure = "Put the old files back, or add `--replace NAME` to play all its matches again."
@@ -39,15 +41,27 @@ def refuse_changed(entrants: Sequence[Entrant]) -> None:
 
 
 class Corrector:
-    def __init__(self, store: Store, corrections: Corrections, *, keep_going: bool) -> None:
+    """Makes some corrections. It may make them again after they were undone, and reads each bot only once."""
+
+    def __init__(self, store: Store, folder: Folder, corrections: Corrections, *, keep_going: bool) -> None:
+        self.newcomers: set[str] = set()
+        """The launched bots that are added or replaced, by name."""
         self._store = store
+        self._folder = folder
         self._tournament = store.tournament()
         self._id = self._tournament.id
         self._corrections = corrections
         self._keep_going = keep_going
+        self._added: list[BotSpec] = []
+        self._unpacked: dict[str, BotSpec] = {}
 
-    def apply(self, folder: Folder) -> list[str]:
+    def issue_tokens(self) -> None:
+        """For the remote bots that were added."""
+        store_tokens(self._folder, self._store, choose_tokens(self._added, self._store.token_hashes()))
+
+    def apply(self) -> list[str]:
         """Make all the corrections or none, and return what to tell the user."""
+        self._tournament = self._store.tournament()
         store, corrections, duel = self._store, self._corrections, self._tournament.options.duel
         if duel and (corrections.add or (corrections.redo and duel.sprt)):
             raise UsageError(
@@ -55,10 +69,10 @@ class Corrector:
             )
         with store.transaction():
             messages = [*map(self._replace, corrections.replace), *map(self._redo, corrections.redo)]
-            if added := [self._add(text) for text in corrections.add]:
+            self._added = [self._add(text) for text in corrections.add]
+            if self._added:
                 event = plan_event(self._tournament.settings, [one.spec for one in store.entrants(self._id)])
                 store.update_tournament(self._id, event.settings)
-                store_tokens(folder, store, choose_tokens(added, store.token_hashes()))
                 messages += event.messages
         return messages
 
@@ -66,9 +80,8 @@ class Corrector:
         entrants = self._store.entrants(self._id)
         name, line = (text, None) if find_entrant(entrants, text) else split_name(text)
         entrant = entrant_named(entrants, name or text)
-        new = (
-            parse_bot(line, keep_going=self._keep_going) if name and line else self._read_again(entrant.spec)
-        )
+        new = parse_bot(line, keep_going=True) if name and line else self._read_again(entrant.spec)
+        new = self._newcomer(replace(new, name=entrant.name))
         if new.remote != entrant.spec.remote:
             raise UsageError(
                 f"A remote bot and a launched one cannot replace each other: use --add for {text}."
@@ -82,17 +95,33 @@ class Corrector:
     def _redo(self, name: str) -> str:
         entrant = entrant_named(self._store.entrants(self._id), name)
         if entrant.program is None:  # It never started, so there is no version to keep to.
-            self._set_spec(entrant, self._read_again(entrant.spec))
+            spec = self._unpack(self._read_again(entrant.spec))
+            if spec.problem and not self._keep_going:
+                raise UsageError(f"{entrant.name} cannot start. {spec.problem}")
+            self._set_spec(entrant, spec)
         return self._play_again(entrant, only_walkovers=True)
 
     def _add(self, text: str) -> BotSpec:
-        bot = parse_bot(text, keep_going=self._keep_going)
+        bot = self._newcomer(parse_bot(text, keep_going=True))
         if taken := find_entrant(self._store.entrants(self._id), bot.name):
             cure = "Use --replace, or give this one a name: --add NAME=SPEC."
             raise UsageError(f"{taken.name} is already entered. {cure}")
         self._store.add_entrant(self._id, with_cpus(bot, self._tournament.settings))
         self._store.add_correction(self._id, "add", bot.name, self._corrections.reason)
         return bot
+
+    def _newcomer(self, bot: BotSpec) -> BotSpec:
+        bot = self._unpack(bot)
+        if bot.problem:
+            raise UsageError(f"{bot.name} cannot start. {bot.problem}\nNothing has been changed.")
+        if not bot.remote:
+            self.newcomers.add(bot.name)
+        return bot
+
+    def _unpack(self, bot: BotSpec) -> BotSpec:
+        if (key := bot.to_json()) not in self._unpacked:
+            self._unpacked[key] = unpacked(bot, self._folder.unpacked)
+        return self._unpacked[key]
 
     def _play_again(self, entrant: Entrant, *, only_walkovers: bool) -> str:
         store, reason = self._store, self._corrections.reason
@@ -116,6 +145,8 @@ class Corrector:
                 return next(
                     bot for bot in load_event([file], {}, keep_going=True).bots if bot.name == spec.name
                 )
+        if spec.archive:
+            return BotSpec(spec.name, archive=spec.archive, organisers_keys=spec.organisers_keys)
         if spec.folder and (Path(spec.dir, "bot.toml").exists() or not spec.run):
-            return parse_bot(spec.dir, keep_going=self._keep_going)
+            return parse_bot(spec.dir, keep_going=True)
         return replace(spec, problem=None) if spec.run else spec

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import shlex
+import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -23,7 +24,8 @@ from brisca.tournament.schedule import new_secret
 
 @contextlib.contextmanager
 def new_folder(out: Path | None, name: str) -> Iterator[Folder]:
-    """An unused folder, locked. By default it is a new one under runs/."""
+    """An unused folder, locked. By default it is a new one under runs/. Bad input leaves none."""
+    was_there, had_runs = out and os.path.lexists(out), os.path.lexists("runs")
     if out and os.path.exists(Folder(out).database):
         raise _used(out)
     try:
@@ -33,10 +35,22 @@ def new_folder(out: Path | None, name: str) -> Iterator[Folder]:
         raise UsageError(
             f"cannot make the folder {out or 'runs'}: {error.strerror}. Choose another with --out."
         ) from None
-    with folder.locked():
-        if folder.database.exists():
-            raise _used(folder.path)
-        yield folder
+    unused = False
+    try:
+        with folder.locked():
+            if folder.database.exists():
+                raise _used(folder.path)
+            try:
+                yield folder
+            except UsageError:
+                unused = not was_there and not folder.database.exists()
+                raise
+    finally:
+        if unused:
+            shutil.rmtree(folder.path, ignore_errors=True)
+            with contextlib.suppress(OSError):
+                if not had_runs:
+                    os.rmdir("runs")
 
 
 def _used(out: Path) -> UsageError:
@@ -82,6 +96,7 @@ def store_tokens(folder: Folder, store: Store, tokens: Mapping[str, str]) -> Non
 def create_database(
     folder: Folder, settings: Settings, bots: Sequence[BotSpec], options: Options, tokens: Mapping[str, str]
 ) -> None:
+    options = options.model_copy(update={"folders": (str(folder.path.resolve()),)})
     with database.drafted(folder.database) as draft, Store(draft, write=True) as store, store.transaction():
         store.add_tournament(settings, options, new_secret(settings.seed), bots)
         store_tokens(folder, store, tokens)

@@ -7,7 +7,8 @@ from itertools import count as count_from
 from pathlib import Path
 from typing import Any
 
-from brisca.config.naming import derived_name, name_key, parse_bot, split_name
+from brisca.bots.archive import unpacked
+from brisca.config.naming import MACOS_LEFTOVER, derived_name, name_key, parse_bot, split_name
 from brisca.config.settings import Settings, settings_from, with_cpus
 from brisca.config.spec import BotSpec
 from brisca.config.tournament_file import MOST_BOTS, NamedBot, event_file, read_event_file
@@ -33,7 +34,12 @@ def load_event(
     references: Sequence[str] = (),
     keep_going: bool = False,
 ) -> Event:
-    """`arguments` are one EVENT.toml, or bots as [NAME=]SPEC. `overrides` are nested as in the file."""
+    """`arguments` are one EVENT.toml, or bots as [NAME=]SPEC. `overrides` are nested as in the file.
+
+    Archives are left packed, since the tournament has no folder yet: see `unpack_event`.
+    """
+    leftovers = [text for text in arguments if Path(text).name == MACOS_LEFTOVER]
+    arguments = [text for text in arguments if text not in leftovers]
     file = event_file(arguments, bool(references))
     values, entries = read_event_file(file) if file else ({}, [_from_argument(text) for text in arguments])
     _settle_names(entries)
@@ -50,9 +56,18 @@ def load_event(
     for key, value in overrides.items():
         values[key] = {**values.get(key, {}), **value} if isinstance(value, Mapping) else value
     event = plan_event(settings_from(values), bots, file.absolute() if file else None)
-    if not keep_going:
+    event.messages += [f"Skipping {text}, which an archive from macOS left behind." for text in leftovers]
+    if not keep_going and not any(bot.archive for bot in bots):
         _refuse_broken(bots)
     return event
+
+
+def unpack_event(event: Event, store: Path, *, keep_going: bool) -> Event:
+    """The event with its archives unpacked into `store`."""
+    bots = [with_cpus(unpacked(bot, store), event.settings) for bot in event.bots]
+    if not keep_going:
+        _refuse_broken(bots)
+    return replace(event, bots=bots)
 
 
 def plan_event(settings: Settings, bots: list[BotSpec], file: Path | None = None) -> Event:
@@ -121,7 +136,7 @@ def _mark_reference(text: str, entries: list[NamedBot]) -> None:
 
 
 def _program(bot: BotSpec) -> tuple[object, ...]:
-    return bot.kind, bot.run, bot.dir, bot.stdio
+    return bot.kind, bot.run, bot.dir, bot.stdio, bot.archive
 
 
 def _title(bots: Sequence[BotSpec]) -> str:

@@ -41,7 +41,12 @@ class LocalReferee:
 
 def secret_paths(bots: Sequence[BotSpec], folder: Path, options: Options) -> list[Path]:
     """What no bot may see."""
-    paths = [folder, options.file, options.listening.tls_key, *(bot.token_file for bot in bots)]
+    paths = [
+        folder,
+        options.file,
+        options.listening.tls_key,
+        *(bot.token_file or bot.archive for bot in bots),
+    ]
     return [Path(path) for path in paths if path]
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from brisca.bots import program
-from brisca.bots.launcher import StartFailure
+from brisca.bots.failure import StartFailure
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
 from brisca.tasks import gather
@@ -37,9 +37,9 @@ async def build_all(
         async with builders:
             try:
                 await referee.launcher.build(entrant.spec)
+                files = await asyncio.to_thread(program.snapshot, entrant.spec, [folder], read_only=sandboxed)
             except StartFailure as failure:
                 return entrant, str(failure)
-            files = await asyncio.to_thread(program.snapshot, entrant.spec, [folder], read_only=sandboxed)
             return replace(entrant, program=files), None
 
     return dict(await gather(map(build, entrants)))

@@ -5,17 +5,20 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, islice, zip_longest
 
 from markupsafe import Markup
 
+from brisca.config.naming import entrant_named
 from brisca.match.outcomes import CONTESTED
 from brisca.records.folder import Folder
 from brisca.records.packing import Result
 from brisca.records.search import find_matches
 from brisca.records.store import Store
 from brisca.results.cache import Board, ResultsCache
-from brisca.results.privacy import Reader
+from brisca.results.privacy import Reader, Recipient
+from brisca.web.handout import handout_for, losses_first
 from brisca.web.rendering import STATIC, render
 from brisca.web.replays import shown_replay
 
@@ -23,16 +26,26 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 
 
 def make_report(
-    folder: Folder, tournament: str | None, *, replays: int, show_private: bool
+    folder: Folder, tournament: str | None, *, replays: int, show_private: bool, bot: str | None = None
 ) -> tuple[str, int, bool]:
-    """The HTML, how many replays it holds, and whether they were withheld from an unfinished gauntlet."""
-    reader, running = Reader(everything_private=show_private), folder.has_referee()
+    """The HTML, how many replays it holds, and whether they were withheld from an unfinished gauntlet.
+
+    With `bot` it is a hand-out for that entrant.
+    """
+    reader, running, handout = Reader(everything_private=show_private), folder.has_referee(), None
     with folder.open() as store, store.snapshot():
         board = ResultsCache(1).board(store, store.tournament(tournament).id, running=running)
         withheld = not reader.sees_replays(board.tournament, board.entrants, over=board.summary.over)
-        chosen = [] if withheld else list(islice(_best_first(store, board, replays), replays))
+        redact, best = reader.redacted, _best_first(store, board, replays)
+        if bot is not None:
+            entrant = entrant_named(board.entrants, bot)
+            recipient = Recipient(store, board, entrant.name)
+            board = replace(board, summary=recipient.summary(board.summary))
+            redact, best = recipient.redacted, losses_first(store, board, entrant.number, replays)
+            handout = handout_for(folder, store, board, entrant.name, recipient)
+        chosen = [] if withheld else list(islice(best, replays))
         stored = [(result, store.replay(result.match_id)) for result in chosen]
-    matches = [shown_replay(one.match_id, reader.redacted(replay)) for one, replay in stored if replay]
+    matches = [shown_replay(one.match_id, redact(replay)) for one, replay in stored if replay]
     script = _joined_modules("report.js", set())
     style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("site.css", "table.css"))
     html = render(
@@ -40,6 +53,7 @@ def make_report(
         board=board,
         base=None,
         private=show_private,
+        handout=handout,
         results=chosen,
         matches=matches,
         withheld=withheld,

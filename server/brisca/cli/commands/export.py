@@ -5,10 +5,12 @@ from pathlib import Path
 
 from brisca.cli import options
 from brisca.config.naming import entrant_named
-from brisca.errors import BriscaError
+from brisca.errors import BriscaError, UsageError
 from brisca.records.export import replay_line, turn_lines
 from brisca.records.folder import Folder
 from brisca.records.search import find_replays
+from brisca.results.cache import ResultsCache
+from brisca.results.privacy import Recipient
 
 
 def command(
@@ -17,14 +19,23 @@ def command(
         "--turns", "A line for each turn, with its action and outcome, for training."
     ),
     bot: str | None = options.option("NAME", "Only this bot's matches, or its own turns."),
+    redact: bool = options.switch(
+        "--redact", "Leave out paths, and all notes, fault details and output but those of --bot."
+    ),
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
     with Folder(path).open() as store:
         chosen = store.tournament(tournament).id
         entrant = None if bot is None else entrant_named(store.entrants(chosen), bot)
         name, number = (entrant.name, entrant.number) if entrant else (None, None)
+        replays = find_replays(store, chosen, bot=number)
+        if redact:
+            recipient = Recipient(store, ResultsCache(1).board(store, chosen, running=False), name)
+            if not recipient.sees_replays:
+                raise UsageError("the gauntlet is unfinished, so a replay would give its deals away")
+            replays = map(recipient.redacted, replays)
         try:
-            for replay in find_replays(store, chosen, bot=number):
+            for replay in replays:
                 for line in turn_lines(replay, name) if turns else [replay_line(replay)]:
                     sys.stdout.write(line + "\n")
             sys.stdout.flush()

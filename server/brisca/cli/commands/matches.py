@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from brisca.cli import options
-from brisca.cli.render.match_list import print_matches
+from brisca.cli.render.match_list import print_match_data, print_matches
 from brisca.config.naming import entrant_named
 from brisca.errors import UsageError
 from brisca.records.folder import Folder
@@ -15,6 +15,7 @@ def command(
     bot: str | None = options.option("NAME", "Only this bot's matches."),
     lost: bool = options.switch("--lost", "Only those that --bot lost."),
     faults: bool = options.switch("--faults", "Only those with a fault: by --bot, if it is given."),
+    format: options.OutputFormat = options.FORMAT,
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
     if lost and bot is None:
@@ -23,4 +24,7 @@ def command(
         chosen = store.tournament(tournament)
         number = None if bot is None else entrant_named(store.entrants(chosen.id), bot).number
         results = find_matches(store, chosen.id, bot=number, lost=lost, faults=faults)
-        print_matches(chosen, store.entrants(chosen.id), results)
+        if format == options.OutputFormat.TABLE:
+            print_matches(chosen, store.entrants(chosen.id), results)
+        else:
+            print_match_data(store.entrants(chosen.id), results, format)

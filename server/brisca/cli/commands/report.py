@@ -13,13 +13,20 @@ def command(
     folder: Path = options.FOLDER,
     out: Path = options.option("FILE.html", "The file to write.", "--out", "-o", default=...),
     replays: int = options.option("N", "How many to include. Default: 20.", min=0, max=10_000, default=20),
+    bot: str | None = options.option(
+        "NAME", "A page to hand to this entrant, with nothing private of others."
+    ),
     show_private: bool = options.switch("--show-private", "Include the bots' notes and fault details."),
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
     # This also keeps a slip of the shell's completion from overwriting brisca.db.
     if out.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"a report's name must end in .html, as in report.html, but {out} does not")
-    html, held, withheld = make_report(Folder(folder), tournament, replays=replays, show_private=show_private)
+    if bot is not None and show_private:
+        raise UsageError("a page for one entrant holds only its own notes: leave out --show-private")
+    html, held, withheld = make_report(
+        Folder(folder), tournament, replays=replays, show_private=show_private, bot=bot
+    )
     write_whole(out, html)
     why = " The gauntlet is unfinished, and a replay would give its deals away." if withheld else ""
     say(f"Wrote {out} with {count(held, 'replay')}.{why}")

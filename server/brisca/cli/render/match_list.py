@@ -1,19 +1,49 @@
 """Matches on standard output, a line each, as they are read."""
 
+import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from brisca.cli.render.columns import Column, fitted, terminal_width, width_of
+from brisca.cli.render.spreadsheet import print_csv
 from brisca.config.spec import Entrant
 from brisca.match.ids import MatchId
-from brisca.match.outcomes import NOT_PLAYED_OUT, fault_words
+from brisca.match.outcomes import ENDING_NAMES, NOT_PLAYED_OUT, fault_words
 from brisca.records.packing import Result
 from brisca.records.store import Tournament
 from brisca.text import count
 from brisca.v1 import match_pb2
 
 _ENDINGS = NOT_PLAYED_OUT | {match_pb2.MATCH_ENDING_VOID: "void, so nobody won"}
+
+
+_KEYS = (
+    *("match_id", "bot0", "bot1", "winner", "ending", "rounds0", "rounds1", "points0", "points1", "moves"),
+    *("faults0", "faults1", "counted"),
+)
+
+
+def print_match_data(entrants: Sequence[Entrant], results: Iterable[Result], format: str) -> None:
+    """As "json" or "csv", which have the same keys."""
+    names: dict[int | None, str] = {entrant.number: entrant.name for entrant in entrants}
+    disqualified = {entrant.number for entrant in entrants if entrant.disqualified is not None}
+    rows = (
+        (
+            *(str(one.match_id), names[one.bot0], names[one.bot1], names.get(one.winner)),
+            *(ENDING_NAMES[one.ending], one.rounds0, one.rounds1, one.points0, one.points1, one.moves),
+            *(len(one.faults0), len(one.faults1), disqualified.isdisjoint((one.bot0, one.bot1))),
+        )
+        for one in results
+    )
+    if format == "csv":
+        print_csv(chain([_KEYS], ((*row[:-1], int(row[-1])) for row in rows)))
+        return
+    print("[", end="")
+    for place, row in enumerate(rows):
+        print("," * bool(place), json.dumps(dict(zip(_KEYS, row, strict=True))), sep="\n  ", end="")
+    print("\n]")
 
 
 def print_matches(tournament: Tournament, entrants: Sequence[Entrant], results: Iterable[Result]) -> None:

@@ -1,8 +1,10 @@
-"""The standings as CSV."""
+"""Tables as CSV, in UTF-8 with a byte-order mark, without which Excel assumes a legacy code page."""
 
+import codecs
 import csv
-import io
 import re
+import sys
+from collections.abc import Iterable, Iterator
 
 from brisca.match.outcomes import FAULT_NAMES
 from brisca.results.summary import Summary
@@ -21,12 +23,16 @@ _VALUE = re.compile(r"[\s($€£.]*\d[\d\s.,:/%)$€£e+-]*|true|false", re.IGNO
 _SHOWN_AS_WRITTEN = re.compile(r"[1-9][0-9]{0,10}")
 
 
-def standings_csv(summary: Summary) -> bytes:
-    """UTF-8 with a byte-order mark, without which Excel assumes a legacy code page."""
+def print_csv(rows: Iterable[Iterable[object]]) -> None:
+    sys.stdout.flush()
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(sys.stdout.buffer))
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def standings_rows(summary: Summary) -> Iterator[list[object]]:
+    """The headings first."""
     opponents = [row.bot for row in summary.references or summary.standings if row.status != "disqualified"]
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*_COLUMNS, *(_cell(f"wins_against:{name}") for name in opponents)])
+    yield [*_COLUMNS, *(f"wins_against:{name}" for name in opponents)]
     for row in summary.standings + summary.references:
         fields = {
             **vars(row),
@@ -37,8 +43,7 @@ def standings_csv(summary: Summary) -> bytes:
         }
         for figure, value in zip(Thinking._fields, row.thinking_ms or (), strict=False):
             fields[f"thinking_{figure}_ms"] = value
-        writer.writerow(map(_cell, [*map(fields.get, _COLUMNS), *map(row.wins_against.get, opponents)]))
-    return text.getvalue().encode("utf-8-sig")
+        yield [*map(fields.get, _COLUMNS), *map(row.wins_against.get, opponents)]
 
 
 def _cell(value: object) -> object:

@@ -12,7 +12,7 @@ from brisca.cli.render.columns import (
     width_of,
     window_width,
 )
-from brisca.cli.render.spreadsheet import standings_csv
+from brisca.cli.render.spreadsheet import print_csv, standings_rows
 from brisca.results.figures import CORRECTIONS, LABELS, percent, signed
 from brisca.results.league import LeagueRow
 from brisca.results.standings import Standing
@@ -25,8 +25,7 @@ def print_summary(summary: Summary, format: str = "table") -> None:
     if format == "json":
         print(json.dumps(summary.to_json(), indent=2, allow_nan=False))
     elif format == "csv":
-        sys.stdout.flush()
-        sys.stdout.buffer.write(standings_csv(summary))
+        print_csv(standings_rows(summary))
     else:
         _print_tables(summary)
     sys.stdout.flush()
@@ -115,7 +114,10 @@ def _print_notes(rows: list[Standing], *, rated: bool) -> None:
     if notes:
         print()
     for note in notes:
-        print_wrapped(note)
+        first, *rest = note.split("\n")
+        print_wrapped(first)
+        for line in rest:
+            print_wrapped(line.expandtabs(4), "    ")
 
 
 def _print_crosstable(summary: Summary) -> None:

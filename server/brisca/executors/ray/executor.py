@@ -13,7 +13,8 @@ from dataclasses import replace
 from typing import Any
 
 from brisca.bots import program
-from brisca.bots.command import StartFailure, has_own_python
+from brisca.bots.command import has_own_python
+from brisca.bots.failure import StartFailure
 from brisca.bots.mounts import real
 from brisca.bots.sandbox import belongings
 from brisca.config.options import Options
@@ -22,7 +23,7 @@ from brisca.config.spec import BotSpec, Entrant
 from brisca.executors.base import OpenExecutor
 from brisca.executors.ray import parcel, tasks
 from brisca.executors.ray.connection import Cluster, connect
-from brisca.executors.ray.needs import Need, Node, need_of, refuse_unmet, refuse_unsuited
+from brisca.executors.ray.needs import Need, Node, need_of, refuse_unmet, refuse_unsuited, unmet
 from brisca.executors.report import Report
 from brisca.executors.sliced import SlicedExecutor
 from brisca.executors.slicer import Slice
@@ -58,9 +59,9 @@ def join(
         finally:
             await asyncio.to_thread(cluster.take_leave, tasks.clear, key)
 
-    refuse_unsuited(bots, settings, debug=options.debug)
+    refuse_unsuited(bots, settings, options)
     with connect(address) as cluster:
-        refuse_unmet(bots, settings, cluster.nodes())
+        refuse_unmet(bots, settings, cluster.nodes(), keep_going=options.keep_going)
         cluster.refuse_other_versions()
         yield open_executor
 
@@ -95,10 +96,10 @@ class RayExecutor(SlicedExecutor):
 
     def _send(self, entrant: Entrant) -> tuple[Entrant, str | None]:
         spec, sandboxed = entrant.spec, self._job.settings.sandbox
-        if spec.problem:
-            return entrant, spec.problem
-        files = program.snapshot(spec, [self._folder.path], read_only=sandboxed)
         try:
+            if problem := spec.problem or unmet([spec], self._job.settings, self._nodes):
+                raise StartFailure(problem)
+            files = program.snapshot(spec, [self._folder.path], read_only=sandboxed)
             packed = parcel.pack(spec, self._hidden - belongings(spec), sandboxed=sandboxed)
         except StartFailure as failure:
             return entrant, str(failure)
@@ -157,10 +158,10 @@ class RayExecutor(SlicedExecutor):
             self._runner.log.info("node_lost", node=node.name)
             self._say(f"Node {node.name} is gone. What it was playing will be played again.")
         needs = {_need(*part.sides) for part in self._in_flight.values()}
-        unmet = [need for need in needs if not any(node.meets(need) for node in self._nodes)]
-        if unmet and not self._stranded:
-            self._say(f"Waiting for a node with {unmet[0]}. Start one, or stop with Ctrl-C and resume later.")
-        self._stranded = bool(unmet)
+        lacking = [need for need in needs if not any(node.meets(need) for node in self._nodes)]
+        if lacking and not self._stranded:
+            self._say(f"Waiting for a node with {lacking[0]}. Start one, or stop with Ctrl-C and resume.")
+        self._stranded = bool(lacking)
 
 
 def _bare(entrant: Entrant) -> Entrant:

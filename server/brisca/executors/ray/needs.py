@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
@@ -52,35 +53,52 @@ def need_of(*bots: BotSpec) -> Need:
     return Need(*(amount if amount <= 1 else math.ceil(amount) for amount in (cpus, gpus)))
 
 
-def refuse_unsuited(bots: Sequence[BotSpec], settings: Settings, *, debug: str | None) -> None:
+def refuse_unsuited(bots: Sequence[BotSpec], settings: Settings, options: Options) -> None:
     """What no cluster can do."""
     if remote := [bot.name for bot in bots if bot.remote]:
         raise UsageError(
             f"A remote bot cannot play on a cluster, where each bot is started beside its referee: "
             f"{', '.join(remote)}. Enter its program instead, or leave out --cluster."
         )
-    if debug:
-        raise UsageError(f"--debug gives {debug} this terminal, which no node has. Leave out --cluster.")
-    if settings.sandbox and (greedy := [bot.name for bot in bots if bot.gpus]):
+    if options.debug:
         raise UsageError(
+            f"--debug gives {options.debug} this terminal, which no node has. Leave out --cluster."
+        )
+    if not options.keep_going and (why := _without_gpus(bots, settings)):
+        raise UsageError(why)
+
+
+def refuse_unmet(
+    bots: Sequence[BotSpec], settings: Settings, nodes: Sequence[Node], *, keep_going: bool = False
+) -> None:
+    """What this cluster cannot do. With `keep_going`, a bot that asks too much is benched later instead."""
+    if not nodes:
+        raise UsageError("No node of the cluster offers a CPU. Start a worker node, and try again.")
+    bots = [bot for bot in bots if not (keep_going and unmet([bot], settings, nodes))]
+    for group in itertools.chain(((bot,) for bot in bots), _kinds_of_pairing(bots, settings)):
+        if why := unmet(group, settings, nodes):
+            raise UsageError(why)
+
+
+def unmet(bots: Sequence[BotSpec], settings: Settings, nodes: Sequence[Node]) -> str | None:
+    """Why one bot, or two together, cannot play on any of these nodes, if so."""
+    need = need_of(*bots)
+    if any(node.meets(need) for node in nodes):
+        return _without_gpus(bots, settings)
+    offers = sorted({Need(node.cpus, node.gpus) for node in nodes}, reverse=True)
+    return (
+        f"{' against '.join(bot.name for bot in bots)} needs {need} on one node, and the nodes have: "
+        f"{'; '.join(map(str, offers))}. Lower `cpus` or `gpus`, or add a node that has enough."
+    )
+
+
+def _without_gpus(bots: Sequence[BotSpec], settings: Settings) -> str | None:
+    if settings.sandbox and (greedy := [bot.name for bot in bots if bot.gpus]):
+        return (
             f"The sandbox has no GPU devices, so it cannot meet the `gpus` of {', '.join(greedy)}. "
             "Set gpus = 0, or do without the sandbox."
         )
-
-
-def refuse_unmet(bots: Sequence[BotSpec], settings: Settings, nodes: Sequence[Node]) -> None:
-    """What this cluster cannot do."""
-    if not nodes:
-        raise UsageError("No node of the cluster offers a CPU. Start a worker node, and try again.")
-    for group in itertools.chain(((bot,) for bot in bots), _kinds_of_pairing(bots, settings)):
-        need = need_of(*group)
-        if not any(node.meets(need) for node in nodes):
-            offers = sorted({Need(node.cpus, node.gpus) for node in nodes}, reverse=True)
-            who = " against ".join(bot.name for bot in group)
-            raise UsageError(
-                f"{who} needs {need} on one node, and the nodes have: "
-                f"{'; '.join(map(str, offers))}. Lower `cpus` or `gpus`, or add a node that has enough."
-            )
+    return None
 
 
 def _kinds_of_pairing(bots: Sequence[BotSpec], settings: Settings) -> Iterable[tuple[BotSpec, BotSpec]]:

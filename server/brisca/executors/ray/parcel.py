@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from brisca.bots.command import StartFailure
+from brisca.bots.failure import StartFailure
 from brisca.bots.mounts import real
-from brisca.bots.program import main_file, program_files
+from brisca.bots.program import MOST_DEPTH, main_file, program_files
 from brisca.bots.python_env import WORK_FOLDER
 from brisca.bots.toolchains import is_too_wide
 from brisca.config.spec import BotSpec
@@ -55,7 +55,9 @@ def pack(spec: BotSpec, barred: Collection[Path], *, sandboxed: bool) -> Parcel:
     return Parcel(packer.finish(), tuple(map(str, [*([folder] if whole else []), *files])))
 
 
-def _walk(top: Path, barred: Collection[Path], *, built: bool) -> Iterator[Path]:
+def _walk(top: Path, barred: Collection[Path], *, built: bool, depth: int = 0) -> Iterator[Path]:
+    if depth > MOST_DEPTH:
+        raise StartFailure(f"it has folders more than {MOST_DEPTH} deep, which is the limit")
     unwanted = _LOCAL_FOLDERS | (_BUILT_FOLDERS if built else frozenset())
     markers = _LOCAL_MARKERS | (_BUILT_MARKERS if built else frozenset())
     for path in sorted(top.iterdir()):
@@ -66,7 +68,7 @@ def _walk(top: Path, barred: Collection[Path], *, built: bool) -> Iterator[Path]
             yield path
         elif not any(os.path.lexists(path / marker) for marker in markers):
             yield path
-            yield from _walk(path, barred, built=built)
+            yield from _walk(path, barred, built=built, depth=depth + 1)
 
 
 class _Packer:
@@ -103,7 +105,7 @@ class _Packer:
                 f"its files come to more than the {MOST_BYTES // 2**30} GiB that can be sent to a node; "
                 "keep the large ones on a disk that the nodes share"
             )
-        member = _member(path, tarfile.REGTYPE, stat.S_IMODE(status.st_mode) & 0o777)
+        member = _member(path, tarfile.REGTYPE, stat.S_IMODE(status.st_mode) & 0o777 | stat.S_IWUSR)
         member.size, member.mtime = status.st_size, status.st_mtime
         with path.open("rb") as file:
             self._archive.addfile(member, file)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from brisca.bots.command import StartFailure
+from brisca.bots.failure import StartFailure
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError

@@ -1,0 +1,29 @@
+"""Whether a call of `run` is the bot's own, or a side effect of another process importing the bot's file."""
+
+import os
+import sys
+import traceback
+
+from brisca.errors import UsageError
+from brisca_bot.imports import hiding
+
+_FIRST_PROCESS = "BRISCA_BOT_PID"
+
+if os.environ.get("BRISCA_TOKEN"):
+    os.environ.setdefault(_FIRST_PROCESS, str(os.getpid()))
+
+
+def is_a_helpers_import() -> bool:
+    """Raises UsageError if the file was imported by mistake, in place of one of Python's modules."""
+    importing = [
+        frame.f_globals.get("__name__", "__main__")
+        for frame, _ in traceback.walk_stack(sys._getframe())
+        if frame.f_code.co_name == "<module>"
+    ]
+    if importing and importing[0] in sys.stdlib_module_names:
+        raise UsageError(hiding(importing[0]))
+    # That is the name under which multiprocessing imports the script in each worker.
+    if "__mp_main__" in importing:
+        return True
+    in_a_child = os.environ.get(_FIRST_PROCESS, str(os.getpid())) != str(os.getpid())
+    return in_a_child and any(name != "__main__" for name in importing)

@@ -1,0 +1,162 @@
+"""Listing and reading a .zip or .tar.gz from a stranger, within limits on what that may cost."""
+
+import contextlib
+import gzip
+import io
+import stat
+import struct
+import tarfile
+import time
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, Any, Literal, NamedTuple
+
+MOST_BYTES = 256 * 2**20
+MOST_UNPACKED = 2**30
+MOST_MEMBERS = 50_000
+_LONGEST_NAME = 1024
+_ZIP_INDEX_BYTES = 16 * 2**20
+_TAR_HEADER_BYTES = 16 * 2**10
+_LISTING_SECONDS = 20
+_CHUNK = 2**20
+_UNIX = 3
+_ENCRYPTED, _UTF_8 = 0x1, 0x800
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, struct.error),
+    *(EOFError, ValueError, IndexError, OverflowError, NotImplementedError),
+)
+
+
+class BadArchive(Exception):
+    """What is wrong with an archive. The text reads on from its name."""
+
+
+class Member(NamedTuple):
+    name: str
+    kind: Literal["file", "folder", "link", "hard link", "special"]
+    size: int
+    executable: bool
+    target: str
+    """Of a link."""
+    chunks: Callable[[], Iterator[bytes]]
+    """A file's content. Reading members in the order listed is quickest."""
+
+
+class _Rationed:
+    """A file that refuses to be read beyond its `ration`. Both libraries would read any size of header."""
+
+    def __init__(self, file: IO[bytes] | gzip.GzipFile, ration: int | None) -> None:
+        self.ration = ration
+        self._file = file
+
+    def read(self, size: int = -1) -> bytes:
+        if self.ration is None:
+            return self._file.read(size)
+        data = self._file.read(self.ration + 1 if not 0 <= size <= self.ration else size)
+        self.ration -= len(data)
+        if self.ration < 0:
+            raise BadArchive("has a list of files, or a header, that is far too large")
+        return data
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+
+class Deadline:
+    """A limit on the processor time of work whose cost an archive's author controls."""
+
+    def __init__(self) -> None:
+        self._end = time.thread_time() + _LISTING_SECONDS
+
+    def check(self) -> None:
+        if time.thread_time() > self._end:
+            raise BadArchive(f"takes more than {_LISTING_SECONDS} s to examine, which is the limit")
+
+
+@contextlib.contextmanager
+def members_of(file: io.BufferedReader) -> Iterator[list[Member]]:
+    """Raises BadArchive, also for damage that is found while the block reads the members."""
+    size = file.seek(0, io.SEEK_END)
+    if size > MOST_BYTES:
+        raise BadArchive(f"is larger than {MOST_BYTES // 2**20} MiB, which is the limit")
+    file.seek(0)
+    start = file.peek(2)[:2]
+    if start not in (b"PK", b"\x1f\x8b"):
+        what = "is not a zip or a gzipped tar file, whatever its name says" if size else "is empty"
+        raise BadArchive(f"{what}: make the archive again")
+    try:
+        yield list(_within_limits(_of_zip(file) if start == b"PK" else _of_tar(file)))
+    except _DAMAGE as error:
+        raise BadArchive(f"is damaged or cut short ({str(error)[:120]}): make the archive again") from None
+
+
+def _within_limits(members: Iterator[Member]) -> Iterator[Member]:
+    unpacked, deadline = 0, Deadline()
+    leave_out = "which is the limit: leave out what the bot does not need"
+    for number, member in enumerate(members, 1):
+        unpacked += member.size
+        if number > MOST_MEMBERS:
+            raise BadArchive(f"holds more than {MOST_MEMBERS:,} files and folders, {leave_out}")
+        if unpacked > MOST_UNPACKED or member.size < 0:
+            raise BadArchive(f"unpacks to more than {MOST_UNPACKED // 2**20:,} MiB, {leave_out}")
+        if max(len(member.name), len(member.target)) > _LONGEST_NAME:
+            raise BadArchive(f"holds a path of more than {_LONGEST_NAME:,} characters, which is the limit")
+        deadline.check()
+        yield member
+
+
+def _of_zip(file: io.BufferedReader) -> Iterator[Member]:
+    rationed = _Rationed(file, _ZIP_INDEX_BYTES)
+    archive = zipfile.ZipFile(rationed)
+    rationed.ration = None
+
+    def chunks(info: zipfile.ZipInfo) -> Iterator[bytes]:
+        with archive.open(info) as content:
+            yield from iter(partial(content.read, _CHUNK), b"")
+
+    for info in archive.infolist():
+        if info.flag_bits & _ENCRYPTED:
+            raise BadArchive("has a password: make the archive again without one")
+        # The library would unpack the other methods with no bound on memory.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise BadArchive("uses an unusual compression: make the archive again with the standard, Deflate")
+        if info.header_offset < 0:
+            raise zipfile.BadZipFile("a file lies before its start")
+        name, mode = info.filename, info.external_attr >> 16 if info.create_system == _UNIX else 0
+        if not info.flag_bits & _UTF_8 and info.filename == info.orig_filename:
+            # macOS writes UTF-8 without saying so, and Windows its code page for Western Europe.
+            name = name.encode("cp437").decode("utf-8" if info.create_system == _UNIX else "cp850", "replace")
+        member = Member(name, "file", info.file_size, bool(mode & 0o100), "", partial(chunks, info))
+        if stat.S_ISLNK(mode):
+            yield member._replace(kind="link", target=next(chunks(info), b"").decode(errors="replace"))
+        else:
+            yield member._replace(kind="folder") if name.endswith(("/", "\\")) else member
+
+
+def _of_tar(file: io.BufferedReader) -> Iterator[Member]:
+    stream = gzip.GzipFile(fileobj=file)
+    rationed = _Rationed(stream, _TAR_HEADER_BYTES)
+    archive: Any = tarfile.TarFile(fileobj=rationed, encoding="utf-8", errors="replace")
+
+    def chunks(offset: int, size: int) -> Iterator[bytes]:
+        stream.seek(offset)
+        for start in range(0, size, _CHUNK):
+            yield stream.read(min(_CHUNK, size - start))
+
+    while info := archive.next():
+        content = partial(chunks, info.offset_data, info.size)
+        member = Member(info.name, "special", info.size, bool(info.mode & 0o100), info.linkname, content)
+        if info.isreg() and not info.issparse():
+            yield member._replace(kind="file")
+        elif info.isdir():
+            yield member._replace(kind="folder")
+        elif info.issym() or info.islnk():
+            yield member._replace(kind="link" if info.issym() else "hard link")
+        else:
+            yield member
+        archive.members.clear()
+        archive.pax_headers.clear()
+        rationed.ration = _TAR_HEADER_BYTES
+    stream.read(_CHUNK)  # The checksum comes after the padding.

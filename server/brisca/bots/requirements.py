@@ -1,0 +1,51 @@
+"""A bot's requirements.txt, as it can be installed on this machine."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from brisca.config.files import read_text
+from brisca.errors import UsageError
+
+_MOST_FILES = 32
+_INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(\S+)")
+_NAME = r"brisca[-_.]referee"
+_REFEREE = re.compile(rf"(?i)^{_NAME}(?![\w.-])|[#&]egg={_NAME}|^-e .*[/\\]{_NAME}[/\\]?$")
+_REFEREE_COMES_NEXT = re.compile(rf"(?i)# Editable .*\({_NAME}==")
+_LOCAL_FILE = re.compile(r"([\w.-]+) ?@ ?(file:\S+)")
+
+
+def installable(file: Path, including: set[Path] | None = None) -> Iterator[str]:
+    """Its lines, with those of the files that it includes, and without the referee's own.
+
+    `pip freeze` names the author's copy of the referee, which is on no other machine. Raises UsageError.
+    """
+    including = set() if including is None else including
+    if file.resolve() in including:
+        return
+    including.add(file.resolve())
+    if len(including) > _MOST_FILES:
+        raise UsageError(f"requirements.txt includes more than {_MOST_FILES} files, which is the limit.")
+    lines = [line.strip() for line in re.sub(r"\\\r?\n", " ", read_text(file)).splitlines()]
+    for before, line in zip(["", *lines], lines, strict=False):
+        line = re.sub(r"(^|\s)#.*", "", line).strip()
+        include, local = _INCLUDE.fullmatch(line), _LOCAL_FILE.match(line)
+        if _REFEREE.search(line) or (line.startswith("-e") and _REFEREE_COMES_NEXT.match(before)):
+            print(f"Skipping {line}: the referee lends its own kit.")
+            yield from ["pettingzoo"] * bool(re.match(r"[^@]*\[[^]]*\brl\b", line))
+        elif include and "://" not in include[2]:
+            inner = file.parent / include[2]
+            constraints = include[1] in ("-c", "--constraint")
+            yield from (
+                [f'-c "{inner.absolute().as_posix()}"'] if constraints else installable(inner, including)
+            )
+        elif local and not os.path.exists(url2pathname(urlsplit(local[2]).path)):
+            raise UsageError(
+                f"{file.name} takes {local[1]} from a file on its author's machine. "
+                f"Write {local[1]}==VERSION instead, as `pip list --format=freeze` does."
+            )
+        elif line:
+            yield line

@@ -1,0 +1,37 @@
+"""Taking the paths of the organiser's machine out of text that is handed to an entrant."""
+
+import re
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePath
+
+from brisca.config.spec import Entrant
+from brisca.records.store import Tournament
+from brisca.text import printable
+
+_ROOT = r"(?<![\w.…:/\\])(?:[A-Za-z]:)?(?=[/\\][^\s/\\'\"]+[/\\])"
+_FOLDERS = r"(?:[/\\][^\s/\\'\"]+(?=[/\\]))*"
+
+
+def path_remover(
+    folder: Path, tournament: Tournament, entrants: Sequence[Entrant], bot: str | None
+) -> Callable[[str], str]:
+    """A function that makes paths in the bot's own folder relative, and cuts any other to its last name.
+
+    The folders that the tournament knows of are found even where their names have spaces.
+    """
+    own = _spellings([one.spec.dir for one in entrants if one.name == bot and one.spec.dir])
+    paths = [str(folder.resolve()), *tournament.options.folders, tournament.options.file, str(Path.home())]
+    paths += [sys.prefix, sys.base_prefix, str(Path(__file__).parent)]
+    paths += [path for one in entrants for path in (one.spec.dir, *one.spec.run[:1])]
+    paths += [str(PurePath(one.spec.archive).parent) for one in entrants]
+    absolute = [PurePath(path) for path in paths if path and PurePath(path).is_absolute()]
+    known = _spellings([str(each) for path in absolute for each in (path, *path.parents) if each.name])
+    pattern = re.compile(rf"(?P<own>{own})(?![\w.-])|(?:(?:{known})(?![\w.-])|{_ROOT}){_FOLDERS}")
+    return lambda text: pattern.sub(lambda found: "." if found["own"] else "…", text)
+
+
+def _spellings(paths: Sequence[str]) -> str:
+    """A pattern for any of them, as it is or with escapes, that tries the longest first."""
+    spelt = {spelling for path in paths for spelling in (path, printable(path), repr(path)[1:-1])}
+    return "|".join(map(re.escape, sorted(spelt, key=len, reverse=True))) or "(?!)"

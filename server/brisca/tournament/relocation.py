@@ -1,0 +1,94 @@
+"""Following a course's folder that was moved or copied, with its entries and its results together."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from brisca.bots.mounts import real
+from brisca.bots.program import main_file, name_of
+from brisca.config.spec import Entrant
+from brisca.records.store import Store
+from brisca.text import count
+
+
+class _Move:
+    """Paths keep their places relative to the tournament's folder, which has gone from `old` to `new`."""
+
+    def __init__(self, old: Path, new: Path) -> None:
+        self._old = old
+        self._new = new
+
+    def beside(self, path: str) -> str:
+        if not os.path.isabs(path) or Path(path).anchor != self._old.anchor:
+            return path
+        return os.path.normpath(self._new / os.path.relpath(path, self._old))
+
+    def if_there(self, path: str) -> str:
+        return self.beside(path) if path and os.path.lexists(self.beside(path)) else path
+
+    def optional(self, path: str | None) -> str | None:
+        return path and self.if_there(path)
+
+    def entrant(self, entrant: Entrant) -> Entrant:
+        spec, anchor = entrant.spec, _anchor(entrant)
+        spec = replace(spec, archive=self.if_there(spec.archive), token_file=self.optional(spec.token_file))
+        if self.if_there(anchor) == anchor:
+            return replace(entrant, spec=spec)
+        home = self.if_there(spec.dir)
+
+        def word(text: str) -> str:
+            # What the build makes may not be there yet.
+            own = spec.folder and os.path.isabs(text) and Path(text).is_relative_to(spec.dir)
+            return self.beside(text) if own else self.if_there(text)
+
+        moved = replace(spec, dir=home, run=tuple(map(word, spec.run)), build=tuple(map(word, spec.build)))
+        program = {
+            name_of(Path(word(str(Path(spec.dir, name)))), home): digest
+            for name, digest in (entrant.program or {}).items()
+        }
+        return replace(entrant, spec=moved, program=entrant.program and program)
+
+
+def follow_move(store: Store) -> list[str]:
+    """Point the stored paths at what now lies beside the folder, and return what to tell the user.
+
+    A path stays as it is where nothing lies in its new place, as when the results were moved alone.
+    """
+    tournament, here = store.tournament(), real(store.path.parent)
+    options, entrants = tournament.options, store.entrants(tournament.id)
+    if options.folders[-1:] == (str(here),):
+        return []
+    old = Path(options.folders[-1]) if options.folders else _former_place(here, entrants)
+    move, moved = _Move(old, here), 0
+    for entrant, now in zip(entrants, map(move.entrant, entrants), strict=True):
+        store.update_entrant(tournament.id, entrant.number, "spec", now.spec.to_json())
+        store.update_entrant(tournament.id, entrant.number, "program", now.program)
+        moved += (now.spec.dir, now.spec.run) != (entrant.spec.dir, entrant.spec.run)
+    cert, key = map(move.optional, (options.listening.tls_cert, options.listening.tls_key))
+    changes = {
+        "folders": (*(options.folders or [str(old)]), str(here)),
+        "file": move.optional(options.file),
+        "listening": replace(options.listening, tls_cert=cert, tls_key=key),
+    }
+    store.update_tournament(tournament.id, options.model_copy(update=changes))
+    return [f"This folder was {old}. {count(moved, 'bot')} will be run from the new place."] if moved else []
+
+
+def _anchor(entrant: Entrant) -> str:
+    """The path that shows where a bot is. A command that names no file has one once its folder is gone."""
+    spec = entrant.spec
+    if spec.folder or spec.build or not spec.dir:
+        return spec.dir
+    file = main_file(spec) or next((Path(spec.dir, name) for name in entrant.program or ()), None)
+    return str(file) if file else "" if os.path.isdir(spec.dir) else spec.dir
+
+
+def _former_place(here: Path, entrants: Iterable[Entrant]) -> Path:
+    """Version 0.1.0 did not store it. A bot that has left its place, and lies near `here`, shows it."""
+    for lost in (Path(path) for one in entrants if (path := _anchor(one)) and not os.path.lexists(path)):
+        for old in reversed(lost.parents):
+            for new in here.parents:
+                if os.path.lexists(new / lost.relative_to(old)):
+                    return old / here.relative_to(new)
+    return here

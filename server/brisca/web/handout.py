@@ -1,0 +1,98 @@
+"""What a report for one entrant adds: its faults, its output and its own replays."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from brisca.filenames import safe_file_name
+from brisca.match.outcomes import CONTESTED, fault_words
+from brisca.records.folder import Folder
+from brisca.records.packing import Result
+from brisca.records.search import find_matches
+from brisca.records.store import Store
+from brisca.results.cache import Board
+from brisca.results.privacy import Recipient
+from brisca.results.standings import Standing
+
+MOST_FAULTS = 50
+_MOST_LOGS = 8
+_LOG_BYTES = 32 * 2**10
+
+
+class ListedFault(NamedTuple):
+    match_id: str
+    anchor: str
+    """Its place in the replay viewer."""
+    opponent: str
+    round: int
+    kind: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Handout:
+    row: Standing
+    faults: list[ListedFault]
+    logs: dict[str, str]
+    """The end of each, by its process's label, such as "build" or "seat0"."""
+
+
+def handout_for(folder: Folder, store: Store, board: Board, bot: str, recipient: Recipient) -> Handout:
+    # An arena's logs are those of its house bots, over all its tournaments.
+    logs = _logs(folder, bot) if recipient.sees_output and not store.is_arena() else {}
+    return Handout(
+        next(row for row in board.rows if row.bot == bot),
+        _faults(store, board, bot, recipient) if recipient.sees_replays else [],
+        {label: recipient.without_paths(text).expandtabs(4) for label, text in logs.items()},
+    )
+
+
+def losses_first(store: Store, board: Board, bot: int, most: int) -> Iterator[Result]:
+    """Its losses and then its wins, taken from its opponents in turn. Those with its faults come first."""
+    for won in (False, True):
+        results = find_matches(store, board.tournament.id, bot=bot) if most else ()
+        wanted = (one for one in results if one.ending in CONTESTED and (one.winner == bot) == won)
+        pairings = [
+            sorted(matches, key=lambda one: not (one.faults0 if one.bot0 == bot else one.faults1))[:most]
+            for _, matches in groupby(wanted, lambda one: (one.first, one.second))
+        ]
+        yield from (result for turn in zip_longest(*pairings) for result in turn if result)
+
+
+def _faults(store: Store, board: Board, bot: str, recipient: Recipient) -> list[ListedFault]:
+    faulty = find_matches(store, board.tournament.id, bot=board.numbers[bot], faults=True, limit=MOST_FAULTS)
+    replays = (
+        recipient.redacted(replay) for result in list(faulty) if (replay := store.replay(result.match_id))
+    )
+    listed = (
+        ListedFault(
+            replay.match_id,
+            f"fault-{place}",
+            replay.seats[1 - fault.seat % 2],
+            fault.round,
+            fault_words(fault.kind),
+            fault.detail,
+        )
+        for replay in replays
+        for place, fault in enumerate(replay.faults, 1)
+        if replay.seats[fault.seat] == bot
+    )
+    return list(islice(listed, MOST_FAULTS))
+
+
+def _logs(folder: Folder, bot: str) -> dict[str, str]:
+    own = re.compile(re.escape(safe_file_name(bot)) + r"\.(build|seat\d(?:-\d+)?)\.log")
+    names = map(own.fullmatch, os.listdir(folder.logs) if folder.logs.is_dir() else ())
+    found = sorted((len(name[1]), name[1], name[0]) for name in names if name)[:_MOST_LOGS]
+    return {label: _end_of(folder.logs / name) for _, label, name in found}
+
+
+def _end_of(log: Path) -> str:
+    data = log.read_bytes()
+    if len(data) > _LOG_BYTES:
+        data = b"[brisca] earlier output is left out\n" + data[-_LOG_BYTES:].partition(b"\n")[2]
+    return data.decode(errors="replace")

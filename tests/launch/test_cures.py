@@ -1,0 +1,78 @@
+import pytest
+
+from brisca.bots.cures import cure_for
+from brisca.bots.requirements import installable
+from brisca.config.naming import parse_bot
+from brisca.errors import UsageError
+from tests.launch.support import write
+
+MISSING = "FileNotFoundError: [Errno 2] No such file or directory: '{}'"
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    for name in ("bots/ana.py", "bots/model.json", "bots/queue.py", "bo/bot.py", "shared.csv", "tools.py"):
+        write(tmp_path / name)
+    write(tmp_path / "bo/bot.toml", 'run = "bot.py"')
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("bot", "sandboxed", "last_words", "cure"),
+    [
+        ("bots/ana.py", False, MISSING.format("model.json"), "model.json is in another folder"),
+        ("bots/ana.py", False, f"failed: {MISSING.format('model.json')} (ana.py, line 3)", "another folder"),
+        ("bots/ana.py", False, "java.io.FileNotFoundException: model.json (No such file)", "another folder"),
+        ("bo", False, MISSING.format("shared.csv"), "starts in its own folder"),
+        ("bo", True, MISSING.format("../shared.csv"), "The sandbox hides ../shared.csv"),
+        (
+            "bo",
+            True,
+            "/bin/sh: 1: cannot open ../shared.csv: No such file",
+            "The sandbox hides ../shared.csv",
+        ),
+        ("bo", True, "ModuleNotFoundError: No module named 'tools'", "The sandbox hides tools"),
+        ("bo", True, "OSError: [Errno 30] Read-only file system: 'log'", "Write to /tmp"),
+        ("bo", False, "ModuleNotFoundError: No module named 'torch'", "list it in its requirements.txt"),
+        ("bots/ana.py", False, "ImportError: cannot import name 'mine' from 'queue'", "Rename queue.py"),
+    ],
+)
+def test_a_known_cause_has_its_cure(course, bot, sandboxed, last_words, cure):
+    assert cure in cure_for(parse_bot(bot), last_words, sandboxed=sandboxed)
+
+
+@pytest.mark.parametrize("sandboxed", [False, True])
+@pytest.mark.parametrize(
+    "last_words",
+    [
+        "",
+        MISSING.format("nowhere.json"),
+        "ZeroDivisionError",
+        "AttributeError: module 'json' has no attribute 'x'",
+    ],
+)
+@pytest.mark.parametrize("bot", ["bo", "bots/ana.py"])
+def test_an_unknown_cause_has_none(course, bot, last_words, sandboxed):
+    assert cure_for(parse_bot(bot), last_words, sandboxed=sandboxed) == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "own",
+    [
+        "brisca-referee==0.1.0",
+        "Brisca_Referee @ file:///home/student/brisca-referee",
+        "brisca-referee==0.1.0 \\\r\n    --hash=sha256:00",
+        "-e git+https://example.org/x.git@1234#egg=brisca_referee",
+        "# Editable install with no version control (brisca-referee==0.1.0)\r\n-e c:\\users\\ana\\referee",
+    ],
+)
+def test_the_referees_own_requirement_is_skipped(tmp_path, own, encoding):
+    write(tmp_path / "more/extra.txt", "-r ../requirements.txt\nbrisca-referee-tools  # another package")
+    (tmp_path / "requirements.txt").write_bytes(f"{own}\r\ntiny==1\r\n-r more/extra.txt\r\n".encode(encoding))
+    assert list(installable(tmp_path / "requirements.txt")) == ["tiny==1", "brisca-referee-tools"]
+
+
+def test_a_requirement_from_the_authors_own_disk_is_explained(tmp_path):
+    with pytest.raises(UsageError, match="Write numpy==VERSION"):
+        list(installable(write(tmp_path / "requirements.txt", "numpy @ file:///croot/numpy_17/work")))
