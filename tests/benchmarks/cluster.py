@@ -61,9 +61,9 @@ def coordinate_instant_nodes():
         marks = [("played_out", side.number, "") for side in pairing.sides for _ in range(pairing.matches)]
         return replace(tasks.sample, legs=legs, marks=marks, versions={}, seconds=0.001)
 
-    async def run(runner, way, real=Runner.run):
+    async def run(runner, way, real=Runner.run, **options):
         began = time.process_time()
-        await real(runner, way)
+        await real(runner, way, **options)
         Path("cpu-seconds").write_text(str(time.process_time() - began))
 
     tasks.play, tasks.preflight, Runner.run = play, lambda *_: Report("", 0.001), run

@@ -87,6 +87,12 @@ def test_local_starts_ray_on_this_machine(lab, here):
     assert_same(done, *event, "--out", here / "alone")
 
 
+def test_a_contest_with_stages_has_the_result_of_one_machine(lab, raylets, here):
+    event = (Path(__file__).parents[2] / "docs/examples/contest.toml", "--matches", 2, *SHORT)
+    done = lab.brisca("run", *event, *ON_CLUSTER, "--out", here / "out")
+    assert_same(done, *event, "--out", here / "alone")
+
+
 def test_both_workers_play_and_the_result_is_that_of_one_machine(lab, raylets, here):
     write(
         here,

@@ -1,53 +1,186 @@
-"""A format may wait for results before it gives more pairings."""
+"""Stages, rounds and passes, through the real scheduler."""
 
 import asyncio
 import contextlib
+import random
+from collections import Counter
 
 import pytest
 
 from brisca.config.settings import settings_from
-from brisca.formats import FORMATS
-from brisca.formats.base import Format
-from brisca.records.search import find_matches
+from brisca.errors import UsageError
+from brisca.records.disqualification import disqualify
+from brisca.records.folder import Folder
+from brisca.records.search import find_matches, find_replays
+from brisca.records.verification import Verification
+from brisca.results.contest import Contest
 from brisca.results.summary import summarise
+from brisca.tournament.corrections import Corrections, Corrector
+from brisca.tournament.phases import settle_later_pairings
 from tests.simulation.bots import Script
 from tests.simulation.world import World
 from tests.simulation.wound_time import run_wound
 
-
-class Challengers(Format):
-    """Each entrant in turn meets the winner so far."""
-
-    waits_for_results = True
-
-    def scheduled_matches(self):
-        return self.matches * (len(self.entrants) - 1)
-
-    def phases(self, wins):
-        holder, *challengers = self.entrants
-        for challenger in challengers:
-            yield [(holder, challenger)]
-            if wins()[challenger.number, holder.number] > self.matches / 2:
-                holder = challenger
+QUICK = {"matches": 2, "seed": 1, "rules": {"rounds_to_win": 1}, "clock": {"join": 5}}
+CUP = [
+    {"name": "league", "advance": 4},
+    {"name": "cup", "schedule": "knockout", "third_place": True, "rules": {"exchange": False}},
+]
 
 
-@pytest.mark.parametrize("interrupted_after", [None, 6])
-def test_later_pairings_follow_from_stored_results(tmp_path, monkeypatch, interrupted_after):
+def summary(world):
+    return summarise(world.store, world.store.tournament(), running=False)
+
+
+def assert_sound(world):
+    found = summary(world)
+    assert (found.state, found.matches) == ("finished", found.scheduled)
+    assert list(Verification().of_store(world.store, 1)) == []
+    assert list(Contest(world.store, world.store.tournament()).problems()) == []
+    return found
+
+
+def deal_keys(world):
+    return {replay.deal_id: replay.deal_key for replay in find_replays(world.store, 1) if replay.deal_key}
+
+
+def contest(tmp_path, scripts, settings, then=lambda world: asyncio.sleep(0)):
+    async def main():
+        async with World(tmp_path, scripts, 1) as world:
+            await world.play(world.enter(settings_from(QUICK | settings), world.scripts))
+            found = assert_sound(world)
+            await then(world)
+            return found
+
+    return run_wound(main())
+
+
+def ladder(bots):
+    """The later a bot is entered, the more often it forfeits."""
+    return [Script(f"bot{place}", False, slips={"illegal": place / 40}) for place in range(bots)]
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(2), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 30))]
+)
+def test_a_random_contest_that_is_interrupted_at_random_ends_sound(tmp_path, seed):
+    dice = random.Random(seed)
+    slips = [{}, {}, {"illegal": 0.05}, {"crash": 0.05}, {"silent": 0.02}]
+    scripts = [
+        Script(
+            f"bot{number}",
+            dice.random() < 0.4,
+            slips=dice.choice(slips),
+            arrives=dice.choice([0] * 5 + [1e6]),
+        )
+        for number in range(dice.randint(4, 7))
+    ]
+    stages = [
+        {"schedule": dice.choice(["round-robin", "swiss", "knockout"]), **advance}
+        for advance in ({"advance": dice.randint(2, len(scripts))}, {})
+    ]
+
+    async def main():
+        async with World(tmp_path, scripts, seed) as world:
+            world.enter(settings_from(QUICK | {"stage": stages, "faults": {"bench_after": 2}}), world.scripts)
+            for _ in range(3):
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(world.play(1), dice.choice([0.1, 1, 10]))
+            await world.play(1)
+            first, last = assert_sound(world).stages
+            assert {row.bot for row in last.standings} == {*first.advanced}
+            assert len(keys := deal_keys(world)) == len({*keys.values()})
+
+    run_wound(main())
+
+
+def test_an_absent_bot_loses_its_pairing_whatever_its_seed(tmp_path):
+    scripts = [Script("gone", True, arrives=1e6), Script("far", True), Script("near", False)]
+    found = contest(tmp_path, scripts, {"schedule": "knockout"})
+    bye, final = found.stages[0].rounds[0].pairings[0], found.stages[0].rounds[1].pairings[0]
+    assert (bye.winner, bye.decided_by, final.decided_by) == ("gone", "bye", "benched")
+    assert [row.bot for row in found.standings][:2] == [final.winner, "gone"]
+
+
+def test_level_bots_are_ordered_by_the_secret_and_not_by_name(tmp_path):
+    orders = set()
+    for seed in range(3):
+        (tmp_path / str(seed)).mkdir()
+        absent = [Script(name, True, arrives=1e6) for name in "abcde"]
+        first = contest(tmp_path / str(seed), absent, {"stage": CUP, "seed": seed}).stages[0]
+        assert first.drawn == [row.bot for row in first.standings] and first.drawn[:4] == first.advanced
+        assert [row.rank for row in first.standings] == [1, 2, 3, 4, 5]
+        orders.add(tuple(first.drawn))
+    assert len(orders) == 3
+
+
+def test_a_correction_that_could_change_who_advanced_needs_the_later_stages_played_again(tmp_path):
+    async def correct(world):
+        store, before = world.store, summary(world)
+        keys, champion = deal_keys(world), int(before.standings[0].bot[3:]) + 1
+
+        def strike(**asked):
+            with store.transaction():
+                disqualify(store, 1, champion, "copied")
+                settle_later_pairings(store, 1, **asked)
+
+        with pytest.raises(UsageError, match=r"would advance from league in place of bot.*--redo-later"):
+            strike(redo_later=False)
+        with pytest.raises(UsageError, match="league has matches to play"):
+            Corrector(store, Folder(tmp_path), Corrections(replace=["bot4"]), keep_going=False).apply()
+        assert summary(world).to_json() == before.to_json()
+
+        strike(redo_later=True)
+        assert (summary(world).state, summary(world).stages[1].state) == ("interrupted", "waiting")
+        world.stored_at.clear()
+        await world.play(1)
+        after = assert_sound(world)
+        assert before.standings[0].bot not in after.stages[0].advanced
+        assert not {*keys.values()} & {key for deal, key in deal_keys(world).items() if len(deal) > 7}
+        [(set_aside,)] = store.query("SELECT count(*) FROM matches WHERE superseded")
+        assert set_aside == sum(row.won for row in before.stages[1].standings)
+
+    contest(tmp_path, ladder(5), {"stage": CUP}, correct)
+
+
+@pytest.mark.parametrize("schedule", ["swiss", "knockout"])
+def test_disqualifying_the_last_bot_upsets_no_round(tmp_path, schedule):
+    async def strike(world):
+        disqualify(world.store, 1, int(summary(world).standings[-1].bot[3:]) + 1, "copied")
+        assert settle_later_pairings(world.store, 1, redo_later=False) == []
+        assert assert_sound(world).standings[-1].status == "disqualified"
+
+    contest(tmp_path, ladder(4), {"schedule": schedule}, strike)
+
+
+@pytest.mark.parametrize(
+    ("forgery", "problem"),
+    [
+        ("SET place = -1 WHERE round = 0 AND place = 1", "would have other seeds"),
+        ("SET first = second, second = first WHERE round = 2", "round 2 of cup would have other pairings"),
+        ("SET superseded = 1 WHERE round = 2", "have matches in cup, but no pairing"),
+    ],
+)
+def test_verification_finds_pairings_that_do_not_follow(tmp_path, forgery, problem):
+    async def forge(world):
+        with world.store.transaction() as db:
+            db.execute(f"UPDATE pairings {forgery}")
+        assert problem in next(Contest(world.store, world.store.tournament()).problems())
+
+    contest(tmp_path, ladder(4), {"stage": CUP}, forge)
+
+
+@pytest.mark.parametrize(("think", "remote"), [(0.0001, False), (0.05, False), (0.0001, True)])
+def test_halfway_through_a_round_robin_every_bot_has_played_about_half(tmp_path, think, remote):
     async def main():
         scripts = [
-            Script(name, False, think=0.1, slips={"illegal": float(name != "bo")})
-            for name in ("al", "bo", "cy", "di")
+            Script(f"bot{number}", remote, think=think, slips={"illegal": 0.3}) for number in range(12)
         ]
-        for script in scripts:
-            script.arrives = 2
-        async with World(tmp_path, scripts, 1) as world:
-            tournament = world.enter(settings_from({"matches": 2}), world.scripts)
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(world.play(tournament), interrupted_after)
-            assert (len(world.stored_at) < 6) == bool(interrupted_after)
-            await world.play(tournament)
-            assert summarise(world.store, world.store.tournament(), running=False).state == "finished"
-            return [(result.first, result.second) for result in find_matches(world.store, tournament)]
+        async with World(tmp_path, scripts, 1, concurrency=2) as world:
+            await world.play(world.enter(settings_from(QUICK | {"matches": 8}), world.scripts))
+            matches = {str(result.match_id): result for result in find_matches(world.store, 1)}
+            half = [matches[match_id] for match_id in world.stored_at][: len(matches) // 2]
+            return Counter(bot for result in half for bot in (result.first, result.second))
 
-    monkeypatch.setitem(FORMATS, "round-robin", Challengers)
-    assert run_wound(main()) == sorted([(1, 2), (2, 3), (2, 4)] * 2)
+    played = run_wound(main())
+    assert len(played) == 12 and all(88 / 3 <= matches <= 2 * 88 / 3 for matches in played.values())

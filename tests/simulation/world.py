@@ -182,7 +182,7 @@ class World(contextlib.AsyncExitStack):
         async with self.referee() as referee:
             await asyncio.sleep(after)
             runner = await Runner.load(tournament, self, self, ProgressListener())
-            await runner.run(PairingQueue(referee.dispatcher, runner.settings, runner).play)
+            await runner.run(PairingQueue(referee.dispatcher, runner.settings, runner).play_phase)
 
     @contextlib.asynccontextmanager
     async def arena(self):

@@ -1,5 +1,6 @@
 """The pages in Chromium. Every test also fails on any console error."""
 
+import json
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from brisca.match.ids import MatchId
+from brisca.records.folder import Folder
 from brisca.rules import Rules
 from tests.e2e.support import BRISCA, brisca, replays
 from tests.records.sample import make_folder
@@ -231,6 +233,21 @@ def test_a_bots_html_shows_as_text_everywhere(page, tmp_path):
             for shown in (HOSTILE_NAME, text):
                 expect(page.locator("main")).to_contain_text(shown, use_inner_text=True)
             assert page.evaluate("[window.hacked, document.querySelector('main img')]") == [None, None]
+
+
+def test_a_bracket_and_swiss_rounds_lead_to_their_matches(page, tmp_path):
+    stages = '[[stage]]\nschedule = "swiss"\nadvance = 5\n[[stage]]\nschedule = "knockout"\nthird_place = true\n'
+    names = [HOSTILE_NAME, *(f"a-student-with-a-long-name-{number}" for number in range(6))]
+    bots = "".join(f'[[bot]]\nname = {json.dumps(name)}\nrun = "house:random"\n' for name in names)
+    (tmp_path / "cup.toml").write_text(stages + bots)
+    brisca("run", tmp_path / "cup.toml", "--matches=2", "--rounds-to-win=1", "--out", tmp_path / "out")
+    with served(Folder(tmp_path / "out")) as url:
+        page.goto(url)
+        expect(page.locator("main")).to_contain_text("Third place")
+        audit(page)
+        page.get_by_label(re.compile("^Matches of")).locator("visible=true").last.click()
+        page.locator('a[href^="/matches/"]').first.click()
+        expect(page).to_have_url(re.compile(r"/matches/\d-\d-100\da"))
 
 
 def test_axe_finds_nothing_serious(page, tmp_path):

@@ -96,7 +96,7 @@ class Host:
                     await asyncio.to_thread(refuse_changed, [one for one in wanted if one.spec.build])
                     runner.admit(tried)
                     listener.begin(progress)
-                    await runner.run(executor.play)
+                    await runner.run(executor.play_phase, warm=executor.warm)
                     log.info("finished", matches=progress.stored)
                 finished = True
             finally:

@@ -15,6 +15,7 @@ from brisca.records.store import Correction, Tournament
 from brisca.results.cache import Board
 from brisca.results.league import LeagueRow
 from brisca.results.privacy import Reader
+from brisca.results.stage_summary import ShownPairing, ShownRound, StageSummary
 from brisca.results.standings import Standing
 from brisca.results.summary import State, Summary
 from brisca.results.tally import Thinking
@@ -35,14 +36,18 @@ def timestamp(seconds: float) -> Timestamp:
 
 def settings_message(values: Mapping[str, Any]) -> arena_pb2.TournamentSettings:
     """From checked keys, nested as in the tournament file. Those that the API lacks are left out."""
-    clock = values.get("clock", {})
-    times = {key: f"{seconds:.3f}s" for key, seconds in clock.items() if seconds is not None}
     written = {
-        **values,
+        **_with_durations(values),
         "deals": _DEALS[values.get("deals", "auto")],
-        "clock": {**times, "untimed": clock.get("move", 0) is None},
+        "stage": list(map(_with_durations, values.get("stage", ()))),
     }
     return json_format.ParseDict(written, arena_pb2.TournamentSettings(), ignore_unknown_fields=True)
+
+
+def _with_durations(values: Mapping[str, Any]) -> dict[str, Any]:
+    clock = values.get("clock", {})
+    times = {key: f"{seconds:.3f}s" for key, seconds in clock.items() if seconds is not None}
+    return {**values, "clock": {**times, "untimed": clock.get("move", 0) is None}}
 
 
 def settings_values(message: arena_pb2.TournamentSettings) -> dict[str, Any]:
@@ -53,9 +58,9 @@ def settings_values(message: arena_pb2.TournamentSettings) -> dict[str, Any]:
         raise UsageError("a time in settings.clock is not a valid Duration") from None
     if isinstance(values.get("deals"), str):
         values["deals"] = values["deals"].removeprefix("DEALS_")
-    clock = values.get("clock", {})
-    if clock.pop("untimed", False) and clock.setdefault("move", None) is not None:
-        raise UsageError("settings.clock has both move and untimed: leave one out")
+    for clock in (table.get("clock", {}) for table in (values, *values.get("stage", ()))):
+        if clock.pop("untimed", False) and clock.setdefault("move", None) is not None:
+            raise UsageError("settings.clock has both move and untimed: leave one out")
     return values
 
 
@@ -101,21 +106,65 @@ def league_row(row: LeagueRow) -> arena_pb2.LeagueRow:
 
 def standings(board: Board, reader: Reader) -> arena_pb2.GetTournamentResponse:
     summary = board.summary
-    rows = [arena_pb2.Standing(**_message_fields(row.to_json(), arena_pb2.Standing)) for row in board.rows]
-    for row in rows:
-        if row.status == "benched" and not reader.sees_private(row.bot):
-            row.reason = ""
     return arena_pb2.GetTournamentResponse(
         tournament=tournament(
             board.tournament, board.entrants, summary.state, summary.matches, summary.scheduled
         ),
-        standings=rows,
+        standings=_rows(board.rows, reader),
+        stages=[_stage(stage, reader) for stage in summary.stages],
         moves=summary.moves,
         fingerprint=summary.fingerprint,
         corrections=[
             arena_pb2.Correction(time=timestamp(made.time), kind=made.kind, bot=made.bot, reason=made.reason)
             for made in summary.corrections
         ],
+    )
+
+
+def _rows(standings: Iterable[Standing], reader: Reader) -> list[arena_pb2.Standing]:
+    rows = [arena_pb2.Standing(**_message_fields(row.to_json(), arena_pb2.Standing)) for row in standings]
+    for row in rows:
+        if row.status == "benched" and not reader.sees_private(row.bot):
+            row.reason = ""
+    return rows
+
+
+def _stage(stage: StageSummary, reader: Reader) -> arena_pb2.Stage:
+    def pairing(one: ShownPairing) -> dict[str, Any]:
+        return {
+            **vars(one),
+            "bots": [bot or "" for bot in one.bots],
+            "seeds": [seed or 0 for seed in one.seeds],
+        }
+
+    values = {key: value for key, value in vars(stage).items() if key != "references"}
+    values["standings"] = _rows(stage.standings + stage.references, reader)
+    values["rounds"] = [
+        {"name": one.name, "pairings": list(map(pairing, one.pairings))} for one in stage.rounds
+    ]
+    return arena_pb2.Stage(**values)
+
+
+def _stage_from(stage: Any) -> StageSummary:
+    def pairing(one: Any) -> ShownPairing:
+        bots, seeds = [bot or None for bot in one.bots], [seed or None for seed in one.seeds]
+        return ShownPairing(bots, seeds, list(one.won), one.winner or None, one.decided_by or None)
+
+    rows = [_standing_from(row) for row in stage.standings]
+    return StageSummary(
+        *(
+            stage.name,
+            stage.schedule,
+            stage.state,
+            stage.advance or None,
+            list(stage.advanced),
+            list(stage.drawn),
+        ),
+        standings=[row for row in rows if not row.reference],
+        references=[row for row in rows if row.reference],
+        rounds=[ShownRound(one.name, list(map(pairing, one.pairings))) for one in stage.rounds],
+        scores=dict(stage.scores),
+        buchholz=dict(stage.buchholz),
     )
 
 
@@ -146,6 +195,7 @@ def summary_from(response: arena_pb2.GetTournamentResponse) -> Summary:
             for number, made in enumerate(corrections, 1)
         ],
         duel=None,
+        stages=list(map(_stage_from, response.stages)),
     )
 
 

@@ -79,7 +79,9 @@ class ArenaService:
         self, request: api.CreateTournamentRequest, caller: Caller
     ) -> api.CreateTournamentResponse:
         values = messages.settings_values(request.settings)
-        settings = settings_from({**values, "schedule": "gauntlet" if request.references else "round-robin"})
+        if request.references and "stage" not in values:
+            values.setdefault("schedule", "gauntlet")
+        settings = settings_from(values)
         number = await self._change(partial(self._tournaments.create, settings, self._entrants(request)))
         return api.CreateTournamentResponse(tournament=await self._describe(str(number), caller))
 

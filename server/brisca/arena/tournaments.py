@@ -73,12 +73,12 @@ class Tournaments:
         self._unpin()
         self.running[number] = running
         queue = PairingQueue(self._referee.dispatcher, runner.settings, runner)
-        running.playing = asyncio.create_task(runner.run(queue.play))
+        running.playing = asyncio.create_task(runner.run(queue.play_phase))
         running.ending = asyncio.create_task(self._await_end(running))
         self._referee.runtime.watch(running.ending)
         schedule, stored = runner.schedule, runner.progress.stored
         self._log.info("tournament_started", tournament=number, epoch=schedule.epoch, stored=stored)
-        size = f"{count(len(schedule.entrants), 'bot')}, {count(schedule.matches, 'match')}"
+        size = f"{count(len(schedule.entrants), 'bot')}, {count(runner.progress.scheduled, 'match')}"
         how = f"goes on: {size}, {stored:,} of them stored" if schedule.epoch > 1 else f"starts: {size}"
         return self._say(f"{running.title} {how}.")
 

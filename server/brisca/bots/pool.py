@@ -8,9 +8,9 @@ from math import inf
 from brisca.bots import machine
 from brisca.bots.supervisor import LaunchContext, ProcessUser, Supervisor
 from brisca.config.spec import Entrant
+from brisca.formats.round_robin import WARM_SEATS
 from brisca.referee.batching import Pace
 
-WARM_PROCESSES = 128
 _LARGEST_LINE_UP = 4
 _LEAST_FREE_MEMORY = 0.2
 _SHORTAGE_SECONDS = 60
@@ -22,7 +22,7 @@ class Pool:
         self._context = context
         self._concurrency = concurrency
         self._debug = debug
-        self._usual = min(max(WARM_PROCESSES, 4 * concurrency), machine.most_processes())
+        self._usual = min(max(WARM_SEATS, 4 * concurrency), machine.most_processes())
         self._fewer, self._fewer_until = 0, -inf
         self._supervisors: defaultdict[tuple[str, int], list[Supervisor]] = defaultdict(list)
         self._all: dict[Supervisor, tuple[str, int]] = {}

@@ -34,7 +34,7 @@ class ArenaSettings(Settings):
     def _no_seed(cls, _: object) -> None:
         raise ValueError("each tournament of an arena draws a new secret. Leave it out.")
 
-    @field_validator("schedule", "deals", "sandbox")
+    @field_validator("schedule", "deals", "sandbox", "stage", "third_place", "swiss_rounds")
     @classmethod
     def _suits_remote_bots(cls, value: object) -> object:
         if value not in ("round-robin", "auto", "independent", False):

@@ -24,7 +24,9 @@ class Flag(NamedTuple):
 
 _SETTINGS = (
     ("name", "--name", "TEXT", "The tournament's name."),
-    ("schedule", "--schedule", "KIND", "round-robin (default), or gauntlet: bots meet only the references."),
+    ("schedule", "--schedule", "KIND", "round-robin (default), gauntlet, knockout or swiss."),
+    ("third_place", "--third-place", "", "In a knockout, the losing semi-finalists play too."),
+    ("swiss_rounds", "--swiss-rounds", "N", "At most half the field. Default: what suits its size."),
     ("matches", "--matches", "N", "Matches for each pairing. Default: 100."),
     ("seed", "--seed", "TEXT", "Makes the deals repeatable. Default: random."),
     ("deals", "--deals", "KIND", "auto (default), duplicate or independent."),

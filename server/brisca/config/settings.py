@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, field_validator, model_validator
 
 from brisca.config.naming import as_name
 from brisca.config.spec import BotSpec
@@ -20,11 +20,17 @@ from brisca.config.values import (
     validated,
     whole,
 )
+from brisca.errors import UsageError
 from brisca.rules import Rules
 
 _HOUR = 3600
 _DAY = 24 * _HOUR
 _MOST_SEED = 1024
+_MOST_STAGES = 16
+MOST_EXTRA_DEALS = 20
+"""For a level pairing of a knockout."""
+
+Schedule = Literal["round-robin", "gauntlet", "knockout", "swiss"]
 
 
 def _as_move_time(value: object) -> float | None:
@@ -73,11 +79,26 @@ class FaultSettings(Section):
     bench_after: Annotated[int, whole(0, 1_000_000)] = 5
 
 
-class Settings(Section):
-    name: Annotated[str, BeforeValidator(as_name)] = "tournament"
-    schedule: Annotated[Literal["round-robin", "gauntlet"], one_of("round-robin", "gauntlet")] = "round-robin"
+class _Play(Section):
+    """The settings that a stage may override."""
+
+    schedule: Annotated[Schedule, one_of(*get_args(Schedule))] = "round-robin"
     matches: Annotated[int, whole(1, 10_000_000)] = 100
     """For each pairing."""
+    third_place: Switch = False
+    swiss_rounds: Annotated[int, whole(1, 500)] | None = None
+    rules: RuleSettings = RuleSettings()
+    clock: ClockSettings = ClockSettings()
+
+
+class Stage(_Play):
+    name: Annotated[str, BeforeValidator(as_name)] = ""
+    advance: Annotated[int, whole(2, 1000)] | None = None
+    """How many go on to the next stage. None for all."""
+
+
+class Settings(_Play):
+    name: Annotated[str, BeforeValidator(as_name)] = "tournament"
     deals: Annotated[
         Literal["auto", "duplicate", "independent"], one_of("auto", "duplicate", "independent")
     ] = "auto"
@@ -87,9 +108,36 @@ class Settings(Section):
     """For each launched bot."""
     matches_at_once: Annotated[int, whole(1, 1024)] | None = None
     sandbox: Switch = False
-    rules: RuleSettings = RuleSettings()
-    clock: ClockSettings = ClockSettings()
     faults: FaultSettings = FaultSettings()
+    stage: tuple[Stage, ...] = ()
+    """From `settings_from`, each has every value, with the tournament's where it gave none."""
+
+    @field_validator("stage")
+    @classmethod
+    def _few_stages(cls, stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
+        if len(stages) > _MOST_STAGES:
+            raise ValueError(f"a tournament has at most {_MOST_STAGES} stages.")
+        return stages
+
+    def of_stage(self, index: int) -> "Settings":
+        """As for a tournament of that stage alone. One without stages is its own stage 0."""
+        if not self.stage:
+            return self
+        own = {key: getattr(self.stage[index], key) for key in _Play.model_fields}
+        return self.model_copy(update={**own, "stage": ()})
+
+    def stage_name(self, index: int) -> str:
+        return self.stage[index].name if self.stage else self.schedule
+
+    def deals_of_stage(self, index: int) -> range:
+        """Each stage has deal numbers of its own, and so ids and cards of its own.
+
+        >>> Settings().deals_of_stage(1)
+        range(1001, 2001)
+        """
+        most = max(stage.matches + stage.matches % 2 for stage in self.stage or [self]) + MOST_EXTRA_DEALS
+        size = max(10 ** len(str(most)), 1000)
+        return range(index * size + 1, (index + 1) * size + 1)
 
 
 def with_cpus(bot: BotSpec, settings: Settings) -> BotSpec:
@@ -107,4 +155,31 @@ def settings_from(values: Mapping[str, Any]) -> Settings:
     >>> settings_from({"clock": {"move": "250ms"}}).clock.move
     0.25
     """
-    return validated(Settings, values)
+    settings = validated(Settings, values)
+    given = settings.model_dump(exclude_unset=True)
+    shared = {key: given[key] for key in _Play.model_fields if key in given}
+    stages = [
+        _merged({"name": f"stage {number}", **shared}, own)
+        for number, own in enumerate(given.get("stage", ()), 1)
+    ]
+    return validated(Settings, {**given, "stage": stages}) if stages else settings
+
+
+def overridden(values: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
+    """A file's settings under the flags, which outrank its stages too. Both are nested as in the file."""
+    if not values.get("stage"):
+        return _merged(values, flags)
+    if "schedule" in flags:
+        raise UsageError("Each stage has a schedule of its own, so leave out --schedule.")
+    stages = [
+        _merged(stage, {key: flags[key] for key in flags.keys() & stage.keys() - {"name"}})
+        for stage in values["stage"]
+    ]
+    return {**_merged(values, flags), "stage": stages}
+
+
+def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    tables = {
+        key: {**under.get(key, {}), **value} for key, value in over.items() if isinstance(value, Mapping)
+    }
+    return {**under, **over, **tables}

@@ -71,12 +71,12 @@ def read_event_file(file: Path) -> tuple[dict[str, Any], list[NamedBot]]:
     written = read_toml(file)
 
     def label(place: Place) -> str:
-        if place[0] != "bot" or len(place) == 1:
+        if place[0] not in ("bot", "stage") or len(place) == 1:
             return dotted(place)
-        table = written["bot"][place[1]]
+        table = written[str(place[0])][place[1]]
         name = table.get("name") if isinstance(table, dict) else None
-        bot = f"bot {shown(name)}" if name and place[2:] != ("name",) else f"bot {int(place[1]) + 1}"
-        return f"{dotted(place[2:])} of {bot}" if place[2:] else bot
+        which = f"{place[0]} {shown(name) if name and place[2:] != ('name',) else int(place[1]) + 1}"
+        return f"{dotted(place[2:])} of {which}" if place[2:] else which
 
     if isinstance(written.get("bot"), list) and len(written["bot"]) > MOST_BOTS:
         raise UsageError(f"{file} names {len(written['bot'])} bots, but the limit is {MOST_BOTS}.")

@@ -189,7 +189,7 @@ def _tables(model: type[Section]) -> Iterator[tuple[str, str, type[Section]]]:
 
 
 def _where_it_belongs(model: type[Section], place: Place) -> str:
-    key, table = str(place[-1]), place[0] if len(place) > 1 else ""
+    key, table = str(place[-1]), next((key for key in reversed(place[:-1]) if isinstance(key, str)), "")
     here = next(list(kind.model_fields) for name, _, kind in _tables(model) if name == table)
     homes = {key: home for _, home, kind in reversed(list(_tables(model))) for key in kind.model_fields}
     if key in homes:

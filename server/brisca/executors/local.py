@@ -18,6 +18,8 @@ from brisca.v1 import referee_pb2
 
 
 class LocalExecutor(PairingQueue):
+    warm = True
+
     def __init__(self, referee: LocalReferee, folder: Folder, runner: Runner) -> None:
         super().__init__(referee.dispatcher, runner.settings, runner)
         self._referee = referee

@@ -2,9 +2,9 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 
 from brisca.bots.output import LogFile
+from brisca.config.settings import Settings
 from brisca.errors import BriscaError
 from brisca.executors.report import Report
 from brisca.executors.slicer import Slice, Slicer
@@ -12,6 +12,7 @@ from brisca.executors.timings import Timings
 from brisca.match.settings import MatchSettings
 from brisca.records.folder import Folder
 from brisca.tournament.pairing_progress import PairingProgress
+from brisca.tournament.phases import Phase
 from brisca.tournament.runner import Runner
 from brisca.tournament.schedule import Pairing
 
@@ -21,6 +22,8 @@ _REVIEW_SECONDS = 1.0
 
 
 class SlicedExecutor(ABC):
+    warm = False
+
     def __init__(self, folder: Folder, runner: Runner) -> None:
         self._folder = folder
         self._runner = runner
@@ -37,16 +40,14 @@ class SlicedExecutor(ABC):
     def _cpus_for(self, pairing: Pairing) -> float: ...
 
     @abstractmethod
-    async def _play_slice(self, part: Slice, pinned: set[str]) -> Report:
+    async def _play_slice(self, part: Slice, pinned: set[str], settings: Settings) -> Report:
         """Have another process call `play_slice`."""
 
-    async def play(self, pairings: Iterator[Pairing]) -> None:
+    async def play_phase(self, phase: Phase) -> None:
         runner, in_flight = self._runner, self._in_flight
-        slicer = Slicer(
-            pairings, runner.progress.scheduled - runner.progress.stored, runner.bench, self._timings
-        )
+        slicer = Slicer(phase.pairings, phase.matches, runner.bench, self._timings)
         try:
-            while self._send_slices(slicer, await self._cpus()):
+            while self._send_slices(slicer, await self._cpus(), phase.settings):
                 if in_flight:
                     await asyncio.wait(
                         in_flight, timeout=_REVIEW_SECONDS, return_when=asyncio.FIRST_COMPLETED
@@ -59,7 +60,7 @@ class SlicedExecutor(ABC):
             for task in in_flight:
                 task.cancel()
             await asyncio.gather(*in_flight, return_exceptions=True)
-        settings = MatchSettings.of(runner.settings)
+        settings = MatchSettings.of(phase.settings)
         for progress in (PairingProgress(pairing, runner) for pairing in slicer.walkovers):
             benched = [entrant for entrant in progress.pairing.sides if entrant in runner.bench]
             while progress.left:
@@ -67,7 +68,7 @@ class SlicedExecutor(ABC):
                 while runner.behind:
                     await asyncio.sleep(_REVIEW_SECONDS / 10)
 
-    def _send_slices(self, slicer: Slicer, cpus: float) -> bool:
+    def _send_slices(self, slicer: Slicer, cpus: float, settings: Settings) -> bool:
         """Start as many as may be in flight, and say whether any is still to come back."""
         most = self._runner.settings.concurrency or float("inf")
         asked = sum(map(self._cpus_for, self._in_flight.values()))
@@ -77,7 +78,7 @@ class SlicedExecutor(ABC):
             if not (part := slicer.take(min(cpus, most), to_wait=0 < cpus <= asked)):
                 break
             pinned = self._pinned & {entrant.name for entrant in part.pairing.sides}
-            self._in_flight[asyncio.create_task(self._play_slice(part, pinned))] = part.pairing
+            self._in_flight[asyncio.create_task(self._play_slice(part, pinned, settings))] = part.pairing
             asked += self._cpus_for(part.pairing)
         return bool(self._in_flight)
 

@@ -1,19 +1,43 @@
-"""Schedules: who meets whom. Each is a `Format` in a file of its own, and is listed here.
+"""Schedules: who meets whom in a stage. Each is a `Format` in a file of its own, and is listed here.
 
-The names are the choices of `Settings.schedule`.
+The names are those of `config.settings.Schedule`.
 """
 
 from collections.abc import Sequence
 
 from brisca.config.settings import Settings
-from brisca.config.spec import Entrant
-from brisca.formats.base import Format
+from brisca.config.spec import BotSpec, Entrant
+from brisca.formats.base import Format, RoundsFormat
 from brisca.formats.gauntlet import Gauntlet
+from brisca.formats.knockout import Knockout
 from brisca.formats.round_robin import RoundRobin
+from brisca.formats.swiss import Swiss
 
-FORMATS: dict[str, type[Format]] = {"round-robin": RoundRobin, "gauntlet": Gauntlet}
+FORMATS: dict[str, type[Format]] = {
+    "round-robin": RoundRobin,
+    "gauntlet": Gauntlet,
+    "knockout": Knockout,
+    "swiss": Swiss,
+}
 
 
 def format_of(settings: Settings, entrants: Sequence[Entrant]) -> Format:
-    """The schedule of those entrants that are not disqualified."""
-    return FORMATS[settings.schedule]([one for one in entrants if one.disqualified is None], settings.matches)
+    """For one stage's settings. A disqualified bot keeps its place only in a format with rounds."""
+    kind = FORMATS[settings.schedule]
+    kept = [one for one in entrants if one.disqualified is None or issubclass(kind, RoundsFormat)]
+    return kind(kept, settings)
+
+
+def is_contest(settings: Settings) -> bool:
+    """Whether some of its pairings follow from results: it has stages, or a schedule with rounds."""
+    return bool(settings.stage) or issubclass(FORMATS[settings.schedule], RoundsFormat)
+
+
+def has_references(settings: Settings, stage: int) -> bool:
+    """References never advance, so they play only in gauntlets and in a round robin that comes first."""
+    schedule = settings.of_stage(stage).schedule
+    return schedule == "gauntlet" or (schedule == "round-robin" and stage == 0)
+
+
+def may_meet(settings: Settings, first: BotSpec, second: BotSpec) -> bool:
+    return any(FORMATS[stage.schedule].may_meet(first, second) for stage in settings.stage or [settings])

@@ -1,34 +1,43 @@
 """Every bot meets every other."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from math import comb
 
-from brisca.formats.base import Format, Pair, Wins
+from brisca.config.spec import Entrant
+from brisca.formats.base import Format, Pair
 
-_BLOCK = 32
+WARM_SEATS = 128
+"""So many launched processes are kept warm. A bot needs one for each seat."""
+_GROUP = 32
 
 
 class RoundRobin(Format):
     def scheduled_matches(self) -> int:
-        return self.matches * comb(len(self.entrants), 2)
+        return self.settings.matches * comb(len(self.entrants), 2)
 
-    def phases(self, wins: Wins) -> Iterator[Iterable[Pair]]:
-        pairs = itertools.chain(self._with_a_remote_bot(), self._of_launched_bots())
-        yield (pair for pair in pairs if self.may_meet(pair[0].spec, pair[1].spec))
-
-    def _with_a_remote_bot(self) -> Iterator[Pair]:
-        """Neighbours first, so that every bot has matches from the start."""
-        entrants = self.entrants
-        for distance in range(1, len(entrants)) if any(one.spec.remote for one in entrants) else ():
-            pairs = zip(entrants, entrants[distance:], strict=False)
-            yield from (pair for pair in pairs if pair[0].spec.remote or pair[1].spec.remote)
-
-    def _of_launched_bots(self) -> Iterator[Pair]:
-        """Group against group, so that a bounded pool of processes stays warm."""
+    def pairs(self) -> Iterator[Pair]:
         launched = [entrant for entrant in self.entrants if not entrant.spec.remote]
-        groups = [launched[start : start + _BLOCK] for start in range(0, len(launched), _BLOCK)]
+        if len(launched) < len(self.entrants):
+            yield from (
+                pair for pair in _in_rounds(self.entrants) if pair[0].spec.remote or pair[1].spec.remote
+            )
+        if len(launched) * self.settings.rules.players <= WARM_SEATS:
+            yield from _in_rounds(launched)
+            return
+        # Group against group, so that the processes of two groups stay warm.
+        groups = [launched[start : start + _GROUP] for start in range(0, len(launched), _GROUP)]
         for index, group in enumerate(groups):
             yield from itertools.combinations(group, 2)
             for later in reversed(groups[index + 1 :]):
                 yield from itertools.product(group, later)
+
+
+def _in_rounds(entrants: Sequence[Entrant]) -> Iterator[Pair]:
+    """By the circle method, in which each bot has one pairing before any has its next."""
+    circle: list[Entrant | None] = [*entrants, *[None] * (len(entrants) % 2)]
+    for _ in range(len(circle) - 1):
+        for first, second in zip(circle[: len(circle) // 2], reversed(circle), strict=False):
+            if first and second:
+                yield first, second
+        circle.insert(1, circle.pop())

@@ -5,8 +5,21 @@ A reader opens an older database as it is. So each version must stay readable by
 
 import sqlite3
 
-STEPS = {2: ["CREATE INDEX by_tournament ON matches (tournament)"]}
-"""By the version that they lead to. Version 2 also adds `cpus` to the stored JSON, where it may be absent."""
+STEPS = {
+    2: [
+        "CREATE INDEX by_tournament ON matches (tournament)",
+        """CREATE TABLE pairings (
+            tournament INTEGER NOT NULL, stage INTEGER NOT NULL, round INTEGER NOT NULL,
+            place INTEGER NOT NULL, first INTEGER NOT NULL, second INTEGER, benched INTEGER,
+            attempt INTEGER NOT NULL, superseded INTEGER NOT NULL DEFAULT 0,
+            PRIMARY KEY (tournament, superseded, stage, round, place)
+        )""",
+    ]
+}
+"""By the version that they lead to. Version 2 also adds keys to the stored JSON, which may be absent.
+
+No tournament of version 1 has pairings to store, so its readers never ask for that table.
+"""
 SCHEMA_VERSION = max(STEPS)
 
 

@@ -70,6 +70,20 @@ CREATE UNIQUE INDEX schedule ON matches (tournament, first, second, deal, leg, s
 
 CREATE INDEX by_tournament ON matches (tournament);
 
+-- The pairings of a tournament with stages or rounds, as they are made. A round robin's are not listed.
+CREATE TABLE pairings (
+    tournament INTEGER NOT NULL,
+    stage INTEGER NOT NULL,         -- From 0. A match's stage follows from its deal's number.
+    round INTEGER NOT NULL,         -- From 1. Round 0 lists a later stage's field, with a row for each seed.
+    place INTEGER NOT NULL,         -- In its round, from 0.
+    first INTEGER NOT NULL,         -- The better seed.
+    second INTEGER,                 -- NULL for a bye, and in round 0.
+    benched INTEGER,                -- NULL until it is over. Then 1 if `first` was benched, plus 2 for `second`.
+    attempt INTEGER NOT NULL,       -- The last correction that had set pairings aside, or 0. It changes the cards.
+    superseded INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (tournament, superseded, stage, round, place)
+);  -- Not WITHOUT ROWID: with such a key, SQLite 3.40's integrity check reports NULLs that are not there.
+
 -- Apart from the results, so that a table never pages through replays.
 CREATE TABLE replays (
     match INTEGER PRIMARY KEY,

@@ -33,9 +33,11 @@ def find_replays(store: Store, tournament: int, *, bot: int | None = None) -> It
         yield unpack_replay(data)
 
 
-def stored_deals(store: Store, tournament: int) -> Iterator[tuple[int, int, int]]:
+def stored_deals(store: Store, tournament: int, deals: range | None = None) -> Iterator[tuple[int, int, int]]:
     """The entrants and the deal of each match, in the schedule's order."""
-    return store.query(f"SELECT first, second, deal {_source(tournament)} ORDER BY {SCHEDULE_ORDER}")
+    return store.query(
+        f"SELECT first, second, deal {_source(tournament, deals=deals)} ORDER BY {SCHEDULE_ORDER}"
+    )
 
 
 def _source(
@@ -45,9 +47,12 @@ def _source(
     lost: bool = False,
     faults: bool = False,
     after: MatchId | None = None,
+    deals: range | None = None,
 ) -> str:
     """`lost` and `faults` are the entrant `bot`'s, or without one anybody's. `opponent` needs `bot`."""
     where = f"WHERE tournament = {tournament:d} AND superseded = 0"
+    if deals:
+        where += f" AND deal >= {deals.start} AND deal < {deals.stop}"
     if after:
         where += " AND ({}) > ({:d}, {:d}, {:d}, {:d})".format(SCHEDULE_ORDER, *after[1:])
     if bot is None:

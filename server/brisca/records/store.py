@@ -165,6 +165,10 @@ class Store:
         [(secret, epoch)] = self.query("SELECT secret, epoch FROM tournaments WHERE id = ?", (tournament,))
         return secret, epoch
 
+    def secret(self, tournament: int) -> bytes:
+        [(secret,)] = self.query("SELECT secret FROM tournaments WHERE id = ?", (tournament,))
+        return bytes(secret)
+
     def skip_used_epochs(self) -> None:
         """A backup would count through its original's epochs, and deal cards that bots have seen."""
         self._write("UPDATE tournaments SET epoch = max(epoch, ?)", time.time_ns() // 1_000_000)

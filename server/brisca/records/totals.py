@@ -1,7 +1,6 @@
 """Sums over the matches that count: those that are not superseded, and have no disqualified bot."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,13 +15,6 @@ def counted_matches(store: Store, tournament: int) -> int:
     return int(number)
 
 
-def wins(store: Store, tournament: int) -> Counter[tuple[int, int]]:
-    """By the winner's number and the loser's."""
-    winner, loser = (f"CASE winning_side WHEN {side} THEN bot0 ELSE bot1 END" for side in (0, 1))
-    sql = f"SELECT {winner}, {loser} FROM matches WHERE {_counts(tournament)} AND winning_side IS NOT NULL"
-    return Counter(store.query(sql))
-
-
 def fingerprint(store: Store, tournament: int) -> str:
     rows = store.query(f"SELECT digest FROM matches WHERE {_counts(tournament)} ORDER BY {SCHEDULE_ORDER}")
     hashed = hashlib.sha256()
@@ -35,10 +27,11 @@ def results_among(store: Store, tournament: int, rows: range) -> Iterator[Result
     return map(Result._make, store.query(f"SELECT {RESULT_COLUMNS} {_among(tournament, rows)}"))
 
 
-def groups_among(store: Store, tournament: int, rows: range) -> Iterator[Any]:
+def groups_among(store: Store, tournament: int, rows: range, deals: range | None) -> Iterator[Any]:
     """Matches alike in sides, ending, winner and leg: those, their count, moves, deals and `_side`s."""
     sums = f"count(*), sum(moves), group_concat(deal), {_side(0)}, {_side(1)}"
-    return store.query(f"SELECT {_ALIKE}, {sums} {_among(tournament, rows)} GROUP BY {_ALIKE}")
+    within = f"AND deal >= {deals.start} AND deal < {deals.stop}" if deals else ""
+    return store.query(f"SELECT {_ALIKE}, {sums} {_among(tournament, rows)} {within} GROUP BY {_ALIKE}")
 
 
 def _side(side: int) -> str:

@@ -7,11 +7,13 @@ from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 from brisca.config.spec import Entrant
+from brisca.formats import is_contest
 from brisca.records import search, totals
+from brisca.records.pairings import stored_pairings
 from brisca.records.store import Store, Tournament
 from brisca.results.league import LeagueResults, LeagueRow, in_league, league_table
 from brisca.results.standings import Standing
-from brisca.results.summary import Summary, summary_of
+from brisca.results.summary import Summary, contest_of, summary_of
 from brisca.results.tally import Tally
 
 
@@ -54,13 +56,15 @@ class ResultsCache:
     def board(self, store: Store, tournament: int, *, running: bool) -> Board:
         """`running` is whether a referee is at work in the folder."""
         tally = self._tally(tournament)
-        tally.update(store)
-        basis = (tally.matches, tally.tournament, tally.entrants, tally.corrections, running)
-        if tally not in self._boards or self._boards[tally][0] != basis:
-            summary = summary_of(tally, running=running)
-            if self._fingerprints and summary.over:
-                summary = replace(summary, fingerprint=totals.fingerprint(store, tournament))
-            self._boards[tally] = (basis, Board(tally.tournament, tally.entrants, summary))
+        with store.snapshot():
+            tally.update(store)
+            pairings = is_contest(tally.tournament.settings) and stored_pairings(store, tournament)
+            basis = (tally.matches, tally.tournament, tally.entrants, tally.corrections, pairings, running)
+            if tally not in self._boards or self._boards[tally][0] != basis:
+                summary = summary_of(tally, contest_of(store, tally), running=running)
+                if self._fingerprints and summary.over:
+                    summary = replace(summary, fingerprint=totals.fingerprint(store, tournament))
+                self._boards[tally] = (basis, Board(tally.tournament, tally.entrants, summary))
         return self._boards[tally][1]
 
     def league(self, store: Store) -> tuple[list[int], list[LeagueRow]]:

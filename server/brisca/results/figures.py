@@ -9,6 +9,19 @@ PROVISIONAL = (
     "A provisional bot ranks below the others until it has one whole tournament's rated matches, "
     "against at least half the field"
 )
+SCHEDULES = {"round-robin": "Round robin", "gauntlet": "Gauntlet", "knockout": "Knockout", "swiss": "Swiss"}
+DRAWN = "Level on every tie-break, and so ordered by a draw"
+DECIDED_BY = {
+    "bye": "",
+    "matches": "",
+    "extra_deals": "after extra deals",
+    "forfeits": "by fewer forfeits",
+    "points": "on points",
+    "seed": "as the better seed",
+    "benched": "against a benched bot",
+    "disqualified": "by disqualification",
+}
+"""Each reads on from "won"."""
 CORRECTIONS = {
     "add": "added",
     "replace": "replaced",

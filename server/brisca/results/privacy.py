@@ -66,7 +66,9 @@ class Recipient:
     def __init__(self, store: Store, board: Board, bot: str | None) -> None:
         self._reader, self._over = Reader(bot=bot), board.summary.over
         self.without_paths = path_remover(store.path.parent, board.tournament, board.entrants, bot)
-        self.sees_replays = self._reader.sees_replays(board.tournament, board.entrants, over=self._over)
+        self.sees_replays = self._reader.sees_replays(
+            board.tournament, board.entrants, over=board.summary.shared_deals_are_over
+        )
         self.sees_output = self._over
         """A bot may print the cards of matches that are unfinished, and will be dealt again."""
 

@@ -49,6 +49,10 @@ class Standing:
         }
 
 
+Merits = dict[int, tuple[float, ...]]
+"""What ranks each entrant, by its number. Higher is better, and a disqualified bot has none."""
+
+
 class Ranking:
     """Ranks any of a tally's entrants, and makes their rows."""
 
@@ -62,10 +66,15 @@ class Ranking:
             self._lost[loser][ending] += number
 
     def rows(
-        self, entrants: Sequence[Entrant], opponents: Sequence[Entrant], *, ranked: bool
+        self,
+        entrants: Sequence[Entrant],
+        opponents: Sequence[Entrant],
+        *,
+        ranked: bool = True,
+        merits: Merits | None = None,
     ) -> list[Standing]:
-        """Best first, and the disqualified last."""
-        merits = self._tie_breaks([entrant for entrant in entrants if entrant.disqualified is None])
+        """Best first, and the disqualified last. `merits` take the place of the usual ones."""
+        merits = self.merits(entrants) if merits is None else merits
         best_first = sorted(merits.values(), reverse=True)
         ranks = {number: best_first.index(merit) + 1 for number, merit in merits.items()}
         ordered = sorted(entrants, key=lambda one: (ranks.get(one.number, len(ranks) + 1), *_by_name(one)))
@@ -75,13 +84,13 @@ class Ranking:
             for entrant, below in zip(ordered, [*ordered[1:], None], strict=False)
         ]
 
-    def _tie_breaks(self, entrants: Sequence[Entrant]) -> dict[int, tuple[int, ...]]:
+    def merits(self, entrants: Sequence[Entrant]) -> Merits:
         """Matches won, then those won among the bots that are level, then fewer forfeits and walkovers, then
         round difference, then point difference. A match that is given up stops counting rounds and points,
         so those must come last.
         """
-        won = {entrant.number: self._beat[entrant.number].total() for entrant in entrants}
-        merits: dict[int, tuple[int, ...]] = {}
+        won = {one.number: self._beat[one.number].total() for one in entrants if one.disqualified is None}
+        merits: Merits = {}
         for number, wins in won.items():
             totals = self._tally.totals[number]
             lost = self._lost[number]

@@ -94,7 +94,11 @@ class Tally:
     It holds no connection, and is for one thread at a time. Bots are known here by their entrant numbers.
     """
 
-    def __init__(self, tournament: int) -> None:
+    def __init__(self, tournament: int, deals: range | None = None) -> None:
+        """`deals` are those of one stage, to add up that alone."""
+        self.stages: dict[int, Tally] = {}
+        """A place to keep those of its stages."""
+        self._deals = deals
         self._id = tournament
         self._basis: object = None
         self.tournament: Tournament
@@ -136,7 +140,7 @@ class Tally:
     def _add(self, store: Store, rows: range) -> None:
         sides = defaultdict(list)
         for bot0, bot1, ending, side, leg, matches, moves, deals, *sums in totals.groups_among(
-            store, self._id, rows
+            store, self._id, rows, self._deals
         ):
             self.matches += matches
             self.moves += moves

@@ -12,10 +12,12 @@ from brisca.config.settings import with_cpus
 from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import UsageError
 from brisca.records.folder import Folder
+from brisca.records.pairings import reopen_benched
 from brisca.records.store import Store
 from brisca.text import count
 from brisca.tournament.create import choose_tokens, store_tokens
 from brisca.tournament.event import load_event, plan_event
+from brisca.tournament.phases import settle_later_pairings
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Corrections:
     """Each NAME, or NAME=SPEC."""
     add: Sequence[str] = ()
     reason: str = ""
+    redo_later: bool = False
 
 
 def refuse_changed(entrants: Sequence[Entrant], *, before_build: bool = False) -> None:
@@ -74,6 +77,8 @@ class Corrector:
                 event = plan_event(self._tournament.settings, [one.spec for one in store.entrants(self._id)])
                 store.update_tournament(self._id, event.settings)
                 messages += event.messages
+            if corrections.redo or corrections.replace or corrections.add:
+                messages += settle_later_pairings(store, self._id, redo_later=corrections.redo_later)
         return messages
 
     def _replace(self, text: str) -> str:
@@ -130,6 +135,7 @@ class Corrector:
         )
         matches = store.supersede(self._id, entrant.number, correction, only_walkovers=only_walkovers)
         store.update_entrant(self._id, entrant.number, "benched", None)
+        reopen_benched(store, self._id, entrant.number)
         return f"{entrant.name}: {count(matches, 'match')} set aside, to be played again."
 
     def _set_spec(self, entrant: Entrant, spec: BotSpec) -> None:

@@ -14,8 +14,10 @@ from typing import Any
 from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
+from brisca.formats import is_contest
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
+from brisca.results.contest import expected_formats
 from brisca.tournament.bench import Bench
 from brisca.tournament.event import Event
 from brisca.tournament.local_referee import LocalReferee, secret_paths, start_referee
@@ -72,7 +74,13 @@ async def run_dry(event: Event, options: Options, folder: Folder) -> DryRun:
     settings, hidden = event.settings, secret_paths(event.bots, folder.path, options)
     entrants = [Entrant(number, bot) for number, bot in enumerate(event.bots, 1)]
     # A secret of its own, so that no bot sees a deal of the real run.
-    schedule = Schedule(1, settings, entrants, new_secret(None), 0, {})
+    schedule = Schedule(1, _sampled(settings), entrants, new_secret(None), 0, {})
+    stages, settings = list(expected_formats(settings, entrants)), schedule.settings
+    matches = sum(stage.scheduled_matches() for stage in stages)
+    rounds = sum(
+        one.scheduled_matches() * _rounds_in_a_match(one.settings.rules.rounds_to_win) for one in stages
+    )
+    scale = rounds / (schedule.matches * _rounds_in_a_match(settings.rules.rounds_to_win))
     with referee_log(folder.log) as log:
         async with start_referee(settings, log, folder.logs, bots=event.bots, hidden=hidden) as referee:
             launched = [entrant for entrant in entrants if not entrant.spec.remote]
@@ -87,9 +95,15 @@ async def run_dry(event: Event, options: Options, folder: Folder) -> DryRun:
             sample = await _play(referee, short, _one_deal_each(working), None)
             broken = {one.name: why for one in tried if (why := tried[one] or sample.broken.get(one.name))}
             working = replace(working, entrants=[one for one in tried if one.name not in broken])
-            seconds += await _playing_time(referee, working, sample)
+            seconds += scale * await _playing_time(referee, working, sample)
     untried = [entrant.name for entrant in entrants if entrant.name not in broken | sample.thinking]
-    return DryRun(settings.name, len(entrants), schedule.matches, round(seconds, 1), broken, untried)
+    return DryRun(settings.name, len(entrants), matches, round(seconds, 1), broken, untried)
+
+
+def _sampled(settings: Settings) -> Settings:
+    """A contest is timed as its first stage, and one with rounds as a round robin, since any two may meet."""
+    first = settings.of_stage(0)
+    return first.model_copy(update={"schedule": "round-robin"}) if is_contest(first) else first
 
 
 def _one_deal_each(schedule: Schedule) -> Iterable[Pairing]:

@@ -5,17 +5,20 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from itertools import count as count_from
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from brisca.bots.archive import unpacked
 from brisca.config.naming import MACOS_LEFTOVER, derived_name, name_key, parse_bot, split_name
-from brisca.config.settings import Settings, settings_from, with_cpus
+from brisca.config.settings import Settings, Stage, overridden, settings_from, with_cpus
 from brisca.config.spec import BotSpec
 from brisca.config.tournament_file import MOST_BOTS, NamedBot, event_file, read_event_file
 from brisca.config.values import shown
 from brisca.errors import UsageError
 from brisca.formats import FORMATS
 from brisca.text import count
+from brisca.tournament.stage_checks import check_stages
+
+Rounded = TypeVar("Rounded", Settings, Stage)
 
 
 @dataclass
@@ -51,11 +54,9 @@ def load_event(
         size = f"{file or 'The command'} names {count(len(bots), 'bot')}"
         raise UsageError(f"{size}, but a tournament has 2 to {MOST_BOTS}. {cure * (len(bots) < 2)}".strip())
     values.setdefault("name", derived_name(file.stem if file else _title(bots)))
-    if references:
+    if references and not values.get("stage"):
         values["schedule"] = "gauntlet"
-    for key, value in overrides.items():
-        values[key] = {**values.get(key, {}), **value} if isinstance(value, Mapping) else value
-    event = plan_event(settings_from(values), bots, file.absolute() if file else None)
+    event = plan_event(settings_from(overridden(values, overrides)), bots, file.absolute() if file else None)
     event.messages += [f"Skipping {text}, which an archive from macOS left behind." for text in leftovers]
     if not keep_going and not any(bot.archive for bot in bots):
         _refuse_broken(bots)
@@ -74,24 +75,27 @@ def plan_event(settings: Settings, bots: list[BotSpec], file: Path | None = None
     """Check that the settings suit these bots."""
     messages = []
     remote = [bot.name for bot in bots if bot.remote]
-    format = FORMATS[settings.schedule]
-    format.check(bots)
-    if settings.schedule != "gauntlet" and any(bot.reference for bot in bots):
+    if not settings.stage and settings.schedule != "gauntlet" and any(bot.reference for bot in bots):
         messages.append('References play like any other bot, since the schedule is not "gauntlet".')
         bots = [replace(bot, reference=False) for bot in bots]
-    duplicates = any(
-        format.may_meet(*pair) for pair in combinations((bot for bot in bots if not bot.remote), 2)
-    )
+    check_stages(settings, bots)
     if remote and settings.deals == "duplicate":
         raise UsageError(
             f"Duplicate deals need launched bots, but {remote[0]} is remote and could remember the cards. "
             'Use deals = "auto".'
         )
-    if settings.matches % 2 and duplicates and settings.deals != "independent":
-        settings = settings.model_copy(update={"matches": settings.matches + 1})
-        messages.append(
-            f"Rounded up to {count(settings.matches, 'match')} a pairing: a duplicate deal is played twice."
-        )
+    launched = [bot for bot in bots if not bot.remote]
+
+    def evened(play: Rounded) -> Rounded:
+        duplicates = any(FORMATS[play.schedule].may_meet(*pair) for pair in combinations(launched, 2))
+        if not (play.matches % 2 and duplicates and settings.deals != "independent"):
+            return play
+        more = count(play.matches + 1, "match")
+        messages.append(f"Rounded up to {more} a pairing: a duplicate deal is played twice.")
+        return play.model_copy(update={"matches": play.matches + 1})
+
+    stages = tuple(map(evened, settings.stage))
+    settings = settings.model_copy(update={"stage": stages}) if stages else evened(settings)
     if remote and settings.seed is not None:
         messages.append(f"{remote[0]} is remote, and a bot that guesses the seed can work out every hand.")
     return Event(settings, [with_cpus(bot, settings) for bot in bots], file, messages)

@@ -15,6 +15,7 @@ from brisca.text import duration
 from brisca.tournament.dispatcher import Dispatcher
 from brisca.tournament.line_up import Competition
 from brisca.tournament.pairing_progress import PairingProgress
+from brisca.tournament.phases import Phase
 from brisca.tournament.schedule import Pairing
 from brisca.tournament.sink import ResultSink
 from brisca.v1 import referee_pb2
@@ -40,8 +41,11 @@ class PairingQueue:
         )
         self._changed = self._competition.changed
         self._unread: Iterator[Pairing] | None = None
+        self._next: Pairing | None = None
+        """Taken from `_unread`, and not opened yet."""
         self._ready: deque[PairingProgress] = deque()
         self._open: dict[PairingProgress, None] = {}
+        self._open_sides: set[tuple[Entrant, Entrant]] = set()
         self._held: dict[Entrant, list[PairingProgress]] = {}
         """By the bot that each is waiting for. Walkovers are given last, when the bench is final."""
         self._walkovers: deque[tuple[PairingProgress, list[Entrant]]] = deque()
@@ -53,9 +57,14 @@ class PairingQueue:
         self._left_at: dict[Entrant, float] = {}
         self._announced: list[str] = []
 
+    async def play_phase(self, phase: Phase) -> None:
+        self._competition.settings = MatchSettings.of(phase.settings)
+        self._announced = []
+        await self.play(phase.pairings)
+
     async def play(self, pairings: Iterator[Pairing]) -> None:
         """Returns once every match has been reported. Cancelling it calls off the running matches."""
-        self._unread = pairings
+        self._unread, self._next = pairings, None
         self._competition.last_result_at = self._clock.now()
         self._changed.set()
         try:
@@ -122,16 +131,28 @@ class PairingQueue:
                 return False
             elif crowded or (self._open and sum(map(len, self._held.values())) > _LOOKAHEAD):
                 return True
-            elif pairing := next(self._unread, None):
+            elif pairing := self._next or next(self._unread, None):
+                launched = not any(side.spec.remote for side in pairing.sides)
+                # Launched bots stay within one pass of each other, however quick some of them are.
+                self._next = pairing if launched and pairing.sides in self._open_sides else None
+                if self._next:
+                    return False
                 progress = PairingProgress(pairing, self._sink)
                 self._watch(progress)
             else:
                 self._unread = None
                 return crowded
-            if awaited := self._unavailable(progress) or list(filter(self._busy, progress.remotes)):
+            # A pairing comes once in each pass. A slow one must not take all a remote bot's room.
+            repeated = progress.remotes if progress.pairing.sides in self._open_sides else []
+            if (
+                awaited := self._unavailable(progress)
+                or repeated
+                or list(filter(self._busy, progress.remotes))
+            ):
                 self._held.setdefault(awaited[0], []).append(progress)
             else:
                 self._open[progress] = None
+                self._open_sides.add(progress.pairing.sides)
                 self._open_pairings.update(progress.remotes)
                 crowded = not self._line_up(progress) or crowded
         self._changed.set()
@@ -143,6 +164,7 @@ class PairingQueue:
 
     def _close(self, progress: PairingProgress) -> None:
         del self._open[progress]
+        self._open_sides.discard(progress.pairing.sides)
         self._open_pairings.subtract(progress.remotes)
         if progress.left:
             self._ready.append(progress)

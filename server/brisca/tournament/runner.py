@@ -8,17 +8,19 @@ from functools import partial
 from typing import Self
 
 from brisca.config.spec import Entrant
-from brisca.records import search, totals
+from brisca.records import search
 from brisca.records.packing import Result, pack
 from brisca.records.recorder import Recorder
 from brisca.records.store import EntrantColumn, Stopped, Store
 from brisca.referee.runtime import Log
 from brisca.results.duel import Duel
-from brisca.text import duration, listed
+from brisca.results.summary import progress_of
+from brisca.text import count, duration, listed
 from brisca.tournament.bench import Bench
 from brisca.tournament.listener import Progress, ProgressListener
+from brisca.tournament.phases import Phase, phases
 from brisca.tournament.preflight import FailedToStart, Tried
-from brisca.tournament.schedule import Leg, Pairing, Schedule, runs_of
+from brisca.tournament.schedule import Leg, Schedule, runs_of
 from brisca.tournament.sequencer import Sequencer
 from brisca.tournament.sink import ResultSink
 from brisca.v1 import match_pb2
@@ -26,8 +28,8 @@ from brisca.v1 import match_pb2
 _COMMIT_SECONDS = 0.05
 _MOST_UNCOMMITTED = 4096
 
-Play = Callable[[Iterator[Pairing]], Awaitable[None]]
-"""An executor's `play`, which reports to the runner."""
+Play = Callable[[Phase], Awaitable[None]]
+"""An executor's `play_phase`, which reports to the runner."""
 
 
 class Runner(ResultSink):
@@ -43,9 +45,7 @@ class Runner(ResultSink):
         entrants = [entrant for entrant in store.entrants(number) if entrant.disqualified is None]
         stored = runs_of(search.stored_deals(store, number))
         self.schedule = Schedule(number, self.settings, entrants, *store.begin_epoch(number), stored)
-        self.progress = Progress(
-            totals.counted_matches(store, number), self.schedule.matches, bool(options.debug)
-        )
+        self.progress = Progress(*progress_of(store, self.tournament)[1:], bool(options.debug))
         reasons = {entrant.number: entrant.benched for entrant in entrants if entrant.benched is not None}
         self.bench = Bench(self.settings.faults.bench_after, reasons, self._bench_changed)
         self._sequencer = None
@@ -54,8 +54,9 @@ class Runner(ResultSink):
             self._sequencer = Sequencer(duel, self.settings.matches, search.find_matches(store, number))
             self.progress.may_stop_early = bool(duel.test)
         self.recorder = recorder
-        self._wins = partial(totals.wins, store, number)
-        self._versions = {entrant.number: entrant.version for entrant in entrants}
+        self._phases = partial(phases, store)
+        self._versions = {entrant.number: entrant.version for entrant in store.entrants(number)}
+        self._names = {entrant.number: entrant.name for entrant in store.entrants(number)}
         self._first_legs: dict[str, Leg] = {}
         """They wait for their other leg, since a deal is stored whole or not at all."""
         self._legs: list[Leg] = []
@@ -112,9 +113,12 @@ class Runner(ResultSink):
         self._updates.append((entrant.number, column, value))
         self._news.set()
 
-    async def run(self, play: Play) -> None:
-        """To the end of the schedule, or to a duel's verdict. If cancelled, it commits what is finished."""
-        playing = asyncio.create_task(self._play_phases(play))
+    async def run(self, play: Play, *, warm: bool = True) -> None:
+        """To the end of the schedule, or to a duel's verdict. If cancelled, it commits what is finished.
+
+        `warm` is whether the executor keeps its processes from one pairing to the next.
+        """
+        playing = asyncio.create_task(self._play_phases(play, self._phases(self.schedule, warm=warm)))
         playing.add_done_callback(lambda _: self._news.set())
         try:
             while not playing.done() and not self._stopped:
@@ -131,11 +135,16 @@ class Runner(ResultSink):
         if not playing.cancelled():
             playing.result()
 
-    async def _play_phases(self, play: Play) -> None:
-        phases = self.schedule.phases(self._wins)
-        # The format may read results, so it runs on the recorder's thread, after the commits before it.
-        while pairings := await self.recorder.call(lambda _: next(phases, None)):
-            await play(pairings)
+    async def _play_phases(self, play: Play, coming: Iterator[Phase]) -> None:
+        # A phase may follow from results, so it is made on the recorder's thread, after their commits.
+        while phase := await self.recorder.call(lambda _: None if self._write_failed else next(coming, None)):
+            self.progress.scheduled = self.progress.stored + phase.matches + phase.later_matches
+            if phase.title:
+                self.log.info(
+                    "phase", tournament=self.tournament.id, title=phase.title, matches=phase.matches
+                )
+                self.listener.say(f"{phase.title}, {count(phase.matches, 'match')}.")
+            await play(phase)
             await self._commit()
 
     async def _commit(self) -> None:
@@ -164,12 +173,11 @@ class Runner(ResultSink):
                 store.stop(self.tournament.id, self._stopped)
         self._write_failed = False
         self.progress.stored += len(matches)
-        names = {entrant.number: entrant.name for entrant in self.schedule.entrants}
         for result, _ in matches:
             self.log.info(
                 "match",
                 match=str(result.match_id),
-                sides=[names[result.bot0], names[result.bot1]],
+                sides=[self._names[result.bot0], self._names[result.bot1]],
                 ending=match_pb2.MatchEnding.Name(result.ending),
                 winning_side=result.winning_side,
                 rounds_won=[result.rounds0, result.rounds1],

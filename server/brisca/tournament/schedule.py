@@ -4,20 +4,25 @@ import hashlib
 import hmac
 import json
 import secrets
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
-from brisca.formats import format_of
-from brisca.formats.base import Format, Pair, Wins
+from brisca.formats import format_of, is_contest
+from brisca.formats.base import Format, Pair
 from brisca.formats.gauntlet import share_deals
+from brisca.formats.round_robin import WARM_SEATS
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import FinishedMatch
 from brisca.match.settings import ScheduledMatch
+
+_LEAST_PASSES, _MOST_PASSES = 4, 16
+_DEALS_IN_A_PASS = 256
+_DEALS_WORTH_A_START = 50
 
 
 class Leg(NamedTuple):
@@ -78,6 +83,8 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Schedule:
+    """That of a tournament, or with one stage's settings, field and deals, that of the stage."""
+
     tournament: int
     settings: Settings
     entrants: Sequence[Entrant]
@@ -85,6 +92,9 @@ class Schedule:
     epoch: int
     stored: Mapping[tuple[int, int], Sequence[range]]
     """The deals that are done, by the entrants' numbers."""
+    first_deal: int = 1
+    attempt: int = 0
+    """Not 0 for a stage or a round that is played again after a correction, and so needs new cards."""
 
     @cached_property
     def format(self) -> Format:
@@ -94,36 +104,69 @@ class Schedule:
     def matches(self) -> int:
         return self.format.scheduled_matches()
 
-    def phases(self, wins: Wins) -> Iterator[Iterator[Pairing]]:
-        """For each of the format's phases, the pairings that have deals left."""
-        for pairs in self.format.phases(wins):
-            yield (pairing for pairing in map(self._pairing, pairs) if pairing.matches)
-
     def pairings(self) -> Iterator[Pairing]:
-        """Those of the first phase, which need no result."""
-        return next(self.phases(Counter))
+        """Those that need no result, and have deals left."""
+        return (pairing for pair in self.format.pairs() if (pairing := self.pairing(pair)).matches)
+
+    def in_passes(self, *, warm: bool) -> Iterator[Pairing]:
+        """The same, in several passes that each give every pairing a share of its deals.
+
+        So the standings mean something midway. Without `warm` processes, which last from one pass to the
+        next, a share must be worth their start-up. Remote bots' passes come first, since they need no core.
+        """
+        launched = sum(not entrant.spec.remote for entrant in self.entrants)
+        warm = warm and launched * self.settings.rules.players <= WARM_SEATS
+        for remote in (True, False)[launched == len(self.entrants) :]:
+            total = self._deals(self.settings.matches, remote)
+            passes = min(max(total // _DEALS_IN_A_PASS, _LEAST_PASSES), _MOST_PASSES)
+            passes = min(passes, total if warm or remote else total // _DEALS_WORTH_A_START)
+            passes = max(passes, 1) if len(self.entrants) > 2 else 1
+            for start, stop in pairwise(
+                self.first_deal + total * part // passes for part in range(passes + 1)
+            ):
+                pairs = (pair for pair in self.format.pairs() if _has_remote(pair) == remote)
+                shares = (self._pairing(pair, range(start, stop)) for pair in pairs)
+                yield from (share for share in shares if share.matches)
 
     def with_matches_left(self) -> list[Entrant]:
-        if not self.stored or self.format.waits_for_results:
+        if not self.stored or is_contest(self.settings):
             return list(self.entrants)
         playing = {entrant for pairing in self.pairings() for entrant in pairing.sides}
         return [entrant for entrant in self.entrants if entrant in playing]
 
-    def _pairing(self, pair: Pair) -> Pairing:
+    def pairing(self, pair: Pair, matches: int | None = None) -> Pairing:
+        """What is left of its first `matches`, or by default of the usual number."""
+        total = self._deals(matches or self.settings.matches, _has_remote(pair))
+        return self._pairing(pair, range(self.first_deal, self.first_deal + total))
+
+    def _is_duplicate(self, remote: bool) -> bool:
+        return not remote and self.settings.deals != "independent"
+
+    def _deals(self, matches: int, remote: bool) -> int:
+        return matches // 2 if self._is_duplicate(remote) else matches
+
+    def _pairing(self, pair: Pair, deals: range) -> Pairing:
         # Names fix the sides and the cards, so that neither depends on the order of entry.
         one, other = sorted(pair, key=lambda entrant: (entrant.reference, entrant.name))
-        remote, shared = one.spec.remote or other.spec.remote, share_deals(pair)
-        duplicate = not remote and self.settings.deals != "independent"
+        remote, shared = _has_remote(pair), share_deals(pair)
         label: tuple[str | int, ...] = (
             ("gauntlet", other.name) if shared else ("pairing", one.name, other.name)
         )
         if remote:
             label += ("epoch", self.epoch)
-        total = self.settings.matches // 2 if duplicate else self.settings.matches
+        if self.attempt:
+            label += ("attempt", self.attempt)
         done = self.stored.get((min(one.number, other.number), max(one.number, other.number)), ())
-        edges = [1, *(edge for deals in done for edge in (deals.start, deals.stop)), total + 1]
+        inner = (min(max(edge, deals.start), deals.stop) for run in done for edge in (run.start, run.stop))
+        edges = [deals.start, *inner, deals.stop]
         left = tuple(filter(None, map(range, edges[::2], edges[1::2])))
-        return Pairing(self.tournament, (one, other), self.secret, label, left, duplicate, shared)
+        return Pairing(
+            self.tournament, (one, other), self.secret, label, left, self._is_duplicate(remote), shared
+        )
+
+
+def _has_remote(pair: Pair) -> bool:
+    return pair[0].spec.remote or pair[1].spec.remote
 
 
 def extend_runs(runs: list[range], deal: int) -> None:

@@ -53,7 +53,7 @@ class IssuedToken(_message.Message):
     def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ..., token: _Optional[str] = ...) -> None: ...
 
 class TournamentSettings(_message.Message):
-    __slots__ = ("name", "matches", "deals", "matches_at_once", "rules", "clock", "faults")
+    __slots__ = ("name", "matches", "deals", "matches_at_once", "rules", "clock", "faults", "schedule", "third_place", "swiss_rounds", "stage")
     NAME_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     DEALS_FIELD_NUMBER: _ClassVar[int]
@@ -61,6 +61,10 @@ class TournamentSettings(_message.Message):
     RULES_FIELD_NUMBER: _ClassVar[int]
     CLOCK_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
+    SCHEDULE_FIELD_NUMBER: _ClassVar[int]
+    THIRD_PLACE_FIELD_NUMBER: _ClassVar[int]
+    SWISS_ROUNDS_FIELD_NUMBER: _ClassVar[int]
+    STAGE_FIELD_NUMBER: _ClassVar[int]
     name: str
     matches: int
     deals: Deals
@@ -68,7 +72,31 @@ class TournamentSettings(_message.Message):
     rules: RuleSettings
     clock: ClockSettings
     faults: FaultSettings
-    def __init__(self, name: _Optional[str] = ..., matches: _Optional[int] = ..., deals: _Optional[_Union[Deals, str]] = ..., matches_at_once: _Optional[int] = ..., rules: _Optional[_Union[RuleSettings, _Mapping]] = ..., clock: _Optional[_Union[ClockSettings, _Mapping]] = ..., faults: _Optional[_Union[FaultSettings, _Mapping]] = ...) -> None: ...
+    schedule: str
+    third_place: bool
+    swiss_rounds: int
+    stage: _containers.RepeatedCompositeFieldContainer[StageSettings]
+    def __init__(self, name: _Optional[str] = ..., matches: _Optional[int] = ..., deals: _Optional[_Union[Deals, str]] = ..., matches_at_once: _Optional[int] = ..., rules: _Optional[_Union[RuleSettings, _Mapping]] = ..., clock: _Optional[_Union[ClockSettings, _Mapping]] = ..., faults: _Optional[_Union[FaultSettings, _Mapping]] = ..., schedule: _Optional[str] = ..., third_place: bool = ..., swiss_rounds: _Optional[int] = ..., stage: _Optional[_Iterable[_Union[StageSettings, _Mapping]]] = ...) -> None: ...
+
+class StageSettings(_message.Message):
+    __slots__ = ("name", "schedule", "matches", "advance", "third_place", "swiss_rounds", "rules", "clock")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SCHEDULE_FIELD_NUMBER: _ClassVar[int]
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    ADVANCE_FIELD_NUMBER: _ClassVar[int]
+    THIRD_PLACE_FIELD_NUMBER: _ClassVar[int]
+    SWISS_ROUNDS_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    schedule: str
+    matches: int
+    advance: int
+    third_place: bool
+    swiss_rounds: int
+    rules: RuleSettings
+    clock: ClockSettings
+    def __init__(self, name: _Optional[str] = ..., schedule: _Optional[str] = ..., matches: _Optional[int] = ..., advance: _Optional[int] = ..., third_place: bool = ..., swiss_rounds: _Optional[int] = ..., rules: _Optional[_Union[RuleSettings, _Mapping]] = ..., clock: _Optional[_Union[ClockSettings, _Mapping]] = ...) -> None: ...
 
 class RuleSettings(_message.Message):
     __slots__ = ("players", "rounds_to_win", "exchange", "black_hand")
@@ -181,6 +209,66 @@ class Standing(_message.Message):
     thinking_ms: ThinkingTime
     wins_against: _containers.ScalarMap[str, int]
     def __init__(self, rank: _Optional[int] = ..., bot: _Optional[str] = ..., status: _Optional[str] = ..., reason: _Optional[str] = ..., reference: bool = ..., version: _Optional[str] = ..., played: _Optional[int] = ..., won: _Optional[int] = ..., lost: _Optional[int] = ..., rounds_won: _Optional[int] = ..., rounds_lost: _Optional[int] = ..., points_for: _Optional[int] = ..., points_against: _Optional[int] = ..., forfeits: _Optional[int] = ..., walkovers: _Optional[int] = ..., faults: _Optional[_Mapping[str, int]] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., thinking_ms: _Optional[_Union[ThinkingTime, _Mapping]] = ..., wins_against: _Optional[_Mapping[str, int]] = ...) -> None: ...
+
+class Stage(_message.Message):
+    __slots__ = ("name", "schedule", "state", "advance", "advanced", "drawn", "standings", "rounds", "scores", "buchholz")
+    class ScoresEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class BuchholzEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SCHEDULE_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    ADVANCE_FIELD_NUMBER: _ClassVar[int]
+    ADVANCED_FIELD_NUMBER: _ClassVar[int]
+    DRAWN_FIELD_NUMBER: _ClassVar[int]
+    STANDINGS_FIELD_NUMBER: _ClassVar[int]
+    ROUNDS_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    BUCHHOLZ_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    schedule: str
+    state: str
+    advance: int
+    advanced: _containers.RepeatedScalarFieldContainer[str]
+    drawn: _containers.RepeatedScalarFieldContainer[str]
+    standings: _containers.RepeatedCompositeFieldContainer[Standing]
+    rounds: _containers.RepeatedCompositeFieldContainer[StageRound]
+    scores: _containers.ScalarMap[str, float]
+    buchholz: _containers.ScalarMap[str, float]
+    def __init__(self, name: _Optional[str] = ..., schedule: _Optional[str] = ..., state: _Optional[str] = ..., advance: _Optional[int] = ..., advanced: _Optional[_Iterable[str]] = ..., drawn: _Optional[_Iterable[str]] = ..., standings: _Optional[_Iterable[_Union[Standing, _Mapping]]] = ..., rounds: _Optional[_Iterable[_Union[StageRound, _Mapping]]] = ..., scores: _Optional[_Mapping[str, float]] = ..., buchholz: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class StageRound(_message.Message):
+    __slots__ = ("name", "pairings")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PAIRINGS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    pairings: _containers.RepeatedCompositeFieldContainer[StagePairing]
+    def __init__(self, name: _Optional[str] = ..., pairings: _Optional[_Iterable[_Union[StagePairing, _Mapping]]] = ...) -> None: ...
+
+class StagePairing(_message.Message):
+    __slots__ = ("bots", "seeds", "won", "winner", "decided_by")
+    BOTS_FIELD_NUMBER: _ClassVar[int]
+    SEEDS_FIELD_NUMBER: _ClassVar[int]
+    WON_FIELD_NUMBER: _ClassVar[int]
+    WINNER_FIELD_NUMBER: _ClassVar[int]
+    DECIDED_BY_FIELD_NUMBER: _ClassVar[int]
+    bots: _containers.RepeatedScalarFieldContainer[str]
+    seeds: _containers.RepeatedScalarFieldContainer[int]
+    won: _containers.RepeatedScalarFieldContainer[int]
+    winner: str
+    decided_by: str
+    def __init__(self, bots: _Optional[_Iterable[str]] = ..., seeds: _Optional[_Iterable[int]] = ..., won: _Optional[_Iterable[int]] = ..., winner: _Optional[str] = ..., decided_by: _Optional[str] = ...) -> None: ...
 
 class Rating(_message.Message):
     __slots__ = ("elo", "elo_low", "elo_high", "elo_labels", "elo_group", "los_next")
@@ -333,18 +421,20 @@ class GetTournamentRequest(_message.Message):
     def __init__(self, tournament: _Optional[str] = ...) -> None: ...
 
 class GetTournamentResponse(_message.Message):
-    __slots__ = ("tournament", "standings", "moves", "fingerprint", "corrections")
+    __slots__ = ("tournament", "standings", "moves", "fingerprint", "corrections", "stages")
     TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
     STANDINGS_FIELD_NUMBER: _ClassVar[int]
     MOVES_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     CORRECTIONS_FIELD_NUMBER: _ClassVar[int]
+    STAGES_FIELD_NUMBER: _ClassVar[int]
     tournament: Tournament
     standings: _containers.RepeatedCompositeFieldContainer[Standing]
     moves: int
     fingerprint: str
     corrections: _containers.RepeatedCompositeFieldContainer[Correction]
-    def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ..., standings: _Optional[_Iterable[_Union[Standing, _Mapping]]] = ..., moves: _Optional[int] = ..., fingerprint: _Optional[str] = ..., corrections: _Optional[_Iterable[_Union[Correction, _Mapping]]] = ...) -> None: ...
+    stages: _containers.RepeatedCompositeFieldContainer[Stage]
+    def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ..., standings: _Optional[_Iterable[_Union[Standing, _Mapping]]] = ..., moves: _Optional[int] = ..., fingerprint: _Optional[str] = ..., corrections: _Optional[_Iterable[_Union[Correction, _Mapping]]] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ...) -> None: ...
 
 class ListTournamentsRequest(_message.Message):
     __slots__ = ("page_size", "page_token")

@@ -6,8 +6,18 @@ from typing import Any
 import jinja2
 
 from brisca.match.outcomes import NOT_PLAYED_OUT
-from brisca.results.figures import CORRECTIONS, LABELS, PROVISIONAL, percent, signed
+from brisca.results.figures import (
+    CORRECTIONS,
+    DECIDED_BY,
+    DRAWN,
+    LABELS,
+    PROVISIONAL,
+    SCHEDULES,
+    percent,
+    signed,
+)
 from brisca.results.privacy import public_reason
+from brisca.results.stage_summary import THIRD_PLACE
 from brisca.text import count, duration, printable, utc
 from brisca.web import charts
 
@@ -48,6 +58,7 @@ _TEMPLATES.filters.update(
 _TEMPLATES.globals.update(
     charts=charts, endings=NOT_PLAYED_OUT, LABELS=LABELS, CORRECTIONS=CORRECTIONS, PROVISIONAL=PROVISIONAL
 )
+_TEMPLATES.globals.update(DECIDED_BY=DECIDED_BY, DRAWN=DRAWN, SCHEDULES=SCHEDULES, THIRD_PLACE=THIRD_PLACE)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

@@ -4,8 +4,9 @@ import base64
 import hashlib
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, islice, zip_longest
 
 from markupsafe import Markup
@@ -35,7 +36,9 @@ def make_report(
     reader, running, handout = Reader(everything_private=show_private), folder.has_referee(), None
     with folder.open() as store, store.snapshot():
         board = ResultsCache(1).board(store, store.tournament(tournament).id, running=running)
-        withheld = not reader.sees_replays(board.tournament, board.entrants, over=board.summary.over)
+        withheld = not reader.sees_replays(
+            board.tournament, board.entrants, over=board.summary.shared_deals_are_over
+        )
         redact, best = reader.redacted, _best_first(store, board, replays)
         if bot is not None:
             entrant = entrant_named(board.entrants, bot)
@@ -54,6 +57,7 @@ def make_report(
         base=None,
         private=show_private,
         handout=handout,
+        pairing_link=partial(_pairing_link, board, chosen),
         results=chosen,
         matches=matches,
         withheld=withheld,
@@ -66,12 +70,30 @@ def make_report(
     return html, len(matches), withheld
 
 
+def _pairing_link(board: Board, held: Sequence[Result], stage: int, bots: Sequence[str | None]) -> str | None:
+    """To the first of the pairing's replays that the report holds."""
+    pair, deals = (
+        {board.numbers.get(bot or "") for bot in bots},
+        board.tournament.settings.deals_of_stage(stage - 1),
+    )
+    return next(
+        (f"#{one.match_id}" for one in held if {one.first, one.second} == pair and one.deal in deals), None
+    )
+
+
 def _best_first(store: Store, board: Board, most: int) -> Iterator[Result]:
+    """From the last stage back."""
+    settings = board.tournament.settings
+    for stage in reversed(range(len(settings.stage) or 1)):
+        yield from _of_stage(store, board, most, settings.deals_of_stage(stage) if settings.stage else None)
+
+
+def _of_stage(store: Store, board: Board, most: int, numbers: range | None) -> Iterator[Result]:
     """A deal from each pairing, the best-placed first; then a second from each, and so on."""
     places = {board.numbers[row.bot]: place for place, row in enumerate(board.rows)}
     counted = {board.numbers[row.bot] for row in board.rows if row.status != "disqualified"}
     deals: dict[tuple[int, int], list[list[Result]]] = {}
-    results = find_matches(store, board.tournament.id) if most else ()
+    results = find_matches(store, board.tournament.id, deals=numbers) if most else ()
     for (first, second, _), legs in groupby(results, lambda one: (one.first, one.second, one.deal)):
         kept = deals.setdefault((first, second), [])
         if len(kept) < most and {first, second} <= counted:

@@ -6,10 +6,10 @@ Handlers do their work on the event loop. No clock shares it, and one request at
 import gzip
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -152,7 +152,10 @@ class Site:
             "base": f"/tournaments/{board.tournament.id}",
             "arena": store.is_arena(),
             "private": reader.everything_private,
-            "replays": reader.sees_replays(board.tournament, board.entrants, over=board.summary.over),
+            "replays": reader.sees_replays(
+                board.tournament, board.entrants, over=board.summary.shared_deals_are_over
+            ),
+            "pairing_link": partial(_pairing_link, board),
         }
 
     async def _home(self, request: Request) -> Response:
@@ -228,6 +231,11 @@ class Site:
             if show == "lost" and bot is None:
                 show = ""
             wanted: dict[str, Any] = {"bot": bot, "opponent": opponent, **({show: True} if show else {})}
+            stage = _number(asked["stage"]) if asked.get("stage") else None
+            if stage:
+                if stage > len(board.summary.stages):
+                    raise HTTPException(404, "There is no such stage.")
+                wanted["deals"] = board.tournament.settings.deals_of_stage(stage - 1)
             total = count_matches(store, board.tournament.id, **wanted)
             pages = _pages(total, _MATCHES_A_PAGE)
             page = min(page, pages)
@@ -239,7 +247,8 @@ class Site:
                 total=total,
                 page=page,
                 pages=pages,
-                chosen={"bot": bot or "", "opponent": opponent or "", "show": show},
+                chosen={"bot": bot or "", "opponent": opponent or "", "show": show}
+                | ({"stage": stage} if stage else {}),
                 filters=_FILTERS,
                 **self._context(store, board, self._reader(request)),
             )
@@ -260,6 +269,13 @@ class Site:
             raise HTTPException(404, f"Match {match_id} is not among the finished matches.")
         match = shown_replay(match_id, reader.redacted(replay))
         return _Page(render("match.html", match=match, **context)).response(request)
+
+
+def _pairing_link(board: Board, stage: int, bots: Sequence[str | None]) -> str | None:
+    if not (bots[0] and bots[1]):
+        return None
+    query = f"bot={board.numbers[bots[0]]}&opponent={board.numbers[bots[1]]}&stage={stage}"
+    return f"/tournaments/{board.tournament.id}/matches?{query}"
 
 
 def _number(text: str) -> int:

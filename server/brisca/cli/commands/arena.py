@@ -10,6 +10,7 @@ from typing import Any
 import typer
 
 from brisca.arena.client import ArenaClient
+from brisca.arena.event_file import read_for_arena
 from brisca.arena.messages import settings_message
 from brisca.cli import options
 from brisca.cli.render.arena_tables import (
@@ -33,7 +34,7 @@ _DIR = options.option("DIR", "The arena's folder. Default: BRISCA_ADDRESS and BR
 _NAME = options.argument("NAME", "The bot.", callback=options.storable)
 _WHICH = options.argument("ID|NAME", "A name means the latest so named.", callback=options.storable)
 _ENTRANTS = options.argument(
-    "[BOT]...", "Registered names, or house:NAME. Default: all the registered.", default=None
+    "[EVENT.toml | BOT...]", "Registered names, or house:NAME. Default: all the registered.", default=None
 )
 
 
@@ -71,9 +72,7 @@ def revoke(name: str = _NAME, folder: Path | None = _DIR) -> None:
 
 
 @tournaments.command()
-@options.with_settings(
-    without=["--schedule", "--seed", "--concurrency", "--cpus", "--startup-time", "--sandbox"]
-)
+@options.with_settings(without=["--seed", "--concurrency", "--cpus", "--startup-time", "--sandbox"])
 def create(
     overrides: dict[str, Any],
     names: list[str] | None = _ENTRANTS,
@@ -81,6 +80,11 @@ def create(
     folder: Path | None = _DIR,
 ) -> None:
     """Start a tournament, and print its id."""
+    if names and len(names) == 1 and names[0].lower().endswith(".toml"):
+        overrides, names, references, left_out = read_for_arena(Path(names[0]), overrides)
+        reference = [*references, *(reference or ())]
+        if left_out:
+            say(f"Leaving out {', '.join(left_out)}, which an arena decides for itself.")
     with ArenaClient(folder) as arena:
         made = arena.call(
             "CreateTournament",
@@ -88,7 +92,7 @@ def create(
             references=list(map(printable, reference or ())),
             settings=settings_message(overrides),
         ).tournament
-    if made.settings.matches != overrides.get("matches", made.settings.matches):
+    if made.settings.matches != overrides.get("matches", made.settings.matches) and not made.settings.stage:
         say(f"Rounded up to {count(made.settings.matches, 'match')} a pairing, for duplicate deals.")
     size = f"{count(len(made.bots) + len(made.references), 'bot')}, {count(made.scheduled_matches, 'match')}"
     say(f"{made.settings.name} has started: {size}. Its id is:")

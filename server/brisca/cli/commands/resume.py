@@ -20,12 +20,13 @@ def command(
     replace: list[str] | None = options.option("NAME[=SPEC]", "Play its matches again, as it is now."),
     add: list[str] | None = options.option("[NAME=]SPEC", "Enter a late bot."),
     reason: str = options.option("TEXT", "Recorded with those corrections.", default=""),
+    redo_later: bool = options.REDO_LATER,
     as_json: bool = options.JSON,
     keep_going: bool = options.KEEP_GOING,
     cluster: str | None = options.CLUSTER,
     web: str | None = options.WEB,
     show_private: bool = options.SHOW_PRIVATE,
 ) -> None:
-    corrections = Corrections(redo or (), replace or (), add or (), reason)
+    corrections = Corrections(redo or (), replace or (), add or (), reason, redo_later)
     host = Host(Commentary(), cluster, web, show_private)
     conclude(resume(Folder(directory), corrections, listening, host, keep_going=keep_going), as_json=as_json)

@@ -7,6 +7,7 @@ from pathlib import Path
 from brisca.cli import options
 from brisca.cli.render.columns import shown
 from brisca.errors import BriscaError, UsageError
+from brisca.formats import is_contest
 from brisca.records.folder import Folder
 from brisca.records.verification import Verification
 from brisca.text import count
@@ -20,10 +21,14 @@ def command(
     if tournament is not None and not is_folder:
         raise UsageError(f"--tournament chooses within an arena's folder, and {path} is not a folder")
     checked = Verification()
+    problems = 0
     for problem in _folder(checked, path, tournament) if is_folder else _export(checked, path):
         print(shown(problem), flush=True)
+        problems += 1
     if checked.bad:
         raise BriscaError(f"{checked.bad:,} of {count(checked.matches, 'match')} failed verification")
+    if problems:
+        raise BriscaError("the pairings failed verification")
     print(f"Verified {count(checked.matches, 'match')} and {count(checked.moves, 'move')}.")
     if is_folder:
         return
@@ -39,6 +44,10 @@ def _folder(checked: Verification, path: Path, tournament: str | None) -> Iterat
     with Folder(path).open() as store:
         for one in store.tournaments() if tournament is None else [store.tournament(tournament)]:
             yield from checked.of_store(store, one.id)
+            if is_contest(one.settings) and not checked.bad:
+                from brisca.results.contest import Contest  # It loads NumPy, which replays do not need.
+
+                yield from Contest(store, one).problems()
 
 
 def _export(checked: Verification, path: Path) -> Iterator[str]:

@@ -8,6 +8,7 @@ from itertools import chain
 
 from brisca.cli.render.columns import Column, fitted, terminal_width, width_of
 from brisca.cli.render.spreadsheet import print_csv
+from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.match.ids import MatchId
 from brisca.match.outcomes import ENDING_NAMES, NOT_PLAYED_OUT, fault_words
@@ -20,18 +21,35 @@ _ENDINGS = NOT_PLAYED_OUT | {match_pb2.MATCH_ENDING_VOID: "void, so nobody won"}
 
 
 _KEYS = (
-    *("match_id", "bot0", "bot1", "winner", "ending", "rounds0", "rounds1", "points0", "points1", "moves"),
+    *(
+        "match_id",
+        "stage",
+        "bot0",
+        "bot1",
+        "winner",
+        "ending",
+        "rounds0",
+        "rounds1",
+        "points0",
+        "points1",
+        "moves",
+    ),
     *("faults0", "faults1", "counted"),
 )
 
 
-def print_match_data(entrants: Sequence[Entrant], results: Iterable[Result], format: str) -> None:
+def print_match_data(
+    settings: Settings, entrants: Sequence[Entrant], results: Iterable[Result], format: str
+) -> None:
     """As "json" or "csv", which have the same keys."""
     names: dict[int | None, str] = {entrant.number: entrant.name for entrant in entrants}
     disqualified = {entrant.number for entrant in entrants if entrant.disqualified is not None}
+    deals_a_stage = len(settings.deals_of_stage(0))
     rows = (
         (
-            *(str(one.match_id), names[one.bot0], names[one.bot1], names.get(one.winner)),
+            str(one.match_id),
+            settings.stage_name((one.deal - 1) // deals_a_stage),
+            *(names[one.bot0], names[one.bot1], names.get(one.winner)),
             *(ENDING_NAMES[one.ending], one.rounds0, one.rounds1, one.points0, one.points1, one.moves),
             *(len(one.faults0), len(one.faults1), disqualified.isdisjoint((one.bot0, one.bot1))),
         )
@@ -47,7 +65,9 @@ def print_match_data(entrants: Sequence[Entrant], results: Iterable[Result], for
 
 
 def print_matches(tournament: Tournament, entrants: Sequence[Entrant], results: Iterable[Result]) -> None:
-    longest_id = MatchId(tournament.id, len(entrants), len(entrants), tournament.settings.matches, 1)
+    settings = tournament.settings
+    last_deal = settings.deals_of_stage(len(settings.stage) - 1).stop if settings.stage else settings.matches
+    longest_id = MatchId(tournament.id, len(entrants), len(entrants), last_deal, 1)
     id_width = len(str(longest_id))
     name_width = width_of([Column("Winner", [entrant.name for entrant in entrants])])
     if room := terminal_width():

@@ -59,7 +59,12 @@ class Commentary(ProgressListener):
         self._matches += len(results)
         self._moves += sum(result.moves for result in results)
         if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=progress.stored, description=progress.score)
+            self._bar.update(
+                self._bar.task_ids[0],
+                completed=progress.stored,
+                total=progress.scheduled,
+                description=progress.score,
+            )
         if now >= self._next_line and self._moves and progress.stored < progress.scheduled:
             self._next_line = now + (float("inf") if self._bar else _PLAIN_LINE_SECONDS)
             left = (progress.scheduled - progress.stored) * (now - self._first_result) / self._matches

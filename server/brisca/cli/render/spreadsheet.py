@@ -31,7 +31,10 @@ def print_csv(rows: Iterable[Iterable[object]]) -> None:
 
 def standings_rows(summary: Summary) -> Iterator[list[object]]:
     """The headings first."""
-    opponents = [row.bot for row in summary.references or summary.standings if row.status != "disqualified"]
+    met = (
+        summary.standings + summary.references if summary.stages else summary.references or summary.standings
+    )
+    opponents = [row.bot for row in met if row.status != "disqualified"]
     yield [*_COLUMNS, *(f"wins_against:{name}" for name in opponents)]
     for row in summary.standings + summary.references:
         fields = {

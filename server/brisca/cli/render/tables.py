@@ -1,9 +1,11 @@
 """A tournament's summary on standard output."""
 
 import json
+import shlex
 import sys
 from collections.abc import Sequence
 
+from brisca.cli.render.bracket import print_bracket, print_pairings
 from brisca.cli.render.columns import (
     NARROWEST_TEXT,
     Column,
@@ -13,8 +15,9 @@ from brisca.cli.render.columns import (
     window_width,
 )
 from brisca.cli.render.spreadsheet import print_csv, standings_rows
-from brisca.results.figures import CORRECTIONS, LABELS, percent, signed
+from brisca.results.figures import CORRECTIONS, DRAWN, LABELS, SCHEDULES, percent, signed
 from brisca.results.league import LeagueRow
+from brisca.results.stage_summary import StageSummary
 from brisca.results.standings import Standing
 from brisca.results.summary import Summary
 from brisca.text import count, utc
@@ -41,12 +44,16 @@ def _print_tables(summary: Summary) -> None:
     everyone = summary.standings + summary.references
     # A duel has its own measure of the gap. Ratings around 0 beside it would show half the figure.
     rated = summary.duel is None
+    for stage in summary.stages:
+        _print_stage(stage)
+    if summary.stages:
+        print("\nOverall placing")
     _print_standings("Bot", summary.standings, rated=rated)
-    if summary.references:
+    if summary.references and not summary.stages:
         _print_standings("Reference", summary.references, rated=rated)
     _print_notes(everyone, rated=rated)
-    if rated:
-        _print_crosstable(summary)
+    if rated and summary.matches and not summary.stages:
+        _print_crosstable(summary.standings, summary.references)
     _print_conduct(everyone)
     if summary.corrections:
         print("\nCorrections")
@@ -57,6 +64,45 @@ def _print_tables(summary: Summary) -> None:
         print()
         print_wrapped(summary.duel.score_line())
         print_wrapped(summary.duel.sentence())
+
+
+def _print_stage(stage: StageSummary) -> None:
+    print()
+    kind, state = SCHEDULES[stage.schedule], "not begun" if stage.state == "waiting" else stage.state
+    print_wrapped(
+        f"{kind}: {state}" if stage.name == stage.schedule else f"{stage.name}: {kind.lower()}, {state}"
+    )
+    rows = stage.standings
+    if stage.schedule == "knockout":
+        print_bracket(stage.rounds)
+        print_pairings(stage.rounds)
+    elif stage.schedule == "swiss" and rows:
+        print()
+        print_columns(
+            [
+                Column("#", [str(row.rank or "-") for row in rows]),
+                Column("Bot", [row.bot for row in rows], text=True),
+                Column("Score", [f"{stage.scores[row.bot]:g}" for row in rows]),
+                Column("Buchholz", [f"{stage.buchholz[row.bot]:g}" for row in rows]),
+                Column("Won", [str(row.won) for row in rows]),
+                Column("Lost", [str(row.lost) for row in rows]),
+            ]
+        )
+        print_pairings(stage.rounds[-1:])
+    elif rows:
+        _print_standings("Bot", rows, rated=True)
+        if stage.references:
+            _print_standings("Reference", stage.references, rated=True)
+        if stage.schedule != "gauntlet" and any(row.played for row in rows):
+            _print_crosstable(rows, [])
+    notes = [f"{DRAWN}: {', '.join(stage.drawn)}."] * bool(stage.drawn)
+    notes += [f"Going on, by seed: {', '.join(stage.advanced)}."] * bool(stage.advanced)
+    if stage.rounds:
+        notes.append(f"A pairing's matches: brisca matches DIR --stage {shlex.quote(stage.name)} --bot NAME")
+    if notes:
+        print()
+    for note in notes:
+        print_wrapped(note)
 
 
 def _print_standings(heading: str, rows: list[Standing], *, rated: bool) -> None:
@@ -120,17 +166,17 @@ def _print_notes(rows: list[Standing], *, rated: bool) -> None:
             print_wrapped(line.expandtabs(4), "    ")
 
 
-def _print_crosstable(summary: Summary) -> None:
-    rows = [row for row in summary.standings if row.status != "disqualified"]
-    opponents = [row for row in summary.references if row.status != "disqualified"] or rows
-    if not summary.matches or not opponents:
+def _print_crosstable(standings: list[Standing], references: list[Standing]) -> None:
+    rows = [row for row in standings if row.status != "disqualified"]
+    opponents = [row for row in references if row.status != "disqualified"] or rows
+    if not opponents:
         return
     names = Column("Bot", [row.bot for row in rows], text=True)
     wins = [[str(row.wins_against.get(other.bot, "-")) for row in rows] for other in opponents]
     by_name = [names, *(Column(other.bot, cells) for other, cells in zip(opponents, wins, strict=True))]
     places = Column("", [str(place) for place in range(1, len(rows) + 1)])
     by_place = [places, names, *(Column(str(place), cells) for place, cells in enumerate(wins, 1))]
-    if summary.references or width_of(by_name) <= window_width():
+    if references or width_of(by_name) <= window_width():
         print("\nMatches won against each opponent")
         print_columns(by_name)
     elif width_of(by_place, NARROWEST_TEXT) <= window_width():

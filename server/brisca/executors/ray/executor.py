@@ -20,6 +20,7 @@ from brisca.bots.sandbox import belongings
 from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec, Entrant
+from brisca.errors import BriscaError
 from brisca.executors.base import OpenExecutor
 from brisca.executors.ray import parcel, tasks
 from brisca.executors.ray.connection import Cluster, connect
@@ -136,8 +137,13 @@ class RayExecutor(SlicedExecutor):
         order = tasks.Order(self._job, tuple(map(_bare, entrants)), roots)
         return await self._cluster.call(task, *first, order, *archives, need=_need(*entrants), near=near)
 
-    async def _play_slice(self, part: Slice, pinned: set[str]) -> Report:
+    async def _play_slice(self, part: Slice, pinned: set[str], settings: Settings) -> Report:
         first, second = part.pairing.sides
+        if late := [side.name for side in (first, second) if side.number not in self._parcels]:
+            raise BriscaError(
+                f"{late[0]} was reinstated during this run, and has not been sent to the nodes."
+            )
+        self._job = replace(self._job, settings=settings)
         sent = part._replace(pairing=replace(part.pairing, sides=(_bare(first), _bare(second))))
         return await self._call(tasks.play, (first, second), sent, pinned)
 

@@ -9,7 +9,7 @@ from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
-from brisca.formats import FORMATS
+from brisca.formats import may_meet
 
 _LEAST_CPUS = 0.1
 """The referee works on the same reservation, so nothing plays for free."""
@@ -106,4 +106,4 @@ def _kinds_of_pairing(bots: Sequence[BotSpec], settings: Settings) -> Iterable[t
     for bot in bots:
         alike.setdefault((bot.cpus, bot.gpus, bot.reference), []).append(bot)
     pairs = itertools.combinations((bot for kind in alike.values() for bot in kind[:2]), 2)
-    return (pair for pair in pairs if FORMATS[settings.schedule].may_meet(*pair))
+    return (pair for pair in pairs if may_meet(settings, *pair))

@@ -12,9 +12,10 @@ async function refresh() {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const fresh = page.querySelector("main");
   if (!response.ok || !fresh) return;
-  // The reader keeps their place: the scroll of wide tables, and the keyboard's focus.
+  // The reader keeps their place: the scroll of wide tables, the open rounds, and the keyboard's focus.
   const scrolled = [...main.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
   const focused = [...main.querySelectorAll("a, .scroll")].findIndex((link) => link === document.activeElement);
+  for (const round of main.querySelectorAll("details[open]")) page.getElementById(round.id)?.setAttribute("open", "");
   document.title = page.title;
   document.querySelector(".masthead nav")?.replaceWith(page.querySelector(".masthead nav") ?? "");
   main.dataset.version = fresh.dataset.version;

@@ -1,0 +1,96 @@
+"""Single elimination, with the usual seeding and byes for the best seeds."""
+
+from collections.abc import Sequence
+
+from brisca.config.settings import MOST_EXTRA_DEALS
+from brisca.config.spec import Entrant
+from brisca.formats.base import Rounds, RoundsFormat
+from brisca.formats.meeting import DecidedBy, Meeting, Outcome
+
+_TITLES = ("Final", "Semi-finals", "Quarter-finals")
+
+
+def bracket_order(rounds: int) -> list[int]:
+    """The seeds from the top of the bracket down, so that the best meet as late as they can.
+
+    >>> bracket_order(3)
+    [1, 8, 4, 5, 2, 7, 3, 6]
+    """
+    order = [1]
+    for _ in range(rounds):
+        order = [each for seed in order for each in (seed, 2 * len(order) + 1 - seed)]
+    return order
+
+
+class Knockout(RoundsFormat):
+    """The pairing for third place is the second of the last round."""
+
+    @property
+    def rounds(self) -> int:
+        return max(len(self.entrants) - 1, 0).bit_length()
+
+    @property
+    def plays_for_third(self) -> bool:
+        return self.settings.third_place and len(self.entrants) > 3
+
+    def pairings_in(self, round: int) -> int:
+        places = 1 << (self.rounds - round)
+        third = self.plays_for_third and round == self.rounds
+        return len(self.entrants) - places if round == 1 else places + third
+
+    def title(self, round: int) -> str:
+        left = self.rounds - round
+        return _TITLES[left] if left < len(_TITLES) else f"Round of {2 << left}"
+
+    def next_round(self, played: Rounds) -> list[tuple[Entrant, Entrant | None]]:
+        if not played:
+            order, by_seed = bracket_order(self.rounds), dict(enumerate(self.entrants, 1))
+            return [
+                (by_seed[high], by_seed.get(low)) for high, low in zip(order[::2], order[1::2], strict=True)
+            ]
+        going_on = [self._winner(meeting) for meeting in played[-1]]
+        if self.plays_for_third and len(played) == self.rounds - 1:
+            going_on += [side for meeting in played[-1] for side in meeting.sides if side not in going_on]
+        pairs = (
+            sorted(pair, key=self.seeds.__getitem__)
+            for pair in zip(going_on[::2], going_on[1::2], strict=True)
+        )
+        return [(first, second) for first, second in pairs]
+
+    def matches_wanted(self, meeting: Meeting) -> int:
+        regular, deal = self.settings.matches, 2 if meeting.duplicate else 1
+        level = meeting.won[0] == meeting.won[1] and not any(meeting.benched)
+        if meeting.matches >= regular and level:
+            return min(meeting.matches + deal, regular + deal * MOST_EXTRA_DEALS)
+        return regular
+
+    def outcome(self, meeting: Meeting) -> Outcome:
+        if not meeting.second:
+            return Outcome(meeting.first, "bye")
+        extra = meeting.matches > self.settings.matches
+        tests: list[tuple[DecidedBy, Sequence[int]]] = [
+            ("disqualified", [-out for out in meeting.disqualified]),
+            ("benched", [-out for out in meeting.benched]),
+            ("extra_deals" if extra else "matches", meeting.won),
+            ("forfeits", [-number for number in meeting.given_up]),
+            ("points", meeting.points),
+        ]
+        for name, (first, second) in tests:
+            if first != second:
+                return Outcome(meeting.first if first > second else meeting.second, name)
+        return Outcome(meeting.first, "seed")
+
+    def merits(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
+        """The round in which each went out, or more for one that has not; then whether it won third place."""
+        merits: dict[Entrant, tuple[float, ...]] = dict.fromkeys(self.entrants, (self.rounds + 1, 0))
+        for round, meetings in enumerate(played, 1):
+            for meeting in (meeting for meeting in meetings if meeting.over and meeting.second):
+                winner = self._winner(meeting)
+                if merits[winner][0] < round:
+                    merits[winner] = (merits[winner][0], 1)
+                else:
+                    merits.update((side, (round, 0)) for side in meeting.sides if side != winner)
+        return merits
+
+    def _winner(self, meeting: Meeting) -> Entrant:
+        return self.outcome(meeting).winner or meeting.first

@@ -1,0 +1,116 @@
+"""A Swiss system: each round pairs bots of like scores that have not met."""
+
+import itertools
+import random
+from collections import Counter
+from collections.abc import Sequence
+
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec, Entrant
+from brisca.errors import UsageError
+from brisca.formats.base import Rounds, RoundsFormat
+from brisca.formats.meeting import Meeting, Outcome
+from brisca.text import count
+
+# Each kind of cost outweighs the sum of all those of the next kind, for up to a thousand bots.
+_SCORE_COST, _PLACE_COST, _CHANCE_BITS = 1 << 72, 1 << 40, 30
+_MOST_COST = 1 << 100
+
+
+class Swiss(RoundsFormat):
+    @property
+    def rounds(self) -> int:
+        """With no more than half the field, every round can be paired without a repeat (Dirac's theorem)."""
+        enough_for_a_winner = (len(self.entrants) - 1).bit_length()
+        return min(self.settings.swiss_rounds or enough_for_a_winner + 2, len(self.entrants) // 2)
+
+    @staticmethod
+    def check(bots: Sequence[BotSpec], settings: Settings) -> None:
+        if (settings.swiss_rounds or 0) > len(bots) // 2:
+            raise UsageError(
+                f"swiss_rounds is {settings.swiss_rounds}, but {count(len(bots), 'bot')} can play at most "
+                f"{len(bots) // 2}, which is half the field. For more, use a round robin."
+            )
+
+    def pairings_in(self, round: int) -> int:
+        return len(self.entrants) // 2
+
+    def next_round(self, played: Rounds) -> list[tuple[Entrant, Entrant | None]]:
+        """The matching that keeps scores closest, and then pairs each score's top half with its bottom half.
+
+        The bye goes to the lowest bot that has not had one.
+        """
+        import rustworkx
+
+        scores = self._half_points(played, as_played=True)
+        order = sorted(self.entrants, key=lambda entrant: -scores[entrant])
+        places, bye = {entrant: place for place, entrant in enumerate(order)}, len(order)
+        points = [scores[entrant] for entrant in order]
+        level = Counter(points)
+        met = {
+            frozenset((places[meeting.first], places[meeting.second] if meeting.second else bye))
+            for meeting in itertools.chain(*played)
+        }
+
+        def cost(high: int, low: int) -> int:
+            if low == bye:
+                return _SCORE_COST * (points[high] - points[-1] + 1) ** 2 + _PLACE_COST * (bye - high) * bye
+            gap = points[high] - points[low]
+            return (
+                _SCORE_COST * gap**2
+                + _PLACE_COST * (low - high - (1 if gap else level[points[high]] // 2)) ** 2
+            )
+
+        # A little chance makes one matching the best, so that every version of the library finds the same.
+        chance, graph = random.Random(len(played)).getrandbits, rustworkx.PyGraph[int, int]()
+        graph.add_nodes_from(range(bye + bye % 2))
+        graph.add_edges_from(
+            [
+                (high, low, _MOST_COST - cost(high, low) - chance(_CHANCE_BITS))
+                for high, low in itertools.combinations(range(bye + bye % 2), 2)
+                if frozenset((high, low)) not in met
+            ]
+        )
+        matching = sorted(
+            map(sorted, rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int))
+        )
+        pairs = [
+            sorted((order[place] for place in pair if place != bye), key=self.seeds.__getitem__)
+            for pair in matching
+        ]
+        return [(pair[0], pair[1] if pair[1:] else None) for pair in sorted(pairs, key=len, reverse=True)]
+
+    def outcome(self, meeting: Meeting) -> Outcome:
+        if not meeting.second:
+            return Outcome(meeting.first, "bye")
+        if any(meeting.disqualified):
+            return Outcome(
+                next((one for one in meeting.sides if one.disqualified is None), None), "disqualified"
+            )
+        return _by_matches(meeting)
+
+    def merits(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
+        """The score, and then Buchholz: the sum of its opponents' scores."""
+        scores, buchholz = self._half_points(played, as_played=False), Counter[Entrant]()
+        for meeting in itertools.chain(*played):
+            if meeting.second and meeting.over:
+                buchholz[meeting.first] += scores[meeting.second]
+                buchholz[meeting.second] += scores[meeting.first]
+        return {entrant: (scores[entrant] / 2, buchholz[entrant] / 2) for entrant in self.entrants}
+
+    def _half_points(self, played: Rounds, *, as_played: bool) -> Counter[Entrant]:
+        """Pairing goes by the results `as_played`, so that a later disqualification upsets no round."""
+        scores = Counter[Entrant]()
+        for meeting in (meeting for meeting in itertools.chain(*played) if meeting.over):
+            whole = as_played and meeting.matches >= self.settings.matches
+            winner, decided_by = _by_matches(meeting) if whole else self.outcome(meeting)
+            if winner:
+                scores[winner] += 2
+            elif decided_by == "matches" and any(meeting.won):  # Two absent bots get nothing.
+                scores.update(meeting.sides)
+        return scores
+
+
+def _by_matches(meeting: Meeting) -> Outcome:
+    first, second = meeting.won
+    return Outcome(None if first == second else meeting.sides[second > first], "matches")

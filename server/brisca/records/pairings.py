@@ -1,0 +1,81 @@
+"""The stored pairings of a tournament with stages or rounds, and their scores."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from brisca.records.store import Store
+
+
+class StoredPairing(NamedTuple):
+    """A row of the `pairings` table, which schema.sql describes."""
+
+    stage: int
+    round: int
+    place: int
+    first: int
+    second: int | None
+    benched: int | None = None
+    attempt: int = 0
+
+
+_COLUMNS = ", ".join(StoredPairing._fields)
+_CURRENT = "tournament = ?1 AND superseded = 0"
+
+
+def stored_pairings(store: Store, tournament: int) -> list[StoredPairing]:
+    sql = f"SELECT {_COLUMNS} FROM pairings WHERE {_CURRENT} ORDER BY stage, round, place"
+    return list(map(StoredPairing._make, store.query(sql, (tournament,))))
+
+
+def add_pairings(store: Store, tournament: int, pairings: Iterable[StoredPairing]) -> None:
+    attempt = "(SELECT coalesce(max(superseded), 0) FROM pairings WHERE tournament = ?1)"
+    sql = f"INSERT INTO pairings (tournament, {_COLUMNS}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL, {attempt})"
+    with store.transaction() as db:
+        db.executemany(sql, ((tournament, *pairing[:5]) for pairing in pairings))
+
+
+def set_benched(store: Store, tournament: int, pairing: StoredPairing, benched: int | None) -> None:
+    """Close a pairing, or with None open it again."""
+    sql = f"UPDATE pairings SET benched = ?2 WHERE {_CURRENT} AND (stage, round, place) = (?3, ?4, ?5)"
+    with store.transaction() as db:
+        db.execute(sql, (tournament, benched, *pairing[:3]))
+
+
+def reopen_benched(store: Store, tournament: int, entrant: int) -> None:
+    """Open the pairings that ended with this entrant on the bench."""
+    its_own = "((first = ?2 AND benched & 1) OR (second = ?2 AND benched & 2))"
+    with store.transaction() as db:
+        db.execute(
+            f"UPDATE pairings SET benched = NULL WHERE {_CURRENT} AND {its_own}", (tournament, entrant)
+        )
+
+
+def supersede_from(
+    store: Store, tournament: int, stage: int, round: int, deals: range, correction: int
+) -> int:
+    """Set aside this round and all that follows it. `deals` are the stage's. Returns how many matches."""
+    later = f"{_CURRENT} AND (stage, round) >= (?2, ?3)"
+    pairs = f"SELECT min(first, second), max(first, second) FROM pairings WHERE {later} AND stage = ?2"
+    its_matches = (
+        f"deal >= {deals.stop} OR (deal >= {deals.start} AND (?3 = 0 OR (first, second) IN ({pairs})))"
+    )
+    values = (tournament, stage, round, correction)
+    with store.transaction() as db:
+        matches = db.execute(
+            f"UPDATE matches SET superseded = ?4 WHERE {_CURRENT} AND ({its_matches})", values
+        )
+        db.execute(f"UPDATE pairings SET superseded = ?4 WHERE {later}", values)
+    return matches.rowcount
+
+
+def scores(store: Store, tournament: int, deals: range) -> Iterator[Any]:
+    """Matches alike in bots, ending and winning side: those, their count, both sides' points, and a leg.
+
+    A disqualified bot's are among them.
+    """
+    alike = "bot0, bot1, ending, winning_side"
+    return store.query(
+        f"SELECT {alike}, count(*), sum(points0), sum(points1), max(leg) FROM matches "
+        f"WHERE {_CURRENT} AND deal >= ?2 AND deal < ?3 GROUP BY {alike}",
+        (tournament, deals.start, deals.stop),
+    )

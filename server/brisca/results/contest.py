@@ -1,0 +1,131 @@
+"""A contest: a tournament with stages or rounds, whose later pairings follow from its results."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from brisca.config.settings import Settings
+from brisca.config.spec import Entrant
+from brisca.formats import format_of, has_references
+from brisca.formats.base import Format, RoundsFormat
+from brisca.records.pairings import StoredPairing, stored_pairings
+from brisca.records.store import Store, Tournament
+from brisca.results.stage import BegunStage
+from brisca.results.standings import Merits
+from brisca.results.tally import Tally
+
+
+class Discrepancy(NamedTuple):
+    """The first stored pairings that do not follow from the results before them."""
+
+    stage: BegunStage
+    round: int
+    """0 for the stage's field."""
+    reason: str
+
+
+class Contest:
+    def __init__(self, store: Store, tournament: Tournament, tallies: dict[int, Tally] | None = None) -> None:
+        """`tallies` are by stage. A caller that keeps them has only new matches read the next time."""
+        self._settings, tallies = tournament.settings, {} if tallies is None else tallies
+        self.stages: list[BegunStage] = []
+        with store.snapshot():
+            rows = stored_pairings(store, tournament.id)
+            for index in range(rows[-1].stage + 1 if rows else 1):
+                tally = tallies.setdefault(index, Tally(tournament.id, self._settings.deals_of_stage(index)))
+                tally.update(store)
+                self.stages.append(
+                    BegunStage(store, tally, index, [row for row in rows if row.stage == index])
+                )
+        self.current = self.stages[-1]
+
+    @property
+    def finished(self) -> bool:
+        return self.current.finished and not self.current.advancing
+
+    @property
+    def matches_left(self) -> int:
+        """Without any extra deals that are not yet due."""
+        current = self.current
+        field = [entrant for entrant in current.field if entrant.disqualified is None]
+        references = [entrant for entrant in current.tally.entrants if entrant.reference]
+        later = list(expected_formats(self._settings, [*field, *references], current.index))[1:]
+        return current.matches_left + sum(format.scheduled_matches() for format in later)
+
+    @property
+    def merits(self) -> Merits:
+        """The overall placing: by the last stage that each bot reached, and then by its place in that."""
+        return {
+            number: (stage.index, *merit) for stage in self.stages for number, merit in stage.merits.items()
+        }
+
+    def due(self) -> list[StoredPairing]:
+        """The next round, or the next stage's field, once all that it follows from is over."""
+        stage = self.current
+        if stage.finished:
+            return _field(stage)
+        ready = all(meeting.over for meetings in stage.rounds for meeting in meetings)
+        return _round(stage, len(stage.rounds) + 1) if ready else []
+
+    def discrepancy(self) -> Discrepancy | None:
+        for before, stage in zip([None, *self.stages], self.stages, strict=False):
+            if before and not before.finished:
+                return Discrepancy(
+                    stage, 0, f"{before.name} has matches to play, which may change who advances"
+                )
+            if before and before.advancing != stage.field:
+                return Discrepancy(stage, 0, _difference(before, stage.field))
+            for round, rows in enumerate(stage.rows, 1):
+                if not all(meeting.over for meetings in stage.rounds[: round - 1] for meeting in meetings):
+                    why = f"a round of {stage.name} has matches to play, which may change later pairings"
+                    return Discrepancy(stage, round, why)
+                if [row[:5] for row in rows] != [row[:5] for row in _round(stage, round)]:
+                    return Discrepancy(
+                        stage, round, f"round {round} of {stage.name} would have other pairings"
+                    )
+        return None
+
+    def problems(self) -> Iterator[str]:
+        """For verification: a line for each way in which the pairings do not follow from the results."""
+        if wrong := self.discrepancy():
+            yield f"the stored pairings do not follow from the results, by which {wrong.reason}"
+        for stage in self.stages:
+            names = {entrant.number: entrant.name for entrant in stage.tally.entrants}
+            for first, second in stage.strays():
+                yield f"{names[first]} and {names[second]} have matches in {stage.name}, but no pairing"
+
+
+def expected_formats(settings: Settings, entrants: Sequence[Entrant], first: int = 0) -> Iterator[Format]:
+    """Each stage from `first` on, with a field of the size that it will have."""
+    field = [entrant for entrant in entrants if not entrant.reference]
+    for index in range(first, len(settings.stage) or 1):
+        references = [
+            entrant for entrant in entrants if entrant.reference and has_references(settings, index)
+        ]
+        yield format_of(settings.of_stage(index), [*field, *references])
+        field = field[: settings.stage[index].advance if settings.stage else None]
+
+
+def _field(before: BegunStage) -> list[StoredPairing]:
+    return [
+        StoredPairing(before.index + 1, 0, place, one.number, None)
+        for place, one in enumerate(before.advancing)
+    ]
+
+
+def _round(stage: BegunStage, round: int) -> list[StoredPairing]:
+    if not isinstance(stage.format, RoundsFormat) or round > stage.format.rounds:
+        return []
+    return [
+        StoredPairing(stage.index, round, place, first.number, second.number if second else None)
+        for place, (first, second) in enumerate(stage.format.next_round(stage.rounds[: round - 1]))
+    ]
+
+
+def _difference(before: BegunStage, field: Sequence[Entrant]) -> str:
+    gone = ", ".join(entrant.name for entrant in field if entrant not in before.advancing)
+    come = ", ".join(entrant.name for entrant in before.advancing if entrant not in field)
+    if not gone and not come:
+        return f"the bots that advance from {before.name} would have other seeds"
+    if gone and come:
+        return f"{come} would advance from {before.name} in place of {gone}"
+    return f"{gone or come} would {'not ' * bool(gone)}advance from {before.name}"
