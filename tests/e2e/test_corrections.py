@@ -36,7 +36,9 @@ def test_a_bot_that_fails_its_trial_changes_nothing(tmp_path):
     before = stored(tmp_path / "class")
     write(tmp_path / "crashes.py", "raise SystemExit('no model')")
     entry(tmp_path / "unbuilt", 1, 'run = "bot.py"\nbuild = "false"')
+    write(tmp_path / "typo.py", "from brisca_bot import run\nrun(lambda turn: turn.hnad[0])")
     for flags, cause in (
+        (("--replace", "greedy=typo.py"), "hnad"),
         (("--replace", "greedy=new/foldr"), "no file or folder"),
         (("--replace", "greedy=unbuilt"), "the build exited"),
         (("--add", "far=remote", "--add", "crashes.py", "--keep-going"), "no model"),

@@ -130,10 +130,18 @@ POOL = """
 import multiprocessing, subprocess, sys
 from brisca_bot import run
 
+def choose(turn):
+    if turn.stock_size == 20:
+        subprocess.run([sys.executable, "-c", "import pooled"], check=True, timeout=20)
+    return pool.apply(min, [turn.hand])
+
 if __name__ == "__main__":
-    subprocess.run([sys.executable, "-c", "import pooled"], check=True)
     pool = multiprocessing.get_context("spawn").Pool(1)
-run(lambda turn: pool.apply(min, [turn.hand]))
+run(choose)
+"""
+WRAPPER = """
+import subprocess, sys, brisca_bot
+subprocess.run([sys.executable, "-c", "import plain"])
 """
 NUMPY = """
 import numpy as np
@@ -160,7 +168,7 @@ for number, _ in enumerate(sys.stdin):
 
 @pytest.mark.slow
 def test_python_bots_run_as_they_did_for_their_authors(tmp_path):
-    folder(tmp_path, {"pooled.py": POOL, "notes.py": NOTES})
+    folder(tmp_path, {"pooled.py": POOL, "notes.py": NOTES, "wrapper.py": WRAPPER, "plain.py": BOT})
     folder(
         tmp_path / "near", {"draws.py": NUMPY, "random.py": BOT, "queue.py": "1 / 0", "brisca.py": "1 / 0"}
     )
@@ -168,6 +176,7 @@ def test_python_bots_run_as_they_did_for_their_authors(tmp_path):
     folder(tmp_path / "near", {"mistaken.py": "import brisca_bot, statistics"})
     bots = (
         "pooled.py",
+        "wrapper.py",
         "stdio:notes.py",
         *(f"near/{name}.py" for name in ("draws", "random", "early", "mistaken")),
     )
@@ -175,7 +184,7 @@ def test_python_bots_run_as_they_did_for_their_authors(tmp_path):
     summary = run_json(
         *bots, "--reference", "house:greedy", "--keep-going", *SHORT, "--out", "out", cwd=tmp_path, env=locale
     )
-    assert faultless(summary) == {"pooled", "notes", "draws", "random"}
+    assert faultless(summary) == {"pooled", "wrapper", "notes", "draws", "random"}
     assert "Rename random.py" in rows(summary)["early"]["reason"]
     assert "Rename statistics.py" in rows(summary)["mistaken"]["reason"]
     assert "♠" in (tmp_path / "out/logs/draws.seat0.log").read_text("utf-8")
@@ -209,3 +218,11 @@ def test_requirements_keep_the_whole_kit_and_explain_a_clash(tmp_path):
     summary = run_json(frozen, clash, *GAUNTLET, cwd=tmp_path)
     assert faultless(summary) == {"frozen"}
     assert "clashes with the kit, which needs protobuf>=" in rows(summary)["clash"]["reason"]
+
+
+def test_a_stray_toml_file_among_the_entries_gets_a_row(tmp_path):
+    folder(tmp_path, {"pyproject.toml": "[project]"})
+    summary = run_json(
+        "house:random", "pyproject.toml", "house:heuristic", *GAUNTLET, "--out", "out", cwd=tmp_path
+    )
+    assert faultless(summary) == {"heuristic"} and rows(summary)["pyproject"]["reason"]

@@ -72,6 +72,12 @@ def test_a_broken_entry_is_told_why(graded):
     assert_no_paths(page, graded)
 
 
+def test_the_organisers_reason_goes_only_to_the_bot_that_it_is_about(graded, tmp_path):
+    folder = shutil.copytree(graded, tmp_path / "out")
+    brisca("disqualify", folder, "broken", "--reason", "copied from a classmate")
+    assert "classmate" in handed(folder, "broken") and "classmate" not in handed(folder, "ana")
+
+
 def test_a_redacted_export_verifies_and_keeps_only_one_bots_words(graded):
     assert "teacher-noted" in brisca("export", graded, "--bot", "ana").stdout
     own = brisca("export", graded, "--redact", "--bot", "ana").stdout

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brisca.bots import archive_members, program
-from brisca.bots.archive import unpack, unpacked
+from brisca.bots.archive import sealed_program, unpack, unpacked
 from brisca.bots.archive_members import BadArchive
 from brisca.config.naming import parse_bot
 from brisca.tournament.event import load_event, unpack_event
@@ -66,6 +66,13 @@ def test_it_is_built_once_and_then_read_only(tmp_path):
     bot = bot_of(archive)
     assert not os.stat(f"{bot.dir}/builds").st_mode & 0o222
     assert set(program.snapshot(bot, [tmp_path])) == {"bot.toml", "builds"}
+    Path(bot.dir, "learnt.json").touch()
+    assert set(sealed_program(bot)) == {"bot.toml", "builds"}
+
+
+def test_a_bot_inside_a_virtual_environments_folder_is_kept(tmp_path):
+    files = {"pyvenv.cfg": "", **{f"ana/{name}": text for name, text in ENTRY.items()}}
+    assert files_in(bot_of(zipped(tmp_path / "ana.zip", files)).dir) == sorted(ENTRY)
 
 
 def test_the_organisers_keys_outrank_those_inside(tmp_path):

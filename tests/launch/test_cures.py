@@ -34,6 +34,8 @@ def course(tmp_path, monkeypatch):
         ("bo", True, "ModuleNotFoundError: No module named 'tools'", "The sandbox hides tools"),
         ("bo", True, "OSError: [Errno 30] Read-only file system: 'log'", "Write to /tmp"),
         ("bo", False, "ModuleNotFoundError: No module named 'torch'", "list it in its requirements.txt"),
+        ("bo", False, "ModuleNotFoundError: No module named 'tools'", "is in the folder above"),
+        ("bo", False, "ModuleNotFoundError: No module named '_tkinter'", "this machine's Python lacks"),
         ("bots/ana.py", False, "ImportError: cannot import name 'mine' from 'queue'", "Rename queue.py"),
     ],
 )
@@ -76,3 +78,8 @@ def test_the_referees_own_requirement_is_skipped(tmp_path, own, encoding):
 def test_a_requirement_from_the_authors_own_disk_is_explained(tmp_path):
     with pytest.raises(UsageError, match="Write numpy==VERSION"):
         list(installable(write(tmp_path / "requirements.txt", "numpy @ file:///croot/numpy_17/work")))
+
+
+def test_an_included_file_may_be_quoted(tmp_path):
+    write(tmp_path / "my list.txt", "numpy")
+    assert list(installable(write(tmp_path / "requirements.txt", '-r "my list.txt"'))) == ["numpy"]

@@ -13,6 +13,9 @@ def test_the_defaults_are_the_documented_ones():
     assert settings_from({}).model_dump(exclude={"name"}) == {
         "schedule": "round-robin",
         "matches": 100,
+        "third_place": False,
+        "swiss_rounds": None,
+        "stage": (),
         "deals": "auto",
         "seed": None,
         "concurrency": None,

@@ -236,7 +236,9 @@ def test_a_bots_html_shows_as_text_everywhere(page, tmp_path):
 
 
 def test_a_bracket_and_swiss_rounds_lead_to_their_matches(page, tmp_path):
-    stages = '[[stage]]\nschedule = "swiss"\nadvance = 5\n[[stage]]\nschedule = "knockout"\nthird_place = true\n'
+    stages = (
+        '[[stage]]\nschedule = "swiss"\nadvance = 5\n[[stage]]\nschedule = "knockout"\nthird_place = true\n'
+    )
     names = [HOSTILE_NAME, *(f"a-student-with-a-long-name-{number}" for number in range(6))]
     bots = "".join(f'[[bot]]\nname = {json.dumps(name)}\nrun = "house:random"\n' for name in names)
     (tmp_path / "cup.toml").write_text(stages + bots)

@@ -8,22 +8,25 @@ from brisca.errors import UsageError
 from brisca_bot.imports import hiding
 
 _FIRST_PROCESS = "BRISCA_BOT_PID"
-
-if os.environ.get("BRISCA_TOKEN"):
-    os.environ.setdefault(_FIRST_PROCESS, str(os.getpid()))
+_MEANT = frozenset(("code", "cmd", "this", "turtle"))
+"""A bot that imports one of these means its own file, since it has no use for Python's."""
+_POOLS = ("multiprocessing", "concurrent.futures.process", "joblib")
 
 
 def is_a_helpers_import() -> bool:
     """Raises UsageError if the file was imported by mistake, in place of one of Python's modules."""
+    frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
+    modules = [frame.f_globals.get("__name__", "__main__") for frame in frames]
     importing = [
-        frame.f_globals.get("__name__", "__main__")
-        for frame, _ in traceback.walk_stack(sys._getframe())
-        if frame.f_code.co_name == "<module>"
+        name for name, frame in zip(modules, frames, strict=True) if frame.f_code.co_name == "<module>"
     ]
-    if importing and importing[0] in sys.stdlib_module_names:
+    if importing and importing[0] in sys.stdlib_module_names - _MEANT:
         raise UsageError(hiding(importing[0]))
     # That is the name under which multiprocessing imports the script in each worker.
     if "__mp_main__" in importing:
         return True
+    if os.environ.get("BRISCA_TOKEN"):
+        os.environ.setdefault(_FIRST_PROCESS, str(os.getpid()))
     in_a_child = os.environ.get(_FIRST_PROCESS, str(os.getpid())) != str(os.getpid())
-    return in_a_child and any(name != "__main__" for name in importing)
+    in_a_pool = any(name.startswith(_POOLS) for name in modules)
+    return (in_a_child or in_a_pool) and any(name != "__main__" for name in importing)

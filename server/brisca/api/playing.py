@@ -13,7 +13,7 @@ from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
 from brisca.executors.base import OpenExecutor
-from brisca.executors.local import open_local, open_private
+from brisca.executors.local import open_local, try_here
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
@@ -74,7 +74,9 @@ class Host:
         """Build and start these bots, where they would play, and store nothing."""
         entrants = [one for one in runner.schedule.entrants if one.name in names and not one.spec.remote]
         self.listener.say(f"Trying {listed([entrant.name for entrant in entrants], 8)}...")
-        async with (open_private if self.cluster is None else cluster)(folder, runner) as executor:
+        if self.cluster is None:
+            return await try_here(folder, runner, entrants)
+        async with cluster(folder, runner) as executor:
             return await executor.preflight(entrants)
 
     async def _play(self, folder: Folder, store: Store, open_executor: OpenExecutor) -> None:

@@ -152,14 +152,12 @@ def _stage_from(stage: Any) -> StageSummary:
 
     rows = [_standing_from(row) for row in stage.standings]
     return StageSummary(
-        *(
-            stage.name,
-            stage.schedule,
-            stage.state,
-            stage.advance or None,
-            list(stage.advanced),
-            list(stage.drawn),
-        ),
+        name=stage.name,
+        schedule=stage.schedule,
+        state=stage.state,
+        advance=stage.advance or None,
+        advanced=list(stage.advanced),
+        drawn=list(stage.drawn),
         standings=[row for row in rows if not row.reference],
         references=[row for row in rows if row.reference],
         rounds=[ShownRound(one.name, list(map(pairing, one.pairings))) for one in stage.rounds],

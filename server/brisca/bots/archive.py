@@ -1,5 +1,6 @@
 """A bot that is handed in as an archive: unpacked once, under the hash of its content, and built once."""
 
+import contextlib
 import errno
 import hashlib
 import json
@@ -16,13 +17,14 @@ from pathlib import Path, PurePosixPath
 from brisca.bots import archive_members
 from brisca.bots.archive_members import BadArchive, Member, members_of
 from brisca.bots.mounts import real
-from brisca.bots.program import MACHINE_CODE, MOST_DEPTH
+from brisca.bots.program import MACHINE_CODE, MOST_DEPTH, snapshot
 from brisca.bots.python_env import WORK_FOLDER
 from brisca.config.bot_toml import BotKeys, from_folder
 from brisca.config.naming import MACOS_LEFTOVER
 from brisca.config.spec import BotSpec
 from brisca.config.values import shown
 from brisca.errors import BriscaError
+from brisca.records.folder import write_whole
 
 Parts = tuple[str, ...]
 
@@ -85,7 +87,9 @@ def _bots_own(members: Sequence[Member]) -> list[tuple[Parts, Member]]:
     named = {_parts(member.name): member for member in members}
     # A virtual environment works only on the machine that made it.
     environments = {parts[:-1] for parts in named if parts[-1:] == ("pyvenv.cfg",)}
-    environments -= {parts[:-1] for parts in named if parts[-1:] == ("bot.toml",)}
+    environments -= {
+        parts[:end] for parts in named if parts and _is_bot_toml(parts[-1]) for end in range(len(parts))
+    }
     kept = {
         parts: member
         for parts, member in named.items()
@@ -173,7 +177,7 @@ def is_built(bot: BotSpec) -> bool:
 
 
 def seal(bot: BotSpec) -> None:
-    """After an archive's build: make its files read-only, and note that it is never to be built again."""
+    """After an archive's build: make its files read-only, and record them. It is never built again."""
     if not bot.archive or is_built(bot):
         return
     for folder, folders, names in os.walk(bot.dir):
@@ -181,6 +185,13 @@ def seal(bot: BotSpec) -> None:
         folders[:] = [name for name in folders if name != WORK_FOLDER and not too_deep]
         for path in (Path(folder, name) for name in names):
             # A build may link to a file of the organiser's, whose mode must stay.
-            if not path.is_symlink() and path.stat().st_nlink == 1:
-                path.chmod(path.stat().st_mode & 0o555)
-    Path(f"{bot.dir}.built").touch()
+            with contextlib.suppress(OSError):
+                if not path.is_symlink() and path.stat().st_nlink == 1:
+                    path.chmod(path.stat().st_mode & 0o555)
+    write_whole(Path(f"{bot.dir}.built"), json.dumps(snapshot(bot)))
+
+
+def sealed_program(bot: BotSpec) -> dict[str, str]:
+    """A built archive's files as they were sealed, and so without any that it has added while playing."""
+    files: dict[str, str] = json.loads(Path(f"{bot.dir}.built").read_bytes())
+    return files

@@ -45,8 +45,15 @@ def _hidden_modules(lines: list[str], folder: Path) -> Iterator[str]:
 
 def _missing_module(lines: list[str], spec: BotSpec, folder: Path, sandboxed: bool) -> Iterator[str]:
     for name in _NO_MODULE.findall("\n".join(lines)):
-        beside = (folder, *([] if spec.archive else [folder.parent]))
-        if not any(os.path.exists(home / file) for home in beside for file in (name, f"{name}.py")):
+        here, above = (
+            any(os.path.exists(home / file) for file in (name, f"{name}.py"))
+            for home in (folder, folder.parent)
+        )
+        if name in sys.stdlib_module_names:
+            yield f"{name} is a part of Python that this machine's Python lacks. Do without it."
+        elif above and not here and not spec.archive and not sandboxed:
+            yield f"{name} is in the folder above, where Python does not look. Copy it beside the bot's code."
+        elif not here and (spec.archive or not above):
             where = (
                 "its requirements.txt" if spec.folder else "a requirements.txt, in a folder with a bot.toml"
             )
@@ -64,7 +71,9 @@ def _missing_files(lines: list[str], spec: BotSpec, script_folder: Path, sandbox
     ]
     for name in names:
         path = Path(spec.dir, name)
-        if os.path.exists(path):
+        if spec.archive and name.startswith(("../", "..\\")):
+            yield f"{name} is outside the bot's folder, and only that is unpacked. Put a copy inside it."
+        elif os.path.exists(path):
             if sandboxed and _is_private(path, spec):
                 yield f"The sandbox hides {name}, which is not the bot's own. Put a copy in the bot's folder."
         elif os.path.exists(script_folder / name) or (spec.folder and os.path.isfile(name)):

@@ -8,9 +8,10 @@ from math import inf
 from brisca.bots import machine
 from brisca.bots.supervisor import LaunchContext, ProcessUser, Supervisor
 from brisca.config.spec import Entrant
-from brisca.formats.round_robin import WARM_SEATS
 from brisca.referee.batching import Pace
 
+WARM_SEATS = 128
+"""So many launched processes are kept warm. A bot needs one for each seat."""
 _LARGEST_LINE_UP = 4
 _LEAST_FREE_MEMORY = 0.2
 _SHORTAGE_SECONDS = 60
@@ -37,9 +38,12 @@ class Pool:
 
     def has_room_for(self, processes: int) -> bool:
         """Asked for a whole line-up, since half of one would be started for nothing."""
+        if len(self._all) + processes <= self.most:
+            return True
+        # A process that makes way keeps its descriptors until it has gone.
+        few_leaving = len(self._leaving) <= self.most // 8
         return (
-            len(self._all) + processes <= self.most
-            or sum(bool(supervisor.users) for supervisor in self._all) + processes <= self.most
+            few_leaving and sum(bool(supervisor.users) for supervisor in self._all) + processes <= self.most
         )
 
     def acquire(self, entrant: Entrant, seat: int, user: ProcessUser) -> Supervisor | None:

@@ -172,6 +172,8 @@ def _is_built(file: Path, spec: BotSpec) -> bool:
     if not spec.build or not file.is_relative_to(spec.dir):
         return False
     folders = file.relative_to(spec.dir).parts[:-1]
+    if file.suffix == ".log":
+        return True
     if "src" not in folders and not _OUTPUT_FOLDERS.isdisjoint(folders):
         return True
     return _LIBRARY_FOLDERS.isdisjoint(folders) and _is_compiled(file)

@@ -11,7 +11,7 @@ from brisca.config.files import read_text
 from brisca.errors import UsageError
 
 _MOST_FILES = 32
-_INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(\S+)")
+_INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(\S+|\".+\"|'.+')")
 _NAME = r"brisca[-_.]referee"
 _REFEREE = re.compile(rf"(?i)^{_NAME}(?![\w.-])|[#&]egg={_NAME}|^-e .*[/\\]{_NAME}[/\\]?$")
 _REFEREE_COMES_NEXT = re.compile(rf"(?i)# Editable .*\({_NAME}==")
@@ -37,7 +37,7 @@ def installable(file: Path, including: set[Path] | None = None) -> Iterator[str]
             print(f"Skipping {line}: the referee lends its own kit.")
             yield from ["pettingzoo"] * bool(re.match(r"[^@]*\[[^]]*\brl\b", line))
         elif include and "://" not in include[2]:
-            inner = file.parent / include[2]
+            inner = file.parent / include[2].strip("\"'")
             constraints = include[1] in ("-c", "--constraint")
             yield from (
                 [f'-c "{inner.absolute().as_posix()}"'] if constraints else installable(inner, including)

@@ -48,7 +48,9 @@ class _File(Settings):
     bot: tuple[_BotSection, ...] = ()
 
 
-def event_file(arguments: Sequence[str], has_references: bool) -> Path | None:
+def event_file(arguments: Sequence[str], has_references: bool, *, keep_going: bool = False) -> Path | None:
+    if keep_going and len(arguments) > 2:  # As in `entries/*`, where a student has handed in a stray file.
+        return None
     files = [
         text
         for text in arguments

@@ -14,6 +14,7 @@ from brisca.tournament.local_referee import LocalReferee, secret_paths, start_re
 from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.preflight import Tried, build_all, start_all
 from brisca.tournament.runner import Runner
+from brisca.tournament.sample import play_trial
 from brisca.v1 import referee_pb2
 
 
@@ -58,14 +59,14 @@ async def open_local(folder: Folder, runner: Runner) -> AsyncIterator[LocalExecu
             player.close("OK", "there is nothing more to play")
 
 
-@contextlib.asynccontextmanager
-async def open_private(folder: Folder, runner: Runner) -> AsyncIterator[LocalExecutor]:
-    """One for trying launched bots. It tells nobody its address, and stores nothing."""
+async def try_here(folder: Folder, runner: Runner, entrants: Sequence[Entrant]) -> Tried:
+    """Build and start launched bots, and have them play. It tells nobody its address, and stores nothing."""
     hidden = secret_paths(runner.bots, folder.path, runner.tournament.options)
     async with start_referee(
         runner.settings, runner.log, folder.logs, bots=runner.bots, hidden=hidden
     ) as referee:
-        yield LocalExecutor(referee, folder, runner)
+        tried = await LocalExecutor(referee, folder, runner).preflight(entrants)
+        return tried if any(tried.values()) else await play_trial(referee, runner.settings, list(tried))
 
 
 def _decline_practice(player: Player, hello: referee_pb2.Hello | None) -> None:

@@ -2,14 +2,13 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from math import comb
+from math import ceil, comb
 
 from brisca.config.spec import Entrant
 from brisca.formats.base import Format, Pair
 
-WARM_SEATS = 128
-"""So many launched processes are kept warm. A bot needs one for each seat."""
-_GROUP = 32
+_SMALL_FIELD = 16
+_LARGEST_GROUP = 32
 
 
 class RoundRobin(Format):
@@ -22,13 +21,16 @@ class RoundRobin(Format):
             yield from (
                 pair for pair in _in_rounds(self.entrants) if pair[0].spec.remote or pair[1].spec.remote
             )
-        if len(launched) * self.settings.rules.players <= WARM_SEATS:
+        if len(launched) <= _SMALL_FIELD:
             yield from _in_rounds(launched)
             return
-        # Group against group, so that the processes of two groups stay warm.
-        groups = [launched[start : start + _GROUP] for start in range(0, len(launched), _GROUP)]
-        for index, group in enumerate(groups):
+        # Group against group. Two groups' processes stay warm, and a bot's short pairings run together, so
+        # that its turns can be batched.
+        size = min(ceil(len(launched) / 2), _LARGEST_GROUP)
+        groups = [launched[start : start + size] for start in range(0, len(launched), size)]
+        for group in groups:
             yield from itertools.combinations(group, 2)
+        for index, group in enumerate(groups):
             for later in reversed(groups[index + 1 :]):
                 yield from itertools.product(group, later)
 

@@ -1,6 +1,7 @@
 """A tournament's folder, or an arena's."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -61,7 +62,7 @@ class Folder:
 
 def write_whole(path: Path, text: str, *, private: bool = False) -> None:
     """Write a small file that a reader sees whole or not at all."""
-    draft = path.with_name(f".{os.getpid()}.new")
+    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.new")
     try:
         path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
         draft.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """Taking the paths of the organiser's machine out of text that is handed to an entrant."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -20,12 +21,14 @@ def path_remover(
 
     The folders that the tournament knows of are found even where their names have spaces.
     """
-    own = _spellings([one.spec.dir for one in entrants if one.name == bot and one.spec.dir])
+    home = [one.spec.dir for one in entrants if one.name == bot and one.spec.dir]
+    own = _spellings([*home, *map(os.path.realpath, home)])
     paths = [str(folder.resolve()), *tournament.options.folders, tournament.options.file, str(Path.home())]
     paths += [sys.prefix, sys.base_prefix, str(Path(__file__).parent)]
     paths += [path for one in entrants for path in (one.spec.dir, *one.spec.run[:1])]
     paths += [str(PurePath(one.spec.archive).parent) for one in entrants]
     absolute = [PurePath(path) for path in paths if path and PurePath(path).is_absolute()]
+    absolute += [PurePath(os.path.realpath(path)) for path in absolute]
     known = _spellings([str(each) for path in absolute for each in (path, *path.parents) if each.name])
     pattern = re.compile(rf"(?P<own>{own})(?![\w.-])|(?:(?:{known})(?![\w.-])|{_ROOT}){_FOLDERS}")
     return lambda text: pattern.sub(lambda found: "." if found["own"] else "…", text)

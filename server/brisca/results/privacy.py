@@ -87,6 +87,8 @@ class Recipient:
             reason, own = standing.reason, self._reader.sees_private(standing.bot)
             if standing.status == "benched" and not (own and (self._over or not standing.thinking_ms)):
                 reason = public_reason(reason)
+            elif standing.status == "disqualified" and not own:
+                reason = ""
             return replace(
                 standing, reason=self.without_paths(reason), version=self.without_paths(standing.version)
             )
@@ -95,5 +97,9 @@ class Recipient:
             summary,
             standings=list(map(row, summary.standings)),
             references=list(map(row, summary.references)),
-            corrections=[one._replace(reason=self.without_paths(one.reason)) for one in summary.corrections],
+            # The organiser's reason may be an accusation, or a student's private circumstance.
+            corrections=[
+                one._replace(reason=self.without_paths(one.reason) * self._reader.sees_private(one.bot))
+                for one in summary.corrections
+            ],
         )

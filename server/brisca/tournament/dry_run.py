@@ -1,12 +1,9 @@
 """A dry run: tries every launched bot, plays a sample, stores nothing, and estimates the real run."""
 
-import asyncio
-import contextlib
 import itertools
 import math
 import statistics
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,14 +15,11 @@ from brisca.formats import is_contest
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.results.contest import expected_formats
-from brisca.tournament.bench import Bench
 from brisca.tournament.event import Event
 from brisca.tournament.local_referee import LocalReferee, secret_paths, start_referee
-from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.preflight import build_all, start_all
-from brisca.tournament.schedule import Leg, Pairing, Schedule, new_secret
-from brisca.tournament.sink import ResultSink
-from brisca.v1 import replay_pb2
+from brisca.tournament.sample import Sample, of_one_round, play_sample
+from brisca.tournament.schedule import Pairing, Schedule, new_secret
 
 _MOVES_IN_A_ROUND = 40
 _PROMPT_MICROSECONDS = 5000
@@ -49,27 +43,6 @@ class DryRun:
         return {key: value for key, value in vars(self).items() if key != "bots"}
 
 
-class _Sample(ResultSink):
-    """What some matches showed of the bots."""
-
-    def __init__(self) -> None:
-        self.thinking: defaultdict[str, list[int]] = defaultdict(list)
-        self.broken: dict[str, str] = {}
-        self.matches = 0
-        self.bench = Bench(0, {}, self._benched)
-
-    def _benched(self, entrant: Entrant, reason: str | None) -> None:
-        self.broken.setdefault(entrant.name, reason or "")
-
-    def report(self, leg: Leg) -> None:
-        self.matches += 1
-        for name, times in zip(leg.match.sides, leg.match.thinking_us, strict=True):
-            self.thinking[name] += times
-        for fault in replay_pb2.Replay.FromString(leg.match.replay).faults if leg.match.faults else ():
-            name = leg.match.sides[fault.seat % 2]
-            self.broken.setdefault(name, fault.detail.removeprefix(f"{name} "))
-
-
 async def run_dry(event: Event, options: Options, folder: Folder) -> DryRun:
     settings, hidden = event.settings, secret_paths(event.bots, folder.path, options)
     entrants = [Entrant(number, bot) for number, bot in enumerate(event.bots, 1)]
@@ -89,10 +62,7 @@ async def run_dry(event: Event, options: Options, folder: Folder) -> DryRun:
             tried = await start_all(referee, built)
             seconds = (time.monotonic() - began) * settings.rules.players
             working = replace(schedule, entrants=[entrant for entrant, why in tried.items() if not why])
-            short = settings.model_copy(
-                update={"rules": settings.rules.model_copy(update={"rounds_to_win": 1})}
-            )
-            sample = await _play(referee, short, _one_deal_each(working), None)
+            sample = await play_sample(referee, of_one_round(settings), _one_deal_each(working), None)
             broken = {one.name: why for one in tried if (why := tried[one] or sample.broken.get(one.name))}
             working = replace(working, entrants=[one for one in tried if one.name not in broken])
             seconds += scale * await _playing_time(referee, working, sample)
@@ -120,7 +90,7 @@ def _first(pairing: Pairing, matches: int) -> Pairing:
     return replace(pairing, deals=(pairing.deals[0][: matches // (2 if pairing.duplicate else 1)],))
 
 
-async def _playing_time(referee: LocalReferee, schedule: Schedule, sample: _Sample) -> float:
+async def _playing_time(referee: LocalReferee, schedule: Schedule, sample: Sample) -> float:
     """A pairing with a slow bot takes the bots' thinking time. Quick ones are batched, so they are timed."""
     settings, paces = schedule.settings, referee.pool.paces
     rounds = _rounds_in_a_match(settings.rules.rounds_to_win)
@@ -144,7 +114,9 @@ async def _playing_time(referee: LocalReferee, schedule: Schedule, sample: _Samp
     # A short pairing is batched with its neighbours in the schedule, so the sample keeps them together.
     pairings = itertools.islice(quick.pairings(), math.ceil(_TIMED_ROUNDS / rounds / each))
     began = time.monotonic()
-    timed = await _play(referee, settings, (_first(pairing, each) for pairing in pairings), _TIMED_SECONDS)
+    timed = await play_sample(
+        referee, settings, (_first(pairing, each) for pairing in pairings), _TIMED_SECONDS
+    )
     return seconds + quick.matches * (time.monotonic() - began) / max(timed.matches, 1)
 
 
@@ -156,13 +128,3 @@ def _rounds_in_a_match(to_win: int) -> float:
     """
     lengths = range(to_win, 2 * to_win)
     return sum(rounds * math.comb(rounds - 1, to_win - 1) / 2.0 ** (rounds - 1) for rounds in lengths)
-
-
-async def _play(
-    referee: LocalReferee, settings: Settings, pairings: Iterable[Pairing], seconds: float | None
-) -> _Sample:
-    sample = _Sample()
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await PairingQueue(referee.dispatcher, settings, sample).play(iter(pairings))
-    return sample

@@ -43,7 +43,7 @@ def load_event(
     """
     leftovers = [text for text in arguments if Path(text).name == MACOS_LEFTOVER]
     arguments = [text for text in arguments if text not in leftovers]
-    file = event_file(arguments, bool(references))
+    file = event_file(arguments, bool(references), keep_going=keep_going)
     values, entries = read_event_file(file) if file else ({}, [_from_argument(text) for text in arguments])
     _settle_names(entries)
     for text in references:

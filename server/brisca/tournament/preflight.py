@@ -4,9 +4,11 @@ import asyncio
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from brisca.bots import program
+from brisca.bots.archive import sealed_program
 from brisca.bots.failure import StartFailure
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
@@ -37,7 +39,10 @@ async def build_all(
         async with builders:
             try:
                 await referee.launcher.build(entrant.spec)
-                files = await asyncio.to_thread(program.snapshot, entrant.spec, [folder], read_only=sandboxed)
+                record = partial(program.snapshot, ignore=[folder], read_only=sandboxed)
+                files = await asyncio.to_thread(
+                    sealed_program if entrant.spec.archive else record, entrant.spec
+                )
             except StartFailure as failure:
                 return entrant, str(failure)
             return replace(entrant, program=files), None

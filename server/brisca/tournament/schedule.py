@@ -10,12 +10,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from brisca.bots.pool import WARM_SEATS
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.formats import format_of, is_contest
 from brisca.formats.base import Format, Pair
 from brisca.formats.gauntlet import share_deals
-from brisca.formats.round_robin import WARM_SEATS
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import FinishedMatch
 from brisca.match.settings import ScheduledMatch

@@ -21,20 +21,8 @@ _ENDINGS = NOT_PLAYED_OUT | {match_pb2.MATCH_ENDING_VOID: "void, so nobody won"}
 
 
 _KEYS = (
-    *(
-        "match_id",
-        "stage",
-        "bot0",
-        "bot1",
-        "winner",
-        "ending",
-        "rounds0",
-        "rounds1",
-        "points0",
-        "points1",
-        "moves",
-    ),
-    *("faults0", "faults1", "counted"),
+    *("match_id", "bot0", "bot1", "winner", "ending", "rounds0", "rounds1", "points0", "points1", "moves"),
+    *("faults0", "faults1", "counted", "stage"),
 )
 
 
@@ -48,15 +36,15 @@ def print_match_data(
     rows = (
         (
             str(one.match_id),
-            settings.stage_name((one.deal - 1) // deals_a_stage),
             *(names[one.bot0], names[one.bot1], names.get(one.winner)),
             *(ENDING_NAMES[one.ending], one.rounds0, one.rounds1, one.points0, one.points1, one.moves),
             *(len(one.faults0), len(one.faults1), disqualified.isdisjoint((one.bot0, one.bot1))),
+            settings.stage_name((one.deal - 1) // deals_a_stage),
         )
         for one in results
     )
     if format == "csv":
-        print_csv(chain([_KEYS], ((*row[:-1], int(row[-1])) for row in rows)))
+        print_csv(chain([_KEYS], ((*row[:-2], int(row[-2]), row[-1]) for row in rows)))
         return
     print("[", end="")
     for place, row in enumerate(rows):
