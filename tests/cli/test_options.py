@@ -12,7 +12,8 @@ from brisca.errors import UsageError
 EVERY_FLAG = (
     "--name cup --schedule gauntlet --matches 7 --seed 007 --deals independent --cpus 2 --concurrency 3 "
     "--matches-at-once 2 --players 4 --rounds-to-win 1 --no-exchange --black-hand --move-time none "
-    "--third-place --swiss-rounds 3 --bank 2m --lag 250ms --startup-time 5 --join-time 1h --strikes 1 --bench-after 0 --sandbox"
+    "--third-place --swiss-rounds 3 --bank 2m --lag 250ms --startup-time 5 --join-time 1h --strikes 1 "
+    "--bench-after 0 --sandbox"
 )
 
 
