@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -13,6 +14,7 @@ from brisca.records.disqualification import disqualify
 from brisca.records.folder import Folder
 from brisca.records.search import find_matches, find_replays
 from brisca.records.verification import Verification
+from brisca.referee import limits
 from brisca.results.contest import Contest
 from brisca.results.summary import summarise
 from brisca.tournament.corrections import Corrections, Corrector
@@ -184,3 +186,23 @@ def test_halfway_through_a_round_robin_every_bot_has_played_about_half(tmp_path,
 
     played = run_wound(main())
     assert len(played) == 12 and all(88 / 3 <= matches <= 2 * 88 / 3 for matches in played.values())
+
+
+def test_a_reference_gets_full_batches_however_many_entries_are_kept_warm(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SEATED_MATCHES", 512)
+    scripts = [Script(f"bot{number}", False) for number in range(30)]
+
+    async def main():
+        async with World(tmp_path, scripts, 1, concurrency=2) as world, world.arena() as (tournaments, _):
+            bots = [replace(bot, reference=bot.name == "bot0") for bot in world.specs(world.scripts)]
+            settings = settings_from({"schedule": "gauntlet", "matches": 100, "rules": {"rounds_to_win": 1}})
+            number, most = await tournaments.create(settings, bots), 0
+            runtime = tournaments._referee.runtime
+            while number in tournaments.running:
+                most = max(most, runtime.seated) if runtime.streams >= 60 else 0
+                await asyncio.sleep(0.002)
+            assert (sum(event == "launched" for event, _ in world.events) <= 66, runtime.seated) == (True, 0)
+            return most
+
+    # An even share among 60 streams would give each of the reference's four processes 8 matches.
+    assert 2 * 4 * 8 < run_wound(main()) <= 512 * 1.5

@@ -11,7 +11,7 @@ from brisca.config.spec import Entrant
 from brisca.referee.batching import Pace
 
 WARM_SEATS = 128
-"""So many launched processes are kept warm. A bot needs one for each seat."""
+"""So many launched processes are kept warm, besides further copies. A bot needs one for each seat."""
 _LARGEST_LINE_UP = 4
 _LEAST_FREE_MEMORY = 0.2
 _SHORTAGE_SECONDS = 60
@@ -23,7 +23,7 @@ class Pool:
         self._context = context
         self._concurrency = concurrency
         self._debug = debug
-        self._usual = min(max(WARM_SEATS, 4 * concurrency), machine.most_processes())
+        self._usual = min(WARM_SEATS + _LARGEST_LINE_UP * concurrency, machine.most_processes())
         self._fewer, self._fewer_until = 0, -inf
         self._supervisors: defaultdict[tuple[str, int], list[Supervisor]] = defaultdict(list)
         self._all: dict[Supervisor, tuple[str, int]] = {}
@@ -76,9 +76,10 @@ class Pool:
     def _make_room(self) -> bool:
         full = len(self._all) >= self.most
         if full or _short_of_memory():
-            idle = next((supervisor for supervisor in self._all if not supervisor.users), None)
-            if idle:
-                self._retire(idle)
+            if idle := [supervisor for supervisor in self._all if not supervisor.users]:
+                # Passes come round to every bot, so the one that has waited longest is needed soonest.
+                copies = (one for one in idle if len(self._supervisors[self._all[one]]) > 1)
+                self._retire(next(copies, idle[0]))
             elif full or len(self._all) >= 4 * self._concurrency:
                 return False
         return True

@@ -30,6 +30,8 @@ class Runtime:
         self.broken: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Gets any error of the referee's own, which must end the run rather than hang it."""
         self.streams = 0
+        self.seated = 0
+        """The running matches of all line-ups, each counted for both its sides."""
         self.serials = itertools.count()
         self._seatings: dict[Callable[[], None], None] = {}
         self._sendings: dict[Callable[[], None], None] = {}

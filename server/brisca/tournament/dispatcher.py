@@ -128,6 +128,9 @@ class Dispatcher:
         if only_copy is not None and demand.pairings:
             return None
         even_share = max(limits.SEATED_MATCHES // max(self.runtime.streams, 1), 1)
+        # A gauntlet's reference serves many pairings, whose batches would be tiny within an even share.
+        if player.supervisor and self.runtime.seated < limits.SEATED_MATCHES // 2:
+            even_share = max(even_share, limits.MATCHES_AT_ONCE)
         cap = min(competition.matches_at_once or even_share, even_share) if player.timed else 1
         cap, kept = _beside_others(competition, demand, cap) if demand.competitions > 1 else (cap, False)
         best, merit = None, (False, 0)

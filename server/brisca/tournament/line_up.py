@@ -92,6 +92,7 @@ class LineUp:
         scheduled = lane.progress.pairing.scheduled(deal, lane.number)
         match = LiveMatch(competition.runtime, competition.settings, scheduled, seats, self)
         self.running[match] = (deal, set(seats))
+        competition.runtime.seated += 2
         lane.progress.seated.update(connections.values())
         competition.last_match = match.serial
         competition.sink.started()
@@ -99,6 +100,7 @@ class LineUp:
     def call_off(self) -> None:
         """End the running matches, and report none of them."""
         called_off, self.running = self.running, {}
+        self.competition.runtime.seated -= 2 * len(called_off)
         for match in called_off:
             match.call_off()
 
@@ -134,6 +136,7 @@ class LineUp:
         if match not in self.running:
             return
         deal, connections = self.running.pop(match)
+        self.competition.runtime.seated -= 2
         self.lane.progress.seated -= Counter(connections)
         for player, entrant in self.players.items():
             self.competition.sink.note_version(entrant, player.version)
