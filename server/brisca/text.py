@@ -39,6 +39,14 @@ def duration(seconds: float) -> str:
     return f"{seconds / 86_400:.1f} days"
 
 
+def mebibytes(size: int) -> str:
+    """
+    >>> mebibytes(2**31), mebibytes(2**19)
+    ('2,048 MiB', '0.5 MiB')
+    """
+    return f"{round(size / 2**20, 2):,.10g} MiB"
+
+
 def utc(seconds: float, timespec: str = "seconds") -> str:
     """
     >>> utc(86400.25), utc(86400.25, "milliseconds")

@@ -23,8 +23,10 @@ ADMIN = object()
 
 
 class Arena:
-    def __init__(self, folder, *flags, settings=""):
+    def __init__(self, folder, *flags, settings="", prefix=()):
+        """`prefix` is a command that becomes the arena's."""
         self.folder = folder
+        self._prefix = prefix
         self.tokens = {}
         self.players = []
         self._output = folder.with_name(folder.name + ".output")
@@ -36,7 +38,9 @@ class Arena:
 
     def start(self, *flags):
         with self._output.open("w") as output:
-            self.process = subprocess.Popen([BRISCA, "serve", self.folder, *map(str, flags)], stderr=output)
+            self.process = subprocess.Popen(
+                [*self._prefix, BRISCA, "serve", self.folder, *map(str, flags)], stderr=output
+            )
         wait_for(lambda: "is open" in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output
         self.address = (self.folder / "address").read_text().strip()
@@ -67,6 +71,8 @@ class Arena:
         token = self.admin_token if token is ADMIN else token
         request = getattr(arena_pb2, f"{method}Request")(**fields)
         metadata = [("authorization", f"Bearer {token}")] if token else []
+        if method == "SubmitBot":
+            request = iter([request])
         return getattr(self.stub, method)(request, metadata=metadata, timeout=150)
 
     def command(self, *arguments, **options):

@@ -28,7 +28,18 @@ WHAT_A_BOT_GETS = {
     "ListMatches": "OK",
     "GetReplay": "OK",
     "GetLeague": "OK",
+    "ApproveBot": DENIED,
+    "StrikeBot": DENIED,
+    "ListVersions": "OK",
 }
+# In an arena that takes no submissions, these get past the check of the role and no further.
+WHAT_BOTH_GET = {
+    "SubmitBot": "FAILED_PRECONDITION",
+    "GetSubmission": "NOT_FOUND",
+    "ActivateVersion": "FAILED_PRECONDITION",
+    "CreateChallenge": "FAILED_PRECONDITION",
+}
+WHAT_A_BOT_GETS |= WHAT_BOTH_GET
 
 
 def status_of(arena, method, token, **fields):
@@ -55,6 +66,8 @@ def test_every_call_admits_only_its_roles(arena):
         "CreateTournament": {"bots": ["role-a", "role-absent"], "settings": PATIENT},
         "CancelTournament": {"tournament": arena.create("role-b", "role-absent")},
         "GetReplay": {"match_id": match.match_id},
+        **{name: {"name": "role-target"} for name in ("ApproveBot", "StrikeBot")},
+        **{name: {"bot": "role-a"} for name in ("ListVersions", "ActivateVersion", "CreateChallenge")},
         **{name: {"tournament": finished} for name in ("GetTournament", "WatchTournament", "ListMatches")},
     }
     tokens = {"none": None, "wrong": "f" * 48, "revoked": revoked, "bot": arena.tokens["role-a"]}
@@ -70,7 +83,7 @@ def test_every_call_admits_only_its_roles(arena):
         unknown = dict.fromkeys(WHAT_A_BOT_GETS, "UNAUTHENTICATED")
         assert statuses(token) == (WHAT_A_BOT_GETS if role == "bot" else unknown), role
     assert everything() == before
-    assert statuses(ADMIN) == dict.fromkeys(WHAT_A_BOT_GETS, "OK")
+    assert statuses(ADMIN) == dict.fromkeys(WHAT_A_BOT_GETS, "OK") | WHAT_BOTH_GET
 
     for role, token in {**tokens, "admin": arena.admin_token}.items():
         player = Player(Endpoint(arena.address, token or ""))

@@ -41,8 +41,16 @@ def test_the_automatic_tournaments_take_the_keys_of_a_tournament_file(tmp_path):
         ('[clock]\nevery = "1h"', "It belongs at the top"),
         ("per_hour = 3", "It belongs under [practice]"),
         ('seed = "x"', "draws a new secret"),
-        ('schedule = "gauntlet"', "round robin of remote bots"),
-        ('deals = "duplicate"', "round robin of remote bots"),
+        ('schedule = "gauntlet"', "is a round robin"),
+        ('deals = "duplicate"', "could remember the cards"),
+        ('deals = "duplicate"\nsubmissions = { enabled = true, remote = true }', "could remember the cards"),
+        ("submissions.deadline = 2027-03-01T18:00:00", "with its zone"),
+        ("submissions.deadline = 2027-03-01", "with its zone"),
+        ("submissions.deadline = 2027", "with its zone"),
+        ('submissions.registries = ["https://pypi.org/simple"]', "HOST or HOST:PORT alone"),
+        ('submissions.size = "1GiB"', 'to "256MiB"'),
+        ('[submissions]\ninvite = "x"', "It belongs at the top"),
+        ('invite = ""', "one line of 1 to 200"),
         ('[[bot]]\nrun = "bot.py"', "bot is not a known key"),
     ],
 )
@@ -51,6 +59,15 @@ def test_a_mistake_is_named(tmp_path, text, words):
     with pytest.raises(UsageError) as caught:
         read_settings(tmp_path / "arena.toml")
     assert words in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["2027-03-01T18:00:00Z", "2027-03-01 19:00:00+01:00", '"2027-03-01T18:00:00Z"', '"2027-03-01 18:00Z"'],
+)
+def test_a_deadline_may_be_written_in_any_zone_and_in_quotes(tmp_path, written):
+    (tmp_path / "arena.toml").write_text(f"[submissions]\ndeadline = {written}")
+    assert read_settings(tmp_path / "arena.toml").submissions.deadline.timestamp() == 1_803_924_000
 
 
 def test_a_file_that_notepad_renamed_is_not_passed_over(tmp_path):

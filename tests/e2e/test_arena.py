@@ -14,7 +14,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from brisca.arena.messages import league_row_from
 from brisca.records.folder import Folder
 from brisca.records.log import MOST_BYTES
-from brisca.results.league import LeagueResults, league_table
+from brisca.results.league import League, LeagueResults
 from brisca.results.tally import Tally
 from brisca.v1 import arena_pb2
 from tests.arena.support import Arena, always, refused
@@ -184,8 +184,9 @@ def test_the_league_enters_whoever_is_connected_and_never_overlaps_itself(tmp_pa
             tallies = [Tally(number) for number in league.tournaments]
             for tally in tallies:
                 tally.update(store)
-        assert list(map(league_row_from, arena.call("GetLeague").rows)) == league_table(
-            map(LeagueResults, tallies)
+        assert (
+            list(map(league_row_from, arena.call("GetLeague").rows))
+            == League(list(map(LeagueResults, tallies))).rows
         )
         brisca("disqualify", arena.folder, "bo", "--reason", "late", "--tournament", first.id)
         assert arena.call("GetLeague").rows[2].lost == rows["bo"].lost - 2

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -269,3 +270,29 @@ def test_a_node_that_dies_costs_no_bot_a_fault(lab, raylets, here):
     assert doomed
     assert not lab.bots()
     assert not events(gated.out, "fault")
+
+
+def test_an_arena_plays_its_hosted_pairings_on_the_workers_and_remote_ones_itself(lab, raylets, here):
+    def league():
+        table = lab.brisca("arena", "league", "--format", "json", "--dir", arena).stdout
+        return {row["bot"]: (row["played"] > 2, row["forfeits"]) for row in json.loads(table)["league"]}
+
+    arena = here / "arena"
+    settings = 'every = "20s"\nmatches = 2\nrules.rounds_to_win = 1\nclock.move = "60s"\n'
+    write(arena, {"arena.toml": settings + "submissions = { enabled = true, remote = true }"})
+    build = 'run = "bot.py"\nbuild = "sh -c \'echo 0 >made.txt\'"'
+    write(here, {"ana/bot.py": READER, "ana/bot.toml": build, "ana/requirements.txt": ""})
+    write(here, {"bo.py": "from brisca_bot import run\nrun(lambda turn: turn.legal_actions[-1])"})
+    serving = lab.start_brisca("serve", arena, "--cluster", ADDRESS)
+    wait_for(lambda: (arena / "address").exists() or serving.poll() is not None)
+    for name, path in (("ana", "ana"), ("bo", "bo.py")):
+        lab.brisca("submit", here / path, "--as", name, "--dir", arena)
+    token = lab.brisca("arena", "bot", "add", "afar", "--dir", arena).stdout.split()[1]
+    contact = [f"BRISCA_ADDRESS={(arena / 'address').read_text().strip()}", f"BRISCA_TOKEN={token}"]
+    remote = lab.start("env", *contact, sys.executable, here / "bo.py")
+    wait_for(lambda: league() == dict.fromkeys(("ana", "bo", "afar"), (True, 0)), 300)
+    for process in (remote, serving):
+        inside(process).terminate()
+    finished(serving)
+    remote.wait()
+    assert {tuple(event["sides"]) for event in events(arena, "slice")} == {("ana", "bo")}

@@ -11,7 +11,7 @@ from brisca.records.folder import Folder
 from brisca.records.search import find_matches, find_replays
 from brisca.results import tally as tally_module
 from brisca.results.duel import Duel
-from brisca.results.league import LeagueResults, league_table
+from brisca.results.league import League, LeagueResults
 from brisca.results.summary import summarise, summary_of
 from brisca.results.tally import Tally
 from brisca.rules import Rules
@@ -203,7 +203,7 @@ def test_the_league_joins_a_bots_tournaments_by_name(tmp_path):
     with folder.open() as store:
         for tally in tallies:
             tally.update(store)
-    table = league_table(map(LeagueResults, tallies))
+    table = League(list(map(LeagueResults, tallies))).rows
     assert [(row.rank, row.bot, row.tournaments, row.played, row.provisional) for row in table] == [
         (1, "bo", 2, 120, False),
         (2, "ana", 1, 60, True),
@@ -213,7 +213,7 @@ def test_the_league_joins_a_bots_tournaments_by_name(tmp_path):
     assert table[1].elo > table[0].elo
     assert [row.walkovers for row in table] == [0, 0, 0, 120]
     assert table[1].won == summary_of(tallies[0], running=False).standings[0].won
-    assert league_table([]) == []
+    assert League([]).rows == []
 
 
 def test_an_opponents_absence_leaves_nobody_else_provisional(tmp_path):
@@ -221,7 +221,7 @@ def test_an_opponents_absence_leaves_nobody_else_provisional(tmp_path):
     tally = Tally(1)
     with folder.open() as store:
         tally.update(store)
-    assert [row.bot for row in league_table([LeagueResults(tally)]) if row.provisional] == ["idle"]
+    assert [row.bot for row in League([LeagueResults(tally)]).rows if row.provisional] == ["idle"]
 
 
 def test_many_matches_against_few_of_the_field_leave_a_bot_provisional(tmp_path):
@@ -233,7 +233,7 @@ def test_many_matches_against_few_of_the_field_leave_a_bot_provisional(tmp_path)
         for tally in tallies:
             tally.update(store)
     assert [
-        (row.bot, row.played) for row in league_table(map(LeagueResults, tallies)) if row.provisional
+        (row.bot, row.played) for row in League(list(map(LeagueResults, tallies))).rows if row.provisional
     ] == [("di", 4)]
 
 

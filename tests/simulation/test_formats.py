@@ -199,7 +199,8 @@ def test_a_reference_gets_full_batches_however_many_entries_are_kept_warm(tmp_pa
             number, most = await tournaments.create(settings, bots), 0
             runtime = tournaments._referee.runtime
             while number in tournaments.running:
-                most = max(most, runtime.seated) if runtime.streams >= 60 else 0
+                late = tournaments.running[number].runner.progress.stored > 2000
+                most = max(most, runtime.seated * late)
                 await asyncio.sleep(0.002)
             assert (sum(event == "launched" for event, _ in world.events) <= 66, runtime.seated) == (True, 0)
             return most

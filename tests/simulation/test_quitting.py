@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from brisca.config.settings import settings_from
-from brisca.results.league import LeagueResults, league_table
+from brisca.results.league import League, LeagueResults
 from brisca.results.ratings import Z_95, Ratings
 from brisca.results.tally import Tally
 from tests.simulation.bots import Script
@@ -78,7 +78,7 @@ def test_in_a_league(tmp_path, way, width):
                 await asyncio.sleep(40)
                 await tournaments.create(settings(width), world.specs(world.scripts), league=True)
                 await played_out()
-            return {row.bot: row for row in league_table(map(LeagueResults, tallies(world)))}
+            return {row.bot: row for row in League(list(map(LeagueResults, tallies(world)))).rows}
 
     rows = run_wound(main())
     quitter, twin = rows["quitter"], rows["twin"]

@@ -9,7 +9,7 @@ import threading
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from brisca.web.listener import listen
 from brisca.web.server import PageServer
@@ -18,6 +18,9 @@ from tests.e2e.support import BRISCA
 
 HOSTILE_NAME = "<img src=x onerror=window.hacked=1>\"'{{7*7}}"
 HOSTILE_TEXT = "</script></template><script>window.hacked=1</script><!--<b>"
+
+
+KEY = "the-organisers-key"
 
 
 class Answer(NamedTuple):
@@ -46,6 +49,47 @@ def page(url, **headers):
     return answer.text
 
 
+class Visitor:
+    """Someone who keeps a cookie and fills in forms."""
+
+    def __init__(self, url):
+        self.url = url
+        self.cookie = ""
+
+    def get(self, path, body=None, **headers):
+        answer = fetch(self.url + path, body, Cookie=self.cookie, **headers)
+        self.cookie = answer.headers.get("Set-Cookie", self.cookie).partition(";")[0]
+        return answer
+
+    def form_token(self):
+        return re.search(r'name="form" value="(\w+)"', self.get("sign-in").text)[1]
+
+    def post(self, path, **fields):
+        body = urlencode({"form": self.form_token(), **fields})
+        return self.get(path, body, Content_Type="application/x-www-form-urlencoded")
+
+    def upload(self, name, data):
+        parts = [(b'"form"', self.form_token().encode()), (f'"file"; filename="{name}"'.encode(), data)]
+        body = b"".join(
+            b"--EDGE\r\nContent-Disposition: form-data; name=%b\r\n\r\n%b\r\n" % part for part in parts
+        )
+        return self.get(
+            "team/upload", body + b"--EDGE--\r\n", Content_Type="multipart/form-data; boundary=EDGE"
+        )
+
+
+def signed_in(url, token):
+    visitor = Visitor(url)
+    assert visitor.post("sign-in", token=token).status == 303
+    return visitor
+
+
+def organisers_cookie(url):
+    visitor = Visitor(url)
+    assert visitor.get(f"organiser?key={KEY}").status == 303
+    return {"Cookie": visitor.cookie}
+
+
 def events(response):
     return (json.loads(line[5:]) for line in response if line.startswith(b"data:"))
 
@@ -58,7 +102,7 @@ def listed_matches(html):
 def served(folder, *, beyond_loopback=False, show_private=False):
     """In this process. The socket is on loopback even where the site is told that it is not."""
     listener = replace(listen("127.0.0.1:0"), loopback=not beyond_loopback)
-    server = PageServer(Site(folder, listener, show_private=show_private))
+    server = PageServer(Site(folder, listener, show_private=show_private, key=KEY))
     thread = threading.Thread(target=server.run)
     thread.start()
     try:

@@ -1,26 +1,22 @@
 """The pages in Chromium. Every test also fails on any console error."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from brisca.match.ids import MatchId
 from brisca.records.folder import Folder
 from brisca.rules import Rules
 from tests.e2e.support import BRISCA, brisca, replays
 from tests.records.sample import make_folder
-from tests.web.support import HOSTILE_NAME, HOSTILE_TEXT, served, serving_command
+from tests.web.browsing import audit
+from tests.web.support import HOSTILE_NAME, HOSTILE_TEXT, KEY, served, serving_command
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
-AXE = Path(__file__).with_name("node_modules") / "axe-core" / "axe.min.js"
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 LINK_DURING_A_STALL = """() => {
     document.querySelector('[data-part="forward"]').click();
     for (const end = performance.now() + 400; performance.now() < end; );
@@ -42,50 +38,12 @@ run(choose)
 """
 
 
-def need(found, what):
-    if not found:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}: .ci/web installs it")
-    return found
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = need(shutil.which("chromium"), "chromium")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def page(browser):
-    errors = []
-    with browser.new_context(viewport=DESKTOP) as context:
-        context.set_default_timeout(60_000)
-        tab = context.new_page()
-        tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        tab.on("pageerror", lambda error: errors.append(str(error)))
-        yield tab
-    assert not errors
-
-
 def part(page, name):
     return page.locator(f'[data-part="{name}"]')
 
 
 def cards(page, where):
     return page.locator(f"{where} [data-card]").evaluate_all("cards => cards.map(card => card.dataset.card)")
-
-
-def audit(page):
-    """At both widths, light and dark: nothing serious for axe-core, and no sideways scrolling."""
-    page.evaluate(need(AXE.exists() and AXE.read_text(encoding="utf-8"), "axe-core"))
-    for size, scheme in ((PHONE, "dark"), (DESKTOP, "light")):
-        page.set_viewport_size(size)
-        page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-        found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
-        grave = [one for one in found if one["impact"] in ("serious", "critical")]
-        assert [(one["id"], one["nodes"][0]["html"]) for one in grave] == [], page.url
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
 
 
 def test_standings_change_during_a_run_and_the_final_ones_stay(page, tmp_path):
@@ -123,6 +81,7 @@ def test_a_replay_steps_to_its_stored_score(page, tmp_path, players):
     with folder.open() as store:
         replay = store.replay(MatchId.parse("1-2-1a"))
     with served(folder) as url:
+        page.goto(f"{url}organiser?key={KEY}")
         page.emulate_media(reduced_motion="reduce")
         page.goto(url)
         page.locator(".cross td a").first.click()
@@ -141,6 +100,7 @@ def test_a_replay_steps_to_its_stored_score(page, tmp_path, players):
 
 def test_the_viewer_links_scrubs_autoplays_and_keeps_to_one_seats_view(page, tmp_path):
     with served(make_folder(tmp_path, rules=Rules(exchange=False), note="a thought", stored=2)) as url:
+        page.goto(f"{url}organiser?key={KEY}")
         page.goto(url + "matches/1-2-1a#2:1")
         expect(part(page, "caption")).to_contain_text("a thought")
         other = page.locator(".seat:has(.to-move)").get_attribute("data-seat")
@@ -221,6 +181,7 @@ def test_a_bots_html_shows_as_text_everywhere(page, tmp_path):
     brisca("report", tmp_path, "-o", tmp_path / "report.html", "--show-private")
     report = (tmp_path / "report.html").as_uri()
     with served(folder) as url:
+        page.goto(f"{url}organiser?key={KEY}")
         for address, text in (
             (url, HOSTILE_NAME),
             (url + "tournaments/1/matches", HOSTILE_NAME),
@@ -244,6 +205,7 @@ def test_a_bracket_and_swiss_rounds_lead_to_their_matches(page, tmp_path):
     (tmp_path / "cup.toml").write_text(stages + bots)
     brisca("run", tmp_path / "cup.toml", "--matches=2", "--rounds-to-win=1", "--out", tmp_path / "out")
     with served(Folder(tmp_path / "out")) as url:
+        page.goto(f"{url}organiser?key={KEY}")
         page.goto(url)
         expect(page.locator("main")).to_contain_text("Third place")
         audit(page)
@@ -257,6 +219,7 @@ def test_axe_finds_nothing_serious(page, tmp_path):
     crowd = [f"a-student-with-a-long-name-{number}" for number in range(14)]
     make_folder(tmp_path, crowd, rules=Rules(4, rounds_to_win=1), faulty={crowd[1]: 0.1}, note="a thought")
     with served(make_folder(tmp_path, references=["ana"], stored=4)) as url:
+        page.goto(f"{url}organiser?key={KEY}")
         for path in (
             *("", "tournaments/1", "tournaments/2", "tournaments/3", "tournaments/2/bots/2"),
             *("tournaments/1/matches", "matches/1-2-1a#1:6", "matches/t2-1-2-1a#end"),

@@ -17,7 +17,7 @@ from tests.web.support import events, opened, page
 REFEREE = """
 import pathlib, sys
 from brisca.web.process import pages_beside
-with pages_beside(pathlib.Path(sys.argv[1]), "127.0.0.1:0", show_private=False) as url:
+with pages_beside(pathlib.Path(sys.argv[1]), "127.0.0.1:0", "key", show_private=False) as url:
     print(url, flush=True)
     sys.stdin.read()
 """
@@ -34,7 +34,7 @@ def test_a_busy_port_is_refused_before_the_folder_exists(tmp_path):
     with (
         taken.socket,
         pytest.raises(UsageError, match="is in use"),
-        pages_beside(tmp_path / "run", taken.url.split("/")[2], show_private=False),
+        pages_beside(tmp_path / "run", taken.url.split("/")[2], "key", show_private=False),
     ):
         pass
     assert not (tmp_path / "run").exists()
@@ -48,7 +48,7 @@ def test_an_interrupted_referee_leaves_that_state_on_the_page(tmp_path):
         return page(url)
 
     with folder.locked(), ExitStack() as reading, ThreadPoolExecutor() as reader:
-        with pages_beside(tmp_path, "127.0.0.1:0", show_private=False) as url:
+        with pages_beside(tmp_path, "127.0.0.1:0", "key", show_private=False) as url:
             assert "badge running" in page(url)
             seen = reader.submit(last_page, reading.enter_context(opened(url + "?live")), url)
         assert "badge interrupted" in seen.result()

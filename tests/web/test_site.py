@@ -15,6 +15,7 @@ from tests.web.support import (
     fetch,
     listed_matches,
     opened,
+    organisers_cookie,
     page,
     served,
     serving_command,
@@ -55,8 +56,8 @@ def everything(url, **headers):
     return "".join(page(url + path, **headers) for path in PAGES)
 
 
-def test_loopback_shows_what_is_private_but_never_secrets_options_or_specs(url):
-    shown = everything(url)
+def test_the_organisers_link_shows_what_is_private_but_never_secrets_options_or_specs(url):
+    shown = everything(url, **organisers_cookie(url))
     assert all(text in shown for text in PRIVATE)
     assert not any(text in shown for text in ("THE-SECRET", b"THE-SECRET".hex(), "AN-OPTION", "A-SPEC"))
 
@@ -69,9 +70,10 @@ def test_beyond_loopback_private_things_are_shown_only_if_asked(folder, asked):
     assert "the build exited with status 1" in shown
 
 
-def test_a_reader_behind_a_proxy_is_beyond_loopback(url):
-    everything(url)
-    shown = everything(url, X_Forwarded_For="192.0.2.7")
+def test_a_reader_on_loopback_is_a_stranger_as_one_behind_a_proxy_is(url):
+    everything(url, **organisers_cookie(url))
+    assert fetch(url + "organiser?key=guess").status == 403
+    shown = everything(url)
     assert not any(text in shown for text in PRIVATE)
 
 
@@ -153,10 +155,11 @@ def test_the_legs_of_a_duplicate_link_to_each_other(url):
     assert listed_matches(page(url + "matches/1-2-3b")) == ["1-2-3a"]
 
 
-def test_an_unfinished_gauntlet_shows_replays_on_loopback_only(tmp_path):
+def test_an_unfinished_gauntlet_shows_replays_to_the_organiser_only(tmp_path):
     folder = make_folder(tmp_path, references=["ana"], stored=2)
     with served(folder) as local, served(folder, beyond_loopback=True, show_private=True) as public:
-        assert fetch(local + "matches/1-2-1a").status == 200
+        assert fetch(local + "matches/1-2-1a", **organisers_cookie(local)).status == 200
+        assert fetch(local + "matches/1-2-1a").status == 403
         assert fetch(public + "matches/1-2-1a").status == 403
         assert not listed_matches(page(public + "tournaments/1/matches"))
         with folder.open(write=True) as store:
@@ -177,7 +180,7 @@ def test_hostile_text_is_escaped_on_every_page(tmp_path):
             options={"league": True},
         )
     with served(folder) as url:
-        shown = everything(url)
+        shown = everything(url, **organisers_cookie(url))
     assert "&lt;img src=x" in shown
     assert not re.search("<img src=x|<script>|<!--|\u202e", shown)
 

@@ -18,12 +18,14 @@ from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
+from brisca.referee.tokens import new_token
 from brisca.results.summary import Summary, summarise
 from brisca.text import count, listed
 from brisca.tournament.corrections import refuse_changed
 from brisca.tournament.listener import ProgressListener
 from brisca.tournament.preflight import FailedToStart, Tried
 from brisca.tournament.runner import Runner
+from brisca.web.listener import offer_organisers_link
 from brisca.web.process import pages_beside
 
 
@@ -49,8 +51,12 @@ class Host:
     def pages(self, folder: Folder) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
             if self.web is not None:
-                url = stack.enter_context(pages_beside(folder.path, self.web, show_private=self.show_private))
+                key = new_token()
+                url = stack.enter_context(
+                    pages_beside(folder.path, self.web, key, show_private=self.show_private)
+                )
                 self.listener.say(f"Pages at {url}")
+                offer_organisers_link(url, key, self.listener.say)
             yield
 
     def play(self, folder: Folder, store: Store, open_executor: OpenExecutor) -> Summary:

@@ -1,7 +1,7 @@
 """Who may make a call, and what ends it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from google.protobuf import message_factory
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 
+from brisca.arena.client import ON_BEHALF
 from brisca.errors import BriscaError, UsageError
 from brisca.referee.requests import Refusal
 from brisca.referee.service import Context
@@ -22,7 +23,19 @@ SERVICE = arena_pb2.DESCRIPTOR.services_by_name["ArenaService"]
 CALLS_FOR_A_BOT = 16
 
 _OPEN_TO_BOTS = frozenset(
-    ("GetTournament", "ListTournaments", "WatchTournament", "ListMatches", "GetReplay", "GetLeague")
+    (
+        "GetTournament",
+        "ListTournaments",
+        "WatchTournament",
+        "ListMatches",
+        "GetReplay",
+        "GetLeague",
+        "SubmitBot",
+        "GetSubmission",
+        "ListVersions",
+        "ActivateVersion",
+        "CreateChallenge",
+    )
 )
 _LONGEST_DETAILS = 600
 """Characters. A client drops trailers that are over 8 KiB, and each byte may be escaped as three."""
@@ -55,15 +68,16 @@ class Authoriser:
 
     def __init__(self) -> None:
         self.keyring: Keyring[Caller] = Keyring()
-        self._methods: Any = None
+        self._services: Sequence[object] = ()
         self._log: Any = None
         self._callers: set[Caller] = set()
 
-    def open(self, methods: object, log: Any) -> None:
-        self._methods, self._log = methods, log
+    def open(self, services: Sequence[object], log: Any) -> None:
+        """Each method belongs to one of the `services`."""
+        self._services, self._log = services, log
 
     def close(self) -> None:
-        self._methods = None
+        self._services = ()
         for caller in self._callers:
             caller.dismiss(Refusal("UNAVAILABLE", "the arena is stopping"))
 
@@ -73,8 +87,8 @@ class Authoriser:
             SERVICE.full_name, {method.name: self._handler(method) for method in SERVICE.methods}
         )
 
-    def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[bytes, Any]":
-        async def handle(data: bytes, context: Context) -> bytes | None:
+    def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
+        async def handle(data: Any, context: Context) -> bytes | None:
             try:
                 response = await self._serve(method, data, context)
             except Refusal as refusal:
@@ -84,16 +98,16 @@ class Authoriser:
                 return b""
             return response.SerializeToString() if response else b""
 
+        if method.client_streaming:
+            return grpc.stream_unary_rpc_method_handler(handle)
         if method.server_streaming:
             return grpc.unary_stream_rpc_method_handler(handle)
         return grpc.unary_unary_rpc_method_handler(handle)
 
-    async def _serve(self, method: MethodDescriptor, data: bytes, context: Context) -> Message | None:
-        caller = self._admit(method.name, bearer_token(context.invocation_metadata()))
-        try:
-            request = message_factory.GetMessageClass(method.input_type).FromString(data)
-        except DecodeError:
-            raise Refusal("INVALID_ARGUMENT", f"the request is not a {method.input_type.name}") from None
+    async def _serve(self, method: MethodDescriptor, data: Any, context: Context) -> Message | None:
+        caller = self._admit(method.name, context.invocation_metadata())
+        request = _requests(method, context) if method.client_streaming else _parsed(method, data)
+        [serve] = [getattr(each, method.name) for each in self._services if hasattr(each, method.name)]
 
         async def send(response: Message) -> None:
             try:
@@ -107,7 +121,7 @@ class Authoriser:
         self._callers.add(caller)
         try:
             async with alongside(dismissal):
-                response: Message | None = await getattr(self._methods, method.name)(*arguments)
+                response: Message | None = await serve(*arguments)
             return response
         except Refusal:
             raise
@@ -123,12 +137,29 @@ class Authoriser:
             if not caller.calls:
                 self._callers.remove(caller)
 
-    def _admit(self, method: str, token: str | None) -> Caller:
-        if self._methods is None:
+    def _admit(self, method: str, metadata: Any) -> Caller:
+        if not self._services:
             raise Refusal("UNAVAILABLE", "the arena is starting or stopping")
-        caller = authenticate(token, self.keyring.holder)
+        caller = authenticate(bearer_token(metadata), self.keyring.holder)
+        if caller.bot is None and (hashed := dict(metadata).get(ON_BEHALF)):
+            caller = authenticate("a team's", lambda _: self.keyring.get(hashed))
         if caller.bot is not None and method not in _OPEN_TO_BOTS:
             raise Refusal("PERMISSION_DENIED", f"{method} needs the admin token, and this is {caller.bot}'s")
         if caller.bot is not None and len(caller.calls) >= CALLS_FOR_A_BOT:
             raise Refusal("RESOURCE_EXHAUSTED", f"a bot may have {CALLS_FOR_A_BOT} of these calls at once")
         return caller
+
+
+def _parsed(method: MethodDescriptor, data: bytes) -> Message:
+    try:
+        return message_factory.GetMessageClass(method.input_type).FromString(data)
+    except DecodeError:
+        raise Refusal("INVALID_ARGUMENT", f"the request is not a {method.input_type.name}") from None
+
+
+async def _requests(method: MethodDescriptor, context: Context) -> AsyncIterator[Message]:
+    try:
+        while (data := await context.read()) is not grpc.aio.EOF:
+            yield _parsed(method, data)
+    except (grpc.aio.BaseError, grpc.RpcError):
+        raise Refusal("CANCELLED", "the caller has gone") from None

@@ -1,5 +1,6 @@
 """A copy of a folder as it was at one commit, taken while its referee runs."""
 
+import contextlib
 import os
 import shutil
 import tempfile
@@ -7,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brisca.arena.folder import ArenaFolder
+from brisca.config.arena_settings import read_settings
 from brisca.errors import BriscaError, UsageError
-from brisca.records import database, search
+from brisca.records import database, search, teams
 
 
 class Copied(NamedTuple):
@@ -37,7 +39,10 @@ def back_up(folder: ArenaFolder, destination: Path) -> Copied:
 
 
 def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:
+    # Before and after: an upload comes before its row in the database, and goes once it is built.
+    _copy_uploads(folder, draft)
     database.copy(folder.database, draft.database)
+    _copy_uploads(folder, draft)
     try:
         store = draft.open(write=True)
     except UsageError:
@@ -45,12 +50,28 @@ def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:
     with store:
         store.skip_used_epochs()
         matches = [search.count_matches(store, tournament.id) for tournament in store.tournaments()]
+        digests = [version.digest for version in teams.versions(store)] if store.is_arena() else [""]
     tokens = folder.token_file("any").parent
-    for file in (folder.settings, folder.admin_token, *tokens.glob("*.token")):
+    for file in (folder.settings, folder.admin_token, *tokens.glob("*.token"), *_about(folder)):
         if file.exists():
             target = draft.path / file.relative_to(folder.path)
-            target.parent.mkdir(mode=0o700, exist_ok=True)
+            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             shutil.copy(file, target)
-    if folder.unpacked.is_dir():
-        shutil.copytree(folder.unpacked, draft.unpacked, symlinks=True)
+    for digest in digests if folder.unpacked.is_dir() else ():
+        shutil.copytree(folder.unpacked / digest, draft.unpacked / digest, symlinks=True)
     return Copied(len(matches), sum(matches))
+
+
+def _copy_uploads(folder: ArenaFolder, draft: ArenaFolder) -> None:
+    for upload in folder.uploads.glob("*.upload"):
+        draft.uploads.mkdir(mode=0o700, exist_ok=True)
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copy(upload, draft.uploads)
+
+
+def _about(folder: ArenaFolder) -> list[Path]:
+    """The organiser's words, if they lie in the folder. Settings with a mistake stop no backup."""
+    with contextlib.suppress(UsageError):
+        if (about := read_settings(folder.settings).about) and not os.path.isabs(about) and ".." not in about:
+            return [folder.path / about]
+    return []

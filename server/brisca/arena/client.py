@@ -1,9 +1,10 @@
-"""Calling an arena, for `brisca arena`."""
+"""Calling an arena, for the commands and the pages."""
 
 import os
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import grpc
 
@@ -13,14 +14,24 @@ from brisca.client.reconnection import LOST, Reconnection, cause_of, tls_mistake
 from brisca.errors import BriscaError, UsageError
 from brisca.v1 import arena_pb2, arena_pb2_grpc
 
+ON_BEHALF = "brisca-team-bin"
+"""Metadata with which the admin's call is taken for a team's: the hash of that team's token."""
+
 _CALL_SECONDS = 120
+_CHUNK = 256 * 2**10
+_POLL_SECONDS = 0.3
 _MISTAKES = ("INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDITION", "OUT_OF_RANGE")
 
 
+class Declined(BriscaError):
+    """The arena's answer to a sound request that is past one of its limits."""
+
+
 class ArenaClient:
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, on_behalf: bytes = b"") -> None:
         """The arena that runs in `folder`, as its admin, or else the one that the environment names."""
         self._folder = folder
+        self._on_behalf = [(ON_BEHALF, on_behalf)] if on_behalf else []
         self._connect()
 
     def _connect(self) -> None:
@@ -55,18 +66,52 @@ class ArenaClient:
         while page.next_page_token:
             yield (page := self.call(method, **fields, page_token=page.next_page_token))
 
+    def submit(self, archive: IO[bytes], bot: str = "") -> arena_pb2.Submission:
+        def requests() -> Iterator[arena_pb2.SubmitBotRequest]:
+            yield arena_pb2.SubmitBotRequest(bot=bot, size=archive.seek(0, os.SEEK_END))
+            archive.seek(0)
+            while data := archive.read(_CHUNK):
+                yield arena_pb2.SubmitBotRequest(data=data)
+
+        try:
+            submission: arena_pb2.Submission = self._stub.SubmitBot(
+                requests(), metadata=self._metadata
+            ).submission
+        except grpc.RpcError as error:
+            if error.code() is grpc.StatusCode.FAILED_PRECONDITION:
+                raise Declined(error.details()) from None
+            raise self._explained(error) from None
+        return submission
+
+    def follow(self, submission: int, report: Callable[[str], None]) -> Iterator[arena_pb2.Submission]:
+        """It as it is now, again and again, through any restarts of the arena."""
+
+        def look() -> Iterator[arena_pb2.Submission]:
+            while True:
+                yield self._start("GetSubmission", {"id": submission}, _CALL_SECONDS).submission
+                time.sleep(_POLL_SECONDS)
+
+        return self._patiently(look, report)
+
     def watch(self, tournament: int, report: Callable[[str], None]) -> Iterator[arena_pb2.Match]:
         """Every match once, through any restarts of the arena."""
-        cursor, again = "", Reconnection(report)
+        asked = {"tournament": str(tournament), "cursor": ""}
+        for news in self._patiently(lambda: self._start("WatchTournament", asked), report):
+            asked["cursor"] = news.cursor
+            yield from news.matches
+
+    def _patiently(
+        self, answers: Callable[[], Iterator[Any]], report: Callable[[str], None]
+    ) -> Iterator[Any]:
+        again = Reconnection(report)
         while True:
             try:
                 if again.lost_at is not None:
                     self._channel.close()
                     self._connect()
-                for news in self._start("WatchTournament", {"tournament": str(tournament), "cursor": cursor}):
-                    cursor = news.cursor
+                for answer in answers():
                     again.heard()
-                    yield from news.matches
+                    yield answer
                 return
             except grpc.RpcError as error:
                 if error.code() not in LOST:
@@ -75,14 +120,20 @@ class ArenaClient:
                 pass  # Its folder has no arena running yet.
             again.pause("Lost the arena")
 
+    @property
+    def _metadata(self) -> list[tuple[str, str | bytes]]:
+        return [*self._endpoint.metadata, *self._on_behalf]
+
     def _start(self, method: str, fields: dict[str, Any], timeout: float | None = None) -> Any:
         request = getattr(arena_pb2, f"{method}Request")(**fields)
-        return getattr(self._stub, method)(request, metadata=self._endpoint.metadata, timeout=timeout)
+        return getattr(self._stub, method)(request, metadata=self._metadata, timeout=timeout)
 
     def _explained(self, error: grpc.RpcError) -> BriscaError:
         status, details, address = error.code().name, error.details() or "", self._endpoint.address
         if status in _MISTAKES:
             return UsageError(details)
+        if status == "RESOURCE_EXHAUSTED":
+            return Declined(details)
         if status in ("UNAUTHENTICATED", "PERMISSION_DENIED"):
             source = ArenaFolder(self._folder).admin_token if self._folder else "BRISCA_TOKEN"
             return UsageError(f"the arena refused {source}: {details}")

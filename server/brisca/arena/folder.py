@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from brisca.config.files import read_text
 from brisca.config.options import Listening
 from brisca.errors import UsageError
+from brisca.filenames import safe_file_name
 from brisca.records import database
 from brisca.records.folder import Folder, write_whole
 from brisca.referee.tokens import new_token
@@ -22,10 +24,19 @@ class ArenaFolder(Folder):
         self.settings = path / "arena.toml"
         self.admin_token = path / "admin.token"
         self.listening = path / "listening.json"
+        self.uploads = path / "uploads"
+        self.building = path / ".building"
         self._local_address = path / ".local-address"
 
+    def version_logs(self, team: str) -> list[tuple[int, str, Path]]:
+        """What its hosted bot has printed at play: each log's version, label and file, the latest first."""
+        own = re.compile(re.escape(safe_file_name(team)) + r"\.(v(\d+)-[\w-]+)\.log")
+        names = map(own.fullmatch, os.listdir(self.logs) if self.logs.is_dir() else ())
+        found = [(int(name[2]), name[1], self.logs / name[0]) for name in names if name]
+        return sorted(found, key=lambda log: (-log[0], log[1]))
+
     def refuse_a_tournament(self) -> None:
-        """Its entrants are commands, which an arena never runs."""
+        """Its entrants are the organiser's commands, which an arena never runs."""
         if os.path.isfile(self.database):
             with self.open() as store:
                 if not store.is_arena():

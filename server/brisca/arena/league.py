@@ -1,29 +1,30 @@
-"""Automatic tournaments."""
+"""Automatic tournaments, and what is kept of the league."""
 
 import asyncio
+import random
 import time
 from collections.abc import Callable
+from functools import partial
 
+from brisca.arena.authorisation import Caller
+from brisca.arena.queries import QueryThread
 from brisca.arena.registry import Registry
 from brisca.arena.tournaments import Tournaments
 from brisca.config.arena_settings import ArenaSettings
-from brisca.config.spec import BotSpec
+from brisca.records import teams
+from brisca.records.disqualification import disqualify
+from brisca.records.recorder import Recorder
+from brisca.records.store import Store
+from brisca.records.teams import PastRating
 from brisca.referee.runtime import Log
+from brisca.results.league import Rated
 from brisca.text import duration, utc
 
 _RECONNECT_SECONDS = 5.0
 """After a start, the bots get this long to come back, or the quickest two would have a tournament alone."""
 _LONGEST_SLEEP = 30.0
 """The time of day may be set meanwhile."""
-
-
-def next_start(now: float, every: float) -> float:
-    """Counted from midnight UTC of 1 January 1970, so "1h" is on the hour whenever the arena was started.
-
-    >>> next_start(7300, 3600), next_start(7200, 3600)
-    (10800, 10800)
-    """
-    return (now // every + 1) * every
+_STRUCK = "struck from the league"
 
 
 async def hold_league(
@@ -33,20 +34,58 @@ async def hold_league(
     log: Log,
     say: Callable[[str], None],
 ) -> None:
-    """Start a tournament of the connected bots at each due time, if `every` is set."""
+    """At each due time, if `every` is set, cut the last tournament short and start the next."""
     if not (every := settings.every):
         return
-    due = next_start(time.time(), every)
-    say(f"A tournament of the connected bots starts every {duration(every)}, first at {utc(due)}.")
+    due = settings.next_start(time.time())
+    field = (
+        "hosted"
+        if not settings.rates_remote_bots
+        else "hosted and connected"
+        if settings.submissions.enabled
+        else "connected"
+    )
+    say(f"A tournament of the {field} bots starts every {duration(every)}, first at {utc(due)}.")
     await asyncio.sleep(_RECONNECT_SECONDS)
     while True:
         while (left := due - time.time()) > 0:
             await asyncio.sleep(min(left, _LONGEST_SLEEP))
-        bots = [BotSpec(player.name, "remote") for player in registry.with_tokens() if player.connected]
-        if any(each.runner.tournament.options.league for each in tournaments.running.values()):
-            log.info("tournament_skipped", reason="the last one is still running")
-        elif len(bots) < 2:
-            log.info("tournament_skipped", reason="fewer than two bots are connected")
+            if due - time.time() > 2 * every:  # It has been set back.
+                due = settings.next_start(time.time())
+        for running in tournaments.running.values():
+            if running.runner.tournament.options.league and not running.cut:
+                running.finish_begun()
+        present = [bot for bot in registry.eligible() if registry.active(bot) or bot.player.connected]
+        # The order of entry decides whose pairings come last, and so are lost if time runs out.
+        bots = [registry.entrant(bot.name) for bot in random.SystemRandom().sample(present, len(present))]
+        if len(bots) < 2:
+            log.info("tournament_skipped", reason=f"fewer than two bots are {field.replace('and', 'or')}")
         else:
             await tournaments.create(settings.of_a_tournament(), bots, league=True)
-        due = next_start(max(time.time(), due + every / 2), every)
+        due = settings.next_start(max(time.time(), due + every / 2))
+
+
+async def keep_ratings(queries: QueryThread, recorder: Recorder, tournament: int) -> None:
+    """Store the league's present ratings of those that entered this tournament."""
+
+    def ratings(store: Store) -> list[PastRating]:
+        league, found = queries.results.league(store)[1], []
+        for entrant in store.entrants(tournament):
+            rating = league.rating(rated := Rated(entrant.name, entrant.spec.hosted_version))
+            if rating.elo is not None and rating.low is not None and rating.high is not None:
+                found.append(
+                    PastRating(rated.bot, tournament, rated.version, rating.elo, rating.low, rating.high)
+                )
+        return found
+
+    await recorder.call(partial(teams.add_ratings, ratings=await queries.read(Caller(None), ratings)))
+
+
+def strike(store: Store, name: str, reason: str, *, undo: bool) -> int:
+    """Returns how many matches were struck, or count again. Other disqualifications stay as they are."""
+    why, matches = "" if undo else f"{_STRUCK}: {reason}" if reason else _STRUCK, 0
+    for tournament in store.league_tournaments():
+        for entrant in (entrant for entrant in store.entrants(tournament.id) if entrant.name == name):
+            if (entrant.disqualified or "").startswith(_STRUCK) if undo else entrant.disqualified is None:
+                matches += disqualify(store, tournament.id, entrant.number, why, undo=undo)
+    return matches

@@ -7,11 +7,12 @@ from typing import Any
 from google.protobuf import json_format
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from brisca.config.spec import Entrant
+from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import UsageError
 from brisca.match.outcomes import FAULT_NAMES
 from brisca.records.packing import Result
 from brisca.records.store import Correction, Tournament
+from brisca.records.teams import Submission
 from brisca.results.cache import Board
 from brisca.results.league import LeagueRow
 from brisca.results.privacy import Reader
@@ -81,14 +82,15 @@ def tournament(
 
 
 def matches(results: Iterable[Result], entrants: Sequence[Entrant]) -> list[arena_pb2.Match]:
-    names = {entrant.number: entrant.name for entrant in entrants}
-    return [_match(result, names) for result in results]
+    bots = {entrant.number: entrant.spec for entrant in entrants}
+    return [_match(result, (bots[result.bot0], bots[result.bot1])) for result in results]
 
 
-def _match(result: Result, names: Mapping[int, str]) -> arena_pb2.Match:
+def _match(result: Result, sides: Sequence[BotSpec]) -> arena_pb2.Match:
     return arena_pb2.Match(
         match_id=str(result.match_id),
-        sides=(names[result.bot0], names[result.bot1]),
+        sides=[bot.name for bot in sides],
+        versions=[bot.hosted_version for bot in sides],
         result=match_pb2.MatchResult(
             ending=match_pb2.MatchEnding.Name(result.ending),
             winning_side=result.winning_side,
@@ -97,6 +99,19 @@ def _match(result: Result, names: Mapping[int, str]) -> arena_pb2.Match:
         points=(result.points0, result.points1),
         moves=result.moves,
         faults=(len(result.faults0), len(result.faults1)),
+    )
+
+
+def submission(stored: Submission, ahead: int) -> arena_pb2.Submission:
+    return arena_pb2.Submission(
+        id=stored.id,
+        bot=stored.team,
+        state=f"SUBMISSION_STATE_{stored.state.upper()}",
+        create_time=timestamp(stored.received),
+        ahead=ahead,
+        version=stored.version,
+        findings=stored.findings,
+        log=stored.log,
     )
 
 

@@ -55,7 +55,9 @@ class Metrics:
     def _counter(self, name: str, meaning: str, *labels: str) -> prometheus.Counter:
         return prometheus.Counter(f"brisca_{name}", meaning, labels, registry=self._registry)
 
-    def follow(self, referee: LocalReferee, tournaments: Sized, practices: Sized) -> None:
+    def follow(
+        self, referee: LocalReferee, tournaments: Sized, practices: Sized, pending: Callable[[], int]
+    ) -> None:
         """The gauges are read on another thread."""
         players = referee.remotes.values()
         for name, meaning, read in (
@@ -67,6 +69,7 @@ class Metrics:
             ),
             ("tournaments_running", "Tournaments being played.", tournaments.__len__),
             ("practices_running", "Requests for practice being served.", practices.__len__),
+            ("submissions_pending", "Submissions that are queued, or being built or checked.", pending),
         ):
             prometheus.Gauge(f"brisca_{name}", meaning, registry=self._registry).set_function(read)
         self._registry.register(_Stalls(referee.runtime.clock))

@@ -15,18 +15,22 @@ from brisca.records import search
 from brisca.records.recorder import Answer, Recorder
 from brisca.records.store import Store, Tournament
 from brisca.referee.requests import Refusal
+from brisca.results.cache import ResultsCache
 from brisca.results.contest import Contest
 from brisca.results.privacy import Reader
 from brisca.results.summary import progress_of
 from brisca.tasks import to_the_end
 from brisca.v1 import arena_pb2, replay_pb2
 
+_CACHED_TOURNAMENTS = 4
 _REST = 4
 """Bots' reads rest for this many times as long as they worked: they share the interpreter with the clocks."""
 
 
 class QueryThread:
     def __init__(self, reader: Recorder) -> None:
+        self.results = ResultsCache(_CACHED_TOURNAMENTS, fingerprints=True)
+        """For the jobs that it runs."""
         self._reader = reader
         self._bots_turn = asyncio.Lock()
         self._rested = 0.0
@@ -52,10 +56,10 @@ class QueryThread:
             return await to_the_end(self._bots_turn, in_turn)
 
 
-def find(store: Store, wanted: str) -> Tournament:
+def find(store: Store, wanted: str, reader: Reader) -> Tournament:
     if not wanted:
         raise UsageError("the request names no tournament: give its id or its name")
-    if tournament := store.find_tournament(wanted):
+    if (tournament := store.find_tournament(wanted)) and reader.sees_tournament(store, tournament):
         return tournament
     raise Refusal("NOT_FOUND", f"there is no tournament {shown(wanted)}")
 
@@ -69,10 +73,9 @@ def is_over(store: Store, tournament: Tournament) -> bool:
 
 
 def matches_after(
-    store: Store, wanted: str, bot: str, after: MatchId | None, most: int
+    store: Store, number: int, bot: str, after: MatchId | None, most: int
 ) -> list[arena_pb2.Match]:
     """In the schedule's order."""
-    number = find(store, wanted).id
     entrant = find_entrant(entrants := store.entrants(number), bot)
     if bot and not entrant:
         raise Refusal("NOT_FOUND", f"no bot in tournament {number} is named {shown(bot)}")
@@ -87,7 +90,7 @@ def stored_since(store: Store, tournament: int, cursor: int, most: int) -> tuple
 
 def replay_for(store: Store, match_id: MatchId, reader: Reader, *, running: bool) -> replay_pb2.Replay:
     replay = store.replay(match_id)
-    if replay is None:
+    if replay is None or not reader.sees_tournament(store, store.tournament(match_id.tournament)):
         raise Refusal("NOT_FOUND", f"match {match_id} is not among the finished matches")
     tournament = store.tournament(match_id.tournament)
     pair = [entrant for entrant in store.entrants(tournament.id) if entrant.number in match_id[1:3]]
@@ -96,7 +99,7 @@ def replay_for(store: Store, match_id: MatchId, reader: Reader, *, running: bool
         over = bool(tournament.stopped) or stage.finished or match_id.deal not in stage.deals
     else:
         over = not running and is_over(store, tournament)
-    if not reader.sees_replays(tournament, pair, over=over):
+    if not reader.sees_replays(pair, over=over):
         why = f"other pairings get the cards of match {match_id}, so its replay waits for the gauntlet's end"
         raise Refusal("FAILED_PRECONDITION", why)
     return reader.redacted(replay)

@@ -1,23 +1,35 @@
-"""The registered bots, and their tokens."""
+"""The registered bots: their tokens, their approval, and which of their versions plays."""
 
+import asyncio
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
 
 from brisca.arena.authorisation import Caller
+from brisca.arena.messages import timestamp
 from brisca.arena.practice import Practice
+from brisca.arena.versions import as_hosted
+from brisca.config.arena_settings import ArenaSettings
 from brisca.config.naming import check_name, name_key
 from brisca.config.spec import HOUSE_BOTS, BotSpec
 from brisca.config.tournament_file import MOST_BOTS
 from brisca.config.values import shown, suggestion
 from brisca.errors import UsageError
+from brisca.records import teams
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
+from brisca.records.teams import Team, Version
 from brisca.referee.player import Player
 from brisca.referee.requests import Refusal
 from brisca.referee.tokens import Keyring, new_token, token_hash
+from brisca.tasks import to_the_end
 from brisca.text import listed
 from brisca.tournament.local_referee import LocalReferee
+from brisca.v1 import arena_pb2
+
+Answer = TypeVar("Answer")
 
 _HOUSE = "house:"
 
@@ -26,18 +38,37 @@ _HOUSE = "house:"
 class Registration:
     player: Player
     created: float
+    team: Team
     token_hash: bytes | None = None
+    versions: list[Version] = field(default_factory=list)
 
     @property
     def name(self) -> str:
         return self.player.name
 
+    def to_message(self) -> arena_pb2.Bot:
+        return arena_pb2.Bot(
+            name=self.name,
+            revoked=self.token_hash is None,
+            connections=sum(connection.stream is not None for connection in self.player.connections),
+            version=self.player.version,
+            create_time=timestamp(self.created),
+            unapproved=not self.team.approved,
+            active_version=self.team.active,
+        )
+
 
 class Registry:
-    """Its changes are to be made one at a time. Each is on disk before it takes effect."""
+    """Its changes are to be made through `change`. Each is on disk before it takes effect."""
 
     def __init__(
-        self, referee: LocalReferee, callers: Keyring[Caller], recorder: Recorder, practice: Practice
+        self,
+        referee: LocalReferee,
+        callers: Keyring[Caller],
+        recorder: Recorder,
+        practice: Practice,
+        settings: ArenaSettings,
+        unpacked: Path,
     ) -> None:
         self.registrations: dict[str, Registration] = {}
         """By `name_key`."""
@@ -45,13 +76,29 @@ class Registry:
         self._callers = callers
         self._recorder = recorder
         self._practice = practice
+        self._settings = settings
+        self._unpacked = unpacked
+        self._changing = asyncio.Lock()
 
-    def enrol(self, name: str, hashed: bytes | None, created: float) -> Registration:
-        """Put a stored registration into effect."""
+    def load(self, store: Store) -> None:
+        stored = teams.teams(store)
+        for name, hashed, created in store.remote_bots():
+            self._enrol(name, hashed, created, stored[name])
+        for version in teams.versions(store):
+            self.named(version.team).versions.append(version)
+
+    async def change(self, change: Callable[[], Awaitable[Answer]]) -> Answer:
+        """One at a time, and to its end even if the caller goes, or memory would fall behind the disk."""
+        return await to_the_end(self._changing, change)
+
+    async def close(self) -> None:
+        await self._changing.acquire()
+
+    def _enrol(self, name: str, hashed: bytes | None, created: float, team: Team) -> Registration:
         # A revoked bot has its place too: a tournament that it entered waits for it as for any absent one.
         player = self._referee.remotes.setdefault(name, Player(self._referee.runtime, name))
         self._practice.listen_to(player)
-        bot = self.registrations[name_key(name)] = Registration(player, created)
+        bot = self.registrations[name_key(name)] = Registration(player, created, team)
         self._accept(bot, hashed)
         return bot
 
@@ -60,6 +107,14 @@ class Registry:
             return bot
         hint = suggestion(name, [bot.name for bot in self.registrations.values()])
         raise Refusal("NOT_FOUND", f"no registered bot is named {shown(name)}.{hint}")
+
+    def acting(self, caller: Caller, name: str) -> Registration:
+        """The team that a request is for: the caller's own, or the one that the admin names."""
+        if caller.bot is None and not name:
+            raise UsageError("with the admin's token, say which team: add --as NAME")
+        if caller.bot is not None and name and name_key(name) != name_key(caller.bot):
+            raise Refusal("PERMISSION_DENIED", f"only the admin may act for another team than {caller.bot}")
+        return self.named(caller.bot or name)
 
     def entrant(self, text: str) -> BotSpec:
         """The only way from a name that came over the network to something that is run."""
@@ -71,25 +126,66 @@ class Registry:
         except Refusal as unknown:
             houses = ", ".join(_HOUSE + name for name in HOUSE_BOTS)
             raise UsageError(f"{unknown} An arena enters only registered bots and {houses}.") from None
+        if why := self._unfit(bot):
+            raise Refusal("FAILED_PRECONDITION", f"{bot.name} {why}")
+        return self.active(bot) or BotSpec(bot.name, "remote")
+
+    def active(self, bot: Registration) -> BotSpec | None:
+        """The version that plays for it, if submissions are on."""
+        if not (bot.team.active and self._settings.submissions.enabled):
+            return None
+        return as_hosted(bot.versions[bot.team.active - 1].spec, self._unpacked, self._settings.submissions)
+
+    def _unfit(self, bot: Registration) -> str | None:
+        """Why it may not be rated, if so."""
         if bot.token_hash is None:
-            raise Refusal("FAILED_PRECONDITION", f"{bot.name} is revoked. Re-key it to let it play.")
-        return BotSpec(bot.name, "remote")
+            return "is revoked. Re-key it to let it play."
+        if not bot.team.approved:
+            return "has not been approved by the organiser."
+        if not (bot.team.active or self._settings.rates_remote_bots):
+            return "has no accepted version, and this arena rates only hosted bots."
+        return None
 
-    def with_tokens(self) -> list[Player]:
-        return [bot.player for _, bot in sorted(self.registrations.items()) if bot.token_hash]
+    def with_tokens(self) -> list[Registration]:
+        return [bot for _, bot in sorted(self.registrations.items()) if bot.token_hash]
 
-    async def add(self, wanted: Sequence[str]) -> list[tuple[Registration, str]]:
-        tokens = {name: new_token() for name in self._new_names(wanted)}
+    def eligible(self) -> list[Registration]:
+        """Those that may be rated."""
+        return [bot for bot in self.with_tokens() if not self._unfit(bot)]
+
+    async def add(self, wanted: Sequence[str], *, by_invite: bool = False) -> list[tuple[Registration, str]]:
+        tokens, team = {name: new_token() for name in self.new_names(wanted)}, Team(approved=not by_invite)
+        if by_invite and len(self.with_tokens()) + len(tokens) > self._settings.teams:
+            raise Refusal(
+                "RESOURCE_EXHAUSTED", f"this arena is full: its limit is {self._settings.teams} teams"
+            )
 
         def write(store: Store) -> None:
             with store.transaction():
                 for name, token in tokens.items():
                     store.set_token_hash(name, token_hash(token))
+                    teams.set_team(store, name, team)
 
         await self._recorder.call(write)
         for name in tokens:
-            self._referee.runtime.log.info("registered", bot=name)
-        return [(self.enrol(name, token_hash(token), time.time()), token) for name, token in tokens.items()]
+            self._referee.runtime.log.info("registered", bot=name, by_invite=by_invite)
+        return [
+            (self._enrol(name, token_hash(token), time.time(), team), token) for name, token in tokens.items()
+        ]
+
+    async def set_team(self, bot: Registration, team: Team, also: Callable[[Store], Answer]) -> Answer:
+        """`also` is stored in the same commit."""
+
+        def write(store: Store) -> Answer:
+            with store.transaction():
+                teams.set_team(store, bot.name, team)
+                return also(store)
+
+        answer, bot.team = await self._recorder.call(write), team
+        self._referee.runtime.log.info(
+            "team_changed", bot=bot.name, approved=team.approved, active=team.active
+        )
+        return answer
 
     async def replace_token(self, bot: Registration, token: str | None) -> None:
         """With None, revoke it."""
@@ -107,7 +203,7 @@ class Registry:
         if hashed:
             self._referee.keyring[hashed], self._callers[hashed] = bot.player, Caller(bot.name)
 
-    def _new_names(self, wanted: Sequence[str]) -> list[str]:
+    def new_names(self, wanted: Sequence[str]) -> list[str]:
         if not 1 <= len(wanted) <= MOST_BOTS:
             raise UsageError(f"give 1 to {MOST_BOTS} names, not {len(wanted)}")
         names: dict[str, str] = {}

@@ -5,20 +5,29 @@ import contextlib
 import gc
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from brisca.arena.authorisation import SERVICE, Authoriser, Caller
+from brisca.arena.build_queue import BuildQueue
+from brisca.arena.cluster import OpenCluster
 from brisca.arena.folder import ArenaFolder
-from brisca.arena.league import hold_league
+from brisca.arena.league import hold_league, keep_ratings
 from brisca.arena.metrics import Metrics, TimedRecorder
 from brisca.arena.practice import Practice
 from brisca.arena.queries import QueryThread, is_over
 from brisca.arena.registry import Registry
 from brisca.arena.service import ArenaService
+from brisca.arena.submissions import Submissions
+from brisca.arena.team_service import TeamService
 from brisca.arena.tournaments import Tournaments
+from brisca.arena.versions import as_hosted
+from brisca.bots.mounts import real
 from brisca.config.arena_settings import ArenaSettings
 from brisca.config.options import Listening
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
+from brisca.records.store import Store, Tournament
 from brisca.referee.tokens import token_hash
 from brisca.tasks import gather
 from brisca.text import count
@@ -33,6 +42,7 @@ async def serve(
     listening: Listening,
     metrics: Metrics,
     say: Callable[[str], None],
+    cluster: OpenCluster | None = None,
 ) -> None:
     """Runs until it is cancelled. The caller holds the folder's lock."""
     authoriser = Authoriser()
@@ -41,29 +51,42 @@ async def serve(
         store = stack.enter_context(folder.open(write=True))
         reader = stack.enter_context(Recorder(stack.enter_context(folder.open())))
         store.skip_used_epochs()
-        interrupted = [one.id for one in store.tournaments() if not one.stopped and not is_over(store, one)]
+        interrupted = _to_resume(store, folder, settings)
         log = stack.enter_context(referee_log(folder.log, rotate=True))
         recorder = stack.enter_context(TimedRecorder(store, metrics))
         services = {SERVICE.full_name: authoriser.handler()}
-        referee = await stack.enter_async_context(
-            start_referee(settings, log, folder.logs, listening=listening, services=services)
+        hosting, hidden = (
+            settings.submissions,
+            [real(folder.path), *map(Path, filter(None, [listening.tls_key]))],
         )
-        practice = Practice(referee, settings, metrics)
-        tournaments = Tournaments(referee, recorder, metrics, say)
-        registry = Registry(referee, authoriser.keyring, recorder, practice)
-        for bot in store.remote_bots():
-            registry.enrol(*bot)
-        service = ArenaService(registry, tournaments, QueryThread(reader))
-        metrics.follow(referee, tournaments.running, practice.running)
+        sandbox = hosting.enabled or any(tournament.settings.sandbox for tournament in interrupted)
+        own = settings.model_copy(
+            update={"sandbox": sandbox, "cpus": hosting.cpus if sandbox else settings.cpus}
+        )
+        referee = await stack.enter_async_context(
+            start_referee(own, log, folder.logs, hidden=hidden, listening=listening, services=services)
+        )
+        practice, queries = Practice(referee, settings, metrics), QueryThread(reader)
+        tournaments = Tournaments(referee, recorder, metrics, say, cluster)
+        tournaments.after_league = partial(keep_ratings, queries, recorder)
+        registry = Registry(referee, authoriser.keyring, recorder, practice, settings, folder.unpacked)
+        registry.load(store)
+        builds = BuildQueue(folder, settings, hidden, referee, registry, recorder)
+        submissions = Submissions(folder, hosting, registry, builds, recorder)
+        metrics.follow(referee, tournaments.running, practice.running, lambda: len(builds.pending))
         stack.callback(log.info, "stopped")
-        for part in (practice, tournaments, service):
+        for part in (practice, tournaments, registry, builds):
             stack.push_async_callback(part.close)
         stack.callback(authoriser.close)
 
         log.info("started", address=referee.address)
-        for number in interrupted:
-            await tournaments.start(number)
-        authoriser.open(service, log)
+        builds.recover(store)
+        if hosting.enabled:
+            say(f"Builds may reach {', '.join(builds.registries) or 'no host'}.")
+        for tournament in interrupted:
+            await tournaments.start(tournament.id)
+        for_teams = TeamService(settings, registry, submissions, tournaments, queries, recorder)
+        authoriser.open([ArenaService(registry, tournaments, queries, submissions), for_teams], log)
         await asyncio.to_thread(
             folder.publish, replace(listening, address=referee.address), referee.local_address
         )
@@ -71,6 +94,20 @@ async def serve(
         registered = count(len(registry.with_tokens()), "bot")
         say(f"The arena is open at {referee.address}{tls}, with {registered} registered.")
         await gather([_collect_cycles(), hold_league(settings, registry, tournaments, log, say)])
+
+
+def _to_resume(store: Store, folder: ArenaFolder, settings: ArenaSettings) -> list[Tournament]:
+    """The unfinished tournaments. An automatic one that has a successor was cut short, and now ends."""
+    latest, found = [tournament.id for tournament in store.league_tournaments(1)], []
+    for tournament in [one for one in store.tournaments() if not one.stopped and not is_over(store, one)]:
+        if tournament.options.league and tournament.id not in latest:
+            store.stop(tournament.id, "cut")
+            continue
+        found.append(tournament)
+        for entrant in (one for one in store.entrants(tournament.id) if one.spec.hosted_version):
+            spec = as_hosted(entrant.spec, folder.unpacked, settings.submissions)
+            store.update_entrant(tournament.id, entrant.number, "spec", spec.to_json())
+    return found
 
 
 async def _collect_cycles() -> None:

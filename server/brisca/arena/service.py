@@ -1,15 +1,19 @@
-"""ArenaService. The authoriser has checked each caller's role. Methods are named as in arena.proto."""
+"""ArenaService's calls for tokens, tournaments and results. The authoriser has checked each caller's role.
+
+Methods are named as in arena.proto. Those for submissions and challenges are in `team_service.py`.
+"""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from brisca.arena import messages, queries
 from brisca.arena.authorisation import Caller, Send
 from brisca.arena.queries import QueryThread
-from brisca.arena.registry import Registration, Registry
+from brisca.arena.registry import Registry
+from brisca.arena.submissions import Submissions
 from brisca.arena.tournaments import Tournaments
 from brisca.config.settings import settings_from
 from brisca.config.spec import BotSpec
@@ -20,14 +24,11 @@ from brisca.records import search
 from brisca.records.store import Store
 from brisca.referee.requests import Refusal
 from brisca.referee.tokens import new_token
-from brisca.results.cache import ResultsCache
-from brisca.tasks import to_the_end
 from brisca.text import count
 from brisca.v1 import arena_pb2 as api
 
 Item = TypeVar("Item")
 
-_CACHED_TOURNAMENTS = 4
 _USUAL_PAGE = 100
 _LARGEST_PAGE = 1000
 _TOURNAMENTS_A_PAGE = 50
@@ -37,47 +38,47 @@ _WATCH_SECONDS = 0.2
 
 
 class ArenaService:
-    def __init__(self, registry: Registry, tournaments: Tournaments, stored: QueryThread) -> None:
+    def __init__(
+        self, registry: Registry, tournaments: Tournaments, stored: QueryThread, submissions: Submissions
+    ) -> None:
         self._registry = registry
         self._tournaments = tournaments
         self._queries = stored
-        self._results = ResultsCache(_CACHED_TOURNAMENTS, fingerprints=True)
-        self._changing = asyncio.Lock()
-
-    async def _change(self, change: Callable[[], Coroutine[Any, Any, Item]]) -> Item:
-        """One at a time, and to its end even if the caller goes, or memory would fall behind the disk."""
-        return await to_the_end(self._changing, change)
-
-    async def close(self) -> None:
-        await self._changing.acquire()
+        self._submissions = submissions
+        self._change = registry.change
 
     async def BatchCreateBots(
         self, request: api.BatchCreateBotsRequest, _: Caller
     ) -> api.BatchCreateBotsResponse:
-        issued = await self._change(partial(self._registry.add, request.names))
+        issued = await self._change(partial(self._registry.add, request.names, by_invite=request.by_invite))
         return api.BatchCreateBotsResponse(
-            issued=[api.IssuedToken(bot=_bot(registration), token=token) for registration, token in issued]
+            issued=[
+                api.IssuedToken(bot=registration.to_message(), token=token) for registration, token in issued
+            ]
         )
 
     async def ListBots(self, request: api.ListBotsRequest, _: Caller) -> api.ListBotsResponse:
         registrations, size = self._registry.registrations, _page_size(request.page_size)
         keys = sorted(key for key in registrations if key > request.page_token)
         page, token = _page(keys, size, str)
-        return api.ListBotsResponse(bots=[_bot(registrations[key]) for key in page], next_page_token=token)
+        return api.ListBotsResponse(
+            bots=[registrations[key].to_message() for key in page], next_page_token=token
+        )
 
     async def RekeyBot(self, request: api.RekeyBotRequest, _: Caller) -> api.RekeyBotResponse:
         registration, token = self._registry.named(request.name), new_token()
         await self._change(partial(self._registry.replace_token, registration, token))
-        return api.RekeyBotResponse(issued=api.IssuedToken(bot=_bot(registration), token=token))
+        return api.RekeyBotResponse(issued=api.IssuedToken(bot=registration.to_message(), token=token))
 
     async def RevokeBot(self, request: api.RevokeBotRequest, _: Caller) -> api.RevokeBotResponse:
         registration = self._registry.named(request.name)
         await self._change(partial(self._registry.replace_token, registration, None))
-        return api.RevokeBotResponse(bot=_bot(registration))
+        return api.RevokeBotResponse(bot=registration.to_message())
 
     async def CreateTournament(
         self, request: api.CreateTournamentRequest, caller: Caller
     ) -> api.CreateTournamentResponse:
+        self._submissions.require_final_versions()
         values = messages.settings_values(request.settings)
         if request.references and "stage" not in values:
             values.setdefault("schedule", "gauntlet")
@@ -86,7 +87,7 @@ class ArenaService:
         return api.CreateTournamentResponse(tournament=await self._describe(str(number), caller))
 
     def _entrants(self, request: api.CreateTournamentRequest) -> list[BotSpec]:
-        names = request.bots or [bot.name for bot in self._registry.with_tokens()]
+        names = request.bots or [bot.name for bot in self._registry.eligible()]
         bots: dict[str, BotSpec] = {}
         for bot in map(self._registry.entrant, names):
             if bots.setdefault(bot.name, bot) is not bot:
@@ -101,7 +102,8 @@ class ArenaService:
         self, request: api.GetTournamentRequest, caller: Caller
     ) -> api.GetTournamentResponse:
         def standings(store: Store) -> api.GetTournamentResponse:
-            board = self._results.board(store, queries.find(store, request.tournament).id, running=True)
+            number = queries.find(store, request.tournament, caller.reader).id
+            board = self._queries.results.board(store, number, running=True)
             return messages.standings(board, caller.reader)
 
         return await self._queries.read(caller, standings)
@@ -136,7 +138,7 @@ class ArenaService:
         """Each watcher reads the store at its own pace, so nothing is queued for a slow one."""
         read = partial(self._queries.read, caller)
         cursor = _number(request.cursor or "0", "cursor")
-        number = (await read(partial(queries.find, wanted=request.tournament))).id
+        number = (await read(partial(queries.find, wanted=request.tournament, reader=caller.reader))).id
         async with self._tournaments.changing:  # One that has just been made is running by then.
             pass
         before, _, latest = await read(partial(search.span, tournament=number))
@@ -166,7 +168,9 @@ class ArenaService:
             raise UsageError("page_token is not one that the arena gave") from None
         found = await self._queries.read(
             caller,
-            lambda store: queries.matches_after(store, request.tournament, request.bot, after, size + 1),
+            lambda store: queries.matches_after(
+                store, queries.find(store, request.tournament, caller.reader).id, request.bot, after, size + 1
+            ),
         )
         page, token = _page(found, size, lambda last: last.match_id)
         return api.ListMatchesResponse(matches=page, next_page_token=token)
@@ -183,23 +187,13 @@ class ArenaService:
         return api.GetReplayResponse(replay=replay)
 
     async def GetLeague(self, _: api.GetLeagueRequest, caller: Caller) -> api.GetLeagueResponse:
-        rated, rows = await self._queries.read(caller, self._results.league)
-        return api.GetLeagueResponse(rows=map(messages.league_row, rows), tournaments=rated)
+        rated, league = await self._queries.read(caller, self._queries.results.league)
+        return api.GetLeagueResponse(rows=map(messages.league_row, league.rows), tournaments=rated)
 
     async def _describe(self, wanted: str, caller: Caller) -> api.Tournament:
         return await self._queries.read(
-            caller, lambda store: queries.describe(store, queries.find(store, wanted))
+            caller, lambda store: queries.describe(store, queries.find(store, wanted, caller.reader))
         )
-
-
-def _bot(registration: Registration) -> api.Bot:
-    return api.Bot(
-        name=registration.player.name,
-        revoked=registration.token_hash is None,
-        connections=sum(connection.stream is not None for connection in registration.player.connections),
-        version=registration.player.version,
-        create_time=messages.timestamp(registration.created),
-    )
 
 
 def _page_size(asked: int) -> int:

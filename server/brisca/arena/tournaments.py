@@ -1,8 +1,9 @@
 """The tournaments that an arena is playing."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
+from brisca.arena.cluster import ClusterFailed, OpenCluster, SplitExecutor
 from brisca.arena.metrics import Metrics
 from brisca.config.options import Options
 from brisca.config.settings import Settings
@@ -12,6 +13,7 @@ from brisca.records.packing import Result
 from brisca.records.recorder import Recorder
 from brisca.text import count
 from brisca.tournament.event import plan_event
+from brisca.tournament.line_up import Sharing
 from brisca.tournament.listener import ProgressListener
 from brisca.tournament.local_referee import LocalReferee
 from brisca.tournament.pairing_queue import PairingQueue
@@ -21,13 +23,20 @@ from brisca.tournament.schedule import new_secret
 
 class RunningTournament(ProgressListener):
     runner: Runner
+    executor: PairingQueue | SplitExecutor
     playing: asyncio.Task[None]
     ending: asyncio.Task[None]
 
     def __init__(self, metrics: Metrics) -> None:
         self.news = asyncio.Event()
         """Set by the next commit or by the end, and then replaced."""
+        self.cut = False
         self._metrics = metrics
+
+    def finish_begun(self) -> None:
+        """Begin no more of its matches, and end it once those that have begun are over."""
+        self.cut = True
+        self.executor.finish_begun()
 
     @property
     def title(self) -> str:
@@ -41,8 +50,15 @@ class RunningTournament(ProgressListener):
 
 class Tournaments:
     def __init__(
-        self, referee: LocalReferee, recorder: Recorder, metrics: Metrics, say: Callable[[str], None]
+        self,
+        referee: LocalReferee,
+        recorder: Recorder,
+        metrics: Metrics,
+        say: Callable[[str], None],
+        cluster: OpenCluster | None = None,
     ) -> None:
+        self.after_league: Callable[[int], Awaitable[None]] | None = None
+        """Called with the id of each automatic tournament that finishes."""
         self.running: dict[int, RunningTournament] = {}
         """One leaves only when its last match is on disk."""
         self.changing = asyncio.Lock()
@@ -52,9 +68,17 @@ class Tournaments:
         self._recorder = recorder
         self._metrics = metrics
         self._say = say
+        self._cluster = cluster
 
-    async def create(self, settings: Settings, bots: list[BotSpec], *, league: bool = False) -> int:
-        event, options = plan_event(settings, bots), Options(arena=True, league=league)
+    async def create(
+        self, settings: Settings, bots: list[BotSpec], *, league: bool = False, challenge: bool = False
+    ) -> int:
+        if hosted := any(bot.hosted_version for bot in bots):
+            # A version's processes can signal each other by locking a file, and so pass on a deal's cards.
+            deals = "independent" if settings.deals == "auto" else settings.deals
+            settings = settings.model_copy(update={"sandbox": True, "deals": deals})
+        event = plan_event(settings, bots)
+        options = Options(arena=True, league=league, challenge=challenge, keep_going=hosted)
         async with self.changing:
             number = await self._recorder.call(
                 lambda store: store.add_tournament(
@@ -72,8 +96,16 @@ class Tournaments:
             return await self._give_up(number, error)
         self._unpin()
         self.running[number] = running
-        queue = PairingQueue(self._referee.dispatcher, runner.settings, runner)
-        running.playing = asyncio.create_task(runner.run(queue.play_phase))
+        options = runner.tournament.options
+        sharing: Sharing = "league" if options.league else "challenge" if options.challenge else "none"
+        running.executor = queue = PairingQueue(
+            self._referee.dispatcher, runner.settings, runner, None, sharing
+        )
+        if self._cluster and runner.settings.sandbox and not options.challenge:
+            running.executor = split = SplitExecutor(queue, self._cluster, runner)
+            running.playing = asyncio.create_task(split.run())
+        else:
+            running.playing = asyncio.create_task(runner.run(queue.play_phase))
         running.ending = asyncio.create_task(self._await_end(running))
         self._referee.runtime.watch(running.ending)
         schedule, stored = runner.schedule, runner.progress.stored
@@ -109,11 +141,22 @@ class Tournaments:
         elif error := running.playing.exception():
             await self._give_up(number, error)
         else:
-            self._log.info("tournament_finished", tournament=number, matches=running.runner.progress.stored)
-            self._say(f"{running.title} is finished.")
+            await self._finish(running)
         del self.running[number]
         self._unpin()
+        needed = {bot.identity for other in self.running.values() for bot in other.runner.bots}
+        self._referee.pool.release({bot.identity for bot in running.runner.bots if bot.qualifiers} - needed)
         running.news.set()
+
+    async def _finish(self, running: RunningTournament) -> None:
+        tournament, progress = running.runner.tournament, running.runner.progress
+        if cut := running.cut and progress.stored < progress.scheduled:
+            await self._recorder.call(lambda store: store.stop(tournament.id, "cut"))
+        if tournament.options.league and self.after_league:
+            await self.after_league(tournament.id)
+        self._log.info("tournament_finished", tournament=tournament.id, matches=progress.stored, cut=cut)
+        short = f": there was time for {progress.stored:,} of {count(progress.scheduled, 'match')}" * cut
+        self._say(f"{running.title} is finished{short}.")
 
     async def _give_up(self, number: int, error: BaseException) -> None:
         """An unexpected error cancels its tournament alone. A full disk or a shortage stops the arena."""
@@ -122,11 +165,16 @@ class Tournaments:
             raise error
         self._log.error("tournament_failed", tournament=number, exc_info=error)
         await self._recorder.call(lambda store: store.stop(number, "cancelled"))
-        self._say(f"Tournament {number} is cancelled after an error of the referee's. See referee.log.")
+        why = (
+            f"on the cluster: {error}"
+            if isinstance(error, ClusterFailed)
+            else "of the referee's. See referee.log."
+        )
+        self._say(f"Tournament {number} is cancelled after an error {why}")
 
     def _unpin(self) -> None:
         """A bot that fell behind in a batch may have batches again once it has no tournament to play."""
-        busy = {bot.name for running in self.running.values() for bot in running.runner.bots}
+        busy = {bot.identity for running in self.running.values() for bot in running.runner.bots}
         remotes = {name: player.pace for name, player in self._referee.remotes.items()}
         for name, pace in {**self._referee.pool.paces, **remotes}.items():
             if name not in busy:

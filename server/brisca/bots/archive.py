@@ -28,7 +28,7 @@ from brisca.records.folder import write_whole
 
 Parts = tuple[str, ...]
 
-_LEFTOVERS = frozenset(
+LEFTOVERS = frozenset(
     (MACOS_LEFTOVER, ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "__pycache__", WORK_FOLDER)
 )
 _PROGRAM_STARTS = (b"#!", b"MZ\x90", *MACHINE_CODE)
@@ -94,7 +94,7 @@ def _bots_own(members: Sequence[Member]) -> list[tuple[Parts, Member]]:
         parts: member
         for parts, member in named.items()
         if parts
-        and not any(part in _LEFTOVERS or part.startswith("._") for part in parts)
+        and not any(part in LEFTOVERS or part.startswith("._") for part in parts)
         and not (environments and any(parts[:end] in environments for end in range(len(parts) + 1)))
     }
     root = _root([parts for parts, member in kept.items() if member.kind != "folder"])

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Self
+from weakref import WeakValueDictionary
 
 from brisca.bots import archive, command, python_env
 from brisca.bots.command import Command
@@ -16,6 +17,7 @@ from brisca.bots.output import LogFile
 from brisca.bots.process import BotProcess
 from brisca.bots.sandbox import Sandbox
 from brisca.config.spec import BotSpec
+from brisca.errors import BriscaError
 from brisca.filenames import safe_file_name
 from brisca.text import duration
 
@@ -29,7 +31,7 @@ class Launcher:
         self._logs = logs
         self._sandbox = sandbox
         self._guardian = Guardian()
-        self._log_files: dict[Path, LogFile] = {}
+        self._log_files: WeakValueDictionary[Path, LogFile] = WeakValueDictionary()
         self._running: set[BotProcess] = set()
         self._folder_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._built: set[object] = set()
@@ -53,6 +55,8 @@ class Launcher:
         """Make the bot ready to start. Bots that share a folder take turns, and a build is not repeated."""
         if spec.problem:
             raise StartFailure(spec.problem)
+        if spec.hosted_version:
+            return
         steps = [("installing requirements.txt", python_env.COMMAND)] if command.has_own_python(spec) else []
         async with self._folder_locks[spec.dir]:
             steps += [("the build", spec.build)] if spec.build and not archive.is_built(spec) else []
@@ -69,6 +73,8 @@ class Launcher:
         """Start one process. With `terminal` it has the referee's input and standard error, and no log."""
         if spec.problem:
             raise StartFailure(spec.problem)
+        if spec.hosted_version and not self._sandbox:
+            raise BriscaError(f"{spec.name} was submitted to an arena, and runs only in the sandbox")
         contact = {"BRISCA_ADDRESS": address, "BRISCA_TOKEN": token, "BRISCA_LAUNCHED": "1"}
         log = None if terminal else self._log(spec, label)
         process = await self._launch(partial(self._play_command, spec, contact), log, token)
@@ -81,7 +87,7 @@ class Launcher:
         except StartFailure as failure:
             raise StartFailure(f"{title} failed: {failure}") from None
         try:
-            in_time, _ = await asyncio.wait([process.exited], timeout=BUILD_SECONDS)
+            in_time, _ = await asyncio.wait([process.exited], timeout=self._step_seconds())
         finally:
             process.kill()
         ending = await process.exited
@@ -89,6 +95,9 @@ class Launcher:
             process.check_machine()
             reason = ending if in_time else f"did not finish in {duration(BUILD_SECONDS)}"
             raise StartFailure(process.with_output(f"{title} {reason}"))
+
+    def _step_seconds(self) -> float | None:
+        return BUILD_SECONDS
 
     def _build_command(self, spec: BotSpec, words: Sequence[str]) -> Command:
         env = command.environment(spec, command.inherited())

@@ -23,10 +23,11 @@ _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
 
 
 class LimitWatch:
-    def __init__(self, status_pipe: int, memory: int) -> None:
+    def __init__(self, status_pipe: int, memory: int, threads: int) -> None:
         """`status_pipe` reads bubblewrap's --json-status-fd, and is closed with this object."""
         self._status = os.fdopen(status_pipe, "rb", buffering=0)
         self._memory = memory
+        self._threads = threads
 
     def close(self) -> None:
         self._status.close()
@@ -42,8 +43,8 @@ class LimitWatch:
                 used, threads = _usage(proc, self._memory)
                 if used > self._memory:
                     return f"was killed for using more than its {self._memory / 2**20:,.0f} MiB of memory"
-                if threads > MOST_THREADS:
-                    return f"was killed for having more than {MOST_THREADS:,} processes and threads"
+                if threads > self._threads:
+                    return f"was killed for having more than {self._threads:,} processes and threads"
                 if self._ends_within(min(max((self._memory - used) / _FILL_RATE, _QUICKEST), _SLOWEST)):
                     return None
         finally:

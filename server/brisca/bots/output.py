@@ -53,6 +53,14 @@ class LogFile:
                 file.write(data)
 
 
+def end_of_log(path: Path, size: int) -> bytes:
+    """Its last whole lines, within `size` bytes."""
+    data = path.read_bytes()
+    if len(data) <= size:
+        return data
+    return b"[brisca] earlier output is left out\n" + data[-size:].partition(b"\n")[2]
+
+
 class Output:
     """The reading end of one process's pipe, which it owns."""
 

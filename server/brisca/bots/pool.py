@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 from collections import defaultdict
+from collections.abc import Container
 from math import inf
 
 from brisca.bots import machine
@@ -20,6 +21,7 @@ _SHORTAGE_SECONDS = 60
 class Pool:
     def __init__(self, context: LaunchContext, *, concurrency: int, debug: str | None = None) -> None:
         self.paces: defaultdict[str, Pace] = defaultdict(Pace)
+        """By each bot's `identity`."""
         self._context = context
         self._concurrency = concurrency
         self._debug = debug
@@ -48,8 +50,8 @@ class Pool:
 
     def acquire(self, entrant: Entrant, seat: int, user: ProcessUser) -> Supervisor | None:
         """A process for this seat, perhaps still starting. None while the pool is full of busy ones."""
-        debug = entrant.name == self._debug
-        key = (entrant.name, 0 if debug else seat)
+        debug, identity = entrant.name == self._debug, entrant.spec.identity
+        key = (identity, 0 if debug else seat)
         for dead in [supervisor for supervisor in self._supervisors[key] if supervisor.task.done()]:
             self._retire(dead)
         copies = self._supervisors[key]
@@ -60,10 +62,11 @@ class Pool:
         elif len(copies) >= (1 if debug else self._concurrency):
             supervisor = min(copies, key=loads.__getitem__)
         elif self._make_room():
-            labels = itertools.chain([f"seat{seat}"], (f"seat{seat}-{copy}" for copy in itertools.count(2)))
+            first = "-".join([*entrant.spec.qualifiers, f"seat{seat}"])
+            labels = itertools.chain([first], (f"{first}-{copy}" for copy in itertools.count(2)))
             label = next(label for label in labels if all(other.label != label for other in copies))
             supervisor = Supervisor(
-                self._context, entrant, self.paces[entrant.name], label, self._use_fewer, debug=debug
+                self._context, entrant, self.paces[identity], label, self._use_fewer, debug=debug
             )
             copies.append(supervisor)
         else:
@@ -72,6 +75,16 @@ class Pool:
         self._all.pop(supervisor, None)
         self._all[supervisor] = key
         return supervisor
+
+    def release(self, identities: Container[str]) -> None:
+        """End the processes of bots that have nothing more to play, and forget them."""
+        for supervisor, (identity, _) in list(self._all.items()):
+            if identity in identities and not supervisor.users:
+                self._retire(supervisor)
+        for key in [key for key, copies in self._supervisors.items() if key[0] in identities and not copies]:
+            del self._supervisors[key]
+        for identity in [identity for identity in self.paces if identity in identities]:
+            del self.paces[identity]
 
     def _make_room(self) -> bool:
         full = len(self._all) >= self.most

@@ -5,14 +5,15 @@ import os
 import platform
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from brisca.bots import toolchains
+from brisca.bots import registries, toolchains
 from brisca.bots.affinity import Affinity, seccomp_filter
 from brisca.bots.command import Command, environment, past_the_shell
 from brisca.bots.failure import StartFailure
@@ -35,6 +36,12 @@ _HOME = Path("/tmp/.home")
 # What package managers fetch into HOME is kept in the bot's folder, for its next build and for play.
 _FETCHED = {"go": "go", ".cargo": "cargo", ".m2/repository": "maven", ".gradle": "gradle", ".nuget": "nuget"}
 _CACHES = {".cache": "cache", ".npm": "npm"}
+CACHE_FOLDERS = frozenset(f"{WORK_FOLDER}/{name}" for name in _CACHES.values())
+# Made from inside, where a link that the author left in their place leads nowhere.
+_BUILD_PRELUDE = (
+    f"command -p mkdir -p {' '.join(f'{WORK_FOLDER}/{name}' for name in (_FETCHED | _CACHES).values())}; "
+    f"echo '*' >{WORK_FOLDER}/.gitignore; "
+)
 # No --new-session: the process has a session of its own already, and killing its group must reach the
 # sandbox's first process, which takes all the others with it.
 _ISOLATION = ("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--die-with-parent")
@@ -57,7 +64,9 @@ class Sandbox:
         memory = spec.memory or MEMORY
         env = self._environment(spec, memory, building=False) | spec.env | dict(contact)
         options = [*_scratch(TMP_BYTES), *view.arguments(), *_kept(spec, _FETCHED)]
-        command = self._command(spec, words, options, env, memory, seccomp=seccomp_filter())
+        command = self._command(
+            spec, past_the_shell(words, spec), options, env, memory, seccomp=seccomp_filter()
+        )
         return replace(command, affinity=Affinity(spec.cores))
 
     def building(self, spec: BotSpec, words: Sequence[str]) -> Command:
@@ -65,20 +74,40 @@ class Sandbox:
             raise StartFailure(
                 f"the sandbox cannot let it write to all of {spec.dir}; give it a folder of its own"
             )
-        view = self._view(spec, words, Access.WRITE)
+        view = self._view(spec, words, Access.WRITE, toolchains.for_builds())
         memory = max(spec.memory or 0, BUILD_MEMORY)
         env = self._environment(spec, memory, building=True) | spec.env
-        kept = _FETCHED | _CACHES
-        options = ["--share-net", *_scratch(BUILD_TMP_BYTES), *view.arguments(), *_kept(spec, kept)]
-        # Made from inside, where a link that the author left in their place leads nowhere.
-        folders = " ".join(f"{WORK_FOLDER}/{name}" for name in kept.values())
-        prelude = f"command -p mkdir -p {folders}; echo '*' >{WORK_FOLDER}/.gitignore; "
-        return self._command(spec, words, options, env, memory, prelude, toolchains.registry_settings(_HOME))
+        options = [
+            "--share-net",
+            *_scratch(BUILD_TMP_BYTES),
+            *view.arguments(),
+            *_kept(spec, _FETCHED | _CACHES),
+        ]
+        return self._command(
+            spec, _step(words, spec), options, env, memory, toolchains.registry_settings(_HOME)
+        )
 
-    def _view(self, spec: BotSpec, words: Sequence[str], access: Access) -> View:
+    def confined(
+        self, spec: BotSpec, words: Sequence[str], channel: socket.socket, memory: int, disk: int
+    ) -> Command:
+        """A build with no network, on its cores, in an empty folder. `channel` is for `build_entry.py`."""
+        view = self._view(spec, words, Access.READ, toolchains.for_builds())
+        env = registries.proxied_variables(self._environment(spec, memory, building=True))
+        options = [*_scratch(disk), *view.arguments(), *_kept(spec, _FETCHED | _CACHES)]
+        options += ["--size", str(disk), "--tmpfs", str(real(spec.dir))]
+        entry = [sys.executable, "-I", "-S", str(Path(__file__).with_name("build_entry.py"))]
+        authors_env = ["/usr/bin/env", "--", *(f"{key}={value}" for key, value in spec.env.items())]
+        handed = os.dup(channel.fileno())
+        entry += [str(handed), registries.PROXY_HOST, str(registries.PROXY_PORT), *authors_env]
+        files = registries.proxied_settings(_HOME)
+        command = self._command(
+            spec, [*entry, *_step(words, spec)], options, env, memory, files, seccomp_filter()
+        )
+        return replace(command, pass_fds=[*command.pass_fds, handed], affinity=Affinity(spec.cores))
+
+    def _view(self, spec: BotSpec, words: Sequence[str], access: Access, tools: Iterable[Path] = ()) -> View:
         view = self._system.copy()
-        if access is Access.WRITE:
-            view.show(toolchains.for_builds())
+        view.show(tools)
         if spec.kind == "house":
             view.hide([*self._belongings, *self._hidden])
             return view
@@ -119,7 +148,6 @@ class Sandbox:
         options: Sequence[str],
         env: Mapping[str, str],
         memory: int,
-        prelude: str = "",
         files: Mapping[Path, bytes] = {},
         seccomp: bytes = b"",
     ) -> Command:
@@ -132,7 +160,8 @@ class Sandbox:
                 return str(descriptor)
 
             reading, writing = os.pipe()
-            watch = on_failure.enter_context(contextlib.closing(LimitWatch(reading, memory)))
+            threads = spec.threads or MOST_THREADS
+            watch = on_failure.enter_context(contextlib.closing(LimitWatch(reading, memory, threads)))
             arguments = [*_ISOLATION, *options, "--json-status-fd", hand(writing)]
             if seccomp:
                 arguments += ["--seccomp", hand(_holding(seccomp))]
@@ -147,7 +176,7 @@ class Sandbox:
                 raise StartFailure("its settings hold a NUL character")
             packed = hand(_holding(b"".join(os.fsencode(argument) + b"\0" for argument in arguments)))
             on_failure.pop_all()
-        inside = ["/bin/sh", "-c", f'{_limits()}{prelude}exec "$@"', "sandbox", *past_the_shell(words, spec)]
+        inside = ["/bin/sh", "-c", f'{_limits(threads)}exec "$@"', "sandbox", *words]
         return Command([self._bubblewrap, "--args", packed, "--", *inside], None, {}, handed, watch)
 
     def _try_out(self) -> None:
@@ -239,12 +268,16 @@ def _kept(spec: BotSpec, places: Mapping[str, str]) -> list[str]:
     return [str(word) for link in links for word in ("--symlink", *link)] if spec.dir else []
 
 
-def _limits() -> str:
+def _step(words: Sequence[str], spec: BotSpec) -> list[str]:
+    return ["/bin/sh", "-c", f'{_BUILD_PRELUDE}exec "$@"', "sandbox", *past_the_shell(words, spec)]
+
+
+def _limits(threads: int) -> str:
     """Shell commands. When memory runs out the kernel is to pick a bot, and not the referee."""
     commands = "echo 1000 >/proc/self/oom_score_adj; ulimit -c 0; "
     # This stops a fork bomb between two looks of the watch. Older kernels count all the user's processes.
     if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) >= (5, 14):
-        commands += f"{{ ulimit -u {2 * MOST_THREADS} || ulimit -p {2 * MOST_THREADS}; }} 2>/dev/null; "
+        commands += f"{{ ulimit -u {2 * threads} || ulimit -p {2 * threads}; }} 2>/dev/null; "
     return commands
 
 

@@ -80,6 +80,7 @@ class Candidate:
                 self._process = await self._launcher.start(
                     self.spec, address=self.address, token=self.token, label="check"
                 )
+                self.player.core_wait = self._process.core_wait(self.spec.cores)
         except StartFailure as failure:
             raise Failed(str(failure), cure="") from None
         await self.await_call(self.clock.join if self.spec.remote else self.clock.startup)

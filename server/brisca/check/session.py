@@ -3,7 +3,7 @@
 import shutil
 import socket
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -31,11 +31,17 @@ async def check_bot(
     listening: Listening,
     report: Callable[[Finding], None],
     say: Callable[[str], None],
+    *,
+    kept_logs: Path | None = None,
+    hidden: Sequence[Path] = (),
 ) -> None:
-    """`report` gets each finding as it is made, and `say` the lines for whoever is waiting."""
+    """`report` gets each finding as it is made, and `say` the lines for whoever is waiting.
+
+    Without a folder for `kept_logs`, only a failure's are kept. `hidden` is for the sandbox.
+    """
     check_listening(listening)
     scratch, failed = Path(tempfile.mkdtemp(prefix="brisca-check-")), False
-    logs, unix_socket = scratch / "logs", scratch / "socket" if settings.sandbox else None
+    logs, unix_socket = kept_logs or scratch / "logs", scratch / "socket" if settings.sandbox else None
 
     def notice_tls(used: bool) -> None:
         if used != bool(listening.tls_cert):
@@ -45,7 +51,9 @@ async def check_bot(
         async with AsyncExitStack() as stack:
             stack.callback(shutil.rmtree, scratch / "unpacked", ignore_errors=True)
             spec = unpacked(spec, scratch / "unpacked")
-            sandbox = Sandbox(socket=unix_socket, hidden=[logs], bots=[spec]) if unix_socket else None
+            sandbox = (
+                Sandbox(socket=unix_socket, hidden=[logs, *hidden], bots=[spec]) if unix_socket else None
+            )
             runtime = Runtime(stack.enter_context(referee_log(scratch / "referee.log")), cores=1)
             launcher = Launcher(logs, sandbox=sandbox)
             bot = Candidate(spec, runtime, launcher, settings.clock, say)
@@ -63,7 +71,7 @@ async def check_bot(
                 failed |= finding.verdict == "failed"
                 report(finding)
     finally:
-        if failed and logs.exists():
+        if failed and logs.exists() and not kept_logs:
             say(f"All that it printed is in {logs}")
         else:
             shutil.rmtree(scratch, ignore_errors=True)

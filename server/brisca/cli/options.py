@@ -50,7 +50,9 @@ REDO_LATER = switch("--redo-later", "Play again the stages and rounds that this 
 DEBUG = option("NAME", "Give this bot the terminal, one process and no clock.")
 CLUSTER = option("ADDRESS", "Play on a Ray cluster: its head's HOST:PORT, auto, or local.")
 WEB = option("HOST:PORT", "Also serve the pages there.")
-SHOW_PRIVATE = switch("--show-private", "Show notes and fault details beyond loopback too.")
+SHOW_PRIVATE = switch("--show-private", "Show notes and fault details to everyone.")
+ARENA = option("DIR", "The arena's folder. Default: BRISCA_ADDRESS and BRISCA_TOKEN.", "--dir")
+TEAM = option("NAME", "For the admin: the team to act for.", "--as", default="", callback=storable)
 PAGES_ADDRESS = option("HOST:PORT", "Where to serve. Default: a free loopback port.", default="127.0.0.1:0")
 
 

@@ -1,18 +1,62 @@
-"""arena.toml: the automatic tournaments, and the limits of practice."""
+"""arena.toml: the contest, its automatic tournaments, and the limits of submissions and unrated play."""
 
+import math
 import os
+import re
+import time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, field_validator
+from pydantic import BeforeValidator, field_validator, model_validator
 
-from brisca.config.files import read_toml
+from brisca.config.files import read_text, read_toml
 from brisca.config.naming import as_name
 from brisca.config.settings import Settings
-from brisca.config.values import Section, seconds, validated, whole
+from brisca.config.values import (
+    Moment,
+    Section,
+    Size,
+    Switch,
+    amount,
+    as_text,
+    byte_size,
+    seconds,
+    shown,
+    validated,
+    whole,
+)
 from brisca.errors import UsageError
 
 _YEAR = 365 * 86_400
+MOST_TEXT = 200
+_MOST_REGISTRIES = 100
+_HOST = r"(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])"
+
+
+def _as_line(value: object) -> str:
+    line = as_text(value).strip()
+    if not 1 <= len(line) <= MOST_TEXT or "\n" in line:
+        raise ValueError(f"it must be one line of 1 to {MOST_TEXT} characters.")
+    return line
+
+
+def _as_address(value: object) -> str:
+    if not re.fullmatch(rf"{_HOST}:\d{{1,5}}", address := _as_line(value).lower()):
+        raise ValueError('it must be HOST:PORT, such as "arena.example.org:7777".')
+    return address
+
+
+def _as_registries(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or len(value) > _MOST_REGISTRIES:
+        raise ValueError(f'it must be a list of at most {_MOST_REGISTRIES} hosts, such as ["pypi.org"].')
+    hosts = tuple(_as_line(host).lower() for host in value)
+    for host in hosts:
+        if not re.fullmatch(rf"{_HOST}(?::\d{{1,5}})?", host):
+            raise ValueError(f'{shown(host)} must be a HOST or HOST:PORT alone, such as "pypi.org".')
+    return hosts
+
+
+Line = Annotated[str, BeforeValidator(_as_line)]
 
 
 class PracticeSettings(Section):
@@ -22,27 +66,99 @@ class PracticeSettings(Section):
     """The matches that one bot may start in any hour. 0 turns practice off."""
 
 
+class ChallengeSettings(Section):
+    matches: Annotated[int, whole(1, 10_000)] = 10
+    """For each challenge."""
+    per_hour: Annotated[int, whole(0, 10_000)] = 5
+    """The challenges that one team may make in any hour. 0 turns them off."""
+
+
+class SubmissionSettings(Section):
+    enabled: Switch = False
+    deadline: Moment | None = None
+    remote: Switch = False
+    """Whether a team that has submitted nothing is rated too, by its own connections."""
+    memory: Size = 2**30
+    cpus: Annotated[float, amount(1024)] = 1
+    processes: Annotated[int, whole(32, 4096)] = 256
+    """With threads, at play."""
+    build_time: Annotated[float, seconds(1, 7200)] = 600
+    build_memory: Size = 4 * 2**30
+    disk: Size = 2 * 2**30
+    """For a version's folder, with all that its build fetches and makes."""
+    size: Annotated[int, byte_size("1KiB", "256MiB", '"64MiB"')] = 64 * 2**20
+    """Of an upload."""
+    per_day: Annotated[int, whole(1, 10_000)] = 20
+    versions: Annotated[int, whole(1, 10_000)] = 100
+    """For each team."""
+    registries: Annotated[tuple[str, ...], BeforeValidator(_as_registries)] | None = None
+    """None for those that this machine's package managers use."""
+
+    @property
+    def closed(self) -> bool:
+        """Whether the deadline has passed."""
+        return self.deadline is not None and time.time() > self.deadline.timestamp()
+
+
 class ArenaSettings(Settings):
     """What it has of a tournament's settings is for the automatic tournaments."""
 
     name: Annotated[str, BeforeValidator(as_name)] = "league"
+    title: Line = "Brisca arena"
+    about: Line | None = None
+    """A Markdown file, from the arena's folder."""
+    invite: Line | None = None
+    teams: Annotated[int, whole(1, 1000)] = 200
+    """The invite registers no more once so many have tokens."""
+    address: Annotated[str, BeforeValidator(_as_address)] | None = None
+    """Where the pages tell teams to call. None for where the arena listens."""
     every: Annotated[float, seconds(1, _YEAR)] | None = None
     practice: PracticeSettings = PracticeSettings()
+    submissions: SubmissionSettings = SubmissionSettings()
+    challenges: ChallengeSettings = ChallengeSettings()
 
     @field_validator("seed")
     @classmethod
     def _no_seed(cls, _: object) -> None:
         raise ValueError("each tournament of an arena draws a new secret. Leave it out.")
 
-    @field_validator("schedule", "deals", "sandbox", "stage", "third_place", "swiss_rounds")
+    @field_validator("schedule", "stage", "third_place", "swiss_rounds")
     @classmethod
-    def _suits_remote_bots(cls, value: object) -> object:
-        if value not in ("round-robin", "auto", "independent", False):
-            raise ValueError("an automatic tournament is a round robin of remote bots. Leave it out.")
+    def _suits_a_league(cls, value: object) -> object:
+        if value not in ("round-robin", False):
+            raise ValueError("an automatic tournament is a round robin. Leave it out.")
         return value
+
+    @field_validator("sandbox")
+    @classmethod
+    def _no_sandbox(cls, value: bool) -> bool:
+        if value:
+            raise ValueError("submitted bots are always in the sandbox, and remote ones never. Leave it out.")
+        return value
+
+    @model_validator(mode="after")
+    def _deals_suit_the_bots(self) -> Self:
+        if self.deals == "duplicate" and self.rates_remote_bots:
+            raise ValueError('deals is "duplicate", but a remote bot could remember the cards. Leave it out.')
+        return self
+
+    @property
+    def rates_remote_bots(self) -> bool:
+        return self.submissions.remote or not self.submissions.enabled
+
+    def next_start(self, now: float) -> float:
+        """Counted from midnight UTC of 1 January 1970, so "1h" is on the hour whenever the arena was started.
+
+        >>> ArenaSettings(every="1h").next_start(7300), ArenaSettings(every="1h").next_start(7200)
+        (10800.0, 10800.0)
+        """
+        return (now // self.every + 1) * self.every if self.every else math.inf
 
     def of_a_tournament(self) -> Settings:
         return Settings.model_validate(self.model_dump(include={*Settings.model_fields}))
+
+    def about_text(self, folder: Path) -> str:
+        return read_text(folder / self.about) if self.about else ""
 
 
 def read_settings(path: Path) -> ArenaSettings:

@@ -125,7 +125,7 @@ def describe(line: Line, base: str, keys: BotKeys, *, own_folder: bool = False) 
         if os.path.isdir(path):
             name = derived_name(os.path.basename(path))
             return from_folder(BotSpec(name, "command", dir=path, folder=True), keys)
-        if _is_archive(path):
+        if is_archive(path):
             name = derived_name(_ARCHIVE.sub("", os.path.basename(path)))
             given = {
                 key: getattr(keys, key) for key in keys.model_fields_set & {*BotKeys.model_fields} - {"run"}
@@ -139,7 +139,7 @@ def describe(line: Line, base: str, keys: BotKeys, *, own_folder: bool = False) 
     return replace(bot, name=derived_name(os.path.basename(base) if own_folder else _program_name(bot)))
 
 
-def _is_archive(path: str) -> bool:
+def is_archive(path: str) -> bool:
     """One that begins with #! is a program, as Python's zipapp makes them."""
     if not _ARCHIVE.search(path) or not os.path.isfile(path):
         return False

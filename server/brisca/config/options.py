@@ -53,3 +53,5 @@ class Options(BaseModel):
     arena: bool = False
     league: bool = False
     """Whether it is one of an arena's automatic tournaments."""
+    challenge: bool = False
+    """Whether it is the unrated matches that its first entrant asked an arena for."""

@@ -41,6 +41,25 @@ class BotSpec:
     token_file: str | None = None
     problem: str | None = None
     """Why it can never start, such as a folder with no bot.toml. Only `--keep-going` lets such a bot in."""
+    threads: int | None = None
+    """How many processes and threads it may have, in the sandbox."""
+    hosted_version: int = 0
+    """From 1, for a version that a team submitted to an arena. That is built already, and never trusted."""
+    in_challenge: bool = False
+    """Whether it plays an arena's unrated matches, and so shares no process with its rated self."""
+
+    @property
+    def identity(self) -> str:
+        """Its name, with whatever tells it from other programs that play under that name in an arena.
+
+        >>> BotSpec("ana").identity, BotSpec("ana", hosted_version=3, in_challenge=True).identity
+        ('ana', 'ana/v3/challenge')
+        """
+        return "/".join([self.name, *self.qualifiers])
+
+    @property
+    def qualifiers(self) -> list[str]:
+        return [f"v{self.hosted_version}"] * bool(self.hosted_version) + ["challenge"] * self.in_challenge
 
     @property
     def remote(self) -> bool:

@@ -4,10 +4,20 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ByteSize, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
 
 from brisca.errors import UsageError
 from brisca.text import duration, printable
@@ -135,8 +145,22 @@ def _in_binary_units(size: str) -> str:
     return "" if not found else found[1] + (f"{found[2]}ib" if found[2] else found[3] or "")
 
 
-_SIZES = 'a size from "16MiB" to "1TiB", such as "512MiB" or "2GiB"'
-Size = Annotated[int, _read_by(Annotated[ByteSize, Field(ge=16 << 20, le=1 << 40)], _SIZES, _in_binary_units)]
+def byte_size(least: str, most: str, example: str) -> BeforeValidator:
+    low, high = map(TypeAdapter(ByteSize).validate_python, (least, most))
+    must_be = f'a size from "{least}" to "{most}", such as {example}'
+    return _read_by(Annotated[ByteSize, Field(ge=low, le=high)], must_be, _in_binary_units)
+
+
+Size = Annotated[int, byte_size("16MiB", "1TiB", '"512MiB" or "2GiB"')]
+Moment = Annotated[
+    datetime,
+    _read_by(
+        AwareDatetime,
+        "a date and time with its zone, such as 2027-03-01T18:00:00Z or 2027-03-01T19:00:00+01:00",
+        # A bare number would be read as seconds since 1970.
+        lambda text: text.upper() * (":" in text),
+    ),
+]
 Switch = Annotated[bool, _read_by(bool, "true or false")]
 
 
@@ -176,7 +200,7 @@ def _sentence(model: type[Section], mistake: Mapping[str, Any], label: Callable[
     else:
         reason = f"{mistake['msg'].lower()}."
     if kind == "value_error" and isinstance(mistake["input"], Mapping):
-        return f"{key}: {reason}"
+        return f"{key}: {reason}" if key else reason
     return f"{key} is {shown(mistake['input'])}, but {reason}"
 
 

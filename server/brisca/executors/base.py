@@ -21,5 +21,8 @@ class Executor(Protocol):
     async def play_phase(self, phase: Phase) -> None:
         """Return once every match has been reported. Cancelling it calls off the running matches."""
 
+    def finish_begun(self) -> None:
+        """Begin no more deals, so that `play_phase` returns once those that have begun are over."""
+
 
 OpenExecutor = Callable[[Folder, Runner], AbstractAsyncContextManager[Executor]]

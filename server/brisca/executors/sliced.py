@@ -31,6 +31,7 @@ class SlicedExecutor(ABC):
         self._in_flight: dict[asyncio.Task[Report], Pairing] = {}
         self._pinned: set[str] = set()
         self._writing = asyncio.Lock()
+        self._finishing = False
 
     @abstractmethod
     async def _cpus(self) -> float:
@@ -42,6 +43,10 @@ class SlicedExecutor(ABC):
     @abstractmethod
     async def _play_slice(self, part: Slice, pinned: set[str], settings: Settings) -> Report:
         """Have another process call `play_slice`."""
+
+    def finish_begun(self) -> None:
+        """Make `play_phase` return once the slices that are out, and their other legs, are over."""
+        self._finishing = True
 
     async def play_phase(self, phase: Phase) -> None:
         runner, in_flight = self._runner, self._in_flight
@@ -70,6 +75,8 @@ class SlicedExecutor(ABC):
 
     def _send_slices(self, slicer: Slicer, cpus: float, settings: Settings) -> bool:
         """Start as many as may be in flight, and say whether any is still to come back."""
+        if self._finishing:
+            slicer.keep_only_begun()
         most = self._runner.settings.concurrency or float("inf")
         asked = sum(map(self._cpus_for, self._in_flight.values()))
         while asked <= _AHEAD * cpus and len(self._in_flight) < most:
@@ -77,7 +84,7 @@ class SlicedExecutor(ABC):
                 return True
             if not (part := slicer.take(min(cpus, most), to_wait=0 < cpus <= asked)):
                 break
-            pinned = self._pinned & {entrant.name for entrant in part.pairing.sides}
+            pinned = self._pinned & {entrant.spec.identity for entrant in part.pairing.sides}
             self._in_flight[asyncio.create_task(self._play_slice(part, pinned, settings))] = part.pairing
             asked += self._cpus_for(part.pairing)
         return bool(self._in_flight)

@@ -72,6 +72,13 @@ class Slicer:
             return Slice(part, _OVERRUN * self._aim(part) if _deals(part) > 1 else None)
         return None
 
+    def keep_only_begun(self) -> None:
+        """Drop all that is left, but for the legs of duplicate deals whose other legs have been sent."""
+        self._unread = iter(())
+        self._untimed.clear()
+        self._next = deque(pairing for pairing in self._next if len(pairing.lanes) == 1)
+        self.walkovers = [pairing for pairing in self.walkovers if len(pairing.lanes) == 1]
+
     def _cut(self, pairing: Pairing, size: int, *, timed: bool) -> Pairing:
         """Each lane needs processes of its own, so a slice of one lane starts half as many."""
         taken, rest = _split(pairing.deals, size)

@@ -14,11 +14,30 @@ STEPS = {
             attempt INTEGER NOT NULL, superseded INTEGER NOT NULL DEFAULT 0,
             PRIMARY KEY (tournament, superseded, stage, round, place)
         )""",
+        """CREATE TABLE teams (
+            name TEXT PRIMARY KEY, approved INTEGER NOT NULL DEFAULT 1, active INTEGER NOT NULL DEFAULT 0,
+            chosen REAL NOT NULL DEFAULT 0
+        )""",
+        """CREATE TABLE submissions (
+            id INTEGER PRIMARY KEY, team TEXT NOT NULL, received REAL NOT NULL, upload TEXT NOT NULL,
+            state TEXT NOT NULL, version INTEGER NOT NULL DEFAULT 0, findings TEXT NOT NULL DEFAULT '[]',
+            log TEXT NOT NULL DEFAULT ''
+        )""",
+        "CREATE INDEX submissions_by_team ON submissions (team)",
+        """CREATE TABLE versions (
+            team TEXT NOT NULL, number INTEGER NOT NULL, digest TEXT NOT NULL, spec TEXT NOT NULL,
+            received REAL NOT NULL, PRIMARY KEY (team, number)
+        )""",
+        """CREATE TABLE ratings (
+            team TEXT NOT NULL, tournament INTEGER NOT NULL, version INTEGER NOT NULL, elo REAL NOT NULL,
+            low REAL NOT NULL, high REAL NOT NULL, PRIMARY KEY (team, tournament)
+        )""",
     ]
 }
 """By the version that they lead to. Version 2 also adds keys to the stored JSON, which may be absent.
 
-No tournament of version 1 has pairings to store, so its readers never ask for that table.
+No tournament of version 1 has pairings to store, so its readers never ask for that table. `teams.py` reads
+its tables as empty.
 """
 SCHEMA_VERSION = max(STEPS)
 

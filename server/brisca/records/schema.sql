@@ -7,7 +7,7 @@ CREATE TABLE tournaments (
     options TEXT NOT NULL,          -- JSON: what else a resumed run must repeat.
     secret BLOB NOT NULL,           -- Every deal key comes from it. Never shown.
     epoch INTEGER NOT NULL DEFAULT 0,
-    stopped TEXT                    -- Why it ended short of its schedule: 'decided', 'benched' or 'cancelled'.
+    stopped TEXT                    -- Why it ended short of its schedule: 'decided', 'benched', 'cancelled' or 'cut'.
 );
 
 CREATE TABLE entrants (
@@ -29,6 +29,48 @@ CREATE TABLE bots (
     token_hash BLOB,                -- NULL once revoked.
     created REAL NOT NULL
 ) WITHOUT ROWID;
+
+-- What an arena keeps of a registered bot besides its token. One with no row has the defaults.
+CREATE TABLE teams (
+    name TEXT PRIMARY KEY,
+    approved INTEGER NOT NULL DEFAULT 1,
+    active INTEGER NOT NULL DEFAULT 0,  -- The version that plays, or 0.
+    chosen REAL NOT NULL DEFAULT 0  -- When the team asked for that version.
+);
+
+CREATE TABLE submissions (
+    id INTEGER PRIMARY KEY,
+    team TEXT NOT NULL,
+    received REAL NOT NULL,
+    upload TEXT NOT NULL,           -- Its file in uploads/, until it is accepted or refused.
+    state TEXT NOT NULL,            -- 'queued', 'building', 'checking', 'accepted' or 'refused'.
+    version INTEGER NOT NULL DEFAULT 0,  -- Once it is accepted.
+    findings TEXT NOT NULL DEFAULT '[]',  -- JSON.
+    log TEXT NOT NULL DEFAULT ''
+);
+
+CREATE INDEX submissions_by_team ON submissions (team);
+
+-- The programs that passed. A row never changes.
+CREATE TABLE versions (
+    team TEXT NOT NULL,
+    number INTEGER NOT NULL,        -- From 1, for each team.
+    digest TEXT NOT NULL,           -- Of its content. It names its folder in unpacked/.
+    spec TEXT NOT NULL,             -- JSON: how it is run.
+    received REAL NOT NULL,
+    PRIMARY KEY (team, number)
+);
+
+-- The league as it stood at the end of each automatic tournament, for the bots that entered that one.
+CREATE TABLE ratings (
+    team TEXT NOT NULL,
+    tournament INTEGER NOT NULL,
+    version INTEGER NOT NULL,       -- 0 for a remote bot.
+    elo REAL NOT NULL,
+    low REAL NOT NULL,
+    high REAL NOT NULL,
+    PRIMARY KEY (team, tournament)
+);
 
 CREATE TABLE corrections (
     id INTEGER PRIMARY KEY,

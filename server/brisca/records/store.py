@@ -28,9 +28,14 @@ RESULT_COLUMNS = ", ".join(Result._fields)
 SCHEDULE_ORDER = "first, second, deal, leg"
 _INSERT_MATCH = f"INSERT INTO matches ({RESULT_COLUMNS}) VALUES ({', '.join('?' * len(Result._fields))})"
 
+_IS_CHALLENGE = "json_extract(options, '$.challenge') IS 1"
+
 EntrantColumn = Literal["spec", "program", "version", "benched", "disqualified"]
-Stopped = Literal["decided", "benched", "cancelled"]
-"""Why a tournament ended short of its schedule. The first two end a duel's sequential test."""
+Stopped = Literal["decided", "benched", "cancelled", "cut"]
+"""Why a tournament ended short of its schedule.
+
+The first two end a duel's sequential test. An automatic tournament is cut when the next one is due.
+"""
 CorrectionKind = Literal["add", "replace", "redo", "disqualify", "reinstate"]
 
 
@@ -122,9 +127,35 @@ class Store:
     def tournaments(self) -> list[Tournament]:
         return self._tournaments("ORDER BY id")
 
-    def tournaments_before(self, before: int | None, most: int) -> list[Tournament]:
-        """The latest first."""
-        return self._tournaments("WHERE ?1 IS NULL OR id < ?1 ORDER BY id DESC LIMIT ?2", before, most)
+    def tournaments_before(self, before: int | None, most: int, skipping: int = 0) -> list[Tournament]:
+        """The latest first, without challenges."""
+        where = f"WHERE (?1 IS NULL OR id < ?1) AND NOT {_IS_CHALLENGE}"
+        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?2 OFFSET ?3", before, most, skipping)
+
+    def count_tournaments(self) -> int:
+        """Without challenges."""
+        [(number,)] = self.query(f"SELECT count(*) FROM tournaments WHERE NOT {_IS_CHALLENGE}")
+        return int(number)
+
+    def league_tournaments(self, most: int = -1) -> list[Tournament]:
+        """An arena's latest automatic ones, the oldest of them first."""
+        return self._tournaments("WHERE json_extract(options, '$.league') ORDER BY id DESC LIMIT ?", most)[
+            ::-1
+        ]
+
+    def tournaments_of(self, bot: str, most: int, *, challenges: bool) -> list[Tournament]:
+        """The latest first: its challenges, made or received, or else the others that it entered."""
+        entered = "EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND entrants.name = ?1)"
+        where = f"WHERE ({_IS_CHALLENGE}) = ?2 AND {entered}"
+        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?3", bot, challenges, most)
+
+    def challenge_times(self, bot: str, since: float) -> list[float]:
+        """When it made each of its challenges, the oldest first."""
+        made = "EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND number = 1 AND entrants.name = ?1)"
+        found = self._tournaments(
+            f"WHERE created > ?2 AND {_IS_CHALLENGE} AND {made} ORDER BY id", bot, since
+        )
+        return [tournament.created for tournament in found]
 
     def find_tournament(self, wanted: int | str) -> Tournament | None:
         """By id, or the latest of a name."""
@@ -175,10 +206,12 @@ class Store:
 
     def add_entrant(self, tournament: int, spec: BotSpec) -> None:
         sql = (
-            "INSERT INTO entrants (tournament, number, name, reference, spec) "
-            "SELECT ?1, count(*) + 1, ?2, ?3, ?4 FROM entrants WHERE tournament = ?1"
+            "INSERT INTO entrants (tournament, number, name, reference, spec, version) "
+            "SELECT ?1, count(*) + 1, ?2, ?3, ?4, ?5 FROM entrants WHERE tournament = ?1"
         )
-        self._write(sql, tournament, spec.name, spec.reference, spec.to_json())
+        self._write(
+            sql, tournament, spec.name, spec.reference, spec.to_json(), str(spec.hosted_version or "")
+        )
 
     def entrants(self, tournament: int) -> list[Entrant]:
         sql = (

@@ -11,6 +11,7 @@ _SHARE_OF_FREE_TIME = 0.1
 _QUICK_TURN = 0.0015
 _SLOW_TURN = 4 * _QUICK_TURN
 _QUICK_WIDTH = 16
+_NEWEST_WEIGHT = 0.25
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Pace:
     slow: bool = False
     """It has shown that it will not reach that. A newcomer is neither quick nor slow."""
     parallel_turns: int = 1
+    turn_seconds: float = 0.0
+    """A running mean, for a launched bot."""
 
 
 class Width:
@@ -50,8 +53,8 @@ class Width:
         return self._was_full and not was_full
 
     def sent(self, last_id: int, turns: int, when: float, free_time: float) -> None:
-        """Time these open turns, unless others are being timed or they could not change the width."""
-        if self._batch is None and (turns > self._least or self._turns < self._most):
+        """Time these open turns, unless others are being timed or they could teach nothing."""
+        if self._batch is None and (turns > self._least or self._turns < self._most or self._pace.slow):
             self._batch = (last_id, turns, when, free_time)
 
     def stop_timing(self) -> None:
@@ -62,14 +65,15 @@ class Width:
         if self._batch is None or oldest_open_id <= self._batch[0]:
             return False
         (_, answers, began, free_time), self._batch = self._batch, None
+        seconds = max(now - began, 0.0)
+        each = seconds / answers if self._launched else 0.0
+        self._pace.turn_seconds += (each - self._pace.turn_seconds) * _NEWEST_WEIGHT
         if self._pace.pinned:
             return False
-        seconds = max(now - began, 0.0)
         budget = min(free_time * _SHARE_OF_FREE_TIME, _LONGEST_BATCH)
         # A batch smaller than the width is judged by what a full one would take.
         full_batch = seconds * max(self._turns / max(answers, self._least), 1)
         # A launched bot that is not this quick gains nothing from batches, and takes its opponent's core.
-        each = seconds / answers if self._launched else 0.0
         slow, was_slow = each > _SLOW_TURN, self._was_slow
         self._was_slow = slow
         # Two batches must agree: one may have been held up by a start-up, or had only a forced move.

@@ -43,6 +43,7 @@ class Owner(Protocol):
     pace: Pace
     timed: bool
     supervisor: ProcessSupervisor | None
+    core_wait: CoreWait | None
 
     @property
     def present(self) -> bool: ...
@@ -119,7 +120,7 @@ class Connection:
         """Take a new stream, on which its matches are introduced and its open turns sent again."""
         self._take_back(keep_clocks=True)
         self._set_stream(stream)
-        self._clock.follow(self._supervisor.core_wait if self._supervisor else None)
+        self._clock.follow((self._supervisor or self.player).core_wait)
         for seats in self.matches.values():
             for seat in seats:
                 seat.match.introduce(seat)

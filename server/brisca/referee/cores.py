@@ -1,5 +1,7 @@
 """Keeps launched bots from thinking on more cores than they were given."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Protocol
 
 
@@ -24,7 +26,7 @@ class Cores:
 
     def take(self, user: CoreUser) -> bool:
         """Whether `user` may think now. If not, its turns are flushed when it may."""
-        if user in self._holders or len(self._holders) < self._cores:
+        if user in self._holders or len(self._holders) < max(self._cores, 1):
             self._holders.add(user)
             return True
         self._queue[user] = None
@@ -32,7 +34,20 @@ class Cores:
 
     def release(self, user: CoreUser) -> None:
         self._holders.discard(user)
-        if self._queue and len(self._holders) < self._cores:
+        self._serve_queue()
+
+    @contextlib.contextmanager
+    def lent(self, cores: int) -> Iterator[None]:
+        """Leave some to other work, such as a build. The bots always keep one."""
+        self._cores -= cores
+        try:
+            yield
+        finally:
+            self._cores += cores
+            self._serve_queue()
+
+    def _serve_queue(self) -> None:
+        while self._queue and len(self._holders) < max(self._cores, 1):
             first = next(iter(self._queue))
             del self._queue[first]
             self._holders.add(first)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from math import inf
 
+from brisca.cpu_time import CoreWait
 from brisca.referee import limits
 from brisca.referee.batching import Pace
 from brisca.referee.connection import Connection, ProcessSupervisor
@@ -39,6 +40,8 @@ class Player:
         self.pace = pace or Pace()
         self.supervisor = supervisor
         self.timed = timed
+        self.core_wait: CoreWait | None = None
+        """That of a process on this machine which has no supervisor."""
         self.connections: list[Connection] = []
         self.streams: set[Stream] = set()
         """All that are open, whether or not they have said hello."""

@@ -120,7 +120,7 @@ async def serving(
 ) -> AsyncIterator[tuple[str, str]]:
     """Serve, with health checks and reflection, and yield the real addresses: the public one and the local.
 
-    `local` is a second address without TLS, for launched bots: `unix:PATH`, or a loopback one.
+    `local` is a second address, on loopback and without TLS. The public one may be `unix:PATH`.
     """
     raise_descriptor_limit()
     options = (*_OPTIONS, ("grpc.max_allowed_incoming_connections", _most_connections()))

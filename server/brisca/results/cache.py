@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 
 from brisca.config.spec import Entrant
 from brisca.formats import is_contest
-from brisca.records import search, totals
+from brisca.records import search, teams, totals
 from brisca.records.pairings import stored_pairings
 from brisca.records.store import Store, Tournament
-from brisca.results.league import LeagueResults, LeagueRow, in_league, league_table
+from brisca.results.league import LEAGUE_TOURNAMENTS, League, LeagueResults
 from brisca.results.standings import Standing
 from brisca.results.summary import Summary, contest_of, summary_of
 from brisca.results.tally import Tally
@@ -52,6 +52,7 @@ class ResultsCache:
         self._tally = lru_cache(tournaments)(Tally)
         self._boards: WeakKeyDictionary[Tally, tuple[object, Board]] = WeakKeyDictionary()
         self._rated: dict[int, tuple[object, LeagueResults]] = {}
+        self._league: tuple[object, League] | None = None
 
     def board(self, store: Store, tournament: int, *, running: bool) -> Board:
         """`running` is whether a referee is at work in the folder."""
@@ -67,14 +68,20 @@ class ResultsCache:
                 self._boards[tally] = (basis, Board(tally.tournament, tally.entrants, summary))
         return self._boards[tally][1]
 
-    def league(self, store: Store) -> tuple[list[int], list[LeagueRow]]:
-        """The tournaments that it rates, and its rows."""
+    def league(self, store: Store) -> tuple[list[int], League]:
+        """With the tournaments that it rates."""
         before, self._rated = self._rated, {}
-        for number in (tournament.id for tournament in in_league(store.tournaments())):
-            basis = (search.span(store, number)[:2], store.corrections(number))
+        for tournament in store.league_tournaments(LEAGUE_TOURNAMENTS):
+            number = tournament.id
+            first, last, _ = search.span(store, number)
+            basis = (first != last and (first, last), store.corrections(number), tournament.stopped)
             if number in before and before[number][0] == basis:
                 self._rated[number] = before[number]
             else:
                 self._tally(number).update(store)
                 self._rated[number] = (basis, LeagueResults(self._tally(number)))
-        return list(self._rated), league_table(results for _, results in self._rated.values())
+        active = {name: team.active for name, team in teams.teams(store).items()}
+        if not self._league or self._league[0] != (self._rated, active):
+            league = League([results for _, results in self._rated.values()], active)
+            self._league = ((self._rated, active), league)
+        return list(self._rated), self._league[1]

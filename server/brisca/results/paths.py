@@ -21,12 +21,23 @@ def path_remover(
 
     The folders that the tournament knows of are found even where their names have spaces.
     """
-    home = [one.spec.dir for one in entrants if one.name == bot and one.spec.dir]
-    own = _spellings([*home, *map(os.path.realpath, home)])
-    paths = [str(folder.resolve()), *tournament.options.folders, tournament.options.file, str(Path.home())]
-    paths += [sys.prefix, sys.base_prefix, str(Path(__file__).parent)]
+    paths = [*tournament.options.folders, tournament.options.file]
     paths += [path for one in entrants for path in (one.spec.dir, *one.spec.run[:1])]
     paths += [str(PurePath(one.spec.archive).parent) for one in entrants]
+    return remover_for([one.spec.dir for one in entrants if one.name == bot and one.spec.dir], folder, paths)
+
+
+def remover_for(home: Sequence[str], folder: Path, others: Sequence[str | None] = ()) -> Callable[[str], str]:
+    """As `path_remover`, for a bot whose own folders are `home`."""
+    own = _spellings([*home, *map(os.path.realpath, home)])
+    paths = [
+        str(folder.resolve()),
+        str(Path.home()),
+        sys.prefix,
+        sys.base_prefix,
+        str(Path(__file__).parent),
+        *others,
+    ]
     absolute = [PurePath(path) for path in paths if path and PurePath(path).is_absolute()]
     absolute += [PurePath(os.path.realpath(path)) for path in absolute]
     known = _spellings([str(each) for path in absolute for each in (path, *path.parents) if each.name])

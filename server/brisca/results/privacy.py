@@ -26,17 +26,22 @@ class Reader(NamedTuple):
     """As for the organiser, or with --show-private."""
     bot: str | None = None
     """The bot whose token they hold."""
-    local: bool = False
-    """Whether they are at the organiser's machine."""
+    organiser: bool = False
+    """Whether they have signed in to the pages as the organiser."""
 
     def sees_private(self, bot: str) -> bool:
         """A bot's notes, its faults' details and output, and the whole reason why it was benched."""
         return self.everything_private or bot == self.bot
 
-    def sees_replays(self, tournament: Tournament, entrants: Sequence[Entrant], *, over: bool) -> bool:
+    def sees_replays(self, entrants: Sequence[Entrant], *, over: bool) -> bool:
         """Those between these entrants. In a gauntlet, one replay may show cards still to be played."""
-        # An arena's machine is a server, whose other users are not the organiser.
-        return over or not share_deals(entrants) or (self.local and not tournament.options.arena)
+        return over or not share_deals(entrants) or self.organiser
+
+    def sees_tournament(self, store: Store, tournament: Tournament) -> bool:
+        """A challenge is between its two teams."""
+        if not tournament.options.challenge:
+            return True
+        return any(self.sees_private(entrant.name) for entrant in store.entrants(tournament.id))
 
     def redacted(self, replay: replay_pb2.Replay) -> replay_pb2.Replay:
         """The same message, with what this reader may not see taken out."""
@@ -67,7 +72,7 @@ class Recipient:
         self._reader, self._over = Reader(bot=bot), board.summary.over
         self.without_paths = path_remover(store.path.parent, board.tournament, board.entrants, bot)
         self.sees_replays = self._reader.sees_replays(
-            board.tournament, board.entrants, over=board.summary.shared_deals_are_over
+            board.entrants, over=board.summary.shared_deals_are_over
         )
         self.sees_output = self._over
         """A bot may print the cards of matches that are unfinished, and will be dealt again."""

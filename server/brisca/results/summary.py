@@ -114,7 +114,7 @@ def _state(
         scheduled, done = stored + contest.matches_left, contest.finished
     else:
         scheduled = format_of(tournament.settings, entrants).scheduled_matches()
-        done = stored >= scheduled or tournament.stopped in ("decided", "benched")
+        done = stored >= scheduled or tournament.stopped in ("decided", "benched", "cut")
     unfinished: State = "cancelled" if tournament.stopped else "running" if running else "interrupted"
     return "finished" if done else unfinished, scheduled
 

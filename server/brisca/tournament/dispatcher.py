@@ -1,5 +1,6 @@
 """Decides whether a match may start now, and on which connections. A referee has one for all its play."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -33,15 +34,19 @@ class Dispatcher:
         self.concurrency = concurrency
         self._pool = pool
         self._demands: dict[Player, _Demand] = {}
+        self._line_ups: dict[LineUp, None] = {}
+        """Those of every competition, the oldest first."""
 
     def is_wanted(self, player: Player) -> bool:
         """Whether a tournament has matches ready for it."""
         return player in self._demands and self._demands[player].pairings > 0
 
     def open(self, competition: Competition, lane: Lane) -> bool:
-        """Give a lane one more line-up, if `concurrency` and the pool of processes have room for it."""
-        paces = [self._pool.paces[entrant.name] for entrant in lane.sides if not entrant.spec.remote]
+        """Give a lane one more line-up, unless it must give way. Say whether this machine had room for it."""
+        paces = [self._pool.paces[side.spec.identity] for side in lane.sides if not side.spec.remote]
         line_up, players = LineUp(competition, lane, paces), competition.settings.rules.players
+        if self._gives_way(line_up):
+            return True
         load = _load(line_up)
         crowded = load and competition.load + load > self.concurrency
         if crowded or not self._pool.has_room_for(len(paces) * players // 2):
@@ -58,6 +63,7 @@ class Dispatcher:
                 return False
             line_up.players[line_up.seats[-1]] = entrant
         competition.line_ups.append(line_up)
+        self._line_ups[line_up] = None
         competition.load += load
         lane.line_ups += 1
         self._set_demand(line_up, wanted=True)
@@ -70,7 +76,8 @@ class Dispatcher:
             if not line_up.running:
                 self._fill(line_up)
             present = all(player.supervisor or player.present for player in line_up.players)
-            if not line_up.running and not (present and line_up.lane.may_take and not line_up.benched):
+            able = present and line_up.lane.may_take and not line_up.benched
+            if not line_up.running and (not able or self._gives_way(line_up)):
                 self.close(line_up)
         competition.load = sum(map(_load, competition.line_ups))
 
@@ -79,7 +86,22 @@ class Dispatcher:
         line_up.call_off()
         _release_processes(line_up)
         line_up.competition.line_ups.remove(line_up)
+        del self._line_ups[line_up]
         line_up.lane.line_ups -= 1
+
+    def _gives_way(self, line_up: LineUp) -> bool:
+        """Whether it may start no match now, by its competition's `sharing`."""
+        if line_up.competition.sharing == "none":
+            return False
+        older = itertools.takewhile(lambda other: other is not line_up, self._line_ups)
+        if line_up.competition.sharing == "challenge":
+            rated = [other for other in self._line_ups if _is_rated(other.competition)]
+            load = sum(map(_load, {*rated, *older, line_up}))
+            return load > self.concurrency or any(other.competition.crowded for other in rated)
+        if not (slow := line_up.slowed_by):
+            return False
+        taken = sum(other.competition.sharing == "league" and other.slowed_by == slow for other in older)
+        return taken >= max(self.concurrency // 2, 1)
 
     def _set_demand(self, line_up: LineUp, *, wanted: bool) -> None:
         for player in line_up.players:
@@ -99,7 +121,7 @@ class Dispatcher:
     def _fill(self, line_up: LineUp) -> None:
         """Start as many of its matches as its players have room for."""
         competition, lane = line_up.competition, line_up.lane
-        if competition.error or competition.sink.behind or line_up.benched:
+        if competition.error or competition.sink.behind or line_up.benched or self._gives_way(line_up):
             return
         try:
             # While a crowd connects, play would keep the rest of it out.
@@ -166,6 +188,10 @@ def _lacks_only_seats(line_up: LineUp) -> bool:
     able = all(player.present for player in line_up.players) and not line_up.benched
     idle = line_up.lane.may_take and not line_up.lane.progress.seated
     return able and idle and not line_up.competition.sink.behind
+
+
+def _is_rated(competition: Competition) -> bool:
+    return competition.sharing != "challenge" and not competition.is_practice
 
 
 def _load(line_up: LineUp) -> float:

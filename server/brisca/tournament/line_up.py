@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Literal
 
 from brisca.bots.supervisor import Supervisor
 from brisca.config.spec import Entrant
@@ -19,6 +20,7 @@ from brisca.tournament.sink import ResultSink
 from brisca.v1 import match_pb2
 
 _FULL_BATCH = 256
+_SLOW_TURN = 0.02
 _REMOTE_LINE_UPS_FOR_A_QUICK_PROCESS = 32
 _SETBACKS = {
     match_pb2.FAULT_KIND_TIMEOUT: "a timeout",
@@ -26,6 +28,10 @@ _SETBACKS = {
     match_pb2.FAULT_KIND_CRASH: "a crash",
     match_pb2.FAULT_KIND_BOT_ERROR: "an error as its time ran out",
 }
+
+
+Sharing = Literal["none", "league", "challenge"]
+"""In an arena's league no slow bot gets more than half the cores. A challenge also waits for rated play."""
 
 
 @dataclass(eq=False)
@@ -38,6 +44,9 @@ class Competition:
     matches_at_once: int | None
     practising_copy: str | None
     """In practice, the instance_id that asked for it. Practice gives way to every tournament."""
+    sharing: Sharing = "none"
+    crowded: bool = False
+    """Whether it has pairings that wait for room on this machine."""
     line_ups: list["LineUp"] = field(default_factory=list)
     load: float = 0.0
     """Their part of `concurrency`."""
@@ -81,6 +90,14 @@ class LineUp:
         if self.lane.progress.remotes:
             return 1 / _REMOTE_LINE_UPS_FOR_A_QUICK_PROCESS
         return min((self.lane.left + len(self.running)) / _FULL_BATCH, 1.0)
+
+    @property
+    def slowed_by(self) -> str | None:
+        """The name of the launched bot that takes most of its time, if that is a slow one."""
+        launched = [side.name for side in self.lane.sides if not side.spec.remote]
+        turns = [(pace.turn_seconds, name) for pace, name in zip(self._paces, launched, strict=True)]
+        seconds, name = max(turns, default=(0.0, ""))
+        return name if seconds > _SLOW_TURN else None
 
     @property
     def benched(self) -> bool:

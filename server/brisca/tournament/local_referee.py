@@ -30,6 +30,7 @@ from brisca.tournament.dispatcher import Dispatcher
 class LocalReferee:
     runtime: Runtime
     keyring: Keyring[Player]
+    """Of the bots that may call at `address`."""
     launcher: Launcher
     pool: Pool
     dispatcher: Dispatcher
@@ -73,7 +74,7 @@ async def start_referee(
         if settings.sandbox:
             # A socket's path is limited to about 100 bytes, so it cannot live in the tournament's folder.
             socket = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="brisca-")), "referee")
-            sandbox, local = Sandbox(socket=socket, hidden=hidden, bots=bots), f"unix:{socket}"
+            sandbox = Sandbox(socket=socket, hidden=hidden, bots=bots)
         concurrency = settings.concurrency or max(machine.cores() // max(math.ceil(settings.cpus), 1), 1)
         runtime, keyring = Runtime(log, concurrency), Keyring[Player]()
         remotes = {name: Player(runtime, name) for name in tokens}
@@ -81,9 +82,17 @@ async def start_referee(
             keyring[token_hash] = remotes[name]
         handlers = {service.SERVICE: service.play_handler(keyring.holder), **services}
         public, private = await stack.enter_async_context(serving(listening, handlers, local=local))
+        launched, launched_address = keyring, private
+        if sandbox:
+            # A server apart: a sandboxed bot can use no token but its own, and nobody outside can use that.
+            launched, launched_address = Keyring[Player](), f"unix:{socket}"
+            play = {service.SERVICE: service.play_handler(launched.holder)}
+            await stack.enter_async_context(serving(Listening(launched_address), play))
         launcher = await stack.enter_async_context(Launcher(logs, sandbox=sandbox))
         starting = asyncio.Semaphore(min(concurrency, machine.cores()))
-        context = LaunchContext(runtime, launcher, keyring, private, settings.clock.startup, starting)
+        context = LaunchContext(
+            runtime, launcher, launched, launched_address, settings.clock.startup, starting
+        )
         pool = Pool(context, concurrency=concurrency, debug=debug)
         dispatcher = Dispatcher(runtime, pool, remotes, concurrency)
         ended_well = False

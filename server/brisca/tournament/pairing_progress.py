@@ -34,6 +34,11 @@ class PairingProgress:
         for lane in self.lanes:
             lane.left = min(lane.left, furthest - lane.taken)
 
+    def keep_only_begun(self) -> None:
+        """Leave only the matches whose other leg has begun."""
+        for lane in self.lanes:
+            lane.left = min(lane.left, max(-lane.lead, 0)) if self.pairing.duplicate else 0
+
     def give_walkover(self, settings: MatchSettings, absent: Container[Entrant]) -> None:
         """Settle the next match without play."""
         lane = min((lane for lane in self.lanes if lane.left), key=lambda lane: lane.lead)

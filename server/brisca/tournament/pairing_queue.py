@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import time
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from brisca.config.spec import Entrant
 from brisca.match.settings import MatchSettings
 from brisca.text import duration
 from brisca.tournament.dispatcher import Dispatcher
-from brisca.tournament.line_up import Competition
+from brisca.tournament.line_up import Competition, Sharing
 from brisca.tournament.pairing_progress import PairingProgress
 from brisca.tournament.phases import Phase
 from brisca.tournament.schedule import Pairing
@@ -31,13 +32,23 @@ _REST = 20
 
 class PairingQueue:
     def __init__(
-        self, dispatcher: Dispatcher, settings: Settings, sink: ResultSink, practising_copy: str | None = None
+        self,
+        dispatcher: Dispatcher,
+        settings: Settings,
+        sink: ResultSink,
+        practising_copy: str | None = None,
+        sharing: Sharing = "none",
     ) -> None:
         self._dispatcher = dispatcher
         self._sink = sink
         self._clock = dispatcher.runtime.clock
         self._competition = Competition(
-            dispatcher.runtime, MatchSettings.of(settings), sink, settings.matches_at_once, practising_copy
+            dispatcher.runtime,
+            MatchSettings.of(settings),
+            sink,
+            settings.matches_at_once,
+            practising_copy,
+            sharing,
         )
         self._changed = self._competition.changed
         self._unread: Iterator[Pairing] | None = None
@@ -56,6 +67,7 @@ class PairingQueue:
         self._present: set[Entrant] = set()
         self._left_at: dict[Entrant, float] = {}
         self._announced: list[str] = []
+        self._finishing = False
 
     async def play_phase(self, phase: Phase) -> None:
         self._competition.settings = MatchSettings.of(phase.settings)
@@ -64,7 +76,7 @@ class PairingQueue:
 
     async def play(self, pairings: Iterator[Pairing]) -> None:
         """Returns once every match has been reported. Cancelling it calls off the running matches."""
-        self._unread, self._next = pairings, None
+        self._unread, self._next = None if self._finishing else pairings, None
         self._competition.last_result_at = self._clock.now()
         self._changed.set()
         try:
@@ -92,6 +104,21 @@ class PairingQueue:
         for progress in self._open:
             progress.wind_down()
 
+    def finish_begun(self) -> None:
+        """Begin no more deals, now or in a later `play`, and wait for no bot that has none to finish."""
+
+        def goes_on(progress: PairingProgress) -> bool:
+            progress.keep_only_begun()
+            return progress.left > 0
+
+        self._unread, self._finishing = None, True
+        for progress in self._open:
+            progress.keep_only_begun()
+        self._ready = deque(filter(goes_on, itertools.chain(self._ready, *self._held.values())))
+        self._held.clear()
+        self._walkovers = deque(waiting for waiting in self._walkovers if goes_on(waiting[0]))
+        self._changed.set()
+
     def _plan(self) -> None:
         self._dispatcher.review(self._competition)
         crowded = False
@@ -101,7 +128,8 @@ class PairingQueue:
                 self._close(progress)
             elif not self._line_up(progress):
                 crowded = True
-        if not self._open_more(crowded=crowded) and not crowded:
+        self._competition.crowded = self._open_more(crowded=crowded) or crowded
+        if not self._competition.crowded:
             self._use_spare_cores()
         self._give_walkovers()
         if self._held and not (self._unread or self._ready or self._open or self._walkovers):
@@ -132,9 +160,11 @@ class PairingQueue:
             elif crowded or (self._open and sum(map(len, self._held.values())) > _LOOKAHEAD):
                 return True
             elif pairing := self._next or next(self._unread, None):
-                launched = not any(side.spec.remote for side in pairing.sides)
-                # Launched bots stay within one pass of each other, however quick some of them are.
-                self._next = pairing if launched and pairing.sides in self._open_sides else None
+                # Outside a league, launched bots stay within one pass of each other, however quick some are.
+                in_step = self._competition.sharing == "none" and not any(
+                    side.spec.remote for side in pairing.sides
+                )
+                self._next = pairing if in_step and pairing.sides in self._open_sides else None
                 if self._next:
                     return False
                 progress = PairingProgress(pairing, self._sink)
@@ -143,7 +173,9 @@ class PairingQueue:
                 self._unread = None
                 return crowded
             # A pairing comes once in each pass. A slow one must not take all a remote bot's room.
-            repeated = progress.remotes if progress.pairing.sides in self._open_sides else []
+            sides = progress.pairing.sides
+            in_turn = progress.remotes or (sides if self._competition.sharing == "league" else ())
+            repeated = in_turn if sides in self._open_sides else ()
             if (
                 awaited := self._unavailable(progress)
                 or repeated
@@ -168,7 +200,7 @@ class PairingQueue:
         self._open_pairings.subtract(progress.remotes)
         if progress.left:
             self._ready.append(progress)
-        for entrant in progress.remotes:
+        for entrant in progress.pairing.sides if self._competition.sharing == "league" else progress.remotes:
             self._ready.extend(self._held.pop(entrant, ()))
 
     def _use_spare_cores(self) -> None:

@@ -22,6 +22,15 @@ class Deals(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     DEALS_UNSPECIFIED: _ClassVar[Deals]
     DEALS_DUPLICATE: _ClassVar[Deals]
     DEALS_INDEPENDENT: _ClassVar[Deals]
+
+class SubmissionState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    SUBMISSION_STATE_UNSPECIFIED: _ClassVar[SubmissionState]
+    SUBMISSION_STATE_QUEUED: _ClassVar[SubmissionState]
+    SUBMISSION_STATE_BUILDING: _ClassVar[SubmissionState]
+    SUBMISSION_STATE_CHECKING: _ClassVar[SubmissionState]
+    SUBMISSION_STATE_ACCEPTED: _ClassVar[SubmissionState]
+    SUBMISSION_STATE_REFUSED: _ClassVar[SubmissionState]
 TOURNAMENT_STATE_UNSPECIFIED: TournamentState
 TOURNAMENT_STATE_RUNNING: TournamentState
 TOURNAMENT_STATE_FINISHED: TournamentState
@@ -29,20 +38,30 @@ TOURNAMENT_STATE_CANCELLED: TournamentState
 DEALS_UNSPECIFIED: Deals
 DEALS_DUPLICATE: Deals
 DEALS_INDEPENDENT: Deals
+SUBMISSION_STATE_UNSPECIFIED: SubmissionState
+SUBMISSION_STATE_QUEUED: SubmissionState
+SUBMISSION_STATE_BUILDING: SubmissionState
+SUBMISSION_STATE_CHECKING: SubmissionState
+SUBMISSION_STATE_ACCEPTED: SubmissionState
+SUBMISSION_STATE_REFUSED: SubmissionState
 
 class Bot(_message.Message):
-    __slots__ = ("name", "revoked", "connections", "version", "create_time")
+    __slots__ = ("name", "revoked", "connections", "version", "create_time", "unapproved", "active_version")
     NAME_FIELD_NUMBER: _ClassVar[int]
     REVOKED_FIELD_NUMBER: _ClassVar[int]
     CONNECTIONS_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    UNAPPROVED_FIELD_NUMBER: _ClassVar[int]
+    ACTIVE_VERSION_FIELD_NUMBER: _ClassVar[int]
     name: str
     revoked: bool
     connections: int
     version: str
     create_time: _timestamp_pb2.Timestamp
-    def __init__(self, name: _Optional[str] = ..., revoked: bool = ..., connections: _Optional[int] = ..., version: _Optional[str] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    unapproved: bool
+    active_version: int
+    def __init__(self, name: _Optional[str] = ..., revoked: bool = ..., connections: _Optional[int] = ..., version: _Optional[str] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., unapproved: bool = ..., active_version: _Optional[int] = ...) -> None: ...
 
 class IssuedToken(_message.Message):
     __slots__ = ("bot", "token")
@@ -309,23 +328,25 @@ class Correction(_message.Message):
     def __init__(self, time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., kind: _Optional[str] = ..., bot: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Match(_message.Message):
-    __slots__ = ("match_id", "sides", "result", "points", "moves", "faults")
+    __slots__ = ("match_id", "sides", "result", "points", "moves", "faults", "versions")
     MATCH_ID_FIELD_NUMBER: _ClassVar[int]
     SIDES_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
     POINTS_FIELD_NUMBER: _ClassVar[int]
     MOVES_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
     match_id: str
     sides: _containers.RepeatedScalarFieldContainer[str]
     result: _match_pb2.MatchResult
     points: _containers.RepeatedScalarFieldContainer[int]
     moves: int
     faults: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, match_id: _Optional[str] = ..., sides: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[_match_pb2.MatchResult, _Mapping]] = ..., points: _Optional[_Iterable[int]] = ..., moves: _Optional[int] = ..., faults: _Optional[_Iterable[int]] = ...) -> None: ...
+    versions: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, match_id: _Optional[str] = ..., sides: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[_match_pb2.MatchResult, _Mapping]] = ..., points: _Optional[_Iterable[int]] = ..., moves: _Optional[int] = ..., faults: _Optional[_Iterable[int]] = ..., versions: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class LeagueRow(_message.Message):
-    __slots__ = ("rank", "bot", "tournaments", "won", "lost", "rating", "provisional", "forfeits", "walkovers")
+    __slots__ = ("rank", "bot", "tournaments", "won", "lost", "rating", "provisional", "forfeits", "walkovers", "version", "active_version")
     RANK_FIELD_NUMBER: _ClassVar[int]
     BOT_FIELD_NUMBER: _ClassVar[int]
     TOURNAMENTS_FIELD_NUMBER: _ClassVar[int]
@@ -335,6 +356,8 @@ class LeagueRow(_message.Message):
     PROVISIONAL_FIELD_NUMBER: _ClassVar[int]
     FORFEITS_FIELD_NUMBER: _ClassVar[int]
     WALKOVERS_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    ACTIVE_VERSION_FIELD_NUMBER: _ClassVar[int]
     rank: int
     bot: str
     tournaments: int
@@ -344,13 +367,63 @@ class LeagueRow(_message.Message):
     provisional: bool
     forfeits: int
     walkovers: int
-    def __init__(self, rank: _Optional[int] = ..., bot: _Optional[str] = ..., tournaments: _Optional[int] = ..., won: _Optional[int] = ..., lost: _Optional[int] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., provisional: bool = ..., forfeits: _Optional[int] = ..., walkovers: _Optional[int] = ...) -> None: ...
+    version: int
+    active_version: int
+    def __init__(self, rank: _Optional[int] = ..., bot: _Optional[str] = ..., tournaments: _Optional[int] = ..., won: _Optional[int] = ..., lost: _Optional[int] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., provisional: bool = ..., forfeits: _Optional[int] = ..., walkovers: _Optional[int] = ..., version: _Optional[int] = ..., active_version: _Optional[int] = ...) -> None: ...
+
+class Submission(_message.Message):
+    __slots__ = ("id", "bot", "state", "create_time", "ahead", "version", "findings", "log")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    AHEAD_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    LOG_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    bot: str
+    state: SubmissionState
+    create_time: _timestamp_pb2.Timestamp
+    ahead: int
+    version: int
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    log: str
+    def __init__(self, id: _Optional[int] = ..., bot: _Optional[str] = ..., state: _Optional[_Union[SubmissionState, str]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., ahead: _Optional[int] = ..., version: _Optional[int] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., log: _Optional[str] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("check", "verdict", "text", "cure", "output")
+    CHECK_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    CURE_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    check: str
+    verdict: str
+    text: str
+    cure: str
+    output: str
+    def __init__(self, check: _Optional[str] = ..., verdict: _Optional[str] = ..., text: _Optional[str] = ..., cure: _Optional[str] = ..., output: _Optional[str] = ...) -> None: ...
+
+class Version(_message.Message):
+    __slots__ = ("number", "active", "create_time", "league")
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    ACTIVE_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    LEAGUE_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    active: bool
+    create_time: _timestamp_pb2.Timestamp
+    league: LeagueRow
+    def __init__(self, number: _Optional[int] = ..., active: bool = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., league: _Optional[_Union[LeagueRow, _Mapping]] = ...) -> None: ...
 
 class BatchCreateBotsRequest(_message.Message):
-    __slots__ = ("names",)
+    __slots__ = ("names", "by_invite")
     NAMES_FIELD_NUMBER: _ClassVar[int]
+    BY_INVITE_FIELD_NUMBER: _ClassVar[int]
     names: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
+    by_invite: bool
+    def __init__(self, names: _Optional[_Iterable[str]] = ..., by_invite: bool = ...) -> None: ...
 
 class BatchCreateBotsResponse(_message.Message):
     __slots__ = ("issued",)
@@ -523,3 +596,101 @@ class GetLeagueResponse(_message.Message):
     rows: _containers.RepeatedCompositeFieldContainer[LeagueRow]
     tournaments: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, rows: _Optional[_Iterable[_Union[LeagueRow, _Mapping]]] = ..., tournaments: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class SubmitBotRequest(_message.Message):
+    __slots__ = ("bot", "size", "data")
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    bot: str
+    size: int
+    data: bytes
+    def __init__(self, bot: _Optional[str] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+
+class SubmitBotResponse(_message.Message):
+    __slots__ = ("submission",)
+    SUBMISSION_FIELD_NUMBER: _ClassVar[int]
+    submission: Submission
+    def __init__(self, submission: _Optional[_Union[Submission, _Mapping]] = ...) -> None: ...
+
+class GetSubmissionRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    def __init__(self, id: _Optional[int] = ...) -> None: ...
+
+class GetSubmissionResponse(_message.Message):
+    __slots__ = ("submission",)
+    SUBMISSION_FIELD_NUMBER: _ClassVar[int]
+    submission: Submission
+    def __init__(self, submission: _Optional[_Union[Submission, _Mapping]] = ...) -> None: ...
+
+class ListVersionsRequest(_message.Message):
+    __slots__ = ("bot",)
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    bot: str
+    def __init__(self, bot: _Optional[str] = ...) -> None: ...
+
+class ListVersionsResponse(_message.Message):
+    __slots__ = ("versions",)
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    versions: _containers.RepeatedCompositeFieldContainer[Version]
+    def __init__(self, versions: _Optional[_Iterable[_Union[Version, _Mapping]]] = ...) -> None: ...
+
+class ActivateVersionRequest(_message.Message):
+    __slots__ = ("bot", "version")
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    bot: str
+    version: int
+    def __init__(self, bot: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
+
+class ActivateVersionResponse(_message.Message):
+    __slots__ = ("bot",)
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    bot: Bot
+    def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ...) -> None: ...
+
+class ApproveBotRequest(_message.Message):
+    __slots__ = ("name",)
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    def __init__(self, name: _Optional[str] = ...) -> None: ...
+
+class ApproveBotResponse(_message.Message):
+    __slots__ = ("bot",)
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    bot: Bot
+    def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ...) -> None: ...
+
+class StrikeBotRequest(_message.Message):
+    __slots__ = ("name", "reason", "undo")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    UNDO_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    reason: str
+    undo: bool
+    def __init__(self, name: _Optional[str] = ..., reason: _Optional[str] = ..., undo: bool = ...) -> None: ...
+
+class StrikeBotResponse(_message.Message):
+    __slots__ = ("bot", "matches")
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    bot: Bot
+    matches: int
+    def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ..., matches: _Optional[int] = ...) -> None: ...
+
+class CreateChallengeRequest(_message.Message):
+    __slots__ = ("bot", "opponent")
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    OPPONENT_FIELD_NUMBER: _ClassVar[int]
+    bot: str
+    opponent: str
+    def __init__(self, bot: _Optional[str] = ..., opponent: _Optional[str] = ...) -> None: ...
+
+class CreateChallengeResponse(_message.Message):
+    __slots__ = ("tournament",)
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
+    tournament: Tournament
+    def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ...) -> None: ...

@@ -100,6 +100,41 @@ class ArenaServiceStub(object):
                 request_serializer=brisca_dot_v1_dot_arena__pb2.GetLeagueRequest.SerializeToString,
                 response_deserializer=brisca_dot_v1_dot_arena__pb2.GetLeagueResponse.FromString,
                 _registered_method=True)
+        self.SubmitBot = channel.stream_unary(
+                '/brisca.v1.ArenaService/SubmitBot',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.SubmitBotRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.SubmitBotResponse.FromString,
+                _registered_method=True)
+        self.GetSubmission = channel.unary_unary(
+                '/brisca.v1.ArenaService/GetSubmission',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.GetSubmissionRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.GetSubmissionResponse.FromString,
+                _registered_method=True)
+        self.ListVersions = channel.unary_unary(
+                '/brisca.v1.ArenaService/ListVersions',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.ListVersionsRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.ListVersionsResponse.FromString,
+                _registered_method=True)
+        self.ActivateVersion = channel.unary_unary(
+                '/brisca.v1.ArenaService/ActivateVersion',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.ActivateVersionRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.ActivateVersionResponse.FromString,
+                _registered_method=True)
+        self.ApproveBot = channel.unary_unary(
+                '/brisca.v1.ArenaService/ApproveBot',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.ApproveBotRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.ApproveBotResponse.FromString,
+                _registered_method=True)
+        self.StrikeBot = channel.unary_unary(
+                '/brisca.v1.ArenaService/StrikeBot',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.StrikeBotRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.StrikeBotResponse.FromString,
+                _registered_method=True)
+        self.CreateChallenge = channel.unary_unary(
+                '/brisca.v1.ArenaService/CreateChallenge',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.CreateChallengeRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.CreateChallengeResponse.FromString,
+                _registered_method=True)
 
 
 class ArenaServiceServicer(object):
@@ -198,6 +233,57 @@ class ArenaServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SubmitBot(self, request_iterator, context):
+        """Takes a team's bot, as a .zip or .tar.gz, and queues it to be built and checked. Past the deadline it
+        gets FAILED_PRECONDITION, and past a limit RESOURCE_EXHAUSTED, as soon as the first message has come.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSubmission(self, request, context):
+        """How a submission is getting on. Another team's gets NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListVersions(self, request, context):
+        """A team's accepted versions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ActivateVersion(self, request, context):
+        """Chooses the version that a team enters from now on. Past the deadline only the admin may.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ApproveBot(self, request, context):
+        """Lets a team that came by invite be rated. Admin only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StrikeBot(self, request, context):
+        """Disqualifies a team in every automatic tournament so far, and takes back its approval. Admin only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateChallenge(self, request, context):
+        """Starts unrated matches of a team's active version. They are a tournament that only its two teams and the
+        admin can read, and that ListTournaments leaves out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ArenaServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -260,6 +346,41 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     servicer.GetLeague,
                     request_deserializer=brisca_dot_v1_dot_arena__pb2.GetLeagueRequest.FromString,
                     response_serializer=brisca_dot_v1_dot_arena__pb2.GetLeagueResponse.SerializeToString,
+            ),
+            'SubmitBot': grpc.stream_unary_rpc_method_handler(
+                    servicer.SubmitBot,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.SubmitBotRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.SubmitBotResponse.SerializeToString,
+            ),
+            'GetSubmission': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSubmission,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.GetSubmissionRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.GetSubmissionResponse.SerializeToString,
+            ),
+            'ListVersions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListVersions,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.ListVersionsRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.ListVersionsResponse.SerializeToString,
+            ),
+            'ActivateVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.ActivateVersion,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.ActivateVersionRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.ActivateVersionResponse.SerializeToString,
+            ),
+            'ApproveBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.ApproveBot,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.ApproveBotRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.ApproveBotResponse.SerializeToString,
+            ),
+            'StrikeBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.StrikeBot,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.StrikeBotRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.StrikeBotResponse.SerializeToString,
+            ),
+            'CreateChallenge': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateChallenge,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.CreateChallengeRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.CreateChallengeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -592,6 +713,195 @@ class ArenaService(object):
             '/brisca.v1.ArenaService/GetLeague',
             brisca_dot_v1_dot_arena__pb2.GetLeagueRequest.SerializeToString,
             brisca_dot_v1_dot_arena__pb2.GetLeagueResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SubmitBot(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/brisca.v1.ArenaService/SubmitBot',
+            brisca_dot_v1_dot_arena__pb2.SubmitBotRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.SubmitBotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSubmission(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/brisca.v1.ArenaService/GetSubmission',
+            brisca_dot_v1_dot_arena__pb2.GetSubmissionRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.GetSubmissionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListVersions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/brisca.v1.ArenaService/ListVersions',
+            brisca_dot_v1_dot_arena__pb2.ListVersionsRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.ListVersionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ActivateVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/brisca.v1.ArenaService/ActivateVersion',
+            brisca_dot_v1_dot_arena__pb2.ActivateVersionRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.ActivateVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ApproveBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/brisca.v1.ArenaService/ApproveBot',
+            brisca_dot_v1_dot_arena__pb2.ApproveBotRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.ApproveBotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StrikeBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/brisca.v1.ArenaService/StrikeBot',
+            brisca_dot_v1_dot_arena__pb2.StrikeBotRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.StrikeBotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateChallenge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/brisca.v1.ArenaService/CreateChallenge',
+            brisca_dot_v1_dot_arena__pb2.CreateChallengeRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.CreateChallengeResponse.FromString,
             options,
             channel_credentials,
             insecure,

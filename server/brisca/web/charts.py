@@ -1,13 +1,17 @@
-"""The geometry and colours of the rating plot and the crosstable."""
+"""The geometry and colours of the rating plots and the crosstable."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import ceil, floor
 from typing import NamedTuple
 
+from brisca.records.teams import PastRating
 from brisca.results.league import LeagueRow
 from brisca.results.standings import Standing
 
 _MOST_TICKS = 6
+_MOST_POINTS = 500
+_LABEL_WIDTH = 8
+"""In percent of the plot."""
 _STEPS = [digit * 10**power for power in range(1, 6) for digit in (1, 2, 5)]
 
 
@@ -23,11 +27,60 @@ class Axis(NamedTuple):
 
 
 def elo_axis(rows: Iterable[Standing | LeagueRow]) -> Axis:
-    """Round numbers that take in 0 and every interval."""
-    ends = [-1, 1, *(end for row in rows for end in (row.elo_low, row.elo_high) if end is not None)]
-    low, high = min(ends), max(ends)
+    return _axis([end for row in rows for end in (row.elo_low, row.elo_high) if end is not None])
+
+
+def _axis(ends: Sequence[float]) -> Axis:
+    """Round numbers that take in 0 and all of these."""
+    low, high = min(-1, 1, *ends), max(-1, 1, *ends)
     step = next((step for step in _STEPS if (high - low) / step <= _MOST_TICKS), _STEPS[-1])
     return Axis(range(floor(low / step) * step, ceil(high / step) * step + 1, step))
+
+
+class Stretch(NamedTuple):
+    """The ratings of one version, from when it began to play to when another did. Figures are percentages."""
+
+    version: int
+    left: float
+    labelled: bool
+    """Whether there is room for its name."""
+    line: str
+    band: str
+
+
+class History:
+    """A team's rating over time. Each rating holds until the next, and the last for an average gap."""
+
+    def __init__(self, ratings: Sequence[tuple[float, PastRating]]) -> None:
+        self.first, self.last = ratings[0][0], ratings[-1][0]
+        self.axis = _axis([end for _, rating in ratings for end in (rating.low, rating.high)])
+        span = max(self.last - self.first, 1) * len(ratings) / max(len(ratings) - 1, 1)
+        edges = [100 * (time - self.first) / span for time, _ in ratings] + [100]
+        versions = [rating.version for _, rating in ratings]
+        starts = [at for at, version in enumerate(versions) if not at or version != versions[at - 1]]
+        self.stretches: list[Stretch] = []
+        room = 100.0
+        for start, stop in reversed(list(zip(starts, [*starts[1:], len(ratings)], strict=True))):
+            places = range(start, stop, len(ratings) // _MOST_POINTS + 1)
+            points = [*((edges[at], ratings[at][1]) for at in places), (edges[stop], ratings[stop - 1][1])]
+            line, low, high = (
+                [f"{x:.2f},{self.y(getattr(rating, figure))}" for x, rating in points]
+                for figure in ("elo", "low", "high")
+            )
+            if labelled := not self.stretches or edges[start] + _LABEL_WIDTH <= room:
+                room = edges[start]
+            self.stretches.append(
+                Stretch(
+                    versions[start],
+                    round(edges[start], 2),
+                    labelled,
+                    " ".join(line),
+                    " ".join(high + low[::-1]),
+                )
+            )
+
+    def y(self, elo: float) -> float:
+        return round(100 * (self.axis.ticks[-1] - elo) / (self.axis.ticks[-1] - self.axis.ticks[0]), 2)
 
 
 class Meeting(NamedTuple):

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
+from brisca.bots.output import end_of_log
 from brisca.filenames import safe_file_name
 from brisca.match.outcomes import CONTESTED, fault_words
 from brisca.records.folder import Folder
@@ -88,11 +88,6 @@ def _logs(folder: Folder, bot: str) -> dict[str, str]:
     own = re.compile(re.escape(safe_file_name(bot)) + r"\.(build|seat\d(?:-\d+)?)\.log")
     names = map(own.fullmatch, os.listdir(folder.logs) if folder.logs.is_dir() else ())
     found = sorted((len(name[1]), name[1], name[0]) for name in names if name)[:_MOST_LOGS]
-    return {label: _end_of(folder.logs / name) for _, label, name in found}
-
-
-def _end_of(log: Path) -> str:
-    data = log.read_bytes()
-    if len(data) > _LOG_BYTES:
-        data = b"[brisca] earlier output is left out\n" + data[-_LOG_BYTES:].partition(b"\n")[2]
-    return data.decode(errors="replace")
+    return {
+        label: end_of_log(folder.logs / name, _LOG_BYTES).decode(errors="replace") for _, label, name in found
+    }

@@ -1,8 +1,13 @@
-"""The socket that pages are served on, and who can reach it."""
+"""The socket that pages are served on, who can reach it, and opening it in a browser."""
 
 import errno
 import ipaddress
+import os
 import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -55,3 +60,16 @@ def listen(address: str) -> Listener:
     ip = ipaddress.ip_address(bound.getsockname()[0])
     name = socket.gethostname() if ip.is_unspecified else f"[{host}]" if ":" in host else host
     return Listener(bound, host, ip.is_loopback, f"http://{name}:{bound.getsockname()[1]}/")
+
+
+def offer_organisers_link(url: str, key: str, say: Callable[[str], None]) -> None:
+    link = f"{url}organiser?key={key}"
+    say(f"Your own link, which shows what is private too: {link}")
+    open_in_browser(link)
+
+
+def open_in_browser(url: str) -> None:
+    """For someone who is at a terminal on a desktop."""
+    desktop = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if desktop and sys.stdout.isatty():
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

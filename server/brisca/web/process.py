@@ -13,6 +13,7 @@ from pathlib import Path
 from brisca.errors import BriscaError, UsageError
 from brisca.web.listener import Listener, PortInUse, listen
 
+_KEY = "BRISCA_ORGANISERS_KEY"
 _NICENESS = 10
 _STOP_SECONDS = 5
 _HANDOVER_SECONDS = 1
@@ -20,15 +21,16 @@ _HANDOVER_SECONDS = 1
 
 
 @contextmanager
-def pages_beside(folder: Path, address: str, *, show_private: bool) -> Iterator[str]:
+def pages_beside(folder: Path, address: str, key: str, *, show_private: bool) -> Iterator[str]:
     """Serve a folder, which need not exist yet, and yield the URL. A bad address raises UsageError at once.
 
     The pages end when their standard input does, and so with this process however it dies. Open browsers are
-    first given the tournament's last state.
+    first given the tournament's last state. `key` is that of the organiser's link.
     """
     order = json.dumps([str(folder.absolute()), address, show_private])
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, order],
+        env={**os.environ, _KEY: key},  # Unlike the arguments, this is hidden from other users.
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         # Out of Ctrl-C's reach. A new session would be too, but Linux weighs niceness only within one.
@@ -72,7 +74,7 @@ def _main(folder: str, address: str, show_private: bool) -> None:
 
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    site = Site(Folder(Path(folder)), listener, show_private=show_private)
+    site = Site(Folder(Path(folder)), listener, show_private=show_private, key=os.environ[_KEY])
     # A reader is told of any trouble with the folder, and so is the referee's user.
     with suppress(BriscaError):
         site.read_ahead()

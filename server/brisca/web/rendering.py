@@ -10,6 +10,7 @@ from brisca.results.figures import (
     CORRECTIONS,
     DECIDED_BY,
     DRAWN,
+    EARLIER_VERSION,
     LABELS,
     PROVISIONAL,
     SCHEDULES,
@@ -18,7 +19,7 @@ from brisca.results.figures import (
 )
 from brisca.results.privacy import public_reason
 from brisca.results.stage_summary import THIRD_PLACE
-from brisca.text import count, duration, printable, utc
+from brisca.text import count, duration, mebibytes, printable, utc
 from brisca.web import charts
 
 STATIC = Path(__file__).with_name("static")
@@ -53,12 +54,14 @@ _TEMPLATES.filters.update(
     percent=percent,
     signed=lambda figure: signed(figure).replace("-", "\N{MINUS SIGN}"),
     utc=utc,
+    mebibytes=mebibytes,
     public_reason=public_reason,
 )
 _TEMPLATES.globals.update(
     charts=charts, endings=NOT_PLAYED_OUT, LABELS=LABELS, CORRECTIONS=CORRECTIONS, PROVISIONAL=PROVISIONAL
 )
 _TEMPLATES.globals.update(DECIDED_BY=DECIDED_BY, DRAWN=DRAWN, SCHEDULES=SCHEDULES, THIRD_PLACE=THIRD_PLACE)
+_TEMPLATES.globals.update(EARLIER_VERSION=EARLIER_VERSION, contest=None)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

@@ -36,9 +36,7 @@ def make_report(
     reader, running, handout = Reader(everything_private=show_private), folder.has_referee(), None
     with folder.open() as store, store.snapshot():
         board = ResultsCache(1).board(store, store.tournament(tournament).id, running=running)
-        withheld = not reader.sees_replays(
-            board.tournament, board.entrants, over=board.summary.shared_deals_are_over
-        )
+        withheld = not reader.sees_replays(board.entrants, over=board.summary.shared_deals_are_over)
         redact, best = reader.redacted, _best_first(store, board, replays)
         if bot is not None:
             entrant = entrant_named(board.entrants, bot)
@@ -55,7 +53,8 @@ def make_report(
         "report.html",
         board=board,
         base=None,
-        private=show_private,
+        private=reader.sees_private,
+        show_private=show_private,
         handout=handout,
         pairing_link=partial(_pairing_link, board, chosen),
         results=chosen,

@@ -1,11 +1,7 @@
 """The HTTP server, and what it puts around every response."""
 
 import mimetypes
-import os
 import socket
-import sys
-import threading
-import webbrowser
 from collections.abc import Sequence
 
 import uvicorn
@@ -18,6 +14,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from brisca.errors import BriscaError
+from brisca.web.arena.routes import arena_routes
 from brisca.web.listener import Listener
 from brisca.web.rendering import STATIC
 from brisca.web.site import Site
@@ -28,7 +25,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
-    "Cache-Control": "no-cache",
 }
 
 
@@ -37,7 +33,13 @@ class PageServer(uvicorn.Server):
         # Windows may say text/plain, and a browser runs no module that is served so.
         mimetypes.add_type("text/javascript", ".js")
         app = Starlette(
-            routes=[*site.routes, *more_routes, Mount("/static", StaticFiles(directory=STATIC))],
+            routes=[
+                *arena_routes(site),
+                *site.routes,
+                *more_routes,
+                Mount("/static", StaticFiles(directory=STATIC)),
+            ],
+            middleware=[site.access.sessions(site.listener)],
             exception_handlers={HTTPException: site.problem, BriscaError: site.problem},
         )
         config = uvicorn.Config(
@@ -64,7 +66,11 @@ def _guarded(app: ASGIApp, listener: Listener) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("Cache-Control", "no-cache")
+                if "set-cookie" in headers and Headers(scope=scope).get("x-forwarded-proto") == "https":
+                    headers["set-cookie"] += "; secure"
             await send(message)
 
         if listener.answers_to(Headers(scope=scope).get("host", "")):
@@ -74,11 +80,3 @@ def _guarded(app: ASGIApp, listener: Listener) -> ASGIApp:
             await refusal(scope, receive, send_with_headers)
 
     return guard
-
-
-def announce(url: str) -> None:
-    """Print the URL, and open it for someone who is at a terminal on a desktop."""
-    print(url, flush=True)
-    desktop = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    if desktop and sys.stdout.isatty():
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

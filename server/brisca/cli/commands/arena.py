@@ -1,7 +1,7 @@
 """Administer a running arena, and read its results.
 
 On its machine, give each command --dir. From another, set BRISCA_ADDRESS and BRISCA_TOKEN, and for TLS
-BRISCA_TLS=1 or BRISCA_CA=FILE. A bot's token may read, and the admin's may do everything.
+BRISCA_TLS=1 or BRISCA_CA=FILE. A team's token may read and act for that team. The admin's may do everything.
 """
 
 from pathlib import Path
@@ -20,6 +20,7 @@ from brisca.cli.render.arena_tables import (
     print_standings,
     print_tokens,
     print_tournaments,
+    print_versions,
 )
 from brisca.config.naming import check_name
 from brisca.text import count, printable, say
@@ -27,14 +28,16 @@ from brisca.text import count, printable, say
 command = typer.Typer(no_args_is_help=True)
 bots = typer.Typer(no_args_is_help=True, help="Register bots, and look after their tokens.")
 tournaments = typer.Typer(no_args_is_help=True, help="Start, follow and cancel tournaments.")
+versions = typer.Typer(no_args_is_help=True, help="List a team's submitted versions, and choose one.")
 command.add_typer(bots, name="bot")
+command.add_typer(versions, name="version")
 command.add_typer(tournaments, name="tournament")
 
-_DIR = options.option("DIR", "The arena's folder. Default: BRISCA_ADDRESS and BRISCA_TOKEN.", "--dir")
+_DIR = options.ARENA
 _NAME = options.argument("NAME", "The bot.", callback=options.storable)
 _WHICH = options.argument("ID|NAME", "A name means the latest so named.", callback=options.storable)
 _ENTRANTS = options.argument(
-    "[EVENT.toml | BOT...]", "Registered names, or house:NAME. Default: all the registered.", default=None
+    "[EVENT.toml | BOT...]", "Registered names, or house:NAME. Default: all that may be rated.", default=None
 )
 
 
@@ -69,6 +72,67 @@ def revoke(name: str = _NAME, folder: Path | None = _DIR) -> None:
     """Disconnect a bot, and refuse its token. Its results stay."""
     with ArenaClient(folder) as arena:
         say(f"{arena.call('RevokeBot', name=name).bot.name} is revoked.")
+
+
+@bots.command()
+def approve(names: list[str] = options.argument("NAME...", "The teams."), folder: Path | None = _DIR) -> None:
+    """Let teams that came by invite be rated."""
+    with ArenaClient(folder) as arena:
+        for name in names:
+            say(f"{arena.call('ApproveBot', name=printable(name)).bot.name} is approved.")
+
+
+@bots.command()
+def strike(
+    name: str = _NAME,
+    reason: str = options.option(
+        "TEXT", "Why. It is shown under the standings.", callback=options.storable, default=""
+    ),
+    undo: bool = options.switch("--undo", "Let its matches count again, and approve it."),
+    folder: Path | None = _DIR,
+) -> None:
+    """Take a team's matches out of the league, and its approval back."""
+    with ArenaClient(folder) as arena:
+        done = arena.call("StrikeBot", name=name, reason=reason, undo=undo)
+    what = "is back in the league, with" if undo else "is struck from the league, with"
+    say(f"{done.bot.name} {what} its {count(done.matches, 'match')}.")
+
+
+@versions.command("list")
+def list_versions(team: str = options.TEAM, folder: Path | None = _DIR) -> None:
+    """List the team's versions, each with its rating in the league."""
+    with ArenaClient(folder) as arena:
+        found = arena.call("ListVersions", bot=team).versions
+    if found:
+        print_versions(found)
+    else:
+        say("The team has no version yet. Send one with: brisca submit PATH")
+
+
+@versions.command()
+def activate(
+    number: int = options.argument("NUMBER", "The version.", min=1, max=10**9),
+    team: str = options.TEAM,
+    folder: Path | None = _DIR,
+) -> None:
+    """Choose the version that plays, from the next tournament on."""
+    with ArenaClient(folder) as arena:
+        bot = arena.call("ActivateVersion", bot=team, version=number).bot
+    say(f"Version {bot.active_version} now plays for {bot.name}.")
+
+
+@command.command()
+def challenge(
+    opponent: str = options.argument("OPPONENT", "Another team, or house:NAME.", callback=options.storable),
+    team: str = options.TEAM,
+    folder: Path | None = _DIR,
+) -> None:
+    """Start unrated matches of the team's active version, and print their tournament's id."""
+    with ArenaClient(folder) as arena:
+        made = arena.call("CreateChallenge", bot=team, opponent=opponent).tournament
+    say(f"{count(made.scheduled_matches, 'unrated match')} will be played. Follow them with:")
+    say(f"  brisca arena tournament watch {made.id}")
+    print(made.id)
 
 
 @tournaments.command()
@@ -140,11 +204,11 @@ def cancel(tournament: str = _WHICH, folder: Path | None = _DIR) -> None:
 
 
 @command.command()
-def league(folder: Path | None = _DIR) -> None:
+def league(format: options.OutputFormat = options.FORMAT, folder: Path | None = _DIR) -> None:
     """Rate the bots over the latest automatic tournaments."""
     with ArenaClient(folder) as arena:
         table = arena.call("GetLeague")
-    if table.tournaments:
-        print_league(table)
+    if table.tournaments or format != options.OutputFormat.TABLE:
+        print_league(table, format)
     else:
         say('No automatic tournament has started yet. They need a line such as every = "1h" in arena.toml.')

@@ -1,6 +1,6 @@
 """Copy a folder safely, also while its referee runs.
 
-Every command opens the copy. It has the results, the settings and the tokens, but no logs.
+Every command opens the copy. It has the results, the settings, the tokens and the versions, but no logs.
 """
 
 from pathlib import Path

@@ -9,15 +9,13 @@ from brisca.check.findings import Finding
 from brisca.check.session import check_bot
 from brisca.cli import options
 from brisca.cli.render.columns import shown
+from brisca.cli.render.findings import MARKS, print_finding
 from brisca.config.naming import parse_bot
 from brisca.config.options import Listening
 from brisca.config.settings import settings_from
 from brisca.errors import UsageError
 from brisca.event_loop import run_loop
 from brisca.text import count, say
-
-_MARKS = {"passed": ("✓", "+", "green"), "failed": ("✗", "X", "red"), "skipped": ("-", "-", "yellow")}
-_INDENT = " " * 19
 
 
 @options.with_settings(only=["--move-time", "--bank", "--lag", "--startup-time", "--join-time", "--sandbox"])
@@ -36,22 +34,11 @@ def command(
 
     def report(finding: Finding) -> None:
         verdicts[finding.verdict] += 1
-        _print(finding)
+        print_finding(finding)
 
     run_loop(check_bot(spec, settings, Listening(**listening), report, say))
     if verdicts.total() == verdicts["passed"]:
         print(shown(f"{spec.name} passed all {count(verdicts.total(), 'check')}."))
         return
-    print(
-        shown(f"{spec.name}: " + ", ".join(f"{verdicts[each]} {each}" for each in _MARKS if verdicts[each]))
-    )
+    print(shown(f"{spec.name}: " + ", ".join(f"{verdicts[each]} {each}" for each in MARKS if verdicts[each])))
     raise typer.Exit(1 if verdicts["failed"] else 0)
-
-
-def _print(finding: Finding) -> None:
-    mark, plain_mark, colour = _MARKS[finding.verdict]
-    mark = typer.style(mark if shown(mark) == mark else plain_mark, fg=colour)
-    first, *rest = finding.text.split("\n")
-    rest += [f"| {line.expandtabs(4)}" for line in finding.output.splitlines()]
-    rest += [f"Cure: {finding.cure}"] if finding.cure else []
-    typer.echo(f"\n{_INDENT}".join([f"{mark} {finding.check:17}{shown(first)}", *map(shown, rest)]))

@@ -1,12 +1,14 @@
 """Host an arena: a referee that stays up.
 
-Bots connect when they like, practise, and are entered in tournaments. DIR/arena.toml may schedule those.
+Teams submit their bots or connect them, and are entered in tournaments, as DIR/arena.toml says.
 Ctrl-C or SIGTERM stops it, and its tournaments go on at the next start.
 """
 
 import contextlib
+import os
 import shlex
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +16,11 @@ from brisca.api.playing import Host
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.metrics import Metrics
 from brisca.arena.server import serve
+from brisca.bots.sandbox import check_sandbox
 from brisca.cli import options
 from brisca.cli.render.progress import Commentary
 from brisca.config.arena_settings import read_settings
+from brisca.config.options import Options
 from brisca.errors import UsageError
 from brisca.event_loop import run_loop
 from brisca.referee.server import check_listening
@@ -30,6 +34,7 @@ def command(
     web: str | None = options.WEB,
     show_private: bool = options.SHOW_PRIVATE,
     metrics: str | None = options.option("HOST:PORT", "Also serve Prometheus metrics there."),
+    cluster: str | None = options.CLUSTER,
 ) -> None:
     folder, figures = ArenaFolder(directory), Metrics()
     settings = read_settings(folder.settings)
@@ -38,10 +43,19 @@ def command(
     if folder.has_referee():
         raise UsageError(f"an arena is already running in {directory}: stop it first")
     check_listening(chosen)
+    settings.about_text(folder.path)
+    if settings.submissions.enabled:
+        _prepare_to_host()
+    elif cluster is not None:
+        raise UsageError(f"--cluster plays submitted bots, and {folder.settings} does not enable submissions")
+    host = Host(Commentary(), cluster, web, show_private)
     with contextlib.ExitStack() as stack:
         if metrics:
             say(f"Metrics at {stack.enter_context(figures.served(metrics))}")
-        stack.enter_context(Host(Commentary(), web=web, show_private=show_private).pages(folder))
+        stack.enter_context(host.pages(folder))
+        on_cluster = None
+        if cluster is not None:
+            on_cluster = partial(stack.enter_context(host.executor([], settings, Options())), folder)
         folder.make()
         stack.enter_context(folder.locked())
         folder.forget_local_address()
@@ -49,8 +63,22 @@ def command(
             say(f"The admin token is in {folder.admin_token}. To register bots:")
             say(f"  brisca arena bot add --dir {shlex.quote(str(directory))} NAME...")
         with contextlib.suppress(KeyboardInterrupt):
-            run_loop(serve(folder, settings, chosen, figures, _remark))
+            run_loop(serve(folder, settings, chosen, figures, _remark, on_cluster))
     _remark("The arena has stopped.")
+
+
+def _prepare_to_host() -> None:
+    try:
+        check_sandbox()
+    except UsageError as error:
+        raise UsageError(
+            f"Submissions are on, and a stranger's code runs only in the sandbox. {error}"
+        ) from None
+    if os.geteuid() == 0:
+        say(
+            "Warning: the kernel's limit on processes does not bind root, so a submitted bot could exhaust "
+            "this machine before it is stopped. Run the arena as another user."
+        )
 
 
 def _remark(message: str) -> None:

@@ -7,7 +7,7 @@ from brisca.cli import options
 from brisca.records.folder import Folder
 from brisca.text import say
 from brisca.web import listener
-from brisca.web.server import PageServer, announce
+from brisca.web.server import PageServer
 from brisca.web.site import Site
 
 
@@ -20,6 +20,7 @@ def command(
     site = Site(Folder(folder), listener.listen(listen), show_private=show_private)
     site.read_ahead()
     with suppress(KeyboardInterrupt):
-        announce(site.listener.url)
+        print(site.listener.url, flush=True)
+        listener.offer_organisers_link(site.listener.url, site.access.key, say)
         say("Serving the pages. Ctrl-C stops.")
         PageServer(site).run()

@@ -1,11 +1,15 @@
 """What an arena answers, on standard output."""
 
+import json
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 
 from brisca.arena.messages import STATES, league_row_from, summary_from
 from brisca.cli.render.columns import Column, print_columns, print_wrapped, shown
+from brisca.cli.render.spreadsheet import print_csv
 from brisca.cli.render.tables import print_summary, rating_columns, rating_notes
-from brisca.results.figures import PROVISIONAL
+from brisca.results.figures import EARLIER_VERSION, PROVISIONAL
+from brisca.results.league import LeagueRow
 from brisca.text import count, utc
 from brisca.v1 import arena_pb2, match_pb2
 
@@ -17,13 +21,32 @@ def print_tokens(issued: Iterable[arena_pb2.IssuedToken]) -> None:
 
 def print_bots(bots: Sequence[arena_pb2.Bot]) -> None:
     states = ["revoked" if bot.revoked else "connected" if bot.connections else "away" for bot in bots]
+    hosted = [str(bot.active_version or "") for bot in bots]
+    approval = ["waiting" if bot.unapproved else "given" for bot in bots]
     print_columns(
         [
             Column("Bot", [bot.name for bot in bots], text=True),
             Column("State", states, text=True),
             Column("Copies", [str(bot.connections) for bot in bots]),
             Column("Registered", [utc(bot.create_time.seconds, "minutes") for bot in bots], spare=True),
+            *[Column("Approval", approval, text=True)] * ("waiting" in approval),
+            *[Column("Hosted", hosted)] * any(hosted),
             Column("Version", [bot.version for bot in bots], text=True),
+        ]
+    )
+
+
+def print_versions(versions: Sequence[arena_pb2.Version]) -> None:
+    rows = [league_row_from(version.league) for version in versions]
+    print_columns(
+        [
+            Column("Version", [str(version.number) for version in versions]),
+            Column("", ["active" * version.active for version in versions], text=True),
+            Column("Submitted", [utc(version.create_time.seconds, "minutes") for version in versions]),
+            Column("Won", [str(row.won) for row in rows]),
+            Column("Lost", [str(row.lost) for row in rows]),
+            *rating_columns(rows)[:2],
+            Column("", ["provisional" * row.provisional for row in rows], text=True),
         ]
     )
 
@@ -62,8 +85,25 @@ def print_match(match: arena_pb2.Match) -> None:
     print(shown(f"{match.match_id}  {line}"), flush=True)
 
 
-def print_league(league: arena_pb2.GetLeagueResponse) -> None:
+def print_league(league: arena_pb2.GetLeagueResponse, format: str) -> None:
     rows = [league_row_from(row) for row in league.rows]
+    if format == "json":
+        print(
+            json.dumps({"tournaments": list(league.tournaments), "league": list(map(vars, rows))}, indent=2)
+        )
+    elif format == "csv":
+        cells = (
+            {**vars(row), "elo_labels": " ".join(row.elo_labels), "provisional": int(row.provisional)}
+            for row in rows
+        )
+        print_csv([[field.name for field in fields(LeagueRow)], *(row.values() for row in cells)])
+    else:
+        _print_league_table(league, rows)
+
+
+def _print_league_table(league: arena_pb2.GetLeagueResponse, rows: Sequence[LeagueRow]) -> None:
+    behind = [row.version != row.active_version for row in rows]
+    versions = [f"{row.version or ''}{'*' * old}" for row, old in zip(rows, behind, strict=True)]
     numbers = ", ".join(map(str, league.tournaments))
     print_wrapped(f"The league, over {count(len(league.tournaments), 'automatic tournament')}: {numbers}")
     print()
@@ -71,6 +111,7 @@ def print_league(league: arena_pb2.GetLeagueResponse) -> None:
         [
             Column("#", [str(row.rank or "-") for row in rows]),
             Column("Bot", [row.bot for row in rows], text=True),
+            *[Column("Version", versions)] * any(versions),
             Column("Entered", [str(row.tournaments) for row in rows], spare=True),
             Column("Won", [str(row.won) for row in rows]),
             Column("Lost", [str(row.lost) for row in rows]),
@@ -83,5 +124,7 @@ def print_league(league: arena_pb2.GetLeagueResponse) -> None:
     print()
     if any(row.provisional for row in rows):
         print_wrapped(f"{PROVISIONAL}.")
+    if any(behind):
+        print_wrapped(f"* {EARLIER_VERSION}.")
     for note in rating_notes(rows):
         print_wrapped(note)

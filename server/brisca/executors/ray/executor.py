@@ -100,7 +100,8 @@ class RayExecutor(SlicedExecutor):
         try:
             if problem := spec.problem or unmet([spec], self._job.settings, self._nodes):
                 raise StartFailure(problem)
-            files = program.snapshot(spec, [self._folder.path], read_only=sandboxed)
+            hosted = bool(spec.hosted_version)
+            files = {} if hosted else program.snapshot(spec, [self._folder.path], read_only=sandboxed)
             packed = parcel.pack(spec, self._hidden - belongings(spec), sandboxed=sandboxed)
         except StartFailure as failure:
             return entrant, str(failure)

@@ -48,7 +48,9 @@ def pack(spec: BotSpec, barred: Collection[Path], *, sandboxed: bool) -> Parcel:
         for file in files:
             packer.add_content(file)
         if whole:
-            for path in _walk(folder, within, built=bool(spec.build)):
+            # A node builds no stranger's code, so it gets all that the arena's build made.
+            everything = sorted(folder.rglob("*")) if spec.hosted_version else None
+            for path in everything or _walk(folder, within, built=bool(spec.build)):
                 packer.add(path, folder)
     except OSError as error:
         raise StartFailure(f"cannot read {error.filename or folder} to send it: {error.strerror}") from None

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from brisca.bots.failure import StartFailure
+from brisca.bots.output import end_of_log
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
@@ -115,7 +116,7 @@ class Task:
                     await work(self)
                 except StartFailure as failure:
                     self._report.failure = str(failure)
-            self._report.logs = {file.name: _end_of(file) for file in logs.glob("*.log")}
+            self._report.logs = {file.name: end_of_log(file, _LOG_BYTES) for file in logs.glob("*.log")}
         # A node that is going down may lose its bots first. Wait, so as to die with it unheard.
         trouble = time.monotonic() if self._report.failure else self._reporter.last_trouble
         await asyncio.sleep(max(trouble + _LINGER_SECONDS - time.monotonic(), 0))
@@ -165,10 +166,3 @@ def share_of(gpus: Sequence[str], side: int, wanted: float) -> Sequence[str]:
     """
     number = math.ceil(wanted)
     return gpus[len(gpus) - number :] if side else gpus[:number]
-
-
-def _end_of(log: Path) -> bytes:
-    data = log.read_bytes()
-    if len(data) <= _LOG_BYTES:
-        return data
-    return b"[brisca] earlier output was dropped\n" + data[-_LOG_BYTES:].partition(b"\n")[2]

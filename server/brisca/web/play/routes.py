@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from brisca.web.access import sign_in
 from brisca.web.play.chair import Chair
 from brisca.web.rendering import render
 from brisca.web.streams import Streams, event_stream
@@ -32,6 +33,7 @@ class TablePages:
         ]
 
     async def _page(self, request: Request) -> Response:
+        sign_in(request, organiser=True)
         return HTMLResponse(render("play.html", seen=len(self._chair.events)))
 
     async def _events(self, request: Request) -> Response:

@@ -10,10 +10,10 @@ from brisca.records.folder import Folder
 from brisca.records.packing import Result
 from brisca.text import say
 from brisca.tournament.listener import Progress, ProgressListener
-from brisca.web.listener import Listener
+from brisca.web.listener import Listener, open_in_browser
 from brisca.web.play.chair import Chair
 from brisca.web.play.routes import TablePages
-from brisca.web.server import PageServer, announce
+from brisca.web.server import PageServer
 from brisca.web.site import Site
 
 PERSON = "you"
@@ -40,7 +40,8 @@ class BrowserTable(ProgressListener):
         self._serving = threading.Thread(target=self._server.run, daemon=True)
         self._serving.start()
         self._chair = chair
-        announce(self._listener.url + pages.path)
+        print(self._listener.url + pages.path, flush=True)
+        open_in_browser(self._listener.url + pages.path)
         say(f"Your table is ready. Matches go to {self.folder.path}. Ctrl-C leaves.")
 
     def committed(self, results: Sequence[Result]) -> None:

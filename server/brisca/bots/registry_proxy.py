@@ -1,0 +1,102 @@
+"""An HTTP proxy that is a confined build's only way out, and leads only to the allowed registries."""
+
+import asyncio
+import base64
+import contextlib
+import re
+import socket
+import urllib.request
+from collections.abc import Collection
+from urllib.parse import unquote, urlsplit
+
+from brisca.tasks import gather
+
+_CONNECTIONS = 128
+_CHUNK = 2**16
+_REFUSALS_KEPT = 5
+_AUTHORITY = rb"(?P<host>[\w.-]{1,253}|\[[0-9a-fA-F:]{2,45}\])(?::(?P<port>\d{1,5}))?"
+_TUNNEL = re.compile(rb"(?P<method>CONNECT) %b HTTP/1\.[01]" % _AUTHORITY)
+_FETCH = re.compile(rb"(?P<method>GET|HEAD) http://%b(?P<path>/[!-~]*) HTTP/1\.[01]" % _AUTHORITY)
+_PASSED_ON = re.compile(rb"(?i)(accept[\w-]*|user-agent|range|if-[\w-]+|cache-control): [ -~]*")
+
+
+class RegistryProxy:
+    def __init__(self, allowed: Collection[str]) -> None:
+        """Each is HOST:PORT, or a HOST for its ports 80 and 443."""
+        self.refused: list[str] = []
+        """The first few hosts that were asked for in vain."""
+        self._allowed = allowed
+        self._upstream = urllib.request.getproxies()
+
+    async def serve(self, listener: socket.socket) -> None:
+        """Until it is cancelled."""
+        room, loop = asyncio.Semaphore(_CONNECTIONS), asyncio.get_running_loop()
+        listener.setblocking(False)
+        async with asyncio.TaskGroup() as connections:
+            while await room.acquire():
+                client, _ = await loop.sock_accept(listener)
+                connections.create_task(self._attend(client)).add_done_callback(lambda _: room.release())
+
+    async def _attend(self, client: socket.socket) -> None:
+        reader, writer = await asyncio.open_connection(sock=client)
+        with contextlib.closing(writer):
+            try:
+                await self._relay(reader, writer)
+            except (OSError, ValueError, OverflowError, EOFError, asyncio.LimitOverrunError):
+                return
+
+    async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        first, *headers = (await reader.readuntil(b"\r\n\r\n")).split(b"\r\n")
+        if not (request := _TUNNEL.fullmatch(first) or _FETCH.fullmatch(first)):
+            return writer.write(_status(b"405 A build may only fetch"))
+        tunnel, host = request["method"] == b"CONNECT", request["host"].decode().lower()
+        port = int(request["port"] or (443 if tunnel else 80))
+        name = host if port in (80, 443) else f"{host}:{port}"
+        if name not in self._allowed and f"{host}:{port}" not in self._allowed:
+            if name not in self.refused and len(self.refused) < _REFUSALS_KEPT:
+                self.refused.append(name)
+            return writer.write(_status(b"403 Not among this arena's registries"))
+        upstream = self._upstream.get("https" if tunnel else "http", "")
+        via = (
+            None
+            if not upstream or urllib.request.proxy_bypass(host)
+            else urlsplit(f"//{upstream.split('://')[-1]}")
+        )
+        try:
+            place = (via.hostname, via.port or 80) if via else (host.strip("[]"), port)
+            far_reader, far_writer = await asyncio.open_connection(*place)
+        except OSError:
+            return writer.write(_status(b"502 The arena cannot reach this registry"))
+        with contextlib.closing(far_writer):
+            lines = [b"Host: " + name.encode()]
+            if via and via.username:
+                log_in = unquote(f"{via.username}:{via.password or ''}").encode()
+                lines.append(b"Proxy-Authorization: Basic " + base64.b64encode(log_in))
+            if not tunnel:
+                # Only this one request goes out, so that no later one can name another host.
+                target = (b"http://" + name.encode()) * bool(via) + request["path"]
+                lines += [*filter(_PASSED_ON.fullmatch, headers), b"Connection: close"]
+                far_writer.write(_head(b"%b %b HTTP/1.1" % (request["method"], target), *lines))
+                return await _pour(far_reader, writer)
+            if via:
+                far_writer.write(_head(f"CONNECT {host}:{port} HTTP/1.1".encode(), *lines))
+            else:
+                writer.write(_head(b"HTTP/1.1 200 Connected"))
+            await gather([_pour(reader, far_writer), _pour(far_reader, writer)])
+        return None
+
+
+async def _pour(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
+    while data := await source.read(_CHUNK):
+        sink.write(data)
+        await sink.drain()
+    if not sink.is_closing():
+        sink.write_eof()
+
+
+def _head(*lines: bytes) -> bytes:
+    return b"\r\n".join([*lines, b"\r\n"])
+
+
+def _status(text: bytes) -> bytes:
+    return _head(b"HTTP/1.1 " + text, b"Content-Length: 0", b"Connection: close")

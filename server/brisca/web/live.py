@@ -1,0 +1,74 @@
+"""Pages that are rendered once for all their readers, and made again when they change."""
+
+import gzip
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from brisca.errors import BriscaError
+from brisca.web.streams import Streams, event_stream
+
+_REST_SECONDS = (1, 5)
+_REST_FOR_WORK = 30
+"""A live page is made again only after so many times the CPU time that it costs, within those limits."""
+_WORK_FOR_A_READER = 0.002
+"""Roughly the seconds that it takes to tell one browser of a change, and to answer its request."""
+
+
+@dataclass
+class Page:
+    html: str
+    version: str = ""
+
+    @cached_property
+    def compressed(self) -> bytes:
+        return gzip.compress(self.html.encode(), 4)
+
+    def response(self, request: Request, status: int = 200) -> Response:
+        if "gzip" not in request.headers.get("accept-encoding", ""):
+            return HTMLResponse(self.html, status)
+        return HTMLResponse(self.compressed, status, {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
+
+
+Draft = tuple[str, Callable[[], str]]
+"""A live page's version, and how to render it should that be new."""
+
+
+class LivePage:
+    """One rendering that all its readers share."""
+
+    def __init__(self, draft: Callable[[], Draft], streams: Streams) -> None:
+        self._draft = draft
+        self._streams = streams
+        self._page = Page("")
+        self._due = 0.0
+        self._final = False
+
+    def latest(self) -> Page:
+        if time.monotonic() >= self._due or self._streams.finishing != self._final:
+            began = time.thread_time()
+            version, make = self._draft()
+            if version != self._page.version:
+                self._page = Page(make(), version)
+            least, most = _REST_SECONDS
+            rest = _REST_FOR_WORK * (time.thread_time() - began + self._streams.readers * _WORK_FOR_A_READER)
+            self._due = time.monotonic() + min(max(rest, least), most)
+            self._final = self._streams.finishing
+        return self._page
+
+    def version(self) -> str:
+        with suppress(BriscaError, HTTPException):
+            self.latest()
+        return self._page.version
+
+    def response(self, request: Request) -> Response:
+        page = self.latest()
+        if "live" in request.query_params and request.method == "GET":
+            return event_stream(self._streams.changes(self.version))
+        return page.response(request)

@@ -1,0 +1,119 @@
+"""An arena's league keeps its times, and shares the machine."""
+
+import asyncio
+import random
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from brisca.config.settings import settings_from
+from brisca.records.search import find_matches
+from brisca.records.verification import Verification
+from brisca.results.summary import progress_of
+from tests.simulation.bots import Script
+from tests.simulation.world import World
+from tests.simulation.wound_time import run_wound
+
+
+def settings(matches, **more):
+    return settings_from({"matches": matches, "rules": {"rounds_to_win": 1}, **more})
+
+
+def pairs(world, tournament):
+    names = {entrant.number: entrant.name for entrant in world.store.entrants(tournament)}
+    return Counter(
+        "".join(sorted((names[one.first], names[one.second])))
+        for one in find_matches(world.store, tournament)
+    )
+
+
+@pytest.mark.parametrize("remote", [True, False])
+@pytest.mark.parametrize("width", [1, 256])
+def test_a_slow_team_blocks_nobody(tmp_path, remote, width):
+    scripts = [Script("S", remote, think=0.9, width=width), Script("a", remote), Script("b", remote)]
+
+    async def main():
+        async with (
+            World(tmp_path, scripts, 1, concurrency=2) as world,
+            world.arena() as (tournaments, played_out),
+        ):
+            await asyncio.sleep(1)
+            for _ in range(4):
+                number = await tournaments.create(
+                    settings(40, deals="independent"), world.specs("Sab"), league=True
+                )
+                await asyncio.sleep(60)
+                tournaments.running[number].finish_begun()
+                assert len(tournaments.running) <= 2
+            await played_out()
+            found = [pairs(world, number) for number in (1, 2, 3, 4)]
+            assert [played["ab"] for played in found] == [40] * 4
+            assert all(0 < played["Sa"] + played["Sb"] < 10 for played in found)
+            assert {(one.stopped, progress_of(world.store, one)[0]) for one in world.store.tournaments()} == {
+                ("cut", "finished")
+            }
+            assert not [fields for event, fields in world.events if event == "fault"]
+
+    run_wound(main())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_every_match_that_began_before_the_cut_is_stored_and_no_other(tmp_path, seed):
+    dice = random.Random(seed)
+    scripts = [
+        Script(
+            name,
+            dice.random() < 0.3,
+            think=dice.choice([0.001, 0.05]),
+            width=dice.choice([1, 256]),
+            slips={"crash": dice.choice([0, 0.01])},
+        )
+        for name in "abcd"
+    ]
+
+    async def main():
+        async with (
+            World(tmp_path, scripts, seed, concurrency=2) as world,
+            world.arena() as (tournaments, played_out),
+        ):
+            number = await tournaments.create(
+                settings(2000, clock={"join": 5}), world.specs("abcd"), league=True
+            )
+            await asyncio.sleep(dice.uniform(2, 6))
+            begun = {match.rstrip("ab") for script in scripts for match in script.seen}
+            running = tournaments.running[number]
+            dealt = {
+                match.scheduled.deal_id
+                for line_up in running.executor._competition.line_ups
+                for match in line_up.running
+            }
+            running.finish_begun()
+            await played_out()
+            assert (
+                {one.match_id.deal_id for one in find_matches(world.store, number)} == begun | dealt != set()
+            )
+            assert list(Verification().of_store(world.store, number)) == []
+
+    run_wound(main())
+
+
+def test_a_challenge_waits_while_rated_play_fills_the_machine(tmp_path):
+    scripts = [Script(name, False, think=0.01, width=1) for name in "abcd"]
+
+    async def main():
+        async with (
+            World(tmp_path, scripts, 1, concurrency=2) as world,
+            world.arena() as (tournaments, played_out),
+        ):
+            await tournaments.create(settings(8), world.specs("abcd"), league=True)
+            await asyncio.sleep(0.5)
+            await tournaments.create(
+                settings(4), [replace(spec, in_challenge=True) for spec in world.specs("ab")], challenge=True
+            )
+            await played_out()
+            order = [match.startswith("t2-") for match in world.stored_at]
+            assert (len(order), sum(order)) == (52, 4)
+            assert order.index(True) >= 44
+
+    run_wound(main())
