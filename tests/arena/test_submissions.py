@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import time
 from datetime import UTC, datetime
 
@@ -186,6 +187,7 @@ def test_a_team_by_invite_challenges_house_bots_within_its_limit_and_is_rated_on
         assert len(hosting.finish(str(made.id))) == 2
     with refused("RESOURCE_EXHAUSTED", "2 challenges an hour"):
         hosting.call("CreateChallenge", token, opponent="house:greedy")
+    assert "struck from no tournament" in hosting.command("bot", "strike", "guest", "--undo", status=2).stderr
     hosting.command("bot", "approve", "guest")
     assert len(hosting.finish(hosting.create("guest", "member", matches=1))) == 1
 
@@ -229,6 +231,17 @@ def test_each_limit_refuses_at_once(tmp_path):
         accepted(arena.outcome(arena.send("eager", python_bot(), ADMIN)))
         with refused("RESOURCE_EXHAUSTED", "4 versions"):
             arena.send("eager", python_bot("# More."), ADMIN)
+
+
+def test_nothing_is_taken_or_built_that_could_fill_the_disk(tmp_path):
+    with HostingArena(tmp_path / "arena") as arena:
+        waiting = arena.send("ana", built_by(SLOW_BUILD))
+        arena.restart(adding='disk = "1TiB"')
+        if shutil.disk_usage(tmp_path).free > 2**40:
+            pytest.skip("the disk has room for any build")
+        assert "disk is nearly full" in reason(arena.outcome(waiting))
+        with refused("RESOURCE_EXHAUSTED", "disk is nearly full"):
+            arena.send("ana", python_bot())
 
 
 def test_the_deadline_freezes_versions_but_one_that_came_in_time_counts(tmp_path):

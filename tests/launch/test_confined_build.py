@@ -1,6 +1,5 @@
 """A stranger's build, against servers of these tests' own."""
 
-import asyncio
 import contextlib
 import http.server
 import json
@@ -16,6 +15,7 @@ from brisca.bots.confined_build import BuildLimits, ConfinedLauncher
 from brisca.bots.failure import StartFailure
 from brisca.bots.sandbox import Sandbox
 from brisca.config.naming import parse_bot
+from brisca.event_loop import run_loop
 from tests.arena.hosting import built_by, need_sandbox, python_bot
 from tests.launch.support import write, write_wheel
 
@@ -85,7 +85,7 @@ def build(tmp_path, files, *, seconds=120, memory=512 * MIB, disk=64 * MIB, allo
         ) as launcher:
             await launcher.build(spec)
 
-    asyncio.run(main())
+    run_loop(main())
     return tmp_path / "bot"
 
 
@@ -123,6 +123,20 @@ def test_pip_installs_from_the_machines_mirror_without_learning_its_password(tmp
         folder = build(tmp_path, built_by(script, requirements__txt="tiny"), allowed=[f"127.0.0.1:{port}"])
     assert "hunter2" not in (folder / "env").read_text() + str(asked)
     assert not (folder / ".brisca" / "cache").exists()
+
+
+def test_a_download_that_is_abandoned_harms_no_later_one(tmp_path):
+    write(tmp_path / "served" / "big", "0" * 20 * MIB)
+    script = """
+import time, urllib.request
+for size in (10, 10, 10, None):
+    with urllib.request.urlopen(URL) as download:
+        open("size", "w").write(str(len(download.read(size))))
+        time.sleep(0.1)
+"""
+    with server(tmp_path / "served") as (port, _):
+        files = built_by(f"URL = 'http://127.0.0.1:{port}/big'\n{script}")
+        assert (build(tmp_path, files, allowed=[f"127.0.0.1:{port}"]) / "size").read_text() == str(20 * MIB)
 
 
 def test_a_failure_names_the_hosts_that_were_refused(tmp_path):

@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from brisca.config.naming import check_name, parse_bot
+from brisca.config.naming import check_name, name_key, parse_bot
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
 
@@ -147,3 +147,10 @@ def test_a_pipe_named_bot_toml_holds_nobody_up():
     os.mkdir("entry")
     os.mkfifo("entry/bot.toml")
     assert "is not a file" in parse_bot("entry", keep_going=True).problem
+
+
+def test_a_flood_of_accents_is_not_normalised_whole():
+    flood = "a" + "\u0301" * 250_000 + "\u0316" * 250_000
+    assert len(name_key(flood)) <= 1024
+    with pytest.raises(UsageError, match="1 to 64 characters"):
+        check_name(flood)

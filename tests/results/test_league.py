@@ -51,8 +51,11 @@ def test_a_team_ranks_by_its_last_version_while_the_active_one_is_provisional(tm
     found = league(folder)
     assert row_of(found, "ana") == (2, 2, 10, False)
     assert found.wins["ana", "bo"] + found.wins["bo", "ana"] == 10
-    assert row_of(league(folder, ana=1), "ana") == (1, 1, 8, False)
-    assert row_of(league(folder, ana=3), "ana") == (2, 3, 10, False)
+    assert row_of(league(folder, ana=1), "ana") == (2, 1, 10, False), (
+        "going back counts only once it has played"
+    )
+    add_tournament(tmp_path, {"ana": 1, "bo": 1, "cy": 1}, stored=2)
+    assert row_of(league(folder), "ana") == (1, 1, 10, False)
 
 
 def test_where_tournaments_are_cut_short_a_bot_needs_only_what_they_give(tmp_path):

@@ -58,6 +58,29 @@ def test_a_slow_team_blocks_nobody(tmp_path, remote, width):
     run_wound(main())
 
 
+@pytest.mark.parametrize("concurrency", [2, 8])
+@pytest.mark.parametrize(("field", "cores_in_use"), [("STabc", 0), ("STUVW", 0.8)])
+def test_several_slow_teams_leave_room_for_quick_ones_and_use_what_is_left(
+    tmp_path, concurrency, field, cores_in_use
+):
+    scripts = [Script(name, False, think=0.2 if name.isupper() else 0.0001) for name in field]
+
+    async def main():
+        async with (
+            World(tmp_path, scripts, 1, concurrency=concurrency) as world,
+            world.arena() as (tournaments, played_out),
+        ):
+            await tournaments.create(settings(40, deals="independent"), world.specs(field), league=True)
+            await asyncio.sleep(60)
+            tournaments.running[1].finish_begun()
+            await played_out()
+            return pairs(world, 1)
+
+    played = run_wound(main())
+    assert [played[pair] for pair in ("ab", "ac", "bc")] == [40 * ("a" in field)] * 3
+    assert played.total() * 40 * 0.2 >= cores_in_use * concurrency * 60
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_every_match_that_began_before_the_cut_is_stored_and_no_other(tmp_path, seed):
     dice = random.Random(seed)

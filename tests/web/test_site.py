@@ -220,7 +220,7 @@ def test_a_damaged_replay_is_explained(tmp_path):
     with folder.open(write=True) as store, store.transaction() as db:
         db.execute("UPDATE replays SET data = x'00'")
     with served(folder) as url:
-        answer = fetch(f"{url}matches/{MatchId(1, 1, 2, 1, 1)}")
+        answer = fetch(f"{url}matches/{MatchId(1, 1, 2, 1, 1)}", **organisers_cookie(url))
     assert (answer.status, "replay is damaged" in answer.text) == (503, True)
 
 

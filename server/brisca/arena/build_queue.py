@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from brisca.arena.builder import Order
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.registry import Registration, Registry
 from brisca.bots.registries import machine_registries
+from brisca.check.findings import Finding
 from brisca.config.arena_settings import ArenaSettings
 from brisca.config.spec import BotSpec
 from brisca.records import teams
@@ -30,13 +32,10 @@ _CORES_FOR_A_BUILDER = 4
 _ATTEMPTS = 2
 _LONGEST_LINE = 4 * 2**20
 _VERSIONS_WITH_LOGS = 10
-_ARENAS_FAULT = {
-    "check": "arena",
-    "verdict": "failed",
-    "text": "The arena failed while it worked on this, which is no fault of the bot's. Tell the organiser.",
-    "cure": "",
-    "output": "",
-}
+_SPARE_DISK = 2**30
+"""Left free for the results, whatever is built."""
+_SPARE_SECONDS = 1800
+"""For all that a builder does besides the build."""
 
 
 class BuildQueue:
@@ -80,6 +79,9 @@ class BuildQueue:
             self._open = True
             self._start_more()
 
+    def has_disk_for(self, size: int) -> bool:
+        return shutil.disk_usage(self._folder.path).free >= size + _SPARE_DISK
+
     def add(self, submission: Submission) -> None:
         self.pending.append(submission)
         self._start_more()
@@ -98,13 +100,17 @@ class BuildQueue:
 
     async def _work_on(self, submission: Submission) -> None:
         bot = self._registry.named(submission.team)
+        verdict: tuple[Submission, Version | None] | None
         with self._runtime.cores.lent(BotSpec("", cpus=self._settings.submissions.cpus).cores):
             # A builder may have been ended by a service manager's signal, or by the machine's trouble.
             for _ in range(_ATTEMPTS):
+                if not self.has_disk_for(len(self._building) * self._settings.submissions.disk):
+                    verdict = _arenas_fault(submission, "The arena's disk is nearly full")
+                    break
                 if verdict := await self._attempt(bot, submission):
                     break
             else:
-                verdict = submission._replace(state="refused", findings=[_ARENAS_FAULT]), None
+                verdict = _arenas_fault(submission, "The arena failed while it worked on this")
         await self._registry.change(partial(self._conclude, bot, *verdict))
         await asyncio.to_thread(self._tidy, submission, len(bot.versions))
         del self._building[submission.team]
@@ -120,7 +126,8 @@ class BuildQueue:
         order = self._order(bot.name, digests, self._folder.uploads / submission.upload, scratch)
         await self._recorder.call(partial(teams.update_submission, submission=submission))
         try:
-            async with _builder(order) as lines:
+            patience = self._settings.submissions.build_time + _SPARE_SECONDS
+            async with _builder(order) as lines, asyncio.timeout(patience):
                 async for line in lines:
                     news: dict[str, Any] = json.loads(line)
                     digest = news.pop("digest", digest)
@@ -163,6 +170,11 @@ class BuildQueue:
                 _remove(log)
 
 
+def _arenas_fault(submission: Submission, what: str) -> tuple[Submission, None]:
+    finding = Finding("arena", "failed", f"{what}, which is no fault of the bot's. Tell the organiser.")
+    return submission._replace(state="refused", findings=[asdict(finding)]), None
+
+
 @contextlib.asynccontextmanager
 async def _builder(order: Order) -> AsyncIterator[asyncio.StreamReader]:
     def start() -> "subprocess.Popen[bytes]":
@@ -181,6 +193,7 @@ async def _builder(order: Order) -> AsyncIterator[asyncio.StreamReader]:
         with contextlib.closing(pipe):
             yield lines
     finally:
+        child.kill()
         with contextlib.suppress(OSError):
             child.stdin.close()
         await asyncio.to_thread(child.wait)

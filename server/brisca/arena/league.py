@@ -11,6 +11,7 @@ from brisca.arena.queries import QueryThread
 from brisca.arena.registry import Registry
 from brisca.arena.tournaments import Tournaments
 from brisca.config.arena_settings import ArenaSettings
+from brisca.errors import UsageError
 from brisca.records import teams
 from brisca.records.disqualification import disqualify
 from brisca.records.recorder import Recorder
@@ -83,9 +84,11 @@ async def keep_ratings(queries: QueryThread, recorder: Recorder, tournament: int
 
 def strike(store: Store, name: str, reason: str, *, undo: bool) -> int:
     """Returns how many matches were struck, or count again. Other disqualifications stay as they are."""
-    why, matches = "" if undo else f"{_STRUCK}: {reason}" if reason else _STRUCK, 0
+    why, matches = "" if undo else f"{_STRUCK}: {reason}" if reason else _STRUCK, []
     for tournament in store.league_tournaments():
         for entrant in (entrant for entrant in store.entrants(tournament.id) if entrant.name == name):
             if (entrant.disqualified or "").startswith(_STRUCK) if undo else entrant.disqualified is None:
-                matches += disqualify(store, tournament.id, entrant.number, why, undo=undo)
-    return matches
+                matches.append(disqualify(store, tournament.id, entrant.number, why, undo=undo))
+    if undo and not matches:
+        raise UsageError(f"{name} is struck from no tournament. To let it be rated, approve it.")
+    return sum(matches)

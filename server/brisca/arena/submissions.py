@@ -3,7 +3,6 @@
 import asyncio
 import os
 import secrets
-import shutil
 import time
 from collections import Counter
 from collections.abc import AsyncIterator
@@ -27,8 +26,6 @@ from brisca.v1.arena_pb2 import SubmitBotRequest
 _DAY = 86_400
 _MOST_PENDING = 3
 _UPLOAD_SECONDS = 1800
-_SPARE_DISK = 2**30
-"""Left free for the results, whatever is built."""
 
 
 class Submissions:
@@ -74,10 +71,8 @@ class Submissions:
                 self._uploading[name] += 1
                 try:
                     await self._check_limits(name, first.size, caller)
-                    await _save(first, requests, upload)
-                    return await self._registry.change(
-                        partial(self._store, name, upload, caller, time.time())
-                    )
+                    received = await _save(first, requests, upload)
+                    return await self._registry.change(partial(self._store, name, upload, caller, received))
                 finally:
                     self._uploading -= Counter([name])
         except TimeoutError:
@@ -108,7 +103,7 @@ class Submissions:
         elif caller.bot is not None and len(today) + self._uploading[name] > limits.per_day:
             next_one = utc([*today, time.time()][0] + _DAY)
             why = f"a team may make {count(limits.per_day, 'submission')} a day. Try again at {next_one}"
-        elif shutil.disk_usage(self._folder.path).free < size + limits.disk + _SPARE_DISK:
+        elif not self._queue.has_disk_for(size + limits.disk):
             why = "the arena's disk is nearly full. Tell the organiser"
         else:
             return
@@ -130,7 +125,8 @@ class Submissions:
         return submission
 
 
-async def _save(first: SubmitBotRequest, rest: AsyncIterator[SubmitBotRequest], path: Path) -> None:
+async def _save(first: SubmitBotRequest, rest: AsyncIterator[SubmitBotRequest], path: Path) -> float:
+    """Returns the time at which it ended."""
     with path.open("wb") as file:
         request: SubmitBotRequest | None = first
         while request is not None and file.tell() + len(request.data) <= first.size:
@@ -139,8 +135,10 @@ async def _save(first: SubmitBotRequest, rest: AsyncIterator[SubmitBotRequest], 
                 raise UsageError("each message after the first must have data")
         if request is not None or file.tell() != first.size:
             raise UsageError(f"the upload is not the {first.size:,} bytes that its first message gave")
+        received = time.time()
         file.flush()
         await asyncio.to_thread(os.fsync, file.fileno())
+    return received
 
 
 def _sync_folder(path: Path) -> None:

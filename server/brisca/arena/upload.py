@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -47,7 +48,7 @@ def packed(path: Path) -> Iterator[IO[bytes]]:
     elif path.is_file() and path.suffix.lower() == ".py":
         found = program_files(BotSpec("", "python", (str(home),), dir=str(home.parent)))
         files = sorted(file for file in found if file.is_relative_to(home.parent))
-        recipe, home = f"run = [{json.dumps(f'./{home.name}', ensure_ascii=False)}]\n", home.parent
+        recipe, home = _recipe(home), home.parent
     elif path.exists():
         raise UsageError(f"{path} is not a folder with a bot.toml, a .py file, a .zip or a .tar.gz.")
     else:
@@ -55,6 +56,20 @@ def packed(path: Path) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as file:
         _write(file, home, files, recipe)
         yield file
+
+
+@contextlib.contextmanager
+def packed_script(script: IO[bytes]) -> Iterator[IO[bytes]]:
+    """An archive of one Python file, which is not read as code."""
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as file:
+        with (path := Path(scratch, "bot.py")).open("wb") as copy:
+            shutil.copyfileobj(script, copy)
+        _write(file, path.parent, [path], _recipe(path))
+        yield file
+
+
+def _recipe(script: Path) -> str:
+    return f"run = [{json.dumps(f'./{script.name}', ensure_ascii=False)}]\n"
 
 
 def _write(file: IO[bytes], home: Path, files: Sequence[Path], recipe: str) -> None:

@@ -201,6 +201,8 @@ def _imported(script: Path, root: Path) -> set[Path]:
                     if file not in found and os.path.isfile(file):
                         found.add(file)
                         waiting.append(file)
+                if not os.path.isdir(module):
+                    break
     return found
 
 

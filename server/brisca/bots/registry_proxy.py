@@ -42,7 +42,8 @@ class RegistryProxy:
         with contextlib.closing(writer):
             try:
                 await self._relay(reader, writer)
-            except (OSError, ValueError, OverflowError, EOFError, asyncio.LimitOverrunError):
+            # With uvloop, a write to a connection that has been reset is a RuntimeError.
+            except (OSError, ValueError, OverflowError, EOFError, RuntimeError, asyncio.LimitOverrunError):
                 return
 
     async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from brisca.config.bot_toml import BotKeys, from_folder
 from brisca.config.run_line import Line, exists, locate, with_program
 from brisca.config.spec import HOUSE_BOTS, BotSpec, Entrant
-from brisca.config.values import as_text, shown, suggestion
+from brisca.config.values import LONGEST_NORMALISED, as_text, shown, suggestion
 from brisca.errors import UsageError
 from brisca.text import printable
 
@@ -28,7 +28,7 @@ def name_key(name: str) -> str:
     >>> name_key("JOSE\u0301") == name_key("josé")
     True
     """
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name[:LONGEST_NORMALISED]).casefold())
 
 
 def find_entrant(entrants: Sequence[Entrant], name: str) -> Entrant | None:
@@ -69,7 +69,7 @@ def check_name(name: str) -> str:
 
 def _as_typed(text: str) -> str:
     """Pasted text brings no-break spaces and loose accents, which nobody could type to find the bot."""
-    composed = unicodedata.normalize("NFC", text)
+    composed = unicodedata.normalize("NFC", text[:LONGEST_NORMALISED])
     return "".join(" " if unicodedata.category(char) == "Zs" else char for char in composed)
 
 

@@ -38,6 +38,8 @@ _SECONDS = {
     for unit in units.split()
 }
 _MOST_SHOWN = 10
+LONGEST_NORMALISED = 1024
+"""Characters, far more than any name or value has. The time to normalise accents grows with their square."""
 
 
 class Section(BaseModel):
@@ -67,7 +69,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def _plain(value: object) -> str:
-    return unicodedata.normalize("NFKC", value if isinstance(value, str) else shown(value)).strip().lower()
+    text = value if isinstance(value, str) else shown(value)
+    return unicodedata.normalize("NFKC", text).strip().lower() if len(text) <= LONGEST_NORMALISED else ""
 
 
 def as_text(value: object) -> str:

@@ -9,7 +9,7 @@ PROVISIONAL = (
     "A provisional bot ranks below the others until it has one whole tournament's rated matches, "
     "against at least half the field"
 )
-EARLIER_VERSION = "The team's active version is provisional, so it is ranked by an earlier one"
+EARLIER_VERSION = "The team's active version is provisional or has yet to play, so another stands for it"
 SCHEDULES = {"round-robin": "Round robin", "gauntlet": "Gauntlet", "knockout": "Knockout", "swiss": "Swiss"}
 DRAWN = "Level on every tie-break, and so ordered by a draw"
 DECIDED_BY = {

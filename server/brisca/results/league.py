@@ -140,12 +140,12 @@ class League:
         return few_matches or 2 * len(self._opponents[rated]) < len(self._versions) - 1
 
     def _standing_for(self, bot: str) -> Rated:
-        """Its active version, or while that is provisional the latest that is not."""
-        active, latest_first = self._active.get(bot), reversed(self._versions[bot])
-        return min(
-            latest_first,
-            key=lambda one: (self._is_provisional(one), self.rating(one).elo is None, one.version != active),
-        )
+        """The version that played last, or while that is provisional the latest that is not.
+
+        An active version counts only once it has played, or a team could show a lucky one and play another.
+        """
+        latest_first = reversed(self._versions[bot])
+        return min(latest_first, key=lambda one: (self._is_provisional(one), self.rating(one).elo is None))
 
     def _table(self) -> list[LeagueRow]:
         places = {}

@@ -42,7 +42,7 @@ class Dispatcher:
         return player in self._demands and self._demands[player].pairings > 0
 
     def open(self, competition: Competition, lane: Lane) -> bool:
-        """Give a lane one more line-up, unless it must give way. Say whether this machine had room for it."""
+        """Give a lane one more line-up, unless it must give way. Say whether later pairings may be tried."""
         paces = [self._pool.paces[side.spec.identity] for side in lane.sides if not side.spec.remote]
         line_up, players = LineUp(competition, lane, paces), competition.settings.rules.players
         if self._gives_way(line_up):
@@ -50,7 +50,8 @@ class Dispatcher:
         load = _load(line_up)
         crowded = load and competition.load + load > self.concurrency
         if crowded or not self._pool.has_room_for(len(paces) * players // 2):
-            return False
+            # A league looks past its slow pairings, so that it is `crowded` only while quick ones wait.
+            return competition.sharing == "league" and line_up.slowed_by is not None
         for seat in range(players):
             entrant = lane.sides[seat % 2]
             if entrant.spec.remote:
@@ -100,8 +101,11 @@ class Dispatcher:
             return load > self.concurrency or any(other.competition.crowded for other in rated)
         if not (slow := line_up.slowed_by):
             return False
-        taken = sum(other.competition.sharing == "league" and other.slowed_by == slow for other in older)
-        return taken >= max(self.concurrency // 2, 1)
+        taken = [
+            other.slowed_by for other in older if other.competition.sharing == "league" and other.slowed_by
+        ]
+        half = self.concurrency // 2
+        return taken.count(slow) >= max(half, 1) or (line_up.competition.crowded and len(taken) >= half)
 
     def _set_demand(self, line_up: LineUp, *, wanted: bool) -> None:
         for player in line_up.players:

@@ -31,7 +31,8 @@ _SETBACKS = {
 
 
 Sharing = Literal["none", "league", "challenge"]
-"""In an arena's league no slow bot gets more than half the cores. A challenge also waits for rated play."""
+"""In an arena's league a slow bot gets half the cores at most, and all slow bots together while quick ones
+wait. A challenge gets only the cores that rated play leaves."""
 
 
 @dataclass(eq=False)

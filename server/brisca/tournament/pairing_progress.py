@@ -28,6 +28,10 @@ class PairingProgress:
         """Matches that have not started."""
         return self.lanes[0].left + self.lanes[1].left
 
+    @property
+    def idle(self) -> bool:
+        return not any(lane.line_ups for lane in self.lanes)
+
     def wind_down(self) -> None:
         """Let each lane go only as far as the other has gone, or one match, so that every deal is whole."""
         furthest = max(1, *(lane.taken for lane in self.lanes))

@@ -23,6 +23,7 @@ from brisca.v1 import referee_pb2
 
 _PAIRINGS_FOR_A_REMOTE_BOT = 8
 _LOOKAHEAD = 5000
+_SLOW_LOOKAHEAD = 500
 _STEPS_AT_ONCE = 200
 _REVIEW_SECONDS = 0.1
 _LONGEST_REST = 0.4
@@ -68,6 +69,8 @@ class PairingQueue:
         self._left_at: dict[Entrant, float] = {}
         self._announced: list[str] = []
         self._finishing = False
+        self._idle_pairings = 0
+        """Those that are open, and have no line-up."""
 
     async def play_phase(self, phase: Phase) -> None:
         self._competition.settings = MatchSettings.of(phase.settings)
@@ -123,11 +126,11 @@ class PairingQueue:
         self._dispatcher.review(self._competition)
         crowded = False
         for progress in list(self._open):
-            idle = not any(lane.line_ups for lane in progress.lanes)
-            if idle and (not progress.left or self._unavailable(progress)):
+            if progress.idle and (not progress.left or self._unavailable(progress)):
                 self._close(progress)
             elif not self._line_up(progress):
                 crowded = True
+        self._idle_pairings = sum(progress.idle for progress in self._open)
         self._competition.crowded = self._open_more(crowded=crowded) or crowded
         if not self._competition.crowded:
             self._use_spare_cores()
@@ -155,7 +158,9 @@ class PairingQueue:
         for _ in range(_STEPS_AT_ONCE):
             if self._ready:
                 progress = self._ready.popleft()
-            elif not self._unread:
+            elif not self._unread or (
+                self._competition.sharing == "league" and self._idle_pairings > _SLOW_LOOKAHEAD
+            ):
                 return False
             elif crowded or (self._open and sum(map(len, self._held.values())) > _LOOKAHEAD):
                 return True
@@ -187,6 +192,7 @@ class PairingQueue:
                 self._open_sides.add(progress.pairing.sides)
                 self._open_pairings.update(progress.remotes)
                 crowded = not self._line_up(progress) or crowded
+                self._idle_pairings += progress.idle
         self._changed.set()
         return True
 

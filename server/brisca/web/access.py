@@ -8,7 +8,7 @@ from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 
 from brisca.arena.folder import ArenaFolder
@@ -104,7 +104,10 @@ async def read_form(request: Request, file_bytes: int = 0) -> FormData:
         raise HTTPException(411, "A form must state its length.")
     if int(length) > _FORM_BYTES + file_bytes:
         raise HTTPException(413, "That is more than this form takes.")
-    form = await request.form(max_files=int(file_bytes > 0), max_fields=8)
+    try:
+        form = await request.form(max_files=int(file_bytes > 0), max_fields=8)
+    except ClientDisconnect:
+        raise HTTPException(400, "The form was cut off.") from None
     if "form" not in request.session or not same(str(form.get("form")), request.session["form"]):
         await form.close()
         raise HTTPException(403, "That form is out of date, or came from another site. Load its page again.")

@@ -5,6 +5,7 @@ import unicodedata
 from starlette.requests import Request
 from starlette.responses import Response
 
+from brisca.config.values import LONGEST_NORMALISED
 from brisca.errors import UsageError
 from brisca.web.access import Guesses, read_form, same
 from brisca.web.arena.base import ArenaPages, redirect
@@ -25,7 +26,9 @@ class JoiningPages(ArenaPages):
         # An invite may be a word that could be guessed, so past the limit even the right one is turned away.
         self._guesses.check()
         try:
-            if not same(*(unicodedata.normalize("NFC", text) for text in (guess, invite))):
+            if not same(
+                *(unicodedata.normalize("NFC", text[:LONGEST_NORMALISED]) for text in (guess, invite))
+            ):
                 self._guesses.wrong()
                 raise UsageError("That is not the invite. The organiser has it.")
             made = await self.call(lambda arena: arena.call("BatchCreateBots", names=[name], by_invite=True))

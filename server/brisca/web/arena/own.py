@@ -1,9 +1,6 @@
 """A signed-in team's own pages: its uploads, versions, challenges, logs and replays."""
 
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -11,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response, StreamingResponse
 
 from brisca.arena.client import ArenaClient
-from brisca.arena.upload import packed
+from brisca.arena.upload import packed_script
 from brisca.bots.output import end_of_log
 from brisca.config.spec import HOUSE_BOTS
 from brisca.errors import UsageError
@@ -160,8 +157,5 @@ def _send(arena: ArenaClient, file: UploadFile) -> int:
     """Returns the submission's id."""
     if not (file.filename or "").lower().endswith(".py"):
         return arena.submit(file.file).id
-    with tempfile.TemporaryDirectory() as scratch:
-        with (script := Path(scratch, "bot.py")).open("wb") as copy:
-            shutil.copyfileobj(file.file, copy)
-        with packed(script) as archive:
-            return arena.submit(archive).id
+    with packed_script(file.file) as archive:
+        return arena.submit(archive).id
