@@ -9,9 +9,7 @@ from tests.e2e.support import wait_for
 from tests.launch.support import write
 from tests.web.support import HOSTILE_NAME, Visitor, page, signed_in
 
-SETTINGS = (
-    'title = "Copa <b>"\nabout = "about.md"\ninvite = "ábrete"\nevery = "1d"\naddress = "cup.example:7777"'
-)
+SETTINGS = 'title = "Copa <b>"\nabout = "about.md"\ninvite = "ábrete\\u00a0ya"\nevery = "1d"\naddress = "cup.example:7777"'
 ABOUT = "**Welcome** <script>alert(1)</script> [here](javascript:alert(1))"
 
 
@@ -44,13 +42,15 @@ def test_the_front_page_says_how_to_join_and_keeps_the_organisers_words_as_text(
 def test_a_team_registers_with_the_invite_and_is_listed_once_the_organiser_approves_it(arena):
     team, stranger, organiser = Visitor(arena.pages), Visitor(arena.pages), Visitor(arena.pages)
     assert "not the invite" in team.post("register", name="x", invite="abrete").text
-    assert "a name has 1 to 64" in team.post("register", name="", invite="ábrete").text.lower()
-    done = team.post("register", name=HOSTILE_NAME, invite=" a\u0301brete ")
+    assert "a name has 1 to 64" in team.post("register", name="", invite="ábrete ya").text.lower()
+    done = team.post("register", name=HOSTILE_NAME, invite=" a\u0301brete ya ")
     token = re.search(r'"token">(\w+)<', done.text)[1]
     assert done.headers["Cache-Control"] == "no-store" and token not in team.cookie
     assert "rated once the organiser has approved it" in team.get("team").text
     assert arena.call("GetLeague", token) is not None
-    assert "Already registered" in stranger.post("register", name=HOSTILE_NAME.upper(), invite="ábrete").text
+    assert (
+        "Already registered" in stranger.post("register", name=HOSTILE_NAME.upper(), invite="ábrete ya").text
+    )
 
     assert "onerror" not in stranger.get("teams").text
     assert team.post("approve", name=HOSTILE_NAME).status == 403
@@ -97,4 +97,4 @@ def test_guesses_are_limited_and_lock_no_team_out(tmp_path):
         assert [guesser.post("register", name="x", invite=guess).status for guess in range(11)] == [
             400
         ] * 10 + [429]
-        assert Visitor(arena.pages).post("register", name="x", invite="ábrete").status == 429
+        assert Visitor(arena.pages).post("register", name="x", invite="ábrete ya").status == 429

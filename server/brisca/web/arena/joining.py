@@ -27,7 +27,7 @@ class JoiningPages(ArenaPages):
         self._guesses.check()
         try:
             if not same(
-                *(unicodedata.normalize("NFC", text[:LONGEST_NORMALISED]) for text in (guess, invite))
+                *(unicodedata.normalize("NFKC", text[:LONGEST_NORMALISED]) for text in (guess, invite))
             ):
                 self._guesses.wrong()
                 raise UsageError("That is not the invite. The organiser has it.")
