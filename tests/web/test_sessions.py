@@ -9,7 +9,13 @@ from tests.e2e.support import wait_for
 from tests.launch.support import write
 from tests.web.support import HOSTILE_NAME, Visitor, page, signed_in
 
-SETTINGS = 'title = "Copa <b>"\nabout = "about.md"\ninvite = "ábrete\\u00a0ya"\nevery = "1d"\naddress = "cup.example:7777"'
+SETTINGS = """
+title = "Copa <b>"
+about = "about.md"
+invite = "ábrete\u00a0ya"
+every = "1d"
+address = "cup.example:7777"
+"""
 ABOUT = "**Welcome** <script>alert(1)</script> [here](javascript:alert(1))"
 
 
