@@ -18,7 +18,7 @@ from tests.simulation.wound_time import run_wound
 SHORT = {"matches": 4, "rules": {"rounds_to_win": 1}}
 
 
-@pytest.mark.parametrize("seed", [*range(12), 798, 832, 896, 1528])
+@pytest.mark.parametrize("seed", [*range(12), 798, 824, 832, 896, 912, 1528])
 def test_a_random_contest_is_fair(seed):
     simulate(seed)
 

@@ -188,6 +188,7 @@ def test_halfway_through_a_round_robin_every_bot_has_played_about_half(tmp_path,
     assert len(played) == 12 and all(88 / 3 <= matches <= 2 * 88 / 3 for matches in played.values())
 
 
+@pytest.mark.slow
 def test_a_reference_gets_full_batches_however_many_entries_are_kept_warm(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "SEATED_MATCHES", 512)
     scripts = [Script(f"bot{number}", False) for number in range(30)]

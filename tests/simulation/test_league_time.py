@@ -60,6 +60,7 @@ def test_a_slow_team_blocks_nobody(tmp_path, remote, width):
 
 @pytest.mark.parametrize("concurrency", [2, 8])
 @pytest.mark.parametrize(("field", "cores_in_use"), [("STabc", 0), ("STUVW", 0.8)])
+@pytest.mark.slow
 def test_several_slow_teams_leave_room_for_quick_ones_and_use_what_is_left(
     tmp_path, concurrency, field, cores_in_use
 ):

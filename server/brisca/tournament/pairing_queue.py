@@ -26,6 +26,7 @@ _LOOKAHEAD = 5000
 _SLOW_LOOKAHEAD = 500
 _STEPS_AT_ONCE = 200
 _REVIEW_SECONDS = 0.1
+_IDLE_SECONDS = 1.0
 _LONGEST_REST = 0.4
 _REST = 20
 """Planning rests for this many times as long as it worked, so that it never crowds out the moves."""
@@ -69,6 +70,8 @@ class PairingQueue:
         self._left_at: dict[Entrant, float] = {}
         self._announced: list[str] = []
         self._finishing = False
+        self._busy_at = 0.0
+        """When it last had no core to spare."""
         self._idle_pairings = 0
         """Those that are open, and have no line-up."""
 
@@ -130,6 +133,9 @@ class PairingQueue:
                 self._close(progress)
             elif not self._line_up(progress):
                 crowded = True
+        full = self._competition.load + 1 > self._dispatcher.concurrency
+        if full or self._dispatcher.runtime.cores.wanted or not self._open:
+            self._busy_at = self._clock.now()
         self._idle_pairings = sum(progress.idle for progress in self._open)
         self._competition.crowded = self._open_more(crowded=crowded) or crowded
         if not self._competition.crowded:
@@ -165,11 +171,7 @@ class PairingQueue:
             elif crowded or (self._open and sum(map(len, self._held.values())) > _LOOKAHEAD):
                 return True
             elif pairing := self._next or next(self._unread, None):
-                # Outside a league, launched bots stay within one pass of each other, however quick some are.
-                in_step = self._competition.sharing == "none" and not any(
-                    side.spec.remote for side in pairing.sides
-                )
-                self._next = pairing if in_step and pairing.sides in self._open_sides else None
+                self._next = pairing if self._waits_for_its_pass(pairing) else None
                 if self._next:
                     return False
                 progress = PairingProgress(pairing, self._sink)
@@ -179,8 +181,7 @@ class PairingQueue:
                 return crowded
             # A pairing comes once in each pass. A slow one must not take all a remote bot's room.
             sides = progress.pairing.sides
-            in_turn = progress.remotes or (sides if self._competition.sharing == "league" else ())
-            repeated = in_turn if sides in self._open_sides else ()
+            repeated = (progress.remotes or sides) if sides in self._open_sides else ()
             if (
                 awaited := self._unavailable(progress)
                 or repeated
@@ -196,6 +197,12 @@ class PairingQueue:
         self._changed.set()
         return True
 
+    def _waits_for_its_pass(self, pairing: Pairing) -> bool:
+        """Launched bots stay within one pass of each other, unless a core is left idle or it is a league."""
+        launched = not any(side.spec.remote for side in pairing.sides)
+        in_step = self._competition.sharing == "none" and self._clock.now() < self._busy_at + _IDLE_SECONDS
+        return launched and in_step and pairing.sides in self._open_sides
+
     def _busy(self, entrant: Entrant) -> bool:
         copies = len(self._dispatcher.remotes[entrant.name].connections)
         return self._open_pairings[entrant] >= max(_PAIRINGS_FOR_A_REMOTE_BOT, copies)
@@ -206,7 +213,7 @@ class PairingQueue:
         self._open_pairings.subtract(progress.remotes)
         if progress.left:
             self._ready.append(progress)
-        for entrant in progress.pairing.sides if self._competition.sharing == "league" else progress.remotes:
+        for entrant in progress.remotes or progress.pairing.sides:
             self._ready.extend(self._held.pop(entrant, ()))
 
     def _use_spare_cores(self) -> None:
