@@ -1,6 +1,6 @@
 """Sixty teams submit 200 versions in ten minutes while the league runs.
 
-Run `python -m tests.benchmarks.submissions`. It exits 1 if memory or descriptors are over 5% higher in the
+Run `python -m tests.benchmarks.submissions`. It exits 1 if memory or descriptors peak over 5% higher in the
 last third than in the one before, if a version is refused, or if a bot has a fault.
 """
 
@@ -17,7 +17,7 @@ from tests.arena.hosting import HostingArena, accepted, python_bot
 from tests.benchmarks.measuring import Figure, report
 
 TEAMS, VERSIONS, SECONDS = 60, 200, 600
-LEAGUE = 'every = "60s"\nmatches = 1'
+LEAGUE = 'every = "30s"\nmatches = 1'
 
 
 def sample(arena, samples, stop):
@@ -41,10 +41,12 @@ def seconds_to_be_active(arena, mark):
 
 def soak(arena):
     idle = seconds_to_be_active(arena, "idle")
+    # Every team's first version comes at once, so that the field is whole for most of the run.
+    due = [0] * TEAMS + [SECONDS * (later + 1) / (VERSIONS - TEAMS) for later in range(VERSIONS - TEAMS)]
     samples, stop, sent, began = [], threading.Event(), [], time.monotonic()
     threading.Thread(target=sample, args=(arena, samples, stop), daemon=True).start()
     for number in range(VERSIONS):
-        time.sleep(max(began + number * SECONDS / VERSIONS - time.monotonic(), 0))
+        time.sleep(max(began + due[number] - time.monotonic(), 0))
         sent.append(arena.send(f"team{number % TEAMS}", python_bot(f"# {number}")))
     for number in sent:
         accepted(arena.outcome(number, SECONDS))
@@ -58,8 +60,8 @@ def soak(arena):
     )
     third = len(samples) // 3
     for what, values in zip(("MiB", "descriptors"), zip(*samples, strict=True), strict=True):
-        before, last = statistics.mean(values[-2 * third : -third]), statistics.mean(values[-third:])
-        yield Figure(f"{what} in the last third", last)
+        before, last = max(values[-2 * third : -third]), max(values[-third:])
+        yield Figure(f"most {what} in the last third", last)
         yield Figure("  over the middle third's", last / before, at_most=1.05)
     yield Figure("tournaments", len(arena.events("tournament_started")))
     yield Figure("matches", len(arena.events("match")))

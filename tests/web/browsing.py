@@ -25,3 +25,10 @@ def audit(page):
         grave = [one for one in found if one["impact"] in ("serious", "critical")]
         assert [(one["id"], one["nodes"][0]["html"]) for one in grave] == [], page.url
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
+
+
+def look(page, name):
+    """With SCREENSHOTS set to a folder, it also saves the page there."""
+    audit(page)
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/{name}.png", full_page=True)

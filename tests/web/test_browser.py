@@ -12,7 +12,7 @@ from brisca.records.folder import Folder
 from brisca.rules import Rules
 from tests.e2e.support import BRISCA, brisca, replays
 from tests.records.sample import make_folder
-from tests.web.browsing import audit
+from tests.web.browsing import audit, look
 from tests.web.support import HOSTILE_NAME, HOSTILE_TEXT, KEY, served, serving_command
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
@@ -227,3 +227,22 @@ def test_axe_finds_nothing_serious(page, tmp_path):
             page.goto(url + path)
             audit(page)
         page.goto("about:blank")
+
+
+def test_a_review_leads_to_a_costly_move_and_a_key_to_the_next(page, tmp_path):
+    with served(make_folder(tmp_path)) as url:
+        page.goto(url + "tournaments/1/bots/3")
+        expect(part(page, "review")).to_contain_text("Costliest habits")
+        page.locator("details summary").first.click()
+        look(page, "review")
+        page.locator("details a").first.click()
+        expect(part(page, "caption")).to_contain_text("Better was")
+        expect(page.locator(".hand .better")).to_have_count(1)
+        assert page.locator(".graph .draws").count() > 50 < page.locator(".graph .moves").count()
+        look(page, "graph")
+        seen = set()
+        for _ in range(marks := page.locator(".graph circle").count()):
+            page.keyboard.press("c")
+            expect(part(page, "caption")).to_contain_text("That gave away")
+            seen.add(part(page, "link").inner_text())
+        assert len(seen) == marks > 1

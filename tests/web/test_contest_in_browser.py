@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from tests.arena.hosting import HostingArena, built_by, python_bot, zipped
 from tests.e2e.support import wait_for
 from tests.launch.support import write
-from tests.web.browsing import DESKTOP, audit, need
+from tests.web.browsing import DESKTOP, look, need
 from tests.web.support import Visitor
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser"), pytest.mark.timeout(600)]
@@ -61,13 +61,6 @@ def behind_nginx(folder, pages):
             yield f"http://127.0.0.1:{port}/"
         finally:
             nginx.terminate()
-
-
-def look(page, name):
-    """With SCREENSHOTS set to a folder, it also saves the page there."""
-    audit(page)
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png", full_page=True)
 
 
 def register(page, url, name):

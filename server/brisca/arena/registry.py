@@ -32,6 +32,8 @@ from brisca.v1 import arena_pb2
 Answer = TypeVar("Answer")
 
 _HOUSE = "house:"
+_KEPT_NAMES = ("random", "greedy", "heuristic", "expert")
+"""Not those of later house bots, which arenas have given to teams. Such a team cannot meet its namesake."""
 
 
 @dataclass
@@ -211,7 +213,7 @@ class Registry:
             key = name_key(name)
             if key in names:
                 raise UsageError(f"{shown(name)} is given twice, ignoring case. Nothing was registered.")
-            if key in HOUSE_BOTS or key.startswith(_HOUSE):
+            if key in _KEPT_NAMES or key.startswith(_HOUSE):
                 raise Refusal(
                     "ALREADY_EXISTS", f"{shown(name)} is kept for a house bot. Choose another name."
                 )

@@ -93,6 +93,8 @@ class ArenaService:
             if bots.setdefault(bot.name, bot) is not bot:
                 raise UsageError(f"{bot.name} is named twice, but a bot can enter only once")
         for bot in map(self._registry.entrant, request.references):
+            if bots.get(bot.name, bot).kind != bot.kind:
+                raise UsageError(f"the team {bot.name} and the house bot of that name cannot both enter")
             bots[bot.name] = replace(bot, reference=True)
         if not 2 <= len(bots) <= MOST_BOTS:
             raise UsageError(f"that makes {count(len(bots), 'bot')}, but a tournament has 2 to {MOST_BOTS}")

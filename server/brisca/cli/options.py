@@ -40,6 +40,7 @@ def argument(metavar: str, help: str, **more: Any) -> Any:
 
 
 FOLDER = argument("DIR", "A tournament's folder, or an arena's.")
+FOLDER_OR_EXPORT = argument("DIR|FILE.jsonl", "A folder, an export, or - for standard input.")
 TOURNAMENT = option("ID|NAME", "Which of an arena's: a name means the latest so named.", callback=storable)
 FORMAT = option("", "For a person (the default), a program or a spreadsheet.", default=OutputFormat.TABLE)
 OUT = option("DIR", "Its folder. Default: a new one under runs/.")

@@ -25,6 +25,7 @@ class DuelOptions:
     """The leads in Elo between which a sequential test decides."""
     alpha: float = 0.05
     beta: float = 0.05
+    correct_luck: bool = False
 
     def __post_init__(self) -> None:
         if self.sprt and not -_MOST_ELO <= self.sprt[0] < self.sprt[1] <= _MOST_ELO:

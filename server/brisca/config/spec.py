@@ -5,7 +5,13 @@ import math
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
-HOUSE_PLAY = {"random": "0.1.0", "greedy": "0.1.0", "heuristic": "0.1.0", "expert": "0.1.0"}
+HOUSE_PLAY = {
+    "random": "0.1.0",
+    "greedy": "0.1.0",
+    "heuristic": "0.1.0",
+    "expert": "0.1.0",
+    "master": "0.2.0",
+}
 """Each house bot, with the version in which its play last changed."""
 HOUSE_BOTS = tuple(HOUSE_PLAY)
 

@@ -4,6 +4,7 @@ The lines mean just what `brisca.wire.json.to_line` would write. Protobuf's JSON
 tricks repeat, so each is converted once and remembered.
 """
 
+import io
 import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
@@ -12,7 +13,9 @@ from typing import Any
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
+from brisca.errors import UsageError
 from brisca.match.positions import walk
+from brisca.records.export_file import parsed_lines
 from brisca.rules import DECK, Card, View, view_of
 from brisca.v1 import game_pb2, replay_pb2
 from brisca.wire.game import action_to_message, exchange_to_message, rules_to_message, trick_to_message
@@ -92,6 +95,17 @@ def _json(to_message: Callable[[Any], Message], value: object) -> str:
 
 def _list(to_message: Callable[[Any], Message], values: Iterable[object]) -> str:
     return f"[{','.join([_json(to_message, value) for value in values])}]"
+
+
+def replays_in(file: io.BufferedReader, name: str) -> Iterator[replay_pb2.Replay]:
+    """Those of an export. A line that is none raises UsageError."""
+    for number, fields in parsed_lines(file, name):
+        try:
+            if isinstance(fields, str):
+                raise ValueError(fields)
+            yield replay_from_json(fields)
+        except ValueError as error:
+            raise UsageError(f"{name}, line {number}: {str(error)[:300]}") from None
 
 
 def replay_from_json(fields: dict[str, Any]) -> replay_pb2.Replay:

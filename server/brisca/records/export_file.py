@@ -1,10 +1,12 @@
 """Reading an export, whatever an editor or a shell has done to its encoding."""
 
+import contextlib
 import io
 import json
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from brisca.errors import UsageError
@@ -14,6 +16,21 @@ _MOST_TOKENS = 500_000
 """A match of 199 rounds, with a note and a fault on every move, has about 400,000."""
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[,\[{]')
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"BZh", b"\xfd7zXZ")
+
+
+@contextlib.contextmanager
+def opened_export(path: Path, tournament: str | None = None) -> Iterator[tuple[io.BufferedReader, str]]:
+    """The file, or for - standard input, with what to call it. A user's `tournament` is refused."""
+    if tournament is not None:
+        raise UsageError(f"--tournament chooses within an arena's folder, and {path} is not a folder")
+    source, name = (0, "standard input") if str(path) == "-" else (path, str(path))
+    try:
+        with open(source, "rb") as file:
+            yield file, name
+    except OSError as error:
+        raise UsageError(
+            f"cannot read {name}: {error.strerror}. Give a tournament's folder or an export."
+        ) from None
 
 
 def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict[str, Any] | str]]:

@@ -14,6 +14,7 @@ STEPS = {
             attempt INTEGER NOT NULL, superseded INTEGER NOT NULL DEFAULT 0,
             PRIMARY KEY (tournament, superseded, stage, round, place)
         )""",
+        "CREATE TABLE luck (match INTEGER PRIMARY KEY, side0 REAL NOT NULL)",
         """CREATE TABLE teams (
             name TEXT PRIMARY KEY, approved INTEGER NOT NULL DEFAULT 1, active INTEGER NOT NULL DEFAULT 0,
             chosen REAL NOT NULL DEFAULT 0
@@ -36,8 +37,8 @@ STEPS = {
 }
 """By the version that they lead to. Version 2 also adds keys to the stored JSON, which may be absent.
 
-No tournament of version 1 has pairings to store, so its readers never ask for that table. `teams.py` reads
-its tables as empty.
+No tournament of version 1 has pairings or luck to store, so its readers never ask for those tables.
+`teams.py` reads its tables as empty.
 """
 SCHEMA_VERSION = max(STEPS)
 

@@ -46,6 +46,8 @@ class Result(NamedTuple):
 class PackedMatch(NamedTuple):
     result: Result
     replay: bytes
+    luck: float | None = None
+    """Side 0's, in a duel that corrects for it."""
 
 
 def pack(match_id: MatchId, bots: tuple[int, int], match: FinishedMatch) -> PackedMatch:

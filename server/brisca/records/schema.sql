@@ -126,6 +126,12 @@ CREATE TABLE pairings (
     PRIMARY KEY (tournament, superseded, stage, round, place)
 );  -- Not WITHOUT ROWID: with such a key, SQLite 3.40's integrity check reports NULLs that are not there.
 
+-- For a duel that corrects for luck. It is stored so that a later network cannot change a verdict.
+CREATE TABLE luck (
+    match INTEGER PRIMARY KEY,
+    side0 REAL NOT NULL             -- What the cards added to side 0's chance of winning.
+);
+
 -- Apart from the results, so that a table never pages through replays.
 CREATE TABLE replays (
     match INTEGER PRIMARY KEY,

@@ -259,9 +259,11 @@ class Store:
 
     def add_matches(self, matches: Iterable[PackedMatch]) -> None:
         with self.transaction() as db:
-            for result, replay in matches:
+            for result, replay, luck in matches:
                 row = db.execute(_INSERT_MATCH, result).lastrowid
                 db.execute("INSERT INTO replays VALUES (?, ?)", (row, replay))
+                if luck is not None:
+                    db.execute("INSERT INTO luck VALUES (?, ?)", (row, luck))
 
     def replay(self, match_id: MatchId) -> replay_pb2.Replay | None:
         place = f"(tournament, {SCHEDULE_ORDER}, superseded) = (?, ?, ?, ?, ?, 0)"

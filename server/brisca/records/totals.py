@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
+from brisca.match.ids import MatchId
 from brisca.records.packing import Result
 from brisca.records.store import RESULT_COLUMNS, SCHEDULE_ORDER, Store
 
@@ -25,6 +26,15 @@ def fingerprint(store: Store, tournament: int) -> str:
 
 def results_among(store: Store, tournament: int, rows: range) -> Iterator[Result]:
     return map(Result._make, store.query(f"SELECT {RESULT_COLUMNS} {_among(tournament, rows)}"))
+
+
+def luck_among(store: Store, tournament: int, rows: range) -> Iterator[tuple[MatchId, float]]:
+    """Side 0's in each match. Only a duel that corrects for luck has it."""
+    luck = "(SELECT side0 FROM luck WHERE match = id)"
+    for *match_id, side0 in store.query(
+        f"SELECT tournament, {SCHEDULE_ORDER}, {luck} {_among(tournament, rows)}"
+    ):
+        yield MatchId(*match_id), side0
 
 
 def groups_among(store: Store, tournament: int, rows: range, deals: range | None) -> Iterator[Any]:

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 from brisca.config.options import DuelOptions
 from brisca.config.spec import Entrant
+from brisca.match.ids import MatchId
 from brisca.match.outcomes import CONTESTED
 from brisca.records.packing import Result
 from brisca.results.figures import percent, probability, rounded, signed
 from brisca.results.ratings import FEW_DEALS, Z_95, Ratings
 from brisca.results.sprt import Sprt, Verdict, elo_of
+from brisca.review.scores import Scores
 from brisca.text import count
 from brisca.v1 import match_pb2
 
@@ -59,6 +61,10 @@ class Duel:
         self.test = Sprt(*options.sprt, options.alpha, options.beta) if options.sprt else None
         self.pairs = [0, 0, 0]
         """Lost both, split, won both."""
+        self.corrected = Scores() if options.correct_luck else None
+        """NEW's results, less its luck."""
+        self.luck: dict[MatchId, float] = {}
+        """Side 0's, which must be here before a match of a corrected duel is added."""
         self.forfeits = {new: 0, old: 0}
         self._points = self._rounds = self._matches = 0
         self._benched: list[str] = []
@@ -71,20 +77,27 @@ class Duel:
 
     def add(self, pair: Sequence[Result]) -> None:
         """Count a pair of matches, unless one is missing, a walkover or void."""
+        lucks = [
+            self.luck.pop(one.match_id) * (1 if one.bot0 == NEW else -1) for one in pair if self.corrected
+        ]
         if len(pair) != 2 or any(result.ending not in CONTESTED for result in pair):
             return
+        if self.corrected:
+            self.corrected.add([(one.winner == NEW) - luck for one, luck in zip(pair, lucks, strict=True)])
         self.pairs[sum(result.winner == NEW for result in pair)] += 1
         self._points += sum((one.points0 - one.points1) * (1 if one.bot0 == NEW else -1) for one in pair)
         self._rounds += sum(result.rounds0 + result.rounds1 for result in pair)
 
     @property
     def llr(self) -> float | None:
+        if self.test and self.corrected and self.corrected.groups:
+            return self.test.normal_llr(self.corrected.groups, self.corrected.mean, self.corrected.scatter)
         return self.test.llr(self.pairs) if self.test else None
 
     @property
     def by_score(self) -> Verdict:
         """What the sequential test makes of the pairs alone. Always "undecided" without a test."""
-        return self.test.verdict(self.test.llr(self.pairs)) if self.test else "undecided"
+        return self.test.verdict(self.llr or 0) if self.test else "undecided"
 
     @property
     def reason(self) -> str | None:
@@ -109,6 +122,12 @@ class Duel:
 
     def lead(self) -> Estimate | None:
         """None before the first pair."""
+        if (scores := self.corrected) and scores.groups:
+            mean, low, high = scores.interval()
+            if low > 0 and high < 1:
+                return Estimate(
+                    elo_of(mean), elo_of(low), elo_of(high), NormalDist().cdf((mean - 0.5) / scores.error)
+                )
         if plain := estimate(self.pairs):
             return plain
         deals = Counter({(won, 2 - won): number for won, number in enumerate(self.pairs)})
@@ -128,6 +147,7 @@ class Duel:
             "elo_low": rounded(low),
             "elo_high": rounded(high),
             "approximate": self.approximate,
+            "luck_corrected": self.corrected is not None,
             "los": probability(los),
             "points_per_round": rounded(self.points_per_round, 2),
             "llr": rounded(self.llr, 3),
@@ -149,7 +169,7 @@ class Duel:
         if self.points_per_round is not None:
             parts.append(f"{self.points_per_round:+z.1f} pts/round")
         if self.test:
-            llr = self.test.llr(self.pairs)
+            llr = self.llr or 0
             parts.append(f"LLR {llr:z.2f}/{self.test.bounds[llr >= 0]:.2f}")
         return "  ".join(parts)
 
@@ -167,7 +187,7 @@ class Duel:
         return (
             f"{self._finding(lead)}: {'roughly ' * self.approximate}{signed(lead.elo)} Elo "
             f"(95% interval {signed(lead.low)} to {signed(lead.high)}) "
-            f"after {count(2 * sum(self.pairs), 'match')}."
+            f"after {count(2 * sum(self.pairs), 'match')}{', with luck taken out' * bool(self.corrected)}."
         )
 
     def _finding(self, lead: Estimate) -> str:

@@ -12,6 +12,8 @@ from typing import Literal
 Verdict = Literal["H1", "H0", "undecided"]
 
 _EMPTY_COUNT = 0.001
+_IMAGINED_SCATTER = 0.5
+"""That of one pair won and one lost. Two versions of a bot may play many deals alike before they differ."""
 
 
 def expected_score(elo: float) -> float:
@@ -46,6 +48,12 @@ class Sprt:
             return 0.0
         weights = [count or _EMPTY_COUNT for count in counts]
         return _shortfall(weights, expected_score(self.elo0)) - _shortfall(weights, expected_score(self.elo1))
+
+    def normal_llr(self, pairs: int, mean: float, scatter: float) -> float:
+        """For scores of any size, taken to be normal. `scatter` is the sum of their squared deviations."""
+        variance = (scatter + _IMAGINED_SCATTER) / pairs
+        under_h0, under_h1 = (variance + (mean - expected_score(elo)) ** 2 for elo in (self.elo0, self.elo1))
+        return pairs / 2 * log(under_h0 / under_h1)
 
     def verdict(self, llr: float) -> Verdict:
         lower, upper = self.bounds

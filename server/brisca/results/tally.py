@@ -156,6 +156,8 @@ class Tally:
         for bot, groups in sides.items():
             self.totals[bot].add(groups)
         if self.duel:
+            if self.duel.corrected:
+                self.duel.luck.update(totals.luck_among(store, self._id, rows))
             for result in totals.results_among(store, self._id, rows):
                 if other := self._half_pairs.pop(pair_number(result), None):
                     self.duel.add([other, result])

@@ -8,13 +8,14 @@ from functools import partial
 from typing import Self
 
 from brisca.config.spec import Entrant
-from brisca.records import search
+from brisca.records import search, totals
 from brisca.records.packing import Result, pack
 from brisca.records.recorder import Recorder
 from brisca.records.store import EntrantColumn, Stopped, Store
 from brisca.referee.runtime import Log
 from brisca.results.duel import Duel
 from brisca.results.summary import progress_of
+from brisca.review.luck import match_lucks
 from brisca.text import count, duration, listed
 from brisca.tournament.bench import Bench
 from brisca.tournament.listener import Progress, ProgressListener
@@ -24,6 +25,7 @@ from brisca.tournament.schedule import Leg, Schedule, runs_of
 from brisca.tournament.sequencer import Sequencer
 from brisca.tournament.sink import ResultSink
 from brisca.v1 import match_pb2
+from brisca.v1.replay_pb2 import Replay
 
 _COMMIT_SECONDS = 0.05
 _MOST_UNCOMMITTED = 4096
@@ -51,6 +53,8 @@ class Runner(ResultSink):
         self._sequencer = None
         if options.duel and len(entrants) == 2:
             duel = Duel(entrants[0].name, entrants[1].name, options.duel)
+            if duel.corrected:
+                duel.luck.update(totals.luck_among(store, number, range(search.span(store, number)[1] + 1)))
             self._sequencer = Sequencer(duel, self.settings.matches, search.find_matches(store, number))
             self.progress.may_stop_early = bool(duel.test)
         self.recorder = recorder
@@ -162,6 +166,9 @@ class Runner(ResultSink):
         self._write_failed = True
         matches = [pack(*leg) for leg in legs]
         if self._sequencer:
+            if self._sequencer.duel.corrected:
+                lucks = match_lucks([Replay.FromString(leg.match.replay) for leg in legs])
+                matches = [match._replace(luck=luck) for match, luck in zip(matches, lucks, strict=True)]
             matches = self._sequencer.admit(matches, side_benched=bool(self.bench.reasons))
             self._stopped = self._sequencer.stopped
             self.progress.score = self._sequencer.duel.score_line()
@@ -173,7 +180,7 @@ class Runner(ResultSink):
                 store.stop(self.tournament.id, self._stopped)
         self._write_failed = False
         self.progress.stored += len(matches)
-        for result, _ in matches:
+        for result, *_ in matches:
             self.log.info(
                 "match",
                 match=str(result.match_id),

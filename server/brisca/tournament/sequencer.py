@@ -34,6 +34,8 @@ class Sequencer:
     def admit(self, matches: Iterable[PackedMatch], *, side_benched: bool = False) -> list[PackedMatch]:
         """Those that may be stored now. With a side benched, a test stops where only walkovers are left."""
         for match in matches:
+            if match.luck is not None:
+                self.duel.luck[match.result.match_id] = match.luck
             self._held.setdefault(pair_number(match.result), []).append(match)
         admitted: list[PackedMatch] = []
         while True:

@@ -1,4 +1,4 @@
-"""What a report for one entrant adds: its faults, its output and its own replays."""
+"""What a report for one entrant adds: its faults, its review, its output and its own replays."""
 
 import os
 import re
@@ -17,6 +17,8 @@ from brisca.records.store import Store
 from brisca.results.cache import Board
 from brisca.results.privacy import Recipient
 from brisca.results.standings import Standing
+from brisca.review.summary import Review
+from brisca.web.reviews import short_review
 
 MOST_FAULTS = 50
 _MOST_LOGS = 8
@@ -37,6 +39,7 @@ class ListedFault(NamedTuple):
 class Handout:
     row: Standing
     faults: list[ListedFault]
+    review: Review | None
     logs: dict[str, str]
     """The end of each, by its process's label, such as "build" or "seat0"."""
 
@@ -47,6 +50,7 @@ def handout_for(folder: Folder, store: Store, board: Board, bot: str, recipient:
     return Handout(
         next(row for row in board.rows if row.bot == bot),
         _faults(store, board, bot, recipient) if recipient.sees_replays else [],
+        short_review(store, board, board.numbers[bot]) if recipient.sees_replays else None,
         {label: recipient.without_paths(text).expandtabs(4) for label, text in logs.items()},
     )
 
@@ -61,6 +65,23 @@ def losses_first(store: Store, board: Board, bot: int, most: int) -> Iterator[Re
             for _, matches in groupby(wanted, lambda one: (one.first, one.second))
         ]
         yield from (result for turn in zip_longest(*pairings) for result in turn if result)
+
+
+def with_worst_moves(
+    results: Iterator[Result], store: Store, board: Board, handout: Handout, most: int
+) -> Iterator[Result]:
+    """The first `most`, of which up to half make way for lost matches with the review's worst moves."""
+    bot, first = board.numbers[handout.row.bot], list(islice(results, most))
+    worst = {move.match_id for move in handout.review.worst} if handout.review else set()
+    lost = find_matches(store, board.tournament.id, bot=bot, lost=True) if worst else ()
+    missing = [one for one in lost if str(one.match_id) in worst and one not in first][: most // 2]
+    spare = [one for one in first if str(one.match_id) not in worst][::-1][: len(missing)]
+    return iter(
+        sorted(
+            [one for one in first + missing[: len(spare)] if one not in spare],
+            key=lambda one: one.winner == bot,
+        )
+    )
 
 
 def _faults(store: Store, board: Board, bot: str, recipient: Recipient) -> list[ListedFault]:

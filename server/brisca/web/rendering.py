@@ -19,6 +19,8 @@ from brisca.results.figures import (
 )
 from brisca.results.privacy import public_reason
 from brisca.results.stage_summary import THIRD_PLACE
+from brisca.review import words
+from brisca.review.patterns import PHASES
 from brisca.text import count, duration, mebibytes, printable, utc
 from brisca.web import charts
 
@@ -61,7 +63,7 @@ _TEMPLATES.globals.update(
     charts=charts, endings=NOT_PLAYED_OUT, LABELS=LABELS, CORRECTIONS=CORRECTIONS, PROVISIONAL=PROVISIONAL
 )
 _TEMPLATES.globals.update(DECIDED_BY=DECIDED_BY, DRAWN=DRAWN, SCHEDULES=SCHEDULES, THIRD_PLACE=THIRD_PLACE)
-_TEMPLATES.globals.update(EARLIER_VERSION=EARLIER_VERSION, contest=None)
+_TEMPLATES.globals.update(EARLIER_VERSION=EARLIER_VERSION, contest=None, words=words, PHASES=PHASES)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

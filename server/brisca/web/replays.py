@@ -7,12 +7,16 @@ from typing import Any
 from brisca.match.ids import MatchId
 from brisca.match.positions import Step, walk
 from brisca.referee.turn_clock import bank_after
-from brisca.rules import Round
+from brisca.review.luck import match_chance, trick_starts
+from brisca.review.moves import judged_moves
+from brisca.rules import ActionKind, Round
 from brisca.text import printable
 from brisca.v1 import match_pb2, replay_pb2
-from brisca.web.frames import Frame, Narrator, Sight, outcome
+from brisca.web.frames import Frame, Narrator, Sight, card_name, outcome
 from brisca.web.rendering import brief_time
 
+_COSTLY = 0.04
+"""A move that gives away this chance of winning its round is marked."""
 _FAULTS = {
     match_pb2.FAULT_KIND_ILLEGAL_ACTION: "made an illegal move",
     match_pb2.FAULT_KIND_TIMEOUT: "ran out of time",
@@ -39,6 +43,7 @@ def shown_replay(match_id: MatchId, replay: replay_pb2.Replay) -> ShownReplay:
     frames = list(script.frames())
     if frames:
         frames[-1] = script.narrator.end_match(frames[-1], replay.result)
+        _add_judgements(frames, replay)
     seats = script.narrator.seats
     return ShownReplay(
         id=str(match_id),
@@ -54,6 +59,33 @@ def shown_replay(match_id: MatchId, replay: replay_pb2.Replay) -> ShownReplay:
             "frames": frames,
         },
     )
+
+
+def _add_judgements(frames: list[Frame], replay: replay_pb2.Replay) -> None:
+    by_anchor = {frame["anchor"]: frame for frame in frames}
+    for start in trick_starts([replay])[0]:
+        by_anchor[f"{start.round}:{start.moves}"].update(
+            chance=round(start.chance, 3), luck=round(start.luck, 3)
+        )
+    for frame in frames:
+        if frame["verdict"] and frame is not frames[-1]:
+            frame["chance"] = match_chance(replay.rules.rounds_to_win, tuple(frame["rounds_won"]))
+    if replay.result.HasField("winning_side"):
+        frames[-1].update(chance=1 - replay.result.winning_side, luck=0)
+    for move in (move for move in judged_moves([replay]) if move.cost >= _COSTLY):
+        card = move.better.card
+        better = (
+            "the Black Hand"
+            if card is None
+            else "the exchange"
+            if move.better.kind == ActionKind.EXCHANGE
+            else card_name(card)
+        )
+        cost = "a round that was sure to be won" if move.exact else f"about {move.cost:.0%} of the round"
+        by_anchor[move.turn]["costly"] = {
+            "better": card and str(card),
+            "text": f"That gave away {cost}. Better was {better}.",
+        }
 
 
 class _Script:

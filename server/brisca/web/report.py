@@ -19,7 +19,7 @@ from brisca.records.search import find_matches
 from brisca.records.store import Store
 from brisca.results.cache import Board, ResultsCache
 from brisca.results.privacy import Reader, Recipient
-from brisca.web.handout import handout_for, losses_first
+from brisca.web.handout import handout_for, losses_first, with_worst_moves
 from brisca.web.rendering import STATIC, render
 from brisca.web.replays import shown_replay
 
@@ -44,6 +44,7 @@ def make_report(
             board = replace(board, summary=recipient.summary(board.summary))
             redact, best = recipient.redacted, losses_first(store, board, entrant.number, replays)
             handout = handout_for(folder, store, board, entrant.name, recipient)
+            best = with_worst_moves(best, store, board, handout, replays)
         chosen = [] if withheld else list(islice(best, replays))
         stored = [(result, store.replay(result.match_id)) for result in chosen]
     matches = [shown_replay(one.match_id, redact(replay)) for one, replay in stored if replay]
@@ -57,6 +58,7 @@ def make_report(
         show_private=show_private,
         handout=handout,
         pairing_link=partial(_pairing_link, board, chosen),
+        move_link=lambda match, turn: any(one.id == match for one in matches) and f"#{match}/{turn}",
         results=chosen,
         matches=matches,
         withheld=withheld,

@@ -30,6 +30,7 @@ from brisca.web.listener import Listener
 from brisca.web.live import Draft, LivePage, Page
 from brisca.web.rendering import compile_templates, render
 from brisca.web.replays import shown_replay
+from brisca.web.reviews import Reviews
 from brisca.web.streams import Streams
 
 _CACHED_TOURNAMENTS = 64
@@ -50,6 +51,7 @@ class Site:
         self.referee_is_leaving = False
         """Then its lock on the folder no longer means that tournaments are running."""
         self.results = ResultsCache(_CACHED_TOURNAMENTS)
+        self._reviews = Reviews(folder)
         self.live = lru_cache(_LIVE_PAGES)(
             lambda draft, *asked: LivePage(lambda: draft(*asked), self.streams)
         )
@@ -58,6 +60,7 @@ class Site:
             Route("/tournaments", self._tournaments),
             Route("/tournaments/{tournament}", self._standings),
             Route("/tournaments/{tournament}/bots/{bot}", self._bot),
+            Route("/tournaments/{tournament}/bots/{bot}/review", self._review),
             Route("/tournaments/{tournament}/matches", self._matches),
             Route("/matches/{match}", self._match),
         ]
@@ -186,6 +189,19 @@ class Site:
                 faulty=list(faulty),
                 **self._context(store, board, reader),
             )
+        return Page(html).response(request)
+
+    async def _review(self, request: Request) -> Response:
+        reader = self.access.reader(request)
+        with self.folder.open() as store:
+            board = self.board(store, number_in(request.path_params["tournament"]), reader)
+            number, context = _entrant(board, request.path_params["bot"]), self._context(store, board, reader)
+        if not context["replays"]:
+            raise HTTPException(403, "Every entrant meets the same deals, so reviews wait for the end.")
+        review, link = await self._reviews.of(board, number), "/matches/{}#{}".format
+        html = self.render(
+            "bot_review.html", review=review, link=link, number=number, name=board.names[number], **context
+        )
         return Page(html).response(request)
 
     async def _matches(self, request: Request) -> Response:

@@ -9,14 +9,14 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given, settings
 
+from brisca.analysis import playouts
+from brisca.analysis.endgame import solve
+from brisca.analysis.features import describe
+from brisca.analysis.network import load
+from brisca.analysis.rounds import Rounds
 from brisca.rules import Rules
 from brisca_bot import Clock
 from brisca_bot.house import expert, heuristic
-from brisca_bot.house.expert import playouts
-from brisca_bot.house.expert.endgame import solve
-from brisca_bot.house.expert.features import describe
-from brisca_bot.house.expert.network import load
-from brisca_bot.house.expert.rounds import Rounds
 from brisca_bot.testing import make_turn
 from tests.kit.positions import (
     any_rules,

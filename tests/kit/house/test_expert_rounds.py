@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from brisca.analysis.features import describe
+from brisca.analysis.rounds import Rounds, index
 from brisca.rules import ActionKind, Match, Rules
 from brisca_bot import search
-from brisca_bot.house.expert.features import describe
-from brisca_bot.house.expert.rounds import Rounds, index
 from tests.kit.positions import quick, seeds, view_to_move
 
 

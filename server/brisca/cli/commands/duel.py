@@ -29,6 +29,9 @@ def command(
     sprt: tuple[float, float] | None = _SPRT,
     alpha: float | None = options.option("P", "The risk of a wrong ELO1. Default: 0.05."),
     beta: float | None = options.option("P", "The risk of a wrong ELO0. Default: 0.05."),
+    correct_luck: bool = options.switch(
+        "--correct-luck", "Take the luck of the cards out of the interval and the test."
+    ),
     out: Path | None = options.OUT,
     as_json: bool = options.JSON,
     debug: str | None = options.DEBUG,
@@ -40,5 +43,5 @@ def command(
             f"--{min(risks)} sets an error rate of the sequential test, so it needs --sprt ELO0 ELO1."
         )
     overrides = {"matches": _SPRT_CAP, **overrides} if sprt else overrides
-    host, duel = Host(Commentary(), cluster), DuelOptions(sprt, **risks)
+    host, duel = Host(Commentary(), cluster), DuelOptions(sprt, **risks, correct_luck=correct_luck)
     conclude(start([new, old], overrides, listening, host, out, debug=debug, duel=duel), as_json=as_json)

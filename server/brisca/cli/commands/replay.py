@@ -1,5 +1,6 @@
 """Show one match, trick by trick."""
 
+import os
 import re
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from brisca.cli.render.transcript import print_transcript
 from brisca.errors import UsageError
 from brisca.match.ids import MatchId
 from brisca.match.positions import find_turn
+from brisca.records.export import replays_in
+from brisca.records.export_file import opened_export
 from brisca.records.folder import Folder
 from brisca.records.store import Store
 from brisca.v1.replay_pb2 import Replay
@@ -15,14 +18,17 @@ from brisca.wire.json import to_line
 
 
 def command(
-    path: Path = options.FOLDER,
+    path: Path = options.FOLDER_OR_EXPORT,
     match_id: str = options.argument("MATCH_ID", "As `brisca matches` lists it."),
     seat: int | None = options.option("N", "Show only this seat's hand, notes and fault details."),
     turn: str | None = options.option("ROUND:MOVE", "Print the Turn that the bot was sent there, as JSON."),
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    with Folder(path).open() as store:
-        replay = _stored(store, match_id, tournament)
+    if os.path.isfile(path) or str(path) == "-":
+        replay = _exported(path, match_id, tournament)
+    else:
+        with Folder(path).open() as store:
+            replay = _stored(store, match_id, tournament)
     if seat is not None and seat not in range(len(replay.seats)):
         seats = ", ".join(f"{number} ({name})" for number, name in enumerate(replay.seats))
         raise UsageError(f"match {replay.match_id} has no seat {seat}: its seats are {seats}")
@@ -36,6 +42,14 @@ def command(
     if seat not in (None, sent.observation.seat):
         raise UsageError(f"turn {turn} was seat {sent.observation.seat}'s, not seat {seat}'s")
     print(to_line(sent))
+
+
+def _exported(path: Path, text: str, tournament: str | None) -> Replay:
+    with opened_export(path, tournament) as (file, name):
+        for replay in replays_in(file, name):
+            if replay.match_id == text.strip().lower():
+                return replay
+    raise UsageError(f"match {text} is not in {name}")
 
 
 def _stored(store: Store, text: str, tournament: str | None) -> Replay:

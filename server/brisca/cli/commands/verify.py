@@ -6,23 +6,22 @@ from pathlib import Path
 
 from brisca.cli import options
 from brisca.cli.render.columns import shown
-from brisca.errors import BriscaError, UsageError
+from brisca.errors import BriscaError
 from brisca.formats import is_contest
+from brisca.records.export_file import opened_export
 from brisca.records.folder import Folder
 from brisca.records.verification import Verification
 from brisca.text import count
 
 
 def command(
-    path: Path = options.argument("DIR|FILE.jsonl", "A folder, an export, or - for standard input."),
+    path: Path = options.FOLDER_OR_EXPORT,
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
     is_folder = os.path.isdir(path)
-    if tournament is not None and not is_folder:
-        raise UsageError(f"--tournament chooses within an arena's folder, and {path} is not a folder")
     checked = Verification()
     problems = 0
-    for problem in _folder(checked, path, tournament) if is_folder else _export(checked, path):
+    for problem in _folder(checked, path, tournament) if is_folder else _export(checked, path, tournament):
         print(shown(problem), flush=True)
         problems += 1
     if checked.bad:
@@ -50,12 +49,6 @@ def _folder(checked: Verification, path: Path, tournament: str | None) -> Iterat
                 yield from Contest(store, one).problems()
 
 
-def _export(checked: Verification, path: Path) -> Iterator[str]:
-    source, name = (0, "standard input") if str(path) == "-" else (path, str(path))
-    try:
-        with open(source, "rb") as file:
-            yield from checked.of_export(file, name)
-    except OSError as error:
-        raise UsageError(
-            f"cannot read {name}: {error.strerror}. Give a tournament's folder or an export."
-        ) from None
+def _export(checked: Verification, path: Path, tournament: str | None) -> Iterator[str]:
+    with opened_export(path, tournament) as (file, name):
+        yield from checked.of_export(file, name)

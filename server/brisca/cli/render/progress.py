@@ -1,9 +1,10 @@
 """What a running tournament says on standard error."""
 
+import contextlib
 import shlex
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from brisca.config.options import Listening
@@ -48,7 +49,7 @@ class Commentary(ProgressListener):
         self._progress, self._began = progress, time.monotonic()
         self._next_line = self._began + _FIRST_ESTIMATE_SECONDS
         if sys.stderr.isatty() and not progress.bot_has_terminal:
-            self._bar = _progress_bar(progress)
+            self._bar = _progress_bar(progress.stored, progress.scheduled)
 
     def committed(self, results: Sequence[Result]) -> None:
         progress, now = self._progress, time.monotonic()
@@ -81,7 +82,21 @@ class Commentary(ProgressListener):
             say(f"Played {played}, at {self._moves / seconds:,.0f} moves a second.")
 
 
-def _progress_bar(start: Progress) -> Any:
+@contextlib.contextmanager
+def counting(what: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Says what is being done, and yields a function that moves a terminal's progress bar on."""
+    say(f"{what}...")
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    bar = _progress_bar(0, total)
+    try:
+        yield lambda done: bar.advance(bar.task_ids[0], done)
+    finally:
+        bar.stop()
+
+
+def _progress_bar(done: int, total: int) -> Any:
     from rich import progress
     from rich.console import Console
 
@@ -97,6 +112,6 @@ def _progress_bar(start: Progress) -> Any:
         transient=True,
         redirect_stdout=False,
     )
-    bar.add_task("", total=start.scheduled, completed=start.stored)
+    bar.add_task("", total=total, completed=done)
     bar.start()
     return bar

@@ -28,6 +28,9 @@ class _OpenTurn(NamedTuple):
     stream: Stream
 
 
+_PERSONS_REVIEW = "/tournaments/1/bots/1/review"
+
+
 class Chair:
     """The person plays as a remote bot would, and so can be shown nothing that a bot is not sent."""
 
@@ -66,7 +69,8 @@ class Chair:
                     with self._lock:
                         self._read(notice)
                     if notice.HasField("match_ended"):
-                        self.events.append({"type": "stored", "url": f"/matches/{self.stored.get()}"})
+                        replay = f"/matches/{self.stored.get()}"
+                        self.events.append({"type": "stored", "url": replay, "review": _PERSONS_REVIEW})
                 for turn in response.turns:
                     with self._lock:
                         self._ask(turn, stream)

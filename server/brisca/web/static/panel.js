@@ -28,6 +28,7 @@ export function showCaption(frame) {
   caption.classList.toggle("fault", frame.kind === "fault");
   const [move, trick] = frame.text.split("\n");
   caption.replaceChildren(make("p", "", move, " ", make("span", "quiet", frame.timing ?? "")));
+  if (frame.costly) caption.append(make("p", "bad", frame.costly.text));
   if (frame.note) caption.append(make("p", "note", frame.note));
   if (trick) caption.append(make("p", "", trick));
   if (frame.verdict) caption.append(make("p", "unseen", frame.verdict));

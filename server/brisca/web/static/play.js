@@ -104,9 +104,10 @@ async function handle(event, live) {
     case "turn":
       return offer(event.turn);
     case "stored": {
-      const link = make("a", "button", "Watch the replay");
-      link.href = event.url;
-      return choices.replaceChildren(link);
+      const [replay, review] = ["Watch the replay", "Review your play"].map((label) => make("a", "button", label));
+      replay.href = event.url;
+      review.href = event.review;
+      return choices.replaceChildren(replay, review);
     }
     case "over":
       return choices.append(make("span", "", event.text));

@@ -29,6 +29,11 @@ interface Frame {
   banks?: string[];
   timing?: string;
   note?: string;
+  /** Side 0's chance of winning the match, as a trick begins or a round ends, and what the cards just added. */
+  chance?: number;
+  luck?: number;
+  /** Set for a move that gave much away. `better` is a card of the hand, or null for the Black Hand. */
+  costly?: { better: string | null; text: string };
 }
 
 interface Game {
@@ -51,5 +56,5 @@ type TableEvent =
   | { type: "match"; game: Game; seat: number }
   | { type: "frame"; frame: Frame; own: boolean }
   | { type: "turn"; turn: Turn }
-  | { type: "stored"; url: string }
+  | { type: "stored"; url: string; review: string }
   | { type: "over"; text: string };

@@ -2,6 +2,7 @@
 
 import { make, part } from "./dom.js";
 import { Felt } from "./felt.js";
+import { Graph } from "./graph.js";
 import { isLogged, logLine, reveal, showCaption, showScore } from "./panel.js";
 
 export class Viewer {
@@ -14,6 +15,7 @@ export class Viewer {
     this.timer = 0;
     this.linkTimer = 0;
     this.felt = new Felt(part("felt", HTMLElement), replay.seats);
+    this.graph = new Graph(part("graph", HTMLElement), replay, (index) => this.jump(index));
     this.scrub = part("scrub", HTMLInputElement);
     this.eyes = part("eyes", HTMLSelectElement);
     this.scrub.max = String(this.frames.length - 1);
@@ -21,6 +23,7 @@ export class Viewer {
       new Option("All hands", ""),
       ...replay.seats.map((name, seat) => new Option(`Seat ${seat}: ${name}`, String(seat))),
     );
+    part("costly", HTMLButtonElement).disabled = !this.frames.some((frame) => frame.costly);
     this.listen();
   }
 
@@ -34,6 +37,7 @@ export class Viewer {
       forward: () => this.jump(this.index + 1),
       "trick-forward": () => this.jump(this.nextStop(1, (frame) => frame.taken !== null || !!frame.verdict)),
       last: () => this.jump(this.frames.length - 1),
+      costly: () => this.jump(this.nextCostly()),
     };
     for (const [name, step] of Object.entries(steps)) part(name, HTMLButtonElement).onclick = step;
     /** @type {Record<string, () => void>} */
@@ -45,6 +49,7 @@ export class Viewer {
       ArrowRight: steps.forward,
       ArrowDown: steps["trick-forward"],
       End: steps.last,
+      c: steps.costly,
       v: () => {
         this.eyes.selectedIndex = (this.eyes.selectedIndex + 1) % this.eyes.length;
         this.show(this.index);
@@ -82,6 +87,13 @@ export class Viewer {
     return index;
   }
 
+  /** After the last comes the first again. In one seat's view, only that seat's count. */
+  nextCostly() {
+    const own = (/** @type {Frame} */ frame) => !this.eyes.value || frame.seat === Number(this.eyes.value);
+    const places = this.frames.flatMap((frame, index) => (frame.costly && own(frame) ? [index] : []));
+    return places.find((index) => index > this.index) ?? places[0] ?? this.index;
+  }
+
   /** @param {number} index */
   jump(index) {
     this.pause();
@@ -115,7 +127,7 @@ export class Viewer {
     const hands = frame.hands.map((hand, seat) =>
       hand.map((card) => (seat === own || (card && frame.shown.includes(card)) ? card : null)),
     );
-    return { ...frame, hands, note: frame.seat === own ? frame.note : "" };
+    return frame.seat === own ? { ...frame, hands } : { ...frame, hands, note: "", costly: undefined };
   }
 
   /** @param {number} index */
@@ -126,6 +138,9 @@ export class Viewer {
     this.index = index;
     showScore(this.replay, frame);
     showCaption(frame);
+    this.graph.show(index);
+    const better = frame.costly?.better && this.felt.root.querySelector(`[data-card="${frame.costly.better}"]`);
+    if (better) better.classList.add("better");
     this.showRounds(frame);
     this.showLog(frame);
     this.scrub.value = String(index);

@@ -7,11 +7,11 @@ import math
 import time
 from pathlib import Path
 
+from brisca.analysis.features import describe
+from brisca.analysis.network import load, worth
+from brisca.analysis.playouts import orders, play_out
+from brisca.analysis.rounds import Rounds
 from brisca.rules import Action, ActionKind
-from brisca_bot.house.expert.features import describe
-from brisca_bot.house.expert.network import load, worth
-from brisca_bot.house.expert.playouts import orders, play_out
-from brisca_bot.house.expert.rounds import Rounds
 from brisca_bot.turn import Clock, Turn
 
 # Loaded now, because start-up is not thinking time.

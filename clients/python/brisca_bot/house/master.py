@@ -1,0 +1,84 @@
+"""`house:master`: a larger network than the expert's, and search that weighs the hidden hands by their play.
+
+It always shows the Black Hand, or failing that exchanges. docs/testing-a-bot.md describes each part.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brisca.analysis.features import describe
+from brisca.analysis.inference import likelihoods
+from brisca.analysis.judge import best_network
+from brisca.analysis.network import worth
+from brisca.analysis.playouts import orders, outlook
+from brisca.analysis.rounds import Floats, Rounds, SteadyRounds
+from brisca.rules import Action, ActionKind
+from brisca_bot.turn import Turn
+
+
+class _Search(NamedTuple):
+    guesses: int
+    """Placings of the hidden cards that are weighed."""
+    plays: int
+    """The other seats' latest, by which they are weighed."""
+    worlds: int
+    """Those that are played on."""
+    turns: int
+    """Of its own, after which the network's judgement is taken."""
+
+
+# Loaded now, because start-up is not thinking time.
+_NETWORKS = {players: best_network(players) for players in (2, 4)}
+_TO_THE_END = 9
+_SEARCHES = {
+    2: {
+        0: _Search(1, 1, 1, _TO_THE_END),
+        2: _Search(120, 3, 120, _TO_THE_END),
+        4: _Search(480, 3, 120, _TO_THE_END),
+        6: _Search(720, 3, 300, _TO_THE_END),
+        8: _Search(720, 3, 300, 2),
+        10: _Search(480, 3, 200, 2),
+    },
+    4: {0: _Search(400, 6, 120, _TO_THE_END), 4: _Search(400, 6, 120, _TO_THE_END)},
+}
+"""By players and cards in the stock."""
+_TRUST_IN_SEARCH = 0.8
+_CLEAR_LEAD = 0.15
+"""Where the network's best card is this far ahead, search would hardly ever overrule it."""
+_LEAST_SECONDS = 0.25
+"""It searches only with so much time in hand, which is several times what the longest search takes."""
+
+
+def choose(turn: Turn) -> Action:
+    actions, view, clock = turn.legal_actions, turn.view, turn.clock
+    if actions[-1].kind != ActionKind.PLAY or len(actions) == 1:
+        return actions[-1]
+    seen = SteadyRounds.seen_from(view)
+    worths = worth(*_NETWORKS[view.rules.players].predict(describe(seen)))[0]
+    search = _SEARCHES[view.rules.players].get(view.stock_size)
+    has_time = clock is None or (clock.move_ms + clock.bank_ms / 10) / 1000 >= _LEAST_SECONDS
+    if search and (seen.solvable or (has_time and np.diff(np.sort(worths))[-1] < _CLEAR_LEAD)):
+        worths += (1 if seen.solvable else _TRUST_IN_SEARCH) * (_searched(turn, seen, search) - worths)
+    return actions[int(worths.argmax())]
+
+
+def _searched(turn: Turn, seen: Rounds, search: _Search) -> Floats:
+    """By card in hand, the mean worth of playing it."""
+    view, network = turn.view, _NETWORKS[seen.players]
+    rng = np.random.default_rng(turn.rng.getrandbits(64))
+    placings = orders(view, search.guesses, turn.rng)
+    worlds = seen.imagine(view, placings)
+    weights: NDArray[Any] = np.ones(len(placings))
+    if len(placings) > 1:
+        repeats = np.arange(len(placings)).repeat(search.guesses // len(placings))
+        weights = np.bincount(repeats, likelihoods(network, view, worlds.take(repeats), search.plays, rng))
+    if len(placings) > search.worlds:
+        evenly = (np.arange(search.worlds) + rng.random()) / search.worlds * weights.sum()
+        kept, weights = np.unique(weights.cumsum()[:-1].searchsorted(evenly), return_counts=True)
+        worlds = worlds.take(kept)
+    branches = worlds.branched()
+    results = outlook(network, branches, np.full(len(branches.hands), view.seat), turns=search.turns)
+    means: Floats = weights @ worth(results[:, 0], results[:, 1]).reshape(len(weights), -1) / weights.sum()
+    return means

@@ -1,0 +1,48 @@
+"""A bot's review, on standard output."""
+
+import shlex
+
+from brisca.cli.render.columns import Column, print_columns, print_wrapped, shown
+from brisca.review.moves import JudgedMove
+from brisca.review.patterns import PHASES
+from brisca.review.summary import Review
+from brisca.review.words import METHOD, frequency, in_words, share, with_interval
+from brisca.text import count
+
+
+def print_review(review: Review, replay_command: str) -> None:
+    def print_move(move: JudgedMove, indent: str) -> None:
+        print_wrapped(in_words(move), indent)
+        print(shown(f"{indent}  {replay_command} {shlex.quote(move.match_id)} --turn {move.turn}"))
+
+    sample = f", sampled from {review.sampled_from:,}" * (review.matches < review.sampled_from)
+    print_wrapped(
+        f"{review.bot}: {count(review.matches, 'match')}{sample}, with {count(review.rounds, 'round')}"
+    )
+    print_wrapped(f"It won {with_interval(review.score)}.")
+    print_wrapped(f"With the luck of the cards taken out, {with_interval(review.corrected_score)}.")
+    print()
+    print_wrapped(f"In a mean round it gives away {share(review.given_away)} of a win.")
+    print_columns(
+        [
+            Column("Phase", [phase.replace("_", " ") for phase in PHASES], text=True),
+            Column("Cards in the stock", list(PHASES.values()), text=True),
+            Column("Given away", list(map(share, review.phases.values()))),
+            Column(
+                "Judged",
+                ["exactly" if phase in review.exact_phases else "by estimate" for phase in PHASES],
+                text=True,
+            ),
+        ]
+    )
+    if review.patterns:
+        print("\nIts costliest habits")
+    for number, pattern in enumerate(review.patterns, 1):
+        print_wrapped(f"{number}. {pattern.text}: {frequency(pattern, review.rounds)}", "  ")
+        print_move(pattern.examples[0], "     ")
+    if review.worst:
+        print("\nIts worst moves")
+    for move in review.worst:
+        print_move(move, "  ")
+    print()
+    print_wrapped(METHOD)

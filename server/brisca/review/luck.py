@@ -1,0 +1,112 @@
+"""The luck of a finished match, deal by deal and draw by draw."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
+from math import comb
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from brisca.analysis.luck import NONE, Positions, chances, luck, luck_network
+from brisca.analysis.rounds import index
+from brisca.match.positions import walk
+from brisca.rules import DECK, Card, Round, Suit, shuffled_deck
+from brisca.rules.round import HAND_SIZE
+from brisca.v1.replay_pb2 import Replay
+
+_TRICKS_AT_ONCE = 400
+_INDEX = {trump: {card: index(card, trump) for card in DECK} for trump in Suit}
+
+
+class TrickStart(NamedTuple):
+    """A match as a trick begins, once the cards have come. The figures are side 0's, for the match."""
+
+    round: int
+    moves: int
+    """Those made in the round."""
+    chance: float
+    luck: float
+    """What those cards added to it."""
+
+
+class _Seen(NamedTuple):
+    replay: int
+    round: int
+    moves: int
+    ends: tuple[float, float]
+    """Side 0's chance in the match if the leader's side loses the round, and if it wins it."""
+    position: tuple[Any, ...]
+    drawn: list[int]
+
+
+@cache
+def match_chance(rounds_to_win: int, rounds_won: tuple[int, int]) -> float:
+    """Side 0's, if each round to come is even.
+
+    >>> match_chance(3, (2, 0)), match_chance(3, (1, 3)), match_chance(3, (3, 2))
+    (0.875, 0.0, 1.0)
+    """
+    needs, rival_needs = (rounds_to_win - won for won in rounds_won)
+    most = needs + rival_needs - 1
+    return float(sum(comb(most, won) for won in range(needs, most + 1)) / 2**most)
+
+
+def match_lucks(replays: Sequence[Replay]) -> list[float]:
+    """Side 0's in each, up to its last move or its forfeit."""
+    return [sum(start.luck for start in starts) for starts in trick_starts(replays)]
+
+
+def trick_starts(replays: Sequence[Replay]) -> list[list[TrickStart]]:
+    found: list[list[TrickStart]] = [[] for _ in replays]
+    every = (seen for number, replay in enumerate(replays) for seen in _seen_in(number, replay))
+    while some := list(islice(every, _TRICKS_AT_ONCE)):
+        alike = defaultdict(list)
+        for seen in some:
+            alike[replays[seen.replay].rules.players, len(seen.drawn)].append(seen)
+        for (players, _), group in alike.items():
+            network = luck_network(players)
+            positions = Positions(*map(np.array, zip(*(seen.position for seen in group), strict=True)))
+            lucks = luck(network, positions, np.array([seen.drawn for seen in group]))
+            for seen, chance, gain in zip(
+                group, chances(network, positions).tolist(), lucks.tolist(), strict=True
+            ):
+                lost, won = seen.ends
+                found[seen.replay].append(
+                    TrickStart(seen.round, seen.moves, lost + chance * (won - lost), gain * (won - lost))
+                )
+    return list(map(sorted, found))
+
+
+def _seen_in(number: int, replay: Replay) -> Iterator[_Seen]:
+    trick, stock = (0, 0), list[Card]()
+    for step in walk(replay):
+        position, rules, (first, second) = step.position, step.match.rules, step.match.rounds_won
+        if trick != (trick := (step.round, len(position.tricks))):
+            size = rules.players * (1 if position.tricks else HAND_SIZE)
+            # They must be in the order in which they came, or each would not be a fair pick from the rest.
+            came = stock[:0:-1] if position.tricks else shuffled_deck(replay.deal_key, step.round)
+            drawn = [*(_INDEX[position.trump][card] for card in came[:size]), *[NONE] * size][:size]
+            lost, won = (
+                match_chance(rules.rounds_to_win, score)
+                for score in ((first, second + 1), (first + 1, second))
+            )
+            ends = (won, lost) if position.leader % 2 else (lost, won)
+            yield _Seen(number, step.round, step.number - 1, ends, _fields(position), drawn)
+        stock = position.stock[:]
+
+
+def _fields(position: Round) -> tuple[Any, ...]:
+    """As in `Positions`."""
+    players, indexes = position.rules.players, _INDEX[position.trump]
+    seats = [(position.leader + step) % players for step in range(players)]
+    return (
+        [sum(1 << indexes[card] for card in position.hands[seat]) for seat in seats],
+        sum(1 << indexes[card] for card in position.stock[1:]),
+        indexes[position.face_up] if position.stock else NONE,
+        [position.points[seat % 2] for seat in seats[:2]],
+        [int(position.has_won_a_trick(seat)) for seat in seats],
+        int(position.rules.exchange),
+        len(position.tricks),
+    )

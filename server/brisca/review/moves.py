@@ -1,0 +1,61 @@
+"""The moves of finished matches, each judged from what its seat could see."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from brisca.analysis.judge import is_exact, judge
+from brisca.match.positions import walk
+from brisca.rules import Action, ActionKind, View, view_of
+from brisca.v1.replay_pb2 import Replay
+
+
+class JudgedMove(NamedTuple):
+    match_id: str
+    turn: str
+    """Such as "2:17"."""
+    view: View
+    played: Action
+    better: Action
+    """The best move, which may be the one played."""
+    cost: float
+    """The chance of winning the round that the best move has over the one played."""
+
+    @property
+    def exact(self) -> bool:
+        return is_exact(self.view)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "match_id": self.match_id,
+            "turn": self.turn,
+            "hand": list(map(str, self.view.hand)),
+            "table": list(map(str, self.view.table)),
+            "trump": str(self.view.trump),
+            "played": str(self.played),
+            "better": str(self.better),
+            "cost": round(self.cost, 4),
+            "exact": self.exact,
+        }
+
+
+def judged_moves(replays: Sequence[Replay], bot: str | None = None) -> list[JudgedMove]:
+    """Those that the bot of this name, or any, chose itself from more than one."""
+    made = []
+    for replay in replays:
+        for step in walk(replay):
+            if (
+                step.move
+                and step.action
+                and not step.move.substituted
+                and bot in (None, replay.seats[step.seat])
+            ):
+                view = view_of(step.match, step.seat)
+                if len(view.hand) > 1:
+                    made.append((replay.match_id, f"{step.round}:{step.number}", view, step.action))
+    judged = []
+    for (match_id, turn, view, played), chances in zip(made, judge([move[2] for move in made]), strict=True):
+        best = max(
+            chances, key=lambda action: (chances[action], action == played, action.kind != ActionKind.PLAY)
+        )
+        judged.append(JudgedMove(match_id, turn, view, played, best, chances[best] - chances[played]))
+    return judged

@@ -1,0 +1,53 @@
+"""The mean of matches' scores, which need not be 0 or 1 once luck is taken out."""
+
+from collections.abc import Sequence
+from math import sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+_Z_95 = NormalDist().inv_cdf(0.975)
+
+
+class Interval(NamedTuple):
+    """A share of matches won, with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+class Scores:
+    """They come in groups, such as a deal's legs. Only whole groups are taken to be independent."""
+
+    def __init__(self) -> None:
+        self.groups = self._matches = self._size_squares = 0
+        self._total = self._squares = self._products = 0.0
+
+    def add(self, group: Sequence[float]) -> None:
+        total, size = sum(group), len(group)
+        self.groups += 1
+        self._matches += size
+        self._total += total
+        self._squares += total * total
+        self._products += total * size
+        self._size_squares += size * size
+
+    @property
+    def mean(self) -> float:
+        return self._total / self._matches
+
+    @property
+    def scatter(self) -> float:
+        """The sum of the groups' squared distances from the mean, each weighed by its size."""
+        mean = self.mean
+        squares = self._squares - 2 * mean * self._products + mean * mean * self._size_squares
+        return max(squares, 0) * (self.groups / self._matches) ** 2
+
+    @property
+    def error(self) -> float:
+        """One more group is imagined at the greatest usual distance, so that a few alike prove little."""
+        return sqrt(self.scatter + 0.25) / self.groups
+
+    def interval(self) -> Interval:
+        margin = _Z_95 * self.error
+        return Interval(*(min(max(self.mean + step, 0), 1) for step in (0, -margin, margin)))

@@ -1,0 +1,50 @@
+"""Bots' reviews for the pages. Each takes seconds, so they are made on a thread, one at a time, and kept."""
+
+import asyncio
+import time
+from collections import OrderedDict
+
+from brisca.records.folder import Folder
+from brisca.records.review_sample import from_store
+from brisca.records.store import Store
+from brisca.results.cache import Board
+from brisca.review.summary import Review, review
+
+_ROUNDS = 400
+_KEPT = 256
+_REST = 20
+"""While its bot plays on, a review is kept for so many times as long as it took."""
+
+
+def short_review(store: Store, board: Board, number: int) -> Review | None:
+    """Of a smaller sample than `brisca review` takes. None before the bot's first match."""
+    sampled = from_store(store, board.names[number], {board.tournament.id: number}, _ROUNDS)
+    return review(*sampled) if sampled.replays else None
+
+
+class Reviews:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._turn = asyncio.Lock()
+        self._kept: OrderedDict[tuple[int, int], tuple[str, float, Review | None]] = OrderedDict()
+        """By tournament and entrant: the board's version, until when it serves anyway, and the review."""
+
+    async def of(self, board: Board, number: int) -> Review | None:
+        def make() -> Review | None:
+            with self._folder.open() as store:
+                return short_review(store, board, number)
+
+        def is_fresh() -> bool:
+            version, until, _ = self._kept.get(key, ("", 0, None))
+            return version == board.version or (time.monotonic() < until and not board.summary.over)
+
+        key = board.tournament.id, number
+        if not is_fresh():
+            async with self._turn:
+                if not is_fresh():
+                    began, made = time.monotonic(), await asyncio.to_thread(make)
+                    self._kept.pop(key, None)
+                    self._kept[key] = board.version, began + _REST * (time.monotonic() - began), made
+                    if len(self._kept) > _KEPT:
+                        self._kept.popitem(last=False)
+        return self._kept[key][2]
