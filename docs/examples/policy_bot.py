@@ -4,10 +4,9 @@ import sys
 
 import numpy as np
 
-from brisca_bot import DECK, Action, Suit, Turn, beats, run
-from brisca_bot.rl import ACTIONS, action_mask, decode, encode
+from brisca_bot import Action, Suit, Turn, beats, run
+from brisca_bot.rl import ACTIONS, CARDS, action_mask, decode, encode
 
-CARDS = sorted(DECK, key=lambda card: (card.suit, card.strength))  # The encoder's order, with oros as trump.
 WORTH = np.array([(card.points > 0) + (card.points >= 10) for card in CARDS])
 TAKES = np.zeros((len(CARDS), ACTIONS))
 TAKES[:, :40] = [[beats(card, led, Suit.OROS) for card in CARDS] for led in CARDS]

@@ -5,41 +5,36 @@ import sys
 import numpy as np
 from policy_bot import WEIGHTS, slots
 
-from brisca_bot.rl import ACTIONS
-from brisca_bot.rl.environment import BriscaEnv
+from brisca_bot.rl import ACTIONS, Simulator
 
-DISCOUNT, RATE = 0.85, 0.01
+AT_ONCE, DISCOUNT, RATE = 100, 0.92, 0.003
 
 rng = np.random.default_rng(0)
-env = BriscaEnv(rounds_to_win=1)
 weights = np.zeros(WEIGHTS)
 
 
-def act(seen):
-    """Draw an action. Also return the gradient of its log-probability."""
-    used = slots(seen["observation"])
-    logits = np.where(seen["action_mask"], weights[used], -np.inf)
-    action = np.argmax(logits + rng.gumbel(size=ACTIONS))
-    odds = np.exp(logits - logits.max())
-    return action, np.bincount(used, (np.arange(ACTIONS) == action) - odds / odds.sum(), WEIGHTS)
+def act(rounds):
+    """Draw an action for each round. Also return the gradients of their log-probabilities."""
+    used = slots(rounds.encode())
+    logits = np.where(rounds.action_mask(), weights[used], -1e9)
+    actions = np.argmax(logits + rng.gumbel(size=logits.shape), axis=1)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    gradients = np.zeros((AT_ONCE, WEIGHTS))
+    by_action = np.eye(ACTIONS)[actions] - odds / odds.sum(axis=1, keepdims=True)
+    np.add.at(gradients, (np.arange(AT_ONCE)[:, None], used), by_action)
+    return actions, gradients
 
 
-rounds = int(sys.argv[2]) if len(sys.argv) > 2 else 20_000
-for number in range(rounds):
-    env.reset(seed=number)
-    traces = {agent: np.zeros(WEIGHTS) for agent in env.agents}
-    leads = dict.fromkeys(env.agents, 0)
-    for agent in env.agent_iter():
-        seen, _, terminated, _, _ = env.last()
-        # Points teach faster than the final reward. Each is credited to the seat's recent moves.
-        view = env.view(agent)
-        lead = view.points[view.seat] - view.points[1 - view.seat]
-        weights += RATE * (1 - number / rounds) * (lead - leads[agent]) * traces[agent]
-        leads[agent] = lead
-        if terminated:
-            env.step(None)
-        else:
-            action, gradient = act(seen)
-            traces[agent] = DISCOUNT * traces[agent] + gradient
-            env.step(action)
+total = int(sys.argv[2]) if len(sys.argv) > 2 else 20_000
+for done in range(0, total, AT_ONCE):
+    rounds = Simulator.deal(AT_ONCE, rng=rng)
+    traces = np.zeros((AT_ONCE, WEIGHTS))
+    while not rounds.over.all():
+        actions, gradients = act(rounds)
+        # Points teach faster than the result. Seat 0's gain is credited to its recent moves, and blamed on
+        # those of seat 1.
+        traces = DISCOUNT * traces + np.where(rounds.to_move[:, None], -gradients, gradients)
+        lead = rounds.points @ (1, -1)
+        rounds.step(actions)
+        weights += RATE * (1 - done / total) * (rounds.points @ (1, -1) - lead) @ traces
 np.save(sys.argv[1], weights)

@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from brisca.results.sprt import Sprt
+from brisca.stats.sprt import Sprt
 from tests.e2e.support import brisca
 from tests.results.simulation import coverage, sequential_tests
 

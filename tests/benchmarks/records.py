@@ -7,9 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from brisca.results.ratings import Ratings
 from brisca.results.summary import summary_of
 from brisca.results.tally import Tally
+from brisca.stats.ratings import Ratings
 from tests.e2e.support import BRISCA
 from tests.records.sample import make_big_folder, make_folder
 

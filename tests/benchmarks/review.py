@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from brisca.results.sprt import Sprt, elo_of, expected_score
 from brisca.review.luck import match_lucks
-from brisca.review.scores import Scores
 from brisca.review.summary import review
 from brisca.rules import Rules
+from brisca.stats.scores import Scores
+from brisca.stats.sprt import Sprt, elo_of, expected_score
 from brisca_bot.house import expert, greedy, heuristic, master, random
 from tests.benchmarks.measuring import Figure, measure, report
 from tests.records.sample import make_folder

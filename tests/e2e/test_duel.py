@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from tests.e2e.referee import Referee
-from tests.e2e.support import BRISCA, brisca, replays, wait_for
+from tests.e2e.support import BRISCA, brisca, replays, rows, wait_for
+from tests.launch.support import write
 
 TEST = ("--sprt", 0, 30, "--rounds-to-win", 1, "--seed", "x")
 
@@ -54,6 +55,33 @@ def test_an_interrupted_duel_resumes_to_the_same_answer(tmp_path):
     assert len(second.events("finished")) == 1
     assert second.query("SELECT epoch FROM tournaments") == [(2,)]
     assert resumed["duel"] == duel(*event, cwd=tmp_path)["duel"]
+
+
+def test_one_folder_meets_itself_with_other_variables_and_keeps_them_when_it_is_lengthened(tmp_path):
+    write(tmp_path / "mine/bot.toml", 'run = "bot.py"\nenv = { PLACE = "0" }')
+    write(
+        tmp_path / "mine/bot.py",
+        "import os\n"
+        "from brisca_bot import run\n"
+        "run(lambda turn: turn.hand[int(os.environ['PLACE'])], version=os.environ['PLACE'])\n",
+    )
+    event = ("new=mine", "old=mine", "--env", "new:PLACE=-1", "--rounds-to-win", 1, "--seed", "x")
+    duel(*event, "--matches", 4, "--out", "short", cwd=tmp_path)
+    longer = json.loads(brisca("resume", "short", "--matches", 10, "--json", cwd=tmp_path).stdout)
+    assert {name: row["version"] for name, row in rows(longer).items()} == {"new": "-1", "old": "0"}
+    whole = duel(*event, "--matches", 10, cwd=tmp_path)
+    assert (longer["matches"], longer["state"]) == (10, "finished")
+    assert (longer["fingerprint"], longer["duel"]) == (whole["fingerprint"], whole["duel"])
+    assert "Lengthened: from 4 to 10 matches a pairing" in brisca("standings", "short", cwd=tmp_path).stdout
+    assert "so name more" in brisca("resume", "short", "--matches", 6, cwd=tmp_path, status=2).stderr
+
+
+def test_a_capped_test_is_lengthened_to_its_verdict_and_no_further(tmp_path):
+    event = ("house:greedy", "house:random", *TEST)
+    duel(*event, "--matches", 4, "--out", "out", cwd=tmp_path, status=1)
+    resumed = json.loads(brisca("resume", "out", "--matches", 5000, "--json", cwd=tmp_path).stdout)
+    assert resumed["duel"] == duel(*event, cwd=tmp_path)["duel"]
+    assert "has its verdict" in brisca("resume", "out", "--matches", 6000, cwd=tmp_path, status=2).stderr
 
 
 def test_a_bot_under_debug_stops_at_a_breakpoint_and_goes_on(tmp_path):

@@ -1,4 +1,4 @@
-"""The code of docs/tutorial.md and docs/python-bots.md, run as their reader would."""
+"""The code of the tutorial and of the pages on learning and experiments, run as their reader would."""
 
 import os
 import re
@@ -8,20 +8,23 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.support import rows, run_json
+from tests.e2e.support import BRISCA, rows, run_json
+from tests.kit.test_pages import blocks
 
 DOCS = Path(__file__).parents[2] / "docs"
 EXAMPLES = DOCS / "examples"
 OPTIONS = ["--rounds-to-win", 1, "--seed", "tutorial", "--concurrency", 1, "--move-time", "none"]
 
 
+def run(*command, **options):
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    env["PATH"] = f"{Path(BRISCA).parent}{os.pathsep}{env['PATH']}"
+    words = list(map(str, command))
+    return subprocess.run(words, check=True, env=env, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
 def python(*arguments, **options):
-    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"}
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, env=one_thread, **options)
-
-
-def code_in(page):
-    return re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+    return run(sys.executable, *arguments, **options)
 
 
 def share_won(bot, opponent, matches, folder):
@@ -31,12 +34,16 @@ def share_won(bot, opponent, matches, folder):
     return mine["won"] / matches
 
 
+def save(page, folder):
+    """Each of the page's files, under the name in its first line."""
+    for code in blocks(page, "python"):
+        (folder / code.partition("\n")[0].removeprefix("# ")).write_text(code)
+    return folder
+
+
 @pytest.fixture
 def saved(tmp_path):
-    """A folder with each of the tutorial's files, saved under the name in its first line."""
-    for code in code_in("tutorial.md"):
-        (tmp_path / code.partition("\n")[0].removeprefix("# ")).write_text(code)
-    return tmp_path
+    return save("tutorial.md", tmp_path)
 
 
 def test_the_first_bot_plays(saved):
@@ -53,12 +60,23 @@ def test_the_searching_bot_beats_random_play(saved):
 
 
 def test_the_learning_pages_code_runs():
-    code = code_in("python-bots.md")[-1]
-    python("-c", code)
+    points, card, means = python("-c", "\n".join(blocks("search-and-learning.md", "python"))).splitlines()
+    assert sum(eval(points)) == 120 and card in ("1o", "5c", "4e")
+    assert float(means.split()[0]) == pytest.approx(0.5, abs=0.03)
+
+
+@pytest.mark.slow
+def test_the_experiments_pages_recipes_work(tmp_path):
+    save("experiments.md", tmp_path)
+    run("sh", "-e", "-c", *blocks("experiments.md", "sh"), cwd=tmp_path)
+    tables = python("tables.py", cwd=tmp_path)
+    assert sum(int(count) for count in re.findall(r"^(?:new|old) +(\d+)$", tables, re.MULTILINE)) == 100
+    assert "ACTION_KIND_PLAY" in tables
+    assert "H1" in python("tune.py", cwd=tmp_path)
 
 
 @pytest.mark.slow
 def test_a_briefly_trained_policy_beats_random_play_through_the_referee(tmp_path):
-    python(EXAMPLES / "train_policy.py", tmp_path / "policy.npy", 600)
+    python(EXAMPLES / "train_policy.py", tmp_path / "policy.npy", 2000)
     bot = f"'{EXAMPLES / 'policy_bot.py'}' '{tmp_path / 'policy.npy'}'"
     assert share_won(bot, "house:random", 100, tmp_path) > 0.7

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from brisca.rules import ActionKind, Match, Rules, view_of
 from brisca.wire.turns import turn_to_message
-from brisca_bot import Turn
+from brisca_bot import Turn, play
 
 quick = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 seeds = st.integers(0, 2**32)
@@ -33,11 +33,4 @@ def live_turn(match, seed=0):
 
 
 def share_won(choose, other, rules, rounds):
-    """Over duplicate deals."""
-    won = 0
-    for number in range(rounds):
-        match, side = Match(rules, f"{number // 2:064x}"), number % 2
-        while match.winning_side is None:
-            match.apply((choose if match.round.to_move % 2 == side else other)(live_turn(match, number)))
-        won += match.winning_side == side
-    return won / rounds
+    return play(choose, other, matches=rounds, seed=0, rules=rules).won / rounds

@@ -9,6 +9,7 @@ from brisca.rules import DECK, Rules, view_of
 from brisca_bot import search
 from brisca_bot.testing import make_turn
 from tests.kit.positions import any_rules, quick, random_play, seeds
+from tests.uniformity import assert_uniform
 
 
 @quick
@@ -45,7 +46,33 @@ def test_a_card_is_known_exactly_when_it_is_held_and_once_lay_face_up(players):
 
 
 def test_every_position_is_sampled_about_equally_often():
-    turn, rng = make_turn(hand="1o 5c 12b", face_up="4e", stock_size=2), Random(0)
-    counts = Counter(turn.sample(rng).stock[-1] for _ in range(1000))
-    assert sorted(counts) == list(turn.unseen)
-    assert all(200 < count < 300 for count in counts.values())
+    turn, rng = make_turn(hand="1c 5c 12b", face_up="7o", tricks="x7o>1o 4b 6b", stock_size=4), Random(0)
+    assert_uniform(Counter(tuple(turn.sample(rng).stock) for _ in range(3000)), 5 * 4 * 3)
+
+
+def best_lead(position, side):
+    """By plain minimax, with half a point for the last trick."""
+    if position.result:
+        last = 0.5 if position.tricks[-1].winning_seat == side else -0.5
+        return position.points[side] - position.points[1 - side] + last
+    leads = [lead_after(position, action, side) for action in position.legal_actions()]
+    return max(leads) if position.to_move == side else min(leads)
+
+
+def lead_after(position, action, side):
+    after = position.copy()
+    after.apply(action)
+    return best_lead(after, side)
+
+
+@quick
+@given(seeds)
+def test_the_endgame_is_solved_exactly_and_no_other_turn_is(seed):
+    for match in random_play(Rules(2, 1), seed):
+        position, view = match.round, view_of(match, match.round.to_move)
+        if position.stock:
+            with pytest.raises(ValueError, match="once the stock is gone"):
+                search.solve(view)
+        else:
+            exact = {action.card: lead_after(position, action, view.seat) for action in view.legal_actions}
+            assert search.solve(view) == exact

@@ -1,31 +1,44 @@
 import pytest
-from hypothesis import given
 
 from brisca.rules import Rules
 from brisca.rules.cards import spell
 from brisca_bot import Clock
 from brisca_bot.testing import make_turn
-from tests.kit.positions import quick, random_play, seeds, view_to_move
+from tests.kit.positions import random_play, view_to_move
+
+
+def written(view):
+    """The finished tricks and then the table, with each exchange before its seat's card."""
+    players, texts = view.rules.players, []
+    for number, (leader, cards, _) in enumerate([*view.tricks, (view.leader, view.table, None)]):
+        words = list(map(str, cards))
+        for seat, when, given, taken in reversed(view.exchanges):
+            if when == number:
+                words.insert((seat - leader) % players, f"x{given}>{taken}")
+        texts.append(" ".join(words))
+    return texts
 
 
 @pytest.mark.parametrize("players", [2, 4])
-@quick
-@given(seeds)
-def test_a_real_turn_written_as_text_comes_back_the_same(players, seed):
-    rules = Rules(players, exchange=False, black_hand=True)
-    for match in random_play(rules, seed):
-        view = view_to_move(match)
-        if view.round > 1:
-            break
-        if view.seat == 0:
-            turn = make_turn(
-                hand=spell(view.hand),
-                face_up=str(view.face_up),
-                table=spell(view.table),
-                tricks=", ".join(spell(trick.cards) for trick in view.tricks),
-                rules=rules,
-            )
-            assert turn.view == view
+def test_a_real_turn_written_as_text_comes_back_the_same(players):
+    rules, with_exchanges = Rules(players, 1, black_hand=True), 0
+    for seed in range(60):
+        for view in map(view_to_move, random_play(rules, seed)):
+            if view.seat == 0:
+                *tricks, table = written(view)
+                hand, face_up = spell(view.hand), str(view.face_up)
+                turn = make_turn(
+                    hand=hand, face_up=face_up, table=table, tricks=",".join(tricks), rules=rules
+                )
+                assert turn.view == view
+                with_exchanges += bool(view.exchanges)
+    assert with_exchanges > 50
+
+
+def test_a_card_taken_in_an_exchange_is_known_however_many_tricks_came_before():
+    for seed in range(20):
+        turn = make_turn(hand="1o 5c 12b", face_up="7e", table="x7e>1e 4c", stock_size=10, seed=seed)
+        assert [spell(cards) for cards in turn.known] == ["1o 5c 12b", "1e"]
 
 
 @pytest.mark.parametrize(("players", "stock_size"), [(2, 34), (2, 2), (2, 0), (4, 4), (4, 0)])
@@ -61,6 +74,12 @@ def test_the_clock_is_as_given(clock):
         ({"stock_size": 34, "tricks": "2o 3o"}, "after 0 tricks, but 1"),
         ({"hand": "1o", "stock_size": 2}, "while the stock lasts"),
         ({"hand": "1o", "table": "2o"}, "face-up 4e is not with the seat that drew it"),
+        ({"table": "x7e 2o"}, "names the card given and the one taken"),
+        ({"table": "x7e>1e 2o"}, "leaves 7e face up, but 4e is"),
+        ({"table": "x4e>1e 2o"}, "4e cannot be exchanged for 1e"),
+        ({"face_up": "7e", "table": "x7e>1e 2o"}, "had not won a trick"),
+        ({"face_up": "7e", "table": "x7e>1e 2o", "rules": Rules(exchange=False)}, "have no exchange"),
+        ({"face_up": "7e", "tricks": "1b 2b", "table": "x7e>1e"}, "1e is not with the seat that took it"),
     ],
 )
 def test_an_impossible_turn_is_refused_with_the_reason(change, message):

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from brisca.results.ratings import Ratings
-from brisca.results.sprt import Sprt, expected_score
+from brisca.stats.ratings import Ratings
+from brisca.stats.sprt import Sprt, expected_score
 
 
 def deal_chances(lead: float, luck: float | None) -> dict[tuple[int, int], float]:

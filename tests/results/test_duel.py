@@ -3,7 +3,8 @@ import json
 import pytest
 
 from brisca.config.options import DuelOptions
-from brisca.results.duel import Duel, estimate, pair_number
+from brisca.results.duel import Duel, pair_number
+from brisca.stats.lead import estimate
 from brisca.v1.match_pb2 import MATCH_ENDING_FORFEIT, MATCH_ENDING_VOID, MATCH_ENDING_WALKOVER
 from tests.results.rows import result
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brisca.results.ratings import ELO_PER_LOGIT, Ratings
+from brisca.stats.ratings import ELO_PER_LOGIT, Ratings
 from tests.results.simulation import coverage
 
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from brisca.results.sprt import Sprt, expected_score
+from brisca.stats.sprt import Sprt, expected_score
 from tests.results.simulation import sequential_tests
 
 

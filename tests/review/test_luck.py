@@ -8,8 +8,8 @@ import pytest
 from brisca.analysis.luck import NONE, Positions, luck, luck_network
 from brisca.analysis.rounds import BIT
 from brisca.review.luck import match_lucks, trick_starts
-from brisca.review.scores import Scores
 from brisca.rules import Rules
+from brisca.stats.scores import Scores
 from brisca_bot.house import greedy, heuristic
 from tests.review.playing import replays_of, resigning
 

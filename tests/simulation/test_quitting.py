@@ -6,8 +6,8 @@ import pytest
 
 from brisca.config.settings import settings_from
 from brisca.results.league import League, LeagueResults
-from brisca.results.ratings import Z_95, Ratings
 from brisca.results.tally import Tally
+from brisca.stats.ratings import Z_95, Ratings
 from tests.simulation.bots import Script
 from tests.simulation.world import World
 from tests.simulation.wound_time import run_wound

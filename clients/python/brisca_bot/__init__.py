@@ -26,6 +26,7 @@ with LibrariesFirst():
         winning_index,
     )
     from brisca_bot.bot import Bot
+    from brisca_bot.playing import play
     from brisca_bot.runner import run
     from brisca_bot.turn import Clock, Turn
 
@@ -44,6 +45,7 @@ __all__ = [
     "Trick",
     "Turn",
     "beats",
+    "play",
     "run",
     "winning_index",
 ]

@@ -2,7 +2,6 @@
 
 import io
 import os
-import reprlib
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -14,22 +13,20 @@ from brisca.client.channel import Endpoint
 from brisca.client.outbox import Outbox
 from brisca.client.session import Session
 from brisca.errors import BriscaError, UsageError
-from brisca.rules import Action, Card
-from brisca.rules.actions import ACTIONS, PLAYS
+from brisca.rules import Action, Card, IllegalAction
 from brisca.text import count, cut
 from brisca.v1 import referee_pb2
 from brisca.wire.replies import encode_action, encode_error
 from brisca_bot.bot import Bot, HookFailed, Seats
 from brisca_bot.caller import is_a_helpers_import
+from brisca_bot.choices import Choose, action_of, check_bot
 from brisca_bot.log import failure, print_notices, say
 from brisca_bot.turn import Turn
 
-Choose = Callable[[Turn], Action | Card]
 ChooseMany = Callable[[list[Turn]], Iterable[Action | Card]]
 
 MATCHES_AT_ONCE = 256
 _VERSION_BYTES = 200
-_MOVES: dict[Action | Card, Action] = {action: action for action in ACTIONS} | PLAYS
 
 
 @overload
@@ -112,14 +109,7 @@ def require_referee(spec: str, first: str = "") -> None:
 
 
 def _check(bot: Any, batch: int | None, matches_at_once: int) -> None:
-    if isinstance(bot, Bot):
-        raise UsageError(f"run makes the instances, so give it the class: run({type(bot).__name__})")
-    if isinstance(bot, type) and not issubclass(bot, Bot):
-        raise UsageError(f"a class must derive from brisca_bot.Bot: write class {bot.__name__}(Bot)")
-    if isinstance(bot, type) and getattr(bot, "__abstractmethods__", None):
-        raise UsageError(f"{bot.__name__} needs a method choose(self, turn)")
-    if not callable(bot):
-        raise UsageError(f"run takes a function, as in run(choose), not {reprlib.repr(bot)}")
+    check_bot(bot, "run")
     if isinstance(bot, type) and batch is not None:
         raise UsageError("a batch holds the turns of many matches, so it needs a function, not a class")
     for name, number in (("batch", 1 if batch is None else batch), ("matches_at_once", matches_at_once)):
@@ -163,16 +153,7 @@ def _answer_many(choose: ChooseMany, messages: list[referee_pb2.Turn]) -> list[b
 def _encode(turn: Turn, choice: Action | Card) -> bytes:
     # An illegal action goes out as it is: the referee explains it best.
     try:
-        action = _MOVES[choice if type(choice) is Action else _from_array(choice)]
-    except (KeyError, TypeError):
-        returned = f"the bot returned {reprlib.repr(choice)}"
-        return encode_error(turn.message.id, f"{returned}: return one of turn.legal_actions, or a card")
+        action = action_of(choice)
+    except IllegalAction as error:
+        return encode_error(turn.message.id, str(error))
     return encode_action(turn.message.id, action, str(turn.note))
-
-
-def _from_array(choice: Any) -> Any:
-    """NumPy takes an action, which is a tuple, for a row of numbers. A draw of size 1 is a list of one."""
-    values = choice.tolist() if hasattr(choice, "tolist") else choice
-    if isinstance(values, list) and len(values) == 1 and values is not choice:
-        values = values[0]
-    return tuple(values) if isinstance(values, list) else values

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from brisca.rules import Action, Card, Exchange, Round, Rules, Suit, Trick, View
 from brisca.rules.cards import spell
+from brisca.rules.view import view_of_round
 from brisca.v1 import game_pb2, referee_pb2
 from brisca.wire.game import (
     ACTIONS_BY_FIELDS,
@@ -14,6 +15,7 @@ from brisca.wire.game import (
     rules_from_message,
     trick_from_message,
 )
+from brisca.wire.turns import turn_to_message
 
 if TYPE_CHECKING:
     from functools import cached_property as _lazy
@@ -75,6 +77,18 @@ class Turn:
             raise ValueError('this is not a Turn as JSON: it has no "observation"')
         return cls(message)
 
+    @staticmethod
+    def from_round(position: Round, seed: int = 0) -> "Turn":
+        """The turn of the seat to move, as the first round of a match with no clock. It shows no hidden card.
+
+        >>> from brisca.rules import DECK
+        >>> Turn.from_round(Round(Rules(), DECK, dealer=1))
+        <Turn of seat 0 in round 1, trick 1: hand 1o 3o 5o, table empty, trump oros>
+        """
+        if position.result is not None:
+            raise ValueError("the round is over, so no seat is to move")
+        return TurnOfView(view_of_round(position, position.to_move, 1, (0, 0)), "playout", seed)
+
     @_lazy
     def legal_actions(self) -> tuple[Action, ...]:
         """Never empty: the plays in hand order, then an exchange, then a Black Hand."""
@@ -98,17 +112,18 @@ class Turn:
     @_lazy
     def rng(self) -> Random:
         """Seeded from `seed` and the position, so that the same turn always gives the same numbers."""
-        seen = self.message.observation
+        seen = self._seen
         moment = seen.round << 24 | len(seen.tricks) << 16 | len(seen.exchanges) << 12 | sum(seen.hand[:])
-        return Random(moment << 32 | self.message.seed)
+        return Random(moment << 32 | self.seed)
 
     @_lazy
-    def _seen(self) -> game_pb2.Observation:
+    def _seen(self) -> game_pb2.Observation | View:
+        """The two have the same fields, but for the table and its leader."""
         return self.message.observation
 
     @_lazy
     def rules(self) -> Rules:
-        return rules_from_message(self._seen.rules)
+        return rules_from_message(self.message.observation.rules)
 
     @property
     def seat(self) -> int:
@@ -146,21 +161,21 @@ class Turn:
     @property
     def leader(self) -> int:
         """The seat that plays first in this trick."""
-        return self._seen.table.leader
+        return self.message.observation.table.leader
 
     @_lazy
     def table(self) -> tuple[Card, ...]:
         """The cards of the trick being played, the leader's first."""
-        return tuple([CARDS[code] for code in self._seen.table.cards[:]])
+        return tuple([CARDS[code] for code in self.message.observation.table.cards[:]])
 
     @_lazy
     def tricks(self) -> tuple[Trick, ...]:
         """This round's finished tricks, oldest first."""
-        return tuple(map(trick_from_message, self._seen.tricks[:]))
+        return tuple(map(trick_from_message, self.message.observation.tricks[:]))
 
     @_lazy
     def exchanges(self) -> tuple[Exchange, ...]:
-        return tuple(map(exchange_from_message, self._seen.exchanges[:]))
+        return tuple(map(exchange_from_message, self.message.observation.exchanges[:]))
 
     @property
     def points(self) -> tuple[int, int]:
@@ -207,3 +222,27 @@ class Turn:
             f"<Turn of seat {self.seat} in round {self.round}, trick {len(self._seen.tricks) + 1}: "
             f"hand {spell(self.hand)}, table {spell(self.table) or 'empty'}, trump {self.trump!s}>"
         )
+
+
+class TurnOfView(Turn):
+    """A turn that never crossed a wire. Its message is made only if it is read."""
+
+    # These hide the properties that read the message.
+    match_id: str = ""
+    seed: int = 0
+    leader: int = 0
+    clock: None = None
+
+    def __init__(self, view: View, match_id: str, seed: int) -> None:
+        self.view = self._seen = view
+        self.match_id, self.seed = match_id, seed
+        self.rules, self.hand, self.trump, self.leader = view.rules, view.hand, view.trump, view.leader
+        self.table, self.tricks, self.exchanges = view.table, view.tricks, view.exchanges
+        self.legal_actions = view.legal_actions
+
+    @_lazy
+    def message(self) -> referee_pb2.Turn:  # type: ignore[override]
+        return turn_to_message(self.view, self.match_id, self.seed)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.view, self.match_id, self.seed)

@@ -11,7 +11,7 @@ from brisca.bots.sandbox import check_sandbox
 from brisca.config.flags import LISTENING_FLAGS, SETTING_FLAGS, listening_from, overrides_from
 from brisca.config.naming import name_key
 from brisca.config.options import DuelOptions, Listening, Options
-from brisca.config.values import suggestion
+from brisca.config.values import shown, suggestion
 from brisca.errors import UsageError
 from brisca.event_loop import run_loop
 from brisca.records import database
@@ -32,6 +32,7 @@ def start(
     out: Path | None,
     *,
     references: Sequence[str] = (),
+    variables: Sequence[str] = (),
     keep_going: bool = False,
     debug: str | None = None,
     duel: DuelOptions | None = None,
@@ -40,7 +41,9 @@ def start(
     """`overrides` and `listening` are as `config.flags` gives them. Mistakes are refused first."""
     if dry_run and host.cluster is not None:
         raise UsageError("--dry-run tries the bots on this machine, so leave out --cluster.")
-    event = load_event(bots, overrides, references=references, keep_going=keep_going or dry_run)
+    event = load_event(
+        bots, overrides, references=references, variables=variables, keep_going=keep_going or dry_run
+    )
     launched = {name_key(bot.name): bot.name for bot in event.bots if not bot.remote}
     if debug is not None and name_key(debug) not in launched:
         raise UsageError(
@@ -77,16 +80,25 @@ def start(
 def start_from_keywords(bots: Any, out: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The work of `brisca.run_tournament`."""
     hosting, own = ("cluster", "web", "show_private"), ("keep_going", "debug", "dry_run")
-    known = [*(flag.keyword for flag in (*SETTING_FLAGS, *LISTENING_FLAGS)), *hosting, *own, "reference"]
+    known = [
+        *(flag.keyword for flag in (*SETTING_FLAGS, *LISTENING_FLAGS)),
+        *hosting,
+        *own,
+        "reference",
+        "env",
+    ]
     if unknown := next((keyword for keyword in keywords if keyword not in known), None):
         raise UsageError(f"{unknown} is no flag of `brisca run`.{suggestion(unknown, known)}")
     host = Host(**{name: keywords[name] for name in hosting if name in keywords})
     more = {name: keywords[name] for name in own if name in keywords}
     more["references"] = _specs(keywords.get("reference") or ())
+    more["variables"] = _specs(keywords.get("env") or ())
     overrides, listening = overrides_from(keywords), listening_from(keywords)
     return start(_specs(bots), overrides, listening, host, Path(out) if out else None, **more).to_json()
 
 
 def _specs(bots: Any) -> list[str]:
     """One text or path may stand for a list of one."""
+    if isinstance(bots, Mapping):
+        raise UsageError(f"Give a list of texts, each as on the command line, not {shown(bots)}.")
     return [os.fsdecode(bot) for bot in ([bots] if isinstance(bots, str | os.PathLike) else bots)]

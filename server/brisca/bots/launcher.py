@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -77,6 +78,7 @@ class Launcher:
             raise BriscaError(f"{spec.name} was submitted to an arena, and runs only in the sandbox")
         contact = {"BRISCA_ADDRESS": address, "BRISCA_TOKEN": token, "BRISCA_LAUNCHED": "1"}
         log = None if terminal else self._log(spec, label)
+        spec = replace(spec, env=spec.env | spec.play_env)
         process = await self._launch(partial(self._play_command, spec, contact), log, token)
         process.cure_for = partial(cure_for, spec, sandboxed=bool(self._sandbox))
         return process

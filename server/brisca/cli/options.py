@@ -46,6 +46,7 @@ FORMAT = option("", "For a person (the default), a program or a spreadsheet.", d
 OUT = option("DIR", "Its folder. Default: a new one under runs/.")
 JSON = switch("--json", "Print the standings as JSON.")
 REFERENCE = option("BOT", "Play a gauntlet against this bot. May be repeated.")
+ENV = option("NAME:KEY=VALUE", "Give that bot this environment variable. May be repeated.")
 KEEP_GOING = switch("--keep-going", "Bench the bots that fail to start, and play on.")
 REDO_LATER = switch("--redo-later", "Play again the stages and rounds that this could change.")
 DEBUG = option("NAME", "Give this bot the terminal, one process and no clock.")

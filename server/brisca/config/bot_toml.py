@@ -26,7 +26,7 @@ def _as_line(value: object) -> Line:
     return line
 
 
-def _as_environment(value: object) -> dict[str, str]:
+def as_environment(value: object) -> dict[str, str]:
     if not isinstance(value, Mapping):
         raise ValueError('it must be a table, such as { DEPTH = "4" }.')
     for name in value:
@@ -40,7 +40,7 @@ def _as_environment(value: object) -> dict[str, str]:
 class BotKeys(Section):
     run: Annotated[str | tuple[str, ...], BeforeValidator(_as_line)] = ""
     build: Annotated[str | tuple[str, ...], BeforeValidator(_as_line)] = ""
-    env: Annotated[dict[str, str], BeforeValidator(_as_environment)] = Field(default_factory=dict)
+    env: Annotated[dict[str, str], BeforeValidator(as_environment)] = Field(default_factory=dict)
     memory: Size | None = None
     cpus: Annotated[float, amount(1024)] = 1
     gpus: Annotated[float, amount(64)] = 0

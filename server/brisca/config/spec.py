@@ -53,6 +53,8 @@ class BotSpec:
     """From 1, for a version that a team submitted to an arena. That is built already, and never trusted."""
     in_challenge: bool = False
     """Whether it plays an arena's unrated matches, and so shares no process with its rated self."""
+    play_env: dict[str, str] = field(default_factory=dict)
+    """From `--env`. It outranks `env`, and the build does not get it, since two bots may share one build."""
 
     @property
     def identity(self) -> str:

@@ -76,8 +76,8 @@ CREATE TABLE corrections (
     id INTEGER PRIMARY KEY,
     tournament INTEGER NOT NULL,
     time REAL NOT NULL,
-    kind TEXT NOT NULL,             -- 'add', 'replace', 'redo', 'disqualify' or 'reinstate'.
-    bot TEXT NOT NULL,
+    kind TEXT NOT NULL,             -- 'add', 'replace', 'redo', 'disqualify', 'reinstate' or 'lengthen'.
+    bot TEXT NOT NULL,              -- Empty for the last.
     reason TEXT NOT NULL
 );
 

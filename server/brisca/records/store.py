@@ -36,7 +36,7 @@ Stopped = Literal["decided", "benched", "cancelled", "cut"]
 
 The first two end a duel's sequential test. An automatic tournament is cut when the next one is due.
 """
-CorrectionKind = Literal["add", "replace", "redo", "disqualify", "reinstate"]
+CorrectionKind = Literal["add", "replace", "redo", "disqualify", "reinstate", "lengthen"]
 
 
 @dataclass(frozen=True)

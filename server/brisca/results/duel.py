@@ -2,50 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import sqrt
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any
 
 from brisca.config.options import DuelOptions
 from brisca.config.spec import Entrant
+from brisca.figures import percent, probability, rounded, signed
 from brisca.match.ids import MatchId
 from brisca.match.outcomes import CONTESTED
 from brisca.records.packing import Result
-from brisca.results.figures import percent, probability, rounded, signed
-from brisca.results.ratings import FEW_DEALS, Z_95, Ratings
-from brisca.results.sprt import Sprt, Verdict, elo_of
-from brisca.review.scores import Scores
+from brisca.stats.lead import Estimate, estimate, lead_from
+from brisca.stats.ratings import FEW_DEALS
+from brisca.stats.scores import Scores
+from brisca.stats.sprt import Sprt, Verdict, elo_of
 from brisca.text import count
 from brisca.v1 import match_pb2
 
 NEW = 1
 _MOST_FORFEITS = 1 / 20
 """The share of the matches that OLD may forfeit before a win for NEW says too little."""
-
-
-class Estimate(NamedTuple):
-    elo: float
-    low: float
-    high: float
-    los: float
-
-
-def estimate(counts: Sequence[int]) -> Estimate | None:
-    """From counts of equally spaced scores. None where they are too few or one-sided for a normal interval.
-
-    >>> [round(figure, 2) for figure in estimate([96, 111, 136])]
-    [40.7, 10.59, 71.44, 1.0]
-    """
-    if not counts[0] or not counts[-1]:
-        return None
-    total = sum(counts)
-    shares = [(place / (len(counts) - 1), number / total) for place, number in enumerate(counts)]
-    mean = sum(score * share for score, share in shares)
-    error = sqrt(sum((score - mean) ** 2 * share for score, share in shares) / total)
-    if Z_95 * error >= min(mean, 1 - mean):
-        return None
-    low, high = elo_of(mean - Z_95 * error), elo_of(mean + Z_95 * error)
-    return Estimate(elo_of(mean), low, high, NormalDist().cdf((mean - 0.5) / error))
 
 
 def pair_number(result: Result) -> int:
@@ -128,14 +103,7 @@ class Duel:
                 return Estimate(
                     elo_of(mean), elo_of(low), elo_of(high), NormalDist().cdf((mean - 0.5) / scores.error)
                 )
-        if plain := estimate(self.pairs):
-            return plain
-        deals = Counter({(won, 2 - won): number for won, number in enumerate(self.pairs)})
-        gap = Ratings({("new", "old"): deals}).gap("new", "old")
-        if gap is None:
-            return None
-        elo, error = gap
-        return Estimate(elo, elo - Z_95 * error, elo + Z_95 * error, NormalDist().cdf(elo / error))
+        return lead_from(self.pairs)
 
     def to_json(self) -> dict[str, Any]:
         elo, low, high, los = self.lead() or (None, None, None, None)

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from brisca.results.figures import rounded
-from brisca.results.ratings import Deals, Label, Rating, Ratings
+from brisca.figures import rounded
 from brisca.results.tally import Tally
+from brisca.stats.ratings import Deals, Label, Rating, Ratings
 from brisca.v1 import match_pb2
 
 LEAGUE_TOURNAMENTS = 10

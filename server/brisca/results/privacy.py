@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from brisca.config.spec import Entrant
 from brisca.formats.gauntlet import share_deals
-from brisca.records.store import Store, Tournament
+from brisca.records.store import Correction, Store, Tournament
 from brisca.results.cache import Board
 from brisca.results.paths import path_remover
 from brisca.results.standings import Standing
@@ -98,13 +98,15 @@ class Recipient:
                 standing, reason=self.without_paths(reason), version=self.without_paths(standing.version)
             )
 
+        def correction(made: Correction) -> Correction:
+            """The organiser's reason may be an accusation, or a student's private circumstance."""
+            if made.kind == "lengthen":  # The change itself comes before any reason.
+                return made._replace(reason=public_reason(made.reason))
+            return made._replace(reason=self.without_paths(made.reason) * self._reader.sees_private(made.bot))
+
         return replace(
             summary,
             standings=list(map(row, summary.standings)),
             references=list(map(row, summary.references)),
-            # The organiser's reason may be an accusation, or a student's private circumstance.
-            corrections=[
-                one._replace(reason=self.without_paths(one.reason) * self._reader.sees_private(one.bot))
-                for one in summary.corrections
-            ],
+            corrections=list(map(correction, summary.corrections)),
         )

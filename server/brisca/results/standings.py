@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from brisca.config.spec import Entrant
 from brisca.match.outcomes import FAULT_NAMES
-from brisca.results.ratings import Label, Ratings
 from brisca.results.tally import Tally, Thinking
+from brisca.stats.ratings import Label, Ratings
 from brisca.v1 import match_pb2
 
 

@@ -13,7 +13,7 @@ from brisca.records import search, timing, totals
 from brisca.records.packing import Result
 from brisca.records.store import Correction, Store, Tournament
 from brisca.results.duel import Duel, pair_number
-from brisca.results.ratings import Deals
+from brisca.stats.ratings import Deals
 
 _ROWS_AT_ONCE = 40_000
 

@@ -9,7 +9,7 @@ from typing import Any
 from brisca.review.luck import match_lucks
 from brisca.review.moves import JudgedMove, judged_moves
 from brisca.review.patterns import PHASES, pattern_of, phase_of
-from brisca.review.scores import Interval, Scores
+from brisca.stats.scores import Interval, Scores
 from brisca.v1.replay_pb2 import Replay
 
 _LEAST_COST = 0.01

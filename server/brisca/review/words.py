@@ -1,10 +1,10 @@
 """A review's figures and moves as the terminal and the pages both say them."""
 
 from brisca.review.moves import JudgedMove
-from brisca.review.scores import Interval
 from brisca.review.summary import Pattern
 from brisca.rules import Action, ActionKind
 from brisca.rules.cards import spell
+from brisca.stats.scores import Interval
 
 METHOD = (
     "A move's cost is the chance of winning its round that the best move had over it, judged from what its "

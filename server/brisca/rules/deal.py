@@ -1,10 +1,22 @@
 """How everything random in a match follows from its deal key, which is 64 lower-case hex digits."""
 
+import hmac
+import json
+from collections.abc import Sequence
 from hashlib import sha256
 
 from brisca.rules.cards import DECK, Card
 
 _CODES = {card: b"%d" % card for card in DECK}
+
+
+def secret_of(seed: str) -> bytes:
+    return sha256(seed.encode()).digest()
+
+
+def deal_key(secret: bytes, label: Sequence[str | int], number: int) -> str:
+    """The key of one of a pairing's deals. `label` tells that pairing from the tournament's others."""
+    return hmac.digest(secret, json.dumps([*label, number]).encode(), "sha256").hex()
 
 
 def commitment(key: str) -> str:

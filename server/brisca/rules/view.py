@@ -6,6 +6,7 @@ from brisca.rules.actions import Action
 from brisca.rules.cards import Card, Suit
 from brisca.rules.match import Match
 from brisca.rules.options import Rules
+from brisca.rules.round import Round
 from brisca.rules.tricks import Exchange, Trick
 
 
@@ -29,14 +30,17 @@ class View(NamedTuple):
 
 
 def view_of(match: Match, seat: int) -> View:
-    position = match.round
+    return view_of_round(match.round, seat, match.round_number, match.rounds_won)
+
+
+def view_of_round(position: Round, seat: int, number: int, rounds_won: tuple[int, int]) -> View:
     # The referee calls this for every move, and View(...) would spend a Python call on naming the fields.
     return tuple.__new__(
         View,
         (
-            match.rules,
+            position.rules,
             seat,
-            match.round_number,
+            number,
             position.dealer,
             tuple(position.hands[seat]),
             position.trump,
@@ -47,7 +51,7 @@ def view_of(match: Match, seat: int) -> View:
             position.tricks,
             position.exchanges,
             position.points,
-            match.rounds_won,
+            rounds_won,
             tuple(position.legal_actions()) if seat == position.to_move else (),
         ),
     )

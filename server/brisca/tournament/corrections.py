@@ -1,4 +1,4 @@
-"""Changing a tournament's field without starting again."""
+"""Changing a tournament's field or its length without starting again."""
 
 import contextlib
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from brisca.config.naming import entrant_named, find_entrant, parse_bot, split_n
 from brisca.config.settings import with_cpus
 from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import UsageError
+from brisca.formats import is_contest
 from brisca.records.folder import Folder
 from brisca.records.pairings import reopen_benched
 from brisca.records.store import Store
@@ -28,6 +29,8 @@ class Corrections:
     add: Sequence[str] = ()
     reason: str = ""
     redo_later: bool = False
+    matches: int | None = None
+    """A new number for each pairing."""
 
 
 def refuse_changed(entrants: Sequence[Entrant], *, before_build: bool = False) -> None:
@@ -77,9 +80,39 @@ class Corrector:
                 event = plan_event(self._tournament.settings, [one.spec for one in store.entrants(self._id)])
                 store.update_tournament(self._id, event.settings)
                 messages += event.messages
+            if corrections.matches:
+                messages += self._lengthen(corrections.matches)
             if corrections.redo or corrections.replace or corrections.add:
                 messages += settle_later_pairings(store, self._id, redo_later=corrections.redo_later)
         return messages
+
+    def _lengthen(self, matches: int) -> list[str]:
+        store = self._store
+        tournament = store.tournament(self._id)
+        before = tournament.settings.matches
+        if is_contest(tournament.settings):
+            raise UsageError(
+                "Its later pairings follow from its results, so --matches cannot lengthen it. "
+                "That takes a round robin, a gauntlet or a duel."
+            )
+        bots = [entrant.spec for entrant in store.entrants(self._id)]
+        event = plan_event(tournament.settings.model_copy(update={"matches": matches}), bots)
+        after = event.settings.matches
+        if after < before:
+            raise UsageError(
+                f"It has {count(before, 'match')} a pairing, and --matches gives the new total, so name more."
+            )
+        if after == before:
+            return []
+        if tournament.stopped == "decided":
+            raise UsageError("The sequential test has its verdict. For more matches, start a new duel.")
+        if tournament.stopped == "benched":
+            raise UsageError("The sequential test stopped at a benched bot. Mend it, and add --replace NAME.")
+        store.update_tournament(self._id, event.settings)
+        change = f"from {before:,} to {count(after, 'match')} a pairing"
+        reason = "; ".join(filter(None, (change, self._corrections.reason)))
+        store.add_correction(self._id, "lengthen", "", reason)
+        return [*event.messages, f"Lengthened {change}."]
 
     def _replace(self, text: str) -> str:
         entrants = self._store.entrants(self._id)
@@ -140,7 +173,10 @@ class Corrector:
 
     def _set_spec(self, entrant: Entrant, spec: BotSpec) -> None:
         kept = replace(
-            with_cpus(spec, self._tournament.settings), name=entrant.name, reference=entrant.reference
+            with_cpus(spec, self._tournament.settings),
+            name=entrant.name,
+            reference=entrant.reference,
+            play_env=entrant.spec.play_env,
         )
         self._store.update_entrant(self._id, entrant.number, "spec", kept.to_json())
 

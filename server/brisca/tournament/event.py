@@ -13,6 +13,7 @@ from brisca.config.settings import Settings, Stage, overridden, settings_from, w
 from brisca.config.spec import BotSpec
 from brisca.config.tournament_file import MOST_BOTS, NamedBot, event_file, read_event_file
 from brisca.config.values import shown
+from brisca.config.variables import with_variables
 from brisca.errors import UsageError
 from brisca.formats import FORMATS
 from brisca.text import count
@@ -35,6 +36,7 @@ def load_event(
     overrides: Mapping[str, Any],
     *,
     references: Sequence[str] = (),
+    variables: Sequence[str] = (),
     keep_going: bool = False,
 ) -> Event:
     """`arguments` are one EVENT.toml, or bots as [NAME=]SPEC. `overrides` are nested as in the file.
@@ -48,7 +50,7 @@ def load_event(
     _settle_names(entries)
     for text in references:
         _mark_reference(text, entries)
-    bots = [entry.bot for entry in entries]
+    bots = with_variables([entry.bot for entry in entries], variables)
     if not 2 <= len(bots) <= MOST_BOTS:
         cure = "Give each a [[bot]] table." if file else "Try: brisca run house:random house:greedy"
         size = f"{file or 'The command'} names {count(len(bots), 'bot')}"
@@ -65,7 +67,9 @@ def load_event(
 
 def unpack_event(event: Event, store: Path, *, keep_going: bool) -> Event:
     """The event with its archives unpacked into `store`."""
-    bots = [with_cpus(unpacked(bot, store), event.settings) for bot in event.bots]
+    bots = [
+        with_cpus(replace(unpacked(bot, store), play_env=bot.play_env), event.settings) for bot in event.bots
+    ]
     if not keep_going:
         _refuse_broken(bots)
     return replace(event, bots=bots)

@@ -1,8 +1,5 @@
 """From a format's pairs of bots to matches: their ids, sides and cards, less those that are stored."""
 
-import hashlib
-import hmac
-import json
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +16,7 @@ from brisca.formats.gauntlet import share_deals
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import FinishedMatch
 from brisca.match.settings import ScheduledMatch
+from brisca.rules.deal import deal_key, secret_of
 
 _LEAST_PASSES, _MOST_PASSES = 4, 16
 _DEALS_IN_A_PASS = 256
@@ -74,7 +72,7 @@ class Pairing:
         return ScheduledMatch(
             match_id=practice_id or str(match_id),
             sides=(self.sides[lane].name, self.sides[1 - lane].name),
-            key=hmac.digest(self.secret, json.dumps([*self.label, deal]).encode(), "sha256").hex(),
+            key=deal_key(self.secret, self.label, deal),
             deal_id=practice_id or match_id.deal_id,
             leg=match_id.leg,
             key_is_reused=self.duplicate or self.shared,
@@ -184,4 +182,4 @@ def runs_of(deals: Iterable[tuple[int, int, int]]) -> dict[tuple[int, int], list
 
 
 def new_secret(seed: str | None) -> bytes:
-    return secrets.token_bytes(32) if seed is None else hashlib.sha256(seed.encode()).digest()
+    return secrets.token_bytes(32) if seed is None else secret_of(seed)

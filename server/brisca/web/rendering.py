@@ -5,8 +5,7 @@ from typing import Any
 
 import jinja2
 
-from brisca.match.outcomes import NOT_PLAYED_OUT
-from brisca.results.figures import (
+from brisca.figures import (
     CORRECTIONS,
     DECIDED_BY,
     DRAWN,
@@ -17,6 +16,7 @@ from brisca.results.figures import (
     percent,
     signed,
 )
+from brisca.match.outcomes import NOT_PLAYED_OUT
 from brisca.results.privacy import public_reason
 from brisca.results.stage_summary import THIRD_PLACE
 from brisca.review import words

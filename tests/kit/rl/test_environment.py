@@ -61,6 +61,12 @@ def test_a_masked_action_is_refused_and_changes_nothing():
     assert env.render() == before
 
 
+@pytest.mark.parametrize("use", ["step(0)", "observe('seat_0')", "render()", "agent_iter()", "agents"])
+def test_use_before_reset_is_refused_as_in_pettingzoos_own_games(use):
+    with pytest.raises((AssertionError, AttributeError), match="reset"):
+        eval(f"env.{use}", {"env": BriscaEnv(render_mode="ansi")})
+
+
 def test_only_the_environment_needs_pettingzoo():
     code = (
         "import sys; sys.modules['pettingzoo'] = sys.modules['gymnasium'] = None;"

@@ -1,8 +1,9 @@
-"""Positions as arrays, for learning. Only `brisca_bot.rl.environment` needs PettingZoo."""
+"""Positions as arrays, for learning and search. Only `brisca_bot.rl.environment` needs PettingZoo."""
 
 from brisca_bot.imports import LibrariesFirst
 
 with LibrariesFirst():
-    from brisca_bot.rl.encoder import ACTIONS, FEATURES, action_mask, decode, encode
+    from brisca_bot.rl.encoder import ACTIONS, CARDS, FEATURES, action_mask, decode, encode
+    from brisca_bot.rl.simulator import Simulator
 
-__all__ = ["ACTIONS", "FEATURES", "action_mask", "decode", "encode"]
+__all__ = ["ACTIONS", "CARDS", "FEATURES", "Simulator", "action_mask", "decode", "encode"]

@@ -11,22 +11,23 @@ from typing import TYPE_CHECKING, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
+from brisca.analysis.rounds import index as card_index
 from brisca.rules import DECK, Action, ActionKind, IllegalAction, Suit, View
 from brisca_bot import search
+from brisca_bot.rl import layout
+from brisca_bot.rl.layout import ACTIONS as ACTIONS
+from brisca_bot.rl.layout import FEATURES as FEATURES
 
 if TYPE_CHECKING:
     from brisca_bot import Turn
 
-ACTIONS = 42
-"""The 40 cards, then the exchange, then the Black Hand."""
-FEATURES = 9 * 40 + 10
-
-_INDEX = {trump: {card: (card.suit - trump) % 4 * 10 + card.strength for card in DECK} for trump in Suit}
-_HAND, _FACE_UP, _PLAYED, _TABLE, _KNOWN, _NUMBERS = (40 * plane for plane in (0, 1, 2, 3, 6, 9))
+_INDEX = {trump: {card: card_index(card, trump) for card in DECK} for trump in Suit}
+CARDS = tuple(sorted(DECK, key=_INDEX[Suit.OROS].__getitem__))
+"""The card at each index, when oros is trump."""
 
 
 def encode(position: Turn | View) -> NDArray[np.float32]:
-    """`FEATURES` numbers from 0 to 1. docs/python-bots.md gives the layout.
+    """`FEATURES` numbers from 0 to 1. docs/search-and-learning.md gives the layout.
 
     >>> from brisca_bot.testing import make_turn
     >>> encode(make_turn(hand="1o 5c 12b", face_up="4c"))[:80].nonzero()[0].tolist()
@@ -34,29 +35,27 @@ def encode(position: Turn | View) -> NDArray[np.float32]:
     """
     view = position if isinstance(position, View) else position.view
     index, rules, seat = _INDEX[view.trump], view.rules, view.seat
-    ones = [_HAND + index[card] for card in view.hand]
-    ones += [_PLAYED + index[card] for trick in view.tricks for card in trick.cards]
-    ones += [_TABLE + 40 * ago + index[card] for ago, card in enumerate(reversed(view.table))]
+    ones = [layout.HAND + index[card] for card in view.hand]
+    ones += [layout.PLAYED + index[card] for trick in view.tricks for card in trick.cards]
+    ones += [layout.TABLE + 40 * ago + index[card] for ago, card in enumerate(reversed(view.table))]
     if view.stock_size:
-        ones.append(_FACE_UP + index[view.face_up])
+        ones.append(layout.FACE_UP + index[view.face_up])
     if view.exchanges or not view.stock_size:
         known = search.known(view)
         for after in range(rules.players - 1):
-            ones += [_KNOWN + 40 * after + index[card] for card in known[(seat + 1 + after) % rules.players]]
+            ones += [
+                layout.KNOWN + 40 * after + index[card] for card in known[(seat + 1 + after) % rules.players]
+            ]
     array = np.zeros(FEATURES, np.float32)
     array[ones] = 1
     side = seat % 2
-    array[_NUMBERS:] = (
-        view.points[side] / 120,
-        view.points[1 - side] / 120,
-        view.stock_size / 34,
-        view.rounds_won[side] / rules.rounds_to_win,
-        view.rounds_won[1 - side] / rules.rounds_to_win,
-        view.leader == seat,
-        any(trick.winning_seat == seat for trick in view.tricks),
-        rules.players == 4,
-        rules.exchange,
-        rules.black_hand,
+    array[layout.NUMBERS :] = layout.numbers(
+        rules,
+        points=(view.points[side], view.points[1 - side]),
+        stock_size=view.stock_size,
+        rounds_won=(view.rounds_won[side], view.rounds_won[1 - side]),
+        leads=view.leader == seat,
+        has_won=any(trick.winning_seat == seat for trick in view.tricks),
     )
     return array
 
@@ -82,9 +81,9 @@ def decode(position: Turn | View, index: SupportsIndex) -> Action:
 def _legal(position: Turn | View) -> dict[int, Action]:
     index = _INDEX[position.trump]
     return {
-        41
+        layout.BLACK_HAND
         if action.card is None
-        else 40
+        else layout.EXCHANGE
         if action.kind == ActionKind.EXCHANGE
         else index[action.card]: action
         for action in position.legal_actions

@@ -1,7 +1,7 @@
 """Brisca as a PettingZoo environment, played by the referee's own rules."""
 
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from brisca_bot.rl.encoder import ACTIONS, FEATURES, action_mask, decode, encode
 try:
     from gymnasium import spaces
     from pettingzoo import AECEnv
+    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         f"the environment needs PettingZoo: run pip install '.[rl]' in Brisca Referee's folder ({error})",
@@ -19,7 +20,10 @@ except ModuleNotFoundError as error:
     ) from None
 
 
-class BriscaEnv(AECEnv):  # type: ignore[misc]
+_METADATA = {"name": "brisca_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}
+
+
+class BriscaEnv(OrderEnforcingWrapper):  # type: ignore[misc]
     """An episode is a match. At its end each winning seat gets 1, and each losing seat -1.
 
     >>> env = BriscaEnv(players=4, rounds_to_win=1)
@@ -28,7 +32,7 @@ class BriscaEnv(AECEnv):  # type: ignore[misc]
     (['seat_0', 'seat_1', 'seat_2', 'seat_3'], 3)
     """
 
-    metadata: ClassVar = {"name": "brisca_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}
+    metadata: ClassVar = _METADATA
 
     def __init__(
         self,
@@ -39,13 +43,28 @@ class BriscaEnv(AECEnv):  # type: ignore[misc]
         black_hand: bool = False,
         render_mode: str | None = None,
     ) -> None:
+        super().__init__(_Table(Rules(players, rounds_to_win, exchange, black_hand), render_mode))
+
+    def view(self, agent: str) -> View:
+        """What the seat knows, with the fields of a Turn: for shaping rewards, or for scripted opponents."""
+        if not self._has_reset:
+            raise AssertionError("reset() needs to be called before view.")
+        return cast(_Table, self.env).view(agent)
+
+
+class _Table(AECEnv):  # type: ignore[misc]
+    """The environment, without PettingZoo's checks on the order of calls."""
+
+    metadata: ClassVar = _METADATA
+
+    def __init__(self, rules: Rules, render_mode: str | None) -> None:
         super().__init__()
         if render_mode not in (None, "ansi", "human"):
             raise ValueError(f"render_mode is 'ansi', 'human' or None, not {render_mode!r}")
         self.render_mode = render_mode
-        self._rules = Rules(players, rounds_to_win, exchange, black_hand)
+        self._rules = rules
         self._rng = Random()
-        self.possible_agents = [f"seat_{seat}" for seat in range(players)]
+        self.possible_agents = [f"seat_{seat}" for seat in range(rules.players)]
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -74,7 +93,6 @@ class BriscaEnv(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.agents[self._match.round.to_move]
 
     def view(self, agent: str) -> View:
-        """What the seat knows, with the fields of a Turn: for shaping rewards, or for scripted opponents."""
         return view_of(self._match, self.possible_agents.index(agent))
 
     def observe(self, agent: str) -> dict[str, Any]:

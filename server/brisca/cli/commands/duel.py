@@ -32,6 +32,7 @@ def command(
     correct_luck: bool = options.switch(
         "--correct-luck", "Take the luck of the cards out of the interval and the test."
     ),
+    env: list[str] | None = options.ENV,
     out: Path | None = options.OUT,
     as_json: bool = options.JSON,
     debug: str | None = options.DEBUG,
@@ -44,4 +45,5 @@ def command(
         )
     overrides = {"matches": _SPRT_CAP, **overrides} if sprt else overrides
     host, duel = Host(Commentary(), cluster), DuelOptions(sprt, **risks, correct_luck=correct_luck)
-    conclude(start([new, old], overrides, listening, host, out, debug=debug, duel=duel), as_json=as_json)
+    outcome = start([new, old], overrides, listening, host, out, variables=env or (), debug=debug, duel=duel)
+    conclude(outcome, as_json=as_json)

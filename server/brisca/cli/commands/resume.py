@@ -1,4 +1,4 @@
-"""Finish an interrupted tournament, or correct a finished one."""
+"""Finish an interrupted tournament, or correct or lengthen a finished one."""
 
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from brisca.api.resume import resume
 from brisca.cli import options
 from brisca.cli.render.outcome import conclude
 from brisca.cli.render.progress import Commentary
+from brisca.config.flags import overrides_from
 from brisca.records.folder import Folder
 from brisca.tournament.corrections import Corrections
 
@@ -19,6 +20,7 @@ def command(
     redo: list[str] | None = options.option("NAME", "Take this bot off the bench; play its walkovers."),
     replace: list[str] | None = options.option("NAME[=SPEC]", "Play its matches again, as it is now."),
     add: list[str] | None = options.option("[NAME=]SPEC", "Enter a late bot."),
+    matches: str | None = options.option("N", "Lengthen each pairing to this many matches."),
     reason: str = options.option("TEXT", "Recorded with those corrections.", default=""),
     redo_later: bool = options.REDO_LATER,
     as_json: bool = options.JSON,
@@ -27,6 +29,7 @@ def command(
     web: str | None = options.WEB,
     show_private: bool = options.SHOW_PRIVATE,
 ) -> None:
-    corrections = Corrections(redo or (), replace or (), add or (), reason, redo_later)
+    longer = overrides_from({"matches": matches}).get("matches")
+    corrections = Corrections(redo or (), replace or (), add or (), reason, redo_later, longer)
     host = Host(Commentary(), cluster, web, show_private)
     conclude(resume(Folder(directory), corrections, listening, host, keep_going=keep_going), as_json=as_json)

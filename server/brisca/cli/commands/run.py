@@ -25,6 +25,7 @@ def command(
     out: Path | None = options.OUT,
     as_json: bool = options.JSON,
     reference: list[str] | None = options.REFERENCE,
+    env: list[str] | None = options.ENV,
     keep_going: bool = options.KEEP_GOING,
     dry_run: bool = options.switch(
         "--dry-run", "Only try the bots, and estimate how long the run would take."
@@ -35,5 +36,16 @@ def command(
     show_private: bool = options.SHOW_PRIVATE,
 ) -> None:
     host = Host(Commentary(), cluster, web, show_private)
-    more: dict[str, Any] = {"references": reference or (), "keep_going": keep_going, "dry_run": dry_run}
-    conclude(start(bots, overrides, listening, host, out, debug=debug, **more), as_json=as_json)
+    outcome = start(
+        bots,
+        overrides,
+        listening,
+        host,
+        out,
+        references=reference or (),
+        variables=env or (),
+        keep_going=keep_going,
+        debug=debug,
+        dry_run=dry_run,
+    )
+    conclude(outcome, as_json=as_json)

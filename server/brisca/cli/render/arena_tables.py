@@ -8,7 +8,7 @@ from brisca.arena.messages import STATES, league_row_from, summary_from
 from brisca.cli.render.columns import Column, print_columns, print_wrapped, shown
 from brisca.cli.render.spreadsheet import print_csv
 from brisca.cli.render.tables import print_summary, rating_columns, rating_notes
-from brisca.results.figures import EARLIER_VERSION, PROVISIONAL
+from brisca.figures import EARLIER_VERSION, PROVISIONAL
 from brisca.results.league import LeagueRow
 from brisca.text import count, utc
 from brisca.v1 import arena_pb2, match_pb2

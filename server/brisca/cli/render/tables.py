@@ -15,7 +15,7 @@ from brisca.cli.render.columns import (
     window_width,
 )
 from brisca.cli.render.spreadsheet import print_csv, standings_rows
-from brisca.results.figures import CORRECTIONS, DRAWN, LABELS, SCHEDULES, percent, signed
+from brisca.figures import CORRECTIONS, DRAWN, LABELS, SCHEDULES, percent, signed
 from brisca.results.league import LeagueRow
 from brisca.results.stage_summary import StageSummary
 from brisca.results.standings import Standing
@@ -59,7 +59,8 @@ def _print_tables(summary: Summary) -> None:
         print("\nCorrections")
     for made in summary.corrections:
         reason = f": {made.reason}" if made.reason else ""
-        print_wrapped(f"{utc(made.time)}  {made.bot} {CORRECTIONS[made.kind]}{reason}")
+        what = f"{made.bot} {CORRECTIONS[made.kind]}".lstrip()
+        print_wrapped(f"{utc(made.time)}  {what}{reason}")
     if summary.duel:
         print()
         print_wrapped(summary.duel.score_line())

@@ -27,6 +27,7 @@ CORRECTIONS = {
     "add": "added",
     "replace": "replaced",
     "redo": "given its walkovers to play again",
+    "lengthen": "Lengthened",
     "disqualify": "disqualified",
     "reinstate": "reinstated",
 }

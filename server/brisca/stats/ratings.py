@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from brisca.results.figures import probability, rounded
+from brisca.figures import probability, rounded
 
 ELO_PER_LOGIT = 400 / log(10)
 Z_95 = NormalDist().inv_cdf(0.975)

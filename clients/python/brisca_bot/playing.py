@@ -1,0 +1,97 @@
+"""Matches between two bots in this process, with no referee."""
+
+import secrets
+import unicodedata
+from typing import NamedTuple
+
+from brisca.errors import UsageError
+from brisca.rules import Match, Rules, view_of
+from brisca.rules.deal import deal_key, secret_of
+from brisca.wire.turns import seat_seed
+from brisca_bot.bot import Bot
+from brisca_bot.choices import Choose, action_of, check_bot
+from brisca_bot.turn import TurnOfView
+
+_MOST_MATCHES = 10_000_000
+_NAMES = ("a", "b")
+
+
+class Outcome(NamedTuple):
+    """From the first bot's side."""
+
+    won: int
+    lost: int
+    elo: float
+    """Its lead. The next two are the ends of the 95% interval."""
+    elo_low: float
+    elo_high: float
+
+
+def play(
+    a: Choose | type[Bot],
+    b: Choose | type[Bot],
+    *,
+    matches: int = 100,
+    seed: str | int | None = None,
+    rules: Rules | None = None,
+) -> Outcome:
+    """Play two functions or `Bot` classes against each other, with no clock.
+
+    Each deal is played twice with the sides swapped, so an odd `matches` is rounded up. A seed gives the
+    deals of `brisca duel a=... b=... --seed`. A bot's exception reaches the caller, as does IllegalAction.
+
+    >>> from brisca_bot.house import greedy, random
+    >>> play(greedy.choose, random.choose, matches=10, seed=1)[:2]
+    (9, 1)
+    """
+    # It needs NumPy, which a bot that only connects should not have to load.
+    from brisca.stats.lead import lead_from
+
+    check_bot(a, "play")
+    check_bot(b, "play")
+    if not isinstance(matches, int) or not 1 <= matches <= _MOST_MATCHES:
+        raise UsageError(f"matches must be a whole number from 1 to {_MOST_MATCHES:,}, not {matches!r}")
+    rules = Rules() if rules is None else rules
+    if not isinstance(rules, Rules):
+        raise UsageError(f"rules must be a Rules, as in Rules(rounds_to_win=1), not {rules!r}")
+    secret = secret_of(secrets.token_hex() if seed is None else unicodedata.normalize("NFC", str(seed)))
+    pairs = [0, 0, 0]
+    for deal in range(1, (matches + 1) // 2 + 1):
+        key = deal_key(secret, ("pairing", *_NAMES), deal)
+        first = _play_match(f"1-2-{deal}a", Match(rules, key), (a, b), _NAMES)
+        second = _play_match(f"1-2-{deal}b", Match(rules, key), (b, a), _NAMES[::-1])
+        pairs[(first == 0) + (second == 1)] += 1
+    lead = lead_from(pairs)
+    assert lead
+    return Outcome(pairs[1] + 2 * pairs[2], pairs[1] + 2 * pairs[0], lead.elo, lead.low, lead.high)
+
+
+def _play_match(
+    match_id: str, match: Match, sides: tuple[Choose | type[Bot], ...], names: tuple[str, ...]
+) -> int:
+    """Returns the winning side."""
+    seats = range(match.rules.players)
+    seeds = [seat_seed(match.key, seat) for seat in seats]
+    choosers: list[Choose] = []
+    instances = []
+    for seat in seats:
+        bot = sides[seat % 2]
+        if isinstance(bot, type):
+            instances.append(instance := bot())
+            instance.match_started(seat, names * (len(seats) // 2), match.rules)
+            bot = instance.choose
+        choosers.append(bot)
+    while match.winning_side is None:
+        seat = match.round.to_move
+        turn = TurnOfView(view_of(match, seat), match_id, seeds[seat])
+        try:
+            played = match.apply(action_of(choosers[seat](turn)))
+        except Exception as error:
+            error.add_note(f"That was bot {names[seat % 2]} in match {match_id}, at {turn!r}")
+            raise
+        if played and played.result:
+            for instance in instances:
+                instance.round_ended(played.result, played.tricks)
+    for instance in instances:
+        instance.match_ended(match.winning_side)
+    return match.winning_side

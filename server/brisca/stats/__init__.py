@@ -1,0 +1,1 @@
+"""Ratings, intervals and the sequential test, from counts of results. No I/O."""
