@@ -15,22 +15,27 @@ class Template(NamedTuple):
     """Its folder in the repository. hatch.toml puts it in a wheel under the same path."""
     strategy: str
     """The file that the author changes."""
+    test: str
+    """Its unit test."""
 
 
 TEMPLATES = {
-    "python": Template("clients/python/template", "bot.py"),
-    "typescript": Template("clients/typescript", "src/bot.ts"),
-    "go": Template("clients/go", "main.go"),
-    "java": Template("clients/java", "src/main/java/bot/Bot.java"),
-    "rust": Template("clients/rust", "src/main.rs"),
-    "cpp": Template("clients/cpp", "bot.cc"),
-    "stdio": Template("clients/stdio", "bot.py"),
+    "python": Template("clients/python/template", "bot.py", "test_bot.py"),
+    "typescript": Template("clients/typescript", "src/bot.ts", "src/bot.test.ts"),
+    "go": Template("clients/go", "main.go", "main_test.go"),
+    "java": Template("clients/java", "src/main/java/bot/Bot.java", "src/test/java/bot/BotTest.java"),
+    "rust": Template("clients/rust", "src/main.rs", "src/tests.rs"),
+    "cpp": Template("clients/cpp", "bot.cc", "bot_test.cc"),
+    "stdio": Template("clients/stdio", "bot.py", "test_bot.py"),
 }
 _PROTOS = [f"proto/brisca/v1/{name}.proto" for name in ("game", "match", "referee")]
 
 
 def write_project(language: str, folder: Path) -> Path:
-    """Write all of the project or none of it, and return the file that holds its strategy."""
+    """Write all of the project or none of it, and return the file that holds its strategy.
+
+    The author's own README or test is kept in place of the template's.
+    """
     template = TEMPLATES.get(language.lower())
     if template is None:
         raise UsageError(
@@ -38,8 +43,12 @@ def write_project(language: str, folder: Path) -> Path:
             "stdio serves any language that can read and write lines."
         )
     files = {folder / name: source.read_bytes() for name, source in _sources(template).items()}
-    _refuse_to_overwrite(files)
     try:
+        if any(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee]*")):
+            del files[folder / "README.md"]
+        if os.path.lexists(folder / template.test):
+            del files[folder / template.test]
+        _refuse_to_overwrite(files)
         _write(files)
     except OSError as error:
         raise BriscaError(

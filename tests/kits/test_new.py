@@ -29,6 +29,9 @@ def test_a_project_has_its_strategy_and_the_protocol(language, tmp_path):
     strategy = write_project(language, tmp_path)
     assert "choose" in strategy.read_text().lower()
     assert (tmp_path / "bot.toml").is_file()
+    readme = (tmp_path / "README.md").read_text()
+    assert readme.count("\n") == 10
+    assert all(name in readme and (tmp_path / name).is_file() for name in TEMPLATES[language][1:])
     protocol = contents(ROOT / "proto/brisca/v1")
     assert contents(tmp_path / "proto/brisca/v1") == {
         name: protocol[name] for name in ("game.proto", "match.proto", "referee.proto")
@@ -60,10 +63,14 @@ def test_a_dangling_link_is_not_written_through(tmp_path):
     assert os.listdir(tmp_path) == ["bot.py"]
 
 
-def test_other_files_may_share_the_folder(tmp_path):
-    (tmp_path / "README.md").write_text("mine")
+@pytest.mark.parametrize("readme", ["README.md", "Readme.txt"])
+def test_the_authors_own_readme_and_test_are_kept(tmp_path, readme):
+    mine = {readme: b"mine", "test_bot.py": b"mine", "notes.txt": b"mine"}
+    for name, content in mine.items():
+        (tmp_path / name).write_bytes(content)
     assert write_project("python", tmp_path).is_file()
-    assert (tmp_path / "README.md").read_text() == "mine"
+    assert mine.items() < contents(tmp_path).items()
+    assert [name for name in os.listdir(tmp_path) if name.lower().startswith("readme")] == [readme]
 
 
 def test_a_failed_write_leaves_nothing(tmp_path):

@@ -1,10 +1,8 @@
 """Each kit's starter, changed to misbehave in the matches named "hang", "slow" and "throw"."""
 
-import shutil
-
 from brisca.new_bot import TEMPLATES
 from brisca.v1.referee_pb2 import Turn
-from tests.kits.projects import build
+from tests.kits.projects import build_variant
 
 _FIRST_LINE = "// An exchange or a Black Hand comes after the plays."
 # They spin, as a search would. The error is too long to send, and a cut by bytes falls inside a character.
@@ -57,15 +55,7 @@ def turn(number, match_id="quick"):
 
 
 def build_wayward(language, starter, folder):
-    """It is built in the starter's folder and copied out, so that the two share one slow first build."""
-    strategy = starter / TEMPLATES[language].strategy
-    original = strategy.read_text(encoding="utf-8")
+    original = (starter / TEMPLATES[language].strategy).read_text(encoding="utf-8")
     assert _FIRST_LINE in original
-    changed = original.replace(_FIRST_LINE, _MISCHIEF[language])
-    strategy.write_text(changed.replace(*_IMPORTS.get(language, ("", ""))), encoding="utf-8")
-    try:
-        build(starter)
-        shutil.copytree(starter, folder, symlinks=True, ignore=shutil.ignore_patterns(".brisca", "deps"))
-    finally:
-        strategy.write_text(original, encoding="utf-8")
-    return folder
+    changed = original.replace(_FIRST_LINE, _MISCHIEF[language]).replace(*_IMPORTS.get(language, ("", "")))
+    return build_variant(language, starter, folder, changed)

@@ -19,8 +19,9 @@ add_custom_command(
   DEPENDS ${sources}
   VERBATIM)
 
-add_library(brisca_kit STATIC run.cc settings.cc ${generated})
-set_source_files_properties(run.cc settings.cc PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra")
+set(written round.cc run.cc seats.cc settings.cc)
+add_library(brisca_kit STATIC ${written} ${generated})
+set_source_files_properties(${written} PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra")
 target_include_directories(brisca_kit PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(brisca_kit SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(brisca_kit PUBLIC PkgConfig::GRPC Threads::Threads)

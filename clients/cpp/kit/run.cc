@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <iostream>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -11,22 +10,20 @@
 #include <utility>
 
 #include "kit/outbox.h"
+#include "kit/seats.h"
 #include "kit/settings.h"
 
 namespace brisca {
 namespace {
 
-using Choose = std::function<v1::Action(const Turn&)>;
+using ChooseFunction = std::function<v1::Action(const Turn&)>;
 using Clock = std::chrono::steady_clock;
 
 constexpr int kMatchesAtOnce = 256;
-// Short enough that an error in every match at once fits the referee's 1 MiB.
-constexpr std::size_t kLongestError = 1000;
+constexpr std::size_t kLongestVersion = 200;
 constexpr std::chrono::milliseconds kFirstPause{50};
 constexpr std::chrono::milliseconds kLongestPause{1000};
 constexpr std::chrono::minutes kPatience{5};
-
-void Print(const std::string& message) { std::cerr << "brisca: " + message + "\n"; }
 
 bool IsLostConnection(grpc::StatusCode code) {
   return code == grpc::UNAVAILABLE || code == grpc::UNKNOWN || code == grpc::INTERNAL ||
@@ -41,38 +38,22 @@ bool IsAboutCertificate(const std::string& message) {
   return false;
 }
 
-std::string ErrorText(const std::string& what) {
-  Print(what);
-  std::size_t size = std::min(what.size(), kLongestError);
-  while ((what[size] & 0xC0) == 0x80) --size;  // Not in the middle of a character.
-  std::string text = what.substr(0, size);
-  // what() may hold any bytes, and a request that is not UTF-8 would end the stream.
-  v1::Reply trial;
-  trial.set_error(text);
-  if (!trial.ParseFromString(trial.SerializeAsString())) {
-    const auto beyond_ascii = [](unsigned char byte) { return byte > 127; };
-    std::replace_if(text.begin(), text.end(), beyond_ascii, '?');
-  }
-  return text;
-}
+// One function, shared by every seat.
+class Forgetful : public Player {
+ public:
+  explicit Forgetful(const ChooseFunction& choose) : choose_(choose) {}
+  v1::Action Choose(const Turn& turn) override { return choose_(turn); }
 
-v1::Reply Answer(const Choose& choose, const Turn& turn) {
-  v1::Reply reply;
-  reply.set_turn_id(turn.id());
-  try {
-    *reply.mutable_action() = choose(turn);
-  } catch (const std::exception& error) {
-    reply.set_error(ErrorText(std::string("exception: ") + error.what()));
-  } catch (...) {
-    reply.set_error(ErrorText("an exception that is not a std::exception"));
-  }
-  return reply;
-}
+ private:
+  const ChooseFunction& choose_;
+};
 
 class Bot {
  public:
-  Bot(Settings settings, Choose choose) : settings_(std::move(settings)), choose_(std::move(choose)) {
+  Bot(Settings settings, Seats seats, const std::string& version)
+      : settings_(std::move(settings)), seats_(std::move(seats)) {
     hello_.set_matches_at_once(kMatchesAtOnce);
+    hello_.set_version(Cut(version, kLongestVersion));
     hello_.set_instance_id(std::to_string(std::uniform_int_distribution<std::uint64_t>()(random_)));
     hello_.set_practice(settings_.practice);
   }
@@ -133,19 +114,21 @@ class Bot {
     if (response.has_welcome()) {
       welcomed_ = true;
       hello_.clear_practice();
+      seats_.BeginStream();
     }
     for (const v1::Notice& notice : response.notices()) {
       if (notice.has_fault()) Print("fault in match " + notice.match_id() + ": " + notice.fault().detail());
       if (notice.has_message()) Print(notice.message());
+      seats_.Hear(notice);
     }
     for (const Turn& turn : response.turns()) {
-      if (!outbox.Add(Answer(choose_, turn))) break;
+      if (!outbox.Add(seats_.Answer(turn))) break;
     }
     outbox.Flush();
   }
 
   Settings settings_;
-  Choose choose_;
+  Seats seats_;
   std::random_device random_;
   v1::Hello hello_;
   bool welcomed_ = false;
@@ -153,9 +136,13 @@ class Bot {
 
 }  // namespace
 
-int Run(const Choose& choose) {
+int Run(const ChooseFunction& choose, const std::string& version) {
+  return RunPlayers([&] { return std::make_unique<Forgetful>(choose); }, version);
+}
+
+int RunPlayers(const std::function<std::unique_ptr<Player>()>& new_player, const std::string& version) {
   try {
-    return Bot(Settings::FromEnv(), choose).PlayToTheEnd();
+    return Bot(Settings::FromEnv(), Seats(new_player), version).PlayToTheEnd();
   } catch (const std::invalid_argument& error) {
     Print(error.what());
     return 2;

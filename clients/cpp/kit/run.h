@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "brisca/v1/referee.pb.h"
 
@@ -10,7 +11,7 @@ namespace brisca {
 using v1::Turn;
 
 // Answers each turn with `choose`, on this thread, until there is nothing more to play.
-// Returns the status to exit with.
-int Run(const std::function<v1::Action(const Turn&)>& choose);
+// Returns the status to exit with. The version is text that is recorded with the results.
+int Run(const std::function<v1::Action(const Turn&)>& choose, const std::string& version = "");
 
 }  // namespace brisca

@@ -1,15 +1,24 @@
 package kit
 
-import (
-	"slices"
+import pb "briscabot/briscav1"
 
-	pb "briscabot/briscav1"
-)
+const deckSize = 40
 
 var (
-	weakestFirst   = []int{2, 4, 5, 6, 7, 10, 11, 12, 3, 1}
-	pointsByNumber = [13]int{1: 11, 3: 10, 12: 4, 11: 3, 10: 2}
+	strengthByNumber = [13]int{2: 0, 4: 1, 5: 2, 6: 3, 7: 4, 10: 5, 11: 6, 12: 7, 3: 8, 1: 9}
+	pointsByNumber   = [13]int{1: 11, 3: 10, 12: 4, 11: 3, 10: 2}
 )
+
+// Deck returns the 40 cards, ascending by code.
+func Deck() []pb.Card {
+	deck := make([]pb.Card, 0, deckSize)
+	for suit := range pb.Card(4) {
+		for _, number := range []pb.Card{1, 2, 3, 4, 5, 6, 7, 10, 11, 12} {
+			deck = append(deck, 100*(suit+1)+number)
+		}
+	}
+	return deck
+}
 
 // Suit returns the card's suit.
 func Suit(card pb.Card) pb.Suit { return pb.Suit(card / 100) }
@@ -21,7 +30,7 @@ func Number(card pb.Card) int { return int(card % 100) }
 func Points(card pb.Card) int { return pointsByNumber[Number(card)] }
 
 // Strength compares cards of one suit, from 0 for the 2 to 9 for the 1.
-func Strength(card pb.Card) int { return slices.Index(weakestFirst, Number(card)) }
+func Strength(card pb.Card) int { return strengthByNumber[Number(card)] }
 
 // Beats reports whether card takes the trick from best, the card that is winning it so far.
 func Beats(card, best pb.Card, trump pb.Suit) bool {

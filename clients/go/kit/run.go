@@ -1,4 +1,4 @@
-// Package kit connects a Brisca bot to the referee, and knows the cards.
+// Package kit connects a Brisca bot to the referee, and knows the game.
 package kit
 
 import (
@@ -10,7 +10,6 @@ import (
 	"log"
 	mathrand "math/rand/v2"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -23,24 +22,38 @@ import (
 
 const (
 	matchesAtOnce = 256
-	// Short enough that an error in every match at once fits the referee's 1 MiB.
-	longestError = 1000
-	firstPause   = 50 * time.Millisecond
-	longestPause = time.Second
-	patience     = 5 * time.Minute
+	firstPause    = 50 * time.Millisecond
+	longestPause  = time.Second
+	patience      = 5 * time.Minute
 )
 
 var stderr = log.New(os.Stderr, "brisca: ", 0)
 
+// Option changes how a bot presents itself.
+type Option func(*bot)
+
+// WithVersion has this text, such as a commit hash, recorded with the results.
+func WithVersion(version string) Option {
+	return func(b *bot) { b.version = cut(version, longestNote) }
+}
+
 // Run answers each turn with choose, one call at a time, and returns when there is nothing more to play.
 // It exits the process if the referee refuses the bot or stays away.
-func Run(choose func(*pb.Turn) *pb.Action) {
+func Run(choose func(*pb.Turn) *pb.Action, options ...Option) {
+	RunPlayers(func() Player { return forgetful{choose: choose} }, options...)
+}
+
+// RunPlayers is Run for a bot with memory. It calls newPlayer for each seat of each match.
+func RunPlayers(newPlayer func() Player, options ...Option) {
 	s, err := settingsFromEnv()
 	if err != nil {
 		stderr.Print(err)
 		os.Exit(2)
 	}
-	b := bot{settings: s, choose: choose, instanceID: rand.Text()}
+	b := bot{settings: s, seats: seats{newPlayer: newPlayer, running: map[seatKey]*seat{}}, instanceID: rand.Text()}
+	for _, option := range options {
+		option(&b)
+	}
 	if err := b.playToTheEnd(); err != nil {
 		stderr.Fatal(err)
 	}
@@ -48,8 +61,9 @@ func Run(choose func(*pb.Turn) *pb.Action) {
 
 type bot struct {
 	settings
-	choose     func(*pb.Turn) *pb.Action
+	seats
 	instanceID string
+	version    string
 }
 
 func (b *bot) playToTheEnd() error {
@@ -101,7 +115,7 @@ func (b *bot) playStream() (welcomed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	hello := &pb.Hello{MatchesAtOnce: matchesAtOnce, InstanceId: b.instanceID, Practice: b.practice}
+	hello := &pb.Hello{MatchesAtOnce: matchesAtOnce, InstanceId: b.instanceID, Version: b.version, Practice: b.practice}
 	_ = stream.Send(&pb.PlayRequest{Hello: hello}) // If this fails, Recv says why.
 
 	out := outbox{stream: stream}
@@ -112,6 +126,7 @@ func (b *bot) playStream() (welcomed bool, err error) {
 		}
 		if response.Welcome != nil {
 			welcomed, b.practice = true, ""
+			b.beginStream()
 		}
 		for _, notice := range response.Notices {
 			switch event := notice.Event.(type) {
@@ -119,6 +134,8 @@ func (b *bot) playStream() (welcomed bool, err error) {
 				stderr.Printf("fault in match %s: %s", notice.MatchId, event.Fault.Detail)
 			case *pb.Notice_Message:
 				stderr.Print(event.Message)
+			default:
+				b.hear(notice)
 			}
 		}
 		for _, turn := range response.Turns {
@@ -128,17 +145,4 @@ func (b *bot) playStream() (welcomed bool, err error) {
 		}
 		out.flush()
 	}
-}
-
-func (b *bot) answer(turn *pb.Turn) (reply *pb.Reply) {
-	reply = &pb.Reply{TurnId: turn.Id}
-	defer func() {
-		if cause := recover(); cause != nil {
-			text := fmt.Sprint("panic: ", cause)
-			stderr.Printf("%s\n%s", text, debug.Stack())
-			reply.Error = strings.ToValidUTF8(text[:min(len(text), longestError)], "?")
-		}
-	}()
-	reply.Action = b.choose(turn)
-	return reply
 }

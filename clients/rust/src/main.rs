@@ -29,3 +29,6 @@ fn choose(turn: &Turn) -> Action {
 fn main() -> ExitCode {
     brisca_kit::run(choose)
 }
+
+#[cfg(test)]
+mod tests;

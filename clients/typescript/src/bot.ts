@@ -3,10 +3,10 @@
 // proto/brisca/v1/ describes everything in a turn.
 
 import type { Action, Card, Turn } from "./kit/index.js";
-import { ActionKind, beats, play, points, run, strength, suit, winning } from "./kit/index.js";
+import { ActionKind, beats, isMain, play, points, run, strength, suit, winning } from "./kit/index.js";
 
 /** Takes each trick that it can, as cheaply as it can. */
-function choose(turn: Turn): Action {
+export function choose(turn: Turn): Action {
   // An exchange or a Black Hand comes after the plays.
   const last = turn.legalActions[turn.legalActions.length - 1];
   if (last.kind !== ActionKind.PLAY) {
@@ -22,4 +22,6 @@ function choose(turn: Turn): Action {
   return play(cheapestFirst[0]);
 }
 
-await run(choose);
+if (isMain(import.meta)) {
+  await run(choose);
+}

@@ -1,6 +1,16 @@
 use crate::{Action, ActionKind, Card, Observation, Suit, Turn};
 
+pub const HAND_SIZE: usize = 3;
+
 impl Card {
+    /// The 40 cards, ascending by code.
+    pub fn deck() -> impl Iterator<Item = Self> {
+        let codes = [100, 200, 300, 400]
+            .into_iter()
+            .flat_map(|base| base + 1..=base + 12);
+        codes.filter_map(|code| Self::try_from(code).ok())
+    }
+
     /// The card's suit.
     pub fn suit(self) -> Suit {
         Suit::try_from(self as i32 / 100).unwrap_or_default()

@@ -1,5 +1,5 @@
+use std::cell::RefCell;
 use std::error::Error;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -7,44 +7,79 @@ use tonic::{Code, Request, Status};
 
 use crate::notice::Event;
 use crate::outbox::Outbox;
+use crate::players::Seats;
 use crate::referee_service_client::RefereeServiceClient;
 use crate::settings::Settings;
-use crate::{Action, Hello, Notice, Reply, Turn};
+use crate::{Action, Hello, Notice, Player, Turn};
 
 const MATCHES_AT_ONCE: u32 = 256;
-/// Short enough that an error in every match at once fits the referee's 1 MiB.
-const LONGEST_ERROR: usize = 1000;
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Answers each turn with `choose` until there is nothing more to play, and returns the status to exit with.
 pub fn run(choose: impl FnMut(&Turn) -> Action) -> ExitCode {
-    let outcome = match Settings::from_env() {
-        Ok(settings) => Bot::new(settings, choose)
-            .play_to_the_end()
-            .map_err(|message| (message, 1)),
-        Err(message) => Err((message, 2)),
-    };
-    let Err((message, status)) = outcome else {
-        return ExitCode::SUCCESS;
-    };
-    eprintln!("brisca: {message}");
-    ExitCode::from(status)
+    Kit::default().run(choose)
 }
 
-struct Bot<F> {
+/// How a bot presents itself.
+#[derive(Clone, Debug, Default)]
+pub struct Kit {
+    version: String,
+}
+
+impl Kit {
+    /// Has this text, such as a commit hash, recorded with the results.
+    pub fn with_version(version: impl Into<String>) -> Self {
+        let version = version.into();
+        Self { version }
+    }
+
+    /// As [`run`].
+    pub fn run(self, choose: impl FnMut(&Turn) -> Action) -> ExitCode {
+        let choose = RefCell::new(choose);
+        self.run_players(|| Forgetful(&choose))
+    }
+
+    /// [`run`], for a bot with memory. It calls `new_player` for each seat of each match.
+    pub fn run_players<P: Player>(self, new_player: impl FnMut() -> P) -> ExitCode {
+        let outcome = match Settings::from_env() {
+            Ok(settings) => Bot::new(settings, Seats::new(new_player), self.version)
+                .play_to_the_end()
+                .map_err(|message| (message, 1)),
+            Err(message) => Err((message, 2)),
+        };
+        let Err((message, status)) = outcome else {
+            return ExitCode::SUCCESS;
+        };
+        eprintln!("brisca: {message}");
+        ExitCode::from(status)
+    }
+}
+
+/// One function, shared by every seat.
+struct Forgetful<'a, F>(&'a RefCell<F>);
+
+impl<F: FnMut(&Turn) -> Action> Player for Forgetful<'_, F> {
+    fn choose(&mut self, turn: &Turn) -> Action {
+        self.0.borrow_mut()(turn)
+    }
+}
+
+struct Bot<P, F> {
     settings: Settings,
-    choose: F,
+    seats: Seats<P, F>,
+    version: String,
     instance_id: String,
     welcomed: bool,
 }
 
-impl<F: FnMut(&Turn) -> Action> Bot<F> {
-    fn new(settings: Settings, choose: F) -> Self {
+impl<P: Player, F: FnMut() -> P> Bot<P, F> {
+    fn new(settings: Settings, seats: Seats<P, F>, version: String) -> Self {
         Self {
             settings,
-            choose,
+            seats,
+            version,
             instance_id: format!("{:016x}", fastrand::u64(..)),
             welcomed: false,
         }
@@ -93,6 +128,7 @@ impl<F: FnMut(&Turn) -> Action> Bot<F> {
         let (outbox, requests) = Outbox::open(Hello {
             matches_at_once: MATCHES_AT_ONCE,
             instance_id: self.instance_id.clone(),
+            version: self.version.clone(),
             practice: self.settings.practice.clone(),
             ..Hello::default()
         });
@@ -106,31 +142,18 @@ impl<F: FnMut(&Turn) -> Action> Bot<F> {
             if response.welcome.is_some() {
                 self.welcomed = true;
                 self.settings.practice.clear();
+                self.seats.begin_stream();
             }
-            response.notices.iter().for_each(print);
+            for notice in &response.notices {
+                print(notice);
+                self.seats.hear(notice);
+            }
             for turn in response.turns.iter().take_while(|_| !outbox.is_broken()) {
-                outbox.add(self.answer(turn));
+                outbox.add(self.seats.answer(turn));
             }
             outbox.flush();
         }
         Ok(())
-    }
-
-    fn answer(&mut self, turn: &Turn) -> Reply {
-        let mut reply = Reply {
-            turn_id: turn.id,
-            ..Reply::default()
-        };
-        match catch_unwind(AssertUnwindSafe(|| (self.choose)(turn))) {
-            Ok(action) => reply.action = Some(action),
-            Err(panic) => {
-                let formatted = panic.downcast_ref::<String>().map(String::as_str);
-                let text = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
-                let text = format!("panic: {}", text.unwrap_or("no message"));
-                reply.error = text.chars().take(LONGEST_ERROR).collect();
-            }
-        }
-        reply
     }
 }
 

@@ -7,6 +7,13 @@ export type Observation = game.Observation & { rules: game.Rules; table: game.Tr
 const WEAKEST_FIRST = [2, 4, 5, 6, 7, 10, 11, 12, 3, 1];
 const POINTS: Record<number, number | undefined> = { 1: 11, 3: 10, 12: 4, 11: 3, 10: 2 };
 
+export const HAND_SIZE = 3;
+
+/** The 40 cards, ascending by code. */
+export const DECK: readonly Card[] = [100, 200, 300, 400].flatMap((base) =>
+  WEAKEST_FIRST.map((number) => base + number).sort((a, b) => a - b),
+);
+
 export function suit(card: Card): Suit {
   return Math.floor(card / 100);
 }

@@ -9,6 +9,7 @@ import type { Settings } from "./settings.js";
 
 export interface Start {
   settings: Settings;
+  version: string;
   /** Shared, so that a bot in the middle of a batch sees that its stream has ended. */
   streamsEnded: Int32Array;
 }
@@ -42,7 +43,7 @@ const LOST = [
 ];
 
 const bot = parentPort as MessagePort;
-const { settings, streamsEnded } = workerData as Start;
+const { settings, version, streamsEnded } = workerData as Start;
 const instanceId = randomUUID();
 
 async function playToTheEnd(): Promise<News> {
@@ -67,7 +68,7 @@ async function playToTheEnd(): Promise<News> {
       };
     }
     // A referee that launched the bot ends it too, so it cannot be gone, however long it is stopped.
-    if (!process.env["BRISCA_LAUNCHED"] && performance.now() - lastHeard > PATIENCE_MS) {
+    if (!process.env.BRISCA_LAUNCHED && performance.now() - lastHeard > PATIENCE_MS) {
       return { kind: "failed", message: `gave up on the referee at ${address}: ${details}` };
     }
     if (!reported) {
@@ -89,7 +90,7 @@ async function playStream(): Promise<StatusObject & { welcomed: boolean }> {
   metadata.set("authorization", `Bearer ${settings.token}`);
   const same = (bytes: Buffer) => bytes;
   const call = client.makeBidiStreamRequest(RefereeServiceService.play.path, same, same, metadata);
-  const hello = { matchesAtOnce: MATCHES_AT_ONCE, instanceId, practice: settings.practice };
+  const hello = { matchesAtOnce: MATCHES_AT_ONCE, instanceId, version, practice: settings.practice };
   call.write(Buffer.from(PlayRequest.encode(PlayRequest.create({ hello })).finish()));
 
   let welcomed = false;

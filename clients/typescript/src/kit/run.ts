@@ -1,27 +1,36 @@
 import { on } from "node:events";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
-import type { Action } from "../gen/brisca/v1/game.js";
-import type * as referee from "../gen/brisca/v1/referee.js";
-import { PlayRequest, PlayResponse } from "../gen/brisca/v1/referee.js";
-import type { Observation } from "./cards.js";
+import { PlayResponse } from "../gen/brisca/v1/referee.js";
 import type { Answer, News, Start } from "./connection.js";
+import { type Player, Seats, type Turn } from "./players.js";
 import { type Settings, settingsFromEnv } from "./settings.js";
 
-/** A request for one move. */
-export type Turn = referee.Turn & { observation: Observation };
+interface Options {
+  /** Text that is recorded with the results, such as a commit hash. */
+  version?: string;
+}
 
-type Choose = (turn: Turn) => Action | Promise<Action>;
-
-// Short enough that an error in every match at once fits the referee's 1 MiB.
-const LONGEST_ERROR = 1000;
+/** Whether that module is the program, and not imported by one, such as a test. Give it `import.meta`. */
+export function isMain({ url }: ImportMeta): boolean {
+  return process.argv.length > 1 && createRequire(url).resolve(process.argv[1]) === fileURLToPath(url);
+}
 
 /**
  * Answers each turn with `choose`, one call at a time, and resolves when there is nothing more to play.
  * Exits the process if the referee refuses the bot or stays away.
  */
-export async function run(choose: Choose): Promise<void> {
+export function run(choose: Player["choose"], options: Options = {}): Promise<void> {
+  return runPlayers(() => ({ choose }), options);
+}
+
+/** `run`, for a bot with memory. It calls `newPlayer` for each seat of each match. */
+export async function runPlayers(newPlayer: () => Player, { version = "" }: Options = {}): Promise<void> {
+  const seats = new Seats(newPlayer);
+  const streamsEnded = new Int32Array(new SharedArrayBuffer(4));
+  const start: Start = { settings: settingsOrExit(), version, streamsEnded };
   // `choose` blocks this thread's event loop, so pings and replies need another.
-  const start: Start = { settings: settingsOrExit(), streamsEnded: new Int32Array(new SharedArrayBuffer(4)) };
   const connection = new Worker(new URL("./connection.js", import.meta.url), { workerData: start });
   for await (const [news] of on(connection, "message") as AsyncIterable<[News]>) {
     if (news.kind === "finished") {
@@ -34,37 +43,28 @@ export async function run(choose: Choose): Promise<void> {
       print(news.message);
       continue;
     }
-    const { notices, turns } = PlayResponse.decode(news.response);
-    for (const { matchId, fault, message } of notices) {
-      if (fault) {
-        print(`fault in match ${matchId}: ${fault.detail}`);
-      } else if (message) {
-        print(message);
+    const { welcome, notices, turns } = PlayResponse.decode(news.response);
+    if (welcome) {
+      seats.beginStream();
+    }
+    for (const notice of notices) {
+      if (notice.fault) {
+        print(`fault in match ${notice.matchId}: ${notice.fault.detail}`);
+      } else if (notice.message) {
+        print(notice.message);
+      } else {
+        await seats.hear(notice);
       }
     }
     for (const turn of turns) {
-      if (Atomics.load(start.streamsEnded, 0) > news.stream) {
+      if (Atomics.load(streamsEnded, 0) > news.stream) {
         break;
       }
-      const request = await reply(choose, turn as Turn);
+      const request = await seats.answer(turn as Turn);
       connection.postMessage({ stream: news.stream, request, last: turn === turns.at(-1) } satisfies Answer);
     }
   }
   await connection.terminate();
-}
-
-async function reply(choose: Choose, turn: Turn): Promise<Uint8Array> {
-  const encode = (action: Action | undefined, error: string) =>
-    PlayRequest.encode({
-      hello: undefined,
-      replies: [{ turnId: turn.id, action, error, note: "" }],
-    }).finish();
-  try {
-    return encode(await choose(turn), "");
-  } catch (error) {
-    console.error(error);
-    return encode(undefined, `threw ${String(error)}`.slice(0, LONGEST_ERROR));
-  }
 }
 
 function settingsOrExit(): Settings {

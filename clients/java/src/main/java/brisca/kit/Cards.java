@@ -6,12 +6,28 @@ import brisca.v1.Card;
 import brisca.v1.Observation;
 import brisca.v1.Suit;
 import brisca.v1.Trick;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What the cards are worth, and who takes a trick. */
 public final class Cards {
-  private static final List<Integer> WEAKEST_FIRST = List.of(2, 4, 5, 6, 7, 10, 11, 12, 3, 1);
+  /** The 40 cards, ascending by code. */
+  public static final List<Card> DECK =
+      List.copyOf(EnumSet.range(Card.CARD_OROS_1, Card.CARD_BASTOS_12));
+
+  static final int HAND_SIZE = 3;
+
+  private static final int[] STRENGTH_BY_NUMBER = {0, 9, 0, 8, 1, 2, 3, 4, 0, 0, 5, 6, 7};
+  // Shared, so that a playout makes none.
+  private static final Map<Card, Action> PLAYS = new EnumMap<>(Card.class);
+
+  static {
+    var play = Action.newBuilder().setKind(ActionKind.ACTION_KIND_PLAY);
+    DECK.forEach(card -> PLAYS.put(card, play.setCard(card).build()));
+  }
 
   /** A card on the table, and the seat that played it. */
   public record Played(int seat, Card card) {}
@@ -42,7 +58,7 @@ public final class Cards {
 
   /** Compares cards of one suit, from 0 for the 2 to 9 for the 1. */
   public static int strength(Card card) {
-    return WEAKEST_FIRST.indexOf(number(card));
+    return STRENGTH_BY_NUMBER[number(card)];
   }
 
   /** Whether {@code card} takes the trick from {@code best}, which is winning it so far. */
@@ -65,6 +81,6 @@ public final class Cards {
 
   /** The action that puts the card on the table. */
   public static Action play(Card card) {
-    return Action.newBuilder().setKind(ActionKind.ACTION_KIND_PLAY).setCard(card).build();
+    return PLAYS.get(card);
   }
 }

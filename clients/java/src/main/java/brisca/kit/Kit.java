@@ -8,7 +8,6 @@ import brisca.v1.MatchStarted;
 import brisca.v1.Notice;
 import brisca.v1.Observation;
 import brisca.v1.PlayResponse;
-import brisca.v1.Reply;
 import brisca.v1.Rules;
 import brisca.v1.Trick;
 import brisca.v1.Turn;
@@ -21,13 +20,12 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Connects a Brisca bot to the referee. */
 public final class Kit {
   private static final int MATCHES_AT_ONCE = 256;
-  // Short enough that an error in every match at once fits the referee's 1 MiB.
-  private static final int LONGEST_ERROR = 1000;
   private static final long FIRST_PAUSE_MS = 50;
   private static final long LONGEST_PAUSE_MS = 1000;
   private static final Duration PATIENCE = Duration.ofMinutes(5);
@@ -35,17 +33,18 @@ public final class Kit {
       Set.of(Code.UNAVAILABLE, Code.UNKNOWN, Code.INTERNAL, Code.CANCELLED, Code.DEADLINE_EXCEEDED);
 
   private final Settings settings;
-  private final Function<Turn, Action> choose;
+  private final Seats seats;
   private final Hello.Builder hello;
   private boolean welcomed;
 
-  private Kit(Settings settings, Function<Turn, Action> choose) {
+  private Kit(Settings settings, Seats seats, String version) {
     this.settings = settings;
-    this.choose = choose;
+    this.seats = seats;
     hello =
         Hello.newBuilder()
             .setMatchesAtOnce(MATCHES_AT_ONCE)
             .setInstanceId(UUID.randomUUID().toString())
+            .setVersion(version)
             .setPractice(settings.practice());
   }
 
@@ -54,12 +53,35 @@ public final class Kit {
    * to play. Exits the process if the referee refuses the bot or stays away.
    */
   public static void run(Function<Turn, Action> choose) throws InterruptedException {
+    run(choose, "");
+  }
+
+  /** The version is text that is recorded with the results, such as a commit hash. */
+  public static void run(Function<Turn, Action> choose, String version)
+      throws InterruptedException {
+    Player forgetful = choose::apply;
+    runPlayers(() -> forgetful, version);
+  }
+
+  /** {@code run}, for a bot with memory. It calls {@code newPlayer} for each seat of each match. */
+  public static void runPlayers(Supplier<? extends Player> newPlayer) throws InterruptedException {
+    runPlayers(newPlayer, "");
+  }
+
+  /** Likewise, with a version. */
+  public static void runPlayers(Supplier<? extends Player> newPlayer, String version)
+      throws InterruptedException {
     loadMessages();
     try {
-      new Kit(Settings.fromEnv(), choose).playToTheEnd();
+      new Kit(Settings.fromEnv(), new Seats(newPlayer), version).playToTheEnd();
     } catch (IllegalArgumentException error) {
       exit(error.getMessage(), 2);
     }
+  }
+
+  /** Keeps up to 200 bytes in the replay, with the move that is being chosen. */
+  public static void note(String text) {
+    Seats.note(text);
   }
 
   /** Java would otherwise load these classes while the first turn's clock runs. */
@@ -67,13 +89,11 @@ public final class Kit {
     var view = Observation.newBuilder().addHand(Card.CARD_OROS_1);
     view.setRules(Rules.getDefaultInstance()).setTable(Trick.getDefaultInstance());
     var action = Cards.play(Card.CARD_OROS_1);
-    Turn.newBuilder()
-        .setObservation(view)
-        .setClock(Clock.newBuilder())
-        .addLegalActions(action)
-        .build();
-    Notice.newBuilder().setMatchStarted(MatchStarted.newBuilder()).build();
-    Reply.newBuilder().setAction(action).build().toByteArray();
+    var turn = Turn.newBuilder().setObservation(view).setClock(Clock.newBuilder());
+    var seats = new Seats(() -> asked -> asked.getLegalActions(0));
+    seats.beginStream();
+    seats.hear(Notice.newBuilder().setMatchStarted(MatchStarted.newBuilder()).build());
+    seats.answer(turn.addLegalActions(action).build()).toByteArray();
   }
 
   private void playToTheEnd() throws InterruptedException {
@@ -128,32 +148,23 @@ public final class Kit {
     if (response.hasWelcome()) {
       welcomed = true;
       hello.clearPractice();
+      seats.beginStream();
     }
     for (Notice notice : response.getNoticesList()) {
       if (notice.hasFault()) {
         print("fault in match " + notice.getMatchId() + ": " + notice.getFault().getDetail());
       } else if (notice.hasMessage()) {
         print(notice.getMessage());
+      } else {
+        seats.hear(notice);
       }
     }
     for (Turn turn : response.getTurnsList()) {
       if (connection.ending() == null) {
-        connection.add(answer(turn));
+        connection.add(seats.answer(turn));
       }
     }
     connection.flush();
-  }
-
-  private Reply answer(Turn turn) {
-    Reply.Builder reply = Reply.newBuilder().setTurnId(turn.getId());
-    try {
-      reply.setAction(Objects.requireNonNull(choose.apply(turn), "the bot chose null"));
-    } catch (Exception | AssertionError | StackOverflowError error) {
-      error.printStackTrace();
-      String text = error.toString();
-      reply.setError(text.substring(0, Math.min(text.length(), LONGEST_ERROR)));
-    }
-    return reply.build();
   }
 
   private static String cause(Status status) {
