@@ -171,8 +171,8 @@ void Round::PickUp(std::size_t seat, Card card) {
 void Round::FinishTrick() {
   const std::size_t players = hands_.size();
   std::size_t best = 0;
-  int taken = 0;
-  for (std::size_t i = 0; i < players; ++i) {
+  int taken = Points(table_.front());
+  for (std::size_t i = 1; i < players; ++i) {
     if (Beats(table_[i], table_[best], trump_)) best = i;
     taken += Points(table_[i]);
   }

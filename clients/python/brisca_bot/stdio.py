@@ -4,6 +4,7 @@ import json
 import math
 import shlex
 from collections.abc import Sequence
+from functools import lru_cache
 
 from google.protobuf import json_format
 
@@ -12,6 +13,7 @@ from brisca.v1 import game_pb2, referee_pb2
 from brisca.wire.game import MalformedAction, action_from_message
 from brisca.wire.json import to_line
 from brisca.wire.replies import encode_action, encode_error
+from brisca_bot.lines import line_of
 from brisca_bot.program import LOG_ELSEWHERE, Misbehaved, Program, quote
 from brisca_bot.runner import MATCHES_AT_ONCE, require_referee, serve
 
@@ -26,7 +28,7 @@ def bridge(command: Sequence[str]) -> None:
     def answer(turn: referee_pb2.Turn) -> bytes:
         nonlocal program
         try:
-            line = program.ask(to_line(turn).encode() + b"\n", _time_for(turn))
+            line = program.ask(line_of(turn).encode() + b"\n", _time_for(turn))
             return encode_action(turn.id, *read_answer(line, turn))
         except Misbehaved as error:
             # Its real answer may still be on its way, and only a new process is sure to be in step.
@@ -70,10 +72,15 @@ def read_answer(line: bytes, turn: referee_pb2.Turn) -> tuple[Action, str]:
     if note is not None and not isinstance(note, str):
         note = json.dumps(note)
     try:
-        return action_from_message(json_format.ParseDict(answer, game_pb2.Action())), note or ""
-    except (json_format.ParseError, MalformedAction, OverflowError):
+        return _action_in(json.dumps(answer)), note or ""
+    except (json_format.ParseError, MalformedAction, OverflowError, RecursionError):
         example = to_line(turn.legal_actions[0])
         raise Misbehaved(
             f"the program answered {quote(line)}, which is no action: "
             f"copy one from legal_actions, such as {example}"
         ) from None
+
+
+@lru_cache(maxsize=1024)
+def _action_in(text: str) -> Action:
+    return action_from_message(json_format.ParseDict(json.loads(text), game_pb2.Action()))

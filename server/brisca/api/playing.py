@@ -13,7 +13,8 @@ from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
 from brisca.executors.base import OpenExecutor
-from brisca.executors.local import open_local, try_here
+from brisca.executors.local import try_here
+from brisca.executors.this_machine import open_this_machine
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
@@ -42,7 +43,7 @@ class Host:
         self, bots: Sequence[BotSpec], settings: Settings, options: Options
     ) -> contextlib.AbstractContextManager[OpenExecutor]:
         if self.cluster is None:
-            return contextlib.nullcontext(open_local)
+            return contextlib.nullcontext(open_this_machine)
         from brisca.executors.ray.executor import join
 
         return join(self.cluster, bots, settings, options)

@@ -10,7 +10,7 @@ from brisca.config.options import Listening
 from brisca.errors import UsageError
 from brisca.event_loop import run_loop
 from brisca.executors.base import OpenExecutor
-from brisca.executors.local import open_local
+from brisca.executors.this_machine import open_this_machine
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
@@ -46,7 +46,7 @@ def resume(
             return messages, summary
 
         # The corrections are first made and undone, so that nothing changes unless their bots start.
-        open_executor: OpenExecutor = open_local
+        open_executor: OpenExecutor = open_this_machine
         with referee_log(folder.log) as log, Recorder(store) as recorder:
             with store.undone():
                 to_play = amend()[1].state != "finished"

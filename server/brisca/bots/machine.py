@@ -42,6 +42,10 @@ class Shortage(BriscaError):
             f"this machine has run out of {resource}. No bot was charged for it. "
             "Raise the limit, or free some."
         )
+        self._resource = resource
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return type(self), (self._resource,)
 
 
 class Memory(NamedTuple):

@@ -19,13 +19,23 @@ _SHORTAGE_SECONDS = 60
 
 
 class Pool:
-    def __init__(self, context: LaunchContext, *, concurrency: int, debug: str | None = None) -> None:
+    def __init__(
+        self,
+        context: LaunchContext,
+        *,
+        concurrency: int,
+        debug: str | None = None,
+        warm_seats: int = WARM_SEATS,
+        first_copy: int = 1,
+    ) -> None:
+        """The copies of a bot's seat are numbered from `first_copy`, to keep several pools' logs apart."""
+        self._first_copy = first_copy
         self.paces: defaultdict[str, Pace] = defaultdict(Pace)
         """By each bot's `identity`."""
         self._context = context
         self._concurrency = concurrency
         self._debug = debug
-        self._usual = min(WARM_SEATS + _LARGEST_LINE_UP * concurrency, machine.most_processes())
+        self._usual = min(warm_seats + _LARGEST_LINE_UP * concurrency, machine.most_processes())
         self._fewer, self._fewer_until = 0, -inf
         self._supervisors: defaultdict[tuple[str, int], list[Supervisor]] = defaultdict(list)
         self._all: dict[Supervisor, tuple[str, int]] = {}
@@ -63,7 +73,7 @@ class Pool:
             supervisor = min(copies, key=loads.__getitem__)
         elif self._make_room():
             first = "-".join([*entrant.spec.qualifiers, f"seat{seat}"])
-            labels = itertools.chain([first], (f"{first}-{copy}" for copy in itertools.count(2)))
+            labels = (f"{first}-{copy}" if copy > 1 else first for copy in itertools.count(self._first_copy))
             label = next(label for label in labels if all(other.label != label for other in copies))
             supervisor = Supervisor(
                 self._context, entrant, self.paces[identity], label, self._use_fewer, debug=debug

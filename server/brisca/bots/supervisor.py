@@ -150,7 +150,11 @@ class Supervisor:
             )
             self.core_wait = process.core_wait(spec.cores)
             self._log.info("launched", bot=spec.name, pid=process.pid, log=process.log_name)
+            began = self._clock.now()
             if await self._greeted_in_time(process):
+                elapsed = self._clock.now() - began
+                waited = process.core_wait(spec.cores).seconds(elapsed, finished=True)
+                self.player.pace.start_seconds = elapsed - waited
                 self._note_first_start(None)
                 return process
         ended = process.exited.done()

@@ -12,8 +12,9 @@ from brisca.tournament.runner import Runner
 
 
 class Executor(Protocol):
-    warm: bool
-    """Whether its bots' processes last from one pairing to the next."""
+    @property
+    def warm(self) -> bool:
+        """Whether its bots' processes last from one pairing to the next. It is asked after `preflight`."""
 
     async def preflight(self, entrants: Sequence[Entrant]) -> Tried:
         """Build and start each of these launched bots once."""

@@ -23,11 +23,11 @@ class LocalExecutor(PairingQueue):
 
     def __init__(self, referee: LocalReferee, folder: Folder, runner: Runner) -> None:
         super().__init__(referee.dispatcher, runner.settings, runner)
-        self._referee = referee
+        self.referee = referee
         self._build = partial(build_all, folder=folder.path, sandboxed=runner.settings.sandbox)
 
     async def preflight(self, entrants: Sequence[Entrant]) -> Tried:
-        return await start_all(self._referee, await self._build(self._referee, entrants))
+        return await start_all(self.referee, await self._build(self.referee, entrants))
 
 
 @contextlib.asynccontextmanager

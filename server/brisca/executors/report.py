@@ -55,11 +55,14 @@ class Reporter(ResultSink):
         self.bench = _MarkedBench(settings.faults.bench_after, report.marks)
         self.last_trouble = -inf
         """When a bot last failed in a way that its machine's death could explain."""
+        self.start_up_seconds = 0.0
+        """Before the first match was dealt."""
         self._report = report
         self._settings = settings
+        self._began = 0.0
 
     async def play_slice(self, referee: LocalReferee, part: Slice, pinned: set[str]) -> None:
-        report, paces, began = self._report, referee.pool.paces, time.monotonic()
+        report, paces, self._began = self._report, referee.pool.paces, time.monotonic()
         for name in pinned:
             paces[name].pinned = True
         queue = PairingQueue(referee.dispatcher, self._settings, self)
@@ -70,9 +73,12 @@ class Reporter(ResultSink):
             overrun.cancel()
         # Whole deals of walkovers are left to the executor, which gives them once its bench is final.
         dealt = {leg.match_id.deal for leg in report.legs if leg.match.ending in CONTESTED}
-        report.legs = [leg for leg in report.legs if leg.match_id.deal in dealt]
-        report.seconds = time.monotonic() - began
+        report.legs = [leg._replace(packed=leg.pack()) for leg in report.legs if leg.match_id.deal in dealt]
+        report.seconds = time.monotonic() - self._began
         report.pinned = {name for name, pace in paces.items() if pace.pinned}
+
+    def started(self) -> None:
+        self.start_up_seconds = self.start_up_seconds or time.monotonic() - self._began
 
     def report(self, leg: Leg) -> None:
         self._report.legs.append(leg)

@@ -2,6 +2,9 @@
 
 import asyncio
 from abc import ABC, abstractmethod
+from collections.abc import Coroutine
+from math import inf
+from typing import Any
 
 from brisca.bots.output import LogFile
 from brisca.config.settings import Settings
@@ -32,6 +35,7 @@ class SlicedExecutor(ABC):
         self._pinned: set[str] = set()
         self._writing = asyncio.Lock()
         self._finishing = False
+        self._most_slices = runner.settings.concurrency or inf
 
     @abstractmethod
     async def _cpus(self) -> float:
@@ -41,16 +45,25 @@ class SlicedExecutor(ABC):
     def _cpus_for(self, pairing: Pairing) -> float: ...
 
     @abstractmethod
-    async def _play_slice(self, part: Slice, pinned: set[str], settings: Settings) -> Report:
-        """Have another process call `play_slice`."""
+    def _play_slice(self, part: Slice, pinned: set[str], settings: Settings) -> Coroutine[Any, Any, Report]:
+        """Have another process call `play_slice`. It is called as soon as the slice is taken."""
+
+    def _slicer(self, phase: Phase) -> Slicer:
+        return Slicer(phase.pairings, phase.matches, self._runner.bench, self._timings)
+
+    def _take(self, slicer: Slicer, cpus: float, *, to_wait: bool) -> Slice | None:
+        return slicer.take(cpus, to_wait=to_wait)
 
     def finish_begun(self) -> None:
         """Make `play_phase` return once the slices that are out, and their other legs, are over."""
         self._finishing = True
 
     async def play_phase(self, phase: Phase) -> None:
-        runner, in_flight = self._runner, self._in_flight
-        slicer = Slicer(phase.pairings, phase.matches, runner.bench, self._timings)
+        await self.give_walkovers(await self.play_slices(phase), phase.settings)
+
+    async def play_slices(self, phase: Phase) -> list[Pairing]:
+        """Returns what could not be played, since a bot is benched."""
+        in_flight, slicer = self._in_flight, self._slicer(phase)
         try:
             while self._send_slices(slicer, await self._cpus(), phase.settings):
                 if in_flight:
@@ -65,11 +78,14 @@ class SlicedExecutor(ABC):
             for task in in_flight:
                 task.cancel()
             await asyncio.gather(*in_flight, return_exceptions=True)
-        settings = MatchSettings.of(phase.settings)
-        for progress in (PairingProgress(pairing, runner) for pairing in slicer.walkovers):
+        return slicer.walkovers
+
+    async def give_walkovers(self, pairings: list[Pairing], settings: Settings) -> None:
+        runner, each_match = self._runner, MatchSettings.of(settings)
+        for progress in (PairingProgress(pairing, runner) for pairing in pairings):
             benched = [entrant for entrant in progress.pairing.sides if entrant in runner.bench]
             while progress.left:
-                progress.give_walkover(settings, benched)
+                progress.give_walkover(each_match, benched)
                 while runner.behind:
                     await asyncio.sleep(_REVIEW_SECONDS / 10)
 
@@ -77,12 +93,12 @@ class SlicedExecutor(ABC):
         """Start as many as may be in flight, and say whether any is still to come back."""
         if self._finishing:
             slicer.keep_only_begun()
-        most = self._runner.settings.concurrency or float("inf")
+        most = self._most_slices
         asked = sum(map(self._cpus_for, self._in_flight.values()))
         while asked <= _AHEAD * cpus and len(self._in_flight) < most:
             if self._runner.behind:
                 return True
-            if not (part := slicer.take(min(cpus, most), to_wait=0 < cpus <= asked)):
+            if not (part := self._take(slicer, min(cpus, most), to_wait=0 < cpus <= asked)):
                 break
             pinned = self._pinned & {entrant.spec.identity for entrant in part.pairing.sides}
             self._in_flight[asyncio.create_task(self._play_slice(part, pinned, settings))] = part.pairing
@@ -95,7 +111,8 @@ class SlicedExecutor(ABC):
             raise BriscaError(f"Node {report.node} cannot run a bot that others can. {report.failure}")
         report.tell(self._runner, part.sides)
         self._pinned |= report.pinned
-        self._timings.learn(part, report.legs, report.seconds)
+        if report.seconds:
+            self._timings.learn(part, report.legs, report.seconds)
         slicer.give_back(part, {leg.match_id.deal for leg in report.legs})
         sides, seconds = [entrant.name for entrant in part.sides], round(report.seconds, 3)
         self._runner.log.info(
@@ -110,5 +127,6 @@ class SlicedExecutor(ABC):
 
         for event, fields in report.events:
             self._runner.log.info(event, **fields, node=report.node)
-        async with self._writing:
-            await asyncio.to_thread(append)
+        if report.logs:
+            async with self._writing:
+                await asyncio.to_thread(append)

@@ -4,7 +4,7 @@ import itertools
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -37,7 +37,11 @@ class Slicer:
         bench: Bench,
         timings: Timings,
         now: Callable[[], float] = time.monotonic,
+        *,
+        least: float = _LEAST_SECONDS,
     ) -> None:
+        """`least` is the shortest that a usual slice is meant to take."""
+        self._least = least
         self.walkovers: list[Pairing] = []
         """What could not be played, since a bot is benched."""
         self._unread = pairings
@@ -51,10 +55,11 @@ class Slicer:
         self._out: dict[Pairing, float] = {}
         """When each slice was cut."""
 
-    def take(self, cpus: float, *, to_wait: bool = False) -> Slice | None:
+    def take(self, cpus: float, *, to_wait: bool = False, lane: int = 0) -> Slice | None:
         """The next slice for a cluster of `cpus`, if any is left. It is out until it is given back.
 
-        None is cut `to_wait` for a CPU at the start or the end, when a later cut would be a better one.
+        None is cut `to_wait` for a CPU at the start or the end, when a later cut would be a better one. Of
+        deals that are newly cut, it has `lane`, and the next slice has the other.
         """
         while pairing := self._pick(to_wait=to_wait):
             if any(entrant in self._bench for entrant in pairing.sides):
@@ -66,7 +71,7 @@ class Slicer:
             if to_wait and not may_wait:
                 self._next.appendleft(pairing)
                 return None
-            part = pairing if size >= pairing.matches else self._cut(pairing, size, timed=bool(each))
+            part = pairing if size >= pairing.matches else self._cut(pairing, size, lane, timed=bool(each))
             self._left -= part.matches
             self._out[part] = self._now()
             return Slice(part, _OVERRUN * self._aim(part) if _deals(part) > 1 else None)
@@ -79,16 +84,15 @@ class Slicer:
         self._next = deque(pairing for pairing in self._next if len(pairing.lanes) == 1)
         self.walkovers = [pairing for pairing in self.walkovers if len(pairing.lanes) == 1]
 
-    def _cut(self, pairing: Pairing, size: int, *, timed: bool) -> Pairing:
+    def _cut(self, pairing: Pairing, size: int, lane: int, *, timed: bool) -> Pairing:
         """Each lane needs processes of its own, so a slice of one lane starts half as many."""
-        taken, rest = _split(pairing.deals, size)
-        if rest:
-            (self._next.appendleft if timed else self._untimed.append)(replace(pairing, deals=rest))
-        part = replace(pairing, deals=taken)
+        part, rest = pairing.split(size)
+        if rest.deals:
+            (self._next.appendleft if timed else self._untimed.append)(rest)
         if not part.duplicate or len(part.lanes) == 1:
             return part
-        self._next.appendleft(replace(part, lanes=(1,)))
-        return replace(part, lanes=(0,))
+        self._next.appendleft(replace(part, lanes=(1 - lane,)))
+        return replace(part, lanes=(lane,))
 
     def _pick(self, *, to_wait: bool) -> Pairing | None:
         """While a pairing is being timed, others go first, so that all the bots are soon known."""
@@ -137,21 +141,8 @@ class Slicer:
 
     def _aim(self, pairing: Pairing) -> float:
         start_up = self._timings.start_up(pairing)
-        return max(min(_START_UPS_IN_A_SLICE * start_up, _MOST_SECONDS), _LEAST_SECONDS, start_up)
+        return max(min(_START_UPS_IN_A_SLICE * start_up, _MOST_SECONDS), self._least, start_up)
 
 
 def _deals(pairing: Pairing) -> int:
     return sum(map(len, pairing.deals))
-
-
-def _split(deals: Sequence[range], size: int) -> tuple[tuple[range, ...], tuple[range, ...]]:
-    """
-    >>> _split([range(1, 3), range(5, 9)], 3)
-    ((range(1, 3), range(5, 6)), (range(6, 9),))
-    """
-    taken, rest = [], []
-    for run in deals:
-        taken.append(run[:size])
-        rest.append(run[size:])
-        size -= len(taken[-1])
-    return tuple(filter(None, taken)), tuple(filter(None, rest))

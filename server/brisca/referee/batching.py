@@ -10,6 +10,8 @@ _LONGEST_BATCH = 0.1
 _SHARE_OF_FREE_TIME = 0.1
 _QUICK_TURN = 0.0015
 _SLOW_TURN = 4 * _QUICK_TURN
+_ROUND_TRIP = 0.001
+"""What a message may take apart from the bot's own work on it."""
 _QUICK_WIDTH = 16
 _NEWEST_WEIGHT = 0.25
 
@@ -27,6 +29,8 @@ class Pace:
     parallel_turns: int = 1
     turn_seconds: float = 0.0
     """A running mean, for a launched bot."""
+    start_seconds: float = 0.0
+    """From its latest launch to its Hello."""
 
 
 class Width:
@@ -66,7 +70,7 @@ class Width:
             return False
         (_, answers, began, free_time), self._batch = self._batch, None
         seconds = max(now - began, 0.0)
-        each = seconds / answers if self._launched else 0.0
+        each = max(seconds - _ROUND_TRIP, 0.0) / answers if self._launched else 0.0
         self._pace.turn_seconds += (each - self._pace.turn_seconds) * _NEWEST_WEIGHT
         if self._pace.pinned:
             return False

@@ -193,8 +193,7 @@ class Connection:
         frames = self._open_turns()
         if self._supervisor and not (self.stream and (self._open or self._owed)):
             self._runtime.cores.release(self)
-        # A bot that is busy with a batch would not read its notices yet, so they go with the next.
-        if self._notices and (frames or not self._open or self._threaded):
+        if self._notices and (frames or not self._notices_can_wait()):
             frames[:0] = self._notices
             self._notices.clear()
         if frames and self.stream:
@@ -202,6 +201,11 @@ class Connection:
         if self._open and self._clock.watches:
             oldest = next(iter(self._open.values())).clock
             self._set_alarm(self._clock.watch(oldest.allowed))
+
+    def _notices_can_wait(self) -> bool:
+        """A busy bot would not read them yet. A quick launched one soon gets turns to go with them."""
+        soon = self._supervisor and self.player.pace.quick and self.matches and self.ready
+        return bool(soon or (self._open and not self._threaded))
 
     def _room(self) -> int:
         """How many more turns may be opened now."""

@@ -5,7 +5,7 @@ from math import inf
 from brisca.cpu_time import MOST_WAIT, CoreWait
 from brisca.referee.clock import RefereeClock
 
-_QUICK_ANSWER = 0.002
+_QUICK_MESSAGE, _QUICK_ANSWER = 0.0015, 0.0005
 _LONGEST_UNWATCHED = 0.02
 
 
@@ -70,7 +70,7 @@ class ConnectionClock:
         """Put the clock back by the bot's waits for this reply, and return by how much it moved."""
         if self._asked is None:
             return 0.0
-        self._slow = self._referee.now() - self._asked > answers * _QUICK_ANSWER
+        self._slow = self._referee.now() - self._asked > _QUICK_MESSAGE + answers * _QUICK_ANSWER
         change = self._update_credit(answered=True)
         self.stop_watching()
         return change

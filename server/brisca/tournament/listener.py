@@ -14,6 +14,7 @@ class Progress:
 
     stored: int
     scheduled: int
+    bots: int
     bot_has_terminal: bool
     may_stop_early: bool = False
     score: str = ""

@@ -12,7 +12,7 @@ import grpc
 
 from brisca.bots import machine
 from brisca.bots.launcher import Launcher
-from brisca.bots.pool import Pool
+from brisca.bots.pool import WARM_SEATS, Pool
 from brisca.bots.sandbox import Sandbox
 from brisca.bots.supervisor import LaunchContext
 from brisca.config.options import Listening, Options
@@ -63,8 +63,10 @@ async def start_referee(
     tokens: Mapping[str, bytes] = {},
     debug: str | None = None,
     services: Mapping[str, "grpc.GenericRpcHandler"] = {},
+    warm_seats: int = WARM_SEATS,
+    first_copy: int = 1,
 ) -> AsyncIterator[LocalReferee]:
-    """`bots` and `hidden` are for the sandbox, and `tokens` are the remote bots' hashes.
+    """`bots` and `hidden` are for the sandbox, and `tokens` are the remote bots' hashes. See `Pool` too.
 
     An error of the referee's own ends the block. At the end, each remote bot is told to call again.
     """
@@ -93,7 +95,9 @@ async def start_referee(
         context = LaunchContext(
             runtime, launcher, launched, launched_address, settings.clock.startup, starting
         )
-        pool = Pool(context, concurrency=concurrency, debug=debug)
+        pool = Pool(
+            context, concurrency=concurrency, debug=debug, warm_seats=warm_seats, first_copy=first_copy
+        )
         dispatcher = Dispatcher(runtime, pool, remotes, concurrency)
         ended_well = False
         try:

@@ -41,6 +41,8 @@ class PairingQueue:
         practising_copy: str | None = None,
         sharing: Sharing = "none",
     ) -> None:
+        self.bench_is_final = True
+        """False while other processes play for the same tournament. Walkovers wait for them."""
         self._dispatcher = dispatcher
         self._sink = sink
         self._clock = dispatcher.runtime.clock
@@ -141,7 +143,8 @@ class PairingQueue:
         if not self._competition.crowded:
             self._use_spare_cores()
         self._give_walkovers()
-        if self._held and not (self._unread or self._ready or self._open or self._walkovers):
+        playing = self._unread or self._ready or self._open or self._walkovers
+        if self._held and not playing and self.bench_is_final:
             self._await_the_absent()
 
     def _unavailable(self, progress: PairingProgress) -> list[Entrant]:

@@ -9,7 +9,7 @@ from typing import Self
 
 from brisca.config.spec import Entrant
 from brisca.records import search, totals
-from brisca.records.packing import Result, pack
+from brisca.records.packing import Result
 from brisca.records.recorder import Recorder
 from brisca.records.store import EntrantColumn, Stopped, Store
 from brisca.referee.runtime import Log
@@ -47,7 +47,7 @@ class Runner(ResultSink):
         entrants = [entrant for entrant in store.entrants(number) if entrant.disqualified is None]
         stored = runs_of(search.stored_deals(store, number))
         self.schedule = Schedule(number, self.settings, entrants, *store.begin_epoch(number), stored)
-        self.progress = Progress(*progress_of(store, self.tournament)[1:], bool(options.debug))
+        self.progress = Progress(*progress_of(store, self.tournament)[1:], len(entrants), bool(options.debug))
         reasons = {entrant.number: entrant.benched for entrant in entrants if entrant.benched is not None}
         self.bench = Bench(self.settings.faults.bench_after, reasons, self._bench_changed)
         self._sequencer = None
@@ -164,7 +164,7 @@ class Runner(ResultSink):
         if self._write_failed:  # A later one could store a verdict whose deals were lost.
             return []
         self._write_failed = True
-        matches = [pack(*leg) for leg in legs]
+        matches = [leg.pack() for leg in legs]
         if self._sequencer:
             if self._sequencer.duel.corrected:
                 lucks = match_lucks([Replay.FromString(leg.match.replay) for leg in legs])

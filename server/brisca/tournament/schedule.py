@@ -2,10 +2,10 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from brisca.bots.pool import WARM_SEATS
 from brisca.config.settings import Settings
@@ -16,6 +16,7 @@ from brisca.formats.gauntlet import share_deals
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import FinishedMatch
 from brisca.match.settings import ScheduledMatch
+from brisca.records.packing import PackedMatch, pack
 from brisca.rules.deal import deal_key, secret_of
 
 _LEAST_PASSES, _MOST_PASSES = 4, 16
@@ -30,6 +31,11 @@ class Leg(NamedTuple):
     bots: tuple[int, int]
     """Entrants' numbers, by side."""
     match: FinishedMatch
+    packed: PackedMatch | None = None
+    """Set by a process that played it for another, which is then spared the work."""
+
+    def pack(self) -> PackedMatch:
+        return self.packed or pack(self.match_id, self.bots, self.match)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +60,19 @@ class Pairing:
     @property
     def matches(self) -> int:
         return sum(map(len, self.deals)) * (len(self.lanes) if self.duplicate else 1)
+
+    @property
+    def has_remote(self) -> bool:
+        return _has_remote(self.sides)
+
+    def split(self, deals: int) -> tuple[Self, Self]:
+        """So many of its first deals, and the rest."""
+        first, rest = [], []
+        for run in self.deals:
+            first.append(run[:deals])
+            rest.append(run[deals:])
+            deals -= len(first[-1])
+        return replace(self, deals=tuple(filter(None, first))), replace(self, deals=tuple(filter(None, rest)))
 
     def lane_sides(self, lane: int) -> Pair:
         return self.sides[lane], self.sides[1 - lane]

@@ -11,9 +11,9 @@ from brisca.config.options import Listening
 from brisca.records.folder import Folder
 from brisca.records.packing import Result
 from brisca.text import count, duration, listed, say
+from brisca.tournament.forecast import Forecast
 from brisca.tournament.listener import Progress, ProgressListener
 
-_FIRST_ESTIMATE_SECONDS = 5
 _PLAIN_LINE_SECONDS = 60
 _MOST_INVITED = 8
 
@@ -24,7 +24,9 @@ class Commentary(ProgressListener):
     def __init__(self) -> None:
         self._progress: Progress
         self._bar: Any = None
-        self._began = self._first_result = self._next_line = 0.0
+        self._forecast: Forecast
+        self._began = self._next_line = 0.0
+        self._has_estimated = False
         self._matches = self._moves = 0
 
     def say(self, message: str) -> None:
@@ -47,31 +49,35 @@ class Commentary(ProgressListener):
 
     def begin(self, progress: Progress) -> None:
         self._progress, self._began = progress, time.monotonic()
-        self._next_line = self._began + _FIRST_ESTIMATE_SECONDS
+        self._forecast, self._next_line = Forecast(progress.bots), self._began + _PLAIN_LINE_SECONDS
         if sys.stderr.isatty() and not progress.bot_has_terminal:
             self._bar = _progress_bar(progress.stored, progress.scheduled)
 
     def committed(self, results: Sequence[Result]) -> None:
         progress, now = self._progress, time.monotonic()
-        if results and not self._matches:
-            # Many matches are under way by the first result, so the rate is counted from then.
-            self._first_result = now
-            self._next_line = max(self._next_line, self._began + 3 * (now - self._began))
         self._matches += len(results)
         self._moves += sum(result.moves for result in results)
+        self._forecast.add(now - self._began, [(one.bot0, one.bot1) for one in results if one.moves])
+        left = self._forecast.seconds_for(progress.scheduled - progress.stored)
+        to_go = (
+            f"{'at most ' * progress.may_stop_early}about {duration(round(left) or 1)} to go" if left else ""
+        )
         if self._bar:
             self._bar.update(
                 self._bar.task_ids[0],
                 completed=progress.stored,
                 total=progress.scheduled,
-                description=progress.score,
+                description="  ".join(filter(None, (to_go, progress.score))),
             )
-        if now >= self._next_line and self._moves and progress.stored < progress.scheduled:
-            self._next_line = now + (float("inf") if self._bar else _PLAIN_LINE_SECONDS)
-            left = (progress.scheduled - progress.stored) * (now - self._first_result) / self._matches
-            to_go = f"{'at most ' * progress.may_stop_early}about {duration(round(left) or 1)} to go"
+        elif progress.stored < progress.scheduled and (
+            now >= self._next_line or (to_go and not self._has_estimated)
+        ):
+            self._next_line, self._has_estimated = (
+                now + _PLAIN_LINE_SECONDS,
+                self._has_estimated or bool(to_go),
+            )
             done = f"{progress.stored:,} of {count(progress.scheduled, 'match')}"
-            say(f"{done}; {to_go}. {progress.score}".strip())
+            say(f"{done}{to_go and '; '}{to_go}. {progress.score}".strip())
 
     def end(self, *, finished: bool) -> None:
         if self._bar:
@@ -105,7 +111,6 @@ def _progress_bar(done: int, total: int) -> Any:
         progress.BarColumn(bar_width=None),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
-        progress.TimeRemainingColumn(),
         progress.TextColumn("{task.description}", markup=False),
         console=Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True),
         refresh_per_second=4,

@@ -1,0 +1,1 @@
+"""Playing on this machine in several referee processes."""

@@ -1,0 +1,3 @@
+from brisca.executors.processes.worker import main
+
+main()
