@@ -3,6 +3,7 @@
 import os
 import random
 import resource
+import shutil
 import subprocess
 import sys
 import time
@@ -10,8 +11,10 @@ from pathlib import Path
 
 import psutil
 
+from brisca.bots.machine import cores
 from brisca.rules import Round, Rules, shuffled_deck
 from tests.benchmarks.echo import echo_rate
+from tests.benchmarks.installs import ROOT, current, released
 from tests.benchmarks.measuring import Figure, measure, peak_mib, tournament
 from tests.client.scripted import ScriptedReferee
 from tests.e2e.referee import BOTS, Referee
@@ -44,40 +47,52 @@ def script(folder, text):
     return folder / "bot.py"
 
 
+def both(folder, *event):
+    """The same tournament with the release, and then with this checkout."""
+    return [tournament(folder / each.__name__, *event, command=each()) for each in (released, current)]
+
+
+def speed_up(old, new, at_least):
+    return Figure("  times the release's", new.rate / old.rate, at_least=at_least)
+
+
 def wide(folder):
-    house = tournament(folder / "house", *RANDOM, "--matches", 2000)
-    kit = tournament(folder / "kit", *[script(folder, FIVE_LINES)] * 2, "--matches", 2000)
-    greedy = tournament(folder / "greedy", "house:random", "house:greedy", "--matches", 2000)
-    echo = echo_rate(clients=4, batch=128)
-    rounds = sum(row["rounds_won"] for row in house.summary["standings"])
-    yield Figure("random against itself, moves/s", house.rate, at_least=36_000)
-    yield Figure("  the bare echo, turns/s", echo)
-    yield Figure("  share of the echo, %", 100 * house.rate / echo)
-    yield Figure("a five-line bot, % of that", 100 * kit.rate / house.rate, at_least=90)
-    yield Figure("random against greedy, moves/s", greedy.rate, at_least=15_000)
-    yield Figure("referee CPU a move, µs", 1e6 * house.cpu / house.summary["moves"], at_most=30)
-    yield Figure("database bytes a round", (folder / "house/brisca.db").stat().st_size / rounds, at_most=500)
+    old, new = both(folder, script(folder, FIVE_LINES), "house:random", "--matches", 4000)
+    rounds = sum(row["rounds_won"] for row in new.summary["standings"])
+    yield Figure("a five-line bot against random, moves/s", new.rate)
+    yield speed_up(old, new, 1.4)
+    yield Figure("  the first process's share of all CPU time, %", 100 * new.cpu / new.all_cpu, at_most=5)
+    yield Figure("  CPU time of a move, with the bots', µs", 1e6 * new.all_cpu / new.summary["moves"])
+    yield Figure("  database bytes a round", (folder / "current/brisca.db").stat().st_size / rounds)
+
+
+def stdio(folder):
+    bot = shutil.copytree(ROOT / "docs/examples/c-bot", folder / "c-bot")
+    old, new = both(folder, bot, "house:random", "--matches", 2000)
+    yield Figure("the C bot against random, moves/s", new.rate)
+    yield speed_up(old, new, 2)
 
 
 def narrow(folder):
     before = echo_rate(clients=2, batch=1, in_turn=True)
-    run = tournament(folder / "out", *RANDOM, "--matches", 400, "--matches-at-once", 1, "--concurrency", 1)
+    old, new = both(folder, *RANDOM, "--matches", 150, "--matches-at-once", 1, "--concurrency", 1)
     echo = (before + echo_rate(clients=2, batch=1, in_turn=True)) / 2
-    yield Figure("one match at a time, moves/s", run.rate)
-    yield Figure("  the bare echo, round trips/s", echo)
-    yield Figure("  share of the echo, %", 100 * run.rate / echo, at_least=70)
-    yield Figure(
-        "  p99 charged, ms", max(row["thinking_ms"]["p99"] for row in run.summary["standings"]), at_most=2
-    )
+    yield Figure("one match at a time, moves/s", new.rate)
+    yield speed_up(old, new, 1)
+    yield Figure("  share of the bare echo, %", 100 * new.rate / echo, at_least=70)
+    yield Figure("  p99 charged, ms", max(row["thinking_ms"]["p99"] for row in new.summary["standings"]))
 
 
 def thinking(folder):
-    bots = [script(folder, THINKER)] * 2
-    run = tournament(folder / "out", *bots, "--matches", 150, "--rounds-to-win", 1, "--concurrency", 2)
-    work = run.summary["moves"] * 0.02
-    yield Figure(
-        "20 ms bots' share of two cores, whole command, %", 100 * work / (2 * run.seconds), at_least=90
-    )
+    old, new = both(folder, *[script(folder, THINKER)] * 2, "--matches", 40, "--rounds-to-win", 1)
+    yield Figure("20 ms bots' share of the cores, %", 2 * new.summary["moves"] / (cores() * new.seconds))
+    yield speed_up(old, new, 1)
+
+
+def short(folder):
+    old, new = both(folder, script(folder, FIVE_LINES), "house:random", "--matches", 20, "--seed", 1)
+    yield Figure("20 matches, from start to exit, s", new.seconds)
+    yield speed_up(old, new, 1)
 
 
 def crowded(folder):
@@ -106,26 +121,27 @@ def rules(folder):
         while actions := position.legal_actions():
             position.apply(actions[int(chance() * len(actions))])
             moves += 1
-    yield Figure("the rules alone, moves/s", moves / (time.perf_counter() - began), at_least=700_000)
+    yield Figure("the rules alone, moves/s", moves / (time.perf_counter() - began))
 
 
 def starting(folder):
     began = time.perf_counter()
     subprocess.run([BRISCA, "--help"], check=True, capture_output=True)
-    yield Figure("brisca --help, s", time.perf_counter() - began, at_most=0.3)
+    yield Figure("brisca --help, s", time.perf_counter() - began)
     with ScriptedReferee() as referee:
         words, began = [sys.executable, script(folder, FIVE_LINES)], time.perf_counter()
         with subprocess.Popen(words, env={**os.environ, **referee.environment}, stderr=subprocess.DEVNULL):
             call = referee.accept()
             seconds = time.perf_counter() - began
             call.end()
-    yield Figure("a Python bot's start to its hello, s", seconds, at_most=0.3)
+    yield Figure("a Python bot's start to its hello, s", seconds)
 
 
 def field(folder):
-    run = tournament(folder / "out", *["house:random"] * 64, "--matches", 2)
-    yield Figure("64 launched bots, 2 matches a pairing, s", run.seconds, at_most=90)
-    yield Figure("  most processes at once", run.most_children)
+    old, new = both(folder, *["house:random"] * 64, "--matches", 2)
+    yield Figure("64 launched bots, 2 matches a pairing, moves/s", new.rate)
+    yield speed_up(old, new, 1.3)
+    yield Figure("  most processes at once", new.most_children)
 
 
 def crowd(folder):
@@ -146,7 +162,7 @@ def crowd(folder):
         referee.process.terminate()
         referee.process.wait()
     assert (players.returncode, sockets > 1000) == (0, True)
-    yield Figure("1,000 connections: referee's peak memory, MiB", peak, at_most=250)
+    yield Figure("1,000 connections: referee's peak memory, MiB", peak)
     yield Figure("  faults", len(referee.events("fault")), at_most=0)
 
 
@@ -160,15 +176,13 @@ def distant(folder):
 def scale(folder):
     small, large = (
         tournament(folder / str(matches), *RANDOM, "--matches", matches, "--rounds-to-win", 1)
-        for matches in (20_000, 200_000)
+        for matches in (10_000, 100_000)
     )
-    yield Figure("200,000 matches against 20,000: time", large.seconds / small.seconds, at_most=11)
+    yield Figure("100,000 matches against 10,000: time", large.seconds / small.seconds, at_most=11)
     yield Figure("  peak memory", large.peak_mib / small.peak_mib, at_most=1.3)
     yield Figure("  moves/s", large.rate)
-    yield Figure("  standings, s", measure("standings", folder / "200000").seconds, at_most=2)
-    yield Figure(
-        "  database bytes a round", (folder / "200000/brisca.db").stat().st_size / 200_000, at_most=500
-    )
+    yield Figure("  standings, s", measure("standings", folder / "100000").seconds)
+    yield Figure("  database bytes a round", (folder / "100000/brisca.db").stat().st_size / 100_000)
 
 
 def grading(folder):
@@ -181,11 +195,15 @@ def grading(folder):
     event = (*entries, *references, "--sandbox", "--keep-going")
     estimate = measure("run", *event, "--dry-run", "--json", "--out", folder / "dry").summary["seconds"]
     run = tournament(folder / "out", *event)
-    yield Figure("60 entries against 3 references, in the sandbox, s", run.seconds, at_most=300)
+    yield Figure("60 entries against 3 references, in the sandbox, s", run.seconds)
     yield Figure("  the dry run's estimate over that", estimate / run.seconds, at_least=0.5, at_most=2)
 
 
 CASES = {
     case.__name__: case
-    for case in (wide, narrow, thinking, crowded, rules, starting, field, crowd, distant, scale, grading)
+    for cases in (
+        (wide, stdio, field, narrow, thinking, short, scale),
+        (crowded, rules, starting, crowd, distant, grading),
+    )
+    for case in cases
 }

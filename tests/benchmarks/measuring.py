@@ -1,5 +1,6 @@
 """Timing the installed command, and reporting medians against targets."""
 
+import contextlib
 import json
 import os
 import re
@@ -21,7 +22,10 @@ class Measured:
     """From the command's start to its exit."""
     cpu: float
     """Of the command's own process, all threads."""
+    all_cpu: float
+    """With that of every process under it."""
     peak_mib: float
+    """Summed over the referee's processes."""
     most_children: int
     printed: str
     said: str
@@ -34,39 +38,47 @@ class Measured:
     def rate(self):
         return self.summary["moves"] / self.seconds
 
-    @property
-    def playing_seconds(self):
-        return self.summary["moves"] / int(re.search(r"at ([\d,]+) moves", self.said)[1].replace(",", ""))
-
 
 def peak_mib(pid):
-    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
-    return int(found[1]) / 1024 if found else 0
+    with contextlib.suppress(OSError):
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            return int(found[1]) / 1024
+    return 0
 
 
-def measure(*arguments):
+def _further_referees(children):
+    for child in children:
+        with contextlib.suppress(psutil.Error):
+            if "brisca.executors.processes" in child.cmdline():
+                yield child.pid
+
+
+def measure(*arguments, command=BRISCA):
     with tempfile.TemporaryFile("w+") as printed, tempfile.TemporaryFile("w+") as said:
-        began, peak, children = time.perf_counter(), 0, 0
-        with subprocess.Popen([BRISCA, *map(str, arguments)], stdout=printed, stderr=said) as process:
+        began, peaks, children = time.perf_counter(), {}, 0
+        with subprocess.Popen([command, *map(str, arguments)], stdout=printed, stderr=said) as process:
             watched, ticks = psutil.Process(process.pid), 0
             # It is left unreaped, so that its own CPU time can be read apart from its children's.
             while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT | os.WNOHANG):
                 time.sleep(0.01)
                 ticks += 1
-                if ticks % 10 == 0:
-                    peak = max(peak, peak_mib(process.pid))
                 if ticks % 200 == 0:
-                    children = max(children, len(watched.children()))
-            seconds, cpu = time.perf_counter() - began, sum(watched.cpu_times()[:2])
+                    started = watched.children()
+                    children = max(children, len(started))
+                    peaks = dict.fromkeys(_further_referees(started), 0) | peaks
+                if ticks % 10 == 0:
+                    peaks = {pid: max(peaks.get(pid, 0), peak_mib(pid)) for pid in (process.pid, *peaks)}
+            seconds, cpu = time.perf_counter() - began, watched.cpu_times()
         printed.seek(0)
         said.seek(0)
-        measured = Measured(seconds, cpu, peak, children, printed.read(), said.read())
+        own, peak = cpu.user + cpu.system, sum(peaks.values())
+        measured = Measured(seconds, own, sum(cpu[:4]), peak, children, printed.read(), said.read())
     assert process.returncode == 0, measured.said
     return measured
 
 
-def tournament(out, *arguments):
-    measured = measure("run", *arguments, "--out", out, "--json")
+def tournament(out, *arguments, command=BRISCA):
+    measured = measure("run", *arguments, "--out", out, "--json", command=command)
     faults = [row["bot"] for row in measured.summary["standings"] if any(row["faults"].values())]
     assert (measured.summary["state"], faults) == ("finished", [])
     return measured

@@ -1,5 +1,6 @@
 """The `brisca-bot` command. It is parsed by hand, because every launched house bot pays for its imports."""
 
+import gc
 import importlib
 import sys
 
@@ -24,6 +25,7 @@ Environment:
 
 
 def main() -> None:
+    gc.freeze()  # What is imported lives for good, and scanning it would slow the exit.
     with plain_exit():
         match sys.argv[1:]:
             case ["-h" | "--help"] | ["house" | "stdio", "-h" | "--help"]:

@@ -7,9 +7,8 @@ from brisca.errors import BriscaError
 from brisca.executors.base import Executor
 from brisca.tasks import gather
 from brisca.tournament.pairing_queue import PairingQueue
-from brisca.tournament.phases import Phase
 from brisca.tournament.runner import Runner
-from brisca.tournament.schedule import Pairing
+from brisca.tournament.schedule import Pairing, Phase
 
 OpenCluster = Callable[[Runner], contextlib.AbstractAsyncContextManager[Executor]]
 

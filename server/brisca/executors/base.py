@@ -6,9 +6,9 @@ from typing import Protocol
 
 from brisca.config.spec import Entrant
 from brisca.records.folder import Folder
-from brisca.tournament.phases import Phase
 from brisca.tournament.preflight import Tried
 from brisca.tournament.runner import Runner
+from brisca.tournament.schedule import Phase
 
 
 class Executor(Protocol):

@@ -15,9 +15,8 @@ from brisca.executors.timings import Timings
 from brisca.match.settings import MatchSettings
 from brisca.records.folder import Folder
 from brisca.tournament.pairing_progress import PairingProgress
-from brisca.tournament.phases import Phase
 from brisca.tournament.runner import Runner
-from brisca.tournament.schedule import Pairing
+from brisca.tournament.schedule import Pairing, Phase
 
 _AHEAD = 1.25
 """Slices in flight ask for this many times the CPUs, so that one waits wherever another ends."""

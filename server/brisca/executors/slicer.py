@@ -136,7 +136,7 @@ class Slicer:
             return plenty
         now = self._now()
         out = sum(max(cut + self._timings.whole(part) - now, 0) for part, cut in self._out.items())
-        least = _START_UPS_IN_A_LAST_SLICE * self._timings.start_up(pairing)
+        least = max(_START_UPS_IN_A_LAST_SLICE * self._timings.start_up(pairing), self._least / 8)
         return max((self._left * each + out) / at_once, least) / each
 
     def _aim(self, pairing: Pairing) -> float:

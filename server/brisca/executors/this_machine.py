@@ -13,10 +13,9 @@ from brisca.executors.processes.executor import ProcessExecutor
 from brisca.records.folder import Folder
 from brisca.referee.batching import Pace
 from brisca.tasks import gather
-from brisca.tournament.phases import Phase
 from brisca.tournament.preflight import Tried
 from brisca.tournament.runner import Runner
-from brisca.tournament.schedule import Pairing
+from brisca.tournament.schedule import Pairing, Phase
 
 _MATCHES_BEFORE_A_LONG_TEST = 1000
 """Most sequential tests are over by then, and would only wait for further processes to start."""

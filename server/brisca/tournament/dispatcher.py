@@ -13,7 +13,7 @@ from brisca.referee.runtime import Runtime
 from brisca.tournament.line_up import Competition, LineUp
 from brisca.tournament.pairing_progress import Lane
 
-_SHARED_BATCHES_FOR_A_CORE = 4
+_SHARED_BATCHES_FOR_A_CORE = 8
 
 
 @dataclass

@@ -16,8 +16,7 @@ from brisca.text import duration
 from brisca.tournament.dispatcher import Dispatcher
 from brisca.tournament.line_up import Competition, Sharing
 from brisca.tournament.pairing_progress import PairingProgress
-from brisca.tournament.phases import Phase
-from brisca.tournament.schedule import Pairing
+from brisca.tournament.schedule import Pairing, Phase
 from brisca.tournament.sink import ResultSink
 from brisca.v1 import referee_pb2
 

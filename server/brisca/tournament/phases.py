@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
-from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.errors import UsageError
 from brisca.formats import is_contest
@@ -15,17 +13,7 @@ from brisca.results.contest import Contest
 from brisca.results.stage import BegunStage
 from brisca.results.tally import Tally
 from brisca.text import count
-from brisca.tournament.schedule import Pairing, Schedule, runs_of
-
-
-class Phase(NamedTuple):
-    """Pairings that need no further result: a round robin, one round, or a deal of each level pairing."""
-
-    settings: Settings
-    pairings: Iterator[Pairing]
-    matches: int
-    title: str = ""
-    later_matches: int = 0
+from brisca.tournament.schedule import Phase, Schedule, runs_of
 
 
 def phases(store: Store, schedule: Schedule, *, warm: bool) -> Iterator[Phase]:

@@ -19,9 +19,9 @@ from brisca.review.luck import match_lucks
 from brisca.text import count, duration, listed
 from brisca.tournament.bench import Bench
 from brisca.tournament.listener import Progress, ProgressListener
-from brisca.tournament.phases import Phase, phases
+from brisca.tournament.phases import phases
 from brisca.tournament.preflight import FailedToStart, Tried
-from brisca.tournament.schedule import Leg, Schedule, runs_of
+from brisca.tournament.schedule import Leg, Phase, Schedule, runs_of
 from brisca.tournament.sequencer import Sequencer
 from brisca.tournament.sink import ResultSink
 from brisca.v1 import match_pb2

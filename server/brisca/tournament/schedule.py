@@ -98,6 +98,16 @@ class Pairing:
         )
 
 
+class Phase(NamedTuple):
+    """Pairings that need no further result: a round robin, one round, or a deal of each level pairing."""
+
+    settings: Settings
+    pairings: Iterator[Pairing]
+    matches: int
+    title: str = ""
+    later_matches: int = 0
+
+
 @dataclass(frozen=True)
 class Schedule:
     """That of a tournament, or with one stage's settings, field and deals, that of the stage."""

@@ -20,9 +20,8 @@ from brisca.executors.slicer import Slice, Slicer
 from brisca.records.folder import Folder
 from brisca.referee.batching import Pace
 from brisca.tournament.local_referee import secret_paths
-from brisca.tournament.phases import Phase
 from brisca.tournament.runner import Runner
-from brisca.tournament.schedule import Pairing
+from brisca.tournament.schedule import Pairing, Phase
 
 _LEAST_SLICE_SECONDS = 2
 _SHARE_OF_COLD_STARTS = 0.1

@@ -9,9 +9,6 @@ from math import comb
 from brisca.bots.pool import WARM_SEATS
 from brisca.config.settings import Settings
 
-USUAL_START = 0.2
-"""Of a Python bot."""
-
 _REFEREE_START = 0.5
 _REFEREE_MOVE = 25e-6
 _QUICK_BOT_MOVE = 12e-6

@@ -7,6 +7,7 @@ process has died, and it kills its bots and goes at once.
 
 import asyncio
 import contextlib
+import gc
 import os
 import pickle
 import sys
@@ -114,6 +115,7 @@ def main() -> None:
     # Whatever a library prints must stay out of the answers.
     requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)
+    gc.freeze()  # What is imported lives for good.
     try:
         run_loop(_serve(requests, answers), ["SIGTERM"])
     except BriscaError as error:
