@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.e2e.referee import further_referees
 from tests.e2e.support import BRISCA
 
 
@@ -46,13 +47,6 @@ def peak_mib(pid):
     return 0
 
 
-def _further_referees(children):
-    for child in children:
-        with contextlib.suppress(psutil.Error):
-            if "brisca.executors.processes" in child.cmdline():
-                yield child.pid
-
-
 def measure(*arguments, command=BRISCA):
     with tempfile.TemporaryFile("w+") as printed, tempfile.TemporaryFile("w+") as said:
         began, peaks, children = time.perf_counter(), {}, 0
@@ -63,9 +57,8 @@ def measure(*arguments, command=BRISCA):
                 time.sleep(0.01)
                 ticks += 1
                 if ticks % 200 == 0:
-                    started = watched.children()
-                    children = max(children, len(started))
-                    peaks = dict.fromkeys(_further_referees(started), 0) | peaks
+                    children = max(children, len(watched.children()))
+                    peaks = {each.pid: 0 for each in further_referees(process.pid)} | peaks
                 if ticks % 10 == 0:
                     peaks = {pid: max(peaks.get(pid, 0), peak_mib(pid)) for pid in (process.pid, *peaks)}
             seconds, cpu = time.perf_counter() - began, watched.cpu_times()

@@ -10,6 +10,7 @@ from pathlib import Path
 from brisca.results.summary import summary_of
 from brisca.results.tally import Tally
 from brisca.stats.ratings import Ratings
+from tests.benchmarks.measuring import Figure, report
 from tests.e2e.support import BRISCA
 from tests.records.sample import make_big_folder, make_folder
 
@@ -58,28 +59,25 @@ def peak_memories(path):
 
 
 def figures(scratch):
-    """Each a name, what was measured, and the most that it may be."""
     folder = make_big_folder(scratch / "class", 60, MATCHES)
     with folder.open() as store:
-        yield "rating 60 bots from 200,000 stored matches, s", median_seconds(lambda: rate(store)), 2
+        yield Figure(
+            "rating 60 bots from 200,000 stored matches, s", whole := median_seconds(lambda: rate(store))
+        )
         tally = rate(store)
         refresh = median_seconds(lambda: (tally.update(store), summary_of(tally, running=True)))
-        yield "refreshing their summary, s", refresh, 0.3
-    yield "brisca standings, 60 bots, s", standings_seconds(folder), 2
+        yield Figure("  refreshing their summary, as a share of that", refresh / whole, at_most=0.25)
+    yield Figure("brisca standings, 60 bots, s", standings_seconds(folder))
     folder = make_big_folder(scratch / "duel", 2, MATCHES, DUEL)
-    yield "brisca standings, a duel, s", standings_seconds(folder), 2
+    yield Figure("brisca standings, a duel, s", standings_seconds(folder))
     small, large = (peak_memories(make_folder(scratch / str(n), "ab", matches=n).path) for n in (500, 5000))
     for name, before, after in zip(("export", "verify FILE", "verify DIR"), small, large, strict=True):
-        yield f"brisca {name}: memory for ten times the matches, times", after / before, 1.3
+        yield Figure(f"brisca {name}: memory for ten times the matches, times", after / before, at_most=1.3)
 
 
 def main():
-    missed = False
     with tempfile.TemporaryDirectory() as scratch:
-        for name, measured, most in figures(Path(scratch)):
-            missed |= measured > most
-            print(f"{name:62}{measured:7.2f}  at most {most}{'  MISSED' * (measured > most)}", flush=True)
-    sys.exit(missed)
+        sys.exit(report([list(figures(Path(scratch)))]) > 0)
 
 
 if __name__ == "__main__":

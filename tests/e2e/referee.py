@@ -30,6 +30,20 @@ def is_alive(process):
     return False
 
 
+def events(folder, kind):
+    log = folder / "referee.log"
+    lines = log.read_text().split("\n")[:-1] if log.exists() else []
+    return [event for event in map(json.loads, lines) if event["event"] == kind]
+
+
+def further_referees(pid):
+    found = []
+    for child in psutil.Process(pid).children():
+        with contextlib.suppress(psutil.Error):
+            found += [child] * ("brisca.executors.processes" in child.cmdline())
+    return found
+
+
 class Referee(contextlib.ExitStack):
     """`brisca run --out FOLDER ...`, or with no arguments `brisca resume FOLDER`."""
 
@@ -67,9 +81,7 @@ class Referee(contextlib.ExitStack):
         return self.start([sys.executable, *words], env={**os.environ, **contact})
 
     def events(self, kind):
-        log = self.folder / "referee.log"
-        lines = log.read_text().split("\n")[:-1] if log.exists() else []
-        return [event for event in map(json.loads, lines) if event["event"] == kind]
+        return events(self.folder, kind)
 
     def query(self, sql):
         uri = (self.folder / "brisca.db").as_uri() + "?mode=ro"
@@ -78,6 +90,10 @@ class Referee(contextlib.ExitStack):
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
+
+    def further_processes(self):
+        """The referees that play its slices."""
+        return further_referees(self.process.pid)
 
     def result(self, seconds=170):
         printed, _ = self.process.communicate(timeout=seconds)

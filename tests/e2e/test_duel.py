@@ -76,6 +76,7 @@ def test_one_folder_meets_itself_with_other_variables_and_keeps_them_when_it_is_
     assert "so name more" in brisca("resume", "short", "--matches", 6, cwd=tmp_path, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_capped_test_is_lengthened_to_its_verdict_and_no_further(tmp_path):
     event = ("house:greedy", "house:random", *TEST)
     duel(*event, "--matches", 4, "--out", "out", cwd=tmp_path, status=1)

@@ -13,7 +13,7 @@ HOUSE = ("house:random", "house:greedy", "--rounds-to-win", 1)
 
 @pytest.mark.slow
 def test_kills_at_random_moments_change_nothing(tmp_path):
-    assert chaos(tmp_path, kills=5, matches=600) == 5
+    assert chaos(tmp_path, kills=5, matches=600) == (5, 0)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -8,11 +8,11 @@ from brisca.bots import machine
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.executors.local import LocalExecutor, open_local
-from brisca.executors.processes import payoff
 from brisca.executors.processes.executor import ProcessExecutor
 from brisca.records.folder import Folder
 from brisca.referee.batching import Pace
 from brisca.tasks import gather
+from brisca.tournament import payoff
 from brisca.tournament.preflight import Tried
 from brisca.tournament.runner import Runner
 from brisca.tournament.schedule import Pairing, Phase
@@ -62,7 +62,7 @@ class ThisMachine:
     def _pays(self, processes: int, settings: Settings, matches: int) -> bool:
         starts = [pace.start_seconds for pace in self._paces.values()]
         debugging = self._runner.tournament.options.debug
-        return not debugging and payoff.pays(processes, machine.cores(), settings, matches, starts)
+        return not debugging and payoff.speed_up(processes, machine.cores(), settings, matches, starts) > 1
 
     async def _play_here(self, phase: Phase) -> None:
         await self.close()

@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 
 from brisca.errors import BriscaError
 from brisca.v1 import replay_pb2
-from brisca.wire.encoder import varint
+from brisca.wire.varints import varint
 
 
 def _play(seat: bytes, card: int, time_bytes: int) -> bytes:

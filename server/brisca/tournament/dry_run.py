@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from brisca.bots import machine
 from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
@@ -17,11 +18,11 @@ from brisca.records.log import referee_log
 from brisca.results.contest import expected_formats
 from brisca.tournament.event import Event
 from brisca.tournament.local_referee import LocalReferee, secret_paths, start_referee
+from brisca.tournament.payoff import MOVES_IN_A_ROUND, rounds_in_a_match, speed_up
 from brisca.tournament.preflight import build_all, start_all
 from brisca.tournament.sample import Sample, of_one_round, play_sample
 from brisca.tournament.schedule import Pairing, Schedule, new_secret
 
-_MOVES_IN_A_ROUND = 40
 _PROMPT_MICROSECONDS = 5000
 _TIMED_ROUNDS = 3000
 _TIMED_SECONDS = 60
@@ -51,9 +52,9 @@ async def run_dry(event: Event, options: Options, folder: Folder) -> DryRun:
     stages, settings = list(expected_formats(settings, entrants)), schedule.settings
     matches = sum(stage.scheduled_matches() for stage in stages)
     rounds = sum(
-        one.scheduled_matches() * _rounds_in_a_match(one.settings.rules.rounds_to_win) for one in stages
+        one.scheduled_matches() * rounds_in_a_match(one.settings.rules.rounds_to_win) for one in stages
     )
-    scale = rounds / (schedule.matches * _rounds_in_a_match(settings.rules.rounds_to_win))
+    scale = rounds / (schedule.matches * rounds_in_a_match(settings.rules.rounds_to_win))
     with referee_log(folder.log) as log:
         async with start_referee(settings, log, folder.logs, bots=event.bots, hidden=hidden) as referee:
             launched = [entrant for entrant in entrants if not entrant.spec.remote]
@@ -93,7 +94,7 @@ def _first(pairing: Pairing, matches: int) -> Pairing:
 async def _playing_time(referee: LocalReferee, schedule: Schedule, sample: Sample) -> float:
     """A pairing with a slow bot takes the bots' thinking time. Quick ones are batched, so they are timed."""
     settings, paces = schedule.settings, referee.pool.paces
-    rounds = _rounds_in_a_match(settings.rules.rounds_to_win)
+    rounds = rounds_in_a_match(settings.rules.rounds_to_win)
     thinking = {name: times for name, times in sample.thinking.items() if times}
     move = {
         name: statistics.fmean(times) / 1e6 / paces[name].parallel_turns for name, times in thinking.items()
@@ -106,7 +107,7 @@ async def _playing_time(referee: LocalReferee, schedule: Schedule, sample: Sampl
     a_move_each = sum(
         one.matches * statistics.fmean(move.get(side.name, 0) for side in one.sides) for one in slow
     )
-    seconds = a_move_each * rounds * _MOVES_IN_A_ROUND / referee.dispatcher.concurrency
+    seconds = a_move_each * rounds * MOVES_IN_A_ROUND / referee.dispatcher.concurrency
     quick = replace(schedule, entrants=[entrant for entrant in schedule.entrants if entrant.name in prompt])
     if not quick.matches:
         return seconds
@@ -117,14 +118,6 @@ async def _playing_time(referee: LocalReferee, schedule: Schedule, sample: Sampl
     timed = await play_sample(
         referee, settings, (_first(pairing, each) for pairing in pairings), _TIMED_SECONDS
     )
-    return seconds + quick.matches * (time.monotonic() - began) / max(timed.matches, 1)
-
-
-def _rounds_in_a_match(to_win: int) -> float:
-    """Between equals.
-
-    >>> _rounds_in_a_match(1), _rounds_in_a_match(3)
-    (1.0, 4.125)
-    """
-    lengths = range(to_win, 2 * to_win)
-    return sum(rounds * math.comb(rounds - 1, to_win - 1) / 2.0 ** (rounds - 1) for rounds in lengths)
+    starts = [paces[entrant.spec.identity].start_seconds for entrant in quick.entrants]
+    quicker = speed_up(referee.dispatcher.concurrency, machine.cores(), settings, quick.matches, starts)
+    return seconds + quick.matches * (time.monotonic() - began) / max(timed.matches, 1) / quicker

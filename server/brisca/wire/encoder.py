@@ -13,10 +13,7 @@ from brisca.rules import DECK, Card, Exchange, RoundResult, Trick, View
 from brisca.rules.actions import ACTIONS
 from brisca.v1 import game_pb2, match_pb2, referee_pb2
 from brisca.wire.game import action_to_message, exchange_to_message, round_result_to_message, rules_to_message
-
-_LONGEST_TURN = 1024
-_VARINTS = [bytes([n]) if n < 128 else bytes([n & 127 | 128, n >> 7]) for n in range(_LONGEST_TURN)]
-_SEVEN_BITS_AND_MORE = [bytes([n | 128]) for n in range(128)]
+from brisca.wire.varints import VARINTS, varint
 
 # A field's tag is its number times 8, plus 2 if a length follows.
 _TURN_ID = b"\x08"
@@ -31,8 +28,8 @@ _NOTICE_ROUND_ENDED = b"\x22"
 _RESPONSE_NOTICE = b"\x12"
 _RESPONSE_TURN = b"\x1a"
 
-_TURN_HEADS = [_RESPONSE_TURN + size + _TURN_ID for size in _VARINTS[1:]]
-_card = {card: _VARINTS[card] for card in DECK}.__getitem__
+_TURN_HEADS = [_RESPONSE_TURN + size + _TURN_ID for size in VARINTS[1:]]
+_card = {card: VARINTS[card] for card in DECK}.__getitem__
 _legal = {
     action: referee_pb2.Turn(legal_actions=[action_to_message(action)]).SerializeToString()
     for action in ACTIONS
@@ -40,19 +37,12 @@ _legal = {
 _FACE_UP = {card: game_pb2.Observation(face_up=card).SerializeToString() for card in DECK}  # type: ignore[arg-type]
 _STOCK = [game_pb2.Observation(stock_size=size).SerializeToString() for size in range(len(DECK))]
 _SEAT_AND_HAND = [
-    [game_pb2.Observation(seat=seat).SerializeToString() + _OBSERVATION_HAND + size for size in _VARINTS[:7]]
+    [game_pb2.Observation(seat=seat).SerializeToString() + _OBSERVATION_HAND + size for size in VARINTS[:7]]
     for seat in range(4)
 ]
-_POINTS_FROM = [_OBSERVATION_POINTS + first for first in _VARINTS[:121]]
+_POINTS_FROM = [_OBSERVATION_POINTS + first for first in VARINTS[:121]]
 _LEADER = [game_pb2.Trick(leader=seat).SerializeToString() for seat in range(4)]
 _join = b"".join
-
-
-def varint(number: int) -> bytes:
-    if number < _LONGEST_TURN:
-        return _VARINTS[number]
-    rest = number >> 7
-    return _SEVEN_BITS_AND_MORE[number & 127] + (_VARINTS[rest] if rest < _LONGEST_TURN else varint(rest))
 
 
 class TurnEncoder:
@@ -86,7 +76,7 @@ class TurnEncoder:
             self._catch_up(view)
         held = _join(map(_card, hand))
         observation = _join((self._public, _SEAT_AND_HAND[seat][len(held)], held, _table(leader, table)))
-        return _join([self._constants[seat], _VARINTS[len(observation)], observation, *map(_legal, legal)])
+        return _join([self._constants[seat], VARINTS[len(observation)], observation, *map(_legal, legal)])
 
     def _catch_up(self, view: View) -> None:
         """Encode what changes only with a round, a trick or an exchange."""
@@ -100,7 +90,7 @@ class TurnEncoder:
             self._history += _exchange(exchanges[self._exchanges])
             self._exchanges += 1
         self._public = _join(
-            (self._history, _FACE_UP[face_up], _STOCK[stock], _POINTS_FROM[first], _VARINTS[second])
+            (self._history, _FACE_UP[face_up], _STOCK[stock], _POINTS_FROM[first], VARINTS[second])
         )
 
 
@@ -133,8 +123,8 @@ def _opening(view: View) -> bytes:
 @lru_cache(maxsize=256)  # Enough for every table that two players can see.
 def _table(leader: int, cards: tuple[Card, ...]) -> bytes:
     codes = _join(map(_card, cards))
-    played = _LEADER[leader] + (codes and _TRICK_CARDS + _VARINTS[len(codes)] + codes)
-    return _OBSERVATION_TABLE + _VARINTS[len(played)] + played
+    played = _LEADER[leader] + (codes and _TRICK_CARDS + VARINTS[len(codes)] + codes)
+    return _OBSERVATION_TABLE + VARINTS[len(played)] + played
 
 
 def _trick(trick: Trick) -> bytes:
@@ -146,8 +136,8 @@ def _trick(trick: Trick) -> bytes:
 @cache
 def _trick_head(leader: int, winning_seat: int, size: int) -> bytes:
     head = game_pb2.Trick(leader=leader, winning_seat=winning_seat).SerializeToString()
-    head += _TRICK_CARDS + _VARINTS[size]
-    return _VARINTS[len(head) + size] + head
+    head += _TRICK_CARDS + VARINTS[size]
+    return VARINTS[len(head) + size] + head
 
 
 def _exchange(exchange: Exchange) -> bytes:

@@ -5,9 +5,12 @@ from brisca.rules.actions import ACTIONS
 from brisca.text import cut
 from brisca.v1.referee_pb2 import PlayRequest, Reply
 from brisca.wire.game import action_to_message
+from brisca.wire.varints import varint
 
 _NOTE_BYTES = 200
 _ERROR_BYTES = 1000
+_HEADS = [b"\x12%c\x08" % (size + 1) for size in range(32)]
+"""Up to a reply's turn id, by the size of that and of the action."""
 _ACTION_FIELDS = {action: Reply(action=action_to_message(action)).SerializeToString() for action in ACTIONS}
 
 
@@ -18,11 +21,8 @@ def encode_action(turn_id: int, action: Action, note: str = "") -> bytes:
         reply = Reply(turn_id=turn_id, action=action_to_message(action), note=cut(note, _NOTE_BYTES))
         return PlayRequest(replies=[reply]).SerializeToString()
     # What follows is the same as the above, in a quarter of the time.
-    varint = b""
-    while turn_id > 127:
-        varint += b"%c" % (turn_id & 127 | 128)
-        turn_id >>= 7
-    return b"\x12%c\x08%b%c%b" % (2 + len(varint) + len(field), varint, turn_id, field)
+    number = varint(turn_id)
+    return _HEADS[len(number) + len(field)] + number + field
 
 
 def encode_error(turn_id: int, error: str) -> bytes:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from brisca.rules import Action, RoundResult
 from brisca.rules.actions import ACTIONS
 from brisca.v1 import replay_pb2
-from brisca.wire.encoder import varint
 from brisca.wire.game import action_to_message, round_result_to_message
+from brisca.wire.varints import varint
 
 RecordedMove = tuple[int, Action, int, str, bool]
 """The fields of a Move: seat, action, microseconds, note, and whether the referee substituted it."""

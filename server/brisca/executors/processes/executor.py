@@ -12,17 +12,18 @@ from brisca.bots import machine
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
-from brisca.executors.processes import payoff
 from brisca.executors.processes.worker import Assignment, Setup, read_pickles, write_pickle
 from brisca.executors.report import Report
 from brisca.executors.sliced import SlicedExecutor
 from brisca.executors.slicer import Slice, Slicer
 from brisca.records.folder import Folder
 from brisca.referee.batching import Pace
+from brisca.tournament import payoff
 from brisca.tournament.local_referee import secret_paths
 from brisca.tournament.runner import Runner
 from brisca.tournament.schedule import Pairing, Phase
 
+_COMMAND = (sys.executable, "-P", "-m", "brisca.executors.processes")
 _LEAST_SLICE_SECONDS = 2
 _SHARE_OF_COLD_STARTS = 0.1
 _LOOKAHEAD = 2048
@@ -48,7 +49,7 @@ class Worker:
             try:
                 # In a session of its own, so that Ctrl-C reaches it only through the first process.
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "brisca.executors.processes"],
+                    _COMMAND,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     start_new_session=True,

@@ -9,12 +9,14 @@ from math import comb
 from brisca.bots.pool import WARM_SEATS
 from brisca.config.settings import Settings
 
+MOVES_IN_A_ROUND = 40
+
 _REFEREE_START = 0.5
 _REFEREE_MOVE = 25e-6
 _QUICK_BOT_MOVE = 12e-6
 _MESSAGES_OF_A_ROUND = 0.025
 """They are paid once for each lane, however many matches share them."""
-_WORTH_WHILE = 0.9
+_WORTH_WHILE = 1.1
 _LEAST_WARM_SEATS = 12
 
 
@@ -23,20 +25,31 @@ def warm_seats(processes: int) -> int:
     return max(WARM_SEATS // processes, _LEAST_WARM_SEATS)
 
 
-def pays(processes: int, cores: int, settings: Settings, matches: int, starts: Sequence[float]) -> bool:
-    """`starts` has the start-up time of each bot.
+def rounds_in_a_match(to_win: int) -> float:
+    """Between equals.
+
+    >>> rounds_in_a_match(1), rounds_in_a_match(3)
+    (1.0, 4.125)
+    """
+    return sum(
+        rounds * comb(rounds - 1, to_win - 1) / 2.0 ** (rounds - 1) for rounds in range(to_win, 2 * to_win)
+    )
+
+
+def speed_up(processes: int, cores: int, settings: Settings, matches: int, starts: Sequence[float]) -> float:
+    """How many times as quick they would be, or 1 if they do not pay. `starts` has each bot's start-up time.
 
     It supposes quick bots. Slow ones gain nothing, and beside their thinking the costs here are small.
 
-    >>> [pays(2, 2, Settings(matches=n), n, [0.2] * 2) for n in (20, 4000)]
-    [False, True]
-    >>> [pays(cores, cores, Settings(matches=100), 177_000, [0.2] * 60) for cores in (2, 16)]
-    [False, True]
+    >>> [round(speed_up(2, 2, Settings(matches=n), n, [0.2] * 2), 1) for n in (20, 4000)]
+    [1, 1.2]
+    >>> [round(speed_up(cores, cores, Settings(matches=100), 177_000, [0.2] * 60)) for cores in (2, 16)]
+    [1, 5]
     """
     if not 2 <= processes <= 2 * cores or len(starts) < 2:
-        return False
-    players, rounds = settings.rules.players, 1.5 * settings.rules.rounds_to_win - 0.5
-    moves = 40 * rounds * matches
+        return 1
+    players, rounds = settings.rules.players, rounds_in_a_match(settings.rules.rounds_to_win)
+    moves = MOVES_IN_A_ROUND * rounds * matches
     lanes = max(2 * min(matches / settings.matches, comb(len(starts), 2)), processes)
     seats = players * len(starts)
     # A referee that cannot keep every bot warm still keeps about half of those that its next lane needs.
@@ -49,4 +62,5 @@ def pays(processes: int, cores: int, settings: Settings, matches: int, starts: S
         + launches * sum(starts) / len(starts)
         + processes * _REFEREE_START
     )
-    return work / min(processes, cores) < _WORTH_WHILE * moves * _REFEREE_MOVE
+    times = moves * _REFEREE_MOVE / (work / min(processes, cores))
+    return times if times > _WORTH_WHILE else 1

@@ -1,0 +1,138 @@
+"""Several referee processes keep every promise that one does."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
+
+import pytest
+
+import brisca
+from brisca.errors import BriscaError
+from brisca.executors.processes import executor
+from brisca.tournament import payoff
+from tests.e2e.referee import Referee, events, faults_of, further_referees, is_alive, shelf
+from tests.e2e.support import brisca as command
+from tests.e2e.support import replays, rows, wait_for
+from tests.launch.support import write
+
+HOUSE = ["house:random", "house:greedy", "house:heuristic"]
+SHORT = {"rounds_to_win": 1, "seed": "x"}
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs a tournament in further processes, however short it is, if its concurrency allows them."""
+    monkeypatch.setattr(payoff, "speed_up", lambda processes, *_: processes)
+    return lambda name, bots, **settings: brisca.run_tournament(bots, tmp_path / name, **SHORT | settings)
+
+
+@pytest.mark.parametrize("more", [{}, pytest.param({"players": 4, "sandbox": True}, marks=pytest.mark.slow)])
+def test_the_fingerprint_is_the_same_with_one_process_and_with_four(run, tmp_path, more):
+    one, four = (run(str(number), HOUSE, matches=40, concurrency=number, **more) for number in (1, 4))
+    assert (four["fingerprint"], four["matches"]) == (one["fingerprint"], 120)
+    assert not events(tmp_path / "1", "slice")
+    assert len({event["node"] for event in events(tmp_path / "4", "slice")}) == 4
+    launches = [
+        (event["node"], event["log"]) for event in events(tmp_path / "4", "launched") if "node" in event
+    ]
+    assert len({log for _, log in launches}) == len(launches), "each bot stays warm, with a log of its own"
+    assert not further_referees(os.getpid())
+    command("verify", tmp_path / "4")
+
+
+@pytest.mark.slow
+def test_no_more_bots_think_at_once_than_concurrency(run, tmp_path):
+    bot = write(
+        tmp_path / "timed.py",
+        "import time\n"
+        "from brisca_bot import run\n"
+        "def choose(turn):\n"
+        "    began = time.monotonic()\n"
+        "    time.sleep(0.002)\n"
+        "    turn.note = f'{began} {time.monotonic()}'\n"
+        "    return turn.legal_actions[0]\n"
+        "run(choose)\n",
+    )
+    run("out", [bot, bot], matches=24, concurrency=2)
+    notes = [
+        move["note"].split() for replay in replays(tmp_path / "out") for move in replay["rounds"][0]["moves"]
+    ]
+    changes = sorted(
+        (float(moment), change) for note in notes for moment, change in zip(note, (1, -1), strict=True)
+    )
+    assert max(accumulate(change for _, change in changes)) == 2
+
+
+def test_a_bot_that_keeps_crashing_is_benched_and_the_rest_are_walkovers(run):
+    summary = run("out", [shelf("crash_in_play", "bad"), *HOUSE[:2]], matches=200, concurrency=2)
+    bad = rows(summary)["bad"]
+    assert (summary["matches"], bad["status"], bad["won"]) == (600, "benched", 0)
+    assert bad["walkovers"] > 350
+    assert faults_of(summary)["random"] == faults_of(summary)["greedy"] == {}
+
+
+@pytest.mark.slow
+def test_a_process_that_dies_costs_no_fault_and_changes_no_result(run, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(run, "out", HOUSE[:2], matches=1000, concurrency=2)
+        wait_for(lambda: len({event["node"] for event in events(tmp_path / "out", "slice")}) == 2)
+        victim = further_referees(os.getpid())[0]
+        its_bots = victim.children(recursive=True)
+        victim.kill()
+        summary = running.result()
+    assert len(events(tmp_path / "out", "referee_lost")) == 1
+    assert not any(faults_of(summary).values()) and not any(map(is_alive, its_bots))
+    assert summary["fingerprint"] == run("calm", HOUSE[:2], matches=1000, concurrency=1)["fingerprint"]
+
+
+def test_a_process_that_keeps_dying_ends_the_run_and_charges_nobody(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(executor, "_COMMAND", [sys.executable, "-c", "raise SystemExit(9)"])
+    with pytest.raises(BriscaError, match="died 3 times in a row, with status 9"):
+        run("out", HOUSE[:2], concurrency=2)
+    assert replays(tmp_path / "out") == []
+
+
+@pytest.mark.slow
+def test_remote_bots_play_in_the_first_process_meanwhile(run, tmp_path):
+    out = tmp_path / "out"
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(
+            run, "out", [*HOUSE, "twin=house:random", "far=remote"], matches=10, concurrency=4
+        )
+        wait_for((out / "address").exists)
+        files = {"BRISCA_ADDRESS": out / "address", "BRISCA_TOKEN": out / "tokens/far.token"}
+        contact = {name: file.read_text() for name, file in files.items()}
+        subprocess.run(
+            [sys.executable, "-m", "brisca_bot", "house", "greedy"], env=os.environ | contact, check=True
+        )
+        summary = running.result()
+    assert summary["matches"] == 100 and not any(faults_of(summary).values())
+    sliced = events(out, "slice")
+    assert sum(event["matches"] for event in sliced) == 60 and len({event["node"] for event in sliced}) == 2
+
+
+@pytest.mark.slow
+def test_a_long_sequential_test_has_the_same_pairs_in_any_number_of_processes(tmp_path):
+    twin = write(
+        tmp_path / "twin.py",
+        "from brisca_bot import run\nrun(lambda turn: turn.rng.choice(turn.legal_actions))",
+    )
+    event = ("duel", twin, "house:random", "--sprt", 0, 25, "--rounds-to-win", 1, "--seed", "long", "--json")
+    one, two = (
+        json.loads(command(*event, "--concurrency", number, "--out", tmp_path / str(number), status=1).stdout)
+        for number in (1, 2)
+    )
+    assert events(tmp_path / "2", "slice")
+    assert (one["duel"], one["fingerprint"]) == (two["duel"], two["fingerprint"])
+
+
+def test_a_long_run_uses_them_by_itself_and_nothing_outlives_its_death(tmp_path):
+    with Referee(tmp_path / "out", *HOUSE[:2], "--matches", 100_000, "--concurrency", 2) as referee:
+        wait_for(lambda: len({event["node"] for event in referee.events("slice")}) == 2)
+        processes = referee.descendants()
+        referee.process.kill()
+    assert len(processes) >= 6
+    wait_for(lambda: not any(map(is_alive, processes)))
