@@ -1,7 +1,8 @@
-"""Playing one slice, and the report of it. That is one value, so a lost slice has reported nothing."""
+"""Playing one slice, and the report of it. A report is one value, so it arrives whole or not at all."""
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
@@ -14,7 +15,7 @@ from brisca.match.outcomes import CONTESTED
 from brisca.tournament.bench import Bench
 from brisca.tournament.local_referee import LocalReferee
 from brisca.tournament.pairing_queue import PairingQueue
-from brisca.tournament.schedule import Leg
+from brisca.tournament.schedule import Leg, Pairing
 from brisca.tournament.sink import ResultSink
 
 Mark = tuple[Literal["setback", "played_out", "benched"], int, str]
@@ -27,6 +28,9 @@ class Report:
     failure: str | None = None
     """Why a bot cannot be built or started on this node."""
     legs: list[Leg] = field(default_factory=list)
+    earlier_legs: list[Leg] = field(default_factory=list)
+    """Those of the same slice that went ahead, in interim reports."""
+    interim: bool = False
     marks: list[Mark] = field(default_factory=list)
     """What bears on the bench, in order, each with an entrant's number."""
     versions: dict[int, str] = field(default_factory=dict)
@@ -72,10 +76,25 @@ class Reporter(ResultSink):
         if overrun:
             overrun.cancel()
         # Whole deals of walkovers are left to the executor, which gives them once its bench is final.
-        dealt = {leg.match_id.deal for leg in report.legs if leg.match.ending in CONTESTED}
-        report.legs = [leg._replace(packed=leg.pack()) for leg in report.legs if leg.match_id.deal in dealt]
+        report.legs = self._take_deals(legs_each=1)
         report.seconds = time.monotonic() - self._began
         report.pinned = {name for name, pace in paces.items() if pace.pinned}
+
+    def interim(self, part: Pairing) -> Report:
+        """Take out what can be told before the slice ends."""
+        report = self._report
+        marks, report.marks[:] = report.marks[:], []
+        legs = self._take_deals(len(part.lanes) if part.duplicate else 1)
+        return Report(report.node, legs=legs, interim=True, marks=marks, versions=report.versions)
+
+    def _take_deals(self, legs_each: int) -> list[Leg]:
+        """Those with so many legs finished, and not only as walkovers."""
+        legs = self._report.legs
+        finished = Counter(leg.match_id.deal for leg in legs)
+        dealt = {leg.match_id.deal for leg in legs if leg.match.ending in CONTESTED}
+        ready = {deal for deal in dealt if finished[deal] >= legs_each}
+        self._report.legs = [leg for leg in legs if leg.match_id.deal not in ready]
+        return [leg._replace(packed=leg.pack()) for leg in legs if leg.match_id.deal in ready]
 
     def started(self) -> None:
         self.start_up_seconds = self.start_up_seconds or time.monotonic() - self._began

@@ -109,14 +109,13 @@ class SlicedExecutor(ABC):
             await self._keep_logs(report)
             raise BriscaError(f"Node {report.node} cannot run a bot that others can. {report.failure}")
         report.tell(self._runner, part.sides)
+        legs = report.earlier_legs + report.legs
         self._pinned |= report.pinned
         if report.seconds:
-            self._timings.learn(part, report.legs, report.seconds)
-        slicer.give_back(part, {leg.match_id.deal for leg in report.legs})
+            self._timings.learn(part, legs, report.seconds)
+        slicer.give_back(part, {leg.match_id.deal for leg in legs})
         sides, seconds = [entrant.name for entrant in part.sides], round(report.seconds, 3)
-        self._runner.log.info(
-            "slice", node=report.node, sides=sides, matches=len(report.legs), seconds=seconds
-        )
+        self._runner.log.info("slice", node=report.node, sides=sides, matches=len(legs), seconds=seconds)
         await self._keep_logs(report)
 
     async def _keep_logs(self, report: Report) -> None:

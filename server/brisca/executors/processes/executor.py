@@ -5,7 +5,7 @@ import contextlib
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Coroutine, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
 from typing import Any
 
 from brisca.bots import machine
@@ -21,7 +21,7 @@ from brisca.referee.batching import Pace
 from brisca.tournament import payoff
 from brisca.tournament.local_referee import secret_paths
 from brisca.tournament.runner import Runner
-from brisca.tournament.schedule import Pairing, Phase
+from brisca.tournament.schedule import Leg, Pairing, Phase
 
 _COMMAND = (sys.executable, "-P", "-m", "brisca.executors.processes")
 _LEAST_SLICE_SECONDS = 2
@@ -62,14 +62,15 @@ class Worker:
                 raise machine.shortage_behind(error) or error from None
         return self._process
 
-    async def play(self, assignment: Assignment) -> Report:
-        """If the process dies, the report has no match in it and charges no bot."""
+    async def play(self, assignment: Assignment, take_interim: Callable[[Report], Awaitable[None]]) -> Report:
+        """If the process dies, the last report has no match in it and charges no bot."""
         fresh, process = not self.warm, self.start()
         self._note_warm(assignment.part.pairing)
         assert process.stdin
         for message in [self.setup] * fresh + [assignment]:
             await asyncio.to_thread(write_pickle, process.stdin, message)
-        answer = await self._inbox.get()
+        while isinstance(answer := await self._inbox.get(), Report) and answer.interim:
+            await take_interim(answer)
         if isinstance(answer, Report):
             self._deaths = 0
             return answer
@@ -155,8 +156,16 @@ class ProcessExecutor(SlicedExecutor):
         return slicer.take(cpus, lane=self._idle[0].lane)
 
     def _play_slice(self, part: Slice, pinned: set[str], settings: Settings) -> Coroutine[Any, Any, Report]:
+        earlier: list[Leg] = []
+
+        async def take_interim(report: Report) -> None:
+            report.tell(self._runner, part.pairing.sides)
+            earlier.extend(report.legs)
+            await self._keep_logs(report)
+
         async def play(worker: Worker) -> Report:
-            report = await worker.play(Assignment(part, pinned, settings))
+            report = await worker.play(Assignment(part, pinned, settings), take_interim)
+            report.earlier_legs = earlier
             self._idle.append(worker)
             return report
 

@@ -1,8 +1,8 @@
 """A further referee process. It plays one slice at a time, and keeps its bots warm between them.
 
 It reads pickles on standard input: a `Setup`, and then each `Assignment`, which it answers on standard output
-with a `Report`, or with the error that ends it. None dismisses it. If its input ends without that, the first
-process has died, and it kills its bots and goes at once.
+with an interim `Report` each second and then a last one, or with the error that ends it. None dismisses it.
+If its input ends without that, the first process has died, and it kills its bots and goes at once.
 """
 
 import asyncio
@@ -22,7 +22,10 @@ from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
 from brisca.executors.report import Report, Reporter
 from brisca.executors.slicer import Slice
+from brisca.tasks import alongside
 from brisca.tournament.local_referee import LocalReferee, start_referee
+
+_INTERIM_SECONDS = 1.0
 
 
 class Setup(NamedTuple):
@@ -78,17 +81,26 @@ async def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
         return
     events = _Events()
 
+    def send(report: Report) -> None:
+        report.events, events[:] = events[:], []
+        write_pickle(answers, report)
+
+    async def send_interim(reporter: Reporter, part: Slice) -> None:
+        while True:
+            await asyncio.sleep(_INTERIM_SECONDS)
+            send(reporter.interim(part.pairing))
+
     async def play(referee: LocalReferee, assignment: Assignment) -> None:
         report = Report(setup.name)
         reporter = Reporter(report, assignment.settings)
         try:
-            await reporter.play_slice(referee, assignment.part, assignment.pinned)
+            async with alongside(send_interim(reporter, assignment.part)):
+                await reporter.play_slice(referee, assignment.part, assignment.pinned)
         except Exception as error:
             referee.runtime.fail(error)
             return
         report.seconds -= reporter.start_up_seconds
-        report.events, events[:] = events[:], []
-        write_pickle(answers, report)
+        send(report)
 
     async with (
         start_referee(
