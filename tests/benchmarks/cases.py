@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import shutil
 import subprocess
 import sys
@@ -145,13 +144,8 @@ def field(folder):
 
 
 def crowd(folder):
-    def few_descriptors():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (256, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
-
     bots = [f"bot{number}=remote" for number in range(1000)]
-    with Referee(
-        folder / "out", *bots, "--matches", 2, "--rounds-to-win", 1, preexec_fn=few_descriptors
-    ) as referee:
+    with Referee(folder / "out", *bots, "--matches", 2, "--rounds-to-win", 1, ulimit="-S -n 256") as referee:
         assert referee.address
         players = referee.start([sys.executable, Path(__file__).with_name("crowd.py"), referee.folder, 1])
         sockets = 0

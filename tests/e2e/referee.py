@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.e2e.support import BRISCA, wait_for
+from tests.e2e.support import command_line, wait_for
 
 BOTS = Path(__file__).parents[1] / "bots"
 
@@ -47,14 +47,17 @@ def further_referees(pid):
 class Referee(contextlib.ExitStack):
     """`brisca run --out FOLDER ...`, or with no arguments `brisca resume FOLDER`."""
 
-    def __init__(self, folder, *arguments, command="run", resume=(), **options):
+    def __init__(self, folder, *arguments, command="run", resume=(), ulimit="", **options):
         super().__init__()
         self.folder = folder
         self._errors = folder.with_name(folder.name + ".stderr")
         words = [command, *arguments, "--out", folder] if arguments else ["resume", folder, *resume]
         with self._errors.open("w") as errors:
             self.process = self.start(
-                [BRISCA, *words, "--json"], stdout=subprocess.PIPE, stderr=errors, **options
+                command_line(*words, "--json", ulimit=ulimit),
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                **options,
             )
 
     def start(self, words, **options):

@@ -10,10 +10,15 @@ from pathlib import Path
 BRISCA = str(Path(sys.executable).with_name("brisca"))
 
 
-def brisca(*arguments, status=0, ulimit="", **options):
-    """`status` is None where any will do, and `ulimit` holds options of the shell's command of that name."""
+def command_line(*arguments, ulimit=""):
+    """`ulimit` holds options of the shell's command of that name."""
     limited = ["sh", "-c", f'ulimit {ulimit} && exec "$@"', "sh"] if ulimit else []
-    done = subprocess.run([*limited, BRISCA, *map(str, arguments)], capture_output=True, text=True, **options)
+    return [*limited, BRISCA, *map(str, arguments)]
+
+
+def brisca(*arguments, status=0, ulimit="", **options):
+    """`status` is None where any will do."""
+    done = subprocess.run(command_line(*arguments, ulimit=ulimit), capture_output=True, text=True, **options)
     assert status in (done.returncode, None), done.stderr
     # A bot's own traceback is quoted after a timestamp.
     assert not re.search(r"(?<!\dZ )Traceback", done.stderr), done.stderr

@@ -71,12 +71,7 @@ def test_a_shortage_of_descriptors_benches_nobody(tmp_path, descriptors):
 
 
 def test_a_crowd_of_idle_connections_leaves_the_referee_descriptors(tmp_path):
-    def limit():
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200))
-
-    with Referee(tmp_path / "out", "far=remote", "house:random", preexec_fn=limit) as referee:
+    with Referee(tmp_path / "out", "far=remote", "house:random", ulimit="-n 200") as referee:
         host, port = referee.address.split(":")
         crowd = [referee.enter_context(socket.create_connection((host, port), 60)) for _ in range(250)]
         for connection in crowd:

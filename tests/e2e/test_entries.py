@@ -1,7 +1,6 @@
 """Entries as students hand them in."""
 
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -43,8 +42,7 @@ def faultless(summary):
     }
 
 
-def one_gibibyte():
-    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+ONE_GIBIBYTE = f"-d {2**20}"
 
 
 @pytest.mark.slow
@@ -114,7 +112,7 @@ def test_no_name_or_tree_or_bot_toml_stops_the_class(tmp_path):
     write(tmp_path / "notes.rar")
     write(tmp_path / "__MACOSX/._x")
     entries = sorted(os.listdir(tmp_path))
-    summary = run_json(*entries, *GAUNTLET, "--out", "out", cwd=tmp_path, preexec_fn=one_gibibyte)
+    summary = run_json(*entries, *GAUNTLET, "--out", "out", cwd=tmp_path, ulimit=ONE_GIBIBYTE)
     reasons = {row["bot"]: row["reason"] for row in summary["standings"]}
     assert faultless(summary) == {"Jos_ Luis"} and len(reasons) == 6
     assert "Jos\\udce9 has no bot.toml" in reasons["Jos_"] and "more than 16 parts" in reasons["bomb"]
@@ -123,7 +121,7 @@ def test_no_name_or_tree_or_bot_toml_stops_the_class(tmp_path):
 
 def test_an_export_with_a_huge_line_is_refused(tmp_path):
     huge = write(tmp_path / "x.jsonl", '{"match_id":"1-2-1a","rounds":[' + "{}," * 5_000_000 + "{}]}\n")
-    assert "longer than any replay" in brisca("verify", huge, status=2, preexec_fn=one_gibibyte).stderr
+    assert "longer than any replay" in brisca("verify", huge, status=2, ulimit=ONE_GIBIBYTE).stderr
 
 
 POOL = """

@@ -39,7 +39,7 @@ def test_only_makes_legal_moves(rules, seed):
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_beats_greedy(players):
-    assert share_won(heuristic.choose, greedy.choose, Rules(players, 1), 300) > 0.55
+    assert share_won(heuristic.choose, greedy.choose, Rules(players, 1), 2000) > 0.55
 
 
 def test_starts_without_numpy():
