@@ -80,3 +80,13 @@ def with_cure(failure: str, cure: str) -> str:
 def say(message: str) -> None:
     """Print a line for the user on standard error, which leaves standard output to the results."""
     print(printable(message, keep="\n"), file=sys.stderr, flush=True)
+
+
+def alphabetical(name: str) -> tuple[str, str]:
+    """A key by which case and accents decide only between names that are otherwise the same.
+
+    >>> sorted(["Zoë", "Álvaro", "ana", "Alvaro"], key=alphabetical)
+    ['Alvaro', 'Álvaro', 'ana', 'Zoë']
+    """
+    letters = unicodedata.normalize("NFKD", name).casefold()
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)), name

@@ -113,9 +113,11 @@ def served(folder, *, beyond_loopback=False, show_private=False):
 
 
 @contextmanager
-def serving_command(*arguments):
+def serving_command(*arguments, **options):
     """`brisca view` or `brisca play`, and the URL that it prints. Ctrl-C ends it."""
-    with subprocess.Popen([BRISCA, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [BRISCA, *map(str, arguments)], stdout=subprocess.PIPE, text=True, **options
+    ) as process:
         try:
             url = process.stdout.readline().strip()
             assert url.startswith("http://127.0.0.1:")

@@ -102,7 +102,7 @@ def test_a_black_hand_on_the_first_move_is_followed_though_no_card_was_seen():
     )
     followed, replayed = follow(rules, seed, 1 - match.round.to_move)
     assert [frame["kind"] for frame in followed] == ["deal", "black", "next"]
-    assert followed[-1]["text"] == replayed[-1]["text"]
+    assert followed[-1]["text"] == replayed[-1]["text"].replace("Hand:", "Hand before you had a turn:")
     assert followed[-1]["verdict"].endswith("won round 1 with the Black Hand.")
 
 

@@ -21,13 +21,15 @@ def test_a_person_plays_real_matches_in_pairs_and_sees_no_hand_but_their_sides(t
                 side = event["seat"]
             elif event["type"] == "frame":
                 assert not any(card for hand in event["frame"]["hands"][1 - side :: 2] for card in hand)
+            elif event["type"] == "turn" and event["turn"]["actions"] == ["match"]:
+                assert move(url, event["turn"], "match") == 204
             elif event["type"] == "turn":
                 made.append(event["turn"]["actions"][-1])
                 assert move(url, event["turn"], made[-1]) == 204
             elif event["type"] == "stored":
                 links.append(event["url"])
                 assert "won the match" in page(url.partition("/table/")[0] + event["url"])
-            else:
+            elif event["type"] == "over":
                 break
     assert process.returncode == 0
     stored = replays(tmp_path)

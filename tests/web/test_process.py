@@ -1,8 +1,11 @@
 import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -12,7 +15,7 @@ from brisca.web.listener import listen
 from brisca.web.process import pages_beside
 from tests.e2e.support import wait_for
 from tests.records.sample import make_folder
-from tests.web.support import events, opened, page
+from tests.web.support import events, opened, page, serving_command
 
 REFEREE = """
 import pathlib, sys
@@ -74,3 +77,17 @@ def test_the_pages_wait_for_the_database_say_goodbye_and_end_with_a_killed_refer
             return True
 
     wait_for(ended)
+
+
+def test_ctrl_c_during_a_review_prints_no_error(tmp_path):
+    make_folder(tmp_path, ("ana", "bo"), matches=100)
+    with (
+        ExitStack() as asking,
+        serving_command("view", tmp_path, stderr=subprocess.PIPE) as (url, process),
+    ):
+        for bot in (1, 2):
+            link = asking.enter_context(closing(HTTPConnection(urlsplit(url).netloc)))
+            link.request("GET", f"/tournaments/1/bots/{bot}/review")
+        page(url)
+        process.send_signal(signal.SIGINT)
+        assert "error" not in process.stderr.read().lower()

@@ -194,7 +194,7 @@ def test_the_league_rates_the_latest_ten_league_tournaments(tmp_path):
         league, listed = page(url).split("<h2>Tournaments</h2>")
         assert "friendly" in page(url + "tournaments/12")
         assert "t12-1-2-1b" in listed_matches(page(url + "matches/t12-1-2-1a"))
-    assert sorted(re.findall(r'class="bot" title="([^"]+)"', league)) == ["ana", "bo"]
+    assert sorted(re.findall(r'class="bot">([^<]+)<', league)) == ["ana", "bo"]
     assert "latest 10 league tournaments" in league
     assert len(re.findall('href="/tournaments/', listed)) == 12
 
@@ -210,7 +210,7 @@ def test_the_stream_tells_of_a_new_database_new_results_and_corrections(tmp_path
 
         wait_until_shown("No tournament yet")
         make_folder(folder.path, stored=2)
-        wait_until_shown(">2</b> of 12 matches")
+        wait_until_shown('"finished">2</b>')
         brisca("disqualify", folder.path, "cy", "--reason", "copied bo")
         wait_until_shown("copied bo")
 

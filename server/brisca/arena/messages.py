@@ -20,6 +20,7 @@ from brisca.results.stage_summary import ShownPairing, ShownRound, StageSummary
 from brisca.results.standings import Standing
 from brisca.results.summary import State, Summary
 from brisca.results.tally import Thinking
+from brisca.text import alphabetical
 from brisca.v1 import arena_pb2, match_pb2
 
 STATES: dict[int, State] = {
@@ -226,7 +227,7 @@ def _standing_from(row: arena_pb2.Standing) -> Standing:
             thinking_ms=Thinking(thinking.median, thinking.p99, thinking.most)
             if row.HasField("thinking_ms")
             else None,
-            wins_against=dict(sorted(row.wins_against.items(), key=lambda item: item[0].casefold())),
+            wins_against=dict(sorted(row.wins_against.items(), key=lambda item: alphabetical(item[0]))),
         )
     )
 

@@ -51,6 +51,8 @@ class Options(BaseModel):
     debug: str | None = None
     """The bot that has the terminal and no clock."""
     duel: DuelOptions | None = None
+    awaited: tuple[str, ...] = ()
+    """The absent bots for which its referee has stopped play. The pages do show these."""
     arena: bool = False
     league: bool = False
     """Whether it is one of an arena's automatic tournaments."""

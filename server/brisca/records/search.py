@@ -49,23 +49,26 @@ def _source(
     after: MatchId | None = None,
     deals: range | None = None,
 ) -> str:
-    """`lost` and `faults` are the entrant `bot`'s, or without one anybody's. `opponent` needs `bot`."""
+    """`lost` and `faults` are the entrant `bot`'s, or without one those of anybody but `opponent`."""
     where = f"WHERE tournament = {tournament:d} AND superseded = 0"
     if deals:
         where += f" AND deal >= {deals.start} AND deal < {deals.stop}"
     if after:
         where += " AND ({}) > ({:d}, {:d}, {:d}, {:d})".format(SCHEDULE_ORDER, *after[1:])
-    if bot is None:
+    if bot is not None:
+        is_side0, pairing = f"(bot0 = {bot:d})", f"{bot:d} IN (first, second)"
+        if opponent is not None:
+            pairing = f"first = {min(bot, opponent):d} AND second = {max(bot, opponent):d}"
+    elif opponent is not None:
+        is_side0, pairing = f"(bot0 != {opponent:d})", f"{opponent:d} IN (first, second)"
+    else:
         # Faults are rare, and one pass through the table is quicker than a jump for each entry of the index.
         rare = f"NOT INDEXED {where} AND length(faults0) + length(faults1) > 0"
         return f"FROM matches {rare if faults else where}" + " AND winning_side IS NOT NULL" * lost
-    pairing = f"{bot:d} IN (first, second)"
-    if opponent is not None:
-        pairing = f"first = {min(bot, opponent):d} AND second = {max(bot, opponent):d}"
     return (
         f"FROM matches {where} AND {pairing}"
-        + f" AND winning_side = (bot0 = {bot:d})" * lost
-        + f" AND length(CASE bot0 WHEN {bot:d} THEN faults0 ELSE faults1 END) > 0" * faults
+        + f" AND winning_side = {is_side0}" * lost
+        + f" AND length(CASE WHEN {is_side0} THEN faults0 ELSE faults1 END) > 0" * faults
     )
 
 

@@ -37,11 +37,16 @@ def luck_among(store: Store, tournament: int, rows: range) -> Iterator[tuple[Mat
         yield MatchId(*match_id), side0
 
 
-def groups_among(store: Store, tournament: int, rows: range, deals: range | None) -> Iterator[Any]:
-    """Matches alike in sides, ending, winner and leg: those, their count, moves, deals and `_side`s."""
+def groups_among(
+    store: Store, tournament: int, rows: range, deals: range | None, bot: int | None = None
+) -> Iterator[Any]:
+    """Matches alike in sides, ending, winner and leg: those, their count, moves, deals and `_side`s.
+
+    With `bot` they are all of that entrant's, whoever is disqualified.
+    """
     sums = f"count(*), sum(moves), group_concat(deal), {_side(0)}, {_side(1)}"
     within = f"AND deal >= {deals.start} AND deal < {deals.stop}" if deals else ""
-    return store.query(f"SELECT {_ALIKE}, {sums} {_among(tournament, rows)} {within} GROUP BY {_ALIKE}")
+    return store.query(f"SELECT {_ALIKE}, {sums} {_among(tournament, rows, bot)} {within} GROUP BY {_ALIKE}")
 
 
 def _side(side: int) -> str:
@@ -52,9 +57,12 @@ def _side(side: int) -> str:
     )
 
 
-def _among(tournament: int, rows: range) -> str:
+def _among(tournament: int, rows: range, bot: int | None = None) -> str:
+    which = _counts(tournament)
+    if bot is not None:
+        which = f"tournament = {tournament:d} AND superseded = 0 AND {bot:d} IN (first, second)"
     # An index would lead through all the tournament's rows, jumping about the file.
-    return f"FROM matches NOT INDEXED WHERE id >= {rows.start} AND id < {rows.stop} AND {_counts(tournament)}"
+    return f"FROM matches NOT INDEXED WHERE id >= {rows.start} AND id < {rows.stop} AND {which}"
 
 
 def _counts(tournament: int) -> str:

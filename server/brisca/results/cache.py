@@ -38,9 +38,22 @@ class Board:
         return self.summary.standings + self.summary.references
 
     @cached_property
+    def _disqualified(self) -> set[int]:
+        return {entrant.number for entrant in self.entrants if entrant.disqualified is not None}
+
+    def counts(self, first: int, second: int) -> bool:
+        """Whether the matches between these entrants do."""
+        return not self._disqualified & {first, second}
+
+    @property
+    def awaited(self) -> tuple[str, ...]:
+        """The absent bots for which play has stopped."""
+        return self.tournament.options.awaited if self.summary.state == "running" else ()
+
+    @cached_property
     def version(self) -> str:
         """Changes when the standings do, and not when the server restarts."""
-        return f"{zlib.crc32(json.dumps(self.summary.to_json()).encode()):x}"
+        return f"{zlib.crc32(json.dumps([self.summary.to_json(), self.awaited]).encode()):x}"
 
 
 class ResultsCache:

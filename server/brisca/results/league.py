@@ -10,6 +10,7 @@ from typing import NamedTuple
 from brisca.figures import rounded
 from brisca.results.tally import Tally
 from brisca.stats.ratings import Deals, Label, Rating, Ratings
+from brisca.text import alphabetical
 from brisca.v1 import match_pb2
 
 LEAGUE_TOURNAMENTS = 10
@@ -152,7 +153,7 @@ class League:
         for rated in map(self._standing_for, self._versions):
             elo = rounded(self.rating(rated).elo)
             places[rated] = (elo is None, self._is_provisional(rated), -(elo or 0))
-        order = sorted(places, key=lambda rated: (places[rated], rated.bot.casefold(), rated.bot))
+        order = sorted(places, key=lambda rated: (places[rated], alphabetical(rated.bot)))
         best_first = [places[rated] for rated in order]
         return [
             self._row(rated, None if places[rated][0] else best_first.index(places[rated]) + 1, below)

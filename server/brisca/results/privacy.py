@@ -54,15 +54,17 @@ class Reader(NamedTuple):
 
 
 def public_reason(reason: str) -> str:
-    r"""The first clause of why a bot was benched, short of any path. The rest may quote its output.
+    r"""Why a bot was benched, without the detail that follows, which may quote its output or name a path.
 
     >>> public_reason("the build exited with status 1 (see logs/ana.log):\nsecret.c: error")
     'the build exited with status 1'
-    >>> public_reason("its folder /home/teacher/class of 26/ana does not exist")
-    'its folder …'
+    >>> public_reason("/home/teacher/class of 26/ana/bot.toml: it has no `run`")
+    'it could not be built or started'
     """
-    clause = re.split(r"[:;,.](?:\s|$)|[(\n]", reason, maxsplit=1)[0]
-    return re.sub(r"\S*[/\\].*", "…", clause).strip()
+    clause = re.split(r"[:;,.](?:\s|$)|[(\n]", reason, maxsplit=1)[0].strip()
+    # Only a failure to start has a file in its first clause.
+    names_a_file = re.search(r"[/\\]|^\S*$", clause)
+    return "it could not be built or started" if reason and names_a_file else clause
 
 
 class Recipient:

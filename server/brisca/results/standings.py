@@ -9,6 +9,7 @@ from brisca.config.spec import Entrant
 from brisca.match.outcomes import FAULT_NAMES
 from brisca.results.tally import Tally, Thinking
 from brisca.stats.ratings import Label, Ratings
+from brisca.text import alphabetical
 from brisca.v1 import match_pb2
 
 
@@ -138,4 +139,17 @@ class Ranking:
 
 
 def _by_name(entrant: Entrant) -> tuple[str, str]:
-    return entrant.name.casefold(), entrant.name
+    return alphabetical(entrant.name)
+
+
+def won_among_level(rows: Sequence[Standing]) -> dict[str, int]:
+    """The first tie-break of `Ranking.merits`, for each of these bots that has won as many as another."""
+    level: defaultdict[int, list[Standing]] = defaultdict(list)
+    for row in rows:
+        level[row.won] += [row] * (row.rank is not None)
+    return {
+        row.bot: sum(row.wins_against.get(other.bot, 0) for other in group)
+        for group in level.values()
+        for row in group
+        if len(group) > 1
+    }

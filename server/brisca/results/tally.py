@@ -94,8 +94,9 @@ class Tally:
     It holds no connection, and is for one thread at a time. Bots are known here by their entrant numbers.
     """
 
-    def __init__(self, tournament: int, deals: range | None = None) -> None:
-        """`deals` are those of one stage, to add up that alone."""
+    def __init__(self, tournament: int, deals: range | None = None, *, only_bot: int | None = None) -> None:
+        """`deals` are those of one stage, to add up that alone. `only_bot`'s are added, counted or not."""
+        self._only_bot = only_bot
         self.stages: dict[int, Tally] = {}
         """A place to keep those of its stages."""
         self._deals = deals
@@ -140,7 +141,7 @@ class Tally:
     def _add(self, store: Store, rows: range) -> None:
         sides = defaultdict(list)
         for bot0, bot1, ending, side, leg, matches, moves, deals, *sums in totals.groups_among(
-            store, self._id, rows, self._deals
+            store, self._id, rows, self._deals, self._only_bot
         ):
             self.matches += matches
             self.moves += moves

@@ -78,7 +78,6 @@ class PairingQueue:
 
     async def play_phase(self, phase: Phase) -> None:
         self._competition.settings = MatchSettings.of(phase.settings)
-        self._announced = []
         await self.play(phase.pairings)
 
     async def play(self, pairings: Iterator[Pairing]) -> None:
@@ -145,6 +144,9 @@ class PairingQueue:
         playing = self._unread or self._ready or self._open or self._walkovers
         if self._held and not playing and self.bench_is_final:
             self._await_the_absent()
+        elif self._announced:
+            self._announced = []
+            self._sink.waiting_for([], 0)
 
     def _unavailable(self, progress: PairingProgress) -> list[Entrant]:
         """Those of its bots that cannot play now."""

@@ -65,6 +65,8 @@ class Runner(ResultSink):
         """They wait for their other leg, since a deal is stored whole or not at all."""
         self._legs: list[Leg] = []
         self._updates: list[tuple[int, EntrantColumn, object]] = []
+        self._awaited: tuple[str, ...] = ()
+        self._stored_awaited = options.awaited
         self._news = asyncio.Event()
         self._write_failed = False
         self._stopped: Stopped | None = self.tournament.stopped
@@ -102,8 +104,13 @@ class Runner(ResultSink):
             self._update(entrant, "version", version)
 
     def waiting_for(self, names: Sequence[str], seconds: float) -> None:
-        wait = duration(round(seconds) or 1)
-        self.listener.say(f"Still missing: {listed(names, 16)}. In {wait} their matches become walkovers.")
+        self._awaited = tuple(names)
+        self._news.set()
+        if names:
+            wait = duration(round(seconds) or 1)
+            self.listener.say(
+                f"Still missing: {listed(names, 16)}. In {wait} their matches become walkovers."
+            )
 
     def _bench_changed(self, entrant: Entrant, reason: str | None) -> None:
         self._update(entrant, "benched", reason)
@@ -153,10 +160,17 @@ class Runner(ResultSink):
 
     async def _commit(self) -> None:
         self._news.clear()
+        if self._awaited != self._stored_awaited:
+            self._stored_awaited = self._awaited
+            await self.recorder.call(partial(self._write_awaited, self._awaited))
         legs, updates = self._legs, self._updates
         self._legs, self._updates = [], []
         if legs or updates:
             self.listener.committed(await self.recorder.call(partial(self._write, legs, updates)))
+
+    def _write_awaited(self, names: tuple[str, ...], store: Store) -> None:
+        options = store.tournament(self.tournament.id).options
+        store.update_tournament(self.tournament.id, options.model_copy(update={"awaited": names}))
 
     def _write(
         self, legs: list[Leg], updates: list[tuple[int, EntrantColumn, object]], store: Store

@@ -25,4 +25,4 @@ class ResultSink:
         """The bot's Hello gave this version."""
 
     def waiting_for(self, names: Sequence[str], seconds: float) -> None:
-        """Nothing is left to play but the matches of these absent bots."""
+        """Nothing is left to play but the matches of these absent bots. With no names, that is over."""

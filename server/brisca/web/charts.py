@@ -10,7 +10,7 @@ from brisca.results.standings import Standing
 
 _MOST_TICKS = 6
 _MOST_POINTS = 500
-_LABEL_WIDTH = 8
+_LABEL_WIDTH = 12
 """In percent of the plot."""
 _STEPS = [digit * 10**power for power in range(1, 6) for digit in (1, 2, 5)]
 
@@ -24,6 +24,11 @@ class Axis(NamedTuple):
         '25.0%'
         """
         return f"{(elo - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.1%}"
+
+    def is_major(self, tick: int) -> bool:
+        """Whether its label has room on the narrowest plot."""
+        low, high = self.ticks[0], self.ticks[-1]
+        return tick in (low, high) or (tick == 0 and high <= -2 * low and -low <= 2 * high)
 
 
 def elo_axis(rows: Iterable[Standing | LeagueRow]) -> Axis:

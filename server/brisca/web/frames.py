@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from brisca.rules import Action, ActionKind, Card, RoundEnding, RoundResult, Trick
+from brisca.rules import Action, ActionKind, Card, RoundEnding, RoundResult, Suit, Trick
 from brisca.text import count, printable
 from brisca.v1 import match_pb2
 
@@ -29,6 +29,25 @@ class Sight(NamedTuple):
 
 def card_name(card: Card) -> str:
     return f"the {card.number} of {card.suit!s}"
+
+
+def why_it_won(trick: Trick, trump: Suit) -> str:
+    """
+    >>> for cards, winner in (("4o 1c", 0), ("1o 2b", 1), ("12o 3o", 1), ("5o 1c 7o 3c", 2)):
+    ...     print(why_it_won(Trick(0, tuple(map(Card.parse, cards.split())), winner), Suit.BASTOS))
+    oros was led
+    bastos is trump
+    the 3 beats the 12
+    oros was led, and the 7 beats the 5
+    """
+    best = trick.cards[(trick.winning_seat - trick.leader) % len(trick.cards)]
+    rivals = [card for card in trick.cards if card.suit == best.suit and card != best]
+    reasons = []
+    if len(rivals) < len(trick.cards) - 1:
+        reasons.append(f"{best.suit!s} {'is trump' if best.suit == trump else 'was led'}")
+    if rivals:
+        reasons.append(f"the {best.number} beats the {max(rivals, key=lambda card: card.strength).number}")
+    return ", and ".join(reasons)
 
 
 class Narrator:
@@ -57,7 +76,9 @@ class Narrator:
         who = self.who(seat)
         if action.card is None:
             shown = [str(Card.of(face_up.suit, number)) for number in (1, 3, 12)] if face_up else []
-            frame = self.frame("black", after, seat, f"{who} showed the Black Hand.", shown=shown)
+            when = "" if face_up else " before you had a turn"
+            text = f"{who} showed the Black Hand{when}: the 1, 3 and 12 of trump win the round at once."
+            frame = self.frame("black", after, seat, text, shown=shown)
             frame["hands"][seat] = shown or frame["hands"][seat]
             return frame
         card = card_name(action.card)
@@ -68,11 +89,13 @@ class Narrator:
         if after.table:
             return self.frame("play", after, seat, text)
         trick = after.tricks[-1]
+        assert face_up
+        worth = f"worth {count(trick.points, 'point')}: {why_it_won(trick, face_up.suit)}"
         return self.frame(
             "play",
             after,
             seat,
-            f"{text}\n{self.who(trick.winning_seat)} took the trick, worth {count(trick.points, 'point')}.",
+            f"{text}\n{self.who(trick.winning_seat)} took the trick, {worth}.",
             trick=len(after.tricks),
             table=self._table(trick.leader, trick.cards),
             taken={"seat": trick.winning_seat, "points": trick.points},
@@ -97,7 +120,7 @@ class Narrator:
         return {
             "anchor": f"{self.round}:{self.moves}",
             "kind": kind,
-            "round": self.round,
+            "round": self.round or 1,  # A match can be forfeited before its first deal is seen.
             "trick": len(sight.tricks) + 1,
             "dealer": sight.dealer,
             "seat": seat,

@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice, zip_longest
-from typing import NamedTuple
 
 from brisca.bots.output import end_of_log
 from brisca.filenames import safe_file_name
-from brisca.match.outcomes import CONTESTED, fault_words
+from brisca.match.outcomes import CONTESTED
 from brisca.records.folder import Folder
 from brisca.records.packing import Result
 from brisca.records.search import find_matches
@@ -17,27 +16,19 @@ from brisca.records.store import Store
 from brisca.results.cache import Board
 from brisca.results.privacy import Recipient
 from brisca.results.standings import Standing
+from brisca.results.uncounted import own_record
 from brisca.review.summary import Review
+from brisca.web.faults import ListedFault, own_faults
 from brisca.web.reviews import short_review
 
-MOST_FAULTS = 50
 _MOST_LOGS = 8
 _LOG_BYTES = 32 * 2**10
-
-
-class ListedFault(NamedTuple):
-    match_id: str
-    anchor: str
-    """Its place in the replay viewer."""
-    opponent: str
-    round: int
-    kind: str
-    detail: str
 
 
 @dataclass(frozen=True)
 class Handout:
     row: Standing
+    others: list[Standing]
     faults: list[ListedFault]
     review: Review | None
     logs: dict[str, str]
@@ -48,8 +39,8 @@ def handout_for(folder: Folder, store: Store, board: Board, bot: str, recipient:
     # An arena's logs are those of its house bots, over all its tournaments.
     logs = _logs(folder, bot) if recipient.sees_output and not store.is_arena() else {}
     return Handout(
-        next(row for row in board.rows if row.bot == bot),
-        _faults(store, board, bot, recipient) if recipient.sees_replays else [],
+        *own_record(store, board, bot),
+        own_faults(store, board, bot, recipient.redacted) if recipient.sees_replays else [],
         short_review(store, board, board.numbers[bot]) if recipient.sees_replays else None,
         {label: recipient.without_paths(text).expandtabs(4) for label, text in logs.items()},
     )
@@ -82,27 +73,6 @@ def with_worst_moves(
             key=lambda one: one.winner == bot,
         )
     )
-
-
-def _faults(store: Store, board: Board, bot: str, recipient: Recipient) -> list[ListedFault]:
-    faulty = find_matches(store, board.tournament.id, bot=board.numbers[bot], faults=True, limit=MOST_FAULTS)
-    replays = (
-        recipient.redacted(replay) for result in list(faulty) if (replay := store.replay(result.match_id))
-    )
-    listed = (
-        ListedFault(
-            replay.match_id,
-            f"fault-{place}",
-            replay.seats[1 - fault.seat % 2],
-            fault.round,
-            fault_words(fault.kind),
-            fault.detail,
-        )
-        for replay in replays
-        for place, fault in enumerate(replay.faults, 1)
-        if replay.seats[fault.seat] == bot
-    )
-    return list(islice(listed, MOST_FAULTS))
 
 
 def _logs(folder: Folder, bot: str) -> dict[str, str]:

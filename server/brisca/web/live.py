@@ -70,5 +70,8 @@ class LivePage:
     def response(self, request: Request) -> Response:
         page = self.latest()
         if "live" in request.query_params and request.method == "GET":
-            return event_stream(self._streams.changes(self.version))
+            briefly = request.query_params["live"] == "briefly"
+            return event_stream(
+                self._streams.state(page.version) if briefly else self._streams.changes(self.version)
+            )
         return page.response(request)

@@ -75,6 +75,7 @@ def _main(folder: str, address: str, show_private: bool) -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     site = Site(Folder(Path(folder)), listener, show_private=show_private, key=os.environ[_KEY])
+    site.ends_with_referee = True
     # A reader is told of any trouble with the folder, and so is the referee's user.
     with suppress(BriscaError):
         site.read_ahead()

@@ -1,5 +1,7 @@
 """Templates, and the filters that they use."""
 
+import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +21,10 @@ from brisca.figures import (
 from brisca.match.outcomes import NOT_PLAYED_OUT
 from brisca.results.privacy import public_reason
 from brisca.results.stage_summary import THIRD_PLACE
+from brisca.results.standings import won_among_level
 from brisca.review import words
 from brisca.review.patterns import PHASES
-from brisca.text import count, duration, mebibytes, printable, utc
+from brisca.text import alphabetical, count, duration, mebibytes, printable, utc
 from brisca.web import charts
 
 STATIC = Path(__file__).with_name("static")
@@ -33,6 +36,15 @@ def brief_time(seconds: float) -> str:
     ('42 µs', '12.3 ms', '9.5 s')
     """
     return f"{seconds * 1e6:.0f} µs" if 0 < seconds < 0.001 else duration(seconds) if seconds else "0 s"
+
+
+def _by_name(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=alphabetical)
+
+
+def _row_id(*names: object) -> str:
+    """By it, a live page follows a row that changes places."""
+    return f"row-{zlib.crc32(ascii(names).encode()):x}"
 
 
 def _shown(value: object) -> object:
@@ -58,12 +70,14 @@ _TEMPLATES.filters.update(
     utc=utc,
     mebibytes=mebibytes,
     public_reason=public_reason,
+    by_name=_by_name,
 )
 _TEMPLATES.globals.update(
     charts=charts, endings=NOT_PLAYED_OUT, LABELS=LABELS, CORRECTIONS=CORRECTIONS, PROVISIONAL=PROVISIONAL
 )
 _TEMPLATES.globals.update(DECIDED_BY=DECIDED_BY, DRAWN=DRAWN, SCHEDULES=SCHEDULES, THIRD_PLACE=THIRD_PLACE)
 _TEMPLATES.globals.update(EARLIER_VERSION=EARLIER_VERSION, contest=None, words=words, PHASES=PHASES)
+_TEMPLATES.globals.update(temporary=False, row_id=_row_id, won_among_level=won_among_level)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

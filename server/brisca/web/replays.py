@@ -12,6 +12,7 @@ from brisca.review.moves import judged_moves
 from brisca.rules import ActionKind, Round
 from brisca.text import printable
 from brisca.v1 import match_pb2, replay_pb2
+from brisca.web.faults import own_output_first
 from brisca.web.frames import Frame, Narrator, Sight, card_name, outcome
 from brisca.web.rendering import brief_time
 
@@ -139,8 +140,8 @@ class _Script:
         frame = self.narrator.frame("fault", sight, seat, text, timing=f"{timing}.")
         frame["anchor"] = f"fault-{self._faults}"
         if fault.detail or fault.output:
-            output = f"\nIts last output:\n{fault.output.rstrip()}" if fault.output.strip() else ""
-            frame["note"] = printable(fault.detail + output, keep="\n\t")
+            output = own_output_first(fault.output, self._replay.match_id)
+            frame["note"] = printable(f"{fault.detail}\n{output}".strip(), keep="\n\t")
         return self._with_banks(frame)
 
     def _charge(self, seat: int, seconds: float) -> None:

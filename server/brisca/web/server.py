@@ -1,5 +1,6 @@
 """The HTTP server, and what it puts around every response."""
 
+import logging
 import mimetypes
 import socket
 from collections.abc import Sequence
@@ -59,6 +60,8 @@ class PageServer(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await self._site.streams.finish()
+        # A slow request, such as a review, is about to be cancelled, and that is no error to print.
+        logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
         await super().shutdown(sockets)
 
 

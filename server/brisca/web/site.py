@@ -25,7 +25,9 @@ from brisca.records.store import Store
 from brisca.referee.tokens import new_token
 from brisca.results.cache import Board, ResultsCache
 from brisca.results.privacy import Reader
+from brisca.results.uncounted import own_record
 from brisca.web.access import Access
+from brisca.web.faults import own_faults
 from brisca.web.listener import Listener
 from brisca.web.live import Draft, LivePage, Page
 from brisca.web.rendering import compile_templates, render
@@ -36,7 +38,6 @@ from brisca.web.streams import Streams
 _CACHED_TOURNAMENTS = 64
 _MATCHES_A_PAGE = 50
 _TOURNAMENTS_A_PAGE = 20
-_FAULTY_MATCHES = 10
 _FILTERS = {"": "All matches", "lost": "Lost by the bot", "faults": "With a fault"}
 _LIVE_PAGES = 128
 
@@ -48,6 +49,7 @@ class Site:
         self.streams = Streams()
         self.folder = ArenaFolder(folder.path)
         self.access = Access(self.folder, key or new_token(), show_private=show_private)
+        self.ends_with_referee = False
         self.referee_is_leaving = False
         """Then its lock on the folder no longer means that tournaments are running."""
         self.results = ResultsCache(_CACHED_TOURNAMENTS)
@@ -85,7 +87,7 @@ class Site:
         title = None
         with suppress(BriscaError):
             title = self.settings.title if self.is_arena() else None
-        return render(template, contest=title, **values)
+        return render(template, contest=title, temporary=self.ends_with_referee and not title, **values)
 
     def draft(self, template: str, **values: Any) -> Draft:
         """Of a live page that costs little to render, whose version is then a hash of itself."""
@@ -181,14 +183,10 @@ class Site:
         with self.folder.open() as store:
             board = self.board(store, number_in(request.path_params["tournament"]), reader)
             number = _entrant(board, request.path_params["bot"])
-            faulty = find_matches(store, board.tournament.id, bot=number, faults=True, limit=_FAULTY_MATCHES)
-            html = self.render(
-                "bot.html",
-                number=number,
-                row=next(row for row in board.rows if row.bot == board.names[number]),
-                faulty=list(faulty),
-                **self._context(store, board, reader),
-            )
+            name, context = board.names[number], self._context(store, board, reader)
+            row, others = own_record(store, board, name)
+            faults = own_faults(store, board, name, reader.redacted) if context["replays"] else []
+            html = self.render("bot.html", number=number, row=row, others=others, faults=faults, **context)
         return Page(html).response(request)
 
     async def _review(self, request: Request) -> Response:
@@ -212,10 +210,10 @@ class Site:
         reader = self.access.reader(request)
         with self.folder.open() as store:
             board = self.board(store, number_in(request.path_params["tournament"]), reader)
-            bots = [_entrant(board, asked[name]) for name in ("bot", "opponent") if asked.get(name)]
-            bot, opponent, *_ = *dict.fromkeys(bots), None, None
-            if show == "lost" and bot is None:
-                show = ""
+            bot, opponent = (
+                _entrant(board, asked[key]) if asked.get(key) else None for key in ("bot", "opponent")
+            )
+            opponent = None if opponent == bot else opponent
             wanted: dict[str, Any] = {"bot": bot, "opponent": opponent, **({show: True} if show else {})}
             stage = number_in(asked["stage"]) if asked.get("stage") else None
             if stage:

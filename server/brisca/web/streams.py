@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import time
 from collections.abc import AsyncIterator, Callable
 
@@ -10,6 +11,7 @@ from starlette.responses import StreamingResponse
 _LOOK_SECONDS = 0.25
 _KEEPALIVE_SECONDS = 20
 _FAREWELL_SECONDS = 3
+_CALL_AGAIN_SECONDS = 1.5
 
 
 def event_stream(events: AsyncIterator[str]) -> StreamingResponse:
@@ -23,6 +25,13 @@ class Streams:
         self.finishing = False
         self._over = False
         self.readers = 0
+        self._last_brief_call = -math.inf
+
+    async def state(self, version: str) -> AsyncIterator[str]:
+        """One message, for a hidden tab, which calls again and again rather than hold a connection."""
+        self._last_brief_call = time.monotonic()
+        news = json.dumps({"version": version, "last": self.finishing})
+        yield f"retry: {1000 * _CALL_AGAIN_SECONDS:.0f}\ndata: {news}\n\n"
 
     async def changes(self, version_now: Callable[[], str]) -> AsyncIterator[str]:
         self.readers += 1
@@ -41,6 +50,7 @@ class Streams:
         """Give each browser a moment to fetch the last state, after which it hangs up."""
         self.finishing = True
         deadline = time.monotonic() + _FAREWELL_SECONDS
-        while self.readers and time.monotonic() < deadline:
+        hidden_tabs = time.monotonic() < self._last_brief_call + 2 * _CALL_AGAIN_SECONDS
+        while (self.readers or hidden_tabs) and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
         self._over = True

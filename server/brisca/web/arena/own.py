@@ -16,7 +16,7 @@ from brisca.records import search, teams
 from brisca.records.export import replay_line
 from brisca.results.paths import remover_for
 from brisca.results.privacy import Reader
-from brisca.text import mebibytes
+from brisca.text import alphabetical, mebibytes
 from brisca.web.access import read_form
 from brisca.web.arena.base import UNSTORED, ArenaPages, redirect
 from brisca.web.live import Draft
@@ -60,7 +60,7 @@ class OwnPages(ArenaPages):
                 versions=teams.versions(store, name),
                 rated=site.results.league(store)[1].versions_of(name),
                 submissions=teams.submissions_of(store, name, _LISTED),
-                opponents=sorted(rivals, key=str.casefold) * every[name].approved
+                opponents=sorted(rivals, key=alphabetical) * every[name].approved
                 + [f"house:{bot}" for bot in HOUSE_BOTS],
                 challenges=challenges,
                 tournaments=tournaments,

@@ -2,7 +2,8 @@
 
 import queue
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from brisca.client.channel import Endpoint
@@ -23,9 +24,7 @@ _PATIENCE_SECONDS = 1
 class _OpenTurn(NamedTuple):
     number: int
     """The browser's name for it, which no other turn has had."""
-    id: int
-    actions: dict[str, Action]
-    stream: Stream
+    choices: Mapping[str, Callable[[], None]]
 
 
 _PERSONS_REVIEW = "/tournaments/1/bots/1/review"
@@ -34,7 +33,9 @@ _PERSONS_REVIEW = "/tournaments/1/bots/1/review"
 class Chair:
     """The person plays as a remote bot would, and so can be shown nothing that a bot is not sent."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, explain: Callable[[str], str]) -> None:
+        """`explain` says how the opponent failed in a stored match, if it did."""
+        self._explain = explain
         self.events: list[dict[str, Any]] = []
         """It only grows. static/types.d.ts describes them."""
         self.finished = False
@@ -53,11 +54,11 @@ class Chair:
         """Answer the open turn, unless it is another turn or does not allow this move."""
         with self._lock:
             turn = self._turn
-            if turn is None or turn.number != number or text not in turn.actions:
+            if turn is None or turn.number != number or text not in turn.choices:
                 return False
             self._turn = None
-            self._show([self._follower.move(turn.actions[text])], own=True)
-        turn.stream.send(encode_action(turn.id, turn.actions[text]))
+            self.events.append({"type": "answered"})
+            turn.choices[text]()
         return True
 
     def _follow(self) -> None:
@@ -66,12 +67,17 @@ class Chair:
             for response, stream in self._session:
                 # In pairs, both of our seats are sent each notice.
                 for notice in (notice for notice in response.notices if notice.seat < 2):
+                    if notice.HasField("match_started") and self.events:
+                        self._wait_for_next("match")
+                    elif notice.HasField("round_ended") and self._follower.awaits_next_round:
+                        self._wait_for_next("round")
                     with self._lock:
                         self._read(notice)
                     if notice.HasField("match_ended"):
-                        replay = f"/matches/{self.stored.get()}"
-                        self.events.append({"type": "stored", "url": replay, "review": _PERSONS_REVIEW})
+                        self._tell_stored(self.stored.get())
                 for turn in response.turns:
+                    if self._follower.awaits_next_round:
+                        self._wait_for_next("round")
                     with self._lock:
                         self._ask(turn, stream)
             self.finished = True
@@ -80,6 +86,17 @@ class Chair:
             pass
         finally:
             self.events.append({"type": "over", "text": farewell})
+
+    def _wait_for_next(self, what: str) -> None:
+        """A result stays on the table, in every tab and through any reload, until the person has seen it."""
+        asked = threading.Event()
+        with self._lock:
+            self._offer({what: asked.set})
+        asked.wait()
+
+    def _tell_stored(self, match_id: str) -> None:
+        links = {"url": f"/matches/{match_id}", "review": _PERSONS_REVIEW}
+        self.events.append({"type": "stored", **links, "failure": self._explain(match_id)})
 
     def _read(self, notice: referee_pb2.Notice) -> None:
         if notice.HasField("match_started"):
@@ -98,9 +115,15 @@ class Chair:
     def _ask(self, turn: referee_pb2.Turn, stream: Stream) -> None:
         legal = tuple(map(game.action_from_message, turn.legal_actions))
         self._show(self._follower.see(game.view_from_message(turn.observation, legal)))
-        actions = {str(action): action for action in legal}
-        self._turn = _OpenTurn(len(self.events), turn.id, actions, stream)
-        self.events.append({"type": "turn", "turn": {"id": self._turn.number, "actions": list(actions)}})
+        self._offer({str(action): partial(self._answer, turn.id, action, stream) for action in legal})
 
-    def _show(self, frames: Iterable[Frame], *, own: bool = False) -> None:
-        self.events += [{"type": "frame", "frame": frame, "own": own} for frame in frames]
+    def _offer(self, choices: Mapping[str, Callable[[], None]]) -> None:
+        self._turn = _OpenTurn(len(self.events), choices)
+        self.events.append({"type": "turn", "turn": {"id": self._turn.number, "actions": list(choices)}})
+
+    def _answer(self, turn_id: int, action: Action, stream: Stream) -> None:
+        self._show([self._follower.move(action)])
+        stream.send(encode_action(turn_id, action))
+
+    def _show(self, frames: Iterable[Frame]) -> None:
+        self.events += [{"type": "frame", "frame": frame} for frame in frames]

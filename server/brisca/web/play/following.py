@@ -29,6 +29,11 @@ class Follower:
         self._last = self.narrator.frame("next", self._sight, None, "")
         self._between_rounds = True
 
+    @property
+    def awaits_next_round(self) -> bool:
+        """Whether a round's result is on the table."""
+        return self._between_rounds and self.narrator.round > 0
+
     def see(self, view: View) -> Iterator[Frame]:
         if self._between_rounds:
             yield self._deal(view.dealer, view.face_up, view.stock_size, view)
@@ -57,6 +62,12 @@ class Follower:
             yield self._deal(dealer % self._players, None, 0, None)
         yield from self._catch_up(tricks, (), None)
         if result.ending == RoundEnding.BLACK_HAND and self._last["kind"] != "black":
+            if self._last["taken"]:
+                yield self._draw(None)
+            # No message tells of an exchange just before, but the face-up card cannot be in two places.
+            face_up = self._sight.face_up
+            if face_up and self._sight.stock and face_up.number in (1, 3, 12):
+                yield self.move(Action.exchange(Card.of(face_up.suit, 7)))
             yield self.move(BLACK_HAND)
         self._between_rounds = True
         yield self._keep(self.narrator.end_round(self._standing_still(), result))
@@ -109,7 +120,12 @@ class Follower:
                 hands=[[*hand, None] for hand in sight.hands], stock=sight.stock - self._players
             )
         self._sight = sight._replace(hands=_with_own_hand(sight.hands, view))
-        return self._keep(self.narrator.frame("next", self._sight, None, self._last["text"]))
+        text = (
+            f"The lead is with {self.narrator.who(sight.leader)}."
+            if self._last["taken"]
+            else self._last["text"]
+        )
+        return self._keep(self.narrator.frame("next", self._sight, None, text))
 
 
 def _with_own_hand(hands: Sequence[Sequence[Card | None]], view: View | None) -> list[Sequence[Card | None]]:

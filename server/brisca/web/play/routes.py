@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from brisca.config.settings import RuleSettings
 from brisca.web.access import sign_in
 from brisca.web.play.chair import Chair
 from brisca.web.rendering import render
@@ -22,7 +23,8 @@ _MOST_BODY_BYTES = 200
 class TablePages:
     """They lie under a secret path, so no other site, and no other user of the machine, can see or move."""
 
-    def __init__(self, chair: Chair, streams: Streams) -> None:
+    def __init__(self, chair: Chair, streams: Streams, rules: RuleSettings) -> None:
+        self._rules = rules
         self._chair = chair
         self._streams = streams
         self.path = f"table/{secrets.token_urlsafe(16)}/"
@@ -34,19 +36,18 @@ class TablePages:
 
     async def _page(self, request: Request) -> Response:
         sign_in(request, organiser=True)
-        return HTMLResponse(render("play.html", seen=len(self._chair.events)))
+        return HTMLResponse(render("play.html", rules=self._rules))
 
     async def _events(self, request: Request) -> Response:
-        last = request.headers.get("last-event-id", "")
-        return event_stream(
-            self._after(int(last) if last.isascii() and last.isdigit() and len(last) < 10 else 0)
-        )
+        return event_stream(self._from_this_match())
 
-    async def _after(self, sent: int) -> AsyncIterator[str]:
+    async def _from_this_match(self) -> AsyncIterator[str]:
+        events, old = self._chair.events, len(self._chair.events)
+        sent = next((at for at in reversed(range(old)) if events[at]["type"] == "match"), 0)
         while not self._streams.finishing:
-            for event in self._chair.events[sent:]:
+            for event in events[sent:]:
                 sent += 1
-                yield f"id: {sent}\ndata: {json.dumps(event)}\n\n"
+                yield f"data: {json.dumps(event | {'old': sent <= old})}\n\n"
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _move(self, request: Request) -> Response:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from brisca.client.channel import Endpoint
 from brisca.config.files import read_text
 from brisca.config.options import Listening
+from brisca.match.ids import MatchId
 from brisca.records.folder import Folder
 from brisca.records.packing import Result
-from brisca.text import say
+from brisca.text import printable, say
 from brisca.tournament.listener import Progress, ProgressListener
 from brisca.web.listener import Listener, open_in_browser
 from brisca.web.play.chair import Chair
@@ -34,8 +35,12 @@ class BrowserTable(ProgressListener):
         self._endpoint = Endpoint(listening.address, read_text(folder.token_file(PERSON)).strip())
 
     def begin(self, progress: Progress) -> None:
-        site, chair = Site(self.folder, self._listener, show_private=False), Chair(self._endpoint)
-        pages = TablePages(chair, site.streams)
+        site, chair = (
+            Site(self.folder, self._listener, show_private=False),
+            Chair(self._endpoint, self._explain),
+        )
+        with self.folder.open() as store:
+            pages = TablePages(chair, site.streams, store.tournament().settings.rules)
         self._server = PageServer(site, pages.routes)
         self._serving = threading.Thread(target=self._server.run, daemon=True)
         self._serving.start()
@@ -48,6 +53,16 @@ class BrowserTable(ProgressListener):
         assert self._chair
         for result in results:
             self._chair.stored.put(str(result.match_id))
+
+    def _explain(self, match_id: str) -> str:
+        """It is said in the terminal too."""
+        with self.folder.open() as store:
+            replay = store.replay(MatchId.parse(match_id))
+            reasons = [fault.detail for fault in replay.faults] if replay else []
+            reasons += [f"{one.name} is benched: {one.benched}" for one in store.entrants(1) if one.benched]
+        if text := printable("\n".join(reasons), keep="\n"):
+            say(f"Match {match_id}: {text}")
+        return text
 
     def serve_until_interrupted(self) -> None:
         while self._serving.is_alive():

@@ -51,6 +51,7 @@ export class Felt {
       button.onclick = () => play(card);
       face.replaceWith(button);
       button.append(face);
+      button.closest(".seat")?.classList.add("choosing");
     }
   }
 
@@ -91,6 +92,7 @@ export class Felt {
     for (const [seat, card] of frame.table) {
       const face = cardFace(card);
       face.classList.add(`from-${this.place(seat)}`);
+      if (seat === frame.table[0][0]) face.append(make("span", "led", "led"));
       if (seat === frame.taken?.seat) {
         face.classList.add("takes");
         face.append(make("span", "worth", `+${frame.taken.points}`));

@@ -1,27 +1,65 @@
 // Keeps a page up to date: the server says when the results have changed, and the page is fetched again.
 
+import { setOffline } from "./offline.js";
+
+const RETRY_MS = 2000;
+
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 /** @type {EventSource | null} */
 let stream = null;
 let refreshed = Promise.resolve();
 let wanted = main.dataset.version;
+let retry = 0;
+/** Settles once no button or finger is down. A link that moved meanwhile would lose its click. */
+let released = Promise.resolve();
+let release = () => {};
 
 async function refresh() {
   if (wanted === main.dataset.version) return;
   const response = await fetch(location.href);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const fresh = page.querySelector("main");
-  if (!response.ok || !fresh) return;
-  // The reader keeps their place: the scroll of wide tables, the open rounds, and the keyboard's focus.
-  const scrolled = [...main.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
-  const focused = [...main.querySelectorAll("a, .scroll")].findIndex((link) => link === document.activeElement);
-  for (const round of main.querySelectorAll("details[open]")) page.getElementById(round.id)?.setAttribute("open", "");
+  if (!response.ok || !fresh) throw new Error(`the page answered ${response.status}`);
+  await released;
   document.title = page.title;
-  document.querySelector(".masthead nav")?.replaceWith(page.querySelector(".masthead nav") ?? "");
-  main.dataset.version = fresh.dataset.version;
-  main.replaceChildren(...fresh.childNodes);
-  main.querySelectorAll(".scroll").forEach((box, index) => (box.scrollLeft = scrolled[index] ?? 0));
-  /** @type {HTMLElement | undefined} */ (main.querySelectorAll("a, .scroll")[focused])?.focus({ preventScroll: true });
+  const restore = readersPlace();
+  for (const part of ["main", ".masthead nav"]) {
+    Idiomorph.morph(document.querySelector(part), page.querySelector(part), {
+      callbacks: { beforeAttributeUpdated: (name) => name !== "open" },
+    });
+  }
+  restore();
+}
+
+/** A row that changes places takes neither the focus nor the selection with it. Returns how to put them back. */
+function readersPlace() {
+  const focused = document.activeElement;
+  const [href, box] = [focused?.getAttribute("href"), focused?.closest(".scroll") ?? main];
+  const selection = /** @type {Selection} */ (getSelection());
+  const { anchorNode, anchorOffset, focusNode, focusOffset, isCollapsed } = selection;
+  return () => {
+    const same = focused?.isConnected && focused.getAttribute("href") === href;
+    const link = same ? focused : [...box.querySelectorAll("a")].find((link) => link.getAttribute("href") === href);
+    if (link instanceof HTMLElement && link !== document.activeElement) link.focus({ preventScroll: true });
+    if (isCollapsed || !anchorNode?.isConnected || !focusNode?.isConnected) return;
+    selection.setBaseAndExtent(anchorNode, within(anchorNode, anchorOffset), focusNode, within(focusNode, focusOffset));
+  };
+}
+
+/** @param {Node} node @param {number} offset */
+function within(node, offset) {
+  return Math.min(offset, node instanceof Text ? node.length : node.childNodes.length);
+}
+
+function update() {
+  clearTimeout(retry);
+  refreshed = refreshed.then(refresh).then(
+    () => setOffline(!stream),
+    () => {
+      setOffline(true);
+      if (stream) retry = setTimeout(update, RETRY_MS);
+    },
+  );
 }
 
 function hangUp() {
@@ -29,29 +67,39 @@ function hangUp() {
   stream = null;
 }
 
-// A browser allows a server six connections, so a hidden tab gives its own up.
+// A browser allows a server six connections. So a hidden tab asks for brief ones, which end after one message,
+// and it fetches only the last state.
 function follow() {
   hangUp();
-  if (document.hidden) return;
-  stream = new EventSource(`${location.search || "?"}&live`);
-  stream.onopen = () => document.body.classList.remove("offline");
-  stream.onerror = () => document.body.classList.add("offline");
+  let heard = false;
+  stream = new EventSource(`${location.search || "?"}&live${document.hidden ? "=briefly" : ""}`);
+  stream.onerror = () => {
+    if (!heard) setOffline(true);
+    heard = false;
+    // The browser gives up after an error page, as from a proxy whose server is restarting.
+    if (stream?.readyState === EventSource.CLOSED) setTimeout(follow, RETRY_MS);
+  };
   stream.onmessage = (message) => {
     const { version, last } = JSON.parse(message.data);
-    wanted = version;
-    refreshed = refreshed.then(refresh).catch(() => document.body.classList.add("offline"));
+    [wanted, heard] = [version, true];
+    if (last || !document.hidden) update();
     if (last) refreshed.then(serverStopped);
   };
 }
 
 // Final standings stay as they are. Anything else waits for the server's return, as after a resume.
 function serverStopped() {
-  document.body.classList.add("offline");
+  setOffline(true);
   hangUp();
-  if (!main.querySelector("[data-final]")) setTimeout(follow, 5000);
+  if (main.querySelector("[data-final]")) document.removeEventListener("visibilitychange", follow);
+  else setTimeout(follow, 5000);
 }
 
+addEventListener("pointerdown", (event) => {
+  release();
+  if (event.button === 0) released = new Promise((resolve) => (release = resolve));
+});
+// The click comes just after the pointer is lifted.
+for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, () => setTimeout(release, 100));
 document.addEventListener("visibilitychange", follow);
 follow();
-
-export {};

@@ -28,10 +28,11 @@ export function showCaption(frame) {
   caption.classList.toggle("fault", frame.kind === "fault");
   const [move, trick] = frame.text.split("\n");
   caption.replaceChildren(make("p", "", move, " ", make("span", "quiet", frame.timing ?? "")));
+  if (trick) caption.append(make("p", "", trick));
+  if (frame.verdict) caption.append(make("p", "outcome lines", frame.verdict));
   if (frame.costly) caption.append(make("p", "bad", frame.costly.text));
   if (frame.note) caption.append(make("p", "note", frame.note));
-  if (trick) caption.append(make("p", "", trick));
-  if (frame.verdict) caption.append(make("p", "unseen", frame.verdict));
+  caption.scrollTop = 0;
 }
 
 /** Whether a frame gets a line in the round's log. @param {Frame} frame */
@@ -54,9 +55,10 @@ export function logLine(game, frame, tag) {
   );
 }
 
-/** Bring a line into the log's view without scrolling the page. @param {HTMLElement} line */
-export function reveal(line) {
-  const log = part("log", HTMLElement);
-  const [outer, inner] = [log.getBoundingClientRect(), line.getBoundingClientRect()];
-  log.scrollTop += Math.max(0, inner.bottom - outer.bottom) + Math.min(0, inner.top - outer.top);
+/** Scroll a list, but not the page, until this item of it is in view. @param {HTMLElement} item */
+export function reveal(item) {
+  const list = /** @type {HTMLElement} */ (item.parentElement);
+  const [outer, inner] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
+  list.scrollTop += Math.max(0, inner.bottom - outer.bottom) + Math.min(0, inner.top - outer.top);
+  list.scrollLeft += Math.max(0, inner.right - outer.right) + Math.min(0, inner.left - outer.left);
 }

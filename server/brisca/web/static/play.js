@@ -3,19 +3,29 @@
 import { cardName } from "./cards.js";
 import { make, part } from "./dom.js";
 import { Felt } from "./felt.js";
+import { setOffline } from "./offline.js";
 import { isLogged, logLine, reveal, showCaption, showScore } from "./panel.js";
 
 const BEAT_MS = 500;
 const TRICK_MS = 1400;
+const DOUBLE_CLICK_MS = 600;
+/** @type {Record<string, string>} */
+const LABELS = { black: "Show the Black Hand", round: "Next round", match: "Next match" };
 
 const choices = part("choices", HTMLElement);
 const log = part("log", HTMLElement);
+const lastTrick = part("last-trick", HTMLElement);
 /** @type {{game: Game, felt: Felt} | null} */
 let table = null;
+/** @type {EventSource | null} */
+let stream = null;
 let shown = Promise.resolve();
 /** Settles once the latest frame has been on view for long enough. */
 let seen = Promise.resolve();
 let hurry = () => {};
+/** Events are counted as they arrive. Those up to `past` are history, and are shown with no pause. */
+let [received, past] = [0, 0];
+let movedAt = -Infinity;
 let byKeyboard = false;
 
 /** @param {number} milliseconds @returns {Promise<void>} */
@@ -26,25 +36,10 @@ function linger(milliseconds) {
   });
 }
 
-/** @param {string} label @param {() => void} onclick */
-function choice(label, onclick) {
-  const button = make("button", "button", label);
-  button.onclick = onclick;
-  return button;
-}
-
-/** @param {string} label */
-function waitForClick(label) {
-  return new Promise((resolve) => {
-    const button = choice(label, () => resolve(button.remove()));
-    choices.append(button);
-    button.focus({ preventScroll: true });
-  });
-}
-
 /** @param {Turn} turn @param {string} action */
 async function move(turn, action) {
   byKeyboard = document.querySelector(":focus-visible") !== null;
+  movedAt = performance.now();
   withdraw();
   const body = JSON.stringify({ turn: turn.id, action });
   const sent = await fetch("move", { method: "POST", body }).catch(() => null);
@@ -60,28 +55,29 @@ function withdraw() {
 
 /** @param {Turn} turn */
 function offer(turn) {
-  const felt = table?.felt;
-  if (!felt?.frame?.face_up) return;
-  const faceUp = cardName(felt.frame.face_up);
+  const [felt, frame] = [table?.felt, table?.felt.frame];
+  if (!felt || !frame) return;
   const plays = turn.actions.filter((action) => /^\d/.test(action));
-  felt.offer(plays, (card) => move(turn, card));
-  choices.replaceChildren(make("b", "", "Your turn: choose a card."));
-  for (const action of turn.actions.filter((action) => !plays.includes(action))) {
-    const label = action === "black" ? "Show the Black Hand" : `Swap the ${cardName(action.slice(1))} for the ${faceUp}`;
-    choices.append(choice(label, () => move(turn, action)));
+  if (plays.length) {
+    const which = felt.seats.length === 2 ? "" : frame.to_move === felt.near ? " from the bottom hand" : " from the top hand";
+    felt.offer(plays, (card) => move(turn, card));
+    choices.replaceChildren(make("b", "", `Your turn: choose a card${which}.`));
+    if (byKeyboard) /** @type {HTMLElement | null} */ (felt.root.querySelector(".playable"))?.focus();
   }
-  if (byKeyboard) /** @type {HTMLElement | null} */ (felt.root.querySelector(".playable"))?.focus();
+  for (const action of turn.actions.filter((action) => !plays.includes(action))) {
+    const label = LABELS[action] ?? `Swap the ${cardName(action.slice(1))} for the ${cardName(frame.face_up ?? "")}`;
+    const button = choices.appendChild(make("button", "button", label));
+    button.onclick = () => move(turn, action);
+    if (!plays.length) button.focus({ preventScroll: true });
+  }
 }
 
-/**
- * @param {Frame} frame
- * @param {boolean} own Whether it is the person's own move, which waits for nothing.
- * @param {boolean} live False while catching up after a reload.
- */
-async function showFrame(frame, own, live) {
+/** @param {Frame} frame @param {boolean} live */
+function showFrame(frame, live) {
   if (!table) return;
-  if (!own) await seen;
-  if (live && frame.kind === "deal" && frame.round > 1) await waitForClick("Next round");
+  const before = table.felt.frame;
+  if (before?.taken) lastTrick.textContent = `Last trick: ${before.text.split("\n")[1]}`;
+  if (frame.taken || frame.verdict || frame.kind === "deal") lastTrick.textContent = "";
   choices.replaceChildren();
   table.felt.show(frame, live);
   showScore(table.game, frame);
@@ -91,40 +87,58 @@ async function showFrame(frame, own, live) {
   if (live) seen = linger(isLogged(frame) ? TRICK_MS : BEAT_MS);
 }
 
-/** @param {TableEvent} event @param {boolean} live */
-async function handle(event, live) {
+/** @param {TableEvent} event @param {number} number */
+async function handle(event, number) {
   switch (event.type) {
     case "match":
-      if (live && table) await waitForClick("Next match");
       table = { game: event.game, felt: new Felt(part("felt", HTMLElement), event.game.seats) };
       table.felt.near = event.seat;
       return;
     case "frame":
-      return showFrame(event.frame, event.own, live);
+      await seen;
+      return showFrame(event.frame, number > past && !document.hidden);
     case "turn":
       return offer(event.turn);
+    case "answered":
+      return choices.replaceChildren();
     case "stored": {
       const [replay, review] = ["Watch the replay", "Review your play"].map((label) => make("a", "button", label));
       replay.href = event.url;
       review.href = event.review;
+      if (event.failure) part("caption", HTMLElement).append(make("p", "bad lines", event.failure));
       return choices.replaceChildren(replay, review);
     }
     case "over":
-      return choices.append(make("span", "", event.text));
+      return lastTrick.replaceChildren(event.text);
   }
 }
 
-const stream = new EventSource("events");
-stream.onopen = () => document.body.classList.remove("offline");
-stream.onerror = () => document.body.classList.add("offline");
-stream.onmessage = (/** @type {MessageEvent<string>} */ message) => {
-  /** @type {TableEvent} */
-  const event = JSON.parse(message.data);
-  const live = Number(message.lastEventId) > Number(part("felt", HTMLElement).dataset.seen);
-  if (event.type === "over") stream.close();
-  shown = shown.then(() => handle(event, live));
-};
-part("felt", HTMLElement).addEventListener("click", () => hurry(), { capture: true });
+// Each stream begins with the present match so far.
+function follow() {
+  stream?.close();
+  stream = new EventSource("events");
+  stream.onopen = () => setOffline(false);
+  stream.onerror = () => setOffline(true);
+  stream.onmessage = (/** @type {MessageEvent<string>} */ message) => {
+    /** @type {TableEvent & {old: boolean}} */
+    const event = JSON.parse(message.data);
+    const number = ++received;
+    // Once the person has answered, in any tab, they have seen all that came before.
+    if (event.old || event.type === "answered") {
+      past = number;
+      hurry();
+    }
+    if (event.type === "over") stream?.close();
+    shown = shown.then(() => handle(event, number));
+  };
+}
+
+// These also come when Back takes the page from the browser's cache, where it has heard nothing.
+addEventListener("pageshow", follow);
+addEventListener("pagehide", () => stream?.close());
+part("felt", HTMLElement).addEventListener("click", (event) => {
+  if (event.detail < 2 && performance.now() > movedAt + DOUBLE_CLICK_MS) hurry();
+});
 document.addEventListener("keydown", (event) => {
   if (event.altKey || event.ctrlKey || event.metaKey || event.repeat) return;
   /** @type {HTMLElement | undefined} */ (document.querySelectorAll(".playable")[Number(event.key) - 1])?.click();

@@ -10,6 +10,7 @@ function route() {
   const [id, ...place] = location.hash.slice(1).split("/");
   const heading = document.getElementById(`match-${id}`);
   const data = document.getElementById(`replay-${id}`);
+  part("not-held", HTMLElement).hidden = data !== null || !/^t?\d/.test(id);
   if (viewer?.replay.id !== id) {
     viewer?.close();
     viewer = null;

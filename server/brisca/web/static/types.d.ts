@@ -48,13 +48,23 @@ interface Replay extends Game {
 
 interface Turn {
   id: number;
-  /** As text: "7o", "x7o" or "black". */
+  /** As text: "7o", "x7o" or "black". After a result, it is "round" or "match", for the next one. */
   actions: string[];
 }
 
 type TableEvent =
   | { type: "match"; game: Game; seat: number }
-  | { type: "frame"; frame: Frame; own: boolean }
+  | { type: "frame"; frame: Frame }
   | { type: "turn"; turn: Turn }
-  | { type: "stored"; url: string; review: string }
+  | { type: "answered" }
+  | { type: "stored"; url: string; review: string; failure: string }
   | { type: "over"; text: string };
+
+/** From vendor/idiomorph.js. */
+declare const Idiomorph: {
+  morph(
+    old: Element | null,
+    fresh: Element | null,
+    options: { callbacks: { beforeAttributeUpdated(name: string): boolean } },
+  ): void;
+};

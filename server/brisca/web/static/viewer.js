@@ -55,11 +55,18 @@ export class Viewer {
         this.show(this.index);
       },
     };
+    // A control keeps its own keys only if the keyboard led to it. One that was clicked merely has the focus.
+    let tabbed = false;
+    document.onpointerdown = () => (tabbed = false);
     document.onkeydown = (event) => {
-      const own = event.key === " " ? "select, button, summary" : "select";
-      const taken = event.target instanceof Element && event.target.closest(own);
-      if (taken || event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(keys, event.key)) return;
+      tabbed ||= event.key === "Tab";
+      const own = event.key === " " ? "select, button, summary" : /Up|Down|Home|End/.test(event.key) && "select";
+      const control = own && event.target instanceof Element && event.target.closest(own);
+      const modified = event.altKey || event.ctrlKey || event.metaKey;
+      if ((control && tabbed) || modified || !Object.hasOwn(keys, event.key)) return;
       event.preventDefault();
+      // Firefox acts on a focused button or menu even so.
+      if (!tabbed && event.target instanceof HTMLElement) event.target.blur();
       keys[event.key]();
     };
     this.scrub.oninput = () => this.jump(this.scrub.valueAsNumber);
@@ -69,15 +76,18 @@ export class Viewer {
   close() {
     this.pause();
     clearTimeout(this.linkTimer);
-    document.onkeydown = null;
+    document.onkeydown = document.onpointerdown = null;
   }
 
   /** Go where a link says, such as "2:17" or "2:17/seat1". @param {string} place */
   open(place) {
     const [anchor, seat = ""] = place.split("/seat");
     this.eyes.value = Object.hasOwn(this.replay.seats, seat) ? seat : "";
-    const index = this.frames.findIndex((frame) => frame.anchor === anchor);
-    this.jump(anchor === "end" ? this.frames.length - 1 : index);
+    const index = anchor === "end" ? this.frames.length - 1 : this.frames.findIndex((frame) => frame.anchor === anchor);
+    this.jump(index);
+    const missing = part("missing", HTMLElement);
+    if (anchor && index < 0) missing.textContent = `This match has no position ${anchor.slice(0, 20)}, so this is its start.`;
+    else if (seat !== this.eyes.value) missing.textContent = "This match has no such seat, so all hands are shown.";
   }
 
   /** @param {number} direction @param {(frame: Frame) => boolean} stops */
@@ -136,6 +146,7 @@ export class Viewer {
     this.felt.near = Number(this.eyes.value);
     this.felt.show(frame, index === this.index + 1);
     this.index = index;
+    part("missing", HTMLElement).textContent = "";
     showScore(this.replay, frame);
     showCaption(frame);
     this.graph.show(index);
@@ -163,13 +174,14 @@ export class Viewer {
     const links = deals.map((deal) => {
       const end = this.frames.findLast((frame) => frame.round === deal.round) ?? deal;
       const winner = end.rounds_won.findIndex((won, side) => won > deal.rounds_won[side]);
-      const score = make("small", "", winner < 0 ? "stopped" : end.points.join("–"));
+      const score = make("small", "", winner < 0 ? "stopped" : end.kind === "black" ? "Black Hand" : end.points.join("–"));
       const link = make("a", `side${winner}`, `Round ${deal.round}`, score);
       link.href = this.link(deal);
       link.ariaCurrent = deal.round === now.round ? "step" : null;
       return link;
     });
     replaceLinks(part("rounds", HTMLElement), links);
+    reveal(links[now.round - 1]);
   }
 
   /** One seat's view keeps the tricks to come out of sight. @param {Frame} now */

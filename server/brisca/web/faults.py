@@ -1,0 +1,72 @@
+"""A bot's own faults, as its page and its hand-out list them."""
+
+import re
+from collections.abc import Callable
+from itertools import islice
+from typing import NamedTuple
+
+from brisca.match.outcomes import fault_words
+from brisca.records.search import find_matches
+from brisca.records.store import Store
+from brisca.results.cache import Board
+from brisca.v1.replay_pb2 import Replay
+
+MOST_FAULTS = 50
+_ERROR_HEADING = re.compile(r"^.*brisca-bot: error in match (\S+?),?(?: at |:)", re.MULTILINE)
+
+
+class ListedFault(NamedTuple):
+    match_id: str
+    anchor: str
+    """Its place in the replay viewer."""
+    opponent: str
+    round: int
+    kind: str
+    detail: str
+    counted: bool
+
+
+def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], Replay]) -> list[ListedFault]:
+    """The first of them, in the schedule's order."""
+    faulty = find_matches(store, board.tournament.id, bot=board.numbers[bot], faults=True, limit=MOST_FAULTS)
+    replays = ((one, redact(replay)) for one in list(faulty) if (replay := store.replay(one.match_id)))
+    listed = (
+        ListedFault(
+            str(result.match_id),
+            f"fault-{place}",
+            replay.seats[1 - fault.seat % 2],
+            fault.round,
+            fault_words(fault.kind),
+            fault.detail,
+            board.counts(result.first, result.second),
+        )
+        for result, replay in replays
+        for place, fault in enumerate(replay.faults, 1)
+        if replay.seats[fault.seat] == bot
+    )
+    return list(islice(listed, MOST_FAULTS))
+
+
+def own_output_first(output: str, match_id: str) -> str:
+    r"""A process's last lines, under headings. It plays many matches, and the Python kit names each error's.
+
+    >>> output = "brisca-bot: error in match 2, at x:\nA\nbrisca-bot: error in match 1:\nB"
+    >>> print(own_output_first(output, "1"))
+    Its traceback in this match:
+    brisca-bot: error in match 1:
+    B
+    The last output of its process, which may be of other matches:
+    brisca-bot: error in match 2, at x:
+    A
+    """
+    headings = list(_ERROR_HEADING.finditer(output))
+    ends = [heading.start() for heading in headings[1:]] + [len(output)]
+    spans = [
+        (heading.start(), end) for heading, end in zip(headings, ends, strict=False) if heading[1] == match_id
+    ]
+    start, end = spans[-1] if spans else (0, 0)
+    parts = {
+        "Its traceback in this match": output[start:end],
+        "The last output of its process, which may be of other matches": output[:start] + output[end:],
+    }
+    return "\n".join(f"{title}:\n{text.rstrip()}" for title, text in parts.items() if text.strip())
