@@ -30,6 +30,8 @@ lint: .venv/.all .tools/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/mypy scripts
 	$(BIN)/lint-imports
 	.tools/protoc/bin/buf lint proto

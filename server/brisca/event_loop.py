@@ -18,11 +18,10 @@ Answer = TypeVar("Answer")
 
 _POLL_SECONDS = 0.1
 _STOP_SECONDS = 30
+_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
-def run_loop(
-    work: Coroutine[Any, Any, Answer], signals: Sequence[str] = ("SIGINT", "SIGTERM", "SIGHUP")
-) -> Answer:
+def run_loop(work: Coroutine[Any, Any, Answer], signals: Sequence[str] = _SIGNALS) -> Answer:
     """Wait for `work`. One of `signals` cancels it, and raises KeyboardInterrupt once it has tidied up."""
     loop, process_id = _loop()
     if process_id != os.getpid():
@@ -41,7 +40,7 @@ def run_loop(
     # Moves make garbage that reference counting frees, so frequent scans for cycles would be wasted.
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000)
-    with _interrupted_by(signals):
+    with interrupted_by(signals):
         starting = asyncio.run_coroutine_threadsafe(start(), loop)
         try:
             # A signal that another thread takes is seen only between waits.
@@ -71,8 +70,8 @@ def _loop() -> tuple[asyncio.AbstractEventLoop, int]:
 
 
 @contextlib.contextmanager
-def _interrupted_by(names: Sequence[str]) -> Iterator[None]:
-    """Only the first signal counts, so that a second Ctrl-C does not cut the tidying short."""
+def interrupted_by(names: Sequence[str] = _SIGNALS) -> Iterator[None]:
+    """The first of these signals raises KeyboardInterrupt. Later ones do not cut the tidying short."""
     first = threading.Lock()
 
     def interrupt(*_: object) -> None:

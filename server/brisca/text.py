@@ -1,11 +1,17 @@
 """Text for people."""
 
+import os
+import re
 import sys
 import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import TextIO
 
-_BIDI_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+# Control characters, line and paragraph separators, the controls of bidirectional text, and surrogates.
+_BEYOND_ASCII = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_ACTING = re.compile(rf"[\x00-\x1f{_BEYOND_ASCII}]")
+_ACTING_IN_A_FILE = re.compile(rf"[\x00-\x08\x0b-\x1f{_BEYOND_ASCII}]")
 
 
 def printable(text: str, keep: str = "") -> str:
@@ -14,13 +20,16 @@ def printable(text: str, keep: str = "") -> str:
     >>> print(printable("ñ\x1b[2J"))
     ñ\x1b[2J
     """
-    if text.isprintable():
-        return text
-    return "".join(ascii(char)[1:-1] if _acts(char) and char not in keep else char for char in text)
+    return _ACTING.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
 
 
-def _acts(char: str) -> bool:
-    return char in _BIDI_CONTROLS or unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp")
+def defused(text: str) -> str:
+    r"""For a log: a question mark for whatever a terminal would act on, except tabs and newlines.
+
+    >>> defused("ñ\x9b2J\u202e\n")
+    'ñ?2J?\n'
+    """
+    return _ACTING_IN_A_FILE.sub("?", text)
 
 
 def cut(text: str, size: int) -> str:
@@ -79,7 +88,16 @@ def with_cure(failure: str, cure: str) -> str:
 
 def say(message: str) -> None:
     """Print a line for the user on standard error, which leaves standard output to the results."""
-    print(printable(message, keep="\n"), file=sys.stderr, flush=True)
+    try:
+        print(printable(message, keep="\n"), file=sys.stderr, flush=True)
+    except BrokenPipeError:  # The work goes on, though nobody reads about it.
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send the rest of a stream nowhere. Python would fail again, and say so, as it flushes at exit."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def alphabetical(name: str) -> tuple[str, str]:

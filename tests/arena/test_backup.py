@@ -1,8 +1,13 @@
+import fcntl
+import signal
+import subprocess
+
 import pytest
 
 from brisca.arena.backup import back_up
 from brisca.arena.folder import ArenaFolder
 from brisca.errors import BriscaError
+from tests.e2e.support import command_line, wait_for
 from tests.records.sample import make_folder
 
 
@@ -44,3 +49,24 @@ def test_a_damaged_database_leaves_no_backup(home, tmp_path):
     with pytest.raises(BriscaError, match=r"original.brisca\.db is damaged"):
         back_up(home, tmp_path / "copy")
     assert [path.name for path in tmp_path.iterdir()] == ["original"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_backup_is_cleared_away_but_one_under_way_is_not(home, tmp_path, stop):
+    def unfinished():
+        return list(tmp_path.glob("unfinished*/draft"))
+
+    home.uploads.mkdir()
+    with (home.uploads / "endless.upload").open("wb") as upload:
+        fcntl.fcntl(upload, fcntl.F_SETLEASE, fcntl.F_WRLCK)  # Whoever opens it must wait.
+        previous = signal.signal(signal.SIGIO, signal.SIG_IGN)
+        with subprocess.Popen(command_line("backup", home.path, tmp_path / "first")) as first:
+            wait_for(unfinished)
+            other = ArenaFolder(make_folder(tmp_path / "other", ("ana", "bo"), matches=2).path)
+            back_up(other, tmp_path / "second")
+            assert unfinished()
+            first.send_signal(stop)
+    signal.signal(signal.SIGIO, previous)
+    assert bool(unfinished()) == (stop == signal.SIGKILL)
+    back_up(home, tmp_path / "third")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["original", "other", "second", "third"]

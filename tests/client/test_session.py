@@ -1,4 +1,6 @@
 import socket
+import subprocess
+import sys
 from queue import Queue
 
 import grpc
@@ -134,6 +136,34 @@ def test_a_grpcio_that_has_changed_inside_still_plays(referee, monkeypatch):
     play_one_turn(referee, echo(referee.address))
 
 
+@pytest.mark.parametrize("gone", ["operate", "next_event", "batch_operations", "message", "tag"])
+def test_a_grpcio_that_turns_out_to_have_changed_during_a_call_still_plays(referee, monkeypatch, gone):
+    class Changed:
+        def __init__(self, real):
+            self.real = real
+
+        def __getattr__(self, name):
+            if name == gone:
+                raise AttributeError(name)
+            found = getattr(self.real, name)
+            if name == "next_event":
+                return lambda: Changed(found())
+            return [*map(Changed, found)] if name == "batch_operations" else found
+
+    def open_changed(self, endpoint, first, original=DirectStream.__init__):
+        original(self, endpoint, first)
+        self._call = Changed(self._call)
+        calls.put(referee.accept().welcome())
+
+    calls = Queue()
+    monkeypatch.setattr(DirectStream, "works", True)
+    monkeypatch.setattr(DirectStream, "__init__", open_changed)
+    bot = echo(referee.address)
+    first = calls.get(timeout=WAIT)
+    assert play_one_turn(referee, bot).hello.instance_id == first.hello.instance_id
+    assert not DirectStream.works
+
+
 def test_practice_is_asked_for_until_a_welcome_has_come(referee):
     bot = echo(referee.address, Hello(practice="greedy"))
     referee.accept().end(StatusCode.UNAVAILABLE)
@@ -166,6 +196,14 @@ class TestTls:
 
     def test_plays_with_the_organisers_authority(self, referee):
         play_one_turn(referee, echo(f"localhost:{referee.port}", ca=referee.ca))
+
+    @pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH"])
+    def test_plays_with_an_authority_that_the_system_trusts(self, referee, variable):
+        env = {"BRISCA_ADDRESS": f"localhost:{referee.port}", "BRISCA_TOKEN": "t", "BRISCA_TLS": "on"}
+        words = [sys.executable, "-m", "brisca_bot", "house", "random"]
+        with subprocess.Popen(words, env=env | {variable: referee.ca}) as bot:
+            referee.accept().welcome().end()
+        assert bot.returncode == 0
 
     def test_an_untrusted_certificate_stops_it_at_once(self, referee):
         with pytest.raises(BriscaError, match="not trusted: set BRISCA_CA"):

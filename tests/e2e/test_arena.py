@@ -225,7 +225,7 @@ def test_a_full_disk_stops_the_arena_with_a_message_and_loses_nothing_shown(tmp_
             for news in watch:
                 shown += news.matches
         assert arena.process.wait() == 1
-        assert "the disk is full" in arena.output and "Traceback" not in arena.output
+        assert "a limit on a file's size" in arena.output and "Traceback" not in arena.output
 
         arena.start()
         arena.call("CancelTournament", tournament=tournament)

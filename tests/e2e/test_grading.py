@@ -120,6 +120,11 @@ def test_a_mended_entry_plays_its_walkovers(tmp_path):
     assert (row["status"], row["played"], row["walkovers"]) == ("ok", 4, 0)
 
 
+def test_a_dry_run_of_remote_bots_promises_no_time(tmp_path):
+    said = brisca("run", "ana=remote", "bo=remote", "--dry-run", cwd=tmp_path).stdout
+    assert "100 matches" in said and "no estimate" in said and "should take" not in said
+
+
 def test_a_dry_run_names_the_broken_entries_and_stores_nothing(tmp_path):
     field = [entry(tmp_path / "ana"), *broken_entries(tmp_path)]
     found = run_json(

@@ -47,7 +47,7 @@ def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
     out = tmp_path / "out"
     event = (*HOUSE, "--matches", 1000, "--seed", "x")
     said = brisca("run", *event, "--out", out, status=1, ulimit="-f 1000").stderr
-    assert "the disk is full" in said
+    assert "a limit on a file's size" in said and f"go on with: brisca resume {out}" in said
     assert len(replays(out)) < 1000
     with Referee(out) as referee:
         assert referee.result()["fingerprint"] == run_json(*event, cwd=tmp_path)["fingerprint"]

@@ -98,3 +98,12 @@ def test_a_run_is_refused_where_bubblewrap_is_missing(tmp_path):
     done = brisca(*words, status=2, env={**os.environ, "PATH": str(tmp_path)})
     assert "bubblewrap" in done.stderr
     assert not (tmp_path / "out/brisca.db").exists()
+
+
+@pytest.mark.parametrize("name", ["long" * 30, "a b%20#?"])
+def test_any_temporary_folder_will_do(tmp_path, name):
+    (tmp_path / name).mkdir()
+    options = {"cwd": tmp_path, "env": os.environ | {"TMPDIR": str(tmp_path / name)}}
+    assert run_json("house:random", "house:greedy", "--matches=2", "--sandbox", **options)["moves"] > 0
+    if "long" in name:
+        assert "passed all" in brisca("check", "house:random", "--sandbox", **options).stdout

@@ -140,6 +140,7 @@ def test_a_refusal_stops_it_with_the_referees_words(connect, referee, code):
         ("BRISCA_ADDRESS", "http://localhost"),
         ("BRISCA_TOKEN", ""),
         ("BRISCA_TOKEN", "“quoted”"),
+        ("BRISCA_TLS", "maybe"),
         ("BRISCA_CA", "missing.pem"),
         ("BRISCA_CA", "bot.toml"),
     ],
@@ -149,3 +150,10 @@ def test_a_bad_setting_is_named_in_one_line(connect, name, value):
     assert status == 2
     assert name in errors
     assert errors.count("\n") == 1
+
+
+@pytest.mark.parametrize("word", ["0", "False", "no", "OFF"])
+def test_tls_can_be_turned_off_in_words(connect, referee, word):
+    bot = connect(BRISCA_TLS=word)
+    referee.accept().welcome().end()
+    assert outcome(bot)[0] == 0

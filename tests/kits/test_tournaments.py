@@ -64,7 +64,7 @@ def tls_referee(tmp_path):
     """A tournament between `remote` and a house bot, with a certificate that ca.pem signed."""
     authority, both, out = trustme.CA(), tmp_path / "both.pem", tmp_path / "out"
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(both)
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(both)
     bots = ("kit=remote", "house:random", "--matches", "40", *ROOMY)
     command = [BRISCA, "run", *bots, "--tls-cert", both, "--tls-key", both, "--out", out, "--json"]
 
@@ -86,12 +86,13 @@ def test_a_remote_bot_finishes_over_tls_on_a_link_that_is_cut(
 ):
     build(project(language))
     with tls_referee() as (referee, port, token), FlakyLink(("127.0.0.1", port), 30_000, most_cuts=8) as link:
-        address = f"localhost:{link.server_address[1]}"
+        address = f"127.0.0.1:{link.server_address[1]}"
         bot = start(
             project(language), BRISCA_ADDRESS=address, BRISCA_TOKEN=token, BRISCA_CA=tmp_path / "ca.pem"
         )
         _, errors = bot.communicate(timeout=120)
         assert bot.returncode == 0, errors
+        assert "ServerName" not in errors, "Node warns of an IP address as the name, and from 25 refuses it"
         assert_no_fault(json.load(referee.stdout))
     assert link.cuts == 8
 
@@ -103,8 +104,8 @@ def test_a_certificate_from_a_stranger_or_for_another_name_stops_it(
     folder = wayward(language)
     with tls_referee() as (_, port, token):
         for host, trust in (
-            ("localhost", {"BRISCA_TLS": 1}),
-            ("127.0.0.1", {"BRISCA_CA": tmp_path / "ca.pem"}),
+            ("127.0.0.1", {"BRISCA_TLS": "True"}),
+            ("localhost", {"BRISCA_CA": tmp_path / "ca.pem"}),
         ):
             bot = start(folder, BRISCA_ADDRESS=f"{host}:{port}", BRISCA_TOKEN=token, **trust)
             _, errors = bot.communicate(timeout=60)

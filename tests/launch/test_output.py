@@ -51,9 +51,10 @@ def test_a_token_is_never_kept_wherever_a_read_splits_it(tmp_path):
 
 
 def test_terminal_escapes_are_defused(tmp_path):
-    output = feed(tmp_path / "log", "\x1b[31mred\x1b[0m \x1b[2J ñ\u202e".encode() + b"\xff")
-    assert unstamped(output.tail(1)) == "red ?[2J ñ\\u202e\ufffd"
-    assert b"\x1b" not in (tmp_path / "log").read_bytes()
+    pieces = ("\x1b[31mred\x1b[0m \x1b[2J ñ\u202e\x9b".encode(), b"\x9b\xe2\x81", b"\xa6\xc2")
+    output = feed(tmp_path / "log", *pieces)
+    assert unstamped(output.tail(1)) == "red ?[2J ñ??\ufffd?\ufffd"
+    assert (tmp_path / "log").read_text(encoding="utf-8") == output.tail(1) + "\n"
 
 
 @pytest.mark.parametrize("piece", [b"x" * 50_000, b"\xff" * 300 + b"\n", b"\n" * 50_000], ids=len)

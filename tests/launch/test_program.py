@@ -7,6 +7,7 @@ import pytest
 
 from brisca.bots import program
 from brisca.bots.program import changes, snapshot
+from brisca.config.run_line import find_program
 from brisca.config.spec import BotSpec
 from tests.launch.support import write
 
@@ -111,3 +112,10 @@ def test_a_house_bot_changes_with_its_play_and_not_with_the_version(monkeypatch)
     assert program.changes(spec, {"brisca-referee": "0.1.0"}) == []
     monkeypatch.setitem(program.HOUSE_PLAY, "greedy", "99")
     assert "now 99" in changes(spec, record)[0]
+
+
+def test_on_windows_a_path_finds_its_program_without_the_ending(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATHEXT", ".COM;.EXE")
+    (tmp_path / "bot.EXE").touch(0o755)
+    assert find_program(str(tmp_path / "bot"), windows=True) == str(tmp_path / "bot.EXE")
+    assert find_program(str(tmp_path / "bot"), windows=False) is None

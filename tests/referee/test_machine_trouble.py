@@ -3,6 +3,7 @@
 import pytest
 
 from brisca.cpu_time import MOST_WAIT
+from brisca.referee.clock import RefereeClock
 from brisca.v1 import match_pb2
 from brisca.v1.referee_pb2 import Reply
 from tests.referee.harness import Bench, Supervisor, Wire, in_loop
@@ -87,3 +88,17 @@ def test_a_stream_lost_while_the_referee_was_stopped_costs_no_time():
     back = Wire(bench, ana.bot, instance_id="x")
     assert back.turns[0].clock.move_ms >= 90
     assert not bench.failures
+
+
+@pytest.mark.parametrize("ticks", [1, 2])
+def test_the_coarse_timers_of_windows_are_no_stall(monkeypatch, ticks):
+    now = 0.0
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "win32")
+        clock = RefereeClock(lambda: now)
+    while now < 1:
+        now += ticks / 64
+        clock.beat()
+    assert (clock.now(), clock.stalled()) == (1, 0)
+    now += 1
+    assert clock.stalled() > 0.95

@@ -1,6 +1,7 @@
 #include "kit/settings.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -26,6 +27,14 @@ bool IsHostAndPort(const std::string& address) {
          address.find_first_of("/ ") == std::string::npos;
 }
 
+bool TlsIsOn() {
+  std::string tls = Env("BRISCA_TLS");
+  for (char& c : tls) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (tls == "1" || tls == "true" || tls == "yes" || tls == "on") return true;
+  if (tls.empty() || tls == "0" || tls == "false" || tls == "no" || tls == "off") return false;
+  throw std::invalid_argument("BRISCA_TLS must be 1 or 0");
+}
+
 std::shared_ptr<grpc::ChannelCredentials> CredentialsFromEnv() {
   grpc::SslCredentialsOptions options;
   if (const std::string ca = Env("BRISCA_CA"); !ca.empty()) {
@@ -35,7 +44,7 @@ std::shared_ptr<grpc::ChannelCredentials> CredentialsFromEnv() {
     if (options.pem_root_certs.find("BEGIN CERTIFICATE") == std::string::npos) {
       throw std::invalid_argument("BRISCA_CA must name a PEM certificate file: " + ca);
     }
-  } else if (const std::string tls = Env("BRISCA_TLS"); tls.empty() || tls == "0") {
+  } else if (!TlsIsOn()) {
     return grpc::InsecureChannelCredentials();
   }
   return grpc::SslCredentials(options);

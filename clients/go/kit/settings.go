@@ -41,8 +41,14 @@ func settingsFromEnv() (settings, error) {
 		if s.credentials, err = credentials.NewClientTLSFromFile(ca, ""); err != nil {
 			return s, fmt.Errorf("BRISCA_CA must name a PEM certificate file: %w", err)
 		}
-	} else if flag := env("BRISCA_TLS"); flag != "" && flag != "0" {
+		return s, nil
+	}
+	switch strings.ToLower(env("BRISCA_TLS")) {
+	case "1", "true", "yes", "on":
 		s.credentials = credentials.NewTLS(&tls.Config{})
+	case "", "0", "false", "no", "off":
+	default:
+		return s, errors.New("BRISCA_TLS must be 1 or 0")
 	}
 	return s, nil
 }

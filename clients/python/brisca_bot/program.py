@@ -1,6 +1,7 @@
 """A child process that is asked one line, and must answer with exactly one."""
 
 import contextlib
+import io
 import math
 import os
 import select
@@ -20,6 +21,7 @@ _PAGE = 4096
 _LONGEST_LINE = 16 * 2**20
 _READ_BYTES = 2**16
 _LONG_WAIT = 5.0
+_STARTING_STEP = 0.005
 _GOODBYE = 1.0
 LOG_ELSEWHERE = "standard output is for answers alone, so print anything else to standard error"
 _FLUSH = "end each answer with a newline, and flush standard output"
@@ -46,15 +48,19 @@ class Program:
     """
 
     def __init__(self, command: Sequence[str]) -> None:
+        reading, writing = os.pipe()
+        self._its_input, feed = io.FileIO(reading), io.FileIO(writing, "w")
         try:
             # It stays in this process group, so that whoever ends the bridge's group ends it too.
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
-            )
+            self._process = subprocess.Popen(command, stdin=reading, stdout=subprocess.PIPE, bufsize=0)
         except OSError as error:
+            self._its_input.close()
+            feed.close()
             raise UsageError(f"cannot start {command[0]}: {error.strerror}") from None
-        assert self._process.stdin and self._process.stdout
-        self._pipes = self._process.stdin, self._process.stdout
+        if sys.platform == "win32":  # There a write would otherwise wait for ever on a program that has gone.
+            self._its_input.close()
+        assert self._process.stdout
+        self._pipes = feed, self._process.stdout
         self._in, self._out = (pipe.fileno() for pipe in self._pipes)
         self._begun = False
         self._answered = False
@@ -67,9 +73,12 @@ class Program:
     def wait_until_reading(self) -> None:
         """Return once it has started up, so that no clock is charged for that."""
         self._begin_line()
-        if not any(self._wait(self._countdown(_LONG_WAIT), writing=True)):
-            say("waiting for the program to start reading its standard input")
-            self._wait(self._countdown(math.inf), writing=True)
+        remark_at = time.monotonic() + _LONG_WAIT
+        while not self._has_read_all() and not _ready(self._out, None, _STARTING_STEP)[0]:
+            self._require_running()
+            if time.monotonic() > remark_at:
+                say("waiting for the program to start reading its standard input")
+                remark_at = math.inf
         if _ready(self._out, None, 0)[0]:
             # Either it is exiting, which is a failure to start, or the first turn reports what it printed.
             with contextlib.suppress(subprocess.TimeoutExpired):
@@ -118,11 +127,26 @@ class Program:
             tree = {pid for pid, _ in threads_of(self._process.pid)}
             self._process.kill()
             for pid in tree:
-                with contextlib.suppress(OSError):
-                    os.kill(pid, signal.SIGKILL)
+                if sys.platform == "linux":
+                    with contextlib.suppress(OSError):
+                        os.kill(pid, signal.SIGKILL)
             self._process.wait()
-        for pipe in self._pipes:
+        for pipe in (*self._pipes, self._its_input):
             pipe.close()
+
+    def _has_read_all(self) -> bool:
+        if sys.platform == "win32":
+            with contextlib.suppress(OSError):
+                os.fsync(self._in)  # FlushFileBuffers, which on a pipe waits until it has been emptied.
+            return True
+        import fcntl
+        import termios
+
+        return not any(fcntl.ioctl(self._its_input, termios.FIONREAD, bytes(4)))
+
+    def _require_running(self) -> None:
+        if self._process.poll() is not None:  # A child of its own may keep its pipes open.
+            raise Exited(self._process.returncode)
 
     def _begin_line(self) -> None:
         self._write(b"{")
@@ -147,8 +171,7 @@ class Program:
             ready = _ready(self._out, self._in if writing else None, step)
             if any(ready) or not step:
                 return ready
-            if self._process.poll() is not None:  # A child of its own may keep its pipes open.
-                raise Exited(self._process.returncode)
+            self._require_running()
 
     def _read(self) -> bytes:
         if output := os.read(self._out, _READ_BYTES):
@@ -190,7 +213,7 @@ def _ready(out: int, into: int | None, seconds: float) -> tuple[bool, bool]:
         deadline = time.monotonic() + seconds
         while True:
             try:
-                readable = _winapi.PeekNamedPipe(msvcrt.get_osfhandle(out))[0] > 0
+                readable = bool(_winapi.PeekNamedPipe(msvcrt.get_osfhandle(out))[0])
             except OSError:
                 readable = True
             if readable or into is not None or time.monotonic() >= deadline:

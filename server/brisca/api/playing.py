@@ -15,6 +15,7 @@ from brisca.event_loop import run_loop
 from brisca.executors.base import OpenExecutor
 from brisca.executors.local import try_here
 from brisca.executors.this_machine import open_this_machine
+from brisca.records.database import DiskFailure
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
@@ -70,7 +71,8 @@ class Host:
             self.listener.say(f"Interrupted. To go on: {resume}")
             raise
         except BriscaError as error:
-            if isinstance(error, Shortage) or (self.cluster and not isinstance(error, FailedToStart)):
+            of_the_machine = isinstance(error, Shortage | DiskFailure)
+            if of_the_machine or (self.cluster and not isinstance(error, FailedToStart)):
                 raise BriscaError(f"{error}\nOnce that is mended, go on with: {resume}") from None
             raise
         return summarise(store, store.tournament(), running=False)

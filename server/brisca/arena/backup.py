@@ -11,6 +11,9 @@ from brisca.arena.folder import ArenaFolder
 from brisca.config.arena_settings import read_settings
 from brisca.errors import BriscaError, UsageError
 from brisca.records import database, search, teams
+from brisca.records.folder import Folder
+
+_UNFINISHED = "unfinished-brisca-backup-"
 
 
 class Copied(NamedTuple):
@@ -26,7 +29,11 @@ def back_up(folder: ArenaFolder, destination: Path) -> Copied:
             raise UsageError(f"{destination} is already there. Name a new folder for the backup.")
         destination = destination.resolve()
         destination.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".backup-", dir=destination.parent) as scratch:
+        _clear_unfinished(destination.parent)
+        with (
+            tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=destination.parent) as scratch,
+            Folder(Path(scratch)).locked(),
+        ):
             draft = ArenaFolder(Path(scratch, "draft"))
             draft.path.mkdir(mode=0o700)
             copied = _copy(folder, draft)
@@ -35,7 +42,16 @@ def back_up(folder: ArenaFolder, destination: Path) -> Copied:
             draft.path.rename(destination)
     except OSError as error:
         raise BriscaError(f"cannot back up to {destination}: {error.strerror or error}") from None
+    except database.DiskFailure as error:
+        raise BriscaError(f"cannot back up to {destination}: {error.cause}") from None
     return copied
+
+
+def _clear_unfinished(place: Path) -> None:
+    """Those of backups that were killed. One that is under way holds its folder's lock."""
+    for draft in place.glob(f"{_UNFINISHED}*/draft"):
+        if not Folder(draft.parent).has_referee():
+            shutil.rmtree(draft.parent, ignore_errors=True)
 
 
 def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:

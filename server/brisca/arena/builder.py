@@ -84,7 +84,8 @@ class _Trial:
             await self._check(spec)
         if any(finding.verdict == "failed" for finding in self._findings):
             return _tell(state="refused", log=self._log())
-        os.sync()
+        if sys.platform == "linux":
+            os.sync()
         return _tell(state="accepted", version=spec.hosted_version, log=self._log(), spec=spec.to_json())
 
     async def _build(self, spec: BotSpec) -> bool:

@@ -51,7 +51,7 @@ async def hold_league(
     while True:
         while (left := due - time.time()) > 0:
             await asyncio.sleep(min(left, _LONGEST_SLEEP))
-            if due - time.time() > 2 * every:  # It has been set back.
+            if due - time.time() > every + min(every / 2, _LONGEST_SLEEP):  # It has been set back.
                 due = settings.next_start(time.time())
         for running in tournaments.running.values():
             if running.runner.tournament.options.league and not running.cut:

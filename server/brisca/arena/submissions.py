@@ -117,7 +117,9 @@ class Submissions:
         await asyncio.to_thread(_sync_folder, whole.parent)
         if name_key(name) not in self._registry.registrations:
             await self._registry.add([name])
-        team = self._registry.named(name).name
+        bot = self._registry.named(name)
+        # If the clock has been set back, this is still later than the choice of the active version.
+        team, received = bot.name, max(received, bot.team.chosen)
         submission = await self._recorder.call(
             partial(teams.add_submission, team=team, received=received, upload=whole.name)
         )

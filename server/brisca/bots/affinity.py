@@ -62,8 +62,9 @@ class Affinity:
     """The cores of one process tree."""
 
     def __init__(self, size: int) -> None:
-        assert sys.platform == "linux"
-        self._usable = sorted(os.sched_getaffinity(0))
+        self._usable: list[int] = []
+        if sys.platform == "linux":
+            self._usable = sorted(os.sched_getaffinity(0))
         size = min(size, len(self._usable))
         self._cores = {self._usable[next(_starts) % len(self._usable)] for _ in range(size)}
         self._idle = _idle_seconds()
@@ -72,12 +73,11 @@ class Affinity:
     @contextlib.contextmanager
     def inherited(self) -> Iterator[None]:
         """What this thread starts meanwhile is held to the cores."""
-        assert sys.platform == "linux"
-        os.sched_setaffinity(0, self._cores)
+        _hold(0, self._cores)
         try:
             yield
         finally:
-            os.sched_setaffinity(0, self._usable)
+            _hold(0, set(self._usable))
 
     def move(self, pid: int) -> None:
         """Go to the idlest cores, but only half the time: two bots that share one must not both go."""
@@ -91,10 +91,14 @@ class Affinity:
 
     def enforce(self, pid: int) -> None:
         """A thread that was started during a move may have been left behind on the old cores."""
-        assert sys.platform == "linux"
         for _, thread in threads_of(pid) if self._moved else ():
             with contextlib.suppress(OSError):
-                os.sched_setaffinity(thread, self._cores)
+                _hold(thread, self._cores)
+
+
+def _hold(thread: int, cores: set[int]) -> None:
+    if sys.platform == "linux":
+        os.sched_setaffinity(thread, cores)
 
 
 def _idle_seconds() -> list[float]:

@@ -10,7 +10,7 @@ import signal
 import socket
 import sys
 
-if __name__ == "__main__":
+if sys.platform == "linux" and __name__ == "__main__":
     _, descriptor, host, port, *words = sys.argv
     with (
         socket.socket(fileno=int(descriptor)) as channel,

@@ -1,7 +1,6 @@
 """From a bot's spec to the words and environment that build or start it."""
 
 import os
-import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from brisca.bots import python_env
 from brisca.bots.affinity import Affinity
 from brisca.bots.failure import StartFailure
 from brisca.bots.limits import LimitWatch
+from brisca.config.run_line import find_program
 from brisca.config.spec import BotSpec
 
 _THREAD_LIMITS = (
@@ -87,7 +87,7 @@ def located(words: Sequence[str], spec: BotSpec, env: Mapping[str, str]) -> list
     is_path = bool(os.path.dirname(word))
     search = spec.env.get("PATH", env.get("PATH", os.defpath)).split(os.pathsep)
     path = os.pathsep.join(os.path.join(spec.dir, entry) for entry in search)
-    found = shutil.which(local if is_path else word, path=path)
+    found = find_program(local if is_path else word, path)
     if found is None or not os.path.isfile(found):
         if not os.path.isfile(local):
             where = "there is no such file" if is_path else "it is not installed, or not on PATH"

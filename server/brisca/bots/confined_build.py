@@ -7,6 +7,7 @@ import os
 import shutil
 import socket
 import stat
+import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,6 +92,8 @@ class ConfinedLauncher(Launcher):
 
     async def _attend(self, channel: socket.socket, folder: Path, afterwards: contextlib.ExitStack) -> None:
         """The referee's side of `build_entry.py`."""
+        if sys.platform != "linux":
+            raise NotImplementedError
         _, handed, _, _ = await asyncio.to_thread(socket.recv_fds, channel, 1, 2)
         listener = afterwards.enter_context(socket.socket(fileno=handed[0]))
         afterwards.callback(os.close, handed[1])

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import select
+import sys
 import time
 from collections.abc import Callable
 
@@ -59,7 +60,7 @@ class LimitWatch:
         deadline = time.monotonic() + _SET_UP_SECONDS
         while not self._ends_within(_QUICKEST):
             with contextlib.suppress(OSError):
-                proc = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+                proc = os.open(path, os.O_RDONLY)
                 # Until bubblewrap has changed its root, that path leads to this machine's /proc.
                 if os.fstat(proc).st_dev != os.stat("/proc").st_dev:
                     return proc
@@ -69,6 +70,8 @@ class LimitWatch:
         return None
 
     def _ends_within(self, seconds: float) -> bool:
+        if sys.platform != "linux":
+            raise NotImplementedError
         poll = select.poll()
         poll.register(self._status, 0)  # A hang-up is reported without being asked for.
         return bool(poll.poll(seconds * 1000))

@@ -1,5 +1,6 @@
 """What a bot prints: drained by a thread, timestamped, and kept in memory and in a capped log."""
 
+import codecs
 import contextlib
 import os
 import re
@@ -10,7 +11,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from brisca.text import printable
+from brisca.text import defused, printable
 
 LOG_BYTES = 4 * 2**20
 TAIL_BYTES = 4096
@@ -21,8 +22,6 @@ _READ_BYTES = 2**16
 _LEAST_PAUSE = 0.01  # Lets lines gather, so that a chatty bot does not wake a thread for each.
 _LINE_CHARACTERS = 400
 _COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}m")
-_CONTROLS = bytes([*range(9), *range(11, 32), 127])
-_DEFUSE = bytes.maketrans(_CONTROLS, b"?" * len(_CONTROLS))
 
 
 def _stamp() -> bytes:
@@ -70,6 +69,7 @@ class Output:
         self._secret = secret.encode()
         self._lock = threading.Lock()  # The event loop takes this one, so it is never held across the disk.
         self._writing = threading.Lock()
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._held = b""
         self._in_line = False
         self._recent = b""
@@ -87,7 +87,7 @@ class Output:
         kept: list[str] = []
         room = TAIL_BYTES
         for raw in reversed(recent.splitlines()[-lines:] if lines > 0 else []):
-            line = printable(raw.decode(errors="replace"), keep="\t")
+            line = raw.decode(errors="replace")
             if len(line) > _LINE_CHARACTERS:
                 line = f"{line[: _LINE_CHARACTERS // 2]} ... {line[-_LINE_CHARACTERS // 2 :]}"
             room -= len(line.encode()) + 1
@@ -105,7 +105,7 @@ class Output:
                 break
         with self._lock:
             self._open = False
-            self._record(self._held)
+            self._record(self._held + self._decoder.decode(b"", final=True).encode())
             self._held = b""
             if self._in_line:
                 self._record(b"\n")
@@ -148,7 +148,7 @@ class Output:
         if not data:
             self._open = False
             return
-        data = self._held + _COLOUR.sub(b"", data).translate(_DEFUSE, delete=b"\r")
+        data = self._held + defused(self._decoder.decode(_COLOUR.sub(b"", data).replace(b"\r", b""))).encode()
         held = 0
         if secret := self._secret:
             data = data.replace(secret, b"[token]")

@@ -9,9 +9,11 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+
+import psutil
 
 from brisca.bots import registries, toolchains
 from brisca.bots.affinity import Affinity, seccomp_filter
@@ -134,9 +136,10 @@ class Sandbox:
         if building:  # Go's downloads are otherwise read-only, and make the folder hard to delete.
             env["GOFLAGS"] = f"{env.get('GOFLAGS', '')} -modcacherw".strip()
         # Garbage collectors size their heaps by the machine's memory unless they are told the limit.
+        share = f"RAMPercentage={min(60 * memory / psutil.virtual_memory().total, 100):.6f}"
         return env | {
             "HOME": str(_HOME),
-            "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={memory} -XX:MaxRAMPercentage=60 -Duser.home={_HOME}",
+            "JAVA_TOOL_OPTIONS": f"-XX:Max{share} -XX:Min{share} -Duser.home={_HOME}",
             "GOMEMLIMIT": str(memory * 3 // 4),
             "NODE_OPTIONS": f"--max-old-space-size={max(16, memory * 3 // 4 // 2**20)}",
         }
@@ -201,6 +204,14 @@ class Sandbox:
         )
 
 
+@contextlib.contextmanager
+def socket_path() -> Iterator[Path]:
+    """A private place for the bots' socket, whose path must be under about 100 bytes and fit in a URI."""
+    place = None if re.fullmatch(r"[\w/.-]{1,70}", tempfile.gettempdir(), re.ASCII) else "/tmp"
+    with tempfile.TemporaryDirectory(prefix="brisca-", dir=place) as folder:
+        yield Path(folder, "referee")
+
+
 def check_sandbox() -> None:
     """Raise UsageError where there is no working sandbox."""
     Sandbox(socket=Path(), hidden=[], bots=[])
@@ -253,10 +264,14 @@ def _loose_files(spec: BotSpec, folder: Path, barred: set[Path]) -> list[Path]:
     ]
 
 
+def is_root() -> bool:
+    return sys.platform == "linux" and os.getuid() == 0
+
+
 def _scratch(size: int) -> list[str]:
     return [
         # As root without root's powers, tar and npm would try to give files away, and fail.
-        *(("--uid", _NOBODY, "--gid", _NOBODY) if os.getuid() == 0 else ()),
+        *(("--uid", _NOBODY, "--gid", _NOBODY) if is_root() else ()),
         *("--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"),
         *("--size", str(_SHM_BYTES), "--tmpfs", "/dev/shm"),
         *("--size", str(size), "--tmpfs", "/tmp", "--dir", str(_HOME)),

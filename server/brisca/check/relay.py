@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
@@ -24,6 +25,8 @@ class Relay:
         """On HOST:PORT or a Unix socket. Yields the address to call."""
         try:
             if isinstance(address, Path):
+                if sys.platform != "linux":
+                    raise NotImplementedError("only the sandbox uses a Unix socket")
                 front, bound = await asyncio.start_unix_server(self._carry, address), f"unix:{address}"
             else:
                 host, port = split_address(address)

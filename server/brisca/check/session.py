@@ -10,7 +10,7 @@ from pathlib import Path
 
 from brisca.bots.archive import unpacked
 from brisca.bots.launcher import Launcher
-from brisca.bots.sandbox import Sandbox
+from brisca.bots.sandbox import Sandbox, socket_path
 from brisca.check.candidate import Candidate
 from brisca.check.checks import examine
 from brisca.check.findings import Finding
@@ -41,7 +41,7 @@ async def check_bot(
     """
     check_listening(listening)
     scratch, failed = Path(tempfile.mkdtemp(prefix="brisca-check-")), False
-    logs, unix_socket = kept_logs or scratch / "logs", scratch / "socket" if settings.sandbox else None
+    logs = kept_logs or scratch / "logs"
 
     def notice_tls(used: bool) -> None:
         if used != bool(listening.tls_cert):
@@ -51,6 +51,7 @@ async def check_bot(
         async with AsyncExitStack() as stack:
             stack.callback(shutil.rmtree, scratch / "unpacked", ignore_errors=True)
             spec = unpacked(spec, scratch / "unpacked")
+            unix_socket = stack.enter_context(socket_path()) if settings.sandbox else None
             sandbox = (
                 Sandbox(socket=unix_socket, hidden=[logs, *hidden], bots=[spec]) if unix_socket else None
             )

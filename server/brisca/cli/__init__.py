@@ -3,7 +3,6 @@
 import ast
 import gc
 import importlib
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +10,7 @@ from typing import Annotated
 import typer
 
 from brisca.errors import BriscaError
-from brisca.text import printable, say
+from brisca.text import discard, printable, say
 from brisca.version import __version__
 
 _COMMANDS = (
@@ -69,15 +68,10 @@ def main() -> None:
         say(f"brisca: {error}")
         sys.exit(error.exit_status)
     except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
-        _drop_output()
+        discard(sys.stdout)
     except OSError as error:
-        _drop_output()
+        discard(sys.stdout)
         say(f"brisca: {printable(str(error))}")
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def _drop_output() -> None:
-    """Python would fail again, and say so, as it flushes at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

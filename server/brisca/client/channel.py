@@ -12,7 +12,7 @@ import grpc
 from brisca.errors import UsageError
 
 _HOST_AND_PORT = re.compile(r"(?P<host>\[[^\]\s]+\]|[^:/\s]+):(?P<port>[0-9]{1,5})")
-_SWITCH = {"": False, "0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
+_ON, _OFF = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ class Endpoint:
             raise UsageError("BRISCA_ADDRESS is not set: set it to the referee's HOST:PORT")
         if not token:
             raise UsageError("BRISCA_TOKEN is not set: set it to the token that the organiser gave you")
-        if tls.lower() not in _SWITCH:
+        if tls.lower() not in (*_ON, *_OFF):
             raise UsageError(f"BRISCA_TLS must be 1 or 0, not {tls!r}")
-        return cls(address, token, _SWITCH[tls.lower()], ca or None)
+        return cls(address, token, tls.lower() in _ON, ca or None)
 
     @property
     def secure(self) -> bool:
@@ -86,8 +86,18 @@ def open_channel(endpoint: Endpoint) -> grpc.Channel:
     ]
     if not endpoint.secure:
         return grpc.insecure_channel(endpoint.address, options)
-    authorities = _read_certificates(endpoint.ca) if endpoint.ca else None
+    authorities = _read_certificates(endpoint.ca) if endpoint.ca else _system_authorities()
     return grpc.secure_channel(endpoint.address, grpc.ssl_channel_credentials(authorities), options)
+
+
+def _system_authorities() -> bytes | None:
+    """None leaves the choice to grpcio: the file in its variable, or else a list that it brings along."""
+    import ssl  # Here, since few bots need it and all should start quickly.
+
+    if "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH" in os.environ:
+        return None
+    trusted = ssl.create_default_context().get_ca_certs(binary_form=True)
+    return "".join(map(ssl.DER_cert_to_PEM_cert, trusted)).encode() or None
 
 
 def _read_certificates(path: str) -> bytes:

@@ -1,11 +1,12 @@
 """One call of Play, made in either of two ways."""
 
+import contextlib
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from importlib import import_module
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, ClassVar
 
 import grpc
 
@@ -14,6 +15,7 @@ from brisca.v1.referee_pb2 import Hello, PlayRequest, PlayResponse
 
 _PLAY = "/brisca.v1.RefereeService/Play"
 _CODES = {code.value[0]: code for code in grpc.StatusCode}
+_SIGNS_OF_CHANGE = (ImportError, AttributeError, TypeError, LookupError)
 
 
 class Stream(ABC):
@@ -36,10 +38,10 @@ class Stream(ABC):
 
 def open_stream(endpoint: Endpoint, hello: Hello) -> Stream:
     first = PlayRequest(hello=hello).SerializeToString()
-    try:
-        return DirectStream(endpoint, first)
-    except (ImportError, AttributeError, TypeError):
-        return ThreadedStream(endpoint, first)
+    if DirectStream.works:
+        with contextlib.suppress(*_SIGNS_OF_CHANGE):
+            return DirectStream(endpoint, first)
+    return ThreadedStream(endpoint, first)
 
 
 class ThreadedStream(Stream):
@@ -71,8 +73,11 @@ class DirectStream(Stream):
     """Through the layer under grpcio's public API, on the caller's own thread.
 
     A round trip costs about half as much, and a reply is on the wire when `send` returns, whatever the
-    bot does next. That layer is private to grpcio: if it changes, `open_stream` uses a ThreadedStream.
+    bot does next. That layer is private to grpcio: wherever it turns out to have changed, this stream
+    ends as a lost one does, and from then on `open_stream` uses a ThreadedStream.
     """
+
+    works: ClassVar[bool] = True
 
     def __init__(self, endpoint: Endpoint, first: bytes) -> None:
         core = import_module("grpc._cython.cygrpc")
@@ -95,28 +100,40 @@ class DirectStream(Stream):
         self._sending = threading.Lock()
 
     def __iter__(self) -> Iterator[PlayResponse]:
-        while self._start(self._receive_message(0), "received"):
-            received = self._finish("received")
-            if received is None or received.message() is None:
-                break
-            yield PlayResponse.FromString(received.message())
-        if status := self._finish("ended"):
-            self.code, self.details = _CODES.get(status.code(), grpc.StatusCode.UNKNOWN), status.details()
+        try:
+            while self._start(self._receive_message(0), "received"):
+                received = self._finish("received")
+                if received is None or received.message() is None:
+                    break
+                yield PlayResponse.FromString(received.message())
+            if status := self._finish("ended"):
+                self.code, self.details = _CODES.get(status.code(), grpc.StatusCode.UNKNOWN), status.details()
+        except _SIGNS_OF_CHANGE:
+            self._give_up()
 
     def send(self, request: bytes) -> None:
-        with self._sending:
-            if "sent" in self._due:
-                self._finish("sent")
-            if self._start(self._send_message(request, 0), "sent"):
-                self._finish("sent")
+        try:
+            with self._sending:
+                if "sent" in self._due:
+                    self._finish("sent")
+                if self._start(self._send_message(request, 0), "sent"):
+                    self._finish("sent")
+        except _SIGNS_OF_CHANGE:
+            self._give_up()
 
     def close(self) -> None:
         self._channel.close()
         # The call is freed only once each of its operations has been seen to end. A thread that is polling
         # will come here itself, unless Ctrl-C cut it short, and then waiting for it would never end.
         for tag in ("sent", "opened", "received", "ended"):
-            if not self._polling:
-                self._finish(tag)
+            if self.works and not self._polling:
+                with contextlib.suppress(*_SIGNS_OF_CHANGE):
+                    self._finish(tag)
+
+    def _give_up(self) -> None:
+        DirectStream.works = False
+        self.details = "this grpcio needs its slower interface"
+        self._channel.close()
 
     def _start(self, operation: Any, tag: str) -> bool:
         with self._lock:
@@ -139,11 +156,11 @@ class DirectStream(Stream):
                 event = self._call.next_event()
             finally:
                 with self._lock:
+                    self._polling = False
+                    self._changed.notify_all()
                     if event is None:
                         # Ctrl-C makes grpcio free the call, which must never be polled again.
                         self._due.clear()
                     else:
                         self._due.discard(event.tag)
                         self._done[event.tag] = event.batch_operations[0]
-                    self._polling = False
-                    self._changed.notify_all()

@@ -68,6 +68,12 @@ def is_path(word: str) -> bool:
     return bool(os.path.dirname(word))
 
 
+def find_program(word: str, path: str | None = None, windows: bool = os.name == "nt") -> str | None:
+    """As `shutil.which`, which before Python 3.12 does not try .exe and the like after a path."""
+    endings = os.environ.get("PATHEXT", ".EXE").split(";") if windows and is_path(word) else []
+    return next(filter(None, (shutil.which(word + ending, path=path) for ending in ("", *endings))), None)
+
+
 def with_program(bot: BotSpec, line: Line) -> BotSpec:
     """Fill in what `line` runs from `bot.dir`, or the problem if that can never start."""
     stdio = (line if isinstance(line, str) else line[0]).startswith("stdio:")
@@ -82,7 +88,7 @@ def with_program(bot: BotSpec, line: Line) -> BotSpec:
     program, *arguments = words
     path = locate(program, bot.dir)
     python = program.lower().endswith(".py")
-    installed = not is_path(program) and shutil.which(program, path=bot.env.get("PATH"))
+    installed = not is_path(program) and find_program(program, bot.env.get("PATH"))
     # As in a shell, `python bot.py` is not the file or folder called python that happens to lie here.
     outranked = installed and (arguments or os.path.isdir(path))
     local = python or is_path(program) or (os.path.exists(path) and not outranked)
@@ -102,9 +108,9 @@ def with_program(bot: BotSpec, line: Line) -> BotSpec:
 def _file_problem(path: str, python: bool, line: Line) -> str | None:
     if os.path.isdir(path):
         return f"{path} is a folder. Name a program in it, or the folder alone if it has a bot.toml."
-    if not os.path.exists(path) and not shutil.which(path):
+    if not os.path.exists(path) and not find_program(path):
         return f"There is no file or folder {path}. {_hint(line) or _other_case(path) or 'Mend the path.'}"
-    if not python and not os.access(path, os.X_OK) and not shutil.which(path):
+    if not python and not os.access(path, os.X_OK) and not find_program(path):
         otherwise = "is not executable. Run chmod +x on it, or put its interpreter before it."
         known = (what for endings, what in _NOT_PROGRAMS.items() if path.lower().endswith(endings))
         return f"{path} {next(known, otherwise)}"

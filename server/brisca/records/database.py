@@ -1,16 +1,26 @@
 """Opening brisca.db, and its failures as messages."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import resources
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from brisca.errors import BriscaError, UsageError
 from brisca.records.migrations import SCHEMA_VERSION, migrate
 
 _APPLICATION_ID = int.from_bytes(b"Brsc")
 _BUSY_SECONDS = 30
+
+
+class DiskFailure(BriscaError):
+    """The disk did not do what SQLite asked. What was committed before is safe."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"cannot use {path}: {cause}.")
+        self.cause = cause
 
 
 @contextmanager
@@ -22,12 +32,20 @@ def explained(path: Path) -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise _damaged(path, str(error)) from None
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            cause = "the disk is full" if code == sqlite3.SQLITE_FULL else "the disk is full or failing"
-            raise BriscaError(
-                f"cannot write {path}: {cause}. Every result shown so far is stored: make room, then resume."
-            ) from None
+        if code == sqlite3.SQLITE_FULL:
+            raise DiskFailure(path, "the disk is full") from None
+        if code == sqlite3.SQLITE_IOERR:
+            raise DiskFailure(path, _why_not(error.sqlite_errorname)) from None
         raise BriscaError(f"cannot use {path}: {error}") from None
+
+
+def _why_not(name: str) -> str:
+    """For one of SQLite's I/O errors: https://sqlite.org/rescode.html"""
+    if name in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_FSYNC"):
+        return f"a write was refused ({name}), for lack of room, a quota or a limit on a file's size"
+    if "LOCK" in name or "SHM" in name or "MMAP" in name:
+        return f"its file system lacks locks or shared memory ({name}), as network drives may"
+    return f"its disk or network drive failed ({name})"
 
 
 @contextmanager
@@ -82,22 +100,38 @@ def copy(source: Path, target: Path) -> None:
 
 
 def _open(path: Path, query: str) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?{query}"
+    uri = f"{_uri(path.resolve())}?{query}"
     return sqlite3.connect(
         uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
+
+
+def _uri(path: PurePath) -> str:
+    r"""Unlike `Path.as_uri`, it makes no host of a network drive's server, which SQLite would refuse.
+
+    >>> from pathlib import PureWindowsPath
+    >>> _uri(PureWindowsPath(r"\\school\class\brisca.db")), _uri(PureWindowsPath(r"C:\a b#1\brisca.db"))
+    ('file:////school/class/brisca.db', 'file:///C:/a%20b%231/brisca.db')
+    """
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
 
 
 def _reader(path: Path) -> sqlite3.Connection:
     db = _open(path, "mode=ro")
     try:
         db.execute("PRAGMA user_version")
-    except sqlite3.OperationalError:
-        # In a read-only folder SQLite cannot make the WAL's index. With no WAL, there is no writer to mind.
+    except sqlite3.OperationalError as error:
+        # In a read-only folder SQLite cannot make the WAL's index. Without commits there, it needs none.
         db.close()
-        if path.with_name(path.name + "-wal").exists():
-            raise
-        return _open(path, "immutable=1")
+        log = path.with_name(path.name + "-wal")
+        if not log.exists() or not log.stat().st_size:
+            return _open(path, "immutable=1")
+        if error.sqlite_errorcode == sqlite3.SQLITE_CANTOPEN and not os.access(path.parent, os.W_OK):
+            raise UsageError(
+                f"{path.parent} is read-only, and its last results are still in {log.name}. "
+                "Copy the whole folder to a place where you can write."
+            ) from None
+        raise
     return db
 
 

@@ -3,13 +3,15 @@
 import asyncio
 import heapq
 import itertools
+import sys
 import time
 from collections.abc import Callable
 from math import inf
 from typing import Any
 
 BEAT = 0.005
-_PATIENCE = 2 * BEAT
+_WINDOWS_TICK = 1 / 64
+"""There a sleep ends only at a tick of the system's timer, and may end a whole tick late."""
 _LONG_STALL = 5.0
 """Bots may give up on a referee that is stopped for longer."""
 _WAKING_SECONDS = 5.0
@@ -22,10 +24,11 @@ class RefereeClock:
     stopped, time stands still. So a reading is right even before the heartbeat has noticed the stall.
     """
 
-    def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, monotonic: Callable[[], float] = time.perf_counter) -> None:
+        self._patience = 2 * BEAT + (2 * _WINDOWS_TICK if sys.platform == "win32" else 0)
         self.real = monotonic
         self._woke = -inf
-        self._overdue_at = monotonic() + _PATIENCE
+        self._overdue_at = monotonic() + self._patience
         self._stalled = 0.0
         self._alarms: list[tuple[float, int, Callable[[], None]]] = []
         self._order = itertools.count()
@@ -49,7 +52,7 @@ class RefereeClock:
         real = self.real()
         stall = max(real - self._overdue_at, 0.0)
         self._stalled += stall
-        self._overdue_at = real + _PATIENCE
+        self._overdue_at = real + self._patience
         now = real - self._stalled
         if stall > _LONG_STALL:
             self._woke = now

@@ -1,8 +1,10 @@
 """A gRPC server that listens safely."""
 
+import base64
 import contextlib
 import errno
 import ipaddress
+import re
 import socket
 import ssl
 import sys
@@ -20,6 +22,12 @@ from brisca.referee import limits
 _STOP_SECONDS = 1.0
 _RESERVED_DESCRIPTORS = 600
 """For the store, the logs and launched bots, which a crowd of connections must not leave without any."""
+_KEYS_THAT_ALL_CLIENTS_ACCEPT = {
+    "RSA": bytes.fromhex("06092a864886f70d010101"),
+    "P-256": bytes.fromhex("06082a8648ce3d030107"),
+    "P-384": bytes.fromhex("06052b81040022"),
+}
+"""Each kind's object identifier, as a certificate holds it beside the key (RFC 3279 and RFC 5480)."""
 _OPTIONS = (
     ("grpc.so_reuseport", 0),
     ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
@@ -75,6 +83,12 @@ def _credentials(listening: Listening) -> grpc.ServerCredentials | None:
         raise UsageError(f"{cert} and {key} are not a PEM certificate and its unencrypted key") from None
     except OSError as error:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
+    own = base64.b64decode(re.split(rb"-----(?:BEGIN|END) [A-Z0-9 ]*CERTIFICATE-----", pair[1])[1])
+    if not any(identifier in own for identifier in _KEYS_THAT_ALL_CLIENTS_ACCEPT.values()):
+        raise UsageError(
+            f"Python and C++ bots cannot connect with the kind of key that {cert} has, such as Ed25519 or "
+            f"P-521. Make a certificate with one of these: {', '.join(_KEYS_THAT_ALL_CLIENTS_ACCEPT)}."
+        )
     return grpc.ssl_server_credentials([pair])
 
 
@@ -95,7 +109,9 @@ def _bind_error(family: int, place: tuple[object, ...]) -> OSError | None:
 
 def raise_descriptor_limit() -> None:
     """Each connection takes a descriptor, and each launched bot a few."""
-    with contextlib.suppress(ImportError, ValueError, OSError):
+    if sys.platform == "win32":
+        return
+    with contextlib.suppress(ValueError, OSError):
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import math
-import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ import grpc
 from brisca.bots import machine
 from brisca.bots.launcher import Launcher
 from brisca.bots.pool import WARM_SEATS, Pool
-from brisca.bots.sandbox import Sandbox
+from brisca.bots.sandbox import Sandbox, socket_path
 from brisca.bots.supervisor import LaunchContext
 from brisca.config.options import Listening, Options
 from brisca.config.settings import Settings
@@ -74,8 +73,7 @@ async def start_referee(
         plain_loopback = listening.address.startswith("127.0.0.1:") and not listening.tls_cert
         sandbox, local = None, None if plain_loopback else "127.0.0.1:0"
         if settings.sandbox:
-            # A socket's path is limited to about 100 bytes, so it cannot live in the tournament's folder.
-            socket = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="brisca-")), "referee")
+            socket = stack.enter_context(socket_path())
             sandbox = Sandbox(socket=socket, hidden=hidden, bots=bots)
         concurrency = settings.concurrency or max(machine.cores() // max(math.ceil(settings.cpus), 1), 1)
         runtime, keyring = Runtime(log, concurrency), Keyring[Player]()

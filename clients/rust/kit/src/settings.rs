@@ -56,8 +56,11 @@ fn endpoint(address: &str, tls: bool) -> Option<Endpoint> {
 fn tls() -> Result<Option<ClientTlsConfig>, String> {
     let ca = env("BRISCA_CA");
     if ca.is_empty() {
-        let wanted = !matches!(env("BRISCA_TLS").as_str(), "" | "0");
-        return Ok(wanted.then(|| ClientTlsConfig::new().with_native_roots()));
+        return match env("BRISCA_TLS").to_lowercase().as_str() {
+            "1" | "true" | "yes" | "on" => Ok(Some(ClientTlsConfig::new().with_native_roots())),
+            "" | "0" | "false" | "no" | "off" => Ok(None),
+            _ => Err("BRISCA_TLS must be 1 or 0".to_owned()),
+        };
     }
     let pem = std::fs::read_to_string(&ca)
         .ok()

@@ -1,7 +1,9 @@
 // The worker thread that keeps the stream to the referee. It only carries bytes: run.ts reads and writes them.
 
 import { randomUUID } from "node:crypto";
+import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { checkServerIdentity } from "node:tls";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { Client, credentials, Metadata, type StatusObject, status } from "@grpc/grpc-js";
 import { PlayRequest, RefereeServiceService } from "../gen/brisca/v1/referee.js";
@@ -136,8 +138,15 @@ async function playStream(): Promise<StatusObject & { welcomed: boolean }> {
 function dial(): Client {
   const { address, tls, ca } = settings;
   const local = /^(unix:|localhost:|127\.|\[::1\]:)/.test(address);
-  const security = tls ? credentials.createSsl(ca ? Buffer.from(ca) : null) : credentials.createInsecure();
+  const host = address.replace(/^\[|\]?:\d+$/g, "");
+  const security = tls
+    ? credentials.createSsl(ca ? Buffer.from(ca) : null, null, null, {
+        checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
+      })
+    : credentials.createInsecure();
   return new Client(address, security, {
+    // gRPC would send an IP address as the server's name, which TLS forbids. It is still checked, above.
+    ...(tls && isIP(host) ? { "grpc.ssl_target_name_override": "referee.invalid" } : {}),
     "grpc.enable_http_proxy": local ? 0 : 1,
     "grpc.keepalive_time_ms": KEEPALIVE_MS,
     "grpc.keepalive_timeout_ms": KEEPALIVE_MS,

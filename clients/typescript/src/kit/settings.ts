@@ -1,5 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
+import tls from "node:tls";
 
 /** Where the referee is, and who this bot is. */
 export interface Settings {
@@ -18,8 +19,18 @@ export function settingsFromEnv(): Settings {
   if (!/^[ -~]+$/.test(token)) {
     throw new Error("set BRISCA_TOKEN to the token that the organiser gave you");
   }
-  const tls = ca !== "" || !["", "0"].includes(env("BRISCA_TLS"));
-  return { address, token, practice: env("BRISCA_PRACTICE"), tls, ca: ca ? readCertificates(ca) : undefined };
+  const settings = { address, token, practice: env("BRISCA_PRACTICE") };
+  if (ca) return { ...settings, tls: true, ca: readCertificates(ca) };
+  if (/^(1|true|yes|on)$/i.test(env("BRISCA_TLS"))) return { ...settings, tls: true, ca: authorities() };
+  if (/^(0|false|no|off|)$/i.test(env("BRISCA_TLS"))) return { ...settings, tls: false };
+  throw new Error("BRISCA_TLS must be 1 or 0");
+}
+
+/** Node's own and the system's. Before 22.15 Node cannot list them, and trusts only its own. */
+function authorities(): string | undefined {
+  const list = (tls as { getCACertificates?: (store: string) => string[] }).getCACertificates;
+  if (!list || process.env.GRPC_DEFAULT_SSL_ROOTS_FILE_PATH) return undefined;
+  return [...list("default"), ...list("system")].join("\n");
 }
 
 function env(name: string): string {

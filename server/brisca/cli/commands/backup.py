@@ -9,6 +9,7 @@ from brisca.arena.backup import back_up
 from brisca.arena.folder import ArenaFolder
 from brisca.cli import options
 from brisca.cli.render.columns import print_wrapped
+from brisca.event_loop import interrupted_by
 from brisca.text import count
 
 
@@ -16,5 +17,6 @@ def command(
     path: Path = options.FOLDER,
     destination: Path = options.argument("COPY", "A folder that is new or empty."),
 ) -> None:
-    tournaments, matches = back_up(ArenaFolder(path), destination)
+    with interrupted_by():
+        tournaments, matches = back_up(ArenaFolder(path), destination)
     print_wrapped(f"Copied {count(tournaments, 'tournament')} and {count(matches, 'match')} to {destination}")

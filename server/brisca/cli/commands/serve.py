@@ -5,7 +5,6 @@ Ctrl-C or SIGTERM stops it, and its tournaments go on at the next start.
 """
 
 import contextlib
-import os
 import shlex
 from dataclasses import replace
 from functools import partial
@@ -16,7 +15,7 @@ from brisca.api.playing import Host
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.metrics import Metrics
 from brisca.arena.server import serve
-from brisca.bots.sandbox import check_sandbox
+from brisca.bots.sandbox import check_sandbox, is_root
 from brisca.cli import options
 from brisca.cli.render.progress import Commentary
 from brisca.config.arena_settings import read_settings
@@ -74,7 +73,7 @@ def _prepare_to_host() -> None:
         raise UsageError(
             f"Submissions are on, and a stranger's code runs only in the sandbox. {error}"
         ) from None
-    if os.geteuid() == 0:
+    if is_root():
         say(
             "Warning: the kernel's limit on processes does not bind root, so a submitted bot could exhaust "
             "this machine before it is stopped. Run the arena as another user."

@@ -28,7 +28,10 @@ def _dry_run(found: DryRun) -> str:
     lines += [textwrap.indent(f"{name}: {why}", "    ")[2:] for name, why in found.broken.items()]
     if found.untried:
         lines.append(f"Not played, and left out of the estimate: {', '.join(found.untried)}.")
-    expected = duration(round(found.seconds) or 1)
-    return "\n".join(
-        [*lines, f"The run has {count(found.matches, 'match')}, and should take about {expected}."]
+    timed = found.bots - len(found.broken) - len(found.untried) >= 2
+    expected = (
+        f", and should take about {duration(round(found.seconds) or 1)}."
+        if timed
+        else ". No two of its bots could be timed, so there is no estimate."
     )
+    return "\n".join([*lines, f"The run has {count(found.matches, 'match')}{expected}"])

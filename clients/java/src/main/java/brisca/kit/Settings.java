@@ -11,7 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
-import java.util.Set;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
 /** Where the referee is, and who this bot is. */
@@ -50,8 +50,11 @@ record Settings(String address, String token, String practice, ChannelCredential
   private static ChannelCredentials credentialsFromEnv() {
     String ca = env("BRISCA_CA");
     if (ca.isEmpty()) {
-      boolean plain = Set.of("", "0").contains(env("BRISCA_TLS"));
-      return plain ? InsecureChannelCredentials.create() : TlsChannelCredentials.create();
+      return switch (env("BRISCA_TLS").toLowerCase(Locale.ROOT)) {
+        case "1", "true", "yes", "on" -> TlsChannelCredentials.create();
+        case "", "0", "false", "no", "off" -> InsecureChannelCredentials.create();
+        default -> throw new IllegalArgumentException("BRISCA_TLS must be 1 or 0");
+      };
     }
     try {
       byte[] pem = Files.readAllBytes(Path.of(ca));
