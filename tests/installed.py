@@ -76,9 +76,9 @@ def use_everything():
         pair = ("house:random", "house:greedy", "--matches=2")
         assert play(*pair, "--cluster=local") == play(*pair)
     if importlib.util.find_spec("pettingzoo"):
-        from brisca_bot.rl import env
+        from brisca_bot.rl.environment import BriscaEnv
 
-        env().reset(seed=1)
+        BriscaEnv().reset(seed=1)
 
 
 if __name__ == "__main__":

@@ -62,7 +62,8 @@ class Swiss(RoundsFormat):
             )
 
         # A little chance makes one matching the best, so that every version of the library finds the same.
-        chance, graph = random.Random(len(played)).getrandbits, rustworkx.PyGraph[int, int]()
+        chance = random.Random(len(played)).getrandbits
+        graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
         graph.add_nodes_from(range(bye + bye % 2))
         graph.add_edges_from(
             [
