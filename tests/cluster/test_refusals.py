@@ -38,7 +38,7 @@ def test_a_tournament_on_one_machine_needs_no_ray(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["house:greedy"], "pip install 'brisca-referee[cluster]'"),
+        (["house:greedy"], "pip install '.[cluster]'"),
         (["far=remote"], "A remote bot cannot play on a cluster"),
         (["house:greedy", "--debug=greedy"], "--debug gives greedy this terminal"),
     ],

@@ -119,7 +119,9 @@ class Cluster:
 def connect(address: str) -> Iterator[Cluster]:
     """`address` is the head's HOST:PORT, `auto` for the cluster that this machine is in, or `local`."""
     if importlib.util.find_spec("ray") is None:
-        raise UsageError("--cluster needs Ray. Install it with: pip install 'brisca-referee[cluster]'")
+        raise UsageError(
+            "--cluster needs Ray. Install the referee again from its folder, as in: pip install '.[cluster]'"
+        )
     settings = dict(_DEFAULTS)
     if address == "local":
         # Whoever reaches Ray can run anything. So it keeps to loopback, and asks for a token even there.
