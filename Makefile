@@ -14,7 +14,7 @@ test: .venv/.dev
 	$(BIN)/pytest -n 4 --dist worksteal -m "not slow"
 
 test-slow: .venv/.all
-	$(BIN)/pytest -n 2 --dist loadgroup -m slow
+	$(BIN)/pytest -n 3 --dist loadgroup -m slow
 
 chaos: .venv/.dev
 	$(BIN)/python -m tests.e2e.chaos 50

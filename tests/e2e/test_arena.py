@@ -154,27 +154,31 @@ def test_a_backup_taken_during_play_is_an_arena_that_goes_on_with_new_deals(tmp_
 
 
 @pytest.mark.slow
-def test_the_league_enters_whoever_is_connected_and_never_overlaps_itself(tmp_path):
-    settings = 'every = "1s"\nmatches = 2\nrules.rounds_to_win = 1\nclock.move = "none"'
+def test_the_league_enters_whoever_is_connected_and_waits_for_no_slow_team(tmp_path):
+    settings = 'every = "2s"\nmatches = 2\nrules.rounds_to_win = 1\nclock.move = "none"'
     with Arena(tmp_path / "arena", "--web", "127.0.0.1:0", settings=settings) as arena:
         arena.register("away")
         ana, bo = arena.connect("ana", holds=always), arena.connect("bo", holds=always, error="broken")
-        wait_for(lambda: sum("still running" in e["reason"] for e in arena.events("tournament_skipped")) > 1)
-        [first] = arena.call("ListTournaments").tournaments
-        assert (first.automatic, first.bots, first.settings.name) == (True, ["ana", "bo"], "league")
-        arena.connect("cy")
+        wait_for(lambda: len(arena.events("tournament_started")) > 1)
+        first = arena.get("1").tournament
+        assert (first.automatic, sorted(first.bots), first.settings.name) == (True, ["ana", "bo"], "league")
+        assert (first.state, first.stored_matches) == (arena_pb2.TOURNAMENT_STATE_RUNNING, 0)
+        cy = arena.connect("cy")
         friendly = arena.create("bo", "house:random", matches=2)
 
         ana.holds = bo.holds = None
-        wait_for(lambda: len(arena.events("tournament_finished")) >= 4)
-        ana.holds = always
+        arena.finish(friendly)
+        wait_for(lambda: sum(not row.provisional for row in arena.call("GetLeague").rows) == 3)
+        ana.leave()
+        cy.leave()
         skipped = len(arena.events("tournament_skipped"))
-        wait_for(lambda: ana.held and len(arena.events("tournament_skipped")) > skipped + 1)
+        wait_for(lambda: len(arena.events("tournament_skipped")) > skipped + 1)
 
         league = arena.call("GetLeague")
         rows = {row.bot: row for row in league.rows}
         assert int(friendly) not in league.tournaments and {*rows} == {"ana", "bo", "cy"}
-        assert rows["ana"].tournaments == rows["cy"].tournaments + 1 == len(league.tournaments)
+        entered = Counter(bot for each in league.tournaments for bot in arena.get(str(each)).tournament.bots)
+        assert {bot: row.tournaments for bot, row in rows.items()} == entered
         assert (rows["bo"].rank, rows["bo"].won) == (3, 0)
         [line] = [line.split() for line in arena.command("league").stdout.splitlines() if "  bo " in line]
         assert line[:5] == ["3", "bo", str(rows["bo"].tournaments), "0", str(rows["bo"].lost)]
@@ -188,8 +192,15 @@ def test_the_league_enters_whoever_is_connected_and_never_overlaps_itself(tmp_pa
             list(map(league_row_from, arena.call("GetLeague").rows))
             == League(list(map(LeagueResults, tallies))).rows
         )
-        brisca("disqualify", arena.folder, "bo", "--reason", "late", "--tournament", first.id)
-        assert arena.call("GetLeague").rows[2].lost == rows["bo"].lost - 2
+        lost, chosen = max(
+            (row.lost, each)
+            for each in league.tournaments
+            for row in arena.get(str(each)).standings
+            if row.bot == "bo"
+        )
+        brisca("disqualify", arena.folder, "bo", "--reason", "late", "--tournament", chosen)
+        [left] = [row.lost for row in arena.call("GetLeague").rows if row.bot == "bo"]
+        assert left == rows["bo"].lost - lost < rows["bo"].lost
 
 
 @pytest.mark.slow

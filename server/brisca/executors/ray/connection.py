@@ -8,6 +8,7 @@ import logging
 import os
 import secrets
 import socket
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -142,6 +143,7 @@ def connect(address: str) -> Iterator[Cluster]:
         nowhere = afterwards.enter_context(open(os.devnull, "w", errors="replace"))
         afterwards.enter_context(contextlib.redirect_stdout(nowhere))
         afterwards.callback(ray.shutdown)
+        warnings.filterwarnings("ignore", category=FutureWarning, module=r"ray\.")
         try:
             # Ray puts the working directory on its workers' module path, and strangers' files may lie here.
             with contextlib.chdir(os.path.abspath(os.sep)):
