@@ -43,6 +43,7 @@ def test_a_remote_bot_plays_on_at_the_same_address_with_the_same_token(tmp_path,
     assert [event["epoch"] for event in second.events("started")][-1] == 2
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
     out = tmp_path / "out"
     event = (*HOUSE, "--matches", 1000, "--seed", "x")

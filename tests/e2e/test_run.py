@@ -99,6 +99,7 @@ def test_no_launched_process_ever_gets_a_second_seat_number(tmp_path, players):
     assert all(len(numbers) == 1 for numbers in seats.values())
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_tournament_at_any_concurrency(tmp_path):
     def fingerprint(seed, *options):
         bots = (*HOUSE, "twin=house:random")

@@ -34,6 +34,7 @@ NEVER_START = {
 }
 
 
+@pytest.mark.slow
 def test_each_broken_bot_gets_its_own_fault_and_honest_bots_get_none(tmp_path):
     out = tmp_path / "out"
     summary = run_json(

@@ -176,6 +176,7 @@ def test_the_readmes_last_command_runs_a_unit_test_that_can_fail(project, langua
     folder = project(language)
     command = (folder / "README.md").read_text().splitlines()[-2]
     env = os.environ | {"PATH": f"{Path(BRISCA).parent}{os.pathsep}{os.environ['PATH']}"}
+    env["PYTHONDONTWRITEBYTECODE"] = "1"  # Python would miss an edit of the same length in the same second.
     done = subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 

@@ -33,6 +33,7 @@ def test_never_lets_a_won_endgame_go(seed):
         assert brute_force(after(match.round, move))[0] == brute_force(match.round)[0]
 
 
+@pytest.mark.slow
 @settings(quick, max_examples=6)
 @given(any_rules, seeds)
 def test_makes_a_legal_move_and_the_same_one_again(rules, seed):
