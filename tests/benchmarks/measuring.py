@@ -90,7 +90,7 @@ def report(runs):
     misses = 0
     for figures in zip(*runs, strict=True):
         first, values = figures[0], [figure.value for figure in figures]
-        median = statistics.median(values)
+        median = float(statistics.median(values))
         target = (
             f">= {first.at_least:g}"
             if first.at_least
