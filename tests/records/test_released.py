@@ -111,3 +111,13 @@ def test_an_arena_keeps_its_tokens_and_its_league(tmp_path):
         arena.tokens.update(EXPECTED["tokens"])
         assert arena.connect("steady").welcomes
         assert len(arena.finish(arena.create("steady", "house:random", matches=2))) == 2
+
+
+def test_a_folder_is_not_upgraded_under_a_running_referee_of_the_release(tmp_path):
+    folder = unpacked("interrupted", tmp_path)
+    before = (folder / "brisca.db").read_bytes()
+    with closing(sqlite3.connect(folder / ".lock", isolation_level=None)) as lock:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")  # As 0.1.0 holds a folder.
+        assert "another referee is running" in brisca("resume", folder, status=2).stderr
+        assert json.loads(brisca("standings", folder, "--format", "json").stdout)["state"] == "running"
+    assert (folder / "brisca.db").read_bytes() == before

@@ -100,17 +100,17 @@ def copy(source: Path, target: Path) -> None:
 
 
 def _open(path: Path, query: str) -> sqlite3.Connection:
-    uri = f"{_uri(path.resolve())}?{query}"
+    address = f"{uri(path.resolve())}?{query}"
     return sqlite3.connect(
-        uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        address, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
 
 
-def _uri(path: PurePath) -> str:
+def uri(path: PurePath) -> str:
     r"""Unlike `Path.as_uri`, it makes no host of a network drive's server, which SQLite would refuse.
 
     >>> from pathlib import PureWindowsPath
-    >>> _uri(PureWindowsPath(r"\\school\class\brisca.db")), _uri(PureWindowsPath(r"C:\a b#1\brisca.db"))
+    >>> uri(PureWindowsPath(r"\\school\class\brisca.db")), uri(PureWindowsPath(r"C:\a b#1\brisca.db"))
     ('file:////school/class/brisca.db', 'file:///C:/a%20b%231/brisca.db')
     """
     return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")

@@ -2,14 +2,12 @@
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
-
-import filelock
 
 from brisca.errors import BriscaError, UsageError
 from brisca.filenames import safe_file_name
+from brisca.records import lock
 from brisca.records.store import Store
 
 
@@ -37,27 +35,12 @@ class Folder:
                 "such as one under runs/"
             )
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Be this folder's one referee. The lock ends with the process, however that dies."""
-        try:
-            lock = filelock.FileLock(self._lock).acquire(timeout=1)
-        except filelock.Timeout:
-            raise UsageError(f"another referee is running in {self.path}: stop it first") from None
-        except OSError:
-            raise UsageError(f"cannot write in {self.path}: check its permissions") from None
-        with lock:
-            yield
+    def locked(self) -> AbstractContextManager[None]:
+        """Be this folder's one referee."""
+        return lock.held(self._lock)
 
     def has_referee(self) -> bool:
-        # Another reader may hold the lock for an instant, in just this way.
-        try:
-            if os.path.exists(self._lock):
-                with filelock.FileLock(self._lock).acquire(timeout=0.005, poll_interval=0.001):
-                    pass
-        except OSError as error:
-            return isinstance(error, filelock.Timeout)
-        return False
+        return lock.is_held(self._lock)
 
 
 def write_whole(path: Path, text: str, *, private: bool = False) -> None:
