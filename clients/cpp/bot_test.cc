@@ -11,6 +11,9 @@ int main() {
   Observation& view = *turn.mutable_observation();
   view.mutable_rules()->set_players(2);
   view.set_trump(v1::SUIT_ESPADAS);
+  view.set_face_up(v1::CARD_ESPADAS_4);
+  view.set_stock_size(34);
+  view.mutable_points()->Resize(2, 0);
   view.mutable_table()->set_leader(1);
   view.mutable_table()->add_cards(v1::CARD_OROS_1);
   for (const Card card : {v1::CARD_COPAS_5, v1::CARD_ESPADAS_2, v1::CARD_BASTOS_12}) {

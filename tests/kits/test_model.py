@@ -1,5 +1,6 @@
 """Each gRPC kit's game model, hooks, notes and search example."""
 
+import contextlib
 import json
 import os
 import re
@@ -171,20 +172,40 @@ def test_the_search_example_beats_greedy(project, language, tmp_path):
     assert re.search(r'"note": "expects \d+"', json.dumps(replays(tmp_path / "out")[0]))
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_the_readmes_last_command_runs_a_unit_test_that_can_fail(project, language):
-    folder = project(language)
+def run_unit_test(folder):
     command = (folder / "README.md").read_text().splitlines()[-2]
     env = os.environ | {"PATH": f"{Path(BRISCA).parent}{os.pathsep}{os.environ['PATH']}"}
     env["PYTHONDONTWRITEBYTECODE"] = "1"  # Python would miss an edit of the same length in the same second.
-    done = subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, text=True)
+    return subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, text=True)
+
+
+@contextlib.contextmanager
+def rewritten(path, text):
+    original = path.read_text()
+    path.write_text(text)
+    try:
+        yield
+    finally:
+        path.write_text(original)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_readmes_last_command_runs_a_unit_test_that_can_fail(project, language):
+    folder = project(language)
+    done = run_unit_test(folder)
     assert done.returncode == 0, done.stdout + done.stderr
 
     test = folder / TEMPLATES[language].test
-    original = test.read_text()
     # Nothing takes the 1 of trump.
-    test.write_text(original.replace("OROS_1", "ESPADAS_1").replace("Oros1", "Espadas1").replace("1o", "1e"))
-    try:
-        assert subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True).returncode
-    finally:
-        test.write_text(original)
+    lost = test.read_text().replace("OROS_1", "ESPADAS_1").replace("Oros1", "Espadas1").replace("1o", "1e")
+    with rewritten(test, lost):
+        assert run_unit_test(folder).returncode
+
+
+@pytest.mark.parametrize("language", GRPC_KITS)
+def test_the_unit_tests_turn_is_whole_enough_for_a_bot_that_searches(project, language):
+    folder = project(language)
+    strategy = folder / TEMPLATES[language].strategy
+    with rewritten(strategy, (EXAMPLES / "search" / strategy.name).read_text()):
+        done = run_unit_test(folder)
+    assert done.returncode == 0, done.stdout + done.stderr

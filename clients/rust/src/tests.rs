@@ -12,6 +12,9 @@ fn trumps_an_ace() {
         }),
         hand: hand.map(i32::from).to_vec(),
         trump: Suit::Espadas.into(),
+        face_up: Card::Espadas4.into(),
+        stock_size: 34,
+        points: vec![0, 0],
         table: Some(Trick {
             leader: 1,
             cards: vec![Card::Oros1.into()],

@@ -21,6 +21,9 @@ class BotTest {
             .setRules(Rules.newBuilder().setPlayers(2))
             .addAllHand(hand)
             .setTrump(Suit.SUIT_ESPADAS)
+            .setFaceUp(Card.CARD_ESPADAS_4)
+            .setStockSize(34)
+            .addAllPoints(List.of(0, 0))
             .setTable(Trick.newBuilder().setLeader(1).addCards(Card.CARD_OROS_1));
     var turn = Turn.newBuilder().setObservation(view);
     hand.forEach(card -> turn.addLegalActions(Cards.play(card)));
