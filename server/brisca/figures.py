@@ -11,7 +11,7 @@ PROVISIONAL = (
 )
 EARLIER_VERSION = "The team's active version is provisional or has yet to play, so another stands for it"
 SCHEDULES = {"round-robin": "Round robin", "gauntlet": "Gauntlet", "knockout": "Knockout", "swiss": "Swiss"}
-DRAWN = "Level on every tie-break, and so ordered by a draw"
+DRAWN = "Each level with another on every tie-break, and so placed by a draw"
 DECIDED_BY = {
     "bye": "",
     "matches": "",

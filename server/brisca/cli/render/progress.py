@@ -85,7 +85,7 @@ class Commentary(ProgressListener):
         if self._moves and finished:
             seconds = time.monotonic() - self._began
             played = f"{count(self._matches, 'match')} in {duration(round(seconds, 1) or seconds)}"
-            say(f"Played {played}, at {self._moves / seconds:,.0f} moves a second.")
+            say(f"Played {played}, at {count(round(self._moves / seconds), 'move')} a second.")
 
 
 @contextlib.contextmanager

@@ -121,7 +121,8 @@ def connect(address: str) -> Iterator[Cluster]:
     """`address` is the head's HOST:PORT, `auto` for the cluster that this machine is in, or `local`."""
     if importlib.util.find_spec("ray") is None:
         raise UsageError(
-            "--cluster needs Ray. Install the referee again from its folder, as in: pip install '.[cluster]'"
+            "--cluster needs Ray. Install the referee again from its folder, with the same tool as before, "
+            "as in: pip install '.[cluster]'"
         )
     settings = dict(_DEFAULTS)
     if address == "local":
