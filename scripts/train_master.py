@@ -11,7 +11,7 @@ from training import Samples, deal, greedy, parse_options, train, untrained
 from brisca.analysis import features
 from brisca.analysis.network import POINTS_UNIT, Network, load, worth
 from brisca.analysis.playouts import outlook
-from brisca.analysis.rounds import Floats, Ints, Rounds, SteadyRounds
+from brisca.analysis.rounds import SIGNS, Floats, Ints, Rounds, SteadyRounds
 
 ROUNDS_AT_ONCE = 512
 LAYERS = (320, 96)
@@ -23,10 +23,11 @@ SELF, RANDOM, GREEDY = range(3)
 OPPONENTS = (0.88, 0.06, 0.06)
 
 
-def widened(start: Network | None, rng: np.random.Generator) -> Network:
-    """It judges as `start` does, since its new units lead nowhere yet."""
-    network = untrained(features.SHARED, features.EACH, LAYERS, rng)
+def widened(start: Network | None, players: int, rng: np.random.Generator) -> Network:
+    """It judges as `start` does, since its new inputs and units lead nowhere yet."""
+    network = untrained(features.SHARED + 3 * SIGNS * (players == 4), features.EACH, LAYERS, rng)
     if start:
+        network.shared[features.SHARED :] = 0
         network.hidden[:, : len(start.bias2)] = network.output[:] = 0
         for new, old in zip(network, start, strict=True):
             new[tuple(map(slice, old.shape))] = old
@@ -46,7 +47,7 @@ def practise(network: Network, players: int, rng: np.random.Generator) -> list[S
 
     turns = []
     while rounds.hand_size > 1 and not rounds.solvable:
-        seat, seen, cards = rounds.to_move, features.describe(rounds), rounds.hand_size
+        seat, seen, cards = rounds.to_move, features.describe_with_signs(rounds), rounds.hand_size
         values = np.stack(network.predict(seen), axis=2)
         against = opponent.repeat(cards)
         ahead = outlook(
@@ -80,7 +81,7 @@ def practise(network: Network, players: int, rng: np.random.Generator) -> list[S
 def main() -> None:
     options = parse_options(__doc__, 800_000, 5e-4)
     rng = np.random.default_rng(options.seed)
-    network = widened(load(options.start) if options.start else None, rng)
+    network = widened(load(options.start) if options.start else None, options.players, rng)
     train(network, lambda: practise(network, options.players, rng), ROUNDS_AT_ONCE, options, rng, CONTRAST)
 
 

@@ -65,6 +65,16 @@ def describe(rounds: Rounds) -> Features:
     return Features(_shared(rounds, out), *_each(rounds, hand, out))
 
 
+def describe_with_signs(rounds: Rounds) -> Features:
+    """What the master's network is told: in pairs, also the signs that each of the other seats has given."""
+    features = describe(rounds)
+    if rounds.players == 2:
+        return features
+    others = (rounds.to_move[:, None] + np.arange(1, 4)) % 4
+    signs = rounds.signs[np.arange(len(others))[:, None], others].reshape(len(others), -1)
+    return features._replace(shared=np.hstack([features.shared, signs]))
+
+
 def _shared(rounds: Rounds, out: Ints) -> Floats:
     rows, seat, players = np.arange(len(out)), rounds.to_move, rounds.players
     other_side = 1 - seat % 2

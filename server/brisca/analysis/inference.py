@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from brisca.analysis.features import describe
+from brisca.analysis.features import describe_with_signs
 from brisca.analysis.network import Network, worth
 from brisca.analysis.rounds import SWAP, Floats, Rounds, index
 from brisca.rules import DECK, Card, View
 from brisca.rules.round import HAND_SIZE
 
-_TEMPERATURE = 0.012
-"""A seat is taken to play a card that is this much worse than its best about a third as often."""
+_TEMPERATURE = {2: 0.012, 4: 0.04}
+"""By players. A seat is taken to play a card that is this much worse than its best about a third as often.
+
+Each is near the value that gave the true hands most weight in rounds against house:expert.
+"""
 _ERRATIC = 0.06
 """The chance that it plays at random."""
 
@@ -36,8 +39,8 @@ def likelihoods(network: Network, view: View, worlds: Rounds, plays: int, rng: n
         if hand.shape[1] > 1:
             then = Rounds.seen_from(before).take(np.zeros(count, np.int64))
             then.hands[rows, seat, : hand.shape[1]] = hand
-            worths = worth(*network.predict(describe(then)))
-            odds = np.exp((worths - worths.max(axis=1, keepdims=True)) / _TEMPERATURE)
+            worths = worth(*network.predict(describe_with_signs(then)))
+            odds = np.exp((worths - worths.max(axis=1, keepdims=True)) / _TEMPERATURE[players])
             found *= (1 - _ERRATIC) * odds[:, 0] / odds.sum(axis=1) + _ERRATIC / hand.shape[1]
             if before.stock_size and view.rules.exchange and then.has_won[0, seat]:
                 found[(hand == SWAP[then.stock[0, -1]]).any(axis=1)] *= _ERRATIC

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from brisca.analysis import hidden
-from brisca.analysis.features import describe
+from brisca.analysis.features import describe_with_signs
 from brisca.analysis.network import Network, load
 from brisca.analysis.playouts import orders, outlook
 from brisca.analysis.rounds import Rounds
@@ -78,7 +78,7 @@ def _of_plays(views: Sequence[View]) -> list[list[float]]:
             results = outlook(network, rounds.branched(), rounds.to_move.repeat(rounds.hand_size))
             chances = results[:, 0].reshape(len(places), -1)
         else:
-            chances = network.predict(describe(rounds))[0]
+            chances = network.predict(describe_with_signs(rounds))[0]
         found.update(zip(places, chances.tolist(), strict=True))
     return [found[place] for place in range(len(views))]
 

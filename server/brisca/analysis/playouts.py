@@ -10,7 +10,7 @@ import numpy as np
 
 from brisca.analysis import hidden
 from brisca.analysis.endgame import solve
-from brisca.analysis.features import describe
+from brisca.analysis.features import describe, describe_with_signs
 from brisca.analysis.network import Network, worth
 from brisca.analysis.rounds import Floats, Ints, Rounds, index
 from brisca.rules import View
@@ -64,7 +64,7 @@ def outlook(
             found[rows, 0], found[rows, 1] = margin > 0, margin
             break
         else:
-            values = np.stack(network.predict(describe(rounds)), axis=2)
+            values = np.stack(network.predict(describe_with_signs(rounds)), axis=2)
             best = worth(values[..., 0], values[..., 1]).argmax(axis=1)
             left -= rounds.to_move == seat[rows]
             if not left.all():

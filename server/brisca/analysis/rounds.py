@@ -6,7 +6,7 @@ and the Black Hand is left out. The tests hold the rest to the referee's rules.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -30,9 +30,12 @@ KIND = np.array([0] * 7 + [1] * 3 + ([2] * 5 + [3] * 3 + [4] * 2) * 3)
 """Low trump, high trump, blank, picture, and 1 or 3."""
 KINDS = 5
 HABITS = 5 * KINDS
+SIGNS = HABITS + 4 * KINDS + 4
+"""The sorts of play, those that follow a winning partner apart, and the suits in which a trick was let go."""
 LAST_TRICK = 0.5
 """A bonus for it settles a round at 60 to 60, and no other."""
 _FADE = np.float32(0.6)
+_SIGN_FADE = np.float32(0.5)
 
 
 def index(card: Card, trump: Suit) -> int:
@@ -68,6 +71,12 @@ class Rounds:
     """The same, fading with each play."""
     passed: Floats
     """By side and suit, how lately it let a trick in that suit go: a sign that it lacks the 1 and the 3."""
+    signs: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    """By seat, how lately it gave each sign of its cards. Only pairs have any: otherwise a side is a seat."""
+
+    def __post_init__(self) -> None:
+        if not len(self.signs):
+            self.signs = np.zeros((len(self.hands), self.players, SIGNS * (self.players == 4)), np.float32)
 
     @classmethod
     def deal(cls, decks: Ints, players: int, leader: Ints, exchange: NDArray[np.bool_]) -> Self:
@@ -120,20 +129,27 @@ class Rounds:
     def _recall(self, tricks: Iterable[tuple[int, tuple[Card, ...]]], trump: Suit) -> None:
         plays: tuple[list[Any], list[Any]] = ([], [])
         for leader, cards in tricks:
-            best = stake = 0
+            best = stake = best_place = 0
             for place, card in enumerate(index(card, trump) for card in cards):
-                plays[(leader + place) % 2].append((card, best, stake, place))
-                best = card if place == 0 or BEATS[card, best] else best
+                seat = (leader + place) % self.players
+                plays[seat % 2].append((card, best, stake, place, best_place, seat))
+                if place == 0 or BEATS[card, best]:
+                    best, best_place = card, place
                 stake += cards[place].points
         for side in (0, 1):
             if plays[side]:
-                made, bests, stakes, places = np.array(plays[side]).T
+                made, bests, stakes, places, best_places, seats = np.array(plays[side]).T
                 habit, passed = _habit(made, bests, stakes, places > 0)
                 faded = _FADE ** np.arange(len(made))[::-1]
                 self.habits[0, side] = np.bincount(habit, minlength=HABITS)
                 self.recent[0, side] = np.bincount(habit, faded, minlength=HABITS)
                 self.passed[0, side] = np.bincount(SUIT[bests], faded * passed, minlength=4)
                 self.played |= BIT[made].sum()
+                if self.players == 4:
+                    signs = _signs(habit, passed, bests, places - best_places == 2)
+                    for seat in (side, side + 2):
+                        own = signs[seats == seat]
+                        self.signs[0, seat] = _SIGN_FADE ** np.arange(len(own))[::-1] @ own
 
     def imagine(self, view: View, hidden: Ints) -> Self:
         """From `seen_from(view)`, one round for each row of `hidden`: an order of the unseen cards."""
@@ -150,7 +166,7 @@ class Rounds:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """They must all be at the same move."""
-        names = [field.name for field in fields(cls) if not isinstance(getattr(parts[0], field.name), int)]
+        names = [one.name for one in fields(cls) if not isinstance(getattr(parts[0], one.name), int)]
         arrays: dict[str, Any] = {
             name: np.concatenate([getattr(part, name) for part in parts]) for name in names
         }
@@ -169,7 +185,7 @@ class Rounds:
         return self.players == 2 and self.trick >= self.draws
 
     def take(self, rows: Ints) -> Self:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
         arrays: dict[str, Any] = {name: v[rows] for name, v in values.items() if not isinstance(v, int)}
         return replace(self, **arrays)
 
@@ -210,6 +226,10 @@ class Rounds:
         self.recent[rows, side, habit] += 1
         self.passed[rows, side] *= _FADE
         self.passed[rows, side, SUIT[self.best]] += passed
+        if self.players == 4:
+            partner_wins = (self.on_table > 1) & (self.best_seat % 2 == side)
+            signs = _signs(habit, passed, self.best, partner_wins)
+            self.signs[rows, seat] = _SIGN_FADE * self.signs[rows, seat] + signs
 
         takes = BEATS[card, self.best] | (self.on_table == 0)
         self.best = np.where(takes, card, self.best)
@@ -272,3 +292,11 @@ def _habit(
     takes = BEATS[card, best]
     situation = follows * (1 + takes + 2 * (stake >= 10))
     return situation * KINDS + KIND[card], follows & ~takes
+
+
+def _signs(habit: Ints, passed: NDArray[np.bool_], best: Ints, partner_wins: NDArray[np.bool_]) -> Floats:
+    """By play, a 1 for each sign that it gives. A trick that is left to a partner is not let go."""
+    rows, signs = np.arange(len(habit)), np.zeros((len(habit), SIGNS), np.float32)
+    signs[rows, habit + 4 * KINDS * partner_wins] = 1
+    signs[rows, SIGNS - 4 + SUIT[best]] = passed & ~partner_wins
+    return signs

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from brisca.analysis.features import describe
+from brisca.analysis.features import describe_with_signs
 from brisca.analysis.rounds import Rounds, index
 from brisca.rules import ActionKind, Match, Rules
 from brisca_bot import search
@@ -38,7 +38,7 @@ def test_a_playout_follows_the_rules_and_is_described_as_the_seat_sees_it(player
             hand = rounds.hand()[0].tolist()
             assert sorted(hand) == sorted(seen.hand()[0])
             order = [hand.index(card) for card in seen.hand()[0]]
-            played, live = describe(rounds), describe(seen)
+            played, live = describe_with_signs(rounds), describe_with_signs(seen)
             assert np.allclose(played.shared, live.shared, atol=1e-5)
             assert np.allclose(played.each[:, order], live.each, atol=1e-5)
             rounds.play(np.array([hand.index(index(action.card, position.trump))]))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from brisca.analysis.features import describe
+from brisca.analysis.features import describe_with_signs
 from brisca.analysis.inference import likelihoods
 from brisca.analysis.judge import best_network
 from brisca.analysis.network import worth
@@ -41,7 +41,7 @@ _SEARCHES = {
         8: _Search(720, 3, 300, 2),
         10: _Search(480, 3, 200, 2),
     },
-    4: {0: _Search(400, 6, 120, _TO_THE_END), 4: _Search(400, 6, 120, _TO_THE_END)},
+    4: {0: _Search(300, 9, 120, _TO_THE_END), 4: _Search(300, 9, 120, _TO_THE_END)},
 }
 """By players and cards in the stock."""
 _TRUST_IN_SEARCH = 0.8
@@ -56,7 +56,7 @@ def choose(turn: Turn) -> Action:
     if actions[-1].kind != ActionKind.PLAY or len(actions) == 1:
         return actions[-1]
     seen = SteadyRounds.seen_from(view)
-    worths = worth(*_NETWORKS[view.rules.players].predict(describe(seen)))[0]
+    worths = worth(*_NETWORKS[view.rules.players].predict(describe_with_signs(seen)))[0]
     search = _SEARCHES[view.rules.players].get(view.stock_size)
     has_time = clock is None or (clock.move_ms + clock.bank_ms / 10) / 1000 >= _LEAST_SECONDS
     if search and (seen.solvable or (has_time and np.diff(np.sort(worths))[-1] < _CLEAR_LEAD)):
