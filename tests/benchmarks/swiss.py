@@ -1,12 +1,13 @@
 """How well a Swiss finds the best eight of 128 bots, against a round robin of as many matches.
 
 Run `python -m tests.benchmarks.swiss [RUNS]`. It is seeded.
-Matches are independent, and bots enter in random order.
+Matches are independent, and bots enter in random order. It also times the pairing of a large field.
 """
 
 import math
 import statistics
 import sys
+import time
 
 import numpy as np
 
@@ -40,6 +41,17 @@ def swiss(dice, chance, matches, rounds):
     return [bot.number - 1 for bot in sorted(merits, key=merits.get, reverse=True)[:BEST]]
 
 
+def seconds_to_pair(bots, rounds):
+    """The mean over the rounds."""
+    dice, format = (
+        np.random.default_rng(0),
+        format_for(bots, schedule="swiss", matches=4, swiss_rounds=rounds),
+    )
+    began = time.perf_counter()
+    played_out(format, lambda *_: dice.binomial(4, 0.5))
+    return (time.perf_counter() - began) / rounds
+
+
 def main(runs):
     pairings = math.comb(BOTS, 2)
     plans = [("round robin", matches, None) for matches in (1, 2, 8)]
@@ -55,6 +67,7 @@ def main(runs):
         error = statistics.stdev(found) / math.sqrt(runs)
         plan = f"{name}, {rounds or '-'} rounds, {matches} a pairing, {total:,} matches"
         print(f"{plan}: {statistics.fmean(found):.2f} ± {error:.2f}")
+    print(f"pairing a round of 1,000 bots: {seconds_to_pair(1000, 12):.1f} s")
 
 
 if __name__ == "__main__":
