@@ -4,6 +4,7 @@ The figures are those of /proc/PID/task/TID/schedstat, which psutil does not rea
 """
 
 import contextlib
+import itertools
 import os
 import signal
 import sys
@@ -42,9 +43,11 @@ class CoreWait:
         self._crowded = crowded
         self._start: _Reading | None = _Reading({}, {}, 0.0)
         self._waited = 0.0
+        self._threads: list[tuple[int, int]] = []
+        self._newest_id = self._kept_for_id = b""
 
     def begin(self) -> None:
-        self._start, self._waited = _read_tree(self._pid), 0.0
+        self._start, self._waited = self._read(), 0.0
 
     def seconds(self, elapsed: float, *, finished: bool) -> float:
         """How many of the `elapsed` seconds since the beginning were spent waiting for a core.
@@ -52,7 +55,7 @@ class CoreWait:
         Linux reports a wait only once it is over. So unless the work is `finished`, a tree with a thread that
         is ready to run is taken to have waited whenever it did not run.
         """
-        start, now = self._start, _read_tree(self._pid)
+        start, now = self._start, self._read()
         if start is None or now is None:
             return self._waited
         longest = max((ran - start.ran.get(thread, 0.0) for thread, ran in now.ran.items()), default=0.0)
@@ -64,6 +67,19 @@ class CoreWait:
         if self._crowded and self._waited > max(_CROWDED_SHARE * elapsed, _CROWDED_SECONDS):
             self._crowded()
         return self._waited
+
+    def _read(self) -> _Reading | None:
+        """Listing the threads costs more than reading them, so a list is kept until Linux gives out an id.
+
+        A listing can miss a thread that is being started or adopted, so two in a row must agree first.
+        """
+        newest_id = _read("/proc/sys/kernel/ns_last_pid")
+        if not newest_id or newest_id != self._kept_for_id:
+            threads = list(itertools.islice(threads_of(self._pid), _MOST_THREADS + 1))
+            agree = (newest_id, threads) == (self._newest_id, self._threads)
+            self._kept_for_id = newest_id if agree else b""
+            self._newest_id, self._threads = newest_id, threads
+        return _read_threads(self._threads)
 
 
 def threads_of(root: int) -> Iterator[tuple[int, int]]:
@@ -77,15 +93,13 @@ def threads_of(root: int) -> Iterator[tuple[int, int]]:
                 yield pid, int(thread)
 
 
-def _read_tree(root: int) -> _Reading | None:
+def _read_threads(threads: list[tuple[int, int]]) -> _Reading | None:
     """None if it cannot be measured."""
-    if sys.platform != "linux":
+    if sys.platform != "linux" or len(threads) > _MOST_THREADS:
         return None
     ran: dict[int, float] = {}
     waited, cpu = {}, 0.0
-    for pid, thread in threads_of(root):
-        if len(ran) >= _MOST_THREADS:
-            return None
+    for pid, thread in threads:
         if figures := _read(f"/proc/{pid}/task/{thread}/schedstat").split():
             ran[thread], waited[thread] = int(figures[0]) / 1e9, int(figures[1]) / 1e9
         if thread == pid and (status := _status(f"/proc/{pid}/stat")):

@@ -112,11 +112,13 @@ def work_of(pid):
     return sum(sum(process.cpu_times()[:2]) for process in family)
 
 
-def charged_for_some_work(pid):
-    """The seconds left after its waits, and its CPU time in them."""
+def charged_for_some_work(pid, prompt=lambda: None):
+    """The seconds left after its waits, and its CPU time in them. They follow some turns with no work."""
     core_wait = CoreWait(pid, 1)
-    core_wait.begin()
+    for _ in range(4):
+        core_wait.begin()
     began, before = time.monotonic(), work_of(pid)
+    prompt()
     wait_for(lambda: work_of(pid) > before + 0.4)
     elapsed, work = time.monotonic() - began, work_of(pid) - before
     return elapsed - core_wait.seconds(elapsed, finished=True), work, elapsed
@@ -135,4 +137,12 @@ def test_waits_behind_other_processes_are_found(on_one_core):
 @linux
 def test_a_tree_that_keeps_itself_waiting_is_charged_all_its_work(on_one_core):
     charged, work, _ = charged_for_some_work(on_one_core(f"for i in 1 2 3; do {SPIN} & done; {SPIN}"))
+    assert charged > 0.8 * work
+
+
+@linux
+def test_helpers_that_start_in_a_later_turn_are_charged(on_one_core, tmp_path):
+    os.mkfifo(pipe := tmp_path / "go")
+    pid = on_one_core(f"read word < '{pipe}'; for i in 1 2 3; do {SPIN} & done; {SPIN}")
+    charged, work, _ = charged_for_some_work(pid, lambda: pipe.write_text("go\n"))
     assert charged > 0.8 * work
