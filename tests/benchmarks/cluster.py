@@ -44,6 +44,7 @@ def coordinate_instant_nodes():
     from brisca.executors.ray import tasks
     from brisca.executors.report import Report
     from brisca.tournament.runner import Runner
+    from brisca.tournament.schedule import Leg
 
     def play(part, pinned, order, *archives):
         pairing = part.pairing
@@ -55,7 +56,8 @@ def coordinate_instant_nodes():
         def leg(deal, lane):
             match_id, sides = pairing.match_id(deal, lane), pairing.lane_sides(lane)
             match = pickle.loads(recorded[(2 * deal + lane) % len(recorded)])
-            return tasks.sample.legs[0]._make((match_id, tuple(side.number for side in sides), match))
+            played = Leg(match_id, tuple(side.number for side in sides), match)
+            return played._replace(packed=played.pack())
 
         legs = [leg(deal, lane) for deals in pairing.deals for deal in deals for lane in pairing.lanes]
         marks = [("played_out", side.number, "") for side in pairing.sides for _ in range(pairing.matches)]
