@@ -4,6 +4,7 @@ import gc
 import importlib
 import sys
 
+from brisca.blas import one_blas_thread
 from brisca.errors import UsageError
 from brisca.version import __version__
 from brisca_bot.house import NAMES
@@ -46,8 +47,10 @@ def main() -> None:
 def _house(name: str) -> None:
     if name not in NAMES:
         raise UsageError(f"there is no house bot named {name!r}: choose from {', '.join(NAMES)}")
+    with one_blas_thread():
+        bot = importlib.import_module(f"brisca_bot.house.{name}")
     require_referee(f"house:{name}")
-    run(importlib.import_module(f"brisca_bot.house.{name}").choose, version=__version__)
+    run(bot.choose, version=__version__)
 
 
 if __name__ == "__main__":

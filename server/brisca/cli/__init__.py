@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from brisca.blas import one_blas_thread
 from brisca.errors import BriscaError
 from brisca.text import discard, printable, say
 from brisca.version import __version__
@@ -48,7 +49,8 @@ def _app(wanted: str | None) -> typer.Typer:
         return app
     # What is imported lives for good. Scanning it for garbage would slow the start, the play and the exit.
     gc.disable()
-    module = importlib.import_module(f"brisca.cli.commands.{wanted}")
+    with one_blas_thread():
+        module = importlib.import_module(f"brisca.cli.commands.{wanted}")
     gc.freeze()
     gc.enable()
     if isinstance(module.command, typer.Typer):

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from brisca.blas import one_blas_thread
 from brisca.errors import BriscaError, UsageError
 from brisca.web.listener import Listener, PortInUse, listen
 
@@ -67,10 +68,10 @@ def _main(folder: str, address: str, show_private: bool) -> None:
         return
     # The referee is waiting for this line, so the slow imports come after it.
     print(json.dumps([listener.url, None]), flush=True)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from brisca.records.folder import Folder
-    from brisca.web.server import PageServer
-    from brisca.web.site import Site
+    with one_blas_thread():
+        from brisca.records.folder import Folder
+        from brisca.web.server import PageServer
+        from brisca.web.site import Site
 
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
