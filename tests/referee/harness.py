@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import math
 
 from brisca.match.settings import MatchSettings, ScheduledMatch
 from brisca.referee.clock import BEAT, RefereeClock
@@ -94,8 +95,9 @@ class Bench:
             self.runtime.broken.result()
 
     def wait(self, seconds):
-        for _ in range(round(seconds / BEAT)):
-            self.time += BEAT
+        beats = math.ceil(seconds / BEAT)
+        for _ in range(beats):
+            self.time += seconds / beats
             self.runtime.clock.beat()
             self.settle()
 

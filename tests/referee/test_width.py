@@ -19,7 +19,8 @@ def test_a_quick_bot_doubles_its_width_up_to_what_it_asked_for():
 @pytest.mark.parametrize(
     ("launched", "seconds", "terms", "width"),
     [
-        (True, 0.005, {}, 1),
+        (True, 0.005, {}, 2),
+        (True, 0.007, {}, 1),
         (False, 0.005, {}, 32),
         (False, 0.15, {}, 1),
         (False, 0.15, {"move": None}, 1),
@@ -34,6 +35,29 @@ def test_width_goes_only_as_far_as_a_batch_stays_short(launched, seconds, terms,
     bench.start(ana)
     for _ in range(12):
         bench.exchange(ana, seconds)
+    assert ana.connection.width.turns == width
+
+
+@pytest.mark.parametrize(
+    ("message", "thinking", "parallel_turns", "matches", "width"),
+    [
+        (0.0005, 0.0, 1, 64, 64),
+        (0.003, 0.0, 1, 64, 64),
+        (0.006, 0.0, 1, 64, 64),
+        (0.005, 0.001, 1, 64, 64),
+        (0.0005, 0.003, 1, 64, 4),
+        (0.0005, 0.005, 1, 64, 2),
+        (0.0005, 0.008, 1, 64, 1),
+        (0.0005, 0.005, 32, 1, 32),
+    ],
+)
+@in_loop
+def test_slow_messages_are_not_taken_for_a_slow_bot(message, thinking, parallel_turns, matches, width):
+    bench = Bench()
+    ana = bench.connect(launched=True, matches_at_once=64, parallel_turns=parallel_turns)
+    bench.start(ana, matches)
+    for _ in range(12):
+        bench.exchange(ana, message + thinking * len(ana.turns))
     assert ana.connection.width.turns == width
 
 

@@ -12,6 +12,8 @@ _QUICK_TURN = 0.0015
 _SLOW_TURN = 4 * _QUICK_TURN
 _ROUND_TRIP = 0.001
 """What a message may take apart from the bot's own work on it."""
+_SLOW_ROUND_TRIP = 0.005
+"""The same on a busy or slow machine, where a quick bot needs batches most."""
 _QUICK_WIDTH = 16
 _NEWEST_WEIGHT = 0.25
 
@@ -83,7 +85,9 @@ class Width:
         # Two batches must agree: one may have been held up by a start-up, or had only a forced move.
         if slow == was_slow and not self._pace.quick and self._most >= _QUICK_WIDTH * self._least:
             self._pace.slow = slow
-        if full_batch < budget and each <= _QUICK_TURN and self._turns < self._most:
+        # Only a wider batch tells a slow message from a slow bot, so a full one may have been the former.
+        quick = each <= _QUICK_TURN or seconds / answers <= _QUICK_TURN + _SLOW_ROUND_TRIP / self._turns
+        if full_batch < budget and quick and self._turns < self._most:
             self._resize(min(2 * self._turns, self._most))
             return True
         if (seconds > 2 * budget or each > _SLOW_TURN) and answers > self._least:
