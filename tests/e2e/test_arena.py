@@ -21,6 +21,7 @@ from tests.arena.support import Arena, always, refused
 from tests.e2e.support import BRISCA, brisca, wait_for
 
 
+@pytest.mark.slow
 def test_two_tournaments_and_a_practice_survive_a_kill(tmp_path):
     names = [f"team-{number}" for number in range(1, 9)]
     settings = 'rules.rounds_to_win = 1\nclock.move = "none"\npractice.matches = 2'

@@ -23,6 +23,21 @@ ON_CLUSTER = ("--cluster", ADDRESS, "--json")
 SHORT = ("--seed", "far", "--rounds-to-win", "1", "--move-time", "60s", "--startup-time", "120s")
 SHELF = Path(__file__).parents[1] / "bots" / "shelf.py"
 
+CONTEST = """
+stage = [
+    { name = "qualifier", schedule = "gauntlet", advance = 4 },
+    { name = "finals", schedule = "knockout", third_place = true },
+]
+bot = [
+    { run = "house:random", reference = true },
+    { run = "house:greedy", reference = true },
+    { name = "as", run = "house:heuristic" },
+    { name = "dos", run = "house:greedy" },
+    { name = "tres", run = "house:random" },
+    { name = "cuatro", run = "house:heuristic" },
+    { name = "cinco", run = "house:greedy" },
+]
+"""
 READER = """
 import os
 from brisca_bot import run
@@ -89,7 +104,8 @@ def test_local_starts_ray_on_this_machine(lab, here):
 
 
 def test_a_contest_with_stages_has_the_result_of_one_machine(lab, raylets, here):
-    event = (Path(__file__).parents[2] / "docs/examples/contest.toml", "--matches", 2, *SHORT)
+    write(here, {"contest.toml": CONTEST})
+    event = (here / "contest.toml", "--matches", 2, *SHORT)
     done = lab.brisca("run", *event, *ON_CLUSTER, "--out", here / "out")
     assert_same(done, *event, "--out", here / "alone")
 

@@ -31,6 +31,7 @@ def versions(course, *arguments):
     return {name: row["version"] for name, row in rows(summary).items() if row["status"] == "ok"}
 
 
+@pytest.mark.slow
 def test_a_bot_that_fails_its_trial_changes_nothing(tmp_path):
     run_json("house:random", "house:greedy", *SHORT, "--out", "class", cwd=tmp_path)
     before = stored(tmp_path / "class")

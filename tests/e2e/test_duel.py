@@ -17,6 +17,7 @@ def duel(*arguments, **options):
     return json.loads(brisca("duel", *arguments, "--json", **options).stdout)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_answer_and_no_pair_past_it_is_stored(tmp_path):
     bots = ("house:greedy", "house:random")
     wide = duel(*bots, *TEST, "--out", tmp_path / "wide")
@@ -57,6 +58,7 @@ def test_an_interrupted_duel_resumes_to_the_same_answer(tmp_path):
     assert resumed["duel"] == duel(*event, cwd=tmp_path)["duel"]
 
 
+@pytest.mark.slow
 def test_one_folder_meets_itself_with_other_variables_and_keeps_them_when_it_is_lengthened(tmp_path):
     write(tmp_path / "mine/bot.toml", 'run = "bot.py"\nenv = { PLACE = "0" }')
     write(

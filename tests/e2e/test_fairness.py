@@ -40,6 +40,7 @@ def test_a_slow_bot_within_its_time_gets_no_fault(tmp_path, name, matches):
     assert faults_of(summary) == {name: {}, "random": {}}
 
 
+@pytest.mark.slow
 def test_a_bot_that_turns_slow_after_widening_gets_no_fault(tmp_path):
     bots = (paced("after_two_seconds"), "house:random")
     with Referee(tmp_path / "out", *bots, "--matches", 10**6, "--move-time", "400ms", *ONE_ROUND) as referee:
@@ -55,7 +56,7 @@ def test_a_wide_bot_loses_only_the_matches_with_its_fatal_position(tmp_path, nam
     out = tmp_path / "out"
     with Referee(out, paced(name), "house:random", "--matches", 120, "--seed", "rare", *ONE_ROUND) as referee:
         summary = referee.result()
-        assert [event["bot"] for event in referee.events("pinned")] == [name]
+        assert [event["bot"] for event in referee.events("pinned")] == [name], referee.events("widened")
     fatal = set()
     with Folder(out).open() as store:
         played = list(find_replays(store, 1))

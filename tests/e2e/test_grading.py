@@ -86,6 +86,7 @@ def test_a_corrected_class_has_the_standings_of_a_fresh_run(tmp_path):
     brisca("verify", out)
 
 
+@pytest.mark.slow
 def test_a_bot_that_changed_on_disk_is_not_resumed_without_replace(tmp_path):
     out = tmp_path / "out"
     ana = entry(

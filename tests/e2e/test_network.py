@@ -18,6 +18,7 @@ def tls_in(folder):
     }
 
 
+@pytest.mark.slow
 def test_a_link_that_is_cut_twenty_times_costs_no_fault(tmp_path):
     flags, trust = tls_in(tmp_path)
     with (

@@ -17,6 +17,7 @@ def test_kills_at_random_moments_change_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_remote_bot_plays_on_at_the_same_address_with_the_same_token(tmp_path, stop):
     out = tmp_path / "out"
     with Referee(out, "far=remote", "house:greedy", "--matches", 1200, "--rounds-to-win", 1) as first:
@@ -54,6 +55,7 @@ def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
         assert referee.result()["fingerprint"] == run_json(*event, cwd=tmp_path)["fingerprint"]
 
 
+@pytest.mark.slow
 def test_a_newer_or_damaged_database_is_refused_untouched(tmp_path):
     out = tmp_path / "out"
     run_json(*HOUSE, "--matches", 100, "--out", out)

@@ -50,6 +50,7 @@ def test_an_arenas_review_takes_the_bots_latest_tournaments(tmp_path):
     assert whole["matches"] > one["matches"] > 0
 
 
+@pytest.mark.slow
 def test_a_bots_page_its_hand_out_and_a_replay_have_the_review(folder, tmp_path):
     worst = json.loads(brisca("review", folder.path, "--bot", "cy", "--json").stdout)["worst"][0]
     with served(folder) as url:

@@ -87,7 +87,7 @@ def test_the_door_checks_tokens_and_limits_and_answers_health_and_reflection(tmp
         assert wait_for(lambda: referee.events("connected"))[0]["matches_at_once"] == limits.MATCHES_AT_ONCE
 
 
-@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("players", [2, pytest.param(4, marks=pytest.mark.slow)])
 def test_no_launched_process_ever_gets_a_second_seat_number(tmp_path, players):
     bots = [paced("tells_pid", name) for name in "abc"]
     run_json(*bots, "--players", players, "--matches", 12, "--rounds-to-win", 1, "--out", tmp_path / "out")
@@ -118,6 +118,7 @@ def test_copies_of_a_remote_bot_share_its_matches(tmp_path):
     assert notes == {"", *copies}
 
 
+@pytest.mark.slow
 def test_absent_bots_give_walkovers_and_void_matches_which_redo_plays(tmp_path):
     out = tmp_path / "out"
     summary = run_json(

@@ -55,6 +55,7 @@ def test_the_rules_bot_beats_random_play_and_passes_its_tests(saved):
     python("-m", "pytest", "-q", "test_rules_bot.py", cwd=saved)
 
 
+@pytest.mark.slow
 def test_the_searching_bot_beats_random_play(saved):
     assert share_won(saved / "search_bot.py", "house:random", 10, saved) >= 0.7
 

@@ -5,6 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
+
 from brisca.rules import Action, Card, commitment, first_dealer, shuffled_deck
 from brisca.wire.json import to_dict
 from brisca_bot import Turn
@@ -26,6 +28,7 @@ def assert_played_without_a_fault(summary):
     assert all(row["played"] and not any(row["faults"].values()) for row in summary["standings"])
 
 
+@pytest.mark.slow
 def test_every_python_bot_plays_a_tournament(tmp_path):
     names = [f"bot{number}.py" for number in range(4)]
     for name, code in zip(names, blocks("python-bots.md", "python"), strict=True):
