@@ -80,6 +80,7 @@ def test_a_disqualified_bot_has_its_record_and_its_matches_are_marked(page, tmp_
     with served(folder) as url:
         page.goto(url + "tournaments/1/bots/3")
         expect(page.locator("main")).to_contain_text("It is not counted")
+        expect(tile(page, "Win rate")).to_contain_text("%")  # The review arrives after the page.
         expect(tile(page, "Matches won")).to_contain_text("of 8")
         expect(tile(page, "Median")).to_be_visible()
         look(page, "disqualified")
