@@ -69,6 +69,7 @@ def test_ties_show_what_broke_them_and_lists_are_alphabetical(page, tmp_path):
         expect(page.locator("main")).to_contain_text("Rank goes by matches won")
         look(page, "standings")
         page.get_by_role("link", name="Matches", exact=True).click()
+        page.wait_for_url("**/matches")
         names = page.locator("[name=bot] option").all_inner_texts()
         assert (names[1], names[-1]) == ("Álvaro", "Zoë")
         look(page, "matches")
@@ -93,7 +94,7 @@ def test_a_bot_lists_its_own_faults_and_each_leads_to_its_move(page, tmp_path):
     ana, bo = LONG_NAMES
     with served(make_folder(tmp_path, LONG_NAMES, faulty={ana: 0.03, bo: 0.05}, strikes=9)) as url:
         page.goto(url + "tournaments/1/bots/1")
-        expect(page.locator("main")).to_contain_text("The details are withheld")
+        expect(page.locator("main")).to_contain_text(re.compile(r"The details are withheld.*\.\s+All its"))
         expect(page.locator("main")).not_to_contain_text("made no move")
         page.goto(f"{url}organiser?key={KEY}")
         page.goto(url)
