@@ -21,6 +21,7 @@ def need(found, what):
 
 def audit(page):
     """At both widths, light and dark: nothing serious for axe-core, no sideways scrolling and no cut name."""
+    page.wait_for_load_state()  # A click returns before the next page has its styles.
     page.evaluate(need(AXE.exists() and AXE.read_text(encoding="utf-8"), "axe-core"))
     for size, scheme in ((PHONE, "dark"), (DESKTOP, "light")):
         page.set_viewport_size(size)

@@ -127,6 +127,7 @@ def test_teams_register_upload_climb_the_league_and_meet_in_the_final(browser, t
         look(ana, "own")
         ana.get_by_role("group", name="Challenges").get_by_role("link", name="Watch").click()
         ana.locator('a[href^="/matches/"]').first.click()
+        ana.wait_for_url("**/matches/*")
         assert "PRIVATE-NOTE" in ana.content()
 
         arena.restart(
