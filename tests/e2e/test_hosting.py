@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -195,8 +196,8 @@ def test_a_versions_processes_share_a_file_that_they_can_lock_so_its_deals_are_i
         arena.host(ana=built_by("import os; os.mkfifo('pipe')", before=LOCKING), bo=python_bot())
         number = arena.create("ana", "bo", matches=40)
         assert not any(match.match_id[-1] in "ab" for match in arena.finish(number))
-        lines = [line for log in arena.folder.glob("logs/ana.*") for line in log.read_text().splitlines()]
-        seen = [json.loads(line.partition("SEEN")[2]) for line in lines if "SEEN" in line]
+        printed = [log.read_text() for log in arena.folder.glob("logs/ana.*")]
+        seen = [json.loads(line) for text in printed for line in re.findall(r"SEEN (.*)\n", text)]
         assert {one["another holds the lock"] for one in seen} == {False, True}
         assert not any(one["pipe"] for one in seen)
         asked_for = arena.finish(arena.create("ana", "bo", matches=2, deals="DEALS_DUPLICATE"))
@@ -223,8 +224,8 @@ def test_a_hosted_bot_cannot_use_its_teams_token_nor_the_team_its_bots(tmp_path)
         arena.host(ana=python_bot(f"SCRIPT = {script!r}\n{LATER}", "choose(turn)"))
         arena.create("ana", "house:random", matches=10_000)
         log = arena.folder / "logs" / "ana.v1-seat0.log"
-        wait_for(lambda: log.exists() and "CALLS" in log.read_text())
-        *statuses, backwards = log.read_text().partition("CALLS")[2].split()[:3]
+        whole_line = wait_for(lambda: log.exists() and re.search(r"CALLS (.*)\n", log.read_text()))
+        *statuses, backwards = whole_line[1].split()
         assert statuses == ["UNIMPLEMENTED", "UNAUTHENTICATED"]
         impostor = Player(Endpoint(arena.address, backwards[::-1]))
         arena.players.append(impostor)
