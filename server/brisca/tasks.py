@@ -41,3 +41,12 @@ async def to_the_end(lock: asyncio.Lock, work: Callable[[], Awaitable[Answer]]) 
     task = asyncio.ensure_future(work())
     task.add_done_callback(lambda _: lock.release())
     return await asyncio.shield(task)
+
+
+async def finish_in_thread(work: Callable[[], Answer]) -> Answer:
+    """Do `work` in a thread. A cancelled caller waits for it, and so cannot close files that it uses."""
+    task = asyncio.ensure_future(asyncio.to_thread(work))
+    try:
+        return await asyncio.shield(task)
+    finally:
+        await asyncio.gather(task, return_exceptions=True)

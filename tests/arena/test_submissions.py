@@ -336,3 +336,24 @@ def test_without_a_sandbox_the_arena_does_not_start_and_as_root_it_warns(tmp_pat
     assert os.listdir(tmp_path / "arena") == ["arena.toml"]
     with HostingArena(tmp_path / "arena") as arena:
         assert ("does not bind root" in arena.output) == (os.geteuid() == 0)
+
+
+def test_a_bot_with_no_build_is_held_to_the_disk_too(tmp_path):
+    with HostingArena(tmp_path / "arena", submissions='disk = "16MiB"') as arena:
+        refusal = reason(arena.outcome(arena.send("ana", python_bot(**{f"f{n}": "" for n in range(4200)}))))
+    assert "more than 16 MiB of disk" in refusal
+
+
+def test_starting_clears_away_only_the_arenas_own_leftovers(tmp_path):
+    own = ["uploads/0123456789abcdef.part", "uploads/0123456789abcdef.upload", ".building/7/errors"]
+    theirs = [
+        "uploads/ana/bot.py",
+        "uploads/a.upload",
+        "unpacked/notes",
+        f"unpacked/{'a' * 32}/x",
+        ".building/x",
+    ]
+    for name in own + theirs:
+        write(tmp_path / name)
+    with HostingArena(tmp_path):
+        assert [name for name in own + theirs if (tmp_path / name).exists()] == theirs

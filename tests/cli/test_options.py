@@ -13,7 +13,7 @@ EVERY_FLAG = (
     "--name cup --schedule gauntlet --matches 7 --seed 007 --deals independent --cpus 2 --concurrency 3 "
     "--matches-at-once 2 --players 4 --rounds-to-win 1 --no-exchange --black-hand --move-time none "
     "--third-place --swiss-rounds 3 --bank 2m --lag 250ms --startup-time 5 --join-time 1h --strikes 1 "
-    "--bench-after 0 --sandbox"
+    "--bench-after 0 --sandbox --seeding listed"
 )
 
 
@@ -32,7 +32,7 @@ def test_a_flag_that_is_left_out_overrides_nothing():
 
 def test_every_setting_has_a_documented_flag():
     overrides = call(f"ana {EVERY_FLAG}")[2]
-    assert overrides == Settings.model_validate(overrides).model_dump(exclude={"stage"})
+    assert overrides == Settings.model_validate(overrides).model_dump(exclude={"stage", "registries"})
     assert overrides["clock"] == {"move": None, "bank": 120, "lag": 0.25, "startup": 5, "join": 3600}
     assert (overrides["seed"], overrides["faults"]) == ("007", {"strikes": 1, "bench_after": 0})
     manual = (Path(__file__).parents[2] / "docs/tournament-file.md").read_text("utf-8")

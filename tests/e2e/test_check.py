@@ -45,11 +45,10 @@ def test_a_good_bot_passes_in_the_sandbox():
 
 
 def test_a_failure_shows_the_bots_output_on_any_terminal(tmp_path):
-    (tmp_path / "bot.toml").write_text(
-        'run = "./bot"\nbuild = ["sh", "-c", "echo año roto; exit 7"]', "utf-8"
-    )
+    (folder := tmp_path / "ana").mkdir()
+    (folder / "bot.toml").write_text('run = "./bot"\nbuild = ["sh", "-c", "echo año roto; exit 7"]', "utf-8")
     env = os.environ | {"PYTHONIOENCODING": "ascii", "TMPDIR": str(tmp_path)}
-    done = brisca("check", tmp_path, status=1, env=env)
+    done = brisca("check", folder, status=1, env=env)
     assert re.search(r"(?s)^X start-up +the build exited with status 7.*a\\xf1o roto", done.stdout)
     assert "Cure" not in done.stdout
     assert list(Path(done.stderr.split(" is in ")[1].strip()).glob("*.build.log"))

@@ -37,7 +37,18 @@ def graded(tmp_path_factory):
         write(course / name / "bot.toml", 'run = "bot.py"')
     write(course / "broken.py", "print('broken-printed'); import missing")
     bots = ("ana", "ana.seat0", "broken.py", "--reference", "teacher", "--reference", "house:greedy")
-    run_json(*bots, "--matches", 4, "--rounds-to-win", 1, "--keep-going", "--out", "out", cwd=course)
+    run_json(
+        *bots,
+        "--matches",
+        4,
+        "--rounds-to-win",
+        1,
+        "--keep-going",
+        "--no-sandbox",
+        "--out",
+        "out",
+        cwd=course,
+    )
     return course / "out"
 
 
@@ -66,6 +77,21 @@ def test_a_page_has_its_bots_own_faults_notes_and_output_and_its_losses_first(gr
     assert order == sorted(won.values()) and len(set(order)) == 2
 
 
+def test_a_gauntlets_page_names_no_classmate(graded, tmp_path):
+    folder = shutil.copytree(graded, tmp_path / "out")
+    brisca("disqualify", folder, "broken", "--reason", "copied")
+    page = handed(folder, "ana")
+    assert "teacher" in page and "greedy" in page
+    assert "ana.seat0" not in page and "broken" not in page and "Crosstable" not in page
+
+
+def test_a_page_does_not_name_the_classmate_that_its_tournament_is_named_after(tmp_path):
+    short = ("--matches", 2, "--rounds-to-win", 1, "--out", tmp_path)
+    assert "Borislava" in run_json("Borislava=house:greedy", "--reference", "house:random", *short)["name"]
+    brisca("resume", tmp_path, "--add", "late=house:greedy")
+    assert "Borislava" not in handed(tmp_path, "late")
+
+
 def test_a_broken_entry_is_told_why(graded):
     page = handed(graded, "broken")
     assert private_in(page) == {"broken-printed"} and "No module named" in page
@@ -79,8 +105,9 @@ def test_the_organisers_reason_goes_only_to_the_bot_that_it_is_about(graded, tmp
 
 
 def test_a_redacted_export_verifies_and_keeps_only_one_bots_words(graded):
-    assert "teacher-noted" in brisca("export", graded, "--bot", "ana").stdout
-    own = brisca("export", graded, "--redact", "--bot", "ana").stdout
+    assert "teacher-noted" in brisca("export", graded, "--bot", "ana", "--show-private").stdout
+    own = brisca("export", graded, "--bot", "ana").stdout
+    assert own == brisca("export", graded, "--redact", "--bot", "ana").stdout
     assert private_in(own) == {"ana-printed", "ana-noted", "ana-missed"}
     assert_no_paths(own, graded)
     assert "Verified 8 matches" in brisca("verify", "-", input=own).stdout

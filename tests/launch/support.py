@@ -9,7 +9,9 @@ import zipfile
 import psutil
 import pytest
 
+from brisca.bots.build_limits import BuildLimits
 from brisca.bots.launcher import Launcher
+from brisca.bots.sandbox import Sandbox
 from brisca.config.spec import BotSpec
 
 TOKEN = "Zk3-secret-token-0123456789abcdef"
@@ -33,6 +35,17 @@ def shell(script, directory, **fields):
 def python(path, source, **fields):
     write(path, source)
     return BotSpec(path.stem, "python", (str(path),), **{"dir": str(path.parent), **fields})
+
+
+def sandbox_in(folder, *bots, hidden=(), limits=None):
+    """A sandbox that keeps its socket and its builds in `folder`."""
+    return Sandbox(
+        socket=folder / "socket",
+        hidden=hidden,
+        bots=bots,
+        built=folder / "built",
+        build_limits=limits or BuildLimits.usual(),
+    )
 
 
 async def start(launcher, spec):

@@ -1,8 +1,10 @@
 import contextlib
 import gzip
 import os
+import shutil
 import tarfile
 import tempfile
+import time
 import unicodedata
 import zipfile
 from pathlib import Path
@@ -77,12 +79,13 @@ def test_a_bot_inside_a_virtual_environments_folder_is_kept(tmp_path):
 
 def test_the_organisers_keys_outrank_those_inside(tmp_path):
     zipped(
-        tmp_path / "ana.zip", {**ENTRY, "bot.toml": 'run = "bot.py"\nmemory = "8GiB"\nenv = { A = 1, B = 1 }'}
+        tmp_path / "ana.zip",
+        {**ENTRY, "bot.toml": 'run = "bot.py"\nmemory = "1536MiB"\nenv = { A = 1, B = 1 }'},
     )
     tables = '[[bot]]\nrun = "ana.zip"\nmemory = "1GiB"\nenv = { A = 2 }\n[[bot]]\nrun = "ana.zip"'
     event = load_event([str(write(tmp_path / "cup.toml", tables))], {})
     one, other = unpack_event(event, tmp_path / "store", keep_going=False).bots
-    assert (one.memory, one.env, other.memory) == (2**30, {"A": "2", "B": "1"}, 2**33)
+    assert (one.memory, one.env, other.memory) == (2**30, {"A": "2", "B": "1"}, 1536 * 2**20)
     assert one.dir != other.dir
 
 
@@ -171,3 +174,15 @@ def test_no_archive_writes_outside_its_folder_or_past_a_limit(files, pack, damag
         assert (
             len(leaves) <= 5 and sum(path.stat().st_size for path in leaves if not path.is_symlink()) <= 600
         )
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_files_keep_their_times_in_order_and_none_lies_in_the_future(tmp_path, kind):
+    past, future = 1_700_000_000, time.time() + 6 * 3600
+    times = {"bot.toml": past, "bot": past, "old.c": past - 100, "soon.c": future, "later.c": future + 10}
+    for name, seconds in times.items():
+        os.utime(write(tmp_path / "ana" / name, "\x7fELF" if name == "bot" else ""), (seconds, seconds))
+    home = unpack(Path(shutil.make_archive(tmp_path / "ana", kind, tmp_path / "ana")), tmp_path / "store")
+    now = {name: (home / name).stat().st_mtime for name in times}
+    assert (now["old.c"], now["bot.toml"]) == (past - 100, past)
+    assert now["old.c"] < now["bot"] < now["bot.toml"] < now["soon.c"] < now["later.c"] <= time.time()

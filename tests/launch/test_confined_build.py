@@ -11,13 +11,13 @@ from functools import partial
 import pytest
 
 from brisca.bots import registries
-from brisca.bots.confined_build import BuildLimits, ConfinedLauncher
+from brisca.bots.build_limits import BuildLimits
 from brisca.bots.failure import StartFailure
-from brisca.bots.sandbox import Sandbox
+from brisca.bots.launcher import Launcher
 from brisca.config.naming import parse_bot
 from brisca.event_loop import run_loop
-from tests.arena.hosting import built_by, need_sandbox, python_bot
-from tests.launch.support import write, write_wheel
+from tests.arena.hosting import built_by, need_sandbox
+from tests.launch.support import sandbox_in, write, write_wheel
 
 MIB = 2**20
 REACHING = """
@@ -79,14 +79,14 @@ def build(tmp_path, files, *, seconds=120, memory=512 * MIB, disk=64 * MIB, allo
     spec = parse_bot(str(tmp_path / "bot"))
 
     async def main():
-        sandbox = Sandbox(socket=tmp_path / "none", hidden=[tmp_path], bots=[spec])
-        async with ConfinedLauncher(
-            tmp_path / "logs", sandbox, BuildLimits(seconds, memory, disk, allowed)
-        ) as launcher:
+        limits = BuildLimits(seconds, memory, disk, 1, allowed)
+        sandbox = sandbox_in(tmp_path, spec, hidden=[tmp_path], limits=limits)
+        async with Launcher(tmp_path / "logs", sandbox=sandbox) as launcher:
             await launcher.build(spec)
 
     run_loop(main())
-    return tmp_path / "bot"
+    [built] = (tmp_path / "built").iterdir()
+    return built
 
 
 def test_it_reaches_the_allowed_registry_and_nothing_else(tmp_path):
@@ -181,12 +181,12 @@ except urllib.error.HTTPError as error:
 def test_each_limit_ends_it_with_its_name(tmp_path, script, limits, words):
     with pytest.raises(StartFailure, match=words):
         build(tmp_path, built_by(script), **limits)
-    assert sum(file.stat().st_size for file in (tmp_path / "bot").rglob("*")) < MIB
+    assert sum(file.stat().st_size for file in tmp_path.rglob("*")) < MIB
 
 
-def test_a_bot_with_no_build_is_held_to_the_disk_too(tmp_path):
+def test_the_source_is_held_to_the_disk_too(tmp_path):
     with pytest.raises(StartFailure, match="more than 1 MiB of disk"):
-        build(tmp_path, python_bot(weights="0" * 2 * MIB), disk=MIB)
+        build(tmp_path, built_by("", weights="0" * 2 * MIB), disk=MIB)
 
 
 def test_only_plain_files_folders_and_links_come_out_and_no_link_is_followed(tmp_path):
@@ -233,3 +233,37 @@ def test_a_mirror_takes_the_place_of_a_public_registry(monkeypatch, tmp_path):
         b"=",
         b"https://Mirror.example:8443/simple",
     ]
+
+
+PYPI = {"pypi.org", "files.pythonhosted.org"}
+GO = {"proxy.golang.org", "storage.googleapis.com"}
+CENTRAL = {"repo.maven.apache.org", "repo1.maven.org"}
+
+
+@pytest.mark.parametrize(
+    ("tool", "name", "text", "hosts"),
+    [
+        ("", "pip.conf", "[global]\nextra-index-url =\n  https://a.example/\n  https://b.example/\n", "ab"),
+        ("", "PIP_EXTRA_INDEX_URL", "https://a.example/simple https://b.example/simple", "ab"),
+        ("", "PIP_FIND_LINKS", "https://a.example/wheels", "a"),
+        ("npm", ".npmrc", "@class:registry=https://a.example/\n", {"a.example", "registry.npmjs.org"}),
+        ("npm", "npm_config_@class:registry", "https://a.example/", {"a.example", "registry.npmjs.org"}),
+        ("npm", ".npmrc", "registry=https://a.example/\n; registry=https://b.example/\n", "a"),
+        ("go", "env", "", {*GO, "sum.golang.org"}),
+        ("go", "GOPROXY", "https://a.example,direct", {"a.example", "sum.golang.org"}),
+        ("go", "GOPROXY", "https://a.example|https://proxy.golang.org", {*GO, "a.example", "sum.golang.org"}),
+        ("go", "env", "GOSUMDB=sum.golang.google.cn\n", {*GO, "sum.golang.google.cn"}),
+        ("go", "GOSUMDB", "sum.golang.org+key https://a.example", {*GO, "a.example"}),
+        ("mvn", "settings.xml", "<repository><url>https://a.example</url>", {*CENTRAL, "a.example"}),
+        ("mvn", "settings.xml", "<mirror><url>https://a.example</url><mirrorOf>*</mirrorOf></mirror>", "a"),
+    ],
+)
+def test_the_registries_that_settings_name_are_all_allowed(monkeypatch, tmp_path, tool, name, text, hosts):
+    is_file = name in ("pip.conf", ".npmrc", "env", "settings.xml")
+    files, variables = ({tmp_path / name: text.encode()}, {}) if is_file else ({}, {name: text})
+    monkeypatch.setattr(registries.toolchains, "registry_settings", lambda home: files)
+    monkeypatch.setattr(os, "environ", {"PATH": str(tmp_path), **variables})
+    write(tmp_path / (tool or "nothing")).chmod(0o755)
+    named = {f"{letter}.example" for letter in hosts} if isinstance(hosts, str) else hosts
+    assert set(registries.machine_registries()) == PYPI | named
+    assert variables.items() <= registries.toolchains.variables(building=True).items()

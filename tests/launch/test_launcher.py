@@ -12,7 +12,7 @@ import psutil
 import pytest
 import uvloop
 
-from brisca.bots import launcher as launcher_module
+from brisca.bots import build
 from brisca.bots.failure import StartFailure
 from brisca.bots.guardian import Guardian
 from brisca.bots.launcher import Launcher
@@ -231,7 +231,7 @@ def test_a_failed_build_gives_its_status_output_and_log(tmp_path):
 
 
 def test_a_build_has_a_time_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(launcher_module, "BUILD_SECONDS", 0.1)
+    monkeypatch.setattr(build, "BUILD_SECONDS", 0.1)
     with pytest.raises(StartFailure, match="the build did not finish in 100 ms"):
         play(shell("true", tmp_path, build=("sleep", "999")), tmp_path / "logs")
 

@@ -12,7 +12,6 @@ import pytest
 import brisca
 from brisca.bots.failure import StartFailure
 from brisca.bots.launcher import Launcher
-from brisca.bots.sandbox import Sandbox
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
 from tests.e2e.support import wait_for
@@ -23,6 +22,7 @@ from tests.launch.support import (
     play,
     printed,
     python,
+    sandbox_in,
     shell,
     start,
     until,
@@ -39,7 +39,7 @@ MIB = 2**20
 @pytest.fixture
 def confined(tmp_path):
     def run(spec, *others, hidden=()):
-        sandbox = Sandbox(socket=tmp_path / "socket", hidden=hidden, bots=[spec, *others])
+        sandbox = sandbox_in(tmp_path, spec, *others, hidden=hidden)
         return play(spec, tmp_path / "logs", sandbox)
 
     return run
@@ -69,10 +69,10 @@ for path in map(pathlib.Path, {list(map(str, paths))}):
 def test_it_refuses_without_a_bubblewrap_that_works(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UsageError, match="apt install bubblewrap"):
-        Sandbox(socket=tmp_path / "socket", hidden=[], bots=[])
+        sandbox_in(tmp_path)
     write(tmp_path / "bwrap", "#!/bin/sh\necho no namespaces >&2; exit 1").chmod(0o755)
     with pytest.raises(UsageError, match=r"does not work .*no namespaces"):
-        Sandbox(socket=tmp_path / "socket", hidden=[], bots=[])
+        sandbox_in(tmp_path)
 
 
 def test_secrets_and_other_bots_are_hidden_even_inside_its_own_folder(tmp_path, confined):
@@ -155,7 +155,7 @@ for folder in /tmp /dev/shm; do echo $(($(stat -f -c '%b * %S' $folder) / {MIB})
         assert confined(shell(script, tmp_path / "ana"))[1] == ["/tmp", "/dev/shm", "/tmp/.home", "256", "64"]
 
 
-def test_a_build_has_the_network_and_a_bot_only_the_referees_socket(tmp_path, confined, monkeypatch):
+def test_a_build_has_no_network_and_a_bot_only_the_referees_socket(tmp_path, confined, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as referee:
         referee.bind("socket")
@@ -165,20 +165,25 @@ import os, socket
 os.chdir({str(tmp_path)!r})
 tcp = socket.socket().connect_ex({tcp.getsockname()})
 unix = socket.socket(socket.AF_UNIX).connect_ex("socket")
-print("tcp" * (not tcp) + "unix" * (not unix))
+print("tcp" * (not tcp) + "unix" * (not unix) or "nothing")
 """
         spec = python(tmp_path / "ana/bot.py", source, build=(sys.executable, "bot.py"))
         assert confined(spec) == (OK, ["unix"])
-    assert "Z tcp\n" in (tmp_path / "logs/bot.build.log").read_text()
+    assert "Z nothing\n" in (tmp_path / "logs/bot.build.log").read_text()
 
 
-def test_a_build_writes_only_to_its_own_folder(tmp_path, confined):
+def test_a_build_writes_only_to_a_copy_of_its_own_files(tmp_path, confined):
     ben = shell("true", tmp_path / "ana/ben", folder=True)
     (tmp_path / "victim").mkdir()
     (tmp_path / "ana/.brisca").symlink_to(tmp_path / "victim")
-    build = ("sh", "-c", "touch made ben/planted ../planted; true")
-    confined(shell("true", tmp_path / "ana", folder=True, build=build), ben)
-    assert (tmp_path / "ana/made").exists()
+    build = ("sh", "-c", "touch made ben/planted ../planted; rm mine; true")
+    write(tmp_path / "ana/mine").chmod(0o600)
+    write(tmp_path / "ana/.venv/pyvenv.cfg")
+    before = sorted((path, path.lstat().st_mode) for path in (tmp_path / "ana").rglob("*"))
+    assert confined(shell("ls", tmp_path / "ana", folder=True, build=build), ben)[1] == ["made"]
+    assert sorted((path, path.lstat().st_mode) for path in (tmp_path / "ana").rglob("*")) == before
+    [built] = (tmp_path / "built").iterdir()
+    assert {path.name for path in built.iterdir()} == {"made", ".brisca", ".brisca-built-from"}
     assert [*tmp_path.rglob("planted"), *(tmp_path / "victim").iterdir()] == []
 
 
@@ -189,11 +194,15 @@ def test_a_build_gets_registry_settings_without_log_ins_and_keeps_what_it_fetche
     monkeypatch.setenv("NPM_TOKEN", "private")
     monkeypatch.setenv("SSL_CERT_FILE", str(write(home / "ca.pem", "the-authority\n")))
     write(home / ".npmrc", "registry=the-npm\n//registry.example/:_authToken=private\n")
-    write(home / ".m2/settings.xml", "<mirrors>the-maven</mirrors><servers>\nprivate</servers>\n")
+    write(
+        home / ".m2/settings.xml",
+        "<settings><mirrors>the-maven</mirrors><servers>\nprivate</servers></settings>",
+    )
     script = "exec >~/.m2/repository/got; echo $https_proxy $NPM_TOKEN; cat $SSL_CERT_FILE ~/.npmrc ~/.m2/*l"
     spec = shell("cat ~/.m2/repository/got", tmp_path / "ana", folder=True, build=("sh", "-c", script))
-    lines = " ".join(confined(spec)[1]).split()
-    assert lines == ["the-proxy", "the-authority", "registry=the-npm", "<mirrors>the-maven</mirrors>"]
+    output = " ".join(confined(spec)[1])
+    assert output.split()[:3] == ["http://127.0.0.1:3128", "the-authority", "registry=the-npm"]
+    assert "<mirrors>the-maven</mirrors>" in output and "private" not in output
 
 
 def test_endings_read_as_they_do_outside(tmp_path, confined):
@@ -230,7 +239,7 @@ for _ in range(1100):
 
 def test_a_kill_reaches_a_child_in_its_own_session_and_no_command_line_has_the_token(tmp_path):
     async def main():
-        sandbox = Sandbox(socket=tmp_path / "socket", hidden=[], bots=[])
+        sandbox = sandbox_in(tmp_path)
         async with Launcher(tmp_path / "logs", sandbox=sandbox) as launcher:
             process = await start(launcher, shell("setsid sh -c 'echo up; exec sleep 999'", tmp_path / "ana"))
             await until(lambda: printed(process))
@@ -246,13 +255,16 @@ def test_a_kill_reaches_a_child_in_its_own_session_and_no_command_line_has_the_t
 def test_a_child_in_its_own_session_dies_with_a_referee_that_is_killed(tmp_path):
     source = """
 import asyncio, pathlib
+from brisca.bots.build_limits import BuildLimits
 from brisca.bots.launcher import Launcher
 from brisca.bots.sandbox import Sandbox
 from brisca.config.spec import BotSpec
 
 async def main():
     here = pathlib.Path.cwd()
-    async with Launcher(here, sandbox=Sandbox(socket=here / "socket", hidden=[], bots=[])) as launcher:
+    places = {"socket": here / "socket", "built": here / "built"}
+    sandbox = Sandbox(hidden=[], bots=[], build_limits=BuildLimits.usual(), **places)
+    async with Launcher(here, sandbox=sandbox) as launcher:
         spec = BotSpec("ana", "command", ("setsid", "-w", "sh", "-c", "echo up; sleep 999"), dir=str(here))
         await (await launcher.start(spec, address="", token="", label="seat0")).exited
 
@@ -306,3 +318,113 @@ def test_runtimes_that_reserve_much_live_within_a_small_limit(tmp_path, confined
     folder = write(tmp_path / "ana" / name, source).parent
     spec = BotSpec("ana", "command", run, dir=str(folder), folder=True, build=build, memory=200 * MIB)
     assert confined(spec)[0] == OK
+
+
+SIGNALLER = """
+import ctypes, fcntl, os, select, signal, struct, time
+
+libc = ctypes.CDLL(None)
+signal.signal(signal.SIGIO, signal.SIG_IGN)
+opened = lambda name: os.open(name, os.O_RDONLY | os.O_NONBLOCK)
+region = lambda kind: struct.pack("hhqqi4x", kind, 0, 7, 1, 0)
+
+
+def is_locked(name):
+    return fcntl.fcntl(opened(name), fcntl.F_GETLK, region(fcntl.F_WRLCK)) != region(fcntl.F_UNLCK)
+
+
+def is_flocked():
+    try:
+        fcntl.flock(opened("flock"), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+
+
+def attempt(name, act):
+    try:
+        if act():
+            print(name)
+    except OSError:
+        pass
+
+
+if os.environ["ROLE"] == "first":
+    fcntl.fcntl(opened("posix"), fcntl.F_SETLK, region(fcntl.F_RDLCK))
+    fcntl.fcntl(opened("ofd"), fcntl.F_OFD_SETLK, region(fcntl.F_RDLCK))
+    fcntl.flock(opened("flock"), fcntl.LOCK_SH)
+    attempt("lease", lambda: fcntl.fcntl(opened("lease"), fcntl.F_SETLEASE, fcntl.F_RDLCK) == 0)
+    attempt("dnotify", lambda: fcntl.fcntl(opened("."), fcntl.F_NOTIFY, fcntl.DN_ACCESS) == 0)
+    attempt("", lambda: os.write(os.open("deep/pipe", os.O_RDWR), b"7e") < 0)
+    watcher = libc.inotify_init()
+    libc.inotify_add_watch(watcher, b"watched", 0x20)
+    opened("watched")
+    attempt("inotify", lambda: select.select([watcher], [], [], 0)[0])
+    scratch = os.memfd_create("scratch")
+    attempt("times", lambda: os.utime(scratch, (7, 7)) or os.stat(scratch).st_mtime == 7)
+    print("ready")
+    time.sleep(120)
+attempt("posix", lambda: is_locked("posix"))
+attempt("ofd", lambda: is_locked("ofd"))
+attempt("flock", is_flocked)
+attempt("pipe", lambda: os.read(opened("deep/pipe"), 2) == b"7e")
+"""
+
+
+@pytest.mark.parametrize("sandboxed", [True, False])
+def test_only_the_sandbox_keeps_two_processes_of_a_bot_from_signalling_through_its_files(tmp_path, sandboxed):
+    spec = python(tmp_path / "ana/bot.py", SIGNALLER, folder=True)
+    for name in ("posix", "ofd", "flock", "lease", "watched", "deep/file"):
+        write(tmp_path / "ana" / name)
+    os.mkfifo(tmp_path / "ana/deep/pipe")
+
+    async def main():
+        sandbox = sandbox_in(tmp_path, spec) if sandboxed else None
+        async with Launcher(tmp_path / "logs", sandbox=sandbox) as launcher:
+            first = await start(launcher, replace(spec, env={"ROLE": "first"}))
+            await until(lambda: "ready" in printed(first) or first.exited.done())
+            second = await start(launcher, replace(spec, env={"ROLE": "second"}))
+            assert await second.exited == OK
+            return {*printed(first), *printed(second)}
+
+    channels = {"posix", "ofd", "flock", "lease", "dnotify", "inotify", "pipe", "times"}
+    assert asyncio.run(main()) == {"ready"} | (set() if sandboxed else channels)
+
+
+def test_a_library_that_locks_its_files_still_works(tmp_path, confined):
+    source = "import sqlite3\nprint(sqlite3.connect('/tmp/db').execute('CREATE TABLE t (c)').fetchall())"
+    assert confined(python(tmp_path / "ana/bot.py", source)) == (OK, ["[]"])
+
+
+def test_memory_in_a_memfd_counts(tmp_path, confined):
+    source = f"""
+import os, time
+for _ in range(3):
+    os.posix_fallocate(os.memfd_create("table"), 0, {40 * MIB})
+time.sleep(60)
+"""
+    ending, _ = confined(python(tmp_path / "ana/bot.py", source, memory=100 * MIB))
+    assert ending == "was killed for using more than its 100 MiB of memory"
+
+
+def test_a_memfd_that_is_mapped_and_shared_counts_once(tmp_path, confined):
+    source = f"""
+import mmap, os, time
+os.ftruncate(table := os.memfd_create("table"), {60 * MIB})
+mapped = mmap.mmap(table, 0)
+child = os.fork()
+mapped[::4096] = bytes(len(mapped) // 4096)
+time.sleep(0.5)
+if child:
+    os.wait()
+"""
+    assert confined(python(tmp_path / "ana/bot.py", source, memory=100 * MIB))[0] == OK
+
+
+def test_in_a_shared_folder_a_bot_is_denied_the_modules_that_only_its_rivals_import(tmp_path, confined):
+    names = "common.py bens.py kit/__init__.py kit/weights __pycache__/bens.pyc unclaimed.py"
+    files = [write(tmp_path / "class" / name) for name in names.split()]
+    ben = python(tmp_path / "class/ben.py", "import common, bens, kit")
+    ana = python(tmp_path / "class/ana.py", "if False: import common\n" + reader(*files))
+    assert confined(ana, ben) == (OK, ["common.py", "unclaimed.py"])
+    in_one_dir = [replace(bot, folder=True) for bot in (ana, ben)]
+    assert confined(*in_one_dir) == (OK, ["common.py", "unclaimed.py"])

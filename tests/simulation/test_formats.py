@@ -96,20 +96,78 @@ def test_a_random_contest_that_is_interrupted_at_random_ends_sound(tmp_path, see
     run_wound(main())
 
 
-def test_an_absent_bot_loses_its_pairing_whatever_its_seed(tmp_path):
+def test_an_absent_bot_gets_no_bye_whatever_its_seed(tmp_path):
     scripts = [Script("gone", True, arrives=1e6), Script("far", True), Script("near", False)]
-    found = contest(tmp_path, scripts, {"schedule": "knockout"})
-    bye, final = found.stages[0].rounds[0].pairings[0], found.stages[0].rounds[1].pairings[0]
-    assert (bye.winner, bye.decided_by, final.decided_by) == ("gone", "bye", "benched")
-    assert [row.bot for row in found.standings][:2] == [final.winner, "gone"]
+    found = contest(tmp_path, scripts, {"schedule": "knockout", "seeding": "listed"})
+    assert [pairing.bots for one in found.stages[0].rounds for pairing in one.pairings] == [["far", "near"]]
+    assert [(row.bot, row.rank, row.status) for row in found.standings][2] == ("gone", 3, "benched")
+
+
+def test_a_bot_that_connects_late_keeps_its_bye(tmp_path):
+    scripts = [Script("late", True, arrives=3), Script("far", True), Script("near", False)]
+    bye = (
+        contest(tmp_path, scripts, {"schedule": "knockout", "seeding": "listed"})
+        .stages[0]
+        .rounds[0]
+        .pairings[0]
+    )
+    assert (bye.winner, bye.decided_by) == ("late", "bye")
+
+
+def test_absent_bots_that_meet_each_other_are_placed_below_all_that_played(tmp_path):
+    scripts = [Script(name, True, arrives=0 if name in "ad" else 1e6) for name in "abcd"]
+    found = contest(tmp_path, scripts, {"schedule": "knockout", "seeding": "listed", "third_place": True})
+    assert found.stages[0].rounds[0].pairings[1].bots == ["b", "c"]
+    assert {row.bot: row.rank for row in found.standings[2:]} == {"b": 3, "c": 3}
+
+
+@pytest.mark.parametrize("place", [0, 6])
+def test_an_absent_bot_scores_nothing_in_a_swiss_and_takes_no_bye_once_it_has_been_missed(tmp_path, place):
+    scripts = ladder(6)
+    scripts.insert(place, Script("gone", True, arrives=1e6))
+    [stage] = contest(tmp_path, scripts, {"schedule": "swiss", "seeding": "listed"}).stages
+    byes = [one.bots[0] for round in stage.rounds for one in round.pairings if not one.bots[1]]
+    assert len(byes) == 3 and "gone" not in byes[1:] and (byes[0] == "gone") == (place == 6)
+    assert (stage.scores["gone"], stage.standings[-1].bot, stage.standings[-1].rank) == (0, "gone", 7)
+
+
+def test_an_absent_bot_is_below_one_that_forfeits_everything_and_does_not_advance(tmp_path):
+    scripts = [Script("absent", True, arrives=1e6), Script("clumsy", False, slips={"illegal": 1})]
+    scripts += [Script("good", False), Script("fine", False)]
+
+    async def main():
+        async with World(tmp_path, scripts, 1) as world:
+            stages = [{"schedule": "round-robin"}, {"schedule": "knockout"}]
+            await world.play(world.enter(settings_from(QUICK | {"stage": stages}), world.scripts))
+            return assert_sound(world)
+
+    found = run_wound(main())
+    assert [row.bot for row in found.standings][2:] == ["clumsy", "absent"]
+    assert set(found.stages[0].advanced) == {"good", "fine", "clumsy"}
+
+
+@pytest.mark.parametrize("schedule", ["knockout", "swiss"])
+def test_the_first_stage_is_seeded_by_the_secret_and_not_by_the_order_of_entry(tmp_path, schedule):
+    def seeds(seed, names, **more):
+        (folder := tmp_path / str(len(list(tmp_path.iterdir())))).mkdir()
+        scripts = [Script(name, False) for name in names]
+        first = contest(folder, scripts, {"schedule": schedule, "seed": seed, **more}).stages[0].rounds[0]
+        seeded = sorted(
+            (seed, bot) for one in first.pairings for seed, bot in zip(one.seeds, one.bots, strict=True)
+        )
+        return "".join(bot for _, bot in seeded)
+
+    assert seeds(1, "abcd") == seeds(1, "dcba")
+    assert len({seeds(seed, "abcd")[0] for seed in range(1, 5)}) > 1
+    assert seeds(1, "dcba", seeding="listed") == "dcba"
 
 
 def test_level_bots_are_ordered_by_the_secret_and_not_by_name(tmp_path):
     orders = set()
     for seed in range(3):
         (tmp_path / str(seed)).mkdir()
-        absent = [Script(name, True, arrives=1e6) for name in "abcde"]
-        first = contest(tmp_path / str(seed), absent, {"stage": CUP, "seed": seed}).stages[0]
+        level = [Script(name, False, slips={"illegal": 1}) for name in "abcde"]
+        first = contest(tmp_path / str(seed), level, {"stage": CUP, "seed": seed}).stages[0]
         assert first.drawn == [row.bot for row in first.standings] and first.drawn[:4] == first.advanced
         assert [row.rank for row in first.standings] == [1, 2, 3, 4, 5]
         orders.add(tuple(first.drawn))

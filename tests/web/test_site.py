@@ -212,7 +212,7 @@ def test_the_stream_tells_of_a_new_database_new_results_and_corrections(tmp_path
         make_folder(folder.path, stored=2)
         wait_until_shown('"finished">2</b>')
         brisca("disqualify", folder.path, "cy", "--reason", "copied bo")
-        wait_until_shown("copied bo")
+        wait_until_shown("is disqualified")
 
 
 def test_a_damaged_replay_is_explained(tmp_path):

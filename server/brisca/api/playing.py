@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from brisca.bots.machine import Shortage
+from brisca.bots.failure import MachineTrouble
 from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
@@ -71,7 +71,7 @@ class Host:
             self.listener.say(f"Interrupted. To go on: {resume}")
             raise
         except BriscaError as error:
-            of_the_machine = isinstance(error, Shortage | DiskFailure)
+            of_the_machine = isinstance(error, MachineTrouble | DiskFailure)
             if of_the_machine or (self.cluster and not isinstance(error, FailedToStart)):
                 raise BriscaError(f"{error}\nOnce that is mended, go on with: {resume}") from None
             raise
@@ -98,6 +98,8 @@ class Host:
             listener.say(
                 f"{runner.settings.name}: {count(len(entrants), 'bot')}, {matches}{done}, in {folder.path}"
             )
+            if runner.settings.sandbox:
+                listener.say("The bots that the referee launches run in the sandbox.")
             if building := sum(bool(entrant.spec.build) for entrant in entrants):
                 listener.say(f"Building {count(building, 'bot')}...")
             try:

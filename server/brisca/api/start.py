@@ -42,7 +42,12 @@ def start(
     if dry_run and host.cluster is not None:
         raise UsageError("--dry-run tries the bots on this machine, so leave out --cluster.")
     event = load_event(
-        bots, overrides, references=references, variables=variables, keep_going=keep_going or dry_run
+        bots,
+        overrides,
+        references=references,
+        variables=variables,
+        keep_going=keep_going or dry_run,
+        duel=duel is not None,
     )
     launched = {name_key(bot.name): bot.name for bot in event.bots if not bot.remote}
     if debug is not None and name_key(debug) not in launched:
@@ -55,9 +60,9 @@ def start(
     )
     check_listening(options.listening)
     if event.settings.sandbox and host.cluster is None:
-        check_sandbox()
+        _require_sandbox()
     tokens = choose_tokens(event.bots, {})
-    with new_folder(out, event.settings.name + "-dry-run" * dry_run) as folder, ExitStack() as stack:
+    with new_folder(out, event.settings.name + "-dry-run" * dry_run, tokens) as folder, ExitStack() as stack:
         event = unpack_event(event, folder.unpacked, keep_going=keep_going or dry_run)
         open_executor = stack.enter_context(host.executor(event.bots, event.settings, options))
         for message in event.messages:
@@ -74,7 +79,20 @@ def start(
             except FailedToStart:
                 # Nothing was played, so the same command may be given again. The logs stay.
                 database.remove(folder.database)
+                for bot in (bot for bot in event.bots if bot.remote and not bot.token_file):
+                    folder.token_file(bot.name).unlink()
                 raise
+
+
+def _require_sandbox() -> None:
+    try:
+        check_sandbox()
+    except UsageError as error:
+        raise UsageError(
+            f"Nothing was run, because these bots are to play in the sandbox. {error}\n"
+            "If you trust every bot with your files and with the deals, add --no-sandbox, "
+            "or write sandbox = false in the tournament file."
+        ) from None
 
 
 def start_from_keywords(bots: Any, out: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:

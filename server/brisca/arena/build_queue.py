@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -30,6 +31,8 @@ _LEAST_BUILDERS = 2
 """So that one team's slow build holds up no other's."""
 _CORES_FOR_A_BUILDER = 4
 _ATTEMPTS = 2
+_UPLOAD_NAME = re.compile(r"[0-9a-f]{16}\.(part|upload)")
+"""The names that `Submissions.receive` gives to an upload, while it arrives and once it is whole."""
 _LONGEST_LINE = 4 * 2**20
 _VERSIONS_WITH_LOGS = 10
 _SPARE_DISK = 2**30
@@ -67,10 +70,15 @@ class BuildQueue:
     def recover(self, store: Store) -> None:
         """Clear away what a killed arena left half done, and go on with what it had received."""
         folder, self.pending = self._folder, teams.pending_submissions(store)
-        kept = {folder.unpacked / version.digest for version in teams.versions(store)}
-        kept |= {folder.uploads / submission.upload for submission in self.pending}
-        for path in {folder.building, *folder.unpacked.glob("*"), *folder.uploads.glob("*")} - kept:
-            _remove(path)
+        # The organiser may keep files of their own in these folders, so only the arena's names are touched.
+        # A version that was half built is in `unpacked`, and goes when its submission is built again.
+        waiting = {submission.upload for submission in self.pending}
+        for path in folder.uploads.glob("*"):
+            if _UPLOAD_NAME.fullmatch(path.name) and path.name not in waiting:
+                _remove(path)
+        for path in folder.building.glob("*"):
+            if path.name.isdecimal():
+                _remove(path)
         for submission in self.pending:
             teams.update_submission(store, submission._replace(state="queued", findings=[]))
         if self._settings.submissions.enabled:

@@ -9,6 +9,7 @@ import json
 import os
 import pickle
 import re
+import shutil
 import sys
 import threading
 from dataclasses import asdict, dataclass, replace
@@ -18,11 +19,14 @@ from brisca.arena.folder import ArenaFolder
 from brisca.arena.versions import as_hosted
 from brisca.bots.archive import unpack
 from brisca.bots.archive_members import BadArchive
-from brisca.bots.confined_build import BuildLimits, ConfinedLauncher
+from brisca.bots.build import steps_of
+from brisca.bots.build_limits import BuildLimits
 from brisca.bots.failure import StartFailure
+from brisca.bots.launcher import Launcher
 from brisca.bots.mounts import real
 from brisca.bots.output import end_of_log
 from brisca.bots.sandbox import Sandbox
+from brisca.bots.tree_copy import list_tree
 from brisca.check.findings import Finding
 from brisca.check.session import check_bot
 from brisca.config.arena_settings import ArenaSettings
@@ -74,12 +78,13 @@ class _Trial:
             self._found(Finding("archive", "passed", f"has the same content as version {number}"))
             return _tell(state="accepted", version=number)
         home = real(order.folder.unpacked) / draft.name
-        self._without_paths = remover_for([str(home)], order.folder.path)
+        self._without_paths = remover_for([str(home), str(draft)], order.folder.path)
         _tell(digest=home.name)
-        draft.rename(home)
-        spec = from_folder(BotSpec(order.team, dir=str(home), folder=True), BotKeys())
-        spec = as_hosted(spec, order.folder.unpacked, order.settings.submissions)
-        if await self._build(spec):
+        # No version has this digest, so a folder of that name is from an attempt that was killed.
+        shutil.rmtree(home, ignore_errors=True)
+        spec = from_folder(BotSpec(order.team, dir=str(draft), folder=True), BotKeys())
+        if await self._build(as_hosted(spec, draft.parent, order.settings.submissions), home):
+            spec = as_hosted(spec, order.folder.unpacked, order.settings.submissions)
             spec = replace(spec, build=(), hosted_version=len(order.digests) + 1)
             await self._check(spec)
         if any(finding.verdict == "failed" for finding in self._findings):
@@ -88,13 +93,21 @@ class _Trial:
             os.sync()
         return _tell(state="accepted", version=spec.hosted_version, log=self._log(), spec=spec.to_json())
 
-    async def _build(self, spec: BotSpec) -> bool:
+    async def _build(self, spec: BotSpec, home: Path) -> bool:
+        """Put the bot in `home`, ready to play, and say whether that succeeded."""
         order, allowed = self._order, self._order.settings.submissions
-        limits = BuildLimits(allowed.build_time, allowed.build_memory, allowed.disk, order.registries)
-        sandbox = Sandbox(socket=Path(), hidden=order.hidden, bots=[spec])
+        limits = BuildLimits(
+            allowed.build_time, allowed.build_memory, allowed.disk, spec.cores, order.registries
+        )
+        sandbox = Sandbox(
+            socket=Path(), hidden=order.hidden, bots=[spec], built=home.parent, build_limits=limits
+        )
         try:
-            async with ConfinedLauncher(self._logs, sandbox, limits) as launcher:
-                await launcher.build(spec)
+            async with Launcher(self._logs, sandbox=sandbox) as launcher:
+                await launcher.build(replace(spec, memory=None), into=home)  # That limit is for play.
+            if not steps_of(spec):
+                list_tree(Path(spec.dir), limits.disk)
+                Path(spec.dir).rename(home)
         except StartFailure as failure:
             self._found(Finding("bot.toml" if spec.problem else "build", "failed", str(failure)))
             return False

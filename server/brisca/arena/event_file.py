@@ -9,7 +9,7 @@ from brisca.config.settings import overridden
 from brisca.config.tournament_file import NamedBot, read_event_file
 from brisca.errors import UsageError
 
-_ARENAS_OWN = ("seed", "concurrency", "cpus", "sandbox")
+_ARENAS_OWN = ("seed", "concurrency", "cpus", "sandbox", "registries")
 
 
 class ArenaEvent(NamedTuple):

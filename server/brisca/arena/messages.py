@@ -121,7 +121,7 @@ def league_row(row: LeagueRow) -> arena_pb2.LeagueRow:
 
 
 def standings(board: Board, reader: Reader) -> arena_pb2.GetTournamentResponse:
-    summary = board.summary
+    summary = reader.summary(board.summary)
     return arena_pb2.GetTournamentResponse(
         tournament=tournament(
             board.tournament, board.entrants, summary.state, summary.matches, summary.scheduled
@@ -140,7 +140,7 @@ def standings(board: Board, reader: Reader) -> arena_pb2.GetTournamentResponse:
 def _rows(standings: Iterable[Standing], reader: Reader) -> list[arena_pb2.Standing]:
     rows = [arena_pb2.Standing(**_message_fields(row.to_json(), arena_pb2.Standing)) for row in standings]
     for row in rows:
-        if row.status == "benched" and not reader.sees_private(row.bot):
+        if not reader.sees_private(row.bot):
             row.reason = ""
     return rows
 

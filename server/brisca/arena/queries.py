@@ -99,7 +99,8 @@ def replay_for(store: Store, match_id: MatchId, reader: Reader, *, running: bool
         over = bool(tournament.stopped) or stage.finished or match_id.deal not in stage.deals
     else:
         over = not running and is_over(store, tournament)
-    if not reader.sees_replays(pair, over=over):
+    # The admin waits too, since a program that holds that token may be feeding a public display.
+    if not reader._replace(organiser=False).sees_replays(tournament, pair, over=over):
         why = f"other pairings get the cards of match {match_id}, so its replay waits for the gauntlet's end"
         raise Refusal("FAILED_PRECONDITION", why)
     return reader.redacted(replay)

@@ -12,6 +12,7 @@ from brisca.errors import BriscaError
 from brisca.records.packing import Result
 from brisca.records.recorder import Recorder
 from brisca.text import count
+from brisca.tournament.defaults import with_safe_deals
 from brisca.tournament.event import plan_event
 from brisca.tournament.line_up import Sharing
 from brisca.tournament.listener import ProgressListener
@@ -74,9 +75,7 @@ class Tournaments:
         self, settings: Settings, bots: list[BotSpec], *, league: bool = False, challenge: bool = False
     ) -> int:
         if hosted := any(bot.hosted_version for bot in bots):
-            # A version's processes can signal each other by locking a file, and so pass on a deal's cards.
-            deals = "independent" if settings.deals == "auto" else settings.deals
-            settings = settings.model_copy(update={"sandbox": True, "deals": deals})
+            settings = with_safe_deals(settings.model_copy(update={"sandbox": True}))
         event = plan_event(settings, bots)
         options = Options(arena=True, league=league, challenge=challenge, keep_going=hosted)
         async with self.changing:

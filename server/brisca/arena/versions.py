@@ -10,15 +10,8 @@ from brisca.config.spec import BotSpec
 
 def as_hosted(spec: BotSpec, unpacked: Path, limits: SubmissionSettings) -> BotSpec:
     """With the organiser's limits in place of the author's, in the arena's folder wherever that is now."""
-    old, new = Path(spec.dir), real(unpacked) / Path(spec.dir).name
-
-    def moved(word: str) -> str:
-        return str(new / Path(word).relative_to(old)) if Path(word).is_relative_to(old) else word
-
     return replace(
-        spec,
-        dir=str(new),
-        run=tuple(map(moved, spec.run)),
+        spec.moved_to(real(unpacked) / Path(spec.dir).name),
         memory=int(limits.memory),
         cpus=limits.cpus,
         cpus_set_by="organiser",

@@ -5,11 +5,9 @@ another. The referee, which is outside the filter, moves it when its cores are c
 """
 
 import contextlib
-import errno
 import itertools
 import os
 import random
-import struct
 import sys
 from collections.abc import Iterator
 
@@ -17,45 +15,7 @@ import psutil
 
 from brisca.cpu_time import threads_of
 
-# By AUDIT_ARCH: x86-64, i386, AArch64, ARM, RISC-V 64, PowerPC 64 LE and s390x.
-_SCHED_SETAFFINITY = {
-    0xC000003E: 203,
-    0x40000003: 241,
-    0xC00000B7: 122,
-    0x40000028: 241,
-    0xC00000F3: 122,
-    0xC0000015: 222,
-    0x80000016: 239,
-}
-_IO_URING_SETUP = 425
-_X32_BIT = 0x40000000
-_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
-_NUMBER_OFFSET, _ARCHITECTURE_OFFSET = 0, 4
-_ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
-
 _starts = itertools.count(random.SystemRandom().randrange(2**16))
-
-
-def seccomp_filter() -> bytes:
-    """Classic BPF, for bubblewrap's --seccomp.
-
-    sched_setaffinity does nothing and reports success, since some runtimes stop if it fails. io_uring is
-    missing, as on an old kernel, since its kernel threads can be put on any core.
-    """
-    program = []
-    for architecture, call in _SCHED_SETAFFINITY.items():
-        program += [
-            (_LOAD, 0, 0, _ARCHITECTURE_OFFSET),
-            (_JUMP_IF_EQUAL, 0, 6, architecture),
-            (_LOAD, 0, 0, _NUMBER_OFFSET),
-            (_AND, 0, 0, 0xFFFFFFFF ^ _X32_BIT),
-            (_JUMP_IF_EQUAL, 0, 1, call),
-            (_RETURN, 0, 0, _ERRNO | 0),
-            (_JUMP_IF_EQUAL, 0, 1, _IO_URING_SETUP),
-            (_RETURN, 0, 0, _ERRNO | errno.ENOSYS),
-        ]
-    program.append((_RETURN, 0, 0, _ALLOW))
-    return b"".join(struct.pack("=HBBI", *instruction) for instruction in program)
 
 
 class Affinity:

@@ -1,4 +1,4 @@
-"""A bot that is handed in as an archive: unpacked once, under the hash of its content, and built once."""
+"""A bot that is handed in as an archive: unpacked once, under the hash of its content."""
 
 import contextlib
 import errno
@@ -9,6 +9,7 @@ import posixpath
 import re
 import shutil
 import tempfile
+import time
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +18,7 @@ from pathlib import Path, PurePosixPath
 from brisca.bots import archive_members
 from brisca.bots.archive_members import BadArchive, Member, members_of
 from brisca.bots.mounts import real
-from brisca.bots.program import MACHINE_CODE, MOST_DEPTH, snapshot
+from brisca.bots.program import MACHINE_CODE, MOST_DEPTH, is_compiled, snapshot
 from brisca.bots.python_env import WORK_FOLDER
 from brisca.config.bot_toml import BotKeys, from_folder
 from brisca.config.naming import MACOS_LEFTOVER
@@ -144,6 +145,7 @@ def _write(members: Sequence[tuple[Parts, Member]], home: Path) -> Sequence[obje
             listing[parts], written[member] = _write_file(member, path), parts
         elif member.kind not in ("folder", "link"):
             raise BadArchive(f"holds {shown(member.name)}, which is no ordinary file, folder or link")
+    _restore_times({home.joinpath(*parts): member.modified for parts, member in members if parts in listing})
     _make_links(links, home)
     return sorted({**listing, **{parts: link.target for parts, link in links.items()}}.items())
 
@@ -157,6 +159,19 @@ def _write_file(member: Member, path: Path) -> object:
             file.write(chunk)
     path.chmod(0o755 if executable else 0o644)
     return digest.hexdigest(), executable
+
+
+def _restore_times(times: Mapping[Path, float]) -> None:
+    """Give the files the times that they were packed with, by which `make` tells that a program is stale."""
+    # Times from a clock that ran ahead are brought into the past, in order, or a build would never look done.
+    corrected, latest = {}, time.time()
+    for packed in sorted({each for each in times.values() if each > 1}, reverse=True):
+        latest = corrected[packed] = min(packed, latest - 0.001)
+    for path, packed in times.items():
+        # A zip keeps only even seconds, and `git archive` gives every file one time. A compiled program that
+        # is level with its source may therefore be stale, so it is made to lose the tie.
+        seconds = corrected.get(packed, 1) - (0.0005 if is_compiled(path) else 0)
+        os.utime(path, (seconds, seconds))
 
 
 def _make_links(links: Mapping[Parts, Member], home: Path) -> None:
@@ -173,11 +188,26 @@ def _make_links(links: Mapping[Parts, Member], home: Path) -> None:
 
 
 def is_built(bot: BotSpec) -> bool:
+    """Whether the bot is an archive that has been built in the folder where it was unpacked."""
     return bool(bot.archive) and os.path.exists(f"{bot.dir}.built")
 
 
+def undo_unfinished_build(bot: BotSpec) -> None:
+    """Before an archive is built in place, give it back the files that it had when it was unpacked."""
+    if not bot.archive or is_built(bot):
+        return
+    original, draft = Path(f"{bot.dir}.original"), Path(f"{bot.dir}.draft")
+    if original.exists():
+        shutil.rmtree(bot.dir, ignore_errors=True)
+        shutil.copytree(original, bot.dir, symlinks=True, dirs_exist_ok=True)
+    else:
+        shutil.rmtree(draft, ignore_errors=True)
+        shutil.copytree(bot.dir, draft, symlinks=True)
+        draft.rename(original)
+
+
 def seal(bot: BotSpec) -> None:
-    """After an archive's build: make its files read-only, and record them. It is never built again."""
+    """After an archive's build in place: make its files read-only and record them, so that it is final."""
     if not bot.archive or is_built(bot):
         return
     for folder, folders, names in os.walk(bot.dir):
@@ -189,6 +219,7 @@ def seal(bot: BotSpec) -> None:
                 if not path.is_symlink() and path.stat().st_nlink == 1:
                     path.chmod(path.stat().st_mode & 0o555)
     write_whole(Path(f"{bot.dir}.built"), json.dumps(snapshot(bot)))
+    shutil.rmtree(f"{bot.dir}.original", ignore_errors=True)
 
 
 def sealed_program(bot: BotSpec) -> dict[str, str]:

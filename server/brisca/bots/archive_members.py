@@ -42,6 +42,8 @@ class Member(NamedTuple):
     """Of a link."""
     chunks: Callable[[], Iterator[bytes]]
     """A file's content. Reading members in the order listed is quickest."""
+    modified: float
+    """When it was last changed, in seconds since 1970, by the clock of the machine that packed it."""
 
 
 class _Rationed:
@@ -128,7 +130,8 @@ def _of_zip(file: io.BufferedReader) -> Iterator[Member]:
         if not info.flag_bits & _UTF_8 and info.filename == info.orig_filename:
             # macOS writes UTF-8 without saying so, and Windows its code page for Western Europe.
             name = name.encode("cp437").decode("utf-8" if info.create_system == _UNIX else "cp850", "replace")
-        member = Member(name, "file", info.file_size, bool(mode & 0o100), "", partial(chunks, info))
+        modified = time.mktime((*info.date_time, 0, 0, -1))
+        member = Member(name, "file", info.file_size, bool(mode & 0o100), "", partial(chunks, info), modified)
         if stat.S_ISLNK(mode):
             yield member._replace(kind="link", target=next(chunks(info), b"").decode(errors="replace"))
         else:
@@ -147,7 +150,9 @@ def _of_tar(file: io.BufferedReader) -> Iterator[Member]:
 
     while info := archive.next():
         content = partial(chunks, info.offset_data, info.size)
-        member = Member(info.name, "special", info.size, bool(info.mode & 0o100), info.linkname, content)
+        member = Member(
+            info.name, "special", info.size, bool(info.mode & 0o100), info.linkname, content, info.mtime
+        )
         if info.isreg() and not info.issparse():
             yield member._replace(kind="file")
         elif info.isdir():

@@ -1,8 +1,9 @@
-"""The first program in a confined build's sandbox: `build_entry.py CHANNEL HOST PORT COMMAND...`.
+"""The first program in a confined build's sandbox: `build_entry.py CHANNEL HOST PORTS COMMAND...`.
 
-Over the socket CHANNEL it hands the referee two descriptors. One listens on the sandbox's own loopback, for
-the proxy. The other is the working folder, an empty file system of limited size. Once the referee has put the
-source there, it becomes COMMAND. It runs before anything of the author's, on the standard library alone.
+Over the socket CHANNEL it hands the referee some descriptors. The first is the working folder, an empty file
+system of limited size. The others listen on the sandbox's own loopback, one on each of the comma-separated
+PORTS, and the referee serves them as the build's proxy. Once the referee has put the source in the folder,
+this program becomes COMMAND. It runs before anything of the author's, on the standard library alone.
 """
 
 import os
@@ -11,12 +12,11 @@ import socket
 import sys
 
 if sys.platform == "linux" and __name__ == "__main__":
-    _, descriptor, host, port, *words = sys.argv
-    with (
-        socket.socket(fileno=int(descriptor)) as channel,
-        socket.create_server((host, int(port))) as listener,
-    ):
-        socket.send_fds(channel, [b"."], [listener.fileno(), os.open(".", os.O_RDONLY)])
+    _, descriptor, host, ports, *words = sys.argv
+    # None of these descriptors is inherited by COMMAND.
+    listeners = [socket.create_server((host, int(port))) for port in ports.split(",")]
+    with socket.socket(fileno=int(descriptor)) as channel:
+        socket.send_fds(channel, [b"."], [os.open(".", os.O_RDONLY), *(each.fileno() for each in listeners)])
         if not channel.recv(1):
             sys.exit(1)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):

@@ -1,6 +1,7 @@
 """From a bot's spec to the words and environment that build or start it."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ _THREAD_LIMITS = (
 )
 # -P keeps the working directory, which may hold anything, off the module path.
 _KIT = (sys.executable, "-P", "-m", "brisca_bot")
+_PIP = re.compile(r"\bpip[\d.]* install\b")
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,12 @@ class Command:
 
 
 def has_own_python(spec: BotSpec) -> bool:
-    return spec.folder and python_env.is_wanted(Path(spec.dir))
+    """Whether the bot gets a virtual environment, because it has requirements or its build calls pip."""
+    if not spec.folder:
+        return False
+    if spec.hosted_version:  # An arena keeps the built folder, and forgets the line that built it.
+        return os.path.lexists(python_env.interpreter(Path(spec.dir)))
+    return os.path.isfile(Path(spec.dir, "requirements.txt")) or bool(_PIP.search(" ".join(spec.build)))
 
 
 def program(spec: BotSpec) -> list[str]:
@@ -60,15 +67,18 @@ def inherited() -> dict[str, str]:
     return {key: value for key, value in os.environ.items() if not key.startswith("BRISCA_")}
 
 
-def environment(spec: BotSpec, base: Mapping[str, str]) -> dict[str, str]:
-    """`base` with the launcher's settings. The bot's own `env` goes on top of this."""
+def environment(spec: BotSpec, base: Mapping[str, str], folder: Path | None = None) -> dict[str, str]:
+    """`base` with the launcher's settings. The bot's own `env` goes on top of this.
+
+    `folder` is where the process will find the bot's files, if that is not the bot's own folder.
+    """
     env = {**base, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
     # A thread for each core in each bot would take the opponent's time.
     if not any(key in env or key in spec.env for key in _THREAD_LIMITS):
         env |= dict.fromkeys(_THREAD_LIMITS, str(spec.cores))
     # In a folder, `python` is one that has the kit.
     if has_own_python(spec):
-        python = python_env.interpreter(Path(spec.dir))
+        python = python_env.interpreter(folder or Path(spec.dir))
     elif spec.folder and sys.prefix != sys.base_prefix:
         python = Path(sys.executable)
     else:

@@ -1,5 +1,6 @@
-"""The error for a bot that cannot play, which stops no other."""
+"""The two reasons for which a bot may be unable to play: its own fault, and the machine's."""
 
+from brisca.errors import BriscaError
 from brisca.text import printable
 
 
@@ -9,3 +10,7 @@ class StartFailure(Exception):
     def __init__(self, reason: str) -> None:
         # A path may hold bytes that are not text, which neither the store nor a replay can take.
         super().__init__(printable(reason, keep="\n\t"))
+
+
+class MachineTrouble(BriscaError):
+    """Something outside the bots has failed. The run stops and can be resumed, and no bot is charged."""

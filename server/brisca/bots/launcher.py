@@ -2,15 +2,17 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
 from weakref import WeakValueDictionary
 
-from brisca.bots import archive, command, python_env
+from brisca.bots import archive, command
+from brisca.bots.build import InPlaceBuild, steps_of
 from brisca.bots.command import Command
+from brisca.bots.confined_build import ConfinedBuild, built_folder
 from brisca.bots.cures import cure_for
 from brisca.bots.failure import StartFailure
 from brisca.bots.guardian import Guardian
@@ -20,9 +22,6 @@ from brisca.bots.sandbox import Sandbox
 from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError
 from brisca.filenames import safe_file_name
-from brisca.text import duration
-
-BUILD_SECONDS = 15 * 60
 
 
 class Launcher:
@@ -52,21 +51,24 @@ class Launcher:
         finally:
             self._guardian.close()
 
-    async def build(self, spec: BotSpec) -> None:
-        """Make the bot ready to start. Bots that share a folder take turns, and a build is not repeated."""
+    async def build(self, spec: BotSpec, *, into: Path | None = None) -> None:
+        """Make the bot ready to start. Bots that share a folder take turns, and a build is not repeated.
+
+        In the sandbox the result goes to a folder of the referee's choice, where `start` finds it, or `into`.
+        """
         if spec.problem:
             raise StartFailure(spec.problem)
-        if spec.hosted_version:
-            return
-        steps = [("installing requirements.txt", python_env.COMMAND)] if command.has_own_python(spec) else []
+        log = self._log(spec, "build")
         async with self._folder_locks[spec.dir]:
-            steps += [("the build", spec.build)] if spec.build and not archive.is_built(spec) else []
-            for title, words in steps:
-                if (step := (spec.dir, words, frozenset(spec.env.items()))) not in self._built:
-                    await self._run_step(spec, title, words)
-                    self._built.add(step)
-            if spec.archive:
+            if self._sandbox:
+                if steps_of(spec):
+                    home = into or built_folder(spec, self._sandbox)
+                    await ConfinedBuild(spec, self._launch, log, self._sandbox, home).run()
+            elif (recipe := (spec.dir, spec.build, frozenset(spec.env.items()))) not in self._built:
+                if steps_of(spec):
+                    await InPlaceBuild(spec, self._launch, log).run()
                 await asyncio.to_thread(archive.seal, spec)
+                self._built.add(recipe)
 
     async def start(
         self, spec: BotSpec, *, address: str, token: str, label: str, terminal: bool = False
@@ -78,35 +80,12 @@ class Launcher:
             raise BriscaError(f"{spec.name} was submitted to an arena, and runs only in the sandbox")
         contact = {"BRISCA_ADDRESS": address, "BRISCA_TOKEN": token, "BRISCA_LAUNCHED": "1"}
         log = None if terminal else self._log(spec, label)
+        if self._sandbox and steps_of(spec):
+            spec = spec.moved_to(built_folder(spec, self._sandbox))
         spec = replace(spec, env=spec.env | spec.play_env)
         process = await self._launch(partial(self._play_command, spec, contact), log, token)
         process.cure_for = partial(cure_for, spec, sandboxed=bool(self._sandbox))
         return process
-
-    async def _run_step(self, spec: BotSpec, title: str, words: Sequence[str]) -> None:
-        try:
-            process = await self._launch(partial(self._build_command, spec, words), self._log(spec, "build"))
-        except StartFailure as failure:
-            raise StartFailure(f"{title} failed: {failure}") from None
-        try:
-            in_time, _ = await asyncio.wait([process.exited], timeout=self._step_seconds())
-        finally:
-            process.kill()
-        ending = await process.exited
-        if not process.succeeded:
-            process.check_machine()
-            reason = ending if in_time else f"did not finish in {duration(BUILD_SECONDS)}"
-            raise StartFailure(process.with_output(f"{title} {reason}"))
-
-    def _step_seconds(self) -> float | None:
-        return BUILD_SECONDS
-
-    def _build_command(self, spec: BotSpec, words: Sequence[str]) -> Command:
-        env = command.environment(spec, command.inherited())
-        words = command.located(words, spec, env)
-        if self._sandbox:
-            return self._sandbox.building(spec, words)
-        return Command(command.past_the_shell(words, spec), spec.dir or None, env | spec.env)
 
     def _play_command(self, spec: BotSpec, contact: Mapping[str, str]) -> Command:
         env = command.environment(spec, command.inherited())

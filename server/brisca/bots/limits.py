@@ -5,6 +5,7 @@ what they use, and they apply to each process alone. Control groups are not open
 """
 
 import contextlib
+import errno
 import json
 import os
 import re
@@ -12,15 +13,21 @@ import select
 import sys
 import time
 from collections.abc import Callable
+from typing import NamedTuple
+
+import psutil
 
 MOST_THREADS = 1024
 
 _FILL_RATE = 2 * 2**30  # About how many bytes of fresh memory a process can touch in a second.
 _QUICKEST, _SLOWEST = 0.05, 1.0
 _SET_UP_SECONDS = 60
+_TEAR_DOWN_SECONDS = 0.002
 _RESIDENT = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB", re.MULTILINE)
 _PROPORTIONAL = re.compile(rb"^(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+) kB", re.MULTILINE)
 _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
+_MAPPED_MEMFD = re.compile(rb"(?m)^\S+ ...s \S+ \S+ (\d+) +/memfd:.*\n(?:[A-Z].*\n)*?Pss: +(\d+) kB")
+_MOST_SMAPS_BYTES = 2**26
 
 
 class LimitWatch:
@@ -29,19 +36,33 @@ class LimitWatch:
         self._status = os.fdopen(status_pipe, "rb", buffering=0)
         self._memory = memory
         self._threads = threads
+        self._first_process: psutil.Process | None = None
+        """The sandbox's first process, which the kernel lets end only after all the others."""
 
     def close(self) -> None:
+        """Wait until nothing is left of a sandbox that has been killed, so that its files cannot change."""
         self._status.close()
+        first, deadline = self._first_process, time.monotonic() + _SET_UP_SECONDS
+        with contextlib.suppress(psutil.Error, OSError):
+            while first and first.is_running() and time.monotonic() < deadline:
+                if first.status() == psutil.STATUS_ZOMBIE:
+                    return
+                time.sleep(_TEAR_DOWN_SECONDS)
 
     def wait(self, at_each_look: Callable[[], None]) -> str | None:
         """Block until the sandbox ends, or until it must be killed, and then say why."""
         proc = self._open_proc()
         if proc is None:
             return None
+        unreadable_before: set[str] = set()
         try:
             while True:
                 at_each_look()
-                used, threads = _usage(proc, self._memory)
+                used, threads, unreadable = _usage(proc, self._memory)
+                # One look is no proof, since a process is briefly unreadable while it starts a program.
+                if unreadable & unreadable_before:
+                    return "was killed for hiding its open files, whose memory the referee must measure"
+                unreadable_before = unreadable
                 if used > self._memory:
                     return f"was killed for using more than its {self._memory / 2**20:,.0f} MiB of memory"
                 if threads > self._threads:
@@ -56,7 +77,10 @@ class LimitWatch:
         line = self._status.readline()
         if not line.endswith(b"\n"):
             return None
-        path = f"/proc/{json.loads(line)['child-pid']}/root/proc"
+        pid = json.loads(line)["child-pid"]
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self._first_process = psutil.Process(pid)
+        path = f"/proc/{pid}/root/proc"
         deadline = time.monotonic() + _SET_UP_SECONDS
         while not self._ends_within(_QUICKEST):
             with contextlib.suppress(OSError):
@@ -77,8 +101,18 @@ class LimitWatch:
         return bool(poll.poll(seconds * 1000))
 
 
-def _usage(proc: int, limit: int) -> tuple[int, int]:
-    resident, threads = {}, 0
+class _Usage(NamedTuple):
+    """What all the processes of a sandbox use at one moment."""
+
+    memory: int
+    threads: int
+    unreadable: set[str]
+    """The processes that have made themselves undumpable, so that the referee cannot list their files."""
+
+
+def _usage(proc: int, limit: int) -> _Usage:
+    resident, threads, unreadable = {}, 0, set()
+    memfds: dict[int, int] = {}
     for pid in filter(str.isdigit, os.listdir(proc)):
         count = sum(map(int, _THREADS.findall(status := _read(proc, f"{pid}/status"))))
         threads += count
@@ -86,11 +120,45 @@ def _usage(proc: int, limit: int) -> tuple[int, int]:
             pid = _last_thread(proc, pid)
             status = _read(proc, f"{pid}/status")
         resident[pid] = _total(_RESIDENT, status)
-    if sum(resident.values()) <= limit:
-        return sum(resident.values()), threads
-    # Forked workers share pages, and were counted for each. This reading is exact, but slow.
-    shares = {pid: _read(proc, f"{pid}/smaps_rollup") for pid in resident}
-    return sum(_total(_PROPORTIONAL, shares[pid]) or size for pid, size in resident.items()), threads
+        try:
+            memfds |= _open_memfds(proc, pid)
+        except PermissionError:
+            if resident[pid]:  # A process that has ended is unreadable too, but holds no memory.
+                unreadable.add(pid)
+    memory = sum(resident.values()) + sum(memfds.values())
+    if memory > limit:
+        # That sum counts a page again for each process that maps it. This reading is exact, but slow.
+        shares = (
+            _total(_PROPORTIONAL, _read(proc, f"{pid}/smaps_rollup")) or resident[pid] for pid in resident
+        )
+        memory = sum(shares) + _unmapped_bytes(proc, list(resident), memfds)
+    return _Usage(memory, threads, unreadable)
+
+
+def _open_memfds(proc: int, pid: str) -> dict[int, int]:
+    """The bytes held by each memfd that the process has open, by inode. Such a file lives in memory."""
+    sizes = {}
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        for descriptor in os.listdir(f"/proc/self/fd/{proc}/{pid}/fd"):
+            link = f"{pid}/fd/{descriptor}"
+            try:
+                if sys.platform == "linux" and os.readlink(link, dir_fd=proc).startswith("/memfd:"):
+                    status = os.stat(link, dir_fd=proc)
+                    sizes[status.st_ino] = 512 * status.st_blocks
+            except OSError as error:
+                # The file may have been closed since it was listed, or its path may be too long to read.
+                if error.errno not in (errno.ENOENT, errno.ENAMETOOLONG):
+                    raise
+    return sizes
+
+
+def _unmapped_bytes(proc: int, pids: list[str], memfds: dict[int, int]) -> int:
+    """The part of the memfds that no process maps, which is therefore missing from their memory figures."""
+    left = dict(memfds)
+    for pid in pids if memfds else ():
+        for inode, kilobytes in _MAPPED_MEMFD.findall(_read(proc, f"{pid}/smaps", _MOST_SMAPS_BYTES)):
+            left[int(inode)] = max(left.get(int(inode), 0) - 1024 * int(kilobytes), 0)
+    return sum(left.values())
 
 
 def _last_thread(proc: int, pid: str) -> str:
@@ -104,9 +172,9 @@ def _total(pattern: re.Pattern[bytes], text: bytes) -> int:
     return 1024 * sum(map(int, pattern.findall(text)))
 
 
-def _read(proc: int, name: str) -> bytes:
+def _read(proc: int, name: str, most: int = 2**16) -> bytes:
     try:
-        with open(os.open(name, os.O_RDONLY, dir_fd=proc), "rb", buffering=0) as file:
-            return file.read(2**16)
+        with open(os.open(name, os.O_RDONLY, dir_fd=proc), "rb") as file:
+            return file.read(most)
     except OSError:
         return b""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 
-from brisca.errors import BriscaError
+from brisca.bots.failure import MachineTrouble
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
@@ -34,7 +34,7 @@ _claimed_kills: set[int] = set()
 _claiming = threading.Lock()
 
 
-class Shortage(BriscaError):
+class Shortage(MachineTrouble):
     """The machine has run out of something, which is no bot's fault."""
 
     def __init__(self, resource: str) -> None:

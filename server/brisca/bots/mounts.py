@@ -9,7 +9,7 @@ from pathlib import Path
 class Access(enum.Enum):
     HIDDEN = enum.auto()
     READ = enum.auto()
-    WRITE = enum.auto()
+    EMPTY = enum.auto()
 
 
 def real(path: str | Path) -> Path:
@@ -25,21 +25,27 @@ class View:
     def __init__(self) -> None:
         self._access: dict[Path, Access] = {}
         self._links: dict[Path, str] = {}
+        self._sizes: dict[Path, int] = {}
 
     def copy(self) -> "View":
         view = View()
-        view._access, view._links = dict(self._access), dict(self._links)
+        view._access, view._links, view._sizes = dict(self._access), dict(self._links), dict(self._sizes)
         return view
 
-    def show(self, paths: Iterable[Path], access: Access = Access.READ) -> None:
+    def show(self, paths: Iterable[Path]) -> None:
         """Each path appears where it really is, with the links that lead there."""
         for path in paths:
             if os.path.exists(path):
-                self._access[real(path)] = access
+                self._access[real(path)] = Access.READ
                 self._links.update(_links_to(path))
 
     def hide(self, real_paths: Iterable[Path]) -> None:
         self._access.update(dict.fromkeys(real_paths, Access.HIDDEN))
+
+    def add_empty_folder(self, real_path: Path, size: int) -> None:
+        """Put a writable folder of at most `size` bytes at this path, in place of whatever is there."""
+        kept = {path: access for path, access in self._access.items() if not path.is_relative_to(real_path)}
+        self._access, self._sizes[real_path] = kept | {real_path: Access.EMPTY}, size
 
     def shows(self, path: Path) -> bool:
         return self._nearest([real(path), *real(path).parents]) is not Access.HIDDEN
@@ -49,10 +55,12 @@ class View:
         covers: list[str] = []
         for path, access in sorted(self._access.items()):
             name = str(path)
-            if access is self._nearest(path.parents) or not os.path.exists(path):
+            if access is Access.EMPTY:
+                words += ["--size", str(self._sizes[path]), "--tmpfs", name]
+            elif access is self._nearest(path.parents) or not os.path.exists(path):
                 continue
-            if access is not Access.HIDDEN:
-                words += ["--bind" if access is Access.WRITE else "--ro-bind", name, name]
+            elif access is Access.READ:
+                words += ["--ro-bind", name, name]
             elif os.path.isdir(path):
                 words += ["--tmpfs", name]
                 covers += ["--remount-ro", name]

@@ -19,6 +19,7 @@ BYTES_A_SECOND = 4 * 2**20
 """A bot that prints faster than this waits for its own pipe."""
 
 _READ_BYTES = 2**16
+_RECENT_BYTES = 32 * 2**10
 _LEAST_PAUSE = 0.01  # Lets lines gather, so that a chatty bot does not wake a thread for each.
 _LINE_CHARACTERS = 400
 _COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}m")
@@ -96,6 +97,11 @@ class Output:
             kept.append(line)
         return "\n".join(reversed(kept))
 
+    def recent(self) -> str:
+        """The last few pages of the output, with long lines whole, for a program to search."""
+        with self._lock:
+            return self._recent.decode(errors="replace")
+
     def finish(self) -> None:
         """Take what is left and write it out, without waiting for a stray child to close the pipe."""
         if sys.platform == "win32":
@@ -164,7 +170,7 @@ class Output:
         text = (b"" if self._in_line else stamp) + data[:-1].replace(b"\n", b"\n" + stamp) + data[-1:]
         self._in_line = not data.endswith(b"\n")
         self._unwritten = (self._unwritten + text)[-LOG_BYTES:]
-        self._recent = (self._recent + text[-4 * TAIL_BYTES :])[-4 * TAIL_BYTES :]
+        self._recent = (self._recent + text[-_RECENT_BYTES:])[-_RECENT_BYTES:]
 
     def _write(self) -> int:
         with self._writing:

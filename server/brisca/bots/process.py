@@ -33,6 +33,12 @@ class BotProcess:
         self.exited: asyncio.Future[str] = self._loop.create_future()
         """How it ended, such as "exited with status 3". By then its group is dead and its log is written."""
         self.succeeded = False
+        self.signal = 0
+        """The number of the signal that ended it, or 0."""
+        self.signalled_inside = False
+        """Whether that signal hit a process inside the sandbox, where the bot itself could have sent it."""
+        self.exceeded_limit = False
+        """Whether the referee killed it for going over one of the sandbox's limits."""
         self.cure_for: Callable[[str], str] = lambda last_words: ""
         self._guardian = guardian
         self._log = log
@@ -62,6 +68,9 @@ class BotProcess:
     def tail(self, lines: int = 20) -> str:
         """The last timestamped lines that it has printed up to this instant, safe to show."""
         return self._output.tail(lines) if self._output else ""
+
+    def recent_output(self) -> str:
+        return self._output.recent() if self._output else ""
 
     def with_output(self, what: str, lines: int = 20) -> str:
         """`what` happened to it, followed by where its log is, its last lines, and any known cure."""
@@ -167,7 +176,8 @@ class BotProcess:
         self._guardian.release(child.pid)
         self.succeeded = status == 0
         if command.watch and 128 < status < 160:  # Bubblewrap reports a signal as a shell does.
-            status = 128 - status
+            status, self.signalled_inside = 128 - status, True
+        self.signal, self.exceeded_limit = max(-status, 0), bool(verdict)
         # Linux kills the largest process, so only one that took most of the memory has itself to blame.
         killed = status == -_SIGKILL and not self._doomed and machine.claim_memory_kill(memory_kills)
         if killed and peak_memory < machine.memory().total / 2:

@@ -121,9 +121,15 @@ def program_files(spec: BotSpec, *, read_only: bool = False) -> set[Path]:
             files.update(filter(_is_code, _walk(path, spec, read_only)))
         elif os.path.isfile(path) and (read_only or _is_code(path)) and not _is_built(path, spec):
             files.add(path)
-    if main and main.suffix.lower() == ".py":
-        files |= _imported(main, Path(spec.dir) if "-m" in spec.run[1:2] else real(main).parent)
-    return files
+    return files | imported_modules(spec)
+
+
+def imported_modules(spec: BotSpec) -> set[Path]:
+    """A Python bot's script, with the modules beside it that it imports, directly or through each other."""
+    main = main_file(spec)
+    if not main or main.suffix.lower() != ".py":
+        return set()
+    return _imported(main, Path(spec.dir) if "-m" in spec.run[1:2] else real(main).parent)
 
 
 def _named(spec: BotSpec) -> Iterator[Path]:
@@ -154,7 +160,7 @@ def _walk(top: Path, spec: BotSpec, read_only: bool) -> Iterator[Path]:
 def _is_code(file: Path) -> bool:
     if file.suffix.lower() in _CODE or file.name.lower() in _RECIPES:
         return True
-    return _is_compiled(file) or _head(file).startswith(b"#!")
+    return is_compiled(file) or _head(file).startswith(b"#!")
 
 
 def _is_data(file: Path) -> bool:
@@ -164,7 +170,7 @@ def _is_data(file: Path) -> bool:
     return True
 
 
-def _is_compiled(file: Path) -> bool:
+def is_compiled(file: Path) -> bool:
     return file.suffix.lower() in _COMPILED or _head(file) in MACHINE_CODE
 
 
@@ -176,7 +182,7 @@ def _is_built(file: Path, spec: BotSpec) -> bool:
         return True
     if "src" not in folders and not _OUTPUT_FOLDERS.isdisjoint(folders):
         return True
-    return _LIBRARY_FOLDERS.isdisjoint(folders) and _is_compiled(file)
+    return _LIBRARY_FOLDERS.isdisjoint(folders) and is_compiled(file)
 
 
 def _head(file: Path) -> bytes:

@@ -21,14 +21,16 @@ from brisca.errors import UsageError
 
 WORK_FOLDER = ".brisca"
 """Where, in a bot's folder, builds keep what they make and fetch."""
-COMMAND: tuple[str, ...] = (sys.executable, "-P", "-m", "brisca.bots.python_env")
 
 KIT_MODULES = ("brisca", "brisca_bot", "grpc", "google.protobuf", "google._upb", "numpy", "typing_extensions")
+_WITH_PIP = "--with-pip"
 _PIP = ("install", "--no-input", "--disable-pip-version-check")
 
 
-def is_wanted(folder: Path) -> bool:
-    return os.path.isfile(folder / "requirements.txt")
+def command(*, with_pip: bool) -> tuple[str, ...]:
+    """The words that make the environment. `with_pip` is for a bot whose own build may call pip."""
+    words = (sys.executable, "-P", "-m", "brisca.bots.python_env")
+    return (*words, _WITH_PIP) if with_pip else words
 
 
 def interpreter(folder: Path) -> Path:
@@ -44,20 +46,24 @@ def kit_paths() -> dict[str, Path]:
     return paths
 
 
-def _make(folder: Path) -> None:
+def _make(folder: Path, *, with_pip: bool) -> None:
     python = interpreter(folder)
     home = python.parent.parent
     stamp = home / "made-from"
     kit = kit_paths()
-    wanted = "".join(f"{line}\n" for line in installable(Path("requirements.txt")))
+    requirements = Path("requirements.txt")
+    wanted = "".join(f"{line}\n" for line in installable(requirements)) if requirements.is_file() else ""
     constraints = [Path(name).read_bytes() for name in re.findall(r'(?m)^-c "(.*)"', wanted)]
-    sources = (sys.version, sys.executable, folder, kit, wanted, constraints)
+    sources = (sys.version, sys.executable, folder, kit, wanted, constraints, with_pip)
     digest = hashlib.sha256(repr(sources).encode()).hexdigest()
     if stamp.is_file() and stamp.read_text() == digest and python.exists():
         print("The environment is up to date.")
         return
     # Borrowing the referee's pip saves seconds for each bot, where it is new enough to be lent.
-    lent = importlib.util.find_spec("pip") and int(importlib.metadata.version("pip").split(".")[0]) >= 23
+    can_lend = importlib.util.find_spec("pip") and int(importlib.metadata.version("pip").split(".")[0]) >= 23
+    lent = can_lend and not with_pip
+    if home.is_symlink():  # `venv --clear` would empty the folder that the link leads to.
+        home.unlink()
     _run(sys.executable, "-P", "-m", "venv", "--clear", *(["--without-pip"] if lent else []), home)
     (home.parent / ".gitignore").write_text("*\n")
     pip = (sys.executable, "-P", "-m", "pip", "--python", python) if lent else (python, "-P", "-m", "pip")
@@ -114,6 +120,6 @@ def _run(*words: str | Path) -> None:
 
 if __name__ == "__main__":
     try:
-        _make(Path.cwd())
+        _make(Path.cwd(), with_pip=_WITH_PIP in sys.argv)
     except (UsageError, OSError) as error:
         sys.exit(str(error))

@@ -17,6 +17,7 @@ _REFUSALS_KEPT = 5
 _AUTHORITY = rb"(?P<host>[\w.-]{1,253}|\[[0-9a-fA-F:]{2,45}\])(?::(?P<port>\d{1,5}))?"
 _TUNNEL = re.compile(rb"(?P<method>CONNECT) %b HTTP/1\.[01]" % _AUTHORITY)
 _FETCH = re.compile(rb"(?P<method>GET|HEAD) http://%b(?P<path>/[!-~]*) HTTP/1\.[01]" % _AUTHORITY)
+_TROUBLE = re.compile(rb"HTTP/\S+ (401|407|429|5\d\d)\b")
 _PASSED_ON = re.compile(rb"(?i)(accept[\w-]*|user-agent|range|if-[\w-]+|cache-control): [ -~]*")
 
 
@@ -25,26 +26,48 @@ class RegistryProxy:
         """Each is HOST:PORT, or a HOST for its ports 80 and 443."""
         self.refused: list[str] = []
         """The first few hosts that were asked for in vain."""
+        self.used = False
+        """Whether the build has asked for any of the allowed hosts."""
+        self.failure: str | None = None
+        """What last went wrong with an allowed host, as far as that can be seen from outside TLS."""
         self._allowed = allowed
         self._upstream = urllib.request.getproxies()
 
-    async def serve(self, listener: socket.socket) -> None:
-        """Until it is cancelled."""
+    async def serve(self, listener: socket.socket, registry: str | None = None) -> None:
+        """Serve until cancelled: as a proxy, or with a `registry` by passing each connection on to that."""
         room, loop = asyncio.Semaphore(_CONNECTIONS), asyncio.get_running_loop()
         listener.setblocking(False)
         async with asyncio.TaskGroup() as connections:
             while await room.acquire():
                 client, _ = await loop.sock_accept(listener)
-                connections.create_task(self._attend(client)).add_done_callback(lambda _: room.release())
+                attending = connections.create_task(self._attend(client, registry))
+                attending.add_done_callback(lambda _: room.release())
 
-    async def _attend(self, client: socket.socket) -> None:
+    async def _attend(self, client: socket.socket, registry: str | None) -> None:
         reader, writer = await asyncio.open_connection(sock=client)
         with contextlib.closing(writer):
             try:
-                await self._relay(reader, writer)
+                await (self._forward(reader, writer, registry) if registry else self._relay(reader, writer))
             # With uvloop, a write to a connection that has been reset is a RuntimeError.
             except (OSError, ValueError, OverflowError, EOFError, RuntimeError, asyncio.LimitOverrunError):
                 return
+
+    async def _forward(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, name: str) -> None:
+        host, _, port = name.partition(":")
+        far_reader, far_writer = await self._connect(name, host, int(port))
+        with contextlib.closing(far_writer):
+            await gather([_pour(reader, far_writer), _pour(far_reader, writer)])
+
+    async def _connect(
+        self, name: str, host: str | None, port: int
+    ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        """Connect to the registry `name`, or to the machine's own proxy on the way there."""
+        self.used = True
+        try:
+            return await asyncio.open_connection(host, port)
+        except OSError as error:
+            self.failure = f"the registry {name} cannot be reached: {error.strerror or error}."
+            raise
 
     async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         first, *headers = (await reader.readuntil(b"\r\n\r\n")).split(b"\r\n")
@@ -56,7 +79,7 @@ class RegistryProxy:
         if name not in self._allowed and f"{host}:{port}" not in self._allowed:
             if name not in self.refused and len(self.refused) < _REFUSALS_KEPT:
                 self.refused.append(name)
-            return writer.write(_status(b"403 Not among this arena's registries"))
+            return writer.write(_status(b"403 Not among the allowed registries"))
         upstream = self._upstream.get("https" if tunnel else "http", "")
         via = (
             None
@@ -65,9 +88,9 @@ class RegistryProxy:
         )
         try:
             place = (via.hostname, via.port or 80) if via else (host.strip("[]"), port)
-            far_reader, far_writer = await asyncio.open_connection(*place)
+            far_reader, far_writer = await self._connect(name, *place)
         except OSError:
-            return writer.write(_status(b"502 The arena cannot reach this registry"))
+            return writer.write(_status(b"502 The referee cannot reach this registry"))
         with contextlib.closing(far_writer):
             lines = [b"Host: " + name.encode()]
             if via and via.username:
@@ -78,13 +101,24 @@ class RegistryProxy:
                 target = (b"http://" + name.encode()) * bool(via) + request["path"]
                 lines += [*filter(_PASSED_ON.fullmatch, headers), b"Connection: close"]
                 far_writer.write(_head(b"%b %b HTTP/1.1" % (request["method"], target), *lines))
+                await self._pass_on_status(name, far_reader, writer)
                 return await _pour(far_reader, writer)
             if via:
                 far_writer.write(_head(f"CONNECT {host}:{port} HTTP/1.1".encode(), *lines))
+                await self._pass_on_status(name, far_reader, writer)
             else:
                 writer.write(_head(b"HTTP/1.1 200 Connected"))
             await gather([_pour(reader, far_writer), _pour(far_reader, writer)])
         return None
+
+    async def _pass_on_status(
+        self, name: str, far: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        """Relay the first line of an answer, and note a status that means trouble at the far end."""
+        line = await far.readline()
+        if status := _TROUBLE.match(line):
+            self.failure = f"the registry {name} answered with HTTP status {status[1].decode()}."
+        writer.write(line)
 
 
 async def _pour(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:

@@ -33,7 +33,7 @@ _VARIABLES = re.compile(
 _CERTIFICATES = r"SSL_CERT_(FILE|DIR)|\w+_(CA_BUNDLE|CAINFO|CAFILE|CA_CERTS)|PIP_(CERT|FIND_LINKS)"
 _BUILD_VARIABLES = re.compile(
     rf"{_CERTIFICATES}|\w+_PROXY|PIP_(\w*INDEX\w*|TRUSTED_HOST|\w*TIMEOUT)|UV_(DEFAULT_INDEX|INDEX_URL)"
-    r"|\w+_REGISTRY|GO(PROXY|SUMDB|NOSUMDB|NOPROXY|PRIVATE|INSECURE|FLAGS|TOOLCHAIN)|CARGO_(NET_\w+|BUILD_JOBS)"
+    r"|.+[_:]REGISTRY|GO(PROXY|SUMDB|NOSUMDB|NOPROXY|PRIVATE|INSECURE|FLAGS|TOOLCHAIN)|CARGO_(NET_\w+|BUILD_JOBS)"
     r"|CARGO_REGISTRIES_\w+_(INDEX|PROTOCOL)|CC|CXX",
     re.IGNORECASE,
 )
@@ -114,6 +114,7 @@ def registry_settings(home: Path) -> dict[Path, bytes]:
     cargo = Path(os.environ.get("CARGO_HOME", real / ".cargo"))
     sources = {
         **{Path(name): name for name in ("/etc/pip.conf", "/etc/npmrc", "/etc/maven/settings.xml")},
+        Path("/etc/xdg/pip/pip.conf"): Path("/etc/xdg/pip/pip.conf"),
         home / ".pip/pip.conf": real / ".pip/pip.conf",
         home / ".config/pip/pip.conf": os.environ.get("PIP_CONFIG_FILE", config / "pip/pip.conf"),
         home / ".config/go/env": os.environ.get("GOENV", config / "go/env"),

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from brisca.bots.archive import unpacked
+from brisca.bots.build_limits import BuildLimits
 from brisca.bots.launcher import Launcher
 from brisca.bots.sandbox import Sandbox, socket_path
 from brisca.check.candidate import Candidate
@@ -16,7 +17,7 @@ from brisca.check.checks import examine
 from brisca.check.findings import Finding
 from brisca.check.relay import Relay
 from brisca.config.options import Listening
-from brisca.config.settings import Settings
+from brisca.config.settings import Settings, with_cpus
 from brisca.config.spec import BotSpec
 from brisca.records.log import referee_log
 from brisca.referee.runtime import Runtime
@@ -49,12 +50,18 @@ async def check_bot(
 
     try:
         async with AsyncExitStack() as stack:
-            stack.callback(shutil.rmtree, scratch / "unpacked", ignore_errors=True)
-            spec = unpacked(spec, scratch / "unpacked")
-            unix_socket = stack.enter_context(socket_path()) if settings.sandbox else None
-            sandbox = (
-                Sandbox(socket=unix_socket, hidden=[logs, *hidden], bots=[spec]) if unix_socket else None
-            )
+            for folder in (scratch / "unpacked", scratch / "built"):
+                stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            spec, unix_socket, sandbox = unpacked(spec, scratch / "unpacked"), None, None
+            if settings.sandbox:
+                spec, unix_socket = with_cpus(spec, settings), stack.enter_context(socket_path())
+                sandbox = Sandbox(
+                    socket=unix_socket,
+                    hidden=[logs, *hidden],
+                    bots=[spec],
+                    built=scratch / "built",
+                    build_limits=BuildLimits.usual(),
+                )
             runtime = Runtime(stack.enter_context(referee_log(scratch / "referee.log")), cores=1)
             launcher = Launcher(logs, sandbox=sandbox)
             bot = Candidate(spec, runtime, launcher, settings.clock, say)

@@ -13,6 +13,8 @@ from brisca.config.files import read_text, read_toml
 from brisca.config.naming import as_name
 from brisca.config.settings import Settings
 from brisca.config.values import (
+    HOST,
+    Hosts,
     Moment,
     Section,
     Size,
@@ -21,7 +23,6 @@ from brisca.config.values import (
     as_text,
     byte_size,
     seconds,
-    shown,
     validated,
     whole,
 )
@@ -29,8 +30,6 @@ from brisca.errors import UsageError
 
 _YEAR = 365 * 86_400
 MOST_TEXT = 200
-_MOST_REGISTRIES = 100
-_HOST = r"(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])"
 
 
 def _as_line(value: object) -> str:
@@ -41,19 +40,9 @@ def _as_line(value: object) -> str:
 
 
 def _as_address(value: object) -> str:
-    if not re.fullmatch(rf"{_HOST}:\d{{1,5}}", address := _as_line(value).lower()):
+    if not re.fullmatch(rf"{HOST}:\d{{1,5}}", address := _as_line(value).lower()):
         raise ValueError('it must be HOST:PORT, such as "arena.example.org:7777".')
     return address
-
-
-def _as_registries(value: object) -> tuple[str, ...]:
-    if not isinstance(value, list | tuple) or len(value) > _MOST_REGISTRIES:
-        raise ValueError(f'it must be a list of at most {_MOST_REGISTRIES} hosts, such as ["pypi.org"].')
-    hosts = tuple(_as_line(host).lower() for host in value)
-    for host in hosts:
-        if not re.fullmatch(rf"{_HOST}(?::\d{{1,5}})?", host):
-            raise ValueError(f'{shown(host)} must be a HOST or HOST:PORT alone, such as "pypi.org".')
-    return hosts
 
 
 Line = Annotated[str, BeforeValidator(_as_line)]
@@ -91,7 +80,7 @@ class SubmissionSettings(Section):
     per_day: Annotated[int, whole(1, 10_000)] = 20
     versions: Annotated[int, whole(1, 10_000)] = 100
     """For each team."""
-    registries: Annotated[tuple[str, ...], BeforeValidator(_as_registries)] | None = None
+    registries: Hosts | None = None
     """None for those that this machine's package managers use."""
 
     @property
@@ -122,12 +111,17 @@ class ArenaSettings(Settings):
     def _no_seed(cls, _: object) -> None:
         raise ValueError("each tournament of an arena draws a new secret. Leave it out.")
 
-    @field_validator("schedule", "stage", "third_place", "swiss_rounds")
+    @field_validator("schedule", "stage", "third_place", "swiss_rounds", "seeding")
     @classmethod
     def _suits_a_league(cls, value: object) -> object:
-        if value not in ("round-robin", False):
+        if value not in ("round-robin", False, "draw"):
             raise ValueError("an automatic tournament is a round robin. Leave it out.")
         return value
+
+    @field_validator("registries")
+    @classmethod
+    def _no_registries(cls, _: object) -> None:
+        raise ValueError("an arena's builds have their own settings. It belongs under [submissions].")
 
     @field_validator("sandbox")
     @classmethod

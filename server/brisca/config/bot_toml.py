@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from brisca.config.files import read_toml
 from brisca.config.run_line import OTHER_ARCHIVES, Line, is_path, locate, split, with_program
-from brisca.config.spec import BotSpec
+from brisca.config.spec import SANDBOX_MEMORY, BotSpec
 from brisca.config.values import Section, Size, amount, as_text, shown, validated
 from brisca.errors import UsageError
 
@@ -46,10 +46,12 @@ class BotKeys(Section):
     gpus: Annotated[float, amount(64)] = 0
 
     def applied(self, bot: BotSpec, by: Literal["author", "organiser"] = "organiser") -> BotSpec:
-        """The bot with those keys that were written, apart from `run`."""
+        """The bot with those keys that were written, apart from `run`. An author can only lower `memory`."""
         given = {key: getattr(self, key) for key in self.model_fields_set & {"memory", "cpus", "gpus"}}
         if "cpus" in given:
             given["cpus_set_by"] = by
+        if by == "author" and self.memory:
+            given["memory"] = min(self.memory, SANDBOX_MEMORY)
         if "build" in self.model_fields_set:
             words = split(self.build, bot.dir)
             if words and (is_path(words[0]) or os.path.isfile(locate(words[0], bot.dir))):

@@ -27,6 +27,7 @@ _SETTINGS = (
     ("schedule", "--schedule", "KIND", "round-robin (default), gauntlet, knockout or swiss."),
     ("third_place", "--third-place", "", "In a knockout, the losing semi-finalists play too."),
     ("swiss_rounds", "--swiss-rounds", "N", "At most half the field. Default: what suits its size."),
+    ("seeding", "--seeding", "KIND", "For a knockout or a Swiss: draw (default), or listed for your order."),
     ("matches", "--matches", "N", "Matches for each pairing. Default: 100."),
     ("seed", "--seed", "TEXT", "Makes the deals repeatable. Default: random."),
     ("deals", "--deals", "KIND", "auto (default), duplicate or independent."),
@@ -44,7 +45,12 @@ _SETTINGS = (
     ("clock.join", "--join-time", "TIME", "How long to wait for a remote bot. Default: 5m."),
     ("faults.strikes", "--strikes", "N", "Faults forgiven for each seat and match. Default: 0."),
     ("faults.bench_after", "--bench-after", "N", "Failures in a row that bench a bot; 0: never. Default: 5."),
-    ("sandbox", "--sandbox", "", "Run each launched bot under bubblewrap."),
+    (
+        "sandbox",
+        "--sandbox/--no-sandbox",
+        "",
+        "Confine launched bots. Default: on for a contest, and in check.",
+    ),
 )
 _LISTENING = (
     ("address", "--listen", "HOST:PORT", "Where bots connect. Default: as before, or a free loopback port."),

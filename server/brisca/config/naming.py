@@ -112,31 +112,41 @@ def parse_bot(text: str, *, keep_going: bool = False) -> BotSpec:
 
 def describe(line: Line, base: str, keys: BotKeys, *, own_folder: bool = False) -> BotSpec:
     """The bot that a SPEC means in the folder `base`, under the name that it suggests."""
+    bot = _unnamed(line, base, keys, own_folder)
+    given = {key: getattr(keys, key) for key in keys.model_fields_set & {*BotKeys.model_fields} - {"run"}}
+    return replace(bot, name=suggested_name(bot), organisers_keys=given)
+
+
+def suggested_name(bot: BotSpec) -> str:
+    """The name that a bot has when the user gives it none, and no other bot has the same."""
+    if bot.kind in ("remote", "house"):
+        return "remote" if bot.remote else bot.run[0]
+    if bot.archive:
+        return derived_name(_ARCHIVE.sub("", os.path.basename(bot.archive)))
+    return derived_name(os.path.basename(bot.dir) if bot.folder else _program_name(bot))
+
+
+def _unnamed(line: Line, base: str, keys: BotKeys, own_folder: bool) -> BotSpec:
     alone = line if isinstance(line, str) else line[0] if len(line) == 1 else ""
     if alone == "remote":
-        return BotSpec("remote", "remote")
+        return BotSpec("", "remote")
     if alone.startswith("house:"):
         name = _house_name(alone.removeprefix("house:"))
-        return keys.applied(BotSpec(name, "house", (name,)))
+        return keys.applied(BotSpec("", "house", (name,)))
     if exists(alone, base):
         path = locate(alone, base)
         if os.path.basename(path) == "bot.toml":
             path = os.path.dirname(path)
         if os.path.isdir(path):
-            name = derived_name(os.path.basename(path))
-            return from_folder(BotSpec(name, "command", dir=path, folder=True), keys)
+            return from_folder(BotSpec("", "command", dir=path, folder=True), keys)
         if is_archive(path):
-            name = derived_name(_ARCHIVE.sub("", os.path.basename(path)))
-            given = {
-                key: getattr(keys, key) for key in keys.model_fields_set & {*BotKeys.model_fields} - {"run"}
-            }
-            return BotSpec(name, archive=path, organisers_keys=given)
+            return BotSpec("", archive=path)
     bot = with_program(keys.applied(BotSpec("", "command", dir=base, folder=own_folder)), line)
     meant = alone.lower().removeprefix("house:")
     if bot.problem and meant in (*HOUSE_BOTS, "remote"):
         spec = meant if meant == "remote" else f"house:{meant}"
         bot = replace(bot, problem=f"There is no program {alone}. Did you mean {spec}?")
-    return replace(bot, name=derived_name(os.path.basename(base) if own_folder else _program_name(bot)))
+    return bot
 
 
 def is_archive(path: str) -> bool:

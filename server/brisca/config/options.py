@@ -58,3 +58,10 @@ class Options(BaseModel):
     """Whether it is one of an arena's automatic tournaments."""
     challenge: bool = False
     """Whether it is the unrated matches that its first entrant asked an arena for."""
+    old_rules: bool = False
+    """Whether version 0.2.0 or an earlier one started it.
+
+    Its stored deals and pairings follow from that version's rules, so it keeps them to the end: it is seeded
+    in the order of entry, a gauntlet's entrants share deals even in the sandbox, and a bot that never started
+    is paired and ranked like any other.
+    """

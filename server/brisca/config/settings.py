@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, field_validator, model_validator
 from brisca.config.naming import as_name
 from brisca.config.spec import BotSpec
 from brisca.config.values import (
+    Hosts,
     Section,
     Switch,
     amount,
@@ -108,6 +109,11 @@ class Settings(_Play):
     """For each launched bot."""
     matches_at_once: Annotated[int, whole(1, 1024)] | None = None
     sandbox: Switch = False
+    """If the user does not set it, `tournament/defaults.py` does when the tournament is created."""
+    registries: Hosts | None = None
+    """The hosts that a sandboxed build may reach. None means those of this machine's package managers."""
+    seeding: Annotated[Literal["draw", "listed"], one_of("draw", "listed")] = "draw"
+    """How a knockout or a Swiss is seeded when no stage comes before it."""
     faults: FaultSettings = FaultSettings()
     stage: tuple[Stage, ...] = ()
     """From `settings_from`, each has every value, with the tournament's where it gave none."""

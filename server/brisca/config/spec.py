@@ -2,7 +2,8 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal, Self
 
 HOUSE_PLAY = {
@@ -14,6 +15,8 @@ HOUSE_PLAY = {
 }
 """Each house bot, with the version in which its play last changed."""
 HOUSE_BOTS = tuple(HOUSE_PLAY)
+SANDBOX_MEMORY = 2 * 2**30
+"""The bytes of memory that a sandboxed bot may use, unless the organiser gives it another limit."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class BotSpec:
     archive: str = ""
     """The file that it was handed in as. Until that is unpacked into `dir`, little else is known of it."""
     organisers_keys: dict[str, Any] = field(default_factory=dict)
-    """For an archive: what its [[bot]] table sets, which outranks the bot.toml inside."""
+    """What its [[bot]] table sets, which outranks its bot.toml whenever that is read."""
     build: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     memory: int | None = None
@@ -55,6 +58,8 @@ class BotSpec:
     """Whether it plays an arena's unrated matches, and so shares no process with its rated self."""
     play_env: dict[str, str] = field(default_factory=dict)
     """From `--env`. It outranks `env`, and the build does not get it, since two bots may share one build."""
+    redirected: bool = False
+    """Whether `--replace NAME=SPEC` chose this program, which the tournament file does not describe."""
 
     @property
     def identity(self) -> str:
@@ -76,6 +81,27 @@ class BotSpec:
     @property
     def cores(self) -> int:
         return max(math.ceil(self.cpus), 1)
+
+    def moved_to(self, folder: Path) -> Self:
+        """The same bot in a copy of its folder. Paths into the old folder now lead into the copy.
+
+        >>> BotSpec("ana", run=("/old/bot", "--data=/old/d", "/x"), dir="/old").moved_to(Path("/new")).run
+        ('/new/bot', '--data=/new/d', '/x')
+        """
+
+        def moved(word: str) -> str:
+            flag, equals, path = word.partition("=") if word.startswith("-") else ("", "", word)
+            if not Path(path).is_relative_to(self.dir):
+                return word
+            return flag + equals + str(folder / Path(path).relative_to(self.dir))
+
+        return replace(
+            self,
+            dir=str(folder),
+            run=tuple(map(moved, self.run)),
+            build=tuple(map(moved, self.build)),
+            env={name: moved(value) for name, value in self.env.items()},
+        )
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

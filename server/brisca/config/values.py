@@ -38,6 +38,9 @@ _SECONDS = {
     for unit in units.split()
 }
 _MOST_SHOWN = 10
+_MOST_HOSTS = 100
+HOST = r"(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])"
+"""A pattern for a host's name or address, in lower case."""
 LONGEST_NORMALISED = 1024
 """Characters, far more than any name or value has. The time to normalise accents grows with their square."""
 
@@ -154,6 +157,17 @@ def byte_size(least: str, most: str, example: str) -> BeforeValidator:
     return _read_by(Annotated[ByteSize, Field(ge=low, le=high)], must_be, _in_binary_units)
 
 
+def _as_hosts(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or len(value) > _MOST_HOSTS:
+        raise ValueError(f'it must be a list of at most {_MOST_HOSTS} hosts, such as ["pypi.org"].')
+    hosts = tuple(as_text(host).strip().lower() for host in value)
+    for host in hosts:
+        if len(host) > 200 or not re.fullmatch(rf"{HOST}(?::\d{{1,5}})?", host):
+            raise ValueError(f'{shown(host)} must be a HOST or HOST:PORT alone, such as "pypi.org".')
+    return hosts
+
+
+Hosts = Annotated[tuple[str, ...], BeforeValidator(_as_hosts)]
 Size = Annotated[int, byte_size("16MiB", "1TiB", '"512MiB" or "2GiB"')]
 Moment = Annotated[
     datetime,

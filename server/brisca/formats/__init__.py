@@ -30,7 +30,12 @@ def format_of(settings: Settings, entrants: Sequence[Entrant]) -> Format:
 
 def is_contest(settings: Settings) -> bool:
     """Whether some of its pairings follow from results: it has stages, or a schedule with rounds."""
-    return bool(settings.stage) or issubclass(FORMATS[settings.schedule], RoundsFormat)
+    return bool(settings.stage) or has_rounds(settings)
+
+
+def has_rounds(settings: Settings) -> bool:
+    """Whether the schedule of one stage pairs each round from the results of those before it."""
+    return issubclass(FORMATS[settings.schedule], RoundsFormat)
 
 
 def has_references(settings: Settings, stage: int) -> bool:

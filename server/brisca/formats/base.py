@@ -65,6 +65,10 @@ class RoundsFormat(Format):
         """How many matches a pairing needs in all, as far as its score shows."""
         return self.settings.matches
 
+    def advances_by_byes(self) -> bool:
+        """Whether a bye in the first round takes a bot past others, who are knocked out in that round."""
+        return False
+
     def title(self, round: int) -> str:
         return f"Round {round}"
 

@@ -30,5 +30,8 @@ class Gauntlet(Format):
 
 
 def share_deals(entrants: Sequence[Entrant]) -> bool:
-    """Whether these hold a launched reference and a launched entrant: all such entrants get its deals."""
+    """Whether these hold a launched reference and a launched entrant.
+
+    All such entrants meet the reference on the same deals, unless the tournament never repeats a deal.
+    """
     return {entrant.reference for entrant in entrants if not entrant.spec.remote} == {True, False}

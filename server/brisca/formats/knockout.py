@@ -38,6 +38,9 @@ class Knockout(RoundsFormat):
         third = self.plays_for_third and round == self.rounds
         return len(self.entrants) - places if round == 1 else places + third
 
+    def advances_by_byes(self) -> bool:
+        return len(self.entrants).bit_count() > 1
+
     def title(self, round: int) -> str:
         left = self.rounds - round
         return _TITLES[left] if left < len(_TITLES) else f"Round of {2 << left}"

@@ -22,6 +22,8 @@ class Meeting:
     """Forfeits and walkovers."""
     points: tuple[int, int] = (0, 0)
     benched: tuple[bool, bool] = (False, False)
+    absent: tuple[bool, bool] = (False, False)
+    """Whether the bot has matches in this pairing, and turned up for none of them."""
     over: bool = False
 
     @property

@@ -14,7 +14,7 @@ from brisca.text import count
 
 # Each kind of cost outweighs the sum of all those of the next kind, for up to a thousand bots.
 _SCORE_COST, _PLACE_COST, _CHANCE_BITS = 1 << 72, 1 << 40, 30
-_MOST_COST = 1 << 100
+_ABSENT_BYE_COST, _MOST_COST = 1 << 99, 1 << 100
 
 
 class Swiss(RoundsFormat):
@@ -38,7 +38,7 @@ class Swiss(RoundsFormat):
     def next_round(self, played: Rounds) -> list[tuple[Entrant, Entrant | None]]:
         """The matching that keeps scores closest, and then pairs each score's top half with its bottom half.
 
-        The bye goes to the lowest bot that has not had one.
+        The bye goes to the lowest bot that has not had one, and that has turned up to play.
         """
         import rustworkx
 
@@ -46,13 +46,15 @@ class Swiss(RoundsFormat):
         order = sorted(self.entrants, key=lambda entrant: -scores[entrant])
         places, bye = {entrant: place for place, entrant in enumerate(order)}, len(order)
         points = [scores[entrant] for entrant in order]
-        level = Counter(points)
+        level, absent = Counter(points), _always_absent(played)
         met = {
             frozenset((places[meeting.first], places[meeting.second] if meeting.second else bye))
             for meeting in itertools.chain(*played)
         }
 
         def cost(high: int, low: int) -> int:
+            if low == bye and order[high] in absent:
+                return _ABSENT_BYE_COST
             if low == bye:
                 return _SCORE_COST * (points[high] - points[-1] + 1) ** 2 + _PLACE_COST * (bye - high) * bye
             gap = points[high] - points[low]
@@ -109,7 +111,19 @@ class Swiss(RoundsFormat):
                 scores[winner] += 2
             elif decided_by == "matches" and any(meeting.won):  # Two absent bots get nothing.
                 scores.update(meeting.sides)
+        for entrant in _always_absent(played):  # A bye or a disqualified opponent earns it nothing.
+            scores[entrant] = 0
         return scores
+
+
+def _always_absent(played: Rounds) -> set[Entrant]:
+    """The bots that have had matches, and have turned up for none of them."""
+    absent: set[Entrant] = set()
+    present: set[Entrant] = set()
+    for meeting in (meeting for meeting in itertools.chain(*played) if meeting.over and meeting.matches):
+        for side, was_absent in zip(meeting.sides, meeting.absent, strict=True):
+            (absent if was_absent else present).add(side)
+    return absent - present
 
 
 def _by_matches(meeting: Meeting) -> Outcome:

@@ -51,7 +51,7 @@ def _why_not(name: str) -> str:
 @contextmanager
 def drafted(path: Path) -> Iterator[Path]:
     """A new database to fill. It reaches `path` whole or not at all, and only its owner can read it."""
-    draft = path.with_suffix(".new")
+    draft = path.with_name(f"{path.name}.draft")
     remove(draft)
     draft.touch(mode=0o600)
     schema = resources.files("brisca.records").joinpath("schema.sql").read_text(encoding="utf-8")

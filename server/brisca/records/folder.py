@@ -1,6 +1,7 @@
 """A tournament's folder, or an arena's."""
 
 import os
+import re
 import threading
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -18,8 +19,9 @@ class Folder:
         self.log = path / "referee.log"
         self.logs = path / "logs"
         self.unpacked = path / "unpacked"
+        self.built = path / "built"
         self.address = path / "address"
-        self._lock = path / ".lock"
+        self.lock = path / ".lock"
 
     def token_file(self, name: str) -> Path:
         return self.path / "tokens" / f"{safe_file_name(name)}.token"
@@ -35,12 +37,26 @@ class Folder:
                 "such as one under runs/"
             )
 
+    def refuse_to_overwrite_address(self) -> None:
+        """The referee writes its address to a file in the folder, whose name a user's own file may have."""
+        if os.path.lexists(self.address):
+            if self.address.is_file() and re.fullmatch(rb"\S+:\S+\r?\n", self._start_of_address()):
+                return
+            raise UsageError(
+                f"{self.address} was not written by the referee, which needs that name. "
+                "Move it, or choose another folder."
+            )
+
+    def _start_of_address(self) -> bytes:
+        with self.address.open("rb") as file:
+            return file.read(1024)
+
     def locked(self) -> AbstractContextManager[None]:
         """Be this folder's one referee."""
-        return lock.held(self._lock)
+        return lock.held(self.lock)
 
     def has_referee(self) -> bool:
-        return lock.is_held(self._lock)
+        return lock.is_held(self.lock)
 
 
 def write_whole(path: Path, text: str, *, private: bool = False) -> None:

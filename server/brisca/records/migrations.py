@@ -33,9 +33,12 @@ STEPS = {
             team TEXT NOT NULL, tournament INTEGER NOT NULL, version INTEGER NOT NULL, elo REAL NOT NULL,
             low REAL NOT NULL, high REAL NOT NULL, PRIMARY KEY (team, tournament)
         )""",
-    ]
+    ],
+    3: [],
 }
-"""By the version that they lead to. Version 2 also adds keys to the stored JSON, which may be absent.
+"""By the version that they lead to. Versions 2 and 3 add keys to the stored JSON, which may be absent.
+
+Version 3 changes no table. Its number keeps an older referee from resuming a tournament under other rules.
 
 No tournament of version 1 has pairings or luck to store, so its readers never ask for those tables.
 `teams.py` reads its tables as empty.

@@ -50,7 +50,16 @@ class Tournament:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.model_validate_json(self.settings_json)
+        settings = Settings.model_validate_json(self.settings_json)
+        return settings.model_copy(update={"seeding": "listed"}) if self.options.old_rules else settings
+
+    @property
+    def never_repeats_deals(self) -> bool:
+        """Whether each entrant of a gauntlet has deals of its own, and a corrected bot gets new ones.
+
+        Outside the sandbox they are repeated, which lets an author compare variants on the same cards.
+        """
+        return self.settings.sandbox and not self.options.old_rules
 
 
 class Correction(NamedTuple):
@@ -179,7 +188,7 @@ class Store:
     def _tournaments(self, clause: str, *parameters: object) -> list[Tournament]:
         sql = f"SELECT id, name, created, settings, options, stopped FROM tournaments {clause}"
         return [
-            Tournament(number, name, created, settings, Options.model_validate(json.loads(options)), stopped)
+            Tournament(number, name, created, settings, _options_from(options), stopped)
             for number, name, created, settings, options, stopped in self.query(sql, parameters)
         ]
 
@@ -271,6 +280,11 @@ class Store:
             self.query(f"SELECT data FROM matches JOIN replays ON match = id WHERE {place}", match_id)
         )
         return unpack_replay(found[0][0]) if found else None
+
+
+def _options_from(text: str) -> Options:
+    """Every tournament since schema 3 stores `old_rules`, so one without that key is older."""
+    return Options.model_validate({"old_rules": True, **json.loads(text)})
 
 
 def _json(value: Settings | Options) -> str:

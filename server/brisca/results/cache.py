@@ -25,6 +25,12 @@ class Board:
     entrants: list[Entrant]
     summary: Summary
 
+    def showing(self, summary: Summary) -> "Board":
+        """The same board with a redacted summary. It keeps the version, which is costly to work out."""
+        board = replace(self, summary=summary)
+        vars(board)["version"] = self.version
+        return board
+
     @cached_property
     def names(self) -> dict[int, str]:
         return {entrant.number: entrant.name for entrant in self.entrants}

@@ -46,7 +46,7 @@ class Contest:
     def matches_left(self) -> int:
         """Without any extra deals that are not yet due."""
         current = self.current
-        field = [entrant for entrant in current.field if entrant.disqualified is None]
+        field = current.may_advance
         references = [entrant for entrant in current.tally.entrants if entrant.reference]
         later = list(expected_formats(self._settings, [*field, *references], current.index))[1:]
         return current.matches_left + sum(format.scheduled_matches() for format in later)

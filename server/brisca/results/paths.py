@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
 
 from brisca.config.spec import Entrant
+from brisca.records.folder import Folder
 from brisca.records.store import Tournament
 from brisca.text import printable
 
@@ -24,7 +25,10 @@ def path_remover(
     paths = [*tournament.options.folders, tournament.options.file]
     paths += [path for one in entrants for path in (one.spec.dir, *one.spec.run[:1])]
     paths += [str(PurePath(one.spec.archive).parent) for one in entrants]
-    return remover_for([one.spec.dir for one in entrants if one.name == bot and one.spec.dir], folder, paths)
+    homes = [one.spec.dir for one in entrants if one.name == bot and one.spec.dir]
+    # In the sandbox a bot runs from a built copy of its folder, and can name no built folder but its own.
+    homes += map(str, Folder(folder.absolute()).built.glob("*") if homes else ())
+    return remover_for(homes, folder, paths)
 
 
 def remover_for(home: Sequence[str], folder: Path, others: Sequence[str | None] = ()) -> Callable[[str], str]:

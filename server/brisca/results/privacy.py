@@ -5,7 +5,7 @@ a `Reader`, and ask here.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -27,15 +27,39 @@ class Reader(NamedTuple):
     bot: str | None = None
     """The bot whose token they hold."""
     organiser: bool = False
-    """Whether they have signed in to the pages as the organiser."""
+    """Whether they are the organiser: signed in to the pages as such, or holding an arena's admin token."""
 
     def sees_private(self, bot: str) -> bool:
         """A bot's notes, its faults' details and output, and the whole reason why it was benched."""
         return self.everything_private or bot == self.bot
 
-    def sees_replays(self, entrants: Sequence[Entrant], *, over: bool) -> bool:
-        """Those between these entrants. In a gauntlet, one replay may show cards still to be played."""
-        return over or not share_deals(entrants) or self.organiser
+    def sees_replays(self, tournament: Tournament, entrants: Sequence[Entrant], *, over: bool) -> bool:
+        """Whether these entrants' replays may be shown. Others may still have to play their deals."""
+        return over or self.organiser or tournament.never_repeats_deals or not share_deals(entrants)
+
+    def sees_replays_of(self, board: Board) -> bool:
+        return self.sees_replays(board.tournament, board.entrants, over=board.summary.shared_deals_are_over)
+
+    def summary(self, summary: Summary) -> Summary:
+        """The same summary, without the reasons that this reader may not see."""
+
+        def organisers_words(reason: str, bot: str) -> str:
+            # They may be an accusation or a student's private circumstance, so --show-private is not enough.
+            return reason if self.organiser or bot == self.bot else ""
+
+        def row(standing: Standing) -> Standing:
+            if standing.status == "disqualified":
+                return replace(standing, reason=organisers_words(standing.reason, standing.bot))
+            if standing.status == "benched" and not self.sees_private(standing.bot):
+                return replace(standing, reason=public_reason(standing.reason))
+            return standing
+
+        def correction(made: Correction) -> Correction:
+            if made.kind == "lengthen" and not self.organiser:  # The change itself comes before any reason.
+                return made._replace(reason=public_reason(made.reason))
+            return made._replace(reason=organisers_words(made.reason, made.bot))
+
+        return _rewritten(summary, row, correction)
 
     def sees_tournament(self, store: Store, tournament: Tournament) -> bool:
         """A challenge is between its two teams."""
@@ -73,9 +97,7 @@ class Recipient:
     def __init__(self, store: Store, board: Board, bot: str | None) -> None:
         self._reader, self._over = Reader(bot=bot), board.summary.over
         self.without_paths = path_remover(store.path.parent, board.tournament, board.entrants, bot)
-        self.sees_replays = self._reader.sees_replays(
-            board.entrants, over=board.summary.shared_deals_are_over
-        )
+        self.sees_replays = self._reader.sees_replays_of(board)
         self.sees_output = self._over
         """A bot may print the cards of matches that are unfinished, and will be dealt again."""
 
@@ -91,24 +113,32 @@ class Recipient:
 
     def summary(self, summary: Summary) -> Summary:
         def row(standing: Standing) -> Standing:
-            reason, own = standing.reason, self._reader.sees_private(standing.bot)
-            if standing.status == "benched" and not (own and (self._over or not standing.thinking_ms)):
+            reason = standing.reason
+            # Until the end, the last lines of a bot that has played may name cards that will be dealt again.
+            if standing.status == "benched" and standing.thinking_ms and not self._over:
                 reason = public_reason(reason)
-            elif standing.status == "disqualified" and not own:
-                reason = ""
             return replace(
                 standing, reason=self.without_paths(reason), version=self.without_paths(standing.version)
             )
 
         def correction(made: Correction) -> Correction:
-            """The organiser's reason may be an accusation, or a student's private circumstance."""
-            if made.kind == "lengthen":  # The change itself comes before any reason.
-                return made._replace(reason=public_reason(made.reason))
-            return made._replace(reason=self.without_paths(made.reason) * self._reader.sees_private(made.bot))
+            return made._replace(reason=self.without_paths(made.reason))
 
-        return replace(
-            summary,
-            standings=list(map(row, summary.standings)),
-            references=list(map(row, summary.references)),
-            corrections=list(map(correction, summary.corrections)),
-        )
+        return _rewritten(self._reader.summary(summary), row, correction)
+
+
+def _rewritten(
+    summary: Summary, row: Callable[[Standing], Standing], correction: Callable[[Correction], Correction]
+) -> Summary:
+    """The summary with a function applied to every row, in its stages too, and to every correction."""
+    stages = [
+        replace(stage, standings=list(map(row, stage.standings)), references=list(map(row, stage.references)))
+        for stage in summary.stages
+    ]
+    return replace(
+        summary,
+        standings=list(map(row, summary.standings)),
+        references=list(map(row, summary.references)),
+        corrections=list(map(correction, summary.corrections)),
+        stages=stages,
+    )

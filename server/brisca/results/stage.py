@@ -10,10 +10,11 @@ from itertools import groupby
 
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
-from brisca.formats import format_of, has_references
+from brisca.formats import format_of, has_references, has_rounds
 from brisca.formats.base import RoundsFormat
 from brisca.formats.knockout import Knockout
 from brisca.formats.meeting import Meeting
+from brisca.match.outcomes import CONTESTED
 from brisca.records import pairings
 from brisca.records.pairings import StoredPairing
 from brisca.records.store import Store
@@ -31,21 +32,45 @@ class BegunStage:
         self.name, self.settings = whole.stage_name(index), whole.of_stage(index)
         self.advance = whole.stage[index].advance if whole.stage else None
         self.is_last = index + 1 >= len(whole.stage)
-        self.field = [entrants[row.first] for row in rows if not row.round] or [
-            entrant for entrant in tally.entrants if not entrant.reference
-        ]
+        self._secret = store.secret(tally.tournament.id)
+        self._old_rules = tally.tournament.options.old_rules
+        self.field = [entrants[row.first] for row in rows if not row.round] or self._first_field()
         """The best seed first."""
         self.references = [one for one in tally.entrants if one.reference and has_references(whole, index)]
-        self.format = format_of(self.settings, [*self.field, *self.references])
+        self.format = format_of(self.settings, [*self._to_be_paired(rows), *self.references])
         self.attempt = max((row.attempt for row in rows), default=0)
         """That of its latest pairings."""
         self.rows = [list(some) for round, some in groupby(rows, lambda row: row.round) if round]
-        self._secret = store.secret(tally.tournament.id)
         self._scores: defaultdict[tuple[int, int], Counter[str]] = defaultdict(Counter)
         """By a bot and its opponent."""
         if isinstance(self.format, RoundsFormat):
             self._read_scores(store)
         self.rounds = [[self._meeting(row, entrants) for row in some] for some in self.rows]
+
+    def _first_field(self) -> list[Entrant]:
+        """The field of the first stage, in the order of entry or of the draw, as `seeding` says."""
+        field = [entrant for entrant in self.tally.entrants if not entrant.reference]
+        if has_rounds(self.settings) and self.settings.seeding == "draw":
+            field.sort(key=lambda entrant: self._lot(entrant, "seeding"))
+        return field
+
+    def _to_be_paired(self, rows: Sequence[StoredPairing]) -> list[Entrant]:
+        """The field without the bots that had failed to start or to connect when the first round was paired.
+
+        They would otherwise take byes, and hand free wins to whoever was drawn against them.
+        """
+        if self.index or self._old_rules or not has_rounds(self.settings):
+            return self.field
+        paired = {number for row in rows for number in (row.first, row.second)}
+        return [one for one in self.field if one.benched is None or one.number in paired]
+
+    def awaited_before_pairing(self) -> list[Entrant]:
+        """The remote bots that must connect before round 1 is paired, so that no absent one gets a bye."""
+        format = self.format
+        if self.index or self.rows or self._old_rules or not isinstance(format, RoundsFormat):
+            return []
+        remote = [one for one in format.entrants if one.spec.remote and one.disqualified is None]
+        return remote if format.advances_by_byes() else []
 
     def _read_scores(self, store: Store) -> None:
         for *bots, ending, winner, matches, points0, points1, leg in pairings.scores(
@@ -57,6 +82,7 @@ class BegunStage:
                     matches=matches,
                     won=matches * (winner == side),
                     given_up=matches * given_up,
+                    attended=matches * (winner == side or ending in CONTESTED),
                     points=points,
                     legs=leg,
                 )
@@ -69,6 +95,9 @@ class BegunStage:
             self._scores.get(pair, Counter()) for pair in ((row.first, row.second), (row.second, row.first))
         )
         benched = (first.benched is not None, second.benched is not None)
+        absent = [
+            bool(side["matches"] and not side["attended"]) and not self._old_rules for side in (one, other)
+        ]
         meeting = Meeting(
             first,
             second,
@@ -78,6 +107,7 @@ class BegunStage:
             given_up=(one["given_up"], other["given_up"]),
             points=(one["points"], other["points"]),
             benched=benched if row.benched is None else (bool(row.benched & 1), bool(row.benched & 2)),
+            absent=(absent[0], absent[1]),
         )
         return replace(meeting, over=row.benched is not None and not self.matches_missing(meeting))
 
@@ -121,10 +151,24 @@ class BegunStage:
             return usual
         own = {entrant.number: merit for entrant, merit in self.format.merits(self.rounds).items()}
         # A knockout's losers met different opponents, so their scores say nothing of their order.
+        tie_breaks = dict.fromkeys(usual, ()) if isinstance(self.format, Knockout) else usual
+        # A bot that never started goes below all the others, whatever round it was carried to.
         return {
-            number: own[number] + (() if isinstance(self.format, Knockout) else usual[number])
+            number: (0,) if number in self._never_started else (1, *own[number], *tie_breaks[number])
             for number in usual
         }
+
+    @cached_property
+    def _never_started(self) -> set[int]:
+        return self.tally.never_started()
+
+    @cached_property
+    def may_advance(self) -> list[Entrant]:
+        """The field without the disqualified bots, and without any that has never started at all."""
+        out = set() if self.index else self._never_started
+        return [
+            entrant for entrant in self.field if entrant.disqualified is None and entrant.number not in out
+        ]
 
     @cached_property
     def drawn(self) -> list[Entrant]:
@@ -136,11 +180,14 @@ class BegunStage:
         shared = {merit for merit, bots in Counter(merits.values()).items() if bots > 1}.intersection(
             going_on
         )
-        level = [entrant for entrant in self.field if merits.get(entrant.number) in shared]
-        return sorted(level, key=lambda entrant: (merits[entrant.number], self._lot(entrant)), reverse=True)
+        level = [entrant for entrant in self.may_advance if merits[entrant.number] in shared]
+        return sorted(
+            level, key=lambda entrant: (merits[entrant.number], self._lot(entrant, "draw")), reverse=True
+        )
 
-    def _lot(self, entrant: Entrant) -> bytes:
-        return hmac.digest(self._secret, json.dumps(["draw", self.index, entrant.name]).encode(), "sha256")
+    def _lot(self, entrant: Entrant, purpose: str) -> bytes:
+        """A random value that an entrant cannot foresee without the tournament's secret."""
+        return hmac.digest(self._secret, json.dumps([purpose, self.index, entrant.name]).encode(), "sha256")
 
     @cached_property
     def merits(self) -> Merits:
@@ -152,5 +199,5 @@ class BegunStage:
         """Once it is finished, the next stage's field."""
         if self.is_last or not self.finished:
             return []
-        ranked = [entrant for entrant in self.field if entrant.number in self.merits]
-        return sorted(ranked, key=lambda entrant: self.merits[entrant.number], reverse=True)[: self.advance]
+        ranked = sorted(self.may_advance, key=lambda entrant: self.merits[entrant.number], reverse=True)
+        return ranked[: self.advance]

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from brisca.config.settings import Settings
+from brisca.config.spec import Entrant
 from brisca.formats.base import RoundsFormat
 from brisca.formats.knockout import Knockout
 from brisca.formats.meeting import DecidedBy, Meeting
@@ -76,7 +77,10 @@ def stage_summaries(contest: Contest, settings: Settings) -> list[StageSummary]:
 def _summary(stage: BegunStage) -> StageSummary:
     format = stage.format
     opponents = stage.references if stage.settings.schedule == "gauntlet" else stage.field + stage.references
-    merits = format.merits(stage.rounds) if isinstance(format, Swiss) else {}
+    merits: dict[Entrant, tuple[float, ...]] = {}
+    if isinstance(format, Swiss):  # A bot that failed to start is in the field, but was never paired.
+        merits = dict.fromkeys(stage.field, (0.0, 0.0))
+        merits |= format.merits(stage.rounds)
     return StageSummary(
         name=stage.name,
         schedule=stage.settings.schedule,

@@ -88,15 +88,17 @@ class Ranking:
     def merits(self, entrants: Sequence[Entrant]) -> Merits:
         """Matches won, then those won among the bots that are level, then fewer forfeits and walkovers, then
         round difference, then point difference. A match that is given up stops counting rounds and points,
-        so those must come last.
+        so those must come last. Before all of that, a bot that never started goes below those that did.
         """
         won = {one.number: self._beat[one.number].total() for one in entrants if one.disqualified is None}
         merits: Merits = {}
+        absent = self._tally.never_started()
         for number, wins in won.items():
             totals = self._tally.totals[number]
             lost = self._lost[number]
             given_up = lost.total() - lost[match_pb2.MATCH_ENDING_PLAYED]
             merits[number] = (
+                number not in absent,
                 wins,
                 sum(times for other, times in self._beat[number].items() if won.get(other) == wins),
                 -given_up,

@@ -113,6 +113,8 @@ class Tally:
         self.wins: Counter[tuple[int, int, int]] = Counter()
         """By winner, loser and MatchEnding."""
         self.duel: Duel | None = None
+        self._scheduled: set[int] = set()
+        """The bots that have a stored match, even one that they were absent from."""
         self._cursor = 0
         self._pairings: defaultdict[tuple[int, int], _Pairing] = defaultdict(_Pairing)
         self._half_pairs: dict[int, Result] = {}
@@ -145,6 +147,7 @@ class Tally:
         ):
             self.matches += matches
             self.moves += moves
+            self._scheduled.update((bot0, bot1))
             sides[bot0].append(sums[: len(sums) // 2])
             sides[bot1].append(sums[len(sums) // 2 :])
             if side is None:
@@ -164,6 +167,15 @@ class Tally:
                     self.duel.add([other, result])
                 else:
                     self._half_pairs[pair_number(result)] = result
+
+    def never_started(self) -> set[int]:
+        """The bots that were absent from all their matches, or were benched before they had any."""
+        if self.tournament.options.old_rules:
+            return set()
+        present = {winner for winner, _, _ in self.wins}
+        present |= {loser for _, loser, ending in self.wins if ending in CONTESTED}
+        benched = {entrant.number for entrant in self.entrants if entrant.benched is not None}
+        return (self._scheduled | benched) - present
 
     def losses(self) -> Counter[tuple[str, int]]:
         """Matches lost, by the loser's name and the MatchEnding."""

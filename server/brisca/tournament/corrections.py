@@ -1,15 +1,18 @@
 """Changing a tournament's field or its length without starting again."""
 
 import contextlib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from brisca.bots import program
 from brisca.bots.archive import unpacked
-from brisca.config.naming import entrant_named, find_entrant, parse_bot, split_name
+from brisca.config.bot_toml import BotKeys
+from brisca.config.naming import MOST_NAME, describe, entrant_named, find_entrant, parse_bot, split_name
 from brisca.config.settings import with_cpus
 from brisca.config.spec import BotSpec, Entrant
+from brisca.config.tournament_file import read_event_file
 from brisca.errors import UsageError
 from brisca.formats import is_contest
 from brisca.records.folder import Folder
@@ -17,8 +20,11 @@ from brisca.records.pairings import reopen_benched
 from brisca.records.store import Store
 from brisca.text import count
 from brisca.tournament.create import choose_tokens, store_tokens
-from brisca.tournament.event import load_event, plan_event
+from brisca.tournament.event import plan_event
+from brisca.tournament.names import late_name, settle_names
 from brisca.tournament.phases import settle_later_pairings
+
+_LIMITS = ("memory", "cpus", "gpus")
 
 
 @dataclass(frozen=True)
@@ -116,9 +122,14 @@ class Corrector:
 
     def _replace(self, text: str) -> str:
         entrants = self._store.entrants(self._id)
-        name, line = (text, None) if find_entrant(entrants, text) else split_name(text)
-        entrant = entrant_named(entrants, name or text)
-        new = parse_bot(line, keep_going=True) if name and line else self._read_again(entrant.spec)
+        name, line = _name_and_spec(text, entrants)
+        entrant = entrant_named(entrants, name)
+        if line:
+            # The limits that the organiser gave this entrant hold for its new program too.
+            limits = {key: value for key, value in entrant.spec.organisers_keys.items() if key in _LIMITS}
+            new = replace(describe(line, os.getcwd(), BotKeys.model_construct(**limits)), redirected=True)
+        else:
+            new = self._read_again(entrant.spec)
         new = self._newcomer(replace(new, name=entrant.name))
         if new.remote != entrant.spec.remote:
             raise UsageError(
@@ -140,7 +151,10 @@ class Corrector:
         return self._play_again(entrant, only_walkovers=True)
 
     def _add(self, text: str) -> BotSpec:
-        bot = self._newcomer(parse_bot(text, keep_going=True))
+        bot = parse_bot(text, keep_going=True)
+        if split_name(text)[0] is None:
+            bot = replace(bot, name=late_name(bot, [one.spec for one in self._store.entrants(self._id)]))
+        bot = self._newcomer(bot)
         if taken := find_entrant(self._store.entrants(self._id), bot.name):
             cure = "Use --replace, or give this one a name: --add NAME=SPEC."
             raise UsageError(f"{taken.name} is already entered. {cure}")
@@ -182,13 +196,24 @@ class Corrector:
 
     def _read_again(self, spec: BotSpec) -> BotSpec:
         """How to run it now: the tournament file or its bot.toml may have been mended."""
-        if file := self._tournament.options.file:
+        if (file := self._tournament.options.file) and not spec.redirected:
             with contextlib.suppress(UsageError, StopIteration):
-                return next(
-                    bot for bot in load_event([file], {}, keep_going=True).bots if bot.name == spec.name
-                )
+                entries = read_event_file(Path(file))[1]
+                settle_names(entries)
+                return next(entry.bot for entry in entries if entry.bot.name == spec.name)
         if spec.archive:
-            return BotSpec(spec.name, archive=spec.archive, organisers_keys=spec.organisers_keys)
-        if spec.folder and (Path(spec.dir, "bot.toml").exists() or not spec.run):
-            return parse_bot(spec.dir, keep_going=True)
-        return replace(spec, problem=None) if spec.run else spec
+            again = BotSpec(spec.name, archive=spec.archive, organisers_keys=spec.organisers_keys)
+        elif spec.folder and (Path(spec.dir, "bot.toml").exists() or not spec.run):
+            again = describe([spec.dir], spec.dir, BotKeys.model_construct(**spec.organisers_keys))
+        else:
+            return replace(spec, problem=None) if spec.run else spec
+        return replace(again, redirected=spec.redirected)
+
+
+def _name_and_spec(text: str, entrants: Sequence[Entrant]) -> tuple[str, str]:
+    """Split the argument of --replace. A name may hold spaces and =, so it is found among the entrants'."""
+    equals_signs = [place for place, char in enumerate(text[: MOST_NAME * 4]) if char == "="]
+    for end in (len(text), *reversed(equals_signs)):
+        if find_entrant(entrants, text[:end].strip()):
+            return text[:end].strip(), text[end + 1 :].strip()
+    return text.partition("=")[0], ""

@@ -23,34 +23,73 @@ from brisca.tournament.schedule import new_secret
 
 
 @contextlib.contextmanager
-def new_folder(out: Path | None, name: str) -> Iterator[Folder]:
-    """An unused folder, locked. By default it is a new one under runs/. Bad input leaves none."""
-    was_there, had_runs = out and os.path.lexists(out), os.path.lexists("runs")
-    if out and os.path.exists(Folder(out).database):
-        raise _used(out)
+def new_folder(out: Path | None, name: str, tokens: Mapping[str, str]) -> Iterator[Folder]:
+    """An unused folder, locked. By default it is a new one under runs/.
+
+    If the block refuses the user's input before the tournament is stored, the disk is left as it was found.
+    """
+    made: list[Path] = []
     try:
-        folder = Folder(out or _under_runs(name))
-        folder.path.mkdir(parents=True, exist_ok=True)
+        folder = Folder(_make_folders(out, made) if out else _under_runs(name, made))
     except OSError as error:
+        _remove_if_empty(made)
         raise UsageError(
             f"cannot make the folder {out or 'runs'}: {error.strerror}. Choose another with --out."
         ) from None
-    unused = False
+    found, unused = _referees_files(folder), False
     try:
+        if os.path.exists(folder.database):
+            raise _used(folder.path)
+        folder.refuse_to_overwrite_address()
+        _refuse_to_overwrite_tokens(folder, tokens)
         with folder.locked():
             if folder.database.exists():
                 raise _used(folder.path)
             try:
                 yield folder
             except UsageError:
-                unused = not was_there and not folder.database.exists()
+                unused = not folder.database.exists()
                 raise
     finally:
-        if unused:
-            shutil.rmtree(folder.path, ignore_errors=True)
-            with contextlib.suppress(OSError):
-                if not had_runs:
-                    os.rmdir("runs")
+        for path in sorted(_referees_files(folder) - found, reverse=True) if unused else ():
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink()
+        _remove_if_empty(made)
+
+
+def _make_folders(path: Path, made: list[Path]) -> Path:
+    """Make a folder and its parents, and add to `made` those that were really missing."""
+    for folder in (*reversed(path.parents), path):
+        if not folder.is_dir():
+            with contextlib.suppress(FileExistsError):  # Another run may be making the same parent.
+                folder.mkdir()
+                made.append(folder)
+    path.mkdir(exist_ok=True)  # This fails if a file has the name.
+    return path
+
+
+def _remove_if_empty(folders: Sequence[Path]) -> None:
+    for folder in reversed(folders):
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+
+
+def _referees_files(folder: Folder) -> set[Path]:
+    """What the folder has now, of the paths that a run may make before its tournament is stored."""
+    paths = {folder.lock, folder.log, folder.logs, folder.unpacked, folder.built}
+    paths.update(folder.unpacked.glob("[0-9a-f]" * 32))
+    return set(filter(os.path.lexists, paths))
+
+
+def _refuse_to_overwrite_tokens(folder: Folder, tokens: Mapping[str, str]) -> None:
+    for name, token in tokens.items():
+        if os.path.lexists(file := folder.token_file(name)) and read_text(file).strip() != token:
+            raise UsageError(
+                f"{file} would be replaced by a new token. Name it as that bot's token_file, "
+                "delete it, or choose another --out."
+            )
 
 
 def _used(out: Path) -> UsageError:
@@ -60,14 +99,15 @@ def _used(out: Path) -> UsageError:
     )
 
 
-def _under_runs(name: str) -> Path:
+def _under_runs(name: str, made: list[Path]) -> Path:
     stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{safe_file_name(name)}"
-    Path("runs").mkdir(exist_ok=True)
+    _make_folders(Path("runs"), made)
     for attempt in itertools.count(1):
         path = Path("runs", stem if attempt == 1 else f"{stem}-{attempt}")
         with contextlib.suppress(FileExistsError):
             path.mkdir()
             break
+    made.append(path)
     return path
 
 

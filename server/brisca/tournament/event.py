@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from itertools import count as count_from
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,11 +11,12 @@ from brisca.config.naming import MACOS_LEFTOVER, derived_name, name_key, parse_b
 from brisca.config.settings import Settings, Stage, overridden, settings_from, with_cpus
 from brisca.config.spec import BotSpec
 from brisca.config.tournament_file import MOST_BOTS, NamedBot, event_file, read_event_file
-from brisca.config.values import shown
 from brisca.config.variables import with_variables
 from brisca.errors import UsageError
 from brisca.formats import FORMATS
 from brisca.text import count
+from brisca.tournament.defaults import has_rival_authors, plays_on_without, with_safe_deals
+from brisca.tournament.names import settle_names
 from brisca.tournament.stage_checks import check_stages
 
 Rounded = TypeVar("Rounded", Settings, Stage)
@@ -38,6 +38,7 @@ def load_event(
     references: Sequence[str] = (),
     variables: Sequence[str] = (),
     keep_going: bool = False,
+    duel: bool = False,
 ) -> Event:
     """`arguments` are one EVENT.toml, or bots as [NAME=]SPEC. `overrides` are nested as in the file.
 
@@ -47,7 +48,7 @@ def load_event(
     arguments = [text for text in arguments if text not in leftovers]
     file = event_file(arguments, bool(references), keep_going=keep_going)
     values, entries = read_event_file(file) if file else ({}, [_from_argument(text) for text in arguments])
-    _settle_names(entries)
+    settle_names(entries)
     for text in references:
         _mark_reference(text, entries)
     bots = with_variables([entry.bot for entry in entries], variables)
@@ -58,7 +59,9 @@ def load_event(
     values.setdefault("name", derived_name(file.stem if file else _title(bots)))
     if references and not values.get("stage"):
         values["schedule"] = "gauntlet"
-    event = plan_event(settings_from(overridden(values, overrides)), bots, file.absolute() if file else None)
+    values.setdefault("sandbox", has_rival_authors(bots))
+    settings = with_safe_deals(settings_from(overridden(values, overrides)), duel=duel)
+    event = plan_event(settings, bots, file.absolute() if file else None)
     event.messages += [f"Skipping {text}, which an archive from macOS left behind." for text in leftovers]
     if not keep_going and not any(bot.archive for bot in bots):
         _refuse_broken(bots)
@@ -100,32 +103,13 @@ def plan_event(settings: Settings, bots: list[BotSpec], file: Path | None = None
 
     stages = tuple(map(evened, settings.stage))
     settings = settings.model_copy(update={"stage": stages}) if stages else evened(settings)
-    if remote and settings.seed is not None:
+    if remote and settings.seed is not None and not settings.sandbox:
         messages.append(f"{remote[0]} is remote, and a bot that guesses the seed can work out every hand.")
     return Event(settings, [with_cpus(bot, settings) for bot in bots], file, messages)
 
 
 def _from_argument(text: str) -> NamedBot:
     return NamedBot(parse_bot(text, keep_going=True), split_name(text)[0] is not None)
-
-
-def _settle_names(entries: list[NamedBot]) -> None:
-    taken: dict[str, str] = {}
-    for name in (entry.bot.name for entry in entries if entry.named):
-        if (other := taken.get(name_key(name))) is not None:
-            spelling = "" if other == name else f" and {shown(name)}, which count as one name"
-            raise UsageError(f"Two bots are named {shown(other)}{spelling}. Give each a name of its own.")
-        taken[name_key(name)] = name
-    # A bot whose own name is free keeps it, even where that looks like a suffix.
-    clashing = []
-    for entry in entries:
-        if not entry.named and name_key(entry.bot.name) in taken:
-            clashing.append(entry)
-        taken[name_key(entry.bot.name)] = entry.bot.name
-    for entry in clashing:
-        names = (derived_name(entry.bot.name, f"-{number}") for number in count_from(2))
-        name = next(name for name in names if name_key(name) not in taken)
-        entry.bot, taken[name_key(name)] = replace(entry.bot, name=name), name
 
 
 def _mark_reference(text: str, entries: list[NamedBot]) -> None:
@@ -139,7 +123,7 @@ def _mark_reference(text: str, entries: list[NamedBot]) -> None:
             if new.bot.problem:
                 raise UsageError(f"--reference {text} is no entrant's name, nor a bot. {new.bot.problem}")
             entries.append(new)
-            _settle_names(entries)
+            settle_names(entries)
     entry.bot = replace(entry.bot, reference=True)
 
 
@@ -153,7 +137,7 @@ def _title(bots: Sequence[BotSpec]) -> str:
 
 def _refuse_broken(bots: Sequence[BotSpec]) -> None:
     broken = [f"{bot.name}: {bot.problem}".replace("\n", "\n  ") for bot in bots if bot.problem]
-    if broken:
+    if broken and not plays_on_without([bot for bot in bots if bot.problem], bots):
         lines = "\n  ".join([f"{count(len(broken), 'bot')} cannot start:", *broken])
         cure = "\nWith --keep-going the others play." if len(bots) - len(broken) >= 2 else ""
         raise UsageError(lines + cure)

@@ -10,6 +10,7 @@ from pathlib import Path
 import grpc
 
 from brisca.bots import machine
+from brisca.bots.build_limits import BuildLimits
 from brisca.bots.launcher import Launcher
 from brisca.bots.pool import WARM_SEATS, Pool
 from brisca.bots.sandbox import Sandbox, socket_path
@@ -17,6 +18,7 @@ from brisca.bots.supervisor import LaunchContext
 from brisca.config.options import Listening, Options
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
+from brisca.records.folder import Folder
 from brisca.referee import service
 from brisca.referee.player import Player
 from brisca.referee.runtime import Log, Runtime
@@ -58,6 +60,7 @@ async def start_referee(
     *,
     bots: Sequence[BotSpec] = (),
     hidden: Sequence[Path] = (),
+    built: Path | None = None,
     listening: Listening = Listening(),  # noqa: B008
     tokens: Mapping[str, bytes] = {},
     debug: str | None = None,
@@ -65,7 +68,9 @@ async def start_referee(
     warm_seats: int = WARM_SEATS,
     first_copy: int = 1,
 ) -> AsyncIterator[LocalReferee]:
-    """`bots` and `hidden` are for the sandbox, and `tokens` are the remote bots' hashes. See `Pool` too.
+    """`bots`, `hidden` and `built` are for the sandbox, whose builds go beside `logs` by default.
+
+    `tokens` are the hashes of the remote bots' tokens. `Pool` describes the other arguments.
 
     An error of the referee's own ends the block. At the end, each remote bot is told to call again.
     """
@@ -74,7 +79,8 @@ async def start_referee(
         sandbox, local = None, None if plain_loopback else "127.0.0.1:0"
         if settings.sandbox:
             socket = stack.enter_context(socket_path())
-            sandbox = Sandbox(socket=socket, hidden=hidden, bots=bots)
+            built, limits = built or Folder(logs.parent).built, BuildLimits.usual(settings.registries)
+            sandbox = Sandbox(socket=socket, hidden=hidden, bots=bots, built=built, build_limits=limits)
         concurrency = settings.concurrency or max(machine.cores() // max(math.ceil(settings.cpus), 1), 1)
         runtime, keyring = Runtime(log, concurrency), Keyring[Player]()
         remotes = {name: Player(runtime, name) for name in tokens}

@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import time
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from brisca.bots import machine
@@ -78,7 +78,30 @@ class PairingQueue:
 
     async def play_phase(self, phase: Phase) -> None:
         self._competition.settings = MatchSettings.of(phase.settings)
+        await self._await_arrivals(phase.awaited)
         await self.play(phase.pairings)
+
+    async def _await_arrivals(self, entrants: Sequence[Entrant]) -> None:
+        """Wait up to `join` for each of these remote bots to connect, and bench those that do not."""
+        deadline = self._clock.now() + self._competition.settings.join
+        while (entrants := list(filter(self._absent, entrants))) and (
+            left := deadline - self._clock.now()
+        ) > 0:
+            self._announce_wait(entrants, left)
+            await asyncio.sleep(_REVIEW_SECONDS)
+        self._bench_absent(entrants)
+        self._announce_wait([], 0)
+
+    def _announce_wait(self, absent: Iterable[Entrant], seconds: float) -> None:
+        if (names := sorted(entrant.name for entrant in absent)) != self._announced:
+            self._announced = names
+            self._sink.waiting_for(names, seconds)
+
+    def _bench_absent(self, absent: Iterable[Entrant]) -> None:
+        join = duration(self._competition.settings.join)
+        for entrant in absent:
+            machine.check_descriptors()  # A referee that can accept no connection blames nobody for absence.
+            self._sink.bench.add(entrant, f"was absent for {join} with matches left to play")
 
     async def play(self, pairings: Iterator[Pairing]) -> None:
         """Returns once every match has been reported. Cancelling it calls off the running matches."""
@@ -144,9 +167,8 @@ class PairingQueue:
         playing = self._unread or self._ready or self._open or self._walkovers
         if self._held and not playing and self.bench_is_final:
             self._await_the_absent()
-        elif self._announced:
-            self._announced = []
-            self._sink.waiting_for([], 0)
+        else:
+            self._announce_wait([], 0)
 
     def _unavailable(self, progress: PairingProgress) -> list[Entrant]:
         """Those of its bots that cannot play now."""
@@ -255,13 +277,9 @@ class PairingQueue:
         since = max(self._competition.last_result_at, *(self._left_at.get(one, 0) for one in absent), 0)
         left = since + join - self._clock.now()
         if absent and left > 0:
-            if (names := sorted(entrant.name for entrant in absent)) != self._announced:
-                self._announced = names
-                self._sink.waiting_for(names, left)
+            self._announce_wait(absent, left)
             return
-        for entrant in absent:
-            machine.check_descriptors()  # A referee that can accept no connection blames nobody for absence.
-            self._sink.bench.add(entrant, f"was absent for {duration(join)} with matches left to play")
+        self._bench_absent(absent)
         self._held.clear()
         self._walkovers.extend((progress, self._unavailable(progress)) for progress in held)
         self._changed.set()

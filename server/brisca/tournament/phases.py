@@ -23,6 +23,11 @@ def phases(store: Store, schedule: Schedule, *, warm: bool) -> Iterator[Phase]:
         yield Phase(schedule.settings, schedule.in_passes(warm=warm), left)
         return
     tallies: dict[int, Tally] = {}
+    contest = Contest(store, store.tournament(schedule.tournament), tallies)
+    if awaited := contest.current.awaited_before_pairing():
+        yield Phase(
+            contest.current.settings, iter(()), 0, later_matches=contest.matches_left, awaited=awaited
+        )
     while not (contest := _pair_on(store, schedule.tournament, tallies)).finished:
         stage = contest.current
         ready = {entrant.number: entrant for entrant in schedule.entrants}

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from brisca.bots import program
-from brisca.bots.archive import sealed_program
+from brisca.bots.archive import is_built, sealed_program
 from brisca.bots.failure import StartFailure
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
@@ -41,7 +41,7 @@ async def build_all(
                 await referee.launcher.build(entrant.spec)
                 record = partial(program.snapshot, ignore=[folder], read_only=sandboxed)
                 files = await asyncio.to_thread(
-                    sealed_program if entrant.spec.archive else record, entrant.spec
+                    sealed_program if is_built(entrant.spec) else record, entrant.spec
                 )
             except StartFailure as failure:
                 return entrant, str(failure)

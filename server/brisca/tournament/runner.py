@@ -18,6 +18,7 @@ from brisca.results.summary import progress_of
 from brisca.review.luck import match_lucks
 from brisca.text import count, duration, listed
 from brisca.tournament.bench import Bench
+from brisca.tournament.defaults import plays_on_without
 from brisca.tournament.listener import Progress, ProgressListener
 from brisca.tournament.phases import phases
 from brisca.tournament.preflight import FailedToStart, Tried
@@ -46,7 +47,17 @@ class Runner(ResultSink):
         self.bots = [entrant.spec for entrant in store.entrants(number)]
         entrants = [entrant for entrant in store.entrants(number) if entrant.disqualified is None]
         stored = runs_of(search.stored_deals(store, number))
-        self.schedule = Schedule(number, self.settings, entrants, *store.begin_epoch(number), stored)
+        self.schedule = Schedule(
+            number,
+            self.settings,
+            entrants,
+            *store.begin_epoch(number),
+            stored,
+            never_repeats_deals=self.tournament.never_repeats_deals,
+            restarts={
+                made.bot: made.id for made in store.corrections(number) if made.kind in ("replace", "redo")
+            },
+        )
         self.progress = Progress(*progress_of(store, self.tournament)[1:], len(entrants), bool(options.debug))
         reasons = {entrant.number: entrant.benched for entrant in entrants if entrant.benched is not None}
         self.bench = Bench(self.settings.faults.bench_after, reasons, self._bench_changed)
@@ -79,7 +90,13 @@ class Runner(ResultSink):
         """Before `run`: bench the bots that failed to start, and hold the others to their programs."""
         failures = {entrant: why for entrant, why in tried.items() if why}
         if failures and not self.tournament.options.keep_going:
-            raise FailedToStart(failures)
+            # A bot that has started before and fails now points to a change in the machine.
+            numbers = {entrant.number for entrant in failures}
+            started_before = any(
+                one.program is not None for one in self.schedule.entrants if one.number in numbers
+            )
+            if started_before or not plays_on_without([entrant.spec for entrant in failures], self.bots):
+                raise FailedToStart(failures)
         for entrant, why in tried.items():
             self.bench.add(entrant, why) if why else self._update(entrant, "program", entrant.program)
         newer = {entrant.number: entrant for entrant in tried}
@@ -147,6 +164,7 @@ class Runner(ResultSink):
             playing.result()
 
     async def _play_phases(self, play: Play, coming: Iterator[Phase]) -> None:
+        await self._commit()  # The first round is paired without the bots that `admit` has just benched.
         # A phase may follow from results, so it is made on the recorder's thread, after their commits.
         while phase := await self.recorder.call(lambda _: None if self._write_failed else next(coming, None)):
             self.progress.scheduled = self.progress.stored + phase.matches + phase.later_matches

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -106,6 +106,8 @@ class Phase(NamedTuple):
     matches: int
     title: str = ""
     later_matches: int = 0
+    awaited: Sequence[Entrant] = ()
+    """Remote bots to wait for first. Those that do not connect within `join` are benched."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,10 @@ class Schedule:
     first_deal: int = 1
     attempt: int = 0
     """Not 0 for a stage or a round that is played again after a correction, and so needs new cards."""
+    never_repeats_deals: bool = False
+    """As `Tournament.never_repeats_deals`."""
+    restarts: Mapping[str, int] = field(default_factory=dict)
+    """By a bot's name, the id of the latest correction that set its matches aside to be played again."""
 
     @cached_property
     def format(self) -> Format:
@@ -175,7 +181,7 @@ class Schedule:
     def _pairing(self, pair: Pair, deals: range) -> Pairing:
         # Names fix the sides and the cards, so that neither depends on the order of entry.
         one, other = sorted(pair, key=lambda entrant: (entrant.reference, entrant.name))
-        remote, shared = _has_remote(pair), share_deals(pair)
+        remote, shared = _has_remote(pair), share_deals(pair) and not self.never_repeats_deals
         label: tuple[str | int, ...] = (
             ("gauntlet", other.name) if shared else ("pairing", one.name, other.name)
         )
@@ -183,6 +189,9 @@ class Schedule:
             label += ("epoch", self.epoch)
         if self.attempt:
             label += ("attempt", self.attempt)
+        restart = max(self.restarts.get(one.name, 0), self.restarts.get(other.name, 0))
+        if restart and self.never_repeats_deals:
+            label += ("restart", restart)
         done = self.stored.get((min(one.number, other.number), max(one.number, other.number)), ())
         inner = (min(max(edge, deals.start), deals.stop) for run in done for edge in (run.start, run.stop))
         edges = [deals.start, *inner, deals.stop]

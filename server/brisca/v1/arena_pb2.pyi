@@ -72,7 +72,7 @@ class IssuedToken(_message.Message):
     def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ..., token: _Optional[str] = ...) -> None: ...
 
 class TournamentSettings(_message.Message):
-    __slots__ = ("name", "matches", "deals", "matches_at_once", "rules", "clock", "faults", "schedule", "third_place", "swiss_rounds", "stage")
+    __slots__ = ("name", "matches", "deals", "matches_at_once", "rules", "clock", "faults", "schedule", "third_place", "swiss_rounds", "stage", "seeding")
     NAME_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     DEALS_FIELD_NUMBER: _ClassVar[int]
@@ -84,6 +84,7 @@ class TournamentSettings(_message.Message):
     THIRD_PLACE_FIELD_NUMBER: _ClassVar[int]
     SWISS_ROUNDS_FIELD_NUMBER: _ClassVar[int]
     STAGE_FIELD_NUMBER: _ClassVar[int]
+    SEEDING_FIELD_NUMBER: _ClassVar[int]
     name: str
     matches: int
     deals: Deals
@@ -95,7 +96,8 @@ class TournamentSettings(_message.Message):
     third_place: bool
     swiss_rounds: int
     stage: _containers.RepeatedCompositeFieldContainer[StageSettings]
-    def __init__(self, name: _Optional[str] = ..., matches: _Optional[int] = ..., deals: _Optional[_Union[Deals, str]] = ..., matches_at_once: _Optional[int] = ..., rules: _Optional[_Union[RuleSettings, _Mapping]] = ..., clock: _Optional[_Union[ClockSettings, _Mapping]] = ..., faults: _Optional[_Union[FaultSettings, _Mapping]] = ..., schedule: _Optional[str] = ..., third_place: bool = ..., swiss_rounds: _Optional[int] = ..., stage: _Optional[_Iterable[_Union[StageSettings, _Mapping]]] = ...) -> None: ...
+    seeding: str
+    def __init__(self, name: _Optional[str] = ..., matches: _Optional[int] = ..., deals: _Optional[_Union[Deals, str]] = ..., matches_at_once: _Optional[int] = ..., rules: _Optional[_Union[RuleSettings, _Mapping]] = ..., clock: _Optional[_Union[ClockSettings, _Mapping]] = ..., faults: _Optional[_Union[FaultSettings, _Mapping]] = ..., schedule: _Optional[str] = ..., third_place: bool = ..., swiss_rounds: _Optional[int] = ..., stage: _Optional[_Iterable[_Union[StageSettings, _Mapping]]] = ..., seeding: _Optional[str] = ...) -> None: ...
 
 class StageSettings(_message.Message):
     __slots__ = ("name", "schedule", "matches", "advance", "third_place", "swiss_rounds", "rules", "clock")

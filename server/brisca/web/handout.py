@@ -33,16 +33,26 @@ class Handout:
     review: Review | None
     logs: dict[str, str]
     """The end of each, by its process's label, such as "build" or "seat0"."""
+    shows_field: bool
+    """Whether it has the standings. A gauntlet's would show an entrant its classmates' marks."""
+    tournament: str
+    """What it calls the tournament."""
 
 
 def handout_for(folder: Folder, store: Store, board: Board, bot: str, recipient: Recipient) -> Handout:
     # An arena's logs are those of its house bots, over all its tournaments.
     logs = _logs(folder, bot) if recipient.sees_output and not store.is_arena() else {}
+    settings, name = board.tournament.settings, board.summary.name
+    private = any(stage.schedule == "gauntlet" for stage in settings.stage or [settings])
+    # A tournament of two bots is named after them by default, and classmates may have joined it since.
+    named_after_bots = "-vs-" in name
     return Handout(
         *own_record(store, board, bot),
         own_faults(store, board, bot, recipient.redacted) if recipient.sees_replays else [],
         short_review(store, board, board.numbers[bot]) if recipient.sees_replays else None,
         {label: recipient.without_paths(text).expandtabs(4) for label, text in logs.items()},
+        shows_field=not private,
+        tournament="the gauntlet" if private and named_after_bots else name,
     )
 
 

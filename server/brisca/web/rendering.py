@@ -19,7 +19,6 @@ from brisca.figures import (
     signed,
 )
 from brisca.match.outcomes import NOT_PLAYED_OUT
-from brisca.results.privacy import public_reason
 from brisca.results.stage_summary import THIRD_PLACE
 from brisca.results.standings import won_among_level
 from brisca.review import words
@@ -69,7 +68,6 @@ _TEMPLATES.filters.update(
     signed=lambda figure: signed(figure).replace("-", "\N{MINUS SIGN}"),
     utc=utc,
     mebibytes=mebibytes,
-    public_reason=public_reason,
     by_name=_by_name,
 )
 _TEMPLATES.globals.update(

@@ -5,7 +5,6 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import groupby, islice, zip_longest
 
@@ -36,12 +35,14 @@ def make_report(
     reader, running, handout = Reader(everything_private=show_private), folder.has_referee(), None
     with folder.open() as store, store.snapshot():
         board = ResultsCache(1).board(store, store.tournament(tournament).id, running=running)
-        withheld = not reader.sees_replays(board.entrants, over=board.summary.shared_deals_are_over)
+        withheld = not reader.sees_replays_of(board)
         redact, best = reader.redacted, _best_first(store, board, replays)
-        if bot is not None:
+        if bot is None:
+            board = board.showing(reader.summary(board.summary))
+        else:
             entrant = entrant_named(board.entrants, bot)
             recipient = Recipient(store, board, entrant.name)
-            board = replace(board, summary=recipient.summary(board.summary))
+            board = board.showing(recipient.summary(board.summary))
             redact, best = recipient.redacted, losses_first(store, board, entrant.number, replays)
             handout = handout_for(folder, store, board, entrant.name, recipient)
             best = with_worst_moves(best, store, board, handout, replays)
@@ -54,7 +55,6 @@ def make_report(
         "report.html",
         board=board,
         base=None,
-        private=reader.sees_private,
         show_private=show_private,
         handout=handout,
         pairing_link=partial(_pairing_link, board, chosen),

@@ -113,7 +113,8 @@ class Site:
     def board(self, store: Store, number: int, reader: Reader) -> Board:
         if not (tournament := store.find_tournament(number)) or not reader.sees_tournament(store, tournament):
             raise HTTPException(404, "There is no such tournament.")
-        return self.boards(store, [number])[0]
+        [board] = self.boards(store, [number])
+        return board.showing(reader.summary(board.summary))
 
     def _context(self, store: Store, board: Board, reader: Reader) -> dict[str, Any]:
         return {
@@ -121,7 +122,7 @@ class Site:
             "base": f"/tournaments/{board.tournament.id}",
             "arena": store.is_arena(),
             "private": reader.sees_private,
-            "replays": reader.sees_replays(board.entrants, over=board.summary.shared_deals_are_over),
+            "replays": reader.sees_replays_of(board),
             "pairing_link": partial(_pairing_link, board),
         }
 

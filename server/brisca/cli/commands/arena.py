@@ -86,7 +86,7 @@ def approve(names: list[str] = options.argument("NAME...", "The teams."), folder
 def strike(
     name: str = _NAME,
     reason: str = options.option(
-        "TEXT", "Why. It is shown under the standings.", callback=options.storable, default=""
+        "TEXT", "Why. Only you and that team see it.", callback=options.storable, default=""
     ),
     undo: bool = options.switch("--undo", "Let its matches count again, and approve it."),
     folder: Path | None = _DIR,

@@ -5,6 +5,7 @@ from typing import Any
 
 import typer
 
+from brisca.bots.sandbox import check_sandbox
 from brisca.check.findings import Finding
 from brisca.check.session import check_bot
 from brisca.cli import options
@@ -30,6 +31,8 @@ def command(
         raise UsageError("Only a launched bot can be put in the sandbox. Leave --sandbox out.")
     if not spec.remote and listening:
         raise UsageError("--listen, --insecure and the TLS flags are for: brisca check remote")
+    if "sandbox" not in overrides and not spec.remote:
+        settings = settings.model_copy(update={"sandbox": _sandbox_works()})
     verdicts: Counter[str] = Counter()
 
     def report(finding: Finding) -> None:
@@ -42,3 +45,14 @@ def command(
         return
     print(shown(f"{spec.name}: " + ", ".join(f"{verdicts[each]} {each}" for each in MARKS if verdicts[each])))
     raise typer.Exit(1 if verdicts["failed"] else 0)
+
+
+def _sandbox_works() -> bool:
+    """Find out, and tell the author where the checks will run."""
+    try:
+        check_sandbox()
+    except UsageError as error:
+        say(f"Checking outside the sandbox, so a contest's limits are not tried. {error}")
+        return False
+    say("Checking in the sandbox, as a contest would run it. To check without it, add --no-sandbox.")
+    return True

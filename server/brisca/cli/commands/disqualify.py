@@ -17,14 +17,14 @@ def command(
     path: Path = options.FOLDER,
     name: str = options.argument("NAME", "The bot."),
     reason: str = options.option(
-        "TEXT", "Why. It is shown under the standings.", callback=options.storable, default=""
+        "TEXT", "Why. Only you and that entrant see it.", callback=options.storable, default=""
     ),
     undo: bool = options.switch("--undo", "Let its matches count again."),
     redo_later: bool = options.REDO_LATER,
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
     if not undo and not reason.strip():
-        raise UsageError('say why, since the standings will show it: add --reason "TEXT"')
+        raise UsageError('say why, for the record and for that entrant: add --reason "TEXT"')
     with Folder(path).open(write=True) as store, store.transaction():
         chosen = store.tournament(tournament).id
         entrant = entrant_named(store.entrants(chosen), name)

@@ -19,7 +19,7 @@ _SPRT = options.option(
 )
 
 
-@options.with_settings(without=["--schedule", "--third-place", "--swiss-rounds"])
+@options.with_settings(without=["--schedule", "--third-place", "--swiss-rounds", "--seeding"])
 @options.with_listening
 def command(
     overrides: dict[str, Any],

@@ -18,12 +18,21 @@ def command(
     turns: bool = options.switch(
         "--turns", "A line for each turn, with its action and outcome, for training."
     ),
-    bot: str | None = options.option("NAME", "Only this bot's matches, or its own turns."),
+    bot: str | None = options.option(
+        "NAME", "Only this bot's matches or turns, with nothing private of others."
+    ),
     redact: bool = options.switch(
         "--redact", "Leave out paths, and all notes, fault details and output but those of --bot."
     ),
+    show_private: bool = options.switch(
+        "--show-private", "With --bot, keep the other bots' notes and output."
+    ),
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
+    if redact and show_private:
+        raise UsageError("--redact leaves out what --show-private keeps, so give only one of them")
+    # A turn holds only what its own seat saw, so an export of turns has nothing to take out.
+    redact = redact or (bot is not None and not show_private and not turns)
     with Folder(path).open() as store:
         chosen = store.tournament(tournament).id
         entrant = None if bot is None else entrant_named(store.entrants(chosen), bot)
@@ -32,7 +41,10 @@ def command(
         if redact:
             recipient = Recipient(store, ResultsCache(1).board(store, chosen, running=False), name)
             if not recipient.sees_replays:
-                raise UsageError("the gauntlet is unfinished, so a replay would give its deals away")
+                raise UsageError(
+                    "the gauntlet is unfinished, so a replay would give its deals away. "
+                    "For an export that only you will read, use --show-private."
+                )
             replays = map(recipient.redacted, replays)
         try:
             for replay in replays:

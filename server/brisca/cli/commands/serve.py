@@ -38,6 +38,7 @@ def command(
     folder, figures = ArenaFolder(directory), Metrics()
     settings = read_settings(folder.settings)
     folder.refuse_a_tournament()
+    folder.refuse_to_overwrite_address()
     chosen = replace(folder.last_listening(), **listening)
     if folder.has_referee():
         raise UsageError(f"an arena is already running in {directory}: stop it first")

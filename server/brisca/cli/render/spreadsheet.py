@@ -35,7 +35,11 @@ def standings_rows(summary: Summary) -> Iterator[list[object]]:
         summary.standings + summary.references if summary.stages else summary.references or summary.standings
     )
     opponents = [row.bot for row in met if row.status != "disqualified"]
-    yield [*_COLUMNS, *(f"wins_against:{name}" for name in opponents)]
+    swiss: dict[str, dict[str, float]] = {}
+    for stage in (stage for stage in summary.stages if stage.schedule == "swiss"):
+        suffix = f":{stage.name}" if len(summary.stages) > 1 else ""
+        swiss |= {f"score{suffix}": stage.scores, f"buchholz{suffix}": stage.buchholz}
+    yield [*_COLUMNS, *(f"wins_against:{name}" for name in opponents), *swiss]
     for row in summary.standings + summary.references:
         fields = {
             **vars(row),
@@ -46,7 +50,8 @@ def standings_rows(summary: Summary) -> Iterator[list[object]]:
         }
         for figure, value in zip(Thinking._fields, row.thinking_ms or (), strict=False):
             fields[f"thinking_{figure}_ms"] = value
-        yield [*map(fields.get, _COLUMNS), *map(row.wins_against.get, opponents)]
+        swiss_figures = (by_bot.get(row.bot) for by_bot in swiss.values())
+        yield [*map(fields.get, _COLUMNS), *map(row.wins_against.get, opponents), *swiss_figures]
 
 
 def _cell(value: object) -> object:

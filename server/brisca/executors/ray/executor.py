@@ -16,7 +16,7 @@ from brisca.bots import program
 from brisca.bots.command import has_own_python
 from brisca.bots.failure import StartFailure
 from brisca.bots.mounts import real
-from brisca.bots.sandbox import belongings
+from brisca.bots.visibility import belongings
 from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec, Entrant

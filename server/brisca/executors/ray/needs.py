@@ -96,7 +96,7 @@ def _without_gpus(bots: Sequence[BotSpec], settings: Settings) -> str | None:
     if settings.sandbox and (greedy := [bot.name for bot in bots if bot.gpus]):
         return (
             f"The sandbox has no GPU devices, so it cannot meet the `gpus` of {', '.join(greedy)}. "
-            "Set gpus = 0, or do without the sandbox."
+            "Set gpus = 0, or add --no-sandbox."
         )
     return None
 

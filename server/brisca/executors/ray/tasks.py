@@ -110,7 +110,7 @@ class Task:
         with tempfile.TemporaryDirectory(dir=self._depot.folder) as scratch:
             logs = Path(scratch, "logs")
             async with start_referee(
-                settings, self._reporter, logs, bots=bots, hidden=hidden
+                settings, self._reporter, logs, bots=bots, hidden=hidden, built=self._depot.folder / "built"
             ) as self._referee:
                 try:
                     await work(self)

@@ -141,7 +141,7 @@ class OwnPages(ArenaPages):
             board = self.site.board(store, number, reader)
         if name not in board.numbers:
             raise HTTPException(404, "The team did not enter that tournament.")
-        if not reader.sees_replays(board.entrants, over=board.summary.shared_deals_are_over):
+        if not reader.sees_replays_of(board):
             raise HTTPException(403, "Every entrant meets the same deals, so replays wait for the end.")
 
         def lines() -> Iterator[str]:

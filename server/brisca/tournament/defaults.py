@@ -1,0 +1,70 @@
+"""The defaults that depend on who plays: they protect a contest, and leave an author's own runs alone."""
+
+import os
+from collections.abc import Collection, Hashable, Sequence
+
+from brisca.bots.mounts import real
+from brisca.bots.program import main_file
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
+from brisca.errors import UsageError
+
+_PROGRAMS_OF_A_CONTEST = 3
+_SHORTEST_SAFE_SEED = 32
+
+
+def has_rival_authors(bots: Sequence[BotSpec]) -> bool:
+    """Whether the field looks like a contest's, and so may have the referee launch a stranger's code.
+
+    It does if any bot is an archive, or if three different programs play that are not house bots.
+    """
+    entries = [bot for bot in bots if bot.kind != "house"]
+    many = len(set(map(_program_of, entries))) >= _PROGRAMS_OF_A_CONTEST
+    return any(bot.archive or (many and not bot.remote) for bot in entries)
+
+
+def _program_of(bot: BotSpec) -> Hashable:
+    """A value that is equal for the variants of one program, which differ in arguments and variables."""
+    if bot.remote:
+        return bot.name
+    main = main_file(bot)
+    if bot.folder:  # A bot.toml may name another entry's file, so a folder always counts for itself.
+        return real(bot.dir), main
+    if main:
+        return real(main)
+    # In a command such as `java -cp ana Bot`, the folders tell programs apart.
+    return bot.dir, *bot.run[:1], *(word for word in bot.run if os.path.isdir(os.path.join(bot.dir, word)))
+
+
+def with_safe_deals(settings: Settings, *, duel: bool = False) -> Settings:
+    """The settings of a new tournament, with deals that a sandboxed entry cannot learn. Raises UsageError."""
+    if not settings.sandbox:
+        return settings
+    if settings.seed is not None and len(settings.seed) < _SHORTEST_SAFE_SEED:
+        raise UsageError(
+            f"In the sandbox a seed needs at least {_SHORTEST_SAFE_SEED} characters, because an entry could "
+            "find a shorter one from its first hand, and would then know every card. Leave the seed out, or "
+            'make a random one with: python3 -c "import secrets; print(secrets.token_hex(16))"'
+        )
+    # A duplicate deal gives an entry's two processes a reason to signal the cards to each other.
+    if settings.deals == "auto" and not duel:
+        return settings.model_copy(update={"deals": "independent"})
+    return settings
+
+
+def plays_on_without(broken: Collection[BotSpec], bots: Sequence[BotSpec]) -> bool:
+    """Whether a tournament that has no --keep-going should still bench these bots, and play the others.
+
+    One broken entry must not stop a contest. A broken reference or a mistyped path does stop it, since that
+    is the organiser's to mend.
+    """
+    names = {bot.name for bot in broken}
+    sound = [bot for bot in bots if bot.name not in names]
+    if len(sound) < 2 or all(bot.reference for bot in sound) or not has_rival_authors(bots):
+        return False
+    return not any(bot.reference or bot.kind == "house" or _is_mistyped(bot) for bot in broken)
+
+
+def _is_mistyped(bot: BotSpec) -> bool:
+    """Whether the bot's problem lies in how the organiser named it, and not in files that were handed in."""
+    return bool(bot.problem) and not (bot.archive or (bot.folder and os.path.isdir(bot.dir)))

@@ -1,0 +1,55 @@
+"""Folders that version 0.2.0 wrote open, verify and resume.
+
+The archives in `released-0.2.0/` are never made again. Each holds a course: the entries, and beside them the
+tournament's or the arena's folder, `out`.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.arena.support import Arena
+from tests.e2e.support import brisca
+from tests.launch.support import needs_bubblewrap
+from tests.records.test_released import with_keys_of
+
+RELEASED = Path(__file__).with_name("released-0.2.0")
+EXPECTED = json.loads((RELEASED / "expected.json").read_text())
+
+
+def unpacked(name, tmp_path):
+    with tarfile.open(RELEASED / f"{name}.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path / "out"
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_reading_gives_the_same_standings_and_changes_nothing(tmp_path, name):
+    folder = unpacked(name, tmp_path)
+    before = (folder / "brisca.db").read_bytes()
+    summary = json.loads(brisca("standings", folder, "--format", "json", "--tournament", 1).stdout)
+    assert with_keys_of(EXPECTED[name]["summary"], summary) == EXPECTED[name]["summary"]
+    assert "Verified" in brisca("verify", folder).stdout
+    assert (folder / "brisca.db").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["stages", pytest.param("gauntlet", marks=needs_bubblewrap)])
+def test_a_half_finished_tournament_ends_as_it_would_have(tmp_path, name):
+    """`stages` has a Swiss with a broken bot, and `gauntlet` has sandboxed builds and a short seed."""
+    folder = unpacked(name, tmp_path)
+    summary = json.loads(brisca("resume", folder, "--json").stdout)
+    assert summary["fingerprint"] == EXPECTED[name]["uninterrupted_fingerprint"]
+    assert [row["bot"] for row in summary["standings"]] == EXPECTED[name]["uninterrupted_order"]
+    brisca("verify", folder)
+
+
+@needs_bubblewrap
+def test_an_arena_plays_the_versions_that_it_had_built(tmp_path):
+    folder = unpacked("arena", tmp_path)
+    settings = "rules.rounds_to_win = 1\nclock.move = '20s'\n[submissions]\nenabled = true\n"
+    with Arena(folder, "--listen", "127.0.0.1:0", settings=settings) as arena:
+        [match] = arena.finish(arena.create(matches=1))
+    assert dict(zip(match.sides, match.versions, strict=True)) == {"ana": 2, "bo": 1}
+    assert (list(match.faults), match.moves >= 40) == ([0, 0], True)
