@@ -16,7 +16,7 @@ def choose(turn):
 run(choose)
 """
 NAMES = ["Ana María", "Bruno Díaz", "Çağla Öz", "Dário", "Èlia Puig", "Iñaki", "José Luis", "李 明", "Zoë"]
-GAUNTLET = ("--reference", "house:random", "--reference", "house:greedy", "--keep-going", "--seed", "class")
+GAUNTLET = ("--reference", "house:random", "--reference", "house:greedy", "--seed", "class" * 7)
 SHORT = ("--matches", 4, "--rounds-to-win", 1, "--move-time", "2s", "--bank", 0)
 
 
@@ -52,15 +52,24 @@ def marks(summary):
     ]
 
 
+def scores_of_the_uncorrected(summary):
+    found = rows(summary)
+    return {name: (found[name]["won"], found[name]["points_for"]) for name in set(NAMES) - {"Iñaki", "Zoë"}}
+
+
+# In the sandbox a corrected bot gets new deals, so only its classmates' results equal those of a fresh run.
 @pytest.mark.slow
-def test_a_corrected_class_has_the_standings_of_a_fresh_run(tmp_path):
+@pytest.mark.parametrize(
+    ("confinement", "compared"), [("--no-sandbox", marks), ("--sandbox", scores_of_the_uncorrected)]
+)
+def test_a_corrected_class_has_the_standings_of_a_fresh_run(tmp_path, confinement, compared):
     if not shutil.which("bwrap") and not os.environ.get("CI"):
         pytest.skip("needs bubblewrap")
     entries, out = tmp_path / "entries", tmp_path / "out"
     field = [entry(entries / name, strategy(number)) for number, name in enumerate(NAMES)] + broken_entries(
         entries
     )
-    options = (*GAUNTLET, *SHORT, "--sandbox", "--bench-after", 0)
+    options = (*GAUNTLET, *SHORT, confinement, "--bench-after", 0)
     first = run_json(*(f"{folder}/" for folder in field), *options, "--out", out)
     found = rows(first)
     assert (len(found), first["matches"], len(first["references"])) == (12, 96, 2)
@@ -82,7 +91,7 @@ def test_a_corrected_class_has_the_standings_of_a_fresh_run(tmp_path):
     ]
     assert "sent the wrong file" in brisca("standings", out).stdout
     fresh = run_json(late, *(folder for folder in field if folder.name != "Zoë"), *options, cwd=tmp_path)
-    assert marks(corrected) == marks(fresh)
+    assert compared(corrected) == compared(fresh)
     brisca("verify", out)
 
 

@@ -35,7 +35,7 @@ def names(event):
 
 def test_the_example_is_read(load, home):
     event = load(CUP)
-    assert (event.settings.name, event.settings.seed, event.messages) == ("winter-cup", "invierno", [])
+    assert (event.settings.name, event.settings.seed, event.messages) == ("winter-cup", None, [])
     assert names(event) == ["random", "greedy", "La Tacaña"]
     miser = event.bots[2]
     assert (miser.run, miser.memory) == ((str(home / "miser/bot.py"),), 1 << 30)
@@ -68,7 +68,7 @@ def test_the_example_means_the_same_however_it_is_saved(load, way):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CUP.encode("cp1252"), "line 22: this is not UTF-8 text. Save the file as UTF-8."),
+        (CUP.encode("cp1252"), "line 21: this is not UTF-8 text. Save the file as UTF-8."),
         (b"{\\rtf1 name", "Save it as plain text"),
         ("name = \u201ccup\u201d", "line 1: Invalid value. Use straight quotes"),
         ('name =\u00a0"cup"', "unusual space"),
