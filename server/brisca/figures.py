@@ -9,7 +9,16 @@ PROVISIONAL = (
     "A provisional bot ranks below the others until it has one whole tournament's rated matches, "
     "against at least half the field"
 )
-EARLIER_VERSION = "The team's active version is provisional or has yet to play, so another stands for it"
+LEAGUE_TOURNAMENTS = 10
+"""How many of an arena's latest automatic tournaments its league rates."""
+RECENCY = 0.7
+"""The weight of a league tournament, relative to the one after it."""
+LEAGUE_RULE = (
+    f"A team is rated on all its matches in the latest {LEAGUE_TOURNAMENTS} league tournaments, whichever "
+    f"version played them, and each tournament counts {RECENCY:.0%} as much as the one after it. "
+    "A hosted bot that fails to play loses those matches, and a team that missed matches has points "
+    "deducted from its rating before it is ranked"
+)
 SCHEDULES = {"round-robin": "Round robin", "gauntlet": "Gauntlet", "knockout": "Knockout", "swiss": "Swiss"}
 DRAWN = "Each level with another on every tie-break, and so placed by a draw"
 DECIDED_BY = {

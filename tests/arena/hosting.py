@@ -1,11 +1,13 @@
 """An arena that takes submissions, and bots to submit to it."""
 
+import contextlib
 import io
 import os
 import re
 import shutil
 import zipfile
 
+import psutil
 import pytest
 
 from brisca.v1 import arena_pb2
@@ -77,6 +79,22 @@ class HostingArena(Arena):
         """Submit a bot for each, and return their versions once all are accepted."""
         outcomes = map(self.outcome, [self.send(team, files) for team, files in teams.items()])
         return [accepted(outcome) for outcome in outcomes]
+
+    def in_state(self, number, state):
+        """The submission, once it is in this state."""
+        wanted = arena_pb2.SubmissionState.Value(f"SUBMISSION_STATE_{state.upper()}")
+        return wait_for(lambda: (now := self.submission(number)).state == wanted and now, 170)
+
+    def why_waiting(self, number):
+        return wait_for(lambda: self.submission(number).waiting, 170)
+
+    def descendants(self, words):
+        """The processes under the arena that have these words in their command line."""
+        found = []
+        for process in psutil.Process(self.process.pid).children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                found += [process] if words in " ".join(process.cmdline()) else []
+        return found
 
     def active(self, team):
         versions = self.call("ListVersions", bot=team).versions

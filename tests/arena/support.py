@@ -23,13 +23,15 @@ ADMIN = object()
 
 
 class Arena:
-    def __init__(self, folder, *flags, settings="", prefix=()):
-        """`prefix` is a command that becomes the arena's."""
-        self.folder = folder
+    def __init__(self, folder, *flags, settings="", prefix=(), disk=None):
+        """`prefix` is a command that becomes the arena's. With a `SmallDisk`, the folder is on that disk."""
+        self._served = folder
+        self.folder = folder = disk.seen_from_outside(folder) if disk else folder
+        prefix = disk.prefix if disk else prefix
         self._prefix = prefix
         self.tokens = {}
         self.players = []
-        self._output = folder.with_name(folder.name + ".output")
+        self._output = self._served.with_name(folder.name + ".output")
         if settings:
             folder.mkdir(exist_ok=True)
             (folder / "arena.toml").write_text(settings)
@@ -39,7 +41,7 @@ class Arena:
     def start(self, *flags):
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
-                [*self._prefix, BRISCA, "serve", self.folder, *map(str, flags)], stderr=output
+                [*self._prefix, BRISCA, "serve", self._served, *map(str, flags)], stderr=output
             )
         wait_for(lambda: "is open" in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output

@@ -24,7 +24,7 @@ def test_setting_the_clock_back_neither_pauses_the_league_nor_repeats_a_start(mo
 
     monkeypatch.setattr(league, "time", SimpleNamespace(time=time_of_day))
     monkeypatch.setattr(league, "asyncio", SimpleNamespace(sleep=sleep))
-    nobody, idle = SimpleNamespace(eligible=list), SimpleNamespace(running={})
+    nobody, idle = SimpleNamespace(eligible=list, change=lambda work: work()), SimpleNamespace(running={})
     log = SimpleNamespace(info=lambda *_, **__: starts.append(elapsed))
     with pytest.raises(TimeoutError):
         asyncio.run(league.hold_league(ArenaSettings(every="1h"), nobody, idle, log, print))

@@ -5,7 +5,7 @@ from brisca.arena.messages import settings_message, settings_values
 from brisca.client.channel import Endpoint
 from brisca.config.settings import Settings, settings_from
 from brisca.v1 import arena_pb2, arena_pb2_grpc
-from tests.arena.support import always, refused
+from tests.arena.support import Arena, always, refused
 from tests.e2e.support import wait_for
 
 
@@ -125,10 +125,12 @@ def test_a_bad_request_is_explained(arena, method, fields, status, words):
         arena.call(method, **fields)
 
 
-def test_what_is_left_out_takes_the_tournament_files_default_and_each_draws_a_secret(arena):
+def test_what_is_left_out_takes_the_arenas_value_or_the_usual_default_and_each_draws_a_secret(arena):
     ana, _ = arena.connect("default-ana", holds=always), arena.connect("default-bo", holds=always)
     made = arena.call("CreateTournament", bots=["default-ana", "default-bo"]).tournament
-    assert settings_from(settings_values(made.settings)) == Settings()
+    assert settings_from(settings_values(made.settings)) == Settings(
+        rules={"rounds_to_win": 1}, clock={"move": None}
+    )
     assert (made.scheduled_matches, made.state) == (100, arena_pb2.TOURNAMENT_STATE_RUNNING)
     arena.call("CancelTournament", tournament=str(made.id))
 
@@ -228,3 +230,27 @@ def test_metrics_count_what_is_stored(arena):
     assert grown["brisca_commit_seconds_count"] > 0 and grown["brisca_commit_seconds_sum"] > 0
     assert now["brisca_connections"] >= now["brisca_bots_connected"] == 3
     assert now["brisca_tournaments_running"] == 0
+
+
+def test_a_tournament_has_the_rules_and_clock_that_the_arena_announces_unless_it_sets_its_own(tmp_path):
+    announced = "rules = { rounds_to_win = 1, black_hand = true }\nclock = { move = 'none', bank = 7 }\n"
+    with Arena(tmp_path / "arena", settings=f"{announced}faults.strikes = 2\nmatches = 4") as arena:
+        arena.register("ana", "bo")
+
+        def created(*arguments):
+            return arena.get(
+                arena.command("tournament", "create", *arguments).stdout.strip()
+            ).tournament.settings
+
+        plain = created()
+        assert (plain.rules.rounds_to_win, plain.rules.black_hand, plain.faults.strikes) == (1, True, 2)
+        assert (plain.clock.untimed, plain.clock.bank.seconds, plain.matches) == (True, 7, 100)
+        own = created("--no-black-hand", "--move-time", "2s", "--bank", 0)
+        assert (own.rules.rounds_to_win, own.rules.black_hand) == (1, False)
+        assert (own.clock.untimed, own.clock.move.seconds, own.clock.bank.seconds) == (False, 2, 0)
+        (tmp_path / "final.toml").write_text("[[stage]]\n[[stage]]\nrules.rounds_to_win = 5\n")
+        stages = created(tmp_path / "final.toml").stage
+        assert [(one.rules.rounds_to_win, one.rules.black_hand, one.clock.untimed) for one in stages] == [
+            (1, True, True),
+            (5, True, True),
+        ]

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import shutil
 import time
 from datetime import UTC, datetime
 
@@ -233,15 +232,22 @@ def test_each_limit_refuses_at_once(tmp_path):
             arena.send("eager", python_bot("# More."), ADMIN)
 
 
-def test_nothing_is_taken_or_built_that_could_fill_the_disk(tmp_path):
-    with HostingArena(tmp_path / "arena") as arena:
-        waiting = arena.send("ana", built_by(SLOW_BUILD))
-        arena.restart(adding='disk = "1TiB"')
-        if shutil.disk_usage(tmp_path).free > 2**40:
-            pytest.skip("the disk has room for any build")
-        assert "disk is nearly full" in reason(arena.outcome(waiting))
-        with refused("RESOURCE_EXHAUSTED", "disk is nearly full"):
-            arena.send("ana", python_bot())
+@pytest.mark.parametrize(
+    ("rules", "expected", "checks"),
+    [
+        ("", "(2, 1, True, False)", {"exchange"}),
+        ("players = 4\nexchange = false\nblack_hand = true", "(4, 1, False, True)", {"black hand", "pairs"}),
+    ],
+)
+def test_a_submission_is_checked_under_the_arenas_rules_alone(tmp_path, rules, expected, checks):
+    own = "turn.rules.players, turn.rules.rounds_to_win, turn.rules.exchange, turn.rules.black_hand"
+    narrow = python_bot(move=f"turn.legal_actions[0] if ({own}) == {expected} else 1 / 0")
+    with HostingArena(
+        tmp_path / "arena", top="".join(f"rules.{line}\n" for line in rules.splitlines())
+    ) as arena:
+        outcome = arena.outcome(arena.send("ana", narrow))
+    assert accepted(outcome) == 1
+    assert {one.check for one in outcome.findings} & {"exchange", "black hand", "pairs"} == checks
 
 
 def test_the_deadline_freezes_versions_but_one_that_came_in_time_counts(tmp_path):

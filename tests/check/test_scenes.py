@@ -3,7 +3,7 @@
 import pytest
 
 from brisca.check import scenes
-from brisca.rules import ActionKind, Match, view_of
+from brisca.rules import ActionKind, Match, Rules, view_of
 from brisca.wire.game import action_from_message
 from brisca.wire.turns import turn_to_message
 
@@ -23,6 +23,17 @@ def turns(scene, choice):
 
 def offered(kind, seen):
     return any(turn.legal_actions[-1].kind == kind for turn in seen)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("choice", [0, 1, 2, -1])
+def test_the_scenes_show_the_same_under_an_arenas_own_rules(choice, players):
+    rules = Rules(players, rounds_to_win=3, exchange=True, black_hand=True)
+    exchange, black_hand = (
+        [turns(scene.under(rules), choice) for scene in pair] for pair in (scenes.EXCHANGE, scenes.BLACK_HAND)
+    )
+    assert exchange[0][-1].observation.exchanges and offered(ActionKind.EXCHANGE, exchange[1])
+    assert black_hand[0][-1].observation.round == 2 and offered(ActionKind.BLACK_HAND, black_hand[1])
 
 
 @pytest.mark.parametrize("choice", [0, 1, 2, -1])

@@ -14,7 +14,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from brisca.arena.messages import league_row_from
 from brisca.records.folder import Folder
 from brisca.records.log import MOST_BYTES
-from brisca.results.league import League, LeagueResults
+from brisca.results.league import League
+from brisca.results.league_results import LeagueResults
 from brisca.results.tally import Tally
 from brisca.v1 import arena_pb2
 from tests.arena.support import Arena, always, refused

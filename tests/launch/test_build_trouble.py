@@ -112,6 +112,7 @@ def test_a_registry_that_cannot_be_reached_is_trouble(tmp_path, monkeypatch):
         "print('HTTP error 503 while getting https://pypi.org/simple/a'); exit(1)",
         "print('No space left on device'); exit(1)",
         "import os; os.kill(os.getpid(), 9)",
+        "import os; os.kill(0, 9)",
     ],
 )
 def test_a_sandboxed_build_cannot_stop_the_run_by_acting_out_trouble(tmp_path, script):

@@ -105,8 +105,8 @@ def test_an_arena_keeps_its_tokens_and_its_league(tmp_path):
         league = arena.call("GetLeague", EXPECTED["tokens"]["dice"])
         assert [(row.bot, row.won, row.lost, round(row.rating.elo)) for row in league.rows] == [
             ("steady", 14, 2, 239),
-            ("dice", 9, 7, 46),
-            ("erring", 1, 15, -285),
+            ("dice", 9, 7, 54),
+            ("erring", 1, 15, -293),
         ]
         arena.tokens.update(EXPECTED["tokens"])
         assert arena.connect("steady").welcomes

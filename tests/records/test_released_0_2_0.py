@@ -10,7 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.arena.support import Arena
+from brisca.records import teams
+from brisca.records.folder import Folder
+from tests.arena.hosting import HostingArena, accepted, python_bot
+from tests.arena.support import ADMIN, Arena
 from tests.e2e.support import brisca
 from tests.launch.support import needs_bubblewrap
 from tests.records.test_released import with_keys_of
@@ -53,3 +56,32 @@ def test_an_arena_plays_the_versions_that_it_had_built(tmp_path):
         [match] = arena.finish(arena.create(matches=1))
     assert dict(zip(match.sides, match.versions, strict=True)) == {"ana": 2, "bo": 1}
     assert (list(match.faults), match.moves >= 40) == ([0, 0], True)
+
+
+@needs_bubblewrap
+def test_an_arena_keeps_its_teams_and_history_and_the_versions_that_have_no_source(tmp_path):
+    def stored():
+        with Folder(folder).open() as store:
+            ratings = [teams.ratings_of(store, team) for team in ("ana", "bo")]
+            return (
+                teams.versions(store),
+                teams.submissions_of(store, "ana", 10),
+                ratings,
+                store.token_hashes(),
+            )
+
+    folder = unpacked("arena", tmp_path)
+    versions, submissions, ratings, tokens = stored()
+    assert (len(versions), len(submissions), all(ratings)) == (3, 2, True)
+    with HostingArena(folder, "--listen", "127.0.0.1:0") as arena:
+        assert accepted(arena.outcome(arena.send("ana", python_bot(), ADMIN))) == 3
+        assert not arena.call("ActivateVersion", bot="ana", version=1).HasField("submission")
+        [match] = arena.finish(arena.create(matches=1))
+        assert (dict(zip(match.sides, match.versions, strict=True)), list(match.faults)) == (
+            {"ana": 1, "bo": 1},
+            [0, 0],
+        )
+        assert sorted(row.bot for row in arena.call("GetLeague").rows) == ["ana", "bo"]
+    now = stored()
+    assert set(map(str, versions)) < set(map(str, now[0])) and (now[1][1:], now[3]) == (submissions, tokens)
+    assert [later[: len(earlier)] for earlier, later in zip(ratings, now[2], strict=True)] == ratings

@@ -11,7 +11,8 @@ from brisca.records.folder import Folder
 from brisca.records.search import find_matches, find_replays
 from brisca.results import tally as tally_module
 from brisca.results.duel import Duel
-from brisca.results.league import League, LeagueResults
+from brisca.results.league import League
+from brisca.results.league_results import LeagueResults
 from brisca.results.summary import summarise, summary_of
 from brisca.results.tally import Tally
 from brisca.rules import Rules

@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from brisca.config.settings import settings_from
-from brisca.results.league import League, LeagueResults
+from brisca.results.league import League
+from brisca.results.league_results import LeagueResults
 from brisca.results.tally import Tally
 from brisca.stats.ratings import Z_95, Ratings
 from tests.simulation.bots import Script

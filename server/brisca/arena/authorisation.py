@@ -55,7 +55,7 @@ class Caller:
 
     @property
     def reader(self) -> Reader:
-        return Reader(everything_private=self.bot is None, bot=self.bot, organiser=self.bot is None)
+        return Reader(everything_private=self.bot is None, team=self.bot, organiser=self.bot is None)
 
     def dismiss(self, refusal: Refusal) -> None:
         for call in self.calls:

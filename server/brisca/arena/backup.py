@@ -7,6 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import filelock
+
 from brisca.arena.folder import ArenaFolder
 from brisca.config.arena_settings import read_settings
 from brisca.errors import BriscaError, UsageError
@@ -36,7 +38,9 @@ def back_up(folder: ArenaFolder, destination: Path) -> Copied:
         ):
             draft = ArenaFolder(Path(scratch, "draft"))
             draft.path.mkdir(mode=0o700)
-            copied = _copy(folder, draft)
+            has_sources = folder.sources.is_dir()
+            with filelock.FileLock(folder.removing_lock) if has_sources else contextlib.nullcontext():
+                copied = _copy(folder, draft)
             if destination.exists():
                 destination.rmdir()
             draft.path.rename(destination)
@@ -66,16 +70,32 @@ def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:
     with store:
         store.skip_used_epochs()
         matches = [search.count_matches(store, tournament.id) for tournament in store.tournaments()]
-        digests = [version.digest for version in teams.versions(store)] if store.is_arena() else [""]
+        versions, is_arena = teams.versions(store), store.is_arena()
     tokens = folder.token_file("any").parent
     for file in (folder.settings, folder.admin_token, *tokens.glob("*.token"), *_about(folder)):
         if file.exists():
             target = draft.path / file.relative_to(folder.path)
             target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             shutil.copy(file, target)
-    for digest in digests if folder.unpacked.is_dir() else ():
-        shutil.copytree(folder.unpacked / digest, draft.unpacked / digest, symlinks=True)
+    for version in versions:
+        _copy_version(version, folder, draft)
+    if not is_arena and folder.unpacked.is_dir():
+        shutil.copytree(folder.unpacked, draft.unpacked, symlinks=True)
     return Copied(len(matches), sum(matches))
+
+
+def _copy_version(version: teams.Version, folder: ArenaFolder, draft: ArenaFolder) -> None:
+    """Copy a version's source, and its built files if the arena has them."""
+    if (source := folder.source(version.team, version.number)).exists():
+        draft.sources.mkdir(mode=0o700, exist_ok=True)
+        shutil.copy(source, draft.sources)
+    built, copy = folder.unpacked / version.digest, draft.unpacked / version.digest
+    try:
+        shutil.copytree(built, copy, symlinks=True)
+    except OSError:
+        if built.exists():
+            raise
+        shutil.rmtree(copy, ignore_errors=True)  # It may have been built again just now, and then refused.
 
 
 def _copy_uploads(folder: ArenaFolder, draft: ArenaFolder) -> None:

@@ -1,48 +1,68 @@
-"""Submissions that wait to be built and checked, and the builder processes that work on them."""
+"""The submissions that have no verdict yet: which of them is built next, and why the others wait."""
 
 import asyncio
 import contextlib
-import json
-import pickle
 import re
 import shutil
-import subprocess
-import sys
-from collections.abc import AsyncIterator, Sequence
-from dataclasses import asdict
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from brisca.arena.build_attempt import BuildAttempt, Fields
 from brisca.arena.builder import Order
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.registry import Registration, Registry
+from brisca.arena.version_files import VersionFiles, remove, size_of
 from brisca.bots.registries import machine_registries
-from brisca.check.findings import Finding
 from brisca.config.arena_settings import ArenaSettings
 from brisca.config.spec import BotSpec
 from brisca.records import teams
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
 from brisca.records.teams import Submission, Version
+from brisca.tasks import to_the_end
 from brisca.tournament.local_referee import LocalReferee
 
 _LEAST_BUILDERS = 2
-"""So that one team's slow build holds up no other's."""
 _CORES_FOR_A_BUILDER = 4
-_ATTEMPTS = 2
 _UPLOAD_NAME = re.compile(r"[0-9a-f]{16}\.(part|upload)")
 """The names that `Submissions.receive` gives to an upload, while it arrives and once it is whole."""
-_LONGEST_LINE = 4 * 2**20
-_VERSIONS_WITH_LOGS = 10
-_SPARE_DISK = 2**30
-"""Left free for the results, whatever is built."""
-_SPARE_SECONDS = 1800
-"""For all that a builder does besides the build."""
+_REVIEW_SECONDS = 1.0
+_FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 600.0
+"""The seconds before a failed attempt is repeated. The pause doubles with each failure."""
+_STRUCK = "The team was struck from the league. The submission will be built if the team is approved again."
+_REVOKED = "The team's token is revoked. The submission will be built if the team gets a new one."
+_TURNED_OFF = "The organiser has turned submissions off. This one will be built if they are turned on again."
+_IN_LINE: Fields = {"waits_for": "", "reason": ""}
+
+
+@dataclass
+class _Retry:
+    """When a submission whose last attempt met trouble may be tried again."""
+
+    failures: int = 0
+    not_before: float = 0.0
+    needs_disk: int = 0
+
+
+@dataclass
+class _Build:
+    """A submission that a builder is working on."""
+
+    submission: int
+    attempt: asyncio.Task[Fields]
+    """Cancelling this task kills the builder, and puts the submission back in the queue."""
+    finishing: asyncio.Task[None]
 
 
 class BuildQueue:
-    """First come, first built, but a team's submissions are built one at a time."""
+    """Keeps every submission until it is accepted, or is refused for a fault of the bot's own.
+
+    Approved teams come first, and otherwise the teams take turns. A team has one builder at a time.
+    """
 
     def __init__(
         self,
@@ -51,164 +71,227 @@ class BuildQueue:
         hidden: Sequence[Path],
         referee: LocalReferee,
         registry: Registry,
+        files: VersionFiles,
         recorder: Recorder,
     ) -> None:
-        self.pending: list[Submission] = []
-        """The oldest first, those that are being built too."""
+        self.pending: dict[int, Submission] = {}
+        """The submissions without a verdict, by id and oldest first, including those being built."""
         self._folder = folder
-        self._settings = settings
+        self._settings = settings.submissions
         self._registry = registry
+        self._files = files
         self._recorder = recorder
         self._runtime = referee.runtime
-        self._most = max(referee.dispatcher.concurrency // _CORES_FOR_A_BUILDER, _LEAST_BUILDERS)
+        self._builders = max(referee.dispatcher.concurrency // _CORES_FOR_A_BUILDER, _LEAST_BUILDERS)
         allowed = settings.submissions.registries
         self.registries = machine_registries() if allowed is None else allowed
         self._order = partial(Order, folder, settings, self.registries, list(hidden))
-        self._building: dict[str, asyncio.Task[None]] = {}
-        self._open = False
+        self._building: dict[str, _Build] = {}
+        """The builds under way, by team, in the order in which they began."""
+        self._last_turn: dict[str, float] = {}
+        self._retries: dict[int, _Retry] = {}
+        self._reviewing = asyncio.Lock()
+        self._changed = asyncio.Event()
 
     def recover(self, store: Store) -> None:
-        """Clear away what a killed arena left half done, and go on with what it had received."""
-        folder, self.pending = self._folder, teams.pending_submissions(store)
+        """Clear away what a killed arena left half done, and take up the submissions that it had received."""
+        folder, stored = self._folder, teams.pending_submissions(store)
         # The organiser may keep files of their own in these folders, so only the arena's names are touched.
         # A version that was half built is in `unpacked`, and goes when its submission is built again.
-        waiting = {submission.upload for submission in self.pending}
+        waiting = {submission.upload for submission in stored}
         for path in folder.uploads.glob("*"):
             if _UPLOAD_NAME.fullmatch(path.name) and path.name not in waiting:
-                _remove(path)
+                remove(path)
         for path in folder.building.glob("*"):
-            if path.name.isdecimal():
-                _remove(path)
-        for submission in self.pending:
-            teams.update_submission(store, submission._replace(state="queued", findings=[]))
-        if self._settings.submissions.enabled:
-            for place in (folder.building, folder.unpacked, folder.uploads):
+            if path.name.isdecimal() or path == folder.removed:
+                remove(path)
+        for bot in self._registry.registrations.values():
+            active, asked = bot.team.active, {each.version for each in stored if each.team == bot.name}
+            if active not in bot.built | asked and folder.source(bot.name, active).exists():
+                stored.append(teams.add_submission(store, bot.name, bot.team.chosen, "", active))
+        self.pending = {each.id: each._replace(state="queued", findings=[]) for each in stored}
+        teams.update_submissions(store, self.pending.values())
+        if self._settings.enabled:
+            for place in (folder.building, folder.unpacked, folder.uploads, folder.sources):
                 place.mkdir(mode=0o700, exist_ok=True)
-            self._open = True
-            self._start_more()
-
-    def has_disk_for(self, size: int) -> bool:
-        return shutil.disk_usage(self._folder.path).free >= size + _SPARE_DISK
 
     def add(self, submission: Submission) -> None:
-        self.pending.append(submission)
-        self._start_more()
+        self.pending[submission.id] = submission
+        self._changed.set()
+
+    def pending_of(self, team: str) -> list[Submission]:
+        return [submission for submission in self.pending.values() if submission.team == team]
+
+    async def hold(self, team: str) -> None:
+        """End a struck team's build, and keep its submissions waiting until the team is approved again."""
+        held: Fields = {"waits_for": "approval", "reason": _STRUCK}
+        await self._update({submission.id: held for submission in self.pending_of(team)})
+        await self.review()
+
+    async def run(self) -> None:
+        """Keep the builders at work until this is cancelled."""
+        while True:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), _REVIEW_SECONDS)
+            self._changed.clear()
+            await self.review()
+
+    async def review(self) -> None:
+        """Stop and start builders as things now stand. The caller must not be in `Registry.change`."""
+        await to_the_end(self._reviewing, self._review)
 
     async def close(self) -> None:
-        self._open = False
-        for task in self._building.values():
-            task.cancel()
-        await asyncio.gather(*self._building.values(), return_exceptions=True)
+        await self._reviewing.acquire()
+        builds = list(self._building.values())
+        for build in builds:
+            _stop(build)
+        await asyncio.gather(*(build.finishing for build in builds), return_exceptions=True)
 
-    def _start_more(self) -> None:
-        for submission in self.pending:
-            if self._open and len(self._building) < self._most and submission.team not in self._building:
-                self._building[submission.team] = asyncio.create_task(self._work_on(submission))
-                self._runtime.watch(self._building[submission.team])
+    async def _review(self) -> None:
+        await self._files.remove_unused(spared=self._building)
+        changes = {number: self._obstacle(submission) for number, submission in self.pending.items()}
+        for build in self._building.values():
+            if changes.get(build.submission, _IN_LINE)["waits_for"]:
+                _stop(build)
+        under_way = {build.submission for build in self._building.values()}
+        free = [each for number, each in self.pending.items() if not changes[number]["waits_for"]]
+        line = self._in_turn([submission for submission in free if submission.id not in under_way])
+        started = self._fill_builders(line)
+        places = {submission.id: len(under_way) + place for place, submission in enumerate(line)}
+        for number in changes:
+            changes[number] = changes[number] | {"ahead": 0 if number in started else places.get(number, 0)}
+        await self._update(changes)
 
-    async def _work_on(self, submission: Submission) -> None:
-        bot = self._registry.named(submission.team)
-        verdict: tuple[Submission, Version | None] | None
-        with self._runtime.cores.lent(BotSpec("", cpus=self._settings.submissions.cpus).cores):
-            # A builder may have been ended by a service manager's signal, or by the machine's trouble.
-            for _ in range(_ATTEMPTS):
-                if not self.has_disk_for(len(self._building) * self._settings.submissions.disk):
-                    verdict = _arenas_fault(submission, "The arena's disk is nearly full")
-                    break
-                if verdict := await self._attempt(bot, submission):
-                    break
-            else:
-                verdict = _arenas_fault(submission, "The arena failed while it worked on this")
-        await self._registry.change(partial(self._conclude, bot, *verdict))
-        await asyncio.to_thread(self._tidy, submission, len(bot.versions))
-        del self._building[submission.team]
-        self._start_more()
+    def _obstacle(self, submission: Submission) -> Fields:
+        """What keeps the submission from taking its turn now, as its fields `waits_for` and `reason`."""
+        bot, retry = self._registry.named(submission.team), self._retries.get(submission.id)
+        unchanged: Fields = {"waits_for": submission.waits_for, "reason": submission.reason}
+        if submission.waits_for == "approval" and not bot.team.approved:
+            return unchanged
+        if bot.token_hash is None or not self._settings.enabled:
+            return {"waits_for": "organiser", "reason": _REVOKED if self._settings.enabled else _TURNED_OFF}
+        if retry and submission.waits_for == "retry" and time.monotonic() < retry.not_before:
+            return unchanged
+        if retry and submission.waits_for == "disk":
+            return unchanged if shutil.disk_usage(self._folder.path).free < retry.needs_disk else _IN_LINE
+        return _IN_LINE
 
-    async def _attempt(
-        self, bot: Registration, submission: Submission
-    ) -> tuple[Submission, Version | None] | None:
-        """The finished submission and any new version, or None if the builder ended without a verdict."""
-        scratch, digest, version = self._folder.building / str(submission.id), "", None
-        submission = submission._replace(state="building", findings=[])
-        digests = [each.digest for each in bot.versions]
-        order = self._order(bot.name, digests, self._folder.uploads / submission.upload, scratch)
-        await self._recorder.call(partial(teams.update_submission, submission=submission))
-        try:
-            patience = self._settings.submissions.build_time + _SPARE_SECONDS
-            async with _builder(order) as lines, asyncio.timeout(patience):
-                async for line in lines:
-                    news: dict[str, Any] = json.loads(line)
-                    digest = news.pop("digest", digest)
-                    if spec := news.pop("spec", None):
-                        version = Version(
-                            bot.name, news["version"], digest, BotSpec.from_json(spec), submission.received
-                        )
-                    submission = submission._replace(**news)
-                    if not submission.over:
-                        await self._recorder.call(partial(teams.update_submission, submission=submission))
-            trouble = "" if submission.over else (scratch / "errors").read_text(errors="replace")[-4000:]
-        except (OSError, ValueError) as error:
-            trouble = repr(error)
-        if not submission.over:
-            self._runtime.log.error("builder_failed", submission=submission.id, output=trouble)
-        for path in (scratch, *([self._folder.unpacked / digest] if digest and not version else [])):
-            await asyncio.to_thread(_remove, path)
-        return (submission, version) if submission.over else None
+    def _in_turn(self, submissions: Sequence[Submission]) -> list[Submission]:
+        """The submissions in the order in which they are to be built."""
+        turns_taken, keys = Counter(self._building.keys()), {}
+        for submission in submissions:
+            team = submission.team
+            waiting_since = max(submission.received, self._last_turn.get(team, 0))
+            keys[submission.id] = (not self._is_approved(team), turns_taken[team], waiting_since)
+            turns_taken[team] += 1
+        return sorted(submissions, key=lambda submission: keys[submission.id])
 
-    async def _conclude(self, bot: Registration, submission: Submission, version: Version | None) -> None:
+    def _is_approved(self, team: str) -> bool:
+        return self._registry.named(team).team.approved
+
+    def _fill_builders(self, line: Sequence[Submission]) -> set[int]:
+        """Start the submissions for which there is a builder, and return their ids."""
+        unapproved = [build for team, build in self._building.items() if not self._is_approved(team)]
+        started, served = set(), set(self._building)
+        for submission in line:
+            if submission.team in served:
+                continue
+            served.add(submission.team)
+            if len(self._building) < self._builders:
+                self._start(submission)
+                started.add(submission.id)
+            elif unapproved and self._is_approved(submission.team):
+                _stop(unapproved.pop())  # The approved team gets this builder at the next review.
+        return started
+
+    def _start(self, submission: Submission) -> None:
+        bot, folder = self._registry.named(submission.team), self._folder
+        upload = folder.uploads / submission.upload if submission.upload else None
+        order = self._order(
+            team=bot.name,
+            approved=bot.team.approved,
+            digests=[version.digest for version in bot.versions],
+            built=set(bot.built),
+            archive=upload or folder.source(bot.name, submission.version),
+            version=submission.version,
+            # An old version fitted in the quota once, so later sources do not keep a team from going back.
+            sources=self._files.size_of_sources(bot) + size_of(upload) if upload else 0,
+            scratch=folder.building / str(submission.id),
+            failures=self._retries.get(submission.id, _Retry()).failures,
+        )
+        attempt = BuildAttempt(order, self._runtime.log)
+
+        async def run() -> Fields:
+            with self._runtime.cores.lent(BotSpec("", cpus=self._settings.cpus).cores):
+                await self._update({submission.id: {"state": "building"}})
+                return await attempt.run(lambda news: self._update({submission.id: news}))
+
+        running = asyncio.create_task(run())
+        finishing = asyncio.create_task(self._finish(bot, submission.id, attempt, running))
+        self._building[bot.name] = _Build(submission.id, running, finishing)
+        self._runtime.watch(finishing)
+
+    async def _finish(
+        self, bot: Registration, number: int, attempt: BuildAttempt, running: asyncio.Task[Fields]
+    ) -> None:
+        """Wait for an attempt to end, and store its verdict or put the submission back in the queue."""
+        await asyncio.wait([running])
+        outcome = {} if running.cancelled() else running.result()
+        await asyncio.to_thread(attempt.clean_up, accepted=outcome.get("state") == "accepted")
+        if "state" in outcome:
+            await self._registry.change(partial(self._conclude, bot, number, outcome, attempt))
+            await asyncio.to_thread(self._files.remove_old_logs, bot)
+        else:
+            if outcome:
+                self._plan_retry(number, outcome, attempt.needs_disk)
+            held = self.pending[number].waits_for == "approval"
+            await self._update({number: ({} if held else outcome) | {"state": "queued", "findings": []}})
+        self._last_turn[bot.name] = time.time()
+        del self._building[bot.name]
+        self._changed.set()
+
+    def _plan_retry(self, number: int, outcome: Fields, needs_disk: int) -> None:
+        retry = self._retries.setdefault(number, _Retry())
+        retry.needs_disk = needs_disk
+        if outcome["waits_for"] == "retry":
+            pause = min(_FIRST_PAUSE * 2 ** min(retry.failures, 20), _LONGEST_PAUSE)
+            retry.failures, retry.not_before = retry.failures + 1, time.monotonic() + pause
+        self._runtime.log.info("submission_waits", submission=number, **outcome)
+
+    async def _conclude(self, bot: Registration, number: int, verdict: Fields, attempt: BuildAttempt) -> None:
+        submission, version = self.pending[number]._replace(**verdict | _IN_LINE), None
+        accepted, upload = submission.state == "accepted", self._folder.uploads / submission.upload
+        if accepted and attempt.spec and submission.version > len(bot.versions):
+            version = Version(bot.name, submission.version, attempt.digest, attempt.spec, submission.received)
+            await asyncio.to_thread(self._files.keep_source, version, upload)
+
         def write(store: Store) -> None:
-            teams.update_submission(store, submission)
+            teams.update_submissions(store, [submission])
             if version:
                 teams.add_version(store, version)
 
         team = bot.team
-        if submission.state == "accepted" and submission.received >= team.chosen:
+        if accepted and submission.received >= team.chosen:
             team = team._replace(active=submission.version, chosen=submission.received)
+        # From here on a review must not write the submission, or it could undo the verdict.
+        del self.pending[number]
+        self._retries.pop(number, None)
         await self._registry.set_team(bot, team, write)
         bot.versions += filter(None, [version])
-        self.pending = [other for other in self.pending if other.id != submission.id]
-        self._runtime.log.info(
-            submission.state, bot=bot.name, submission=submission.id, version=submission.version
-        )
+        if accepted:
+            bot.built.add(submission.version)
+        if submission.upload:
+            upload.unlink(missing_ok=True)
+        self._runtime.log.info(submission.state, bot=bot.name, submission=number, version=submission.version)
 
-    def _tidy(self, submission: Submission, latest: int) -> None:
-        _remove(self._folder.uploads / submission.upload)
-        for version, _, log in self._folder.version_logs(submission.team):
-            if version <= latest - _VERSIONS_WITH_LOGS:
-                _remove(log)
-
-
-def _arenas_fault(submission: Submission, what: str) -> tuple[Submission, None]:
-    finding = Finding("arena", "failed", f"{what}, which is no fault of the bot's. Tell the organiser.")
-    return submission._replace(state="refused", findings=[asdict(finding)]), None
+    async def _update(self, changes: dict[int, Fields]) -> None:
+        """Change fields of pending submissions, by their ids, and store those that now differ."""
+        updated = (self.pending[number]._replace(**fields) for number, fields in changes.items())
+        if different := {each.id: each for each in updated if each != self.pending[each.id]}:
+            self.pending |= different
+            await self._recorder.call(partial(teams.update_submissions, submissions=different.values()))
 
 
-@contextlib.asynccontextmanager
-async def _builder(order: Order) -> AsyncIterator[asyncio.StreamReader]:
-    def start() -> "subprocess.Popen[bytes]":
-        order.scratch.mkdir()
-        with (order.scratch / "errors").open("wb") as errors:
-            words, pipe = [sys.executable, "-P", "-m", Order.__module__], subprocess.PIPE
-            return subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=errors, process_group=0)
-
-    child, lines = await asyncio.to_thread(start), asyncio.StreamReader(_LONGEST_LINE)
-    assert child.stdin and child.stdout
-    try:
-        await asyncio.to_thread(pickle.dump, order, child.stdin)
-        child.stdin.flush()
-        loop = asyncio.get_running_loop()
-        pipe, _ = await loop.connect_read_pipe(partial(asyncio.StreamReaderProtocol, lines), child.stdout)
-        with contextlib.closing(pipe):
-            yield lines
-    finally:
-        child.kill()
-        with contextlib.suppress(OSError):
-            child.stdin.close()
-        await asyncio.to_thread(child.wait)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)
+def _stop(build: _Build) -> None:
+    if not build.attempt.cancelling():
+        build.attempt.cancel()

@@ -1,10 +1,12 @@
 """The process that unpacks, builds and checks one submission, so that none of that work holds up a clock.
 
 It reads a pickled `Order` from standard input, and dies when that input ends. It writes a line of JSON for
-each change: the fields of the submission that are new, and with the last of an accepted one, its version's.
+each change, with the fields of the `Submission` that are new. `build_attempt.py` reads those lines, and
+three more keys in them: `digest`, `spec` and `needs_disk`.
 """
 
 import asyncio
+import contextlib
 import json
 import os
 import pickle
@@ -12,8 +14,11 @@ import re
 import shutil
 import sys
 import threading
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+
+import filelock
 
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.versions import as_hosted
@@ -33,25 +38,48 @@ from brisca.config.arena_settings import ArenaSettings
 from brisca.config.bot_toml import BotKeys, from_folder
 from brisca.config.options import Listening
 from brisca.config.spec import BotSpec
+from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
 from brisca.results.paths import remover_for
-from brisca.text import duration, printable
+from brisca.text import duration, mebibytes, printable
 
+SPARE_DISK = 2**30
+"""The bytes that a builder always leaves free, for uploads and for the results of matches."""
+_KILLS_FORGIVEN = 2
 _CHECK_SECONDS = 600
 _LOG_BYTES = 16 * 2**10
 
 
 @dataclass(frozen=True)
 class Order:
+    """All that a builder needs to know to work on one submission."""
+
     folder: ArenaFolder
     settings: ArenaSettings
     registries: tuple[str, ...]
     hidden: list[Path]
     team: str
+    approved: bool
     digests: list[str]
-    """Of the team's versions, in order."""
-    upload: Path
+    """The content hash of each of the team's versions, oldest first."""
+    built: set[int]
+    """The numbers of the team's versions whose built files are on the disk."""
+    archive: Path
+    version: int
+    """The number of the version whose source `archive` is, or 0 if `archive` is an upload."""
+    sources: int
+    """The bytes of the team's quota that its sources take."""
     scratch: Path
+    failures: int
+    """How many earlier attempts at this submission met trouble that seemed to be the machine's."""
+
+
+class _OverQuota(Exception):
+    """The bot's files, whose size in bytes is the argument, do not fit in the team's quota."""
+
+
+class _DiskShort(Exception):
+    """The bot's files, whose size in bytes is the argument, would leave too little of the disk free."""
 
 
 def _tell(**news: object) -> None:
@@ -59,45 +87,86 @@ def _tell(**news: object) -> None:
 
 
 class _Trial:
+    """Works on one order, and reports either a verdict or the reason why the submission must wait."""
+
     def __init__(self, order: Order) -> None:
         self._order = order
         self._logs = order.scratch / "logs"
         self._findings: list[Finding] = []
         self._without_paths = remover_for([], order.folder.path)
+        self._quota = order.settings.submissions.quota_of(approved=order.approved)
 
     async def run(self) -> None:
+        try:
+            await self._judge()
+        except _OverQuota as error:
+            self._report_over_quota(error.args[0])
+        except _DiskShort as error:
+            reason = "The arena's disk is nearly full. The submission will be built once there is room."
+            _tell(waits_for="disk", reason=reason, needs_disk=error.args[0] + SPARE_DISK)
+        except BriscaError as error:
+            cause = self._for_the_team(str(error).partition("\n")[0]).rstrip(".")
+            _tell(waits_for="retry", reason=f"The arena met trouble, and will try again: {cause}.")
+
+    def _report_over_quota(self, size: int) -> None:
+        sizes = f"Its files take {mebibytes(size)}, and the team's sources {mebibytes(self._order.sources)}"
+        if self._order.approved:
+            self._found(Finding("quota", "failed", f"{sizes}. A team's quota is {mebibytes(self._quota)}."))
+            _tell(state="refused", log=self._log())
+        else:
+            quota = f"the quota of a team that is not approved is {mebibytes(self._quota)}"
+            _tell(waits_for="approval", reason=f"{sizes}, but {quota}. It will be built after the approval.")
+
+    @contextlib.contextmanager
+    def _room_for(self, size: int) -> Iterator[None]:
+        order = self._order
+        if order.sources + size > self._quota:
+            raise _OverQuota(size)
+        with filelock.FileLock(order.folder.writing_lock):
+            if shutil.disk_usage(order.folder.path).free < size + SPARE_DISK:
+                raise _DiskShort(size)
+            yield
+
+    async def _judge(self) -> None:
         order = self._order
         try:
             # With the team's name in the digest, no two teams share a folder or learn of each other's code.
-            draft = unpack(order.upload, order.scratch, salt=order.team)
+            draft = unpack(order.archive, order.scratch, salt=order.team, room_for=self._room_for)
         except BadArchive as error:
             self._found(Finding("archive", "failed", f"The archive {error}."))
             return _tell(state="refused")
-        if draft.name in order.digests:
-            number = order.digests.index(draft.name) + 1
+        digest = order.digests[order.version - 1] if order.version else draft.name
+        number = [*order.digests, digest].index(digest) + 1
+        if number <= len(order.digests) and not order.version:
             self._found(Finding("archive", "passed", f"has the same content as version {number}"))
+        if number in order.built:
             return _tell(state="accepted", version=number)
-        home = real(order.folder.unpacked) / draft.name
+        home = real(order.folder.unpacked) / digest
         self._without_paths = remover_for([str(home), str(draft)], order.folder.path)
-        _tell(digest=home.name)
-        # No version has this digest, so a folder of that name is from an attempt that was killed.
+        _tell(digest=digest)
+        # No built version has this digest, so a folder of that name is from an attempt that was killed.
         shutil.rmtree(home, ignore_errors=True)
         spec = from_folder(BotSpec(order.team, dir=str(draft), folder=True), BotKeys())
         if await self._build(as_hosted(spec, draft.parent, order.settings.submissions), home):
-            spec = as_hosted(spec, order.folder.unpacked, order.settings.submissions)
-            spec = replace(spec, build=(), hosted_version=len(order.digests) + 1)
+            spec = as_hosted(spec.moved_to(home), order.folder.unpacked, order.settings.submissions)
+            spec = replace(spec, build=(), hosted_version=number)
             await self._check(spec)
         if any(finding.verdict == "failed" for finding in self._findings):
             return _tell(state="refused", log=self._log())
         if sys.platform == "linux":
             os.sync()
-        return _tell(state="accepted", version=spec.hosted_version, log=self._log(), spec=spec.to_json())
+        return _tell(state="accepted", version=number, log=self._log(), spec=spec.to_json())
 
     async def _build(self, spec: BotSpec, home: Path) -> bool:
         """Put the bot in `home`, ready to play, and say whether that succeeded."""
         order, allowed = self._order, self._order.settings.submissions
         limits = BuildLimits(
-            allowed.build_time, allowed.build_memory, allowed.disk, spec.cores, order.registries
+            allowed.build_time,
+            allowed.build_memory,
+            allowed.disk,
+            spec.cores,
+            order.registries,
+            self._room_for,
         )
         sandbox = Sandbox(
             socket=Path(), hidden=order.hidden, bots=[spec], built=home.parent, build_limits=limits
@@ -126,6 +195,9 @@ class _Trial:
                     lambda _: None,
                     kept_logs=self._logs,
                     hidden=self._order.hidden,
+                    only_rules=settings.rules.to_rules(),
+                    # A bot that is killed in the checks time after time is taken to be killing itself.
+                    forgive_kills=self._order.failures < _KILLS_FORGIVEN,
                 )
         except TimeoutError:
             self._found(

@@ -25,8 +25,19 @@ class ArenaFolder(Folder):
         self.admin_token = path / "admin.token"
         self.listening = path / "listening.json"
         self.uploads = path / "uploads"
+        self.sources = path / "sources"
         self.building = path / ".building"
+        self.removed = self.building / "removed"
+        """Built files are moved here before they are deleted, so that a kill never leaves half a version."""
+        self.writing_lock = self.building / ".lock"
+        """A builder holds this lock from when it finds room on the disk until it has filled that room."""
+        self.removing_lock = self.sources / ".lock"
+        """A backup holds this lock, so that no version's built files are removed while it copies them."""
         self._local_address = path / ".local-address"
+
+    def source(self, team: str, version: int) -> Path:
+        """The archive that the team submitted. A version that 0.2.0 accepted has only its built folder."""
+        return self.sources / f"{safe_file_name(team)}.v{version}.upload"
 
     def version_logs(self, team: str) -> list[tuple[int, str, Path]]:
         """What its hosted bot has printed at play: each log's version, label and file, the latest first."""

@@ -1,24 +1,17 @@
-"""Automatic tournaments, and what is kept of the league."""
+"""Starts an arena's automatic tournaments, and strikes a team from them."""
 
 import asyncio
 import random
 import time
 from collections.abc import Callable
-from functools import partial
 
-from brisca.arena.authorisation import Caller
-from brisca.arena.queries import QueryThread
 from brisca.arena.registry import Registry
 from brisca.arena.tournaments import Tournaments
 from brisca.config.arena_settings import ArenaSettings
 from brisca.errors import UsageError
-from brisca.records import teams
 from brisca.records.disqualification import disqualify
-from brisca.records.recorder import Recorder
 from brisca.records.store import Store
-from brisca.records.teams import PastRating
 from brisca.referee.runtime import Log
-from brisca.results.league import Rated
 from brisca.text import duration, utc
 
 _RECONNECT_SECONDS = 5.0
@@ -46,6 +39,16 @@ async def hold_league(
         if settings.submissions.enabled
         else "connected"
     )
+
+    async def start() -> None:
+        present = [bot for bot in registry.eligible() if registry.active(bot) or bot.player.connected]
+        # The order of entry decides whose pairings come last, and so are lost if time runs out.
+        bots = [registry.entrant(bot.name) for bot in random.SystemRandom().sample(present, len(present))]
+        if len(bots) < 2:
+            log.info("tournament_skipped", reason=f"fewer than two bots are {field.replace('and', 'or')}")
+        else:
+            await tournaments.create(settings.of_a_tournament(), bots, league=True)
+
     say(f"A tournament of the {field} bots starts every {duration(every)}, first at {utc(due)}.")
     await asyncio.sleep(_RECONNECT_SECONDS)
     while True:
@@ -56,30 +59,8 @@ async def hold_league(
         for running in tournaments.running.values():
             if running.runner.tournament.options.league and not running.cut:
                 running.finish_begun()
-        present = [bot for bot in registry.eligible() if registry.active(bot) or bot.player.connected]
-        # The order of entry decides whose pairings come last, and so are lost if time runs out.
-        bots = [registry.entrant(bot.name) for bot in random.SystemRandom().sample(present, len(present))]
-        if len(bots) < 2:
-            log.info("tournament_skipped", reason=f"fewer than two bots are {field.replace('and', 'or')}")
-        else:
-            await tournaments.create(settings.of_a_tournament(), bots, league=True)
+        await registry.change(start)
         due = settings.next_start(max(time.time(), due + every / 2))
-
-
-async def keep_ratings(queries: QueryThread, recorder: Recorder, tournament: int) -> None:
-    """Store the league's present ratings of those that entered this tournament."""
-
-    def ratings(store: Store) -> list[PastRating]:
-        league, found = queries.results.league(store)[1], []
-        for entrant in store.entrants(tournament):
-            rating = league.rating(rated := Rated(entrant.name, entrant.spec.hosted_version))
-            if rating.elo is not None and rating.low is not None and rating.high is not None:
-                found.append(
-                    PastRating(rated.bot, tournament, rated.version, rating.elo, rating.low, rating.high)
-                )
-        return found
-
-    await recorder.call(partial(teams.add_ratings, ratings=await queries.read(Caller(None), ratings)))
 
 
 def strike(store: Store, name: str, reason: str, *, undo: bool) -> int:

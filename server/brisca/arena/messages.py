@@ -103,13 +103,15 @@ def _match(result: Result, sides: Sequence[BotSpec]) -> arena_pb2.Match:
     )
 
 
-def submission(stored: Submission, ahead: int) -> arena_pb2.Submission:
+def submission(stored: Submission) -> arena_pb2.Submission:
     return arena_pb2.Submission(
         id=stored.id,
         bot=stored.team,
         state=f"SUBMISSION_STATE_{stored.state.upper()}",
         create_time=timestamp(stored.received),
-        ahead=ahead,
+        ahead=stored.ahead,
+        waiting=stored.reason,
+        needs_organiser=stored.needs_organiser,
         version=stored.version,
         findings=stored.findings,
         log=stored.log,
@@ -121,6 +123,7 @@ def league_row(row: LeagueRow) -> arena_pb2.LeagueRow:
 
 
 def standings(board: Board, reader: Reader) -> arena_pb2.GetTournamentResponse:
+    reader = reader.among(board.entrants)
     summary = reader.summary(board.summary)
     return arena_pb2.GetTournamentResponse(
         tournament=tournament(

@@ -103,4 +103,4 @@ def replay_for(store: Store, match_id: MatchId, reader: Reader, *, running: bool
     if not reader._replace(organiser=False).sees_replays(tournament, pair, over=over):
         why = f"other pairings get the cards of match {match_id}, so its replay waits for the gauntlet's end"
         raise Refusal("FAILED_PRECONDITION", why)
-    return reader.redacted(replay)
+    return reader.among(pair).redacted(replay)

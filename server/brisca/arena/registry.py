@@ -10,11 +10,11 @@ from typing import TypeVar
 from brisca.arena.authorisation import Caller
 from brisca.arena.messages import timestamp
 from brisca.arena.practice import Practice
+from brisca.arena.team_names import HOUSE_PREFIX, new_team_names
 from brisca.arena.versions import as_hosted
 from brisca.config.arena_settings import ArenaSettings
-from brisca.config.naming import check_name, name_key
+from brisca.config.naming import name_key
 from brisca.config.spec import HOUSE_BOTS, BotSpec
-from brisca.config.tournament_file import MOST_BOTS
 from brisca.config.values import shown, suggestion
 from brisca.errors import UsageError
 from brisca.records import teams
@@ -25,15 +25,10 @@ from brisca.referee.player import Player
 from brisca.referee.requests import Refusal
 from brisca.referee.tokens import Keyring, new_token, token_hash
 from brisca.tasks import to_the_end
-from brisca.text import listed
 from brisca.tournament.local_referee import LocalReferee
 from brisca.v1 import arena_pb2
 
 Answer = TypeVar("Answer")
-
-_HOUSE = "house:"
-_KEPT_NAMES = ("random", "greedy", "heuristic", "expert")
-"""Not those of later house bots, which arenas have given to teams. Such a team cannot meet its namesake."""
 
 
 @dataclass
@@ -43,6 +38,8 @@ class Registration:
     team: Team
     token_hash: bytes | None = None
     versions: list[Version] = field(default_factory=list)
+    built: set[int] = field(default_factory=set)
+    """The numbers of the versions whose built files are on the disk."""
 
     @property
     def name(self) -> str:
@@ -87,7 +84,10 @@ class Registry:
         for name, hashed, created in store.remote_bots():
             self._enrol(name, hashed, created, stored[name])
         for version in teams.versions(store):
-            self.named(version.team).versions.append(version)
+            bot = self.named(version.team)
+            bot.versions.append(version)
+            if (self._unpacked / version.digest).is_dir():
+                bot.built.add(version.number)
 
     async def change(self, change: Callable[[], Awaitable[Answer]]) -> Answer:
         """One at a time, and to its end even if the caller goes, or memory would fall behind the disk."""
@@ -120,13 +120,14 @@ class Registry:
 
     def entrant(self, text: str) -> BotSpec:
         """The only way from a name that came over the network to something that is run."""
-        house = text.removeprefix(_HOUSE)
-        if text.startswith(_HOUSE) and house in HOUSE_BOTS:
-            return BotSpec(house, "house", (house,))
+        house = text.removeprefix(HOUSE_PREFIX)
+        if text.startswith(HOUSE_PREFIX) and house in HOUSE_BOTS:
+            # A team may have taken the name before there was such a house bot, and the name stays the team's.
+            return BotSpec(text if house in self.registrations else house, "house", (house,))
         try:
             bot = self.named(text)
         except Refusal as unknown:
-            houses = ", ".join(_HOUSE + name for name in HOUSE_BOTS)
+            houses = ", ".join(HOUSE_PREFIX + name for name in HOUSE_BOTS)
             raise UsageError(f"{unknown} An arena enters only registered bots and {houses}.") from None
         if why := self._unfit(bot):
             raise Refusal("FAILED_PRECONDITION", f"{bot.name} {why}")
@@ -134,7 +135,7 @@ class Registry:
 
     def active(self, bot: Registration) -> BotSpec | None:
         """The version that plays for it, if submissions are on."""
-        if not (bot.team.active and self._settings.submissions.enabled):
+        if not (bot.team.active in bot.built and self._settings.submissions.enabled):
             return None
         return as_hosted(bot.versions[bot.team.active - 1].spec, self._unpacked, self._settings.submissions)
 
@@ -146,6 +147,8 @@ class Registry:
             return "has not been approved by the organiser."
         if not (bot.team.active or self._settings.rates_remote_bots):
             return "has no accepted version, and this arena rates only hosted bots."
+        if bot.team.active and self._settings.submissions.enabled and not self.active(bot):
+            return f"cannot play, because the built files of its version {bot.team.active} are missing."
         return None
 
     def with_tokens(self) -> list[Registration]:
@@ -206,19 +209,4 @@ class Registry:
             self._referee.keyring[hashed], self._callers[hashed] = bot.player, Caller(bot.name)
 
     def new_names(self, wanted: Sequence[str]) -> list[str]:
-        if not 1 <= len(wanted) <= MOST_BOTS:
-            raise UsageError(f"give 1 to {MOST_BOTS} names, not {len(wanted)}")
-        names: dict[str, str] = {}
-        for name in map(check_name, wanted):
-            key = name_key(name)
-            if key in names:
-                raise UsageError(f"{shown(name)} is given twice, ignoring case. Nothing was registered.")
-            if key in _KEPT_NAMES or key.startswith(_HOUSE):
-                raise Refusal(
-                    "ALREADY_EXISTS", f"{shown(name)} is kept for a house bot. Choose another name."
-                )
-            names[key] = name
-        if taken := [self.registrations[key].name for key in names if key in self.registrations]:
-            cure = "Nothing was changed. For a new token, use `brisca arena bot rekey`."
-            raise Refusal("ALREADY_EXISTS", f"already registered: {listed(taken, 5)}. {cure}")
-        return list(names.values())
+        return new_team_names(wanted, (bot.name for bot in self.registrations.values()))

@@ -5,14 +5,14 @@ import contextlib
 import gc
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from brisca.arena.authorisation import SERVICE, Authoriser, Caller
 from brisca.arena.build_queue import BuildQueue
 from brisca.arena.cluster import OpenCluster
 from brisca.arena.folder import ArenaFolder
-from brisca.arena.league import hold_league, keep_ratings
+from brisca.arena.history import RatingHistory
+from brisca.arena.league import hold_league
 from brisca.arena.metrics import Metrics, TimedRecorder
 from brisca.arena.practice import Practice
 from brisca.arena.queries import QueryThread, is_over
@@ -21,6 +21,7 @@ from brisca.arena.service import ArenaService
 from brisca.arena.submissions import Submissions
 from brisca.arena.team_service import TeamService
 from brisca.arena.tournaments import Tournaments
+from brisca.arena.version_files import VersionFiles
 from brisca.arena.versions import as_hosted
 from brisca.bots.mounts import real
 from brisca.config.arena_settings import ArenaSettings
@@ -68,11 +69,13 @@ async def serve(
         )
         practice, queries = Practice(referee, settings, metrics), QueryThread(reader)
         tournaments = Tournaments(referee, recorder, metrics, say, cluster)
-        tournaments.after_league = partial(keep_ratings, queries, recorder)
+        history = RatingHistory(queries, recorder)
+        tournaments.after_each = history.refresh
         registry = Registry(referee, authoriser.keyring, recorder, practice, settings, folder.unpacked)
         registry.load(store)
-        builds = BuildQueue(folder, settings, hidden, referee, registry, recorder)
-        submissions = Submissions(folder, hosting, registry, builds, recorder)
+        files = VersionFiles(folder, registry, tournaments)
+        builds = BuildQueue(folder, settings, hidden, referee, registry, files, recorder)
+        submissions = Submissions(folder, hosting, registry, builds, files, recorder)
         metrics.follow(referee, tournaments.running, practice.running, lambda: len(builds.pending))
         stack.callback(log.info, "stopped")
         for part in (practice, tournaments, registry, builds):
@@ -85,15 +88,19 @@ async def serve(
             say(f"Builds may reach {', '.join(builds.registries) or 'no host'}.")
         for tournament in interrupted:
             await tournaments.start(tournament.id)
-        for_teams = TeamService(settings, registry, submissions, tournaments, queries, recorder)
-        authoriser.open([ArenaService(registry, tournaments, queries, submissions), for_teams], log)
+        await builds.review()
+        for_teams = TeamService(
+            settings, registry, submissions, builds, tournaments, history, queries, recorder
+        )
+        authoriser.open([ArenaService(settings, registry, tournaments, queries, submissions), for_teams], log)
         await asyncio.to_thread(
             folder.publish, replace(listening, address=referee.address), referee.local_address
         )
         tls = ", with TLS" if listening.tls_cert else ""
         registered = count(len(registry.with_tokens()), "bot")
         say(f"The arena is open at {referee.address}{tls}, with {registered} registered.")
-        await gather([_collect_cycles(), hold_league(settings, registry, tournaments, log, say)])
+        league = hold_league(settings, registry, tournaments, log, say)
+        await gather([league, builds.run(), history.run(), _collect_cycles()])
 
 
 def _to_resume(store: Store, folder: ArenaFolder, settings: ArenaSettings) -> list[Tournament]:
@@ -103,8 +110,13 @@ def _to_resume(store: Store, folder: ArenaFolder, settings: ArenaSettings) -> li
         if tournament.options.league and tournament.id not in latest:
             store.stop(tournament.id, "cut")
             continue
+        hosted = [one for one in store.entrants(tournament.id) if one.spec.hosted_version]
+        if not all((folder.unpacked / Path(one.spec.dir).name).is_dir() for one in hosted):
+            # A version whose files have been deleted would lose every match through no fault of its own.
+            store.stop(tournament.id, "cancelled")
+            continue
         found.append(tournament)
-        for entrant in (one for one in store.entrants(tournament.id) if one.spec.hosted_version):
+        for entrant in hosted:
             spec = as_hosted(entrant.spec, folder.unpacked, settings.submissions)
             store.update_entrant(tournament.id, entrant.number, "spec", spec.to_json())
     return found

@@ -15,7 +15,8 @@ from brisca.arena.queries import QueryThread
 from brisca.arena.registry import Registry
 from brisca.arena.submissions import Submissions
 from brisca.arena.tournaments import Tournaments
-from brisca.config.settings import settings_from
+from brisca.config.arena_settings import ArenaSettings
+from brisca.config.settings import merged, settings_from
 from brisca.config.spec import BotSpec
 from brisca.config.tournament_file import MOST_BOTS
 from brisca.errors import UsageError
@@ -39,8 +40,15 @@ _WATCH_SECONDS = 0.2
 
 class ArenaService:
     def __init__(
-        self, registry: Registry, tournaments: Tournaments, stored: QueryThread, submissions: Submissions
+        self,
+        settings: ArenaSettings,
+        registry: Registry,
+        tournaments: Tournaments,
+        stored: QueryThread,
+        submissions: Submissions,
     ) -> None:
+        self._announced = settings.model_dump(include={"rules", "clock", "faults"})
+        """What the front page tells the teams, which holds in a tournament unless its request differs."""
         self._registry = registry
         self._tournaments = tournaments
         self._queries = stored
@@ -78,12 +86,16 @@ class ArenaService:
     async def CreateTournament(
         self, request: api.CreateTournamentRequest, caller: Caller
     ) -> api.CreateTournamentResponse:
-        self._submissions.require_final_versions()
-        values = messages.settings_values(request.settings)
+        values = merged(self._announced, messages.settings_values(request.settings))
         if request.references and "stage" not in values:
             values.setdefault("schedule", "gauntlet")
         settings = settings_from(values)
-        number = await self._change(partial(self._tournaments.create, settings, self._entrants(request)))
+
+        async def create() -> int:
+            self._submissions.require_final_versions(request.bots and [*request.bots, *request.references])
+            return await self._tournaments.create(settings, self._entrants(request))
+
+        number = await self._change(create)
         return api.CreateTournamentResponse(tournament=await self._describe(str(number), caller))
 
     def _entrants(self, request: api.CreateTournamentRequest) -> list[BotSpec]:
@@ -93,8 +105,6 @@ class ArenaService:
             if bots.setdefault(bot.name, bot) is not bot:
                 raise UsageError(f"{bot.name} is named twice, but a bot can enter only once")
         for bot in map(self._registry.entrant, request.references):
-            if bots.get(bot.name, bot).kind != bot.kind:
-                raise UsageError(f"the team {bot.name} and the house bot of that name cannot both enter")
             bots[bot.name] = replace(bot, reference=True)
         if not 2 <= len(bots) <= MOST_BOTS:
             raise UsageError(f"that makes {count(len(bots), 'bot')}, but a tournament has 2 to {MOST_BOTS}")

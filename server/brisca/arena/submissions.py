@@ -1,18 +1,20 @@
-"""Receiving a team's upload, within the arena's limits and its deadline."""
+"""Takes a team's uploads and its choice of version, within the arena's limits and its deadline."""
 
 import asyncio
+import errno
 import os
 import secrets
+import shutil
 import time
-from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from functools import partial
 from pathlib import Path
 
 from brisca.arena.authorisation import Caller
 from brisca.arena.build_queue import BuildQueue
 from brisca.arena.folder import ArenaFolder
-from brisca.arena.registry import Registry
+from brisca.arena.registry import Registration, Registry
+from brisca.arena.version_files import VersionFiles, size_of, sync_folder
 from brisca.config.arena_settings import SubmissionSettings
 from brisca.config.naming import name_key
 from brisca.errors import UsageError
@@ -20,31 +22,39 @@ from brisca.records import teams
 from brisca.records.recorder import Recorder
 from brisca.records.teams import Submission
 from brisca.referee.requests import Refusal
-from brisca.text import count, duration, mebibytes, utc
+from brisca.text import count, duration, listed, mebibytes, utc
 from brisca.v1.arena_pb2 import SubmitBotRequest
 
 _DAY = 86_400
 _MOST_PENDING = 3
 _UPLOAD_SECONDS = 1800
+_SPARE_DISK = 128 * 2**20
+"""The bytes that uploads leave free for results. Builds leave more, so uploads are taken while they wait."""
+_DISK_FULL = "the arena's disk is nearly full. Tell the organiser"
 
 
 class Submissions:
+    """Decides whether a submission is taken. Once it is, the `BuildQueue` keeps it until it has a verdict."""
+
     def __init__(
         self,
         folder: ArenaFolder,
         settings: SubmissionSettings,
         registry: Registry,
         queue: BuildQueue,
+        files: VersionFiles,
         recorder: Recorder,
     ) -> None:
         self._folder = folder
         self._settings = settings
         self._registry = registry
         self._queue = queue
+        self._files = files
         self._recorder = recorder
-        self._uploading: Counter[str] = Counter()
+        self._arriving: dict[Path, tuple[str, int]] = {}
+        """The team and the size of each upload that is under way."""
 
-    def require_open(self, caller: Caller) -> None:
+    def _require_open(self, caller: Caller) -> None:
         """Refuse a change of versions that this caller may not make now."""
         settings = self._settings
         if not settings.enabled:
@@ -55,80 +65,148 @@ class Submissions:
             when = utc(settings.deadline.timestamp())
             raise Refusal("FAILED_PRECONDITION", f"the deadline was {when}, and the versions are frozen")
 
-    def require_final_versions(self) -> None:
-        """After the deadline, a tournament must not begin without a submission that came in time."""
-        if self._settings.enabled and self._settings.closed and (waiting := len(self._queue.pending)):
-            why = f"the versions are not final yet, with {count(waiting, 'submission')} still to be built"
-            raise Refusal("FAILED_PRECONDITION", f"{why}. Try again in a few minutes.")
+    def require_final_versions(self, names: Collection[str]) -> None:
+        """After the deadline, refuse a tournament while a submission could still change what plays in it.
+
+        `names` are the tournament's bots. With none, every team that may be rated is to play.
+        """
+        if not (self._settings.enabled and self._settings.closed):
+            return
+        keys, awaited = {name_key(name.strip()) for name in names}, {}
+        for submission in self._queue.pending.values():
+            bot = self._registry.named(submission.team)
+            enters = bot.token_hash and bot.team.approved and (not keys or name_key(bot.name) in keys)
+            if enters and submission.received >= bot.team.chosen:
+                awaited[bot.name] = submission
+        if not awaited:
+            return
+        lines = [f"the versions are not final yet, because {listed(list(awaited), 8)} must still be built."]
+        if stuck := [f"{team}: {each.reason}" for team, each in awaited.items() if each.reason]:
+            lines += [
+                *stuck[:2],
+                "To go on without a submission, activate a version of its team, or revoke it.",
+            ]
+        else:
+            lines[0] += " Try again in a few minutes."
+        raise Refusal("FAILED_PRECONDITION", "\n".join(lines))
+
+    async def activate(self, bot: Registration, version: int, caller: Caller) -> Submission | None:
+        """Make the version the active one. If it must be built first, return the submission that does so."""
+        submission = await self._registry.change(partial(self._activate, bot, version, caller))
+        await self._queue.review()
+        return submission
+
+    async def _activate(self, bot: Registration, version: int, caller: Caller) -> Submission | None:
+        self._require_open(caller)
+        if not 1 <= version <= len(bot.versions):
+            has = count(len(bot.versions), "version")
+            raise Refusal("NOT_FOUND", f"{bot.name} has no version {version}: it has {has}")
+        if version in bot.built:
+            team = bot.team._replace(active=version, chosen=time.time())
+            await self._registry.set_team(bot, team, lambda _: None)
+            return None
+        if not self._folder.source(bot.name, version).exists():
+            raise Refusal("FAILED_PRECONDITION", f"version {version} is missing from the arena's folder")
+        # These are counted apart from uploads, so that a team that has used up its uploads can still go back.
+        if sum(not each.upload for each in self._queue.pending_of(bot.name)) >= _MOST_PENDING:
+            why = f"a team may have {_MOST_PENDING} old versions waiting to be built. Let one finish first"
+            raise Refusal("RESOURCE_EXHAUSTED", f"{why}.")
+        today = await self._times_today(bot.name, uploads=False)
+        if caller.bot is not None and len(today) >= self._settings.per_day:
+            why = f"a team may have {count(self._settings.per_day, 'old version')} built again a day"
+            raise Refusal("RESOURCE_EXHAUSTED", f"{why}. Try again at {utc(today[0] + _DAY)}.")
+        return await self._enqueue(bot, time.time(), "", version)
 
     async def receive(self, requests: AsyncIterator[SubmitBotRequest], caller: Caller) -> Submission:
-        self.require_open(caller)
+        self._require_open(caller)
         upload = self._folder.uploads / f"{secrets.token_hex(8)}.part"
         try:
             async with asyncio.timeout(_UPLOAD_SECONDS):
                 first = await anext(requests, SubmitBotRequest())
                 name = self._name(caller, first.bot)
-                self._uploading[name] += 1
-                try:
-                    await self._check_limits(name, first.size, caller)
-                    received = await _save(first, requests, upload)
-                    return await self._registry.change(partial(self._store, name, upload, caller, received))
-                finally:
-                    self._uploading -= Counter([name])
+                self._check_size(first.size)
+                self._arriving[upload] = (name, first.size)
+                await self._check_limits(name, caller)
+                received = await _save(first, requests, upload)
+                submission = await self._registry.change(partial(self._store, name, upload, caller, received))
         except TimeoutError:
             raise Refusal("DEADLINE_EXCEEDED", f"an upload may take {duration(_UPLOAD_SECONDS)}") from None
+        except OSError as error:
+            raise (_refusal(_DISK_FULL) if error.errno in (errno.ENOSPC, errno.EDQUOT) else error) from None
         finally:
+            self._arriving.pop(upload, None)
             upload.unlink(missing_ok=True)
+        await self._queue.review()
+        return submission
 
     def _name(self, caller: Caller, asked: str) -> str:
         if caller.bot is None and asked and name_key(asked.strip()) not in self._registry.registrations:
             return self._registry.new_names([asked])[0]
         return self._registry.acting(caller, asked).name
 
-    async def _check_limits(self, name: str, size: int, caller: Caller) -> None:
-        """The uploads that are under way count too, this one among them."""
-        limits, bot = self._settings, self._registry.registrations.get(name_key(name))
-        today = await self._recorder.call(
-            partial(teams.submission_times, team=name, since=time.time() - _DAY)
+    async def _times_today(self, team: str, *, uploads: bool) -> list[float]:
+        since = time.time() - _DAY
+        return await self._recorder.call(
+            partial(teams.submission_times, team=team, since=since, uploads=uploads)
         )
-        coming = self._uploading[name] + sum(each.team == name for each in self._queue.pending)
+
+    def _check_size(self, size: int) -> None:
         if not size:
             raise UsageError("the first message must give the archive's size, which cannot be 0")
-        if size > limits.size:
-            why = f"it is {mebibytes(size)}, and the limit is {mebibytes(limits.size)}"
-        elif bot and len(bot.versions) + coming > limits.versions:
-            why = f"a team may have {count(limits.versions, 'version')}, with those that are being built"
-        elif coming > _MOST_PENDING:
-            why = f"a team may have {_MOST_PENDING} submissions waiting. Let one finish first"
-        elif caller.bot is not None and len(today) + self._uploading[name] > limits.per_day:
+        if size > self._settings.size:
+            raise _refusal(f"it is {mebibytes(size)}, and the limit is {mebibytes(self._settings.size)}")
+
+    async def _check_limits(self, name: str, caller: Caller) -> None:
+        """The uploads that are under way count toward each limit, and this upload is one of them."""
+        limits, bot = self._settings, self._registry.registrations.get(name_key(name))
+        today = await self._times_today(name, uploads=True)
+        arriving = [size for team, size in self._arriving.values() if team == name]
+        waiting = [self._folder.uploads / each.upload for each in self._queue.pending_of(name) if each.upload]
+        coming = len(arriving) + len(waiting)
+        if bot and len(bot.versions) + coming > limits.versions:
+            raise _refusal(f"a team may have {count(limits.versions, 'version')}, with those being built")
+        if coming > _MOST_PENDING:
+            raise _refusal(f"a team may have {_MOST_PENDING} submissions waiting. Let one finish first")
+        if caller.bot is not None and len(today) + len(arriving) > limits.per_day:
             next_one = utc([*today, time.time()][0] + _DAY)
-            why = f"a team may make {count(limits.per_day, 'submission')} a day. Try again at {next_one}"
-        elif not self._queue.has_disk_for(size + limits.disk):
-            why = "the arena's disk is nearly full. Tell the organiser"
-        else:
-            return
-        raise Refusal("RESOURCE_EXHAUSTED", f"the submission is refused: {why}.")
+            most = count(limits.per_day, "submission")
+            raise _refusal(f"a team may make {most} a day. Try again at {next_one}")
+        approved = not bot or bot.team.approved
+        used = sum(arriving) + sum(map(size_of, waiting)) + (self._files.size_of_sources(bot) if bot else 0)
+        if used > (quota := limits.quota_of(approved=approved)):
+            whose = "a team" if approved else "a team that is not approved"
+            total = f"the team's sources would take {mebibytes(used)}"
+            raise _refusal(f"{total}, and the quota of {whose} is {mebibytes(quota)}")
+        promised = sum(size for _, size in self._arriving.values())
+        if shutil.disk_usage(self._folder.path).free < promised + _SPARE_DISK:
+            raise _refusal(_DISK_FULL)
 
     async def _store(self, name: str, upload: Path, caller: Caller, received: float) -> Submission:
         deadline = self._settings.deadline
         if deadline and received > deadline.timestamp():
-            self.require_open(caller)
+            self._require_open(caller)
         whole = upload.rename(upload.with_suffix(".upload"))
-        await asyncio.to_thread(_sync_folder, whole.parent)
+        await asyncio.to_thread(sync_folder, whole.parent)
         if name_key(name) not in self._registry.registrations:
             await self._registry.add([name])
-        bot = self._registry.named(name)
+        return await self._enqueue(self._registry.named(name), received, whole.name)
+
+    async def _enqueue(self, bot: Registration, received: float, upload: str, version: int = 0) -> Submission:
         # If the clock has been set back, this is still later than the choice of the active version.
-        team, received = bot.name, max(received, bot.team.chosen)
+        received = max(received, bot.team.chosen)
         submission = await self._recorder.call(
-            partial(teams.add_submission, team=team, received=received, upload=whole.name)
+            partial(teams.add_submission, team=bot.name, received=received, upload=upload, version=version)
         )
         self._queue.add(submission)
         return submission
 
 
+def _refusal(why: str) -> Refusal:
+    return Refusal("RESOURCE_EXHAUSTED", f"the submission is refused: {why}.")
+
+
 async def _save(first: SubmitBotRequest, rest: AsyncIterator[SubmitBotRequest], path: Path) -> float:
-    """Returns the time at which it ended."""
+    """Write the upload to `path`, and return the time at which its last byte came."""
     with path.open("wb") as file:
         request: SubmitBotRequest | None = first
         while request is not None and file.tell() + len(request.data) <= first.size:
@@ -141,11 +219,3 @@ async def _save(first: SubmitBotRequest, rest: AsyncIterator[SubmitBotRequest], 
         file.flush()
         await asyncio.to_thread(os.fsync, file.fileno())
     return received
-
-
-def _sync_folder(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

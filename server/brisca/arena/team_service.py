@@ -1,5 +1,6 @@
 """ArenaService's calls for submissions, versions, approval and challenges, named as in arena.proto."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -7,6 +8,8 @@ from functools import partial
 
 from brisca.arena import messages, queries
 from brisca.arena.authorisation import Caller
+from brisca.arena.build_queue import BuildQueue
+from brisca.arena.history import RatingHistory
 from brisca.arena.league import strike
 from brisca.arena.queries import QueryThread
 from brisca.arena.registry import Registration, Registry
@@ -16,12 +19,12 @@ from brisca.config.arena_settings import MOST_TEXT, ArenaSettings
 from brisca.errors import UsageError
 from brisca.records import teams
 from brisca.records.recorder import Recorder
-from brisca.records.store import Store
 from brisca.referee.requests import Refusal
 from brisca.text import count, duration, printable
 from brisca.v1 import arena_pb2 as api
 
 _HOUR = 3600
+_POLL_SECONDS = 0.3
 
 
 class TeamService:
@@ -30,14 +33,18 @@ class TeamService:
         settings: ArenaSettings,
         registry: Registry,
         submissions: Submissions,
+        builds: BuildQueue,
         tournaments: Tournaments,
+        history: RatingHistory,
         stored: QueryThread,
         recorder: Recorder,
     ) -> None:
         self._settings = settings
         self._registry = registry
         self._submissions = submissions
+        self._builds = builds
         self._tournaments = tournaments
+        self._history = history
         self._queries = stored
         self._recorder = recorder
 
@@ -53,13 +60,10 @@ class TeamService:
         return api.GetSubmissionResponse(submission=await self._submission(request.id, caller))
 
     async def _submission(self, number: int, caller: Caller) -> api.Submission:
-        def read(store: Store) -> api.Submission:
-            found = teams.find_submission(store, number)
-            if not (found and caller.reader.sees_private(found.team)):
-                raise Refusal("NOT_FOUND", f"there is no submission {number} of yours")
-            return messages.submission(found, teams.queued_before(store, found))
-
-        return await self._queries.read(caller, read)
+        found = await self._queries.read(caller, partial(teams.find_submission, number=number))
+        if not found or caller.bot not in (None, found.team):
+            raise Refusal("NOT_FOUND", f"there is no submission {number} of yours")
+        return messages.submission(found)
 
     async def ListVersions(
         self, request: api.ListVersionsRequest, caller: Caller
@@ -84,17 +88,19 @@ class TeamService:
         self, request: api.ActivateVersionRequest, caller: Caller
     ) -> api.ActivateVersionResponse:
         bot = self._registry.acting(caller, request.bot)
+        if not (rebuild := await self._submissions.activate(bot, request.version, caller)):
+            return api.ActivateVersionResponse(bot=bot.to_message())
+        if not request.return_at_once:
+            await self._await_rebuild(rebuild.id, caller)
+        submission = await self._submission(rebuild.id, caller)
+        return api.ActivateVersionResponse(bot=bot.to_message(), submission=submission)
 
-        async def activate() -> None:
-            self._submissions.require_open(caller)
-            if not 1 <= request.version <= len(bot.versions):
-                has = count(len(bot.versions), "version")
-                raise Refusal("NOT_FOUND", f"{bot.name} has no version {request.version}: it has {has}")
-            team = bot.team._replace(active=request.version, chosen=time.time())
-            await self._registry.set_team(bot, team, lambda _: None)
-
-        await self._registry.change(activate)
-        return api.ActivateVersionResponse(bot=bot.to_message())
+    async def _await_rebuild(self, number: int, caller: Caller) -> None:
+        while (now := await self._submission(number, caller)).state != api.SUBMISSION_STATE_ACCEPTED:
+            if now.state == api.SUBMISSION_STATE_REFUSED or now.needs_organiser:
+                why = now.waiting or f"It was refused as submission {number}, whose findings say why."
+                raise Refusal("FAILED_PRECONDITION", f"version {now.version} has to be built again. {why}")
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def ApproveBot(self, request: api.ApproveBotRequest, _: Caller) -> api.ApproveBotResponse:
         bot = self._registry.named(request.name)
@@ -111,6 +117,9 @@ class TeamService:
         matches = await self._registry.change(
             lambda: self._registry.set_team(bot, bot.team._replace(approved=request.undo), work)
         )
+        self._history.refresh()
+        if not request.undo:
+            await self._builds.hold(bot.name)
         return api.StrikeBotResponse(bot=bot.to_message(), matches=matches)
 
     async def CreateChallenge(

@@ -1,7 +1,7 @@
 """The tournaments that an arena is playing."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 
 from brisca.arena.cluster import ClusterFailed, OpenCluster, SplitExecutor
 from brisca.arena.metrics import Metrics
@@ -58,8 +58,8 @@ class Tournaments:
         say: Callable[[str], None],
         cluster: OpenCluster | None = None,
     ) -> None:
-        self.after_league: Callable[[int], Awaitable[None]] | None = None
-        """Called with the id of each automatic tournament that finishes."""
+        self.after_each: Callable[[], None] = lambda: None
+        """Called whenever a tournament has ended."""
         self.running: dict[int, RunningTournament] = {}
         """One leaves only when its last match is on disk."""
         self.changing = asyncio.Lock()
@@ -146,13 +146,12 @@ class Tournaments:
         needed = {bot.identity for other in self.running.values() for bot in other.runner.bots}
         self._referee.pool.release({bot.identity for bot in running.runner.bots if bot.qualifiers} - needed)
         running.news.set()
+        self.after_each()
 
     async def _finish(self, running: RunningTournament) -> None:
         tournament, progress = running.runner.tournament, running.runner.progress
         if cut := running.cut and progress.stored < progress.scheduled:
             await self._recorder.call(lambda store: store.stop(tournament.id, "cut"))
-        if tournament.options.league and self.after_league:
-            await self.after_league(tournament.id)
         self._log.info("tournament_finished", tournament=tournament.id, matches=progress.stored, cut=cut)
         short = f": there was time for {progress.stored:,} of {count(progress.scheduled, 'match')}" * cut
         self._say(f"{running.title} is finished{short}.")

@@ -8,43 +8,52 @@ import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
-from pathspec import GitIgnoreSpec
-
+from brisca.arena.git_files import files_for_git
 from brisca.bots import archive_members
 from brisca.bots.archive import LEFTOVERS
-from brisca.bots.program import MOST_DEPTH, program_files
+from brisca.bots.program import program_files
 from brisca.config.bot_toml import BotKeys, from_folder
-from brisca.config.files import read_text
 from brisca.config.naming import is_archive
 from brisca.config.spec import BotSpec
-from brisca.errors import UsageError
+from brisca.errors import BriscaError, UsageError
 from brisca.text import mebibytes
 
 _NOT_THE_BOTS = ("pyvenv.cfg", "brisca.db")
 """A folder with one of these is an environment, or a tournament with its tokens."""
 
-Ignored = Sequence[tuple[Path, GitIgnoreSpec]]
-"""Each .gitignore that applies, with its folder, the highest first."""
+
+class Packed(NamedTuple):
+    """An archive that is ready to be uploaded."""
+
+    archive: IO[bytes]
+    sizes: dict[str, int]
+    """The size in bytes of each file that was packed, by its path in the archive."""
 
 
 @contextlib.contextmanager
-def packed(path: Path) -> Iterator[IO[bytes]]:
-    """An archive to upload."""
+def packed(path: Path) -> Iterator[Packed]:
+    """Pack a folder or a Python file. An archive is taken as it is."""
     path = path.parent if path.name == "bot.toml" else path
     if is_archive(str(path)):
         with path.open("rb") as archive:
-            yield archive
+            try:
+                with archive_members.members_of(archive) as members:
+                    sizes = {member.name: member.size for member in members if member.kind != "folder"}
+            except archive_members.BadArchive as error:
+                raise BriscaError(f"{path} {error}.") from None
+            yield Packed(archive, sizes)
         return
     home = path.resolve()
     if path.is_dir():
         if not os.path.lexists(path / "bot.toml"):
             raise UsageError(str(from_folder(BotSpec("", dir=str(path)), BotKeys()).problem))
-        files, recipe = list(_walk(home, _ignored_above(home))), ""
+        files, recipe = _bots_files(home), ""
         if home / "bot.toml" not in files:
-            raise UsageError(f"a .gitignore leaves out {path / 'bot.toml'}, which the arena needs.")
+            raise UsageError(f"git's ignore rules leave out {path / 'bot.toml'}, which the arena needs.")
     elif path.is_file() and path.suffix.lower() == ".py":
         found = program_files(BotSpec("", "python", (str(home),), dir=str(home.parent)))
         files = sorted(file for file in found if file.is_relative_to(home.parent))
@@ -55,7 +64,7 @@ def packed(path: Path) -> Iterator[IO[bytes]]:
         raise UsageError(f"There is no file or folder {path}.")
     with tempfile.TemporaryFile() as file:
         _write(file, home, files, recipe)
-        yield file
+        yield Packed(file, _sizes(home, files))
 
 
 @contextlib.contextmanager
@@ -89,40 +98,18 @@ def _write(file: IO[bytes], home: Path, files: Sequence[Path], recipe: str) -> N
             archive.addfile(member, io.BytesIO(data))
 
 
-def _ignored_above(folder: Path) -> Ignored:
-    """Those of the repository that holds it. A folder that the repository ignores is not the repository's."""
-    top = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)
-    ignored = [
-        rule for parent in reversed(folder.parents) if parent.is_relative_to(top) for rule in _rules(parent)
-    ]
-    return [] if _is_ignored(folder, ignored) else ignored
+def _bots_files(home: Path) -> list[Path]:
+    """The files that git would commit, without those that cannot be part of a bot."""
+
+    @cache
+    def is_left_out(path: Path) -> bool:
+        if path == home:
+            return False
+        is_foreign = any(os.path.lexists(path / marker) for marker in _NOT_THE_BOTS)
+        return path.name in LEFTOVERS or is_foreign or is_left_out(path.parent)
+
+    return [path for path in files_for_git(home) if not is_left_out(path)]
 
 
-def _rules(folder: Path) -> Ignored:
-    if not (file := folder / ".gitignore").is_file():
-        return []
-    try:
-        return [(folder, GitIgnoreSpec.from_lines(read_text(file).splitlines()))]
-    except ValueError as error:
-        raise UsageError(f"{file}: {error}") from None
-
-
-def _is_ignored(path: Path, ignored: Ignored) -> bool:
-    ending = "/" * (path.is_dir() and not path.is_symlink())
-    answers = (
-        rules.check_file(path.relative_to(home).as_posix() + ending).include for home, rules in ignored
-    )
-    return [False, *(answer for answer in answers if answer is not None)][-1]
-
-
-def _walk(folder: Path, above: Ignored, depth: int = 0) -> Iterator[Path]:
-    if depth > MOST_DEPTH:
-        raise UsageError(f"{folder} is more than {MOST_DEPTH} folders deep, which is the limit.")
-    ignored = [*above, *_rules(folder)]
-    for path in sorted(folder.iterdir()):
-        if path.name in LEFTOVERS or _is_ignored(path, ignored):
-            continue
-        if path.is_symlink() or path.is_file():
-            yield path
-        elif path.is_dir() and not any(os.path.lexists(path / marker) for marker in _NOT_THE_BOTS):
-            yield from _walk(path, ignored, depth + 1)
+def _sizes(home: Path, files: Sequence[Path]) -> dict[str, int]:
+    return {path.relative_to(home).as_posix(): path.stat().st_size if path.is_file() else 0 for path in files}

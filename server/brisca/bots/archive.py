@@ -17,9 +17,11 @@ from pathlib import Path, PurePosixPath
 
 from brisca.bots import archive_members
 from brisca.bots.archive_members import BadArchive, Member, members_of
+from brisca.bots.build_limits import RoomFor
 from brisca.bots.mounts import real
 from brisca.bots.program import MACHINE_CODE, MOST_DEPTH, is_compiled, snapshot
 from brisca.bots.python_env import WORK_FOLDER
+from brisca.bots.tree_copy import size_on_disk
 from brisca.config.bot_toml import BotKeys, from_folder
 from brisca.config.naming import MACOS_LEFTOVER
 from brisca.config.spec import BotSpec
@@ -50,7 +52,7 @@ def unpacked(bot: BotSpec, store: Path) -> BotSpec:
     return replace(bot, problem=bot.problem and bot.problem.replace(str(home), title))
 
 
-def unpack(archive: Path, store: Path, salt: str = "") -> Path:
+def unpack(archive: Path, store: Path, salt: str = "", room_for: RoomFor = contextlib.nullcontext) -> Path:
     """The bot's folder within `store`, which appears whole or not at all. Raises BadArchive."""
     try:
         file = archive.open("rb")
@@ -61,7 +63,9 @@ def unpack(archive: Path, store: Path, salt: str = "") -> Path:
             store.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=store) as scratch:
                 draft = Path(scratch, os.path.basename(scratch))  # No link can guess its way back in.
-                listing = _write(_bots_own(members), draft)
+                own = _bots_own(members)
+                with room_for(sum(size_on_disk(member.size) for _, member in own)):
+                    listing = _write(own, draft)
                 home = real(store) / hashlib.sha256(json.dumps([listing, salt]).encode()).hexdigest()[:32]
                 if not home.exists():
                     draft.rename(home)

@@ -21,4 +21,7 @@ if sys.platform == "linux" and __name__ == "__main__":
             sys.exit(1)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
+    # A signal to the whole process group would otherwise reach bubblewrap outside the sandbox, and the build
+    # could pass off its own death as the machine's doing.
+    os.setsid()
     os.execv(words[0], words)

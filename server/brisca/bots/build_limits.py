@@ -1,6 +1,7 @@
 """How much of the machine one sandboxed build may use."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +11,9 @@ from brisca.bots.registries import machine_registries
 BUILD_SECONDS = 15 * 60
 _MEMORY = 8 * 2**30
 _DISK = 8 * 2**30
+
+RoomFor = Callable[[int], AbstractContextManager[object]]
+"""Given a size in bytes, the context in which files of that size are written. It may raise to refuse them."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class BuildLimits:
     cores: int
     registries: Collection[str]
     """The only hosts that the build can reach."""
+    room_for: RoomFor = nullcontext
+    """Decides whether the finished build may be stored."""
 
     @classmethod
     def usual(cls, registries: Collection[str] | None = None) -> Self:

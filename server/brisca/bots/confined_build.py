@@ -30,7 +30,7 @@ from brisca.bots.program import main_file
 from brisca.bots.registries import on_loopback
 from brisca.bots.registry_proxy import RegistryProxy
 from brisca.bots.sandbox import Sandbox
-from brisca.bots.tree_copy import Item, copy_tree, list_tree
+from brisca.bots.tree_copy import Item, copy_tree, list_tree, size_of_tree
 from brisca.config.spec import BotSpec
 from brisca.tasks import alongside, finish_in_thread, gather
 from brisca.text import duration, listed, mebibytes
@@ -181,9 +181,10 @@ class ConfinedBuild(Build):
         try:
             for left_by_a_kill in (draft, old):
                 shutil.rmtree(left_by_a_kill, ignore_errors=True)
-            draft.mkdir(parents=True)
-            copy_tree(tree.top, [item for item in tree.items if item.path.parts[0] != _STAMP], draft)
-            (draft / _STAMP).write_text(stamp)
+            with self._limits.room_for(size_of_tree(tree.items)):
+                draft.mkdir(parents=True)
+                copy_tree(tree.top, [item for item in tree.items if item.path.parts[0] != _STAMP], draft)
+                (draft / _STAMP).write_text(stamp)
             if sys.platform == "linux":
                 os.sync()
             if self._home.exists():

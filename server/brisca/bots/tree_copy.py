@@ -23,6 +23,15 @@ class Item(NamedTuple):
     status: os.stat_result
 
 
+def size_on_disk(length: int) -> int:
+    """The bytes that a file of this length takes, in whole blocks. An empty file counts as one block."""
+    return max(-(-length // _BLOCK), 1) * _BLOCK
+
+
+def size_of_tree(items: Sequence[Item]) -> int:
+    return sum(size_on_disk(item.status.st_size) for item in items)
+
+
 def list_tree(
     top: Path, most: int, *, wanted: Callable[[Path], bool] = lambda path: True, unlock: bool = False
 ) -> list[Item]:
@@ -51,7 +60,7 @@ def list_tree(
                     continue
                 found.append(Item(path, status))
                 # A file counts by its length, since a copy fills in a sparse file and repeats a hard link.
-                size += max(-(-status.st_size // _BLOCK), 1) * _BLOCK
+                size += size_on_disk(status.st_size)
                 if size > most:
                     raise StartFailure(f"its files come to more than {mebibytes(most)} of disk, the limit")
                 if len(found) > MOST_FILES:

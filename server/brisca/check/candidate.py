@@ -4,7 +4,8 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from brisca.bots.failure import StartFailure
+from brisca.bots.build import STOPPING_SIGNALS
+from brisca.bots.failure import MachineTrouble, StartFailure
 from brisca.bots.launcher import Launcher
 from brisca.bots.process import BotProcess
 from brisca.check.findings import Crashed, Failed
@@ -34,6 +35,8 @@ class Candidate:
         launcher: Launcher,
         clock: ClockSettings,
         say: Callable[[str], None],
+        *,
+        forgive_kills: bool,
     ) -> None:
         self.spec = spec
         self.clock = clock
@@ -44,6 +47,7 @@ class Candidate:
         """What the last caller came with that kept it out."""
         self._launcher = launcher
         self._say = say
+        self._forgive_kills = forgive_kills
         self._process: BotProcess | None = None
 
     def find_player(self, token: str) -> Player | None:
@@ -147,6 +151,7 @@ class Candidate:
             if exits and (await asyncio.wait(exits, timeout=_LAST_WORDS_SECONDS if broken else 0))[0]:
                 if (on_stream and self.call.problem) or (not broken and holds()):
                     break
+                self._blame_the_machine()
                 left_quietly = self._process and self._process.succeeded and not self.output()
                 raise (Failed if left_quietly else Crashed)(exits[0].result())
             if broken:
@@ -159,3 +164,10 @@ class Candidate:
         if on_stream and self.call.problem:
             raise self.call.problem
         return True
+
+    def _blame_the_machine(self) -> None:
+        """The process has ended. Raise MachineTrouble if that may not be the bot's own doing."""
+        if (process := self._process) and not process.succeeded and not process.exceeded_limit:
+            process.check_machine()
+            if self._forgive_kills and process.signal in STOPPING_SIGNALS:
+                raise MachineTrouble(f"during the checks, the bot's process {process.exited.result()}")

@@ -14,6 +14,7 @@ from brisca.check.relay import Relay
 from brisca.check.sparring import Sparring
 from brisca.check.timing import Timing
 from brisca.referee.live_match import Failure
+from brisca.rules import Rules
 from brisca.text import count, duration, printable
 from brisca.v1.match_pb2 import FAULT_KIND_TIMEOUT, Fault
 from brisca.v1.referee_pb2 import Notice
@@ -146,6 +147,8 @@ class _Check:
     cure: str
     needs: str | None = "play"
     """The check whose failure would only be repeated by this one."""
+    applies_to: Callable[[Rules], bool] = lambda rules: True
+    """Whether a bot that plays only under the given rules needs this check."""
 
 
 CHECKS = (
@@ -167,16 +170,19 @@ CHECKS = (
         "exchange",
         partial(_play, scenes.EXCHANGE, "with an exchange seen and one offered"),
         "An exchange may follow the plays in legal_actions. It changes face_up, and that seat moves again.",
+        applies_to=lambda rules: rules.exchange,
     ),
     _Check(
         "black hand",
         partial(_play, scenes.BLACK_HAND, "with a Black Hand seen and one offered"),
         "A Black Hand may come last in legal_actions. It has no card, and ends the round at once.",
+        applies_to=lambda rules: rules.black_hand,
     ),
     _Check(
         "pairs",
         _pairs,
         "In pairs a trick has four cards, and the bot plays two seats: keep memory by match_id and seat.",
+        applies_to=lambda rules: rules.players == 4,
     ),
     _Check(
         "several matches",
@@ -203,12 +209,15 @@ CHECKS = (
 _CLOCK_CURE = "Answer within Turn.clock, or pass the tournament's own --move-time and --bank."
 
 
-async def examine(bot: Candidate, relay: Relay) -> AsyncIterator[Finding]:
+async def examine(bot: Candidate, relay: Relay, only_rules: Rules | None) -> AsyncIterator[Finding]:
+    """Run the checks under every variant of the rules, or only under `only_rules` if that is given."""
     timing = Timing(bot.clock, bot.spec.remote)
-    exam = Exam(bot, Sparring(bot, timing), relay, timing, set())
+    exam = Exam(bot, Sparring(bot, timing, only_rules), relay, timing, set())
     blocked: dict[str | None, str] = {}
     troubled = False
     for check in CHECKS:
+        if only_rules and not check.applies_to(only_rules):
+            continue
         if check.needs in blocked:
             blocked[check.name] = blocked[check.needs]
             yield Finding(check.name, "skipped", blocked[check.name])

@@ -1,7 +1,7 @@
 """The scripted matches: deals that are known to show a rule, whatever the bot plays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from brisca.rules import Rules
 from brisca.v1 import game_pb2
@@ -9,6 +9,8 @@ from brisca.v1 import game_pb2
 
 @dataclass(frozen=True)
 class Scene:
+    """One scripted match: its rules, the side that the bot plays, and the number of its deal."""
+
     rules: Rules
     side: int
     deal: int
@@ -18,6 +20,12 @@ class Scene:
     @property
     def key(self) -> str:
         return f"{self.deal:064x}"
+
+    def under(self, rules: Rules | None) -> "Scene":
+        """A scene that shows the same thing under these rules. With None it is this scene itself."""
+        if rules is None:
+            return self
+        return replace(_FOR_PAIRS.get(self, self) if rules.players == 4 else self, rules=rules)
 
 
 _PLAIN = Rules(rounds_to_win=2, exchange=False)
@@ -34,6 +42,14 @@ EXCHANGE = (Scene(_SWAPS, 1, 15, least=2), Scene(_SWAPS, 0, 15, least=3))
 BLACK_HAND = (Scene(_SHOWS, 0, 7926, least=1), Scene(_SHOWS, 1, 7926, least=2))
 PLAIN_PAIRS = (Scene(_FOUR, 1, 3, least=20), Scene(_FOUR, 0, 4, least=2))
 PAIRS = (PLAIN_PAIRS[0], Scene(Rules(4, 2, exchange=True, black_hand=True), 0, 10945, least=2))
+_FOR_PAIRS = {
+    # In deal 33 the side of seats 1 and 3 may exchange by its second trick, whichever cards the bot plays.
+    EXCHANGE[0]: replace(EXCHANGE[0], side=0, deal=33, least=4),
+    EXCHANGE[1]: replace(EXCHANGE[1], side=1, deal=33, least=4),
+    BLACK_HAND[0]: replace(BLACK_HAND[0], side=1, deal=10945, least=2),
+    BLACK_HAND[1]: replace(BLACK_HAND[1], side=0, deal=10945),
+}
+"""The scene that takes the place of a two-player scene whose deal would not show its rule to four players."""
 
 
 def short(number: int) -> Scene:

@@ -23,6 +23,7 @@ from brisca.records.log import referee_log
 from brisca.referee.runtime import Runtime
 from brisca.referee.server import check_listening, serving, split_address
 from brisca.referee.service import SERVICE, play_handler
+from brisca.rules import Rules
 from brisca.text import duration
 
 
@@ -35,10 +36,14 @@ async def check_bot(
     *,
     kept_logs: Path | None = None,
     hidden: Sequence[Path] = (),
+    only_rules: Rules | None = None,
+    forgive_kills: bool = False,
 ) -> None:
     """`report` gets each finding as it is made, and `say` the lines for whoever is waiting.
 
-    Without a folder for `kept_logs`, only a failure's are kept. `hidden` is for the sandbox.
+    Without a folder for `kept_logs`, only a failure's are kept. `hidden` is for the sandbox. With
+    `only_rules`, the bot meets no other variant of the game. With `forgive_kills`, a bot that is killed from
+    outside does not fail a check, and MachineTrouble is raised instead.
     """
     check_listening(listening)
     scratch, failed = Path(tempfile.mkdtemp(prefix="brisca-check-")), False
@@ -64,7 +69,7 @@ async def check_bot(
                 )
             runtime = Runtime(stack.enter_context(referee_log(scratch / "referee.log")), cores=1)
             launcher = Launcher(logs, sandbox=sandbox)
-            bot = Candidate(spec, runtime, launcher, settings.clock, say)
+            bot = Candidate(spec, runtime, launcher, settings.clock, say, forgive_kills=forgive_kills)
             services = {SERVICE: play_handler(bot.find_player, bot.intercept)}
             inner, _ = await stack.enter_async_context(
                 serving(replace(listening, address="127.0.0.1:0"), services)
@@ -75,7 +80,7 @@ async def check_bot(
             await stack.enter_async_context(runtime.running())
             if spec.remote:
                 say(_invitation(bot, listening))
-            async for finding in examine(bot, relay):
+            async for finding in examine(bot, relay, only_rules):
                 failed |= finding.verdict == "failed"
                 report(finding)
     finally:

@@ -12,6 +12,7 @@ from brisca.match.scoresheet import FinishedMatch
 from brisca.match.settings import MatchSettings, ScheduledMatch
 from brisca.referee.live_match import Failure, LiveMatch
 from brisca.referee.player import Player
+from brisca.rules import Rules
 from brisca.text import duration, printable
 from brisca.v1 import match_pb2
 from brisca.v1.referee_pb2 import Hello, PlayRequest, PlayResponse, Reply, Turn
@@ -26,7 +27,8 @@ _LEGAL = "Answer with one of the turn's legal_actions, as it came."
 class Sparring:
     """It is the partner's stream, and the listener of the matches."""
 
-    def __init__(self, bot: Candidate, timing: Timing) -> None:
+    def __init__(self, bot: Candidate, timing: Timing, only_rules: Rules | None) -> None:
+        self._only_rules = only_rules
         self.moves = 0
         self._bot = bot
         self._timing = timing
@@ -38,6 +40,7 @@ class Sparring:
         self._fault: match_pb2.Fault | None = None
 
     def deal(self, scene: Scene, spare_seconds: float = 0) -> LiveMatch:
+        scene = scene.under(self._only_rules)
         clock, order = self._bot.clock, -1 if scene.side else 1
         lag = clock.lag if self._bot.spec.remote else 0
         settings = MatchSettings("check", scene.rules, clock.move, clock.bank + spare_seconds, lag)

@@ -30,6 +30,8 @@ from brisca.errors import UsageError
 
 _YEAR = 365 * 86_400
 MOST_TEXT = 200
+_ROOM_FOR_SOURCES = 2 * 2**30
+_UNAPPROVED_QUOTA = 256 * 2**20
 
 
 def _as_line(value: object) -> str:
@@ -75,6 +77,8 @@ class SubmissionSettings(Section):
     build_memory: Size = 4 * 2**30
     disk: Size = 2 * 2**30
     """For a version's folder, with all that its build fetches and makes."""
+    quota: Size | None = None
+    """The disk of one team. None means `disk` and 2 GiB more."""
     size: Annotated[int, byte_size("1KiB", "256MiB", '"64MiB"')] = 64 * 2**20
     """Of an upload."""
     per_day: Annotated[int, whole(1, 10_000)] = 20
@@ -82,6 +86,11 @@ class SubmissionSettings(Section):
     """For each team."""
     registries: Hosts | None = None
     """None for those that this machine's package managers use."""
+
+    def quota_of(self, *, approved: bool) -> int:
+        """The bytes that the sources of a team's versions and the built files of one of them may take."""
+        quota = int(self.quota or self.disk + _ROOM_FOR_SOURCES)
+        return quota if approved else min(quota, _UNAPPROVED_QUOTA)
 
     @property
     def closed(self) -> bool:

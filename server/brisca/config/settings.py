@@ -165,7 +165,7 @@ def settings_from(values: Mapping[str, Any]) -> Settings:
     given = settings.model_dump(exclude_unset=True)
     shared = {key: given[key] for key in _Play.model_fields if key in given}
     stages = [
-        _merged({"name": f"stage {number}", **shared}, own)
+        merged({"name": f"stage {number}", **shared}, own)
         for number, own in enumerate(given.get("stage", ()), 1)
     ]
     return validated(Settings, {**given, "stage": stages}) if stages else settings
@@ -174,17 +174,18 @@ def settings_from(values: Mapping[str, Any]) -> Settings:
 def overridden(values: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
     """A file's settings under the flags, which outrank its stages too. Both are nested as in the file."""
     if not values.get("stage"):
-        return _merged(values, flags)
+        return merged(values, flags)
     if "schedule" in flags:
         raise UsageError("Each stage has a schedule of its own, so leave out --schedule.")
     stages = [
-        _merged(stage, {key: flags[key] for key in flags.keys() & stage.keys() - {"name"}})
+        merged(stage, {key: flags[key] for key in flags.keys() & stage.keys() - {"name"}})
         for stage in values["stage"]
     ]
-    return {**_merged(values, flags), "stage": stages}
+    return {**merged(values, flags), "stage": stages}
 
 
-def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+def merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings `under`, with those of `over` in their place. Tables such as [rules] merge key by key."""
     tables = {
         key: {**under.get(key, {}), **value} for key, value in over.items() if isinstance(value, Mapping)
     }

@@ -3,6 +3,7 @@
 from brisca.errors import UsageError
 from brisca.records.search import count_matches
 from brisca.records.store import Store
+from brisca.records.teams import forget_ratings
 
 
 def disqualify(store: Store, tournament: int, number: int, reason: str, *, undo: bool = False) -> int:
@@ -18,4 +19,5 @@ def disqualify(store: Store, tournament: int, number: int, reason: str, *, undo:
             )
         store.update_entrant(tournament, number, "disqualified", None if undo else reason)
         store.add_correction(tournament, "reinstate" if undo else "disqualify", entrant.name, reason)
+        forget_ratings(store, tournament)
         return count_matches(store, tournament, bot=number)

@@ -34,14 +34,17 @@ STEPS = {
             low REAL NOT NULL, high REAL NOT NULL, PRIMARY KEY (team, tournament)
         )""",
     ],
-    3: [],
+    3: [
+        "ALTER TABLE submissions ADD COLUMN waits_for TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE submissions ADD COLUMN reason TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE submissions ADD COLUMN ahead INTEGER NOT NULL DEFAULT 0",
+    ],
 }
-"""By the version that they lead to. Versions 2 and 3 add keys to the stored JSON, which may be absent.
+"""The statements that lead to each version from the one before it.
 
-Version 3 changes no table. Its number keeps an older referee from resuming a tournament under other rules.
-
-No tournament of version 1 has pairings or luck to store, so its readers never ask for those tables.
-`teams.py` reads its tables as empty.
+Versions 2 and 3 also add keys to the stored JSON, so a reader must allow those keys to be absent. No
+tournament of version 1 has pairings or luck to store, so its readers never ask for those tables. `teams.py`
+reads a missing table as empty, and a missing column as its default.
 """
 SCHEMA_VERSION = max(STEPS)
 

@@ -42,11 +42,14 @@ CREATE TABLE submissions (
     id INTEGER PRIMARY KEY,
     team TEXT NOT NULL,
     received REAL NOT NULL,
-    upload TEXT NOT NULL,           -- Its file in uploads/, until it is accepted or refused.
+    upload TEXT NOT NULL,           -- Its file in uploads/, until it is judged. Empty when an old version is built again.
     state TEXT NOT NULL,            -- 'queued', 'building', 'checking', 'accepted' or 'refused'.
-    version INTEGER NOT NULL DEFAULT 0,  -- Once it is accepted.
+    version INTEGER NOT NULL DEFAULT 0,  -- Set once it is accepted, or from the start for an old version.
     findings TEXT NOT NULL DEFAULT '[]',  -- JSON.
-    log TEXT NOT NULL DEFAULT ''
+    log TEXT NOT NULL DEFAULT '',
+    waits_for TEXT NOT NULL DEFAULT '',  -- What keeps it out of the line: 'approval', 'organiser', 'disk' or 'retry'.
+    reason TEXT NOT NULL DEFAULT '',  -- That obstacle, in words for the team.
+    ahead INTEGER NOT NULL DEFAULT 0  -- While it is in the line, how many submissions come before it.
 );
 
 CREATE INDEX submissions_by_team ON submissions (team);

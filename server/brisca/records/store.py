@@ -146,17 +146,20 @@ class Store:
         [(number,)] = self.query(f"SELECT count(*) FROM tournaments WHERE NOT {_IS_CHALLENGE}")
         return int(number)
 
-    def league_tournaments(self, most: int = -1) -> list[Tournament]:
-        """An arena's latest automatic ones, the oldest of them first."""
-        return self._tournaments("WHERE json_extract(options, '$.league') ORDER BY id DESC LIMIT ?", most)[
-            ::-1
-        ]
+    def league_tournaments(self, most: int = -1, until: int | None = None) -> list[Tournament]:
+        """An arena's latest automatic tournaments, up to the id `until`, with the oldest of them first."""
+        where = "WHERE json_extract(options, '$.league') AND (?2 IS NULL OR id <= ?2)"
+        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?1", most, until)[::-1]
 
-    def tournaments_of(self, bot: str, most: int, *, challenges: bool) -> list[Tournament]:
-        """The latest first: its challenges, made or received, or else the others that it entered."""
-        entered = "EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND entrants.name = ?1)"
+    def tournaments_of(self, team: str, most: int, *, challenges: bool) -> list[Tournament]:
+        """The team's challenges, made or received, or else the other tournaments that it entered.
+
+        The latest comes first. A house bot that has the team's name is not the team.
+        """
+        is_team = "entrants.name = ?1 AND json_extract(spec, '$.kind') != 'house'"
+        entered = f"EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND {is_team})"
         where = f"WHERE ({_IS_CHALLENGE}) = ?2 AND {entered}"
-        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?3", bot, challenges, most)
+        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?3", team, challenges, most)
 
     def challenge_times(self, bot: str, since: float) -> list[float]:
         """When it made each of its challenges, the oldest first."""

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from brisca.config.spec import BotSpec
+from brisca.figures import LEAGUE_TOURNAMENTS
 from brisca.records.store import Store
 
 SubmissionState = Literal["queued", "building", "checking", "accepted", "refused"]
+Obstacle = Literal["", "approval", "organiser", "disk", "retry"]
+_COLUMNS_OF_SCHEMA_2 = 8
 _PENDING = "state NOT IN ('accepted', 'refused')"
 
 
@@ -20,15 +23,27 @@ class Team(NamedTuple):
 
 
 class Submission(NamedTuple):
+    """An upload that is to become a version, or a request to build an old version again and activate it."""
+
     id: int
     team: str
     received: float
     upload: str
-    """Its file's name."""
+    """The name of the uploaded file. It is empty for an old version, whose number is then in `version`."""
     state: SubmissionState
     version: int
     findings: Sequence[Mapping[str, str]]
     log: str
+    waits_for: Obstacle = ""
+    """What must happen before a queued submission can take its turn, if anything must."""
+    reason: str = ""
+    """A sentence that tells the team about that obstacle."""
+    ahead: int = 0
+    """How many submissions are being built, or will be, before this one has its turn."""
+
+    @property
+    def needs_organiser(self) -> bool:
+        return self.waits_for in ("approval", "organiser")
 
     @property
     def over(self) -> bool:
@@ -53,9 +68,13 @@ class PastRating(NamedTuple):
     high: float
 
 
-def _rows(store: Store, sql: str, *parameters: object) -> Iterator[Any]:
+def _schema(store: Store) -> int:
     [(schema,)] = store.query("PRAGMA user_version")
-    return store.query(sql, parameters) if schema > 1 else iter(())
+    return int(schema)
+
+
+def _rows(store: Store, sql: str, *parameters: object) -> Iterator[Any]:
+    return store.query(sql, parameters) if _schema(store) > 1 else iter(())
 
 
 def teams(store: Store) -> dict[str, Team]:
@@ -70,17 +89,18 @@ def set_team(store: Store, name: str, team: Team) -> None:
         db.execute("INSERT OR REPLACE INTO teams VALUES (?, ?, ?, ?)", (name, *team))
 
 
-def add_submission(store: Store, team: str, received: float, upload: str) -> Submission:
+def add_submission(store: Store, team: str, received: float, upload: str, version: int = 0) -> Submission:
     with store.transaction() as db:
-        sql = "INSERT INTO submissions (team, received, upload, state) VALUES (?, ?, ?, 'queued')"
-        return _submissions(store, "WHERE id = ?", db.execute(sql, (team, received, upload)).lastrowid)[0]
+        sql = "INSERT INTO submissions (team, received, upload, version, state) VALUES (?, ?, ?, ?, 'queued')"
+        number = db.execute(sql, (team, received, upload, version)).lastrowid
+        return _submissions(store, "WHERE id = ?", number)[0]
 
 
-def update_submission(store: Store, submission: Submission) -> None:
-    values = (submission.state, submission.version, json.dumps(submission.findings), submission.log)
+def update_submissions(store: Store, submissions: Iterable[Submission]) -> None:
+    columns = ", ".join(f"{name} = :{name}" for name in Submission._fields[1:])
+    rows = ({**each._asdict(), "findings": json.dumps(each.findings)} for each in submissions)
     with store.transaction() as db:
-        sql = "UPDATE submissions SET state = ?, version = ?, findings = ?, log = ? WHERE id = ?"
-        db.execute(sql, (*values, submission.id))
+        db.executemany(f"UPDATE submissions SET {columns} WHERE id = :id", rows)
 
 
 def find_submission(store: Store, number: int) -> Submission | None:
@@ -97,20 +117,19 @@ def pending_submissions(store: Store) -> list[Submission]:
     return _submissions(store, f"WHERE {_PENDING} ORDER BY id")
 
 
-def queued_before(store: Store, submission: Submission) -> int:
-    sql = f"SELECT count(*) FROM submissions WHERE id < ? AND {_PENDING}"
-    return int(next(_rows(store, sql, submission.id))[0]) if submission.state == "queued" else 0
-
-
-def submission_times(store: Store, team: str, since: float) -> list[float]:
-    """The oldest first."""
-    sql = "SELECT received FROM submissions WHERE team = ? AND received > ? ORDER BY id"
-    return [received for (received,) in _rows(store, sql, team, since)]
+def submission_times(store: Store, team: str, since: float, *, uploads: bool) -> list[float]:
+    """When the team sent each upload, or else asked for an old version to be built, the oldest first."""
+    sql = (
+        "SELECT received FROM submissions WHERE team = ? AND received > ? AND (upload != '') = ? ORDER BY id"
+    )
+    return [received for (received,) in _rows(store, sql, team, since, uploads)]
 
 
 def _submissions(store: Store, clause: str, *parameters: object) -> list[Submission]:
-    rows = _rows(store, f"SELECT {', '.join(Submission._fields)} FROM submissions {clause}", *parameters)
-    return [Submission._make([*first, json.loads(findings), log]) for *first, findings, log in rows]
+    columns = Submission._fields if _schema(store) > 2 else Submission._fields[:_COLUMNS_OF_SCHEMA_2]
+    rows = _rows(store, f"SELECT {', '.join(columns)} FROM submissions {clause}", *parameters)
+    named = (dict(zip(columns, row, strict=True)) for row in rows)
+    return [Submission(**row | {"findings": json.loads(row["findings"])}) for row in named]
 
 
 def add_version(store: Store, version: Version) -> None:
@@ -132,6 +151,20 @@ def versions(store: Store, team: str | None = None) -> list[Version]:
 def add_ratings(store: Store, ratings: Iterable[PastRating]) -> None:
     with store.transaction() as db:
         db.executemany("INSERT OR REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, ?)", ratings)
+
+
+def forget_ratings(store: Store, tournament: int) -> None:
+    """Delete the past ratings that this tournament's matches went into. The arena works them out again."""
+    league = "SELECT id FROM tournaments WHERE json_extract(options, '$.league') AND id >= ?1"
+    with store.transaction() as db:
+        sql = f"DELETE FROM ratings WHERE ?1 IN ({league}) AND tournament IN ({league} ORDER BY id LIMIT ?2)"
+        db.execute(sql, (tournament, LEAGUE_TOURNAMENTS))
+
+
+def tournaments_without_ratings(store: Store) -> list[int]:
+    """The ids of the automatic tournaments for which no past rating is stored, the latest first."""
+    unrated = "json_extract(options, '$.league') AND id NOT IN (SELECT tournament FROM ratings)"
+    return [row[0] for row in _rows(store, f"SELECT id FROM tournaments WHERE {unrated} ORDER BY id DESC")]
 
 
 def ratings_of(store: Store, team: str) -> list[tuple[float, PastRating]]:

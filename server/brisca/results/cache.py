@@ -7,11 +7,13 @@ from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 from brisca.config.spec import Entrant
+from brisca.figures import LEAGUE_TOURNAMENTS
 from brisca.formats import is_contest
 from brisca.records import search, teams, totals
 from brisca.records.pairings import stored_pairings
 from brisca.records.store import Store, Tournament
-from brisca.results.league import LEAGUE_TOURNAMENTS, League, LeagueResults
+from brisca.results.league import League
+from brisca.results.league_results import LeagueResults
 from brisca.results.standings import Standing
 from brisca.results.summary import Summary, contest_of, summary_of
 from brisca.results.tally import Tally
@@ -87,10 +89,10 @@ class ResultsCache:
                 self._boards[tally] = (basis, Board(tally.tournament, tally.entrants, summary))
         return self._boards[tally][1]
 
-    def league(self, store: Store) -> tuple[list[int], League]:
-        """With the tournaments that it rates."""
+    def league(self, store: Store, until: int | None = None) -> tuple[list[int], League]:
+        """The ids of the tournaments that the league rates, and the league: now, or as of the id `until`."""
         before, self._rated = self._rated, {}
-        for tournament in store.league_tournaments(LEAGUE_TOURNAMENTS):
+        for tournament in store.league_tournaments(LEAGUE_TOURNAMENTS, until):
             number = tournament.id
             first, last, _ = search.span(store, number)
             basis = (first != last and (first, last), store.corrections(number), tournament.stopped)

@@ -1,64 +1,25 @@
-"""Bots rated over several tournaments. Each version of a hosted bot is rated apart."""
+"""An arena's league, which ranks the teams by all that they played in the latest automatic tournaments."""
 
-import statistics
-from array import array
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import attrgetter
 
-from brisca.figures import rounded
-from brisca.results.tally import Tally
-from brisca.stats.ratings import Deals, Label, Rating, Ratings
+from brisca.figures import RECENCY, rounded
+from brisca.results.league_results import Entry, LeagueResults
+from brisca.stats.ratings import ELO_PER_LOGIT, Label, Ratings
 from brisca.text import alphabetical
 from brisca.v1 import match_pb2
 
-LEAGUE_TOURNAMENTS = 10
-
-
-class Rated(NamedTuple):
-    """What has a rating of its own."""
-
-    bot: str
-    version: int
-    """0 for a remote bot."""
-
-    def __str__(self) -> str:
-        return f"{self.bot}/{self.version}" if self.version else self.bot
-
-
-class LeagueResults:
-    """What the league needs of one tournament, in a small part of its tally's memory."""
-
-    def __init__(self, tally: Tally) -> None:
-        counted = [entrant for entrant in tally.entrants if entrant.disqualified is None]
-        self.entered = [Rated(entrant.name, entrant.spec.hosted_version) for entrant in counted]
-        self.losses = tally.losses()
-        self.walkovers_won = tally.walkovers_won()
-        places = {entrant.name: place for place, entrant in enumerate(counted)}
-        self._rows = array("I")
-        played = [0] * len(counted)
-        for (first, second), deals in tally.deals().items():
-            for (won, lost), number in deals.items():
-                self._rows.extend((places[first], places[second], won, lost, number))
-                for name in (first, second):
-                    played[places[name]] += (won + lost) * number
-        self.cut = tally.tournament.stopped == "cut"
-        self.matches_for_a_bot = tally.tournament.settings.matches * (len(counted) - 1)
-        self.short = 2 * tally.matches < self.matches_for_a_bot * len(counted)
-        """Whether matches of its schedule are missing."""
-        if self.cut:
-            self.matches_for_a_bot = statistics.median_low(played or [0])
-
-    def deals(self) -> Iterator[tuple[Rated, Rated, int, int, int]]:
-        """Two bots, the matches that each won of a deal, and how many deals went so."""
-        for first, second, won, lost, number in zip(*[iter(self._rows)] * 5, strict=True):
-            yield self.entered[first], self.entered[second], won, lost, number
+_LUCKIEST = 3
+"""The largest lead, in standard errors, that luck alone is likely to give any team of a league."""
 
 
 @dataclass(frozen=True)
 class LeagueRow:
-    """The fields mean what they do in the standings, but the counts are of rated matches alone."""
+    """A team's row. The fields mean what they do in the standings, but only rated matches are counted."""
 
     rank: int | None
     bot: str
@@ -73,105 +34,141 @@ class LeagueRow:
     elo_group: int | None
     los_next: float | None
     provisional: bool
-    """It has too few rated matches, or too few opponents, to be ranked among the others."""
+    """Whether the team has too few rated matches, or too few opponents, to be ranked among the others."""
     forfeits: int
     walkovers: int
     version: int | None = None
-    """The hosted version that the figures are of."""
+    """The hosted version that entered the team's latest tournament."""
     active_version: int | None = None
+    deduction: float = 0.0
+    """The Elo points that are taken off `elo`, for matches that the team missed, before it is ranked."""
+
+
+class _Records:
+    """The counts and ratings of either the teams or their versions, whichever `name_of` tells apart."""
+
+    def __init__(
+        self, tournaments: Sequence[LeagueResults], weights: Sequence[float], name_of: Callable[[Entry], str]
+    ) -> None:
+        self.wins: Counter[tuple[str, str]] = Counter()
+        self.won: Counter[str] = Counter()
+        self.lost: Counter[str] = Counter()
+        self._entered = Counter(name_of(entry) for results in tournaments for entry in results.entries)
+        self._endings: Counter[tuple[str, int]] = Counter()
+        weighted = [(weight, one.pairings(name_of)) for weight, one in zip(weights, tournaments, strict=True)]
+        for _, pairings in weighted:
+            for (first, second), deals in pairings.items():
+                for (won, lost), number in deals.items():
+                    self.wins[first, second] += won * number
+                    self.wins[second, first] += lost * number
+        for (winner, loser), number in self.wins.items():
+            self.won[winner] += number
+            self.lost[loser] += number
+        for results in tournaments:
+            names = {entry.team: name_of(entry) for entry in results.entries}
+            for (team, ending), number in results.losses.items():
+                self._endings[names[team], ending] += number
+        self.ratings = Ratings({}, older=weighted)
+        self._name_of = name_of
+
+    def row(self, entry: Entry, below: str | None = None) -> LeagueRow:
+        """A row without a rank. `below` is the name in the next row, for the likelihood of superiority."""
+        name = self._name_of(entry)
+        return LeagueRow(
+            rank=None,
+            bot=entry.team,
+            tournaments=self._entered[name],
+            played=self.won[name] + self.lost[name],
+            won=self.won[name],
+            lost=self.lost[name],
+            **self.ratings.columns(name, below),
+            provisional=False,
+            forfeits=self._endings[name, match_pb2.MATCH_ENDING_FORFEIT],
+            walkovers=self._endings[name, match_pb2.MATCH_ENDING_WALKOVER],
+            version=entry.version or None,
+        )
 
 
 class League:
-    """Rank goes by rating, since the bots may have met different fields.
+    """The table of the teams. A team's matches count alike whichever of its versions played them.
 
-    A bot that leaves while it is ahead keeps a rating that is mostly luck. So it is provisional, and ranked
-    below the others, until it has a whole tournament's rated matches, against at least half the other bots.
-    A tournament gives fewer to a bot whose opponents stay away.
+    The rank goes by rating, because teams that come and go meet different opponents. A rating from few
+    matches is mostly luck, which a team could use by joining late or by stopping while it leads. Such a team
+    therefore has a deduction, and one with very few matches is provisional, which ranks it below the others.
     """
 
     def __init__(self, tournaments: Sequence[LeagueResults], active: Mapping[str, int] = {}) -> None:
-        """`tournaments` are the oldest first. `active` has the version that plays for each team."""
-        self.wins: Counter[tuple[str, str]] = Counter()
-        """By the names of winner and loser, whatever their versions."""
-        self._active = active
-        self._entered: Counter[Rated] = Counter()
-        self._won: Counter[Rated] = Counter()
-        self._lost: Counter[Rated] = Counter()
-        self._endings: Counter[tuple[Rated, int]] = Counter()
-        self._excused: Counter[Rated] = Counter()
-        self._opponents: defaultdict[Rated, set[str]] = defaultdict(set)
-        self._versions: dict[str, dict[Rated, None]] = {}
-        """Each team's, the one that played last at the end."""
-        pairings: defaultdict[tuple[str, str], Deals] = defaultdict(Counter)
-        for results in tournaments:
-            self._add(results, pairings)
-        self._ratings = Ratings(pairings)
-        # Where tournaments are cut short, a running one's schedule says nothing of what it will give.
-        any_cut = any(results.cut for results in tournaments)
-        telling = (results for results in tournaments if results.cut or not (any_cut and results.short))
-        self._whole_tournament = max((results.matches_for_a_bot for results in telling), default=0)
-        self.rows = self._table()
+        """`tournaments` has the oldest first. `active` has the version that now plays for each team."""
+        self._tournaments = tournaments
+        self._weights = [RECENCY**age for age in reversed(range(len(tournaments)))]
+        self._latest_entries = {entry.team: entry for results in tournaments for entry in results.entries}
+        self._teams = _Records(tournaments, self._weights, attrgetter("team"))
+        self.ratings = self._teams.ratings
+        self.wins = self._teams.wins
+        """The rated matches that each team has won against each other, by winner and loser."""
+        self.rows = self._table(active)
 
-    def rating(self, rated: Rated) -> Rating:
-        return self._ratings[str(rated)]
+    def versions_of(self, team: str) -> dict[int, LeagueRow]:
+        """A row for each version of the team that entered. These ratings decide no rank."""
+        entries = {entry for results in self._tournaments for entry in results.entries if entry.team == team}
+        return {entry.version: self._versions.row(entry) for entry in sorted(entries)}
 
-    def versions_of(self, bot: str) -> dict[int, LeagueRow]:
-        """An unranked row for each that entered."""
-        return {rated.version: self._row(rated, None, None) for rated in self._versions.get(bot, ())}
+    @cached_property
+    def _versions(self) -> _Records:
+        # A version never changes, so its old matches say as much about it as its new ones.
+        return _Records(self._tournaments, [1] * len(self._tournaments), "{0.team}/{0.version}".format)
 
-    def _add(self, results: LeagueResults, pairings: Mapping[tuple[str, str], Deals]) -> None:
-        self._entered.update(results.entered)
-        by_name = {rated.bot: rated for rated in results.entered}
-        for rated in results.entered:
-            self._versions.setdefault(rated.bot, {}).pop(rated, None)
-            self._versions[rated.bot][rated] = None
-            self._excused[rated] = max(self._excused[rated], results.walkovers_won[rated.bot])
-        for (name, ending), number in results.losses.items():
-            self._endings[by_name[name], ending] += number
-        for first, second, wins, losses, number in results.deals():
-            pairings[str(first), str(second)][wins, losses] += number
-            for one, other, its_wins in ((first, second, wins), (second, first, losses)):
-                self._opponents[one].add(other.bot)
-                self._won[one] += its_wins * number
-                self._lost[other] += its_wins * number
-                self.wins[one.bot, other.bot] += its_wins * number
+    def _provisional_teams(self) -> set[str]:
+        """The teams that lack one whole tournament's rated matches, or have met under half of the others."""
+        # Where tournaments are cut short, the schedule of a running one does not say how much it will give.
+        any_cut = any(results.cut for results in self._tournaments)
+        telling = (results for results in self._tournaments if results.cut or not (any_cut and results.short))
+        whole_tournament = max((results.matches_for_a_team for results in telling), default=0)
+        opponents = Counter(team for team, _ in self.wins)
+        provisional = set()
+        for team in self._latest_entries:
+            excused = max(results.excused[team] for results in self._tournaments)
+            few_matches = self._teams.won[team] + self._teams.lost[team] < whole_tournament - excused
+            if few_matches or 2 * opponents[team] < len(self._latest_entries) - 1:
+                provisional.add(team)
+        return provisional
 
-    def _is_provisional(self, rated: Rated) -> bool:
-        few_matches = self._won[rated] + self._lost[rated] < self._whole_tournament - self._excused[rated]
-        return few_matches or 2 * len(self._opponents[rated]) < len(self._versions) - 1
+    def _deductions(self) -> dict[str, float]:
+        """The Elo points that each team loses for the matches that it missed.
 
-    def _standing_for(self, bot: str) -> Rated:
-        """The version that played last, or while that is provisional the latest that is not.
-
-        An active version counts only once it has played, or a team could show a lucky one and play another.
+        If a lucky team played on, the matches that it has missed would wear its lead down in proportion to
+        their weight. The deduction takes at least that much from the largest lead that luck is likely to
+        give, so missing matches does not pay. It is 0 for a team that missed nothing.
         """
-        latest_first = reversed(self._versions[bot])
-        return min(latest_first, key=lambda one: (self._is_provisional(one), self.rating(one).elo is None))
+        played: defaultdict[str, float] = defaultdict(float)
+        missed: defaultdict[str, float] = defaultdict(float)
+        squares: defaultdict[str, float] = defaultdict(float)
+        for weight, results in zip(self._weights, self._tournaments, strict=True):
+            for team, number in results.missed(self._latest_entries).items():
+                played[team] += weight * results.played[team]
+                missed[team] += weight * number
+                squares[team] += weight**2 * (results.played[team] + number)
+        deductions = dict.fromkeys(self._latest_entries, 0.0)
+        for team in filter(played.get, deductions):
+            # This is the standard error that the rating would have among equals, had it missed nothing.
+            error = 2 * ELO_PER_LOGIT * math.sqrt(squares[team]) / (played[team] + missed[team])
+            deductions[team] = round(_LUCKIEST * error * missed[team] / played[team], 1)
+        return deductions
 
-    def _table(self) -> list[LeagueRow]:
-        places = {}
-        for rated in map(self._standing_for, self._versions):
-            elo = rounded(self.rating(rated).elo)
-            places[rated] = (elo is None, self._is_provisional(rated), -(elo or 0))
-        order = sorted(places, key=lambda rated: (places[rated], alphabetical(rated.bot)))
-        best_first = [places[rated] for rated in order]
+    def _table(self, active: Mapping[str, int]) -> list[LeagueRow]:
+        provisional, deductions, places = self._provisional_teams(), self._deductions(), {}
+        for team in self._latest_entries:
+            elo = rounded(self.ratings[team].elo)
+            places[team] = (elo is None, team in provisional, round(deductions[team] - (elo or 0), 1))
+        order = sorted(places, key=lambda team: (places[team], alphabetical(team)))
+        best_first = [places[team] for team in order]
         return [
-            self._row(rated, None if places[rated][0] else best_first.index(places[rated]) + 1, below)
-            for rated, below in zip(order, [*order[1:], None], strict=False)
+            replace(
+                self._teams.row(self._latest_entries[team], below),
+                rank=None if places[team][0] else best_first.index(places[team]) + 1,
+                provisional=team in provisional,
+                active_version=active.get(team) or None,
+                deduction=deductions[team],
+            )
+            for team, below in zip(order, [*order[1:], None], strict=False)
         ]
-
-    def _row(self, rated: Rated, rank: int | None, below: Rated | None) -> LeagueRow:
-        return LeagueRow(
-            rank=rank,
-            bot=rated.bot,
-            tournaments=self._entered[rated],
-            played=self._won[rated] + self._lost[rated],
-            won=self._won[rated],
-            lost=self._lost[rated],
-            **self._ratings.columns(str(rated), str(below) if below else None),
-            provisional=self._is_provisional(rated),
-            forfeits=self._endings[rated, match_pb2.MATCH_ENDING_FORFEIT],
-            walkovers=self._endings[rated, match_pb2.MATCH_ENDING_WALKOVER],
-            version=rated.version or None,
-            active_version=self._active.get(rated.bot) or None,
-        )

@@ -24,10 +24,21 @@ class Reader(NamedTuple):
 
     everything_private: bool = False
     """As for the organiser, or with --show-private."""
-    bot: str | None = None
-    """The bot whose token they hold."""
+    team: str | None = None
+    """The registered team whose token they hold."""
     organiser: bool = False
     """Whether they are the organiser: signed in to the pages as such, or holding an arena's admin token."""
+    bot: str | None = None
+    """The entrant that is theirs in the tournament that they are reading. `among` finds it for a team."""
+
+    def among(self, entrants: Sequence[Entrant]) -> "Reader":
+        """The same reader, in a tournament with these entrants.
+
+        An entrant is the team's only if it plays by the team's token or is one of its submitted versions. A
+        house bot that merely has the team's name is not.
+        """
+        teams = {entrant.name for entrant in entrants if entrant.spec.remote or entrant.spec.hosted_version}
+        return self._replace(bot=self.team if self.team in teams else None)
 
     def sees_private(self, bot: str) -> bool:
         """A bot's notes, its faults' details and output, and the whole reason why it was benched."""
@@ -65,7 +76,7 @@ class Reader(NamedTuple):
         """A challenge is between its two teams."""
         if not tournament.options.challenge:
             return True
-        return any(self.sees_private(entrant.name) for entrant in store.entrants(tournament.id))
+        return self.everything_private or self.among(store.entrants(tournament.id)).bot is not None
 
     def redacted(self, replay: replay_pb2.Replay) -> replay_pb2.Replay:
         """The same message, with what this reader may not see taken out."""

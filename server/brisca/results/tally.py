@@ -185,13 +185,6 @@ class Tally:
             losses[names[loser], ending] += number
         return losses
 
-    def walkovers_won(self) -> Counter[str]:
-        names = {entrant.number: entrant.name for entrant in self.entrants}
-        won: Counter[str] = Counter()
-        for (winner, _, ending), number in self.wins.items():
-            won[names[winner]] += number * (ending not in CONTESTED)
-        return won
-
     def deals(self) -> dict[tuple[str, str], Deals]:
         """What ratings are fitted to, by the names of each pairing."""
         names = {entrant.number: entrant.name for entrant in self.entrants}

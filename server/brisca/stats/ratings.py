@@ -1,7 +1,7 @@
 """Bradley-Terry ratings on the Elo scale, with intervals whose sampling unit is the deal."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log, sqrt
 from statistics import NormalDist
@@ -21,6 +21,8 @@ _MOST_OF_GROUP = 0.9
 Label = Literal["unrated", "approximate", "won_all", "lost_all", "all_split", "disconnected"]
 Deals = Counter[tuple[int, int]]
 """A pairing's deals, counted by (matches that its first bot won, matches that it lost)."""
+Pairings = Mapping[tuple[str, str], Deals]
+"""The deals of each pairing, by the names of its two bots."""
 _Matrix = NDArray[np.floating[Any]]
 
 
@@ -39,24 +41,27 @@ class Rating:
 class Ratings:
     """A fit to the deals of some pairings, each named by its two bots.
 
-    `prior` is the weight of the drawn match that every bot is imagined to have played.
+    `prior` is the weight of the drawn match that every bot is imagined to have played. `older` has further
+    pairings, each set with the weight that its deals get, where a deal in `pairings` has the weight 1.
 
     >>> fit = Ratings({("ana", "bo"): Counter({(1, 0): 75, (0, 1): 25})})
     >>> round(fit["ana"].elo), fit["cy"].labels
     (94, ('unrated',))
     """
 
-    def __init__(self, pairings: Mapping[tuple[str, str], Deals], *, prior: float = 1.0) -> None:
-        names = sorted({name for pairing, deals in pairings.items() if deals.total() for name in pairing})
+    def __init__(
+        self, pairings: Pairings, *, prior: float = 1.0, older: Sequence[tuple[float, Pairings]] = ()
+    ) -> None:
+        every = [pairings, *(each for _, each in older)]
+        names = sorted({name for each in every for pair, deals in each.items() if +deals for name in pair})
         self._places = {name: place for place, name in enumerate(names)}
-        # counts[won, lost, i, j]: the deals in which i won and lost that many matches against j.
-        counts = np.zeros((3, 3, len(names), len(names)))
-        for (first, second), deals in pairings.items():
-            for (won, lost), number in (+deals).items():
-                counts[won, lost, self._places[first], self._places[second]] += number
-                counts[lost, won, self._places[second], self._places[first]] += number
-        self._counts = counts
-        self._wins = counts[1].sum(axis=0) + 2 * counts[2].sum(axis=0)
+        # The variance of a weighted sum needs the squares of the weights, and the labels need plain counts.
+        self._counts = weighted = squared = _count(pairings, self._places)
+        for weight, each in older:
+            counts = _count(each, self._places)
+            self._counts = self._counts + counts
+            weighted, squared = weighted + weight * counts, squared + weight**2 * counts
+        self._wins = _wins(self._counts)
         met = self._wins + self._wins.T > 0
         self._together = _reachable(met)
         beats = _reachable(self._wins > 0)
@@ -67,8 +72,8 @@ class Ratings:
         opponents = met.sum(axis=1)
         imagined = prior * met / np.minimum.outer(opponents, opponents)
         centre = self._together / self._together.sum(axis=1)
-        self._strength = _fit(self._wins + imagined / 2, centre)
-        self._covariance = _covariance(counts, imagined, self._strength, centre)
+        self._strength = _fit(_wins(weighted) + imagined / 2, centre)
+        self._covariance = _covariance(weighted, squared, imagined, self._strength, centre)
 
     def __getitem__(self, name: str) -> Rating:
         place = self._places.get(name)
@@ -117,6 +122,21 @@ class Ratings:
         return tuple(label for label, true in applies.items() if true)
 
 
+def _count(pairings: Pairings, places: Mapping[str, int]) -> _Matrix:
+    """Entry [won, lost, i, j] counts the deals in which bot i won and lost that many matches against j."""
+    counts = np.zeros((3, 3, len(places), len(places)))
+    for (first, second), deals in pairings.items():
+        for (won, lost), number in (+deals).items():
+            counts[won, lost, places[first], places[second]] += number
+            counts[lost, won, places[second], places[first]] += number
+    return counts
+
+
+def _wins(counts: _Matrix) -> _Matrix:
+    wins: _Matrix = counts[1].sum(axis=0) + 2 * counts[2].sum(axis=0)
+    return wins
+
+
 def _reachable(edges: NDArray[np.bool_]) -> NDArray[np.bool_]:
     reach = edges | np.eye(len(edges), dtype=bool)
     for via in range(len(edges)):
@@ -154,14 +174,16 @@ def _fit(wins: _Matrix, centre: _Matrix) -> _Matrix:
     return strength
 
 
-def _covariance(counts: _Matrix, imagined: _Matrix, strength: _Matrix, centre: _Matrix) -> _Matrix:
+def _covariance(
+    counts: _Matrix, squared: _Matrix, imagined: _Matrix, strength: _Matrix, centre: _Matrix
+) -> _Matrix:
     """The sandwich estimate, clustered by deal, so that luck which a duplicate cancels does not widen it."""
     p = _chances(strength)
     matches = imagined.copy()
     scatter = imagined * (p**2 + p.T**2) / 2
     for won, lost in np.ndindex(3, 3):
         matches += (won + lost) * counts[won, lost]
-        scatter += counts[won, lost] * (won - (won + lost) * p) ** 2
+        scatter += squared[won, lost] * (won - (won + lost) * p) ** 2
     # A run of split deals has no scatter, yet proves little. Add that of two deals whose legs went alike.
     duplicate = counts[2, 0] + counts[1, 1] + counts[0, 2] > 0
     scatter += imagined * duplicate * 2 * 4 * p * p.T

@@ -348,7 +348,7 @@ class Match(_message.Message):
     def __init__(self, match_id: _Optional[str] = ..., sides: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[_match_pb2.MatchResult, _Mapping]] = ..., points: _Optional[_Iterable[int]] = ..., moves: _Optional[int] = ..., faults: _Optional[_Iterable[int]] = ..., versions: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class LeagueRow(_message.Message):
-    __slots__ = ("rank", "bot", "tournaments", "won", "lost", "rating", "provisional", "forfeits", "walkovers", "version", "active_version")
+    __slots__ = ("rank", "bot", "tournaments", "won", "lost", "rating", "provisional", "forfeits", "walkovers", "version", "active_version", "deduction")
     RANK_FIELD_NUMBER: _ClassVar[int]
     BOT_FIELD_NUMBER: _ClassVar[int]
     TOURNAMENTS_FIELD_NUMBER: _ClassVar[int]
@@ -360,6 +360,7 @@ class LeagueRow(_message.Message):
     WALKOVERS_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     ACTIVE_VERSION_FIELD_NUMBER: _ClassVar[int]
+    DEDUCTION_FIELD_NUMBER: _ClassVar[int]
     rank: int
     bot: str
     tournaments: int
@@ -371,10 +372,11 @@ class LeagueRow(_message.Message):
     walkovers: int
     version: int
     active_version: int
-    def __init__(self, rank: _Optional[int] = ..., bot: _Optional[str] = ..., tournaments: _Optional[int] = ..., won: _Optional[int] = ..., lost: _Optional[int] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., provisional: bool = ..., forfeits: _Optional[int] = ..., walkovers: _Optional[int] = ..., version: _Optional[int] = ..., active_version: _Optional[int] = ...) -> None: ...
+    deduction: float
+    def __init__(self, rank: _Optional[int] = ..., bot: _Optional[str] = ..., tournaments: _Optional[int] = ..., won: _Optional[int] = ..., lost: _Optional[int] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., provisional: bool = ..., forfeits: _Optional[int] = ..., walkovers: _Optional[int] = ..., version: _Optional[int] = ..., active_version: _Optional[int] = ..., deduction: _Optional[float] = ...) -> None: ...
 
 class Submission(_message.Message):
-    __slots__ = ("id", "bot", "state", "create_time", "ahead", "version", "findings", "log")
+    __slots__ = ("id", "bot", "state", "create_time", "ahead", "version", "findings", "log", "waiting", "needs_organiser")
     ID_FIELD_NUMBER: _ClassVar[int]
     BOT_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -383,6 +385,8 @@ class Submission(_message.Message):
     VERSION_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
     LOG_FIELD_NUMBER: _ClassVar[int]
+    WAITING_FIELD_NUMBER: _ClassVar[int]
+    NEEDS_ORGANISER_FIELD_NUMBER: _ClassVar[int]
     id: int
     bot: str
     state: SubmissionState
@@ -391,7 +395,9 @@ class Submission(_message.Message):
     version: int
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
     log: str
-    def __init__(self, id: _Optional[int] = ..., bot: _Optional[str] = ..., state: _Optional[_Union[SubmissionState, str]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., ahead: _Optional[int] = ..., version: _Optional[int] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., log: _Optional[str] = ...) -> None: ...
+    waiting: str
+    needs_organiser: bool
+    def __init__(self, id: _Optional[int] = ..., bot: _Optional[str] = ..., state: _Optional[_Union[SubmissionState, str]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., ahead: _Optional[int] = ..., version: _Optional[int] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., log: _Optional[str] = ..., waiting: _Optional[str] = ..., needs_organiser: bool = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("check", "verdict", "text", "cure", "output")
@@ -640,18 +646,22 @@ class ListVersionsResponse(_message.Message):
     def __init__(self, versions: _Optional[_Iterable[_Union[Version, _Mapping]]] = ...) -> None: ...
 
 class ActivateVersionRequest(_message.Message):
-    __slots__ = ("bot", "version")
+    __slots__ = ("bot", "version", "return_at_once")
     BOT_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
+    RETURN_AT_ONCE_FIELD_NUMBER: _ClassVar[int]
     bot: str
     version: int
-    def __init__(self, bot: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
+    return_at_once: bool
+    def __init__(self, bot: _Optional[str] = ..., version: _Optional[int] = ..., return_at_once: bool = ...) -> None: ...
 
 class ActivateVersionResponse(_message.Message):
-    __slots__ = ("bot",)
+    __slots__ = ("bot", "submission")
     BOT_FIELD_NUMBER: _ClassVar[int]
+    SUBMISSION_FIELD_NUMBER: _ClassVar[int]
     bot: Bot
-    def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ...) -> None: ...
+    submission: Submission
+    def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ..., submission: _Optional[_Union[Submission, _Mapping]] = ...) -> None: ...
 
 class ApproveBotRequest(_message.Message):
     __slots__ = ("name",)

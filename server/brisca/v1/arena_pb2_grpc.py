@@ -168,7 +168,7 @@ class ArenaServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def RevokeBot(self, request, context):
-        """Ends a bot's streams, and refuses its token from now on. Its results stay. Admin only.
+        """Ends a bot's streams and builds, and refuses its token from now on. Its results stay. Admin only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -256,7 +256,9 @@ class ArenaServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ActivateVersion(self, request, context):
-        """Chooses the version that a team enters from now on. Past the deadline only the admin may.
+        """Chooses the version that a team enters from now on. Past the deadline only the admin may. If the version's
+        built files have been removed, it is built and checked again first, even if the caller goes away. The call
+        waits for that, and gets FAILED_PRECONDITION if the version fails.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -270,7 +272,8 @@ class ArenaServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def StrikeBot(self, request, context):
-        """Disqualifies a team in every automatic tournament so far, and takes back its approval. Admin only.
+        """Disqualifies a team in every automatic tournament so far, ends its builds and takes back its approval.
+        Admin only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -11,8 +11,8 @@ from brisca.figures import (
     CORRECTIONS,
     DECIDED_BY,
     DRAWN,
-    EARLIER_VERSION,
     LABELS,
+    LEAGUE_RULE,
     PROVISIONAL,
     SCHEDULES,
     percent,
@@ -74,7 +74,7 @@ _TEMPLATES.globals.update(
     charts=charts, endings=NOT_PLAYED_OUT, LABELS=LABELS, CORRECTIONS=CORRECTIONS, PROVISIONAL=PROVISIONAL
 )
 _TEMPLATES.globals.update(DECIDED_BY=DECIDED_BY, DRAWN=DRAWN, SCHEDULES=SCHEDULES, THIRD_PLACE=THIRD_PLACE)
-_TEMPLATES.globals.update(EARLIER_VERSION=EARLIER_VERSION, contest=None, words=words, PHASES=PHASES)
+_TEMPLATES.globals.update(LEAGUE_RULE=LEAGUE_RULE, contest=None, words=words, PHASES=PHASES)
 _TEMPLATES.globals.update(temporary=False, row_id=_row_id, won_among_level=won_among_level)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 

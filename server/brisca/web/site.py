@@ -114,14 +114,14 @@ class Site:
         if not (tournament := store.find_tournament(number)) or not reader.sees_tournament(store, tournament):
             raise HTTPException(404, "There is no such tournament.")
         [board] = self.boards(store, [number])
-        return board.showing(reader.summary(board.summary))
+        return board.showing(reader.among(board.entrants).summary(board.summary))
 
     def _context(self, store: Store, board: Board, reader: Reader) -> dict[str, Any]:
         return {
             "board": board,
             "base": f"/tournaments/{board.tournament.id}",
             "arena": store.is_arena(),
-            "private": reader.sees_private,
+            "private": reader.among(board.entrants).sees_private,
             "replays": reader.sees_replays_of(board),
             "pairing_link": partial(_pairing_link, board),
         }
@@ -136,10 +136,10 @@ class Site:
     async def _standings(self, request: Request) -> Response:
         number = number_in(request.path_params["tournament"])
         reader = self.access.reader(request)
-        if reader.bot is not None:  # Teams share the strangers' rendering, unless it is of a challenge.
+        if reader.team is not None:  # Teams share the strangers' rendering, unless it is of a challenge.
             with self.folder.open() as store:
                 if not ((tournament := store.find_tournament(number)) and tournament.options.challenge):
-                    reader = reader._replace(bot=None)
+                    reader = reader._replace(team=None)
         return self.live(self._draft_standings, number, reader).response(request)
 
     def _draft_home(self, reader: Reader) -> Draft:
@@ -186,7 +186,8 @@ class Site:
             number = _entrant(board, request.path_params["bot"])
             name, context = board.names[number], self._context(store, board, reader)
             row, others = own_record(store, board, name)
-            faults = own_faults(store, board, name, reader.redacted) if context["replays"] else []
+            redacted = reader.among(board.entrants).redacted
+            faults = own_faults(store, board, name, redacted) if context["replays"] else []
             html = self.render("bot.html", number=number, row=row, others=others, faults=faults, **context)
         return Page(html).response(request)
 
@@ -246,13 +247,14 @@ class Site:
             raise HTTPException(404, f"{error}.") from None
         reader = self.access.reader(request)
         with self.folder.open() as store:
-            context = self._context(store, self.board(store, match_id.tournament, reader), reader)
+            board = self.board(store, match_id.tournament, reader)
+            context = self._context(store, board, reader)
             if not context["replays"]:
                 raise HTTPException(403, "Every entrant meets the same deals, so replays wait for the end.")
             replay = store.replay(match_id)
         if replay is None:
             raise HTTPException(404, f"Match {match_id} is not among the finished matches.")
-        match = shown_replay(match_id, reader.redacted(replay))
+        match = shown_replay(match_id, reader.among(board.entrants).redacted(replay))
         return Page(self.render("match.html", match=match, **context)).response(request)
 
 

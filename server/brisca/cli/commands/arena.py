@@ -22,6 +22,7 @@ from brisca.cli.render.arena_tables import (
     print_tournaments,
     print_versions,
 )
+from brisca.cli.render.submission import follow
 from brisca.config.naming import check_name
 from brisca.text import count, printable, say
 
@@ -69,7 +70,7 @@ def rekey(name: str = _NAME, folder: Path | None = _DIR) -> None:
 
 @bots.command()
 def revoke(name: str = _NAME, folder: Path | None = _DIR) -> None:
-    """Disconnect a bot, and refuse its token. Its results stay."""
+    """Disconnect a bot, end its builds and refuse its token. Its results stay."""
     with ArenaClient(folder) as arena:
         say(f"{arena.call('RevokeBot', name=name).bot.name} is revoked.")
 
@@ -91,7 +92,7 @@ def strike(
     undo: bool = options.switch("--undo", "Let its matches count again, and approve it."),
     folder: Path | None = _DIR,
 ) -> None:
-    """Take a team's matches out of the league, and its approval back."""
+    """Take a team's matches out of the league, end its builds and take its approval back."""
     with ArenaClient(folder) as arena:
         done = arena.call("StrikeBot", name=name, reason=reason, undo=undo)
     what = "is back in the league, with" if undo else "is struck from the league, with"
@@ -117,8 +118,12 @@ def activate(
 ) -> None:
     """Choose the version that plays, from the next tournament on."""
     with ArenaClient(folder) as arena:
-        bot = arena.call("ActivateVersion", bot=team, version=number).bot
-    say(f"Version {bot.active_version} now plays for {bot.name}.")
+        answer = arena.call("ActivateVersion", bot=team, version=number, return_at_once=True)
+        if answer.HasField("submission"):
+            say(f"The arena must build version {number} again, and goes on with that even if you leave.")
+            follow(arena, answer.submission.id)
+        [active] = [each.number for each in arena.call("ListVersions", bot=team).versions if each.active]
+    say(f"Version {active} now plays for {answer.bot.name}.")
 
 
 @command.command()
@@ -143,7 +148,11 @@ def create(
     reference: list[str] | None = options.REFERENCE,
     folder: Path | None = _DIR,
 ) -> None:
-    """Start a tournament, and print its id."""
+    """Start a tournament, and print its id.
+
+    The rules, the clock and the faults are those of arena.toml, and not the defaults shown here, unless a
+    flag or the tournament file sets them.
+    """
     if names and len(names) == 1 and names[0].lower().endswith(".toml"):
         overrides, names, references, left_out = read_for_arena(Path(names[0]), overrides)
         reference = [*references, *(reference or ())]
@@ -205,7 +214,7 @@ def cancel(tournament: str = _WHICH, folder: Path | None = _DIR) -> None:
 
 @command.command()
 def league(format: options.OutputFormat = options.FORMAT, folder: Path | None = _DIR) -> None:
-    """Rate the bots over the latest automatic tournaments."""
+    """Rank the teams over the latest automatic tournaments."""
     with ArenaClient(folder) as arena:
         table = arena.call("GetLeague")
     if table.tournaments or format != options.OutputFormat.TABLE:

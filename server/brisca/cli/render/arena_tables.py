@@ -8,7 +8,7 @@ from brisca.arena.messages import STATES, league_row_from, summary_from
 from brisca.cli.render.columns import Column, print_columns, print_wrapped, shown
 from brisca.cli.render.spreadsheet import print_csv
 from brisca.cli.render.tables import print_summary, rating_columns, rating_notes
-from brisca.figures import EARLIER_VERSION, PROVISIONAL
+from brisca.figures import LEAGUE_RULE, PROVISIONAL
 from brisca.results.league import LeagueRow
 from brisca.text import count, utc
 from brisca.v1 import arena_pb2, match_pb2
@@ -46,7 +46,6 @@ def print_versions(versions: Sequence[arena_pb2.Version]) -> None:
             Column("Won", [str(row.won) for row in rows]),
             Column("Lost", [str(row.lost) for row in rows]),
             *rating_columns(rows)[:2],
-            Column("", ["provisional" * row.provisional for row in rows], text=True),
         ]
     )
 
@@ -102,8 +101,8 @@ def print_league(league: arena_pb2.GetLeagueResponse, format: str) -> None:
 
 
 def _print_league_table(league: arena_pb2.GetLeagueResponse, rows: Sequence[LeagueRow]) -> None:
-    behind = [row.version != row.active_version for row in rows]
-    versions = [f"{row.version or ''}{'*' * old}" for row, old in zip(rows, behind, strict=True)]
+    versions = [str(row.version or "") for row in rows]
+    deductions = [f"{row.deduction:,.0f}" if row.deduction else "" for row in rows]
     numbers = ", ".join(map(str, league.tournaments))
     print_wrapped(f"The league, over {count(len(league.tournaments), 'automatic tournament')}: {numbers}")
     print()
@@ -118,13 +117,13 @@ def _print_league_table(league: arena_pb2.GetLeagueResponse, rows: Sequence[Leag
             Column("Forfeits", [str(row.forfeits) for row in rows]),
             Column("Walkovers", [str(row.walkovers) for row in rows]),
             *rating_columns(rows),
+            *[Column("Deduction", deductions)] * any(deductions),
             Column("", ["provisional" * row.provisional for row in rows], text=True),
         ]
     )
     print()
+    print_wrapped(f"{LEAGUE_RULE}.")
     if any(row.provisional for row in rows):
         print_wrapped(f"{PROVISIONAL}.")
-    if any(behind):
-        print_wrapped(f"* {EARLIER_VERSION}.")
     for note in rating_notes(rows):
         print_wrapped(note)

@@ -33,9 +33,9 @@ class OwnPages(ArenaPages):
 
     def _team(self, request: Request) -> str:
         reader = self.site.access.reader(request)
-        if reader.bot is None:
+        if reader.team is None:
             raise HTTPException(303, headers={"Location": "/teams" if reader.organiser else "/sign-in"})
-        return reader.bot
+        return reader.team
 
     async def home(self, request: Request, mistake: str = "") -> Response:
         site, name = self.site, self._team(request)
@@ -99,9 +99,12 @@ class OwnPages(ArenaPages):
     async def activate(self, request: Request) -> Response:
         self._team(request)
         number = number_in(str((await read_form(request)).get("version")))
-        return await self._act(
-            request, lambda arena: arena.call("ActivateVersion", version=number) and "/team"
-        )
+
+        def activate(arena: ArenaClient) -> str:
+            rebuild = arena.call("ActivateVersion", version=number, return_at_once=True).submission.id
+            return f"/team/submissions/{rebuild}" if rebuild else "/team"
+
+        return await self._act(request, activate)
 
     async def challenge(self, request: Request) -> Response:
         self._team(request)
@@ -120,9 +123,7 @@ class OwnPages(ArenaPages):
             found = teams.find_submission(store, number)
             if found is None or found.team != team:
                 raise HTTPException(404, "The team has no such submission.")
-            return self.site.draft(
-                "submission.html", submission=found, ahead=teams.queued_before(store, found)
-            )
+            return self.site.draft("submission.html", submission=found)
 
     async def log(self, request: Request) -> Response:
         folder, name = self.site.folder, self._team(request)
@@ -136,10 +137,10 @@ class OwnPages(ArenaPages):
 
     async def replays(self, request: Request) -> Response:
         name, number = self._team(request), number_in(request.path_params["tournament"])
-        reader = Reader(bot=name)
         with self.site.folder.open() as store:
-            board = self.site.board(store, number, reader)
-        if name not in board.numbers:
+            board = self.site.board(store, number, Reader(team=name))
+        reader = Reader(team=name).among(board.entrants)
+        if reader.bot is None:
             raise HTTPException(404, "The team did not enter that tournament.")
         if not reader.sees_replays_of(board):
             raise HTTPException(403, "Every entrant meets the same deals, so replays wait for the end.")

@@ -78,7 +78,7 @@ class PublicPages(ArenaPages):
         name, reader = request.path_params["name"], self.site.access.reader(request)
         with self.site.folder.open() as store:
             team, ratings = teams.teams(store).get(name), teams.ratings_of(store, name)
-            if team is None or not (team.approved or reader.organiser or reader.bot == name):
+            if team is None or not (team.approved or reader.organiser or reader.team == name):
                 raise HTTPException(404, "No approved team has that name.")
             league = self.site.results.league(store)[1]
             versions = teams.versions(store, name)

@@ -1,0 +1,93 @@
+"""One run of a builder process, as the arena sees it."""
+
+import asyncio
+import contextlib
+import json
+import pickle
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from brisca.arena.builder import Order
+from brisca.arena.version_files import remove
+from brisca.config.spec import BotSpec
+from brisca.referee.runtime import Log
+from brisca.tasks import finish_in_thread
+
+_LONGEST_LINE = 4 * 2**20
+_SPARE_SECONDS = 1800
+"""The time that a builder gets for everything but the build itself."""
+_BUILDER_LOST = "The arena's builder stopped before it had finished. The submission will be tried again."
+
+Fields = dict[str, Any]
+"""New values for some fields of a `Submission`, by name."""
+
+
+class BuildAttempt:
+    """Starts a builder, and collects what it reports."""
+
+    def __init__(self, order: Order, log: Log) -> None:
+        self.order = order
+        self.digest = ""
+        """The name of the folder in `unpacked` that the builder makes, once it has begun to make one."""
+        self.spec: BotSpec | None = None
+        """How the bot is run, once it has been built and has passed the checks."""
+        self.needs_disk = 0
+        """How many bytes must be free before another attempt, if this one found the disk too full."""
+        self._log = log
+
+    async def run(self, progress: Callable[[Fields], Awaitable[None]]) -> Fields:
+        """Returns the verdict, or the reason to wait. `progress` is given each report before that."""
+        try:
+            patience = self.order.settings.submissions.build_time + _SPARE_SECONDS
+            async with _builder(self.order) as lines, asyncio.timeout(patience):
+                async for line in lines:
+                    news: Fields = json.loads(line)
+                    self.digest = news.pop("digest", self.digest)
+                    self.needs_disk = news.pop("needs_disk", 0)
+                    if spec := news.pop("spec", None):
+                        self.spec = BotSpec.from_json(spec)
+                    if "waits_for" in news or news.get("state") in ("accepted", "refused"):
+                        return news
+                    await progress(news)
+            trouble = (self.order.scratch / "errors").read_text(errors="replace")[-4000:]
+        except (OSError, ValueError) as error:
+            trouble = repr(error)
+        self._log.error("builder_failed", bot=self.order.team, output=trouble)
+        return {"waits_for": "retry", "reason": _BUILDER_LOST}
+
+    def clean_up(self, *, accepted: bool) -> None:
+        """Remove what the builder has left, except the built files of a submission that was accepted."""
+        if self.digest and not accepted:
+            home = self.order.folder.unpacked / self.digest
+            with contextlib.suppress(OSError):
+                home.rename(self.order.scratch / "unwanted")  # A backup must never find half of it.
+            remove(home)
+            remove(home.with_suffix(".draft"))
+        remove(self.order.scratch)
+
+
+@contextlib.asynccontextmanager
+async def _builder(order: Order) -> AsyncIterator[asyncio.StreamReader]:
+    def start() -> "subprocess.Popen[bytes]":
+        order.scratch.mkdir(exist_ok=True)
+        with (order.scratch / "errors").open("wb") as errors:
+            words, pipe = [sys.executable, "-P", "-m", Order.__module__], subprocess.PIPE
+            return subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=errors, process_group=0)
+
+    child, lines = await finish_in_thread(start), asyncio.StreamReader(_LONGEST_LINE)
+    assert child.stdin and child.stdout
+    try:
+        await finish_in_thread(partial(pickle.dump, order, child.stdin))
+        child.stdin.flush()
+        loop = asyncio.get_running_loop()
+        pipe, _ = await loop.connect_read_pipe(partial(asyncio.StreamReaderProtocol, lines), child.stdout)
+        with contextlib.closing(pipe):
+            yield lines
+    finally:
+        child.kill()
+        with contextlib.suppress(OSError):
+            child.stdin.close()
+        await finish_in_thread(child.wait)

@@ -1,0 +1,65 @@
+"""Keeps the league's past ratings, which the teams' pages draw, in step with the matches that count."""
+
+import asyncio
+import time
+from functools import partial
+
+from brisca.arena.authorisation import Caller
+from brisca.arena.queries import QueryThread, is_over
+from brisca.records import teams
+from brisca.records.recorder import Recorder
+from brisca.records.store import Correction, Store
+from brisca.records.teams import PastRating
+from brisca.results.cache import ResultsCache
+
+_Corrections = dict[int, list[Correction]]
+"""The corrections of each tournament that some ratings were worked out from, by the tournament's id."""
+
+
+class RatingHistory:
+    """Stores the league as it stood after each automatic tournament that has no stored ratings.
+
+    A tournament has none when it has just ended, or when a disqualification has deleted them.
+    """
+
+    def __init__(self, queries: QueryThread, recorder: Recorder) -> None:
+        self._queries = queries
+        self._recorder = recorder
+        self._results = ResultsCache(1)
+        self._outdated = asyncio.Event()
+
+    def refresh(self) -> None:
+        """Have the missing ratings stored soon."""
+        self._outdated.set()
+
+    async def run(self) -> None:
+        """Runs until it is cancelled."""
+        while True:
+            self._outdated.clear()
+            for tournament in await self._queries.read(Caller(None), teams.tournaments_without_ratings):
+                began = time.monotonic()
+                rate = partial(self._ratings_after, tournament)
+                await self._recorder.call(partial(_keep, *await self._queries.read(Caller(None), rate)))
+                # A strike can outdate months of ratings, and this work shares a process with the clocks.
+                await asyncio.sleep(time.monotonic() - began)
+            await self._outdated.wait()
+
+    def _ratings_after(self, tournament: int, store: Store) -> tuple[list[PastRating], _Corrections]:
+        if not is_over(store, store.tournament(tournament)):
+            return [], {}
+        (rated, league), found = self._results.league(store, tournament), []
+        for entrant in (each for each in store.entrants(tournament) if each.disqualified is None):
+            rating, version = league.ratings[entrant.name], entrant.spec.hosted_version
+            if rating.elo is not None and rating.low is not None and rating.high is not None:
+                found.append(
+                    PastRating(entrant.name, tournament, version, rating.elo, rating.low, rating.high)
+                )
+        return found, {number: store.corrections(number) for number in rated}
+
+
+def _keep(ratings: list[PastRating], corrections: _Corrections, store: Store) -> None:
+    """Store the ratings, unless a disqualification has outdated them since they were worked out."""
+    if ratings:
+        with store.transaction():
+            if all(store.corrections(number) == made for number, made in corrections.items()):
+                teams.add_ratings(store, ratings)

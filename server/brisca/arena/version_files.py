@@ -1,0 +1,94 @@
+"""The teams' versions on an arena's disk: sources, which stay for good, and built files, which do not."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+from collections.abc import Container, Iterator
+from functools import partial
+from pathlib import Path
+
+import filelock
+
+from brisca.arena.folder import ArenaFolder
+from brisca.arena.registry import Registration, Registry
+from brisca.arena.tournaments import Tournaments
+from brisca.records.teams import Version
+
+_VERSIONS_WITH_LOGS = 10
+
+
+class VersionFiles:
+    """Stores each version's source, and removes the built files that no tournament needs."""
+
+    def __init__(self, folder: ArenaFolder, registry: Registry, tournaments: Tournaments) -> None:
+        self._folder = folder
+        self._registry = registry
+        self._tournaments = tournaments
+
+    def size_of_sources(self, bot: Registration) -> int:
+        return sum(size_of(self._folder.source(bot.name, version.number)) for version in bot.versions)
+
+    def keep_source(self, version: Version, upload: Path) -> None:
+        """Store a new version's upload as its source. The upload stays until the verdict is stored too."""
+        source = self._folder.source(version.team, version.number)
+        source.unlink(missing_ok=True)  # An arena that was killed before it stored a verdict leaves one.
+        # A link needs no room on the disk, which may be full.
+        os.link(upload, source)
+        sync_folder(source.parent)
+
+    def remove_old_logs(self, bot: Registration) -> None:
+        for version, _, log in self._folder.version_logs(bot.name):
+            if version <= len(bot.versions) - _VERSIONS_WITH_LOGS:
+                remove(log)
+
+    async def remove_unused(self, spared: Container[str]) -> None:
+        """Remove the unused built files that can be made again, except those of the `spared` teams."""
+        if any(self._unused(spared)):
+            # Versions are activated and entered in tournaments under the same lock.
+            await self._registry.change(partial(self._set_aside, spared))
+            await asyncio.to_thread(remove, self._folder.removed)
+
+    async def _set_aside(self, spared: Container[str]) -> None:
+        # During a backup, or on a disk too full for a new folder, the files stay until a later call.
+        with contextlib.suppress(OSError), filelock.FileLock(self._folder.removing_lock, timeout=0):
+            self._folder.removed.mkdir(exist_ok=True)
+            for bot, version in list(self._unused(spared)):
+                with contextlib.suppress(FileNotFoundError):
+                    (self._folder.unpacked / version.digest).rename(self._folder.removed / version.digest)
+                bot.built.remove(version.number)
+
+    def _unused(self, spared: Container[str]) -> Iterator[tuple[Registration, Version]]:
+        playing = {
+            (spec.name, spec.hosted_version)
+            for running in self._tournaments.running.values()
+            for spec in running.runner.bots
+        }
+        for bot in self._registry.registrations.values():
+            for number in () if bot.name in spared else bot.built - {bot.team.active}:
+                if (bot.name, number) not in playing and self._folder.source(bot.name, number).exists():
+                    yield bot, bot.versions[number - 1]
+
+
+def size_of(file: Path) -> int:
+    """The size of a file in bytes, or 0 if there is no such file."""
+    try:
+        return file.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def sync_folder(path: Path) -> None:
+    """Make the names in a folder survive a loss of power."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,80 @@
+"""What one automatic tournament adds to an arena's league."""
+
+import statistics
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from brisca.match.outcomes import CONTESTED
+from brisca.results.tally import Tally
+from brisca.stats.ratings import Deals, Pairings
+
+
+class Entry(NamedTuple):
+    """A team as it entered one tournament."""
+
+    team: str
+    version: int
+    """The hosted version that played, or 0 if the team connected a bot of its own."""
+
+
+class LeagueResults:
+    """The rated matches of one tournament, kept in a small part of the memory that its tally takes.
+
+    The arena runs a hosted bot, so the absence of such a bot is its own doing, and the matches that it gave
+    away are rated as losses. A remote bot's walkovers are not rated, since its network may be to blame.
+    """
+
+    def __init__(self, tally: Tally) -> None:
+        counted = [entrant for entrant in tally.entrants if entrant.disqualified is None]
+        self.entries = [Entry(entrant.name, entrant.spec.hosted_version) for entrant in counted]
+        self.losses = tally.losses()
+        self.played: Counter[str] = Counter()
+        """The number of rated matches of each team."""
+        self.excused: Counter[str] = Counter()
+        """The number of matches that each team could not play, because a remote opponent stayed away."""
+        self._rows = array("I")
+        places = {entrant.name: place for place, entrant in enumerate(counted)}
+        for (first, second), deals in tally.deals().items():
+            for (won, lost), number in deals.items():
+                self._add(places[first], places[second], won, lost, number)
+        by_number = {entrant.number: places[entrant.name] for entrant in counted}
+        for (winner, loser, ending), number in tally.wins.items():
+            if ending in CONTESTED:
+                continue
+            if self.entries[by_number[loser]].version:
+                self._add(by_number[winner], by_number[loser], 1, 0, number)
+            else:
+                self.excused[self.entries[by_number[winner]].team] += number
+        self.cut = tally.tournament.stopped == "cut"
+        self.matches_for_a_team = tally.tournament.settings.matches * (len(counted) - 1)
+        self.short = 2 * tally.matches < self.matches_for_a_team * len(counted)
+        """Whether some matches of the schedule have not been played."""
+        if self.cut:
+            self.matches_for_a_team = statistics.median_low([self.played[name] for name in places] or [0])
+
+    def _add(self, first: int, second: int, won: int, lost: int, number: int) -> None:
+        self._rows.extend((first, second, won, lost, number))
+        for place in (first, second):
+            self.played[self.entries[place].team] += (won + lost) * number
+
+    def deals(self) -> Iterator[tuple[Entry, Entry, int, int, int]]:
+        """Yields two entries, the matches of a deal that each won, and how many deals went that way."""
+        for first, second, won, lost, number in zip(*[iter(self._rows)] * 5, strict=True):
+            yield self.entries[first], self.entries[second], won, lost, number
+
+    def pairings(self, name_of: Callable[[Entry], str]) -> Pairings:
+        """The deals in the form that ratings are fitted to."""
+        pairings: defaultdict[tuple[str, str], Deals] = defaultdict(Counter)
+        for first, second, won, lost, number in self.deals():
+            pairings[name_of(first), name_of(second)][won, lost] += number
+        return pairings
+
+    def missed(self, teams: Iterable[str]) -> dict[str, int]:
+        """How many fewer matches each team was there for than the team that was there for the most."""
+        attended = self.played + self.excused
+        most = max(attended.values(), default=0)
+        # While a tournament runs, an entrant is behind only because its pairings have not had their turn.
+        waiting = {entry.team for entry in self.entries} if self.short and not self.cut else set()
+        return {team: 0 if team in waiting else most - attended[team] for team in teams}
