@@ -20,7 +20,7 @@ from tests.e2e.support import BRISCA, brisca, rows, run_json, wait_for
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster"), pytest.mark.timeout(600)]
 
 ON_CLUSTER = ("--cluster", ADDRESS, "--json")
-SHORT = ("--seed", "far", "--rounds-to-win", "1", "--move-time", "60s", "--startup-time", "120s")
+SHORT = ("--seed", "far" * 11, "--rounds-to-win", "1", "--move-time", "60s", "--startup-time", "120s")
 SHELF = Path(__file__).parents[1] / "bots" / "shelf.py"
 
 CONTEST = """

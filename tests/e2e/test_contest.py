@@ -126,7 +126,7 @@ def test_two_identical_bots_end_with_a_winner(tmp_path):
 @pytest.mark.slow
 @needs_bubblewrap
 def test_a_swiss_runs_in_the_sandbox_and_its_dry_run_counts_its_matches(tmp_path):
-    event = (*["house:random"] * 5, "--schedule", "swiss", *SHORT, "--sandbox")
+    event = (*["house:random"] * 5, "--schedule", "swiss", *SHORT, "--sandbox", "--seed", "spring" * 6)
     summary = run_json(*event, cwd=tmp_path)
     assert run_json(*event, "--dry-run", cwd=tmp_path)["matches"] == summary["matches"] == 16
     assert sum(row["score"] for row in summary["stages"][0]["standings"]) == 6

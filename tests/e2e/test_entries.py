@@ -179,9 +179,8 @@ def test_python_bots_run_as_they_did_for_their_authors(tmp_path):
         *(f"near/{name}.py" for name in ("draws", "random", "early", "mistaken")),
     )
     locale = os.environ | {"LC_ALL": "POSIX", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    summary = run_json(
-        *bots, "--reference", "house:greedy", "--keep-going", *SHORT, "--out", "out", cwd=tmp_path, env=locale
-    )
+    options = ("--reference", "house:greedy", "--keep-going", "--no-sandbox", *SHORT, "--out", "out")
+    summary = run_json(*bots, *options, cwd=tmp_path, env=locale)
     assert faultless(summary) == {"pooled", "wrapper", "notes", "draws", "random"}
     assert "Rename random.py" in rows(summary)["early"]["reason"]
     assert "Rename statistics.py" in rows(summary)["mistaken"]["reason"]

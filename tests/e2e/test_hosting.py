@@ -191,14 +191,14 @@ print("SEEN", json.dumps({"another holds the lock": held, "pipe": os.path.exists
 """
 
 
-def test_a_versions_processes_share_a_file_that_they_can_lock_so_its_deals_are_independent(tmp_path):
+def test_a_versions_processes_cannot_signal_by_a_lock_or_a_pipe_and_its_deals_are_independent(tmp_path):
     with HostingArena(tmp_path / "arena") as arena:
         arena.host(ana=built_by("import os; os.mkfifo('pipe')", before=LOCKING), bo=python_bot())
         number = arena.create("ana", "bo", matches=40)
         assert not any(match.match_id[-1] in "ab" for match in arena.finish(number))
         printed = [log.read_text() for log in arena.folder.glob("logs/ana.*")]
         seen = [json.loads(line) for text in printed for line in re.findall(r"SEEN (.*)\n", text)]
-        assert {one["another holds the lock"] for one in seen} == {False, True}
+        assert len(seen) > 1 and not any(one["another holds the lock"] for one in seen)
         assert not any(one["pipe"] for one in seen)
         asked_for = arena.finish(arena.create("ana", "bo", matches=2, deals="DEALS_DUPLICATE"))
         assert sorted(match.match_id[-1] for match in asked_for) == ["a", "b"]

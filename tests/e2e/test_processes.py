@@ -29,7 +29,7 @@ def run(tmp_path, monkeypatch):
     return lambda name, bots, **settings: brisca.run_tournament(bots, tmp_path / name, **SHORT | settings)
 
 
-@pytest.mark.parametrize("more", [{}, {"players": 4, "sandbox": True}])
+@pytest.mark.parametrize("more", [{}, {"players": 4, "sandbox": True, "seed": "x" * 32}])
 @pytest.mark.slow
 def test_the_fingerprint_is_the_same_with_one_process_and_with_four(run, tmp_path, more):
     one, four = (run(str(number), HOUSE, matches=40, concurrency=number, **more) for number in (1, 4))

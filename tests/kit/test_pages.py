@@ -33,7 +33,7 @@ def test_every_python_bot_plays_a_tournament(tmp_path):
     names = [f"bot{number}.py" for number in range(4)]
     for name, code in zip(names, blocks("python-bots.md", "python"), strict=True):
         (tmp_path / name).write_text(code)
-    options = ["--matches", 4, "--seed", "pages", "--concurrency", 1, "--out", "out"]
+    options = ["--matches", 4, "--seed", "pages" * 7, "--concurrency", 1, "--out", "out"]
     assert_played_without_a_fault(run_json(*names, *options, cwd=tmp_path))
     assert "points are worth it" in json.dumps(replays(tmp_path / "out"))
 

@@ -25,7 +25,8 @@ def assert_no_fault(summary):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_new_project_passes_every_check(project, language):
-    assert "passed all" in brisca("check", project(language), *ROOMY).stdout
+    # The arena in `test_submitting.py` puts every starter through the same checks in the sandbox.
+    assert "passed all" in brisca("check", project(language), *ROOMY, "--no-sandbox").stdout
 
 
 @pytest.fixture(scope="session")
@@ -113,15 +114,15 @@ def test_a_certificate_from_a_stranger_or_for_another_name_stops_it(
             assert f"brisca: cannot trust {host}" in errors
 
 
-@pytest.mark.parametrize("sandbox", [[], ["--sandbox"]], ids=["plain", "sandbox"])
+@pytest.mark.parametrize("sandbox", ["--no-sandbox", "--sandbox"])
 def test_all_play_one_round_robin(project, require, sandbox, tmp_path, subtests):
-    if sandbox:
+    if sandbox == "--sandbox":
         require("sandbox")
     folders = []
     for name in EVERY_BOT:
         with subtests.test(name):
             folders.append(project(name))
-    summary = run_json(*folders, "--matches", 4, *ROOMY, *sandbox, "--out", tmp_path / "out")
+    summary = run_json(*folders, "--matches", 4, *ROOMY, sandbox, "--out", tmp_path / "out")
     assert set(rows(summary)) == {name for name in EVERY_BOT if not missing_programs(name)}
     assert_no_fault(summary)
     brisca("verify", tmp_path / "out")

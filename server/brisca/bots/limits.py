@@ -137,7 +137,7 @@ def _usage(proc: int, limit: int) -> _Usage:
 
 def _open_memfds(proc: int, pid: str) -> dict[int, int]:
     """The bytes held by each memfd that the process has open, by inode. Such a file lives in memory."""
-    sizes = {}
+    sizes: dict[int, int] = {}
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
         for descriptor in os.listdir(f"/proc/self/fd/{proc}/{pid}/fd"):
             link = f"{pid}/fd/{descriptor}"
