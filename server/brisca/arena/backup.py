@@ -95,7 +95,8 @@ def _copy_version(version: teams.Version, folder: ArenaFolder, draft: ArenaFolde
     except OSError:
         if built.exists():
             raise
-        shutil.rmtree(copy, ignore_errors=True)  # It may have been built again just now, and then refused.
+        # The version is not built, or its rebuild failed during the copy. Half a copy must not be kept.
+        shutil.rmtree(copy, ignore_errors=True)
 
 
 def _copy_uploads(folder: ArenaFolder, draft: ArenaFolder) -> None:

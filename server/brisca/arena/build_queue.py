@@ -137,7 +137,10 @@ class BuildQueue:
             await self.review()
 
     async def review(self) -> None:
-        """Stop and start builders as things now stand. The caller must not be in `Registry.change`."""
+        """Stop the builds that may no longer run, and start waiting submissions on the free builders.
+
+        The caller must not be inside `Registry.change`, because this may need the same lock.
+        """
         await to_the_end(self._reviewing, self._review)
 
     async def close(self) -> None:

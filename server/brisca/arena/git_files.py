@@ -84,7 +84,7 @@ def _rules(folder: Path) -> Iterator[_Rule]:
 
 
 def _is_ignored(path: Path, is_folder: bool, rules: Sequence[_Rule]) -> bool:
-    """As in git, the last rule that matches the path decides."""
+    """Whether the rules ignore the path. As in git, the last rule that matches it decides."""
     for home, pattern, only_folders in reversed(rules):
         if (is_folder or not only_folders) and pattern.match(os.fsencode(path.relative_to(home).as_posix())):
             return pattern.is_exclude

@@ -40,7 +40,7 @@ class RatingHistory:
                 began = time.monotonic()
                 rate = partial(self._ratings_after, tournament)
                 await self._recorder.call(partial(_keep, *await self._queries.read(Caller(None), rate)))
-                # A strike can outdate months of ratings, and this work shares a process with the clocks.
+                # A strike can outdate months of ratings. The pause keeps that work from delaying matches.
                 await asyncio.sleep(time.monotonic() - began)
             await self._outdated.wait()
 

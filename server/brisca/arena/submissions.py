@@ -29,7 +29,8 @@ _DAY = 86_400
 _MOST_PENDING = 3
 _UPLOAD_SECONDS = 1800
 _SPARE_DISK = 128 * 2**20
-"""The bytes that uploads leave free for results. Builds leave more, so uploads are taken while they wait."""
+"""The bytes that uploads leave free for results. This is less than builds leave, so the arena still takes
+uploads while builds wait for disk space."""
 _DISK_FULL = "the arena's disk is nearly full. Tell the organiser"
 
 
@@ -84,7 +85,7 @@ class Submissions:
         if stuck := [f"{team}: {each.reason}" for team, each in awaited.items() if each.reason]:
             lines += [
                 *stuck[:2],
-                "To go on without a submission, activate a version of its team, or revoke it.",
+                "To start without waiting, activate one of that team's versions, or revoke the team.",
             ]
         else:
             lines[0] += " Try again in a few minutes."

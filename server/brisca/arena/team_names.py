@@ -84,7 +84,7 @@ def _skeleton(text: str) -> str:
 
 @cache
 def _prototypes() -> dict[int, str]:
-    """For each of Unicode's confusable characters, the text that stands for all that look like it."""
+    """Maps each of Unicode's confusable characters to the text that stands for all that look like it."""
     from confusable_homoglyphs.confusables import confusables_data  # It reads 1 MB, which few commands need.
 
     # The library lists each pair both ways round, and puts direction marks around right-to-left letters.

@@ -32,7 +32,7 @@ class BuildLimits:
 
     @classmethod
     def usual(cls, registries: Collection[str] | None = None) -> Self:
-        """Without `registries`, a build reaches the hosts that this machine's package managers use."""
+        """The limits outside an arena. The registries default to those of this machine's package managers."""
         # A build's files are held in memory until it ends, so they must leave most of the memory free.
         disk = min(_DISK, machine.memory().total // 4 // 2**20 * 2**20)
         hosts = machine_registries() if registries is None else registries

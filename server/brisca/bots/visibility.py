@@ -52,7 +52,7 @@ class Visibility:
         return view
 
     def _hide_rivals_modules(self, spec: BotSpec, view: View) -> None:
-        """In a shared folder, hide the Python modules that other bots import and this one does not."""
+        """Hide the Python modules of a shared folder that other bots import and this one does not."""
         own = self._modules(spec)
         own_folders = {folder for module in own for folder in module.parents} | {real(spec.dir)}
         for rival in self._bots:

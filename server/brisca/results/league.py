@@ -136,9 +136,9 @@ class League:
     def _deductions(self) -> dict[str, float]:
         """The Elo points that each team loses for the matches that it missed.
 
-        If a lucky team played on, the matches that it has missed would wear its lead down in proportion to
-        their weight. The deduction takes at least that much from the largest lead that luck is likely to
-        give, so missing matches does not pay. It is 0 for a team that missed nothing.
+        A rating that is high by luck tends to fall as the team plays more. The deduction is at least the fall
+        that a very lucky team could expect from playing the matches that it missed, so missing them does not
+        pay. It is 0 for a team that missed nothing.
         """
         played: defaultdict[str, float] = defaultdict(float)
         missed: defaultdict[str, float] = defaultdict(float)

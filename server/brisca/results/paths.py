@@ -26,7 +26,7 @@ def path_remover(
     paths += [path for one in entrants for path in (one.spec.dir, *one.spec.run[:1])]
     paths += [str(PurePath(one.spec.archive).parent) for one in entrants]
     homes = [one.spec.dir for one in entrants if one.name == bot and one.spec.dir]
-    # In the sandbox a bot runs from a built copy of its folder, and can name no built folder but its own.
+    # A sandboxed bot sees only its own folder under built/, so any such path in its output is its own.
     homes += map(str, Folder(folder.absolute()).built.glob("*") if homes else ())
     return remover_for(homes, folder, paths)
 

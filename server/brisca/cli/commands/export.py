@@ -43,7 +43,7 @@ def command(
             if not recipient.sees_replays:
                 raise UsageError(
                     "the gauntlet is unfinished, so a replay would give its deals away. "
-                    "For an export that only you will read, use --show-private."
+                    "For an export that only you will read, leave out --redact and add --show-private."
                 )
             replays = map(recipient.redacted, replays)
         try:
