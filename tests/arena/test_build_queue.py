@@ -49,9 +49,10 @@ def test_a_submission_outlasts_builders_that_are_killed(tmp_path):
 def test_a_bot_that_is_killed_in_the_checks_is_tried_again_but_not_for_ever(tmp_path):
     with HostingArena(tmp_path / "arena") as arena:
         number = arena.send("ana", python_bot("import os; os.kill(os.getpid(), 9)"))
-        assert "killed by SIGKILL" in arena.why_waiting(number)
+        wait_for(lambda: arena.descendants(BUILDER))[0].kill()
         assert "killed by SIGKILL" in reason(arena.outcome(number))
-        assert len(arena.events("submission_waits")) == 2
+        reasons = [event["reason"] for event in arena.events("submission_waits")]
+        assert ["killed by SIGKILL" in one for one in reasons] == [False, True, True]
 
 
 def test_a_submission_waits_for_room_on_the_disk_even_through_a_restart(tmp_path):

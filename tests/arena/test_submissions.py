@@ -363,3 +363,33 @@ def test_starting_clears_away_only_the_arenas_own_leftovers(tmp_path):
         write(tmp_path / name)
     with HostingArena(tmp_path):
         assert [name for name in own + theirs if (tmp_path / name).exists()] == theirs
+
+
+SHY = """
+import os
+from brisca_bot import Bot, run
+class Shy(Bot):
+    def match_started(self, seat, names, rules):
+        if {"bo", "cy"} & set(names):
+            os._exit(1)
+    def choose(self, turn):
+        return turn.legal_actions[0]
+run(Shy)
+"""
+
+
+def test_a_hosted_bot_that_refuses_to_start_loses_even_where_tournaments_are_cut_short(tmp_path):
+    with HostingArena(tmp_path / "arena") as arena:
+        arena.host(ana=python_bot(bot__py=SHY), bo=python_bot(), cy=python_bot())
+        arena.stop()
+        settings = arena.folder / "arena.toml"
+        settings.write_text(f'every = "15s"\nmatches = 1000000\n{settings.read_text()}')
+        arena.start()
+
+        def table():
+            return {row.bot: row for row in arena.call("GetLeague").rows}
+
+        wait_for(lambda: any(one["cut"] for one in arena.events("tournament_finished")), 170)
+        rows = wait_for(lambda: (now := table())["ana"].walkovers > 20 and now, 170)
+    assert (rows["ana"].rank, rows["ana"].won) == (3, 0)
+    assert rows["ana"].lost >= rows["bo"].lost + rows["cy"].lost

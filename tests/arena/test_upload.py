@@ -98,7 +98,7 @@ def test_outside_a_repository_a_gitignore_means_what_it_means_to_git(tmp_path):
     )
     lines = r"""data/** !data/keep.npz data/ data data/* !data/sub/ *.log !*.log * !*/ **/build /build build/
         src/**/*.txt !src/** *.npz !keep.npz **/sub/** \#x [ab].* \[a\].txt ?.txt /* !/src ** **/ */ !data/**/
-        [[:alpha:]].log ! [ data/**/ */* [!a].txt"""
+        [[:alpha:]].log ! [ data/**/ */* [!a].txt data//"""
     git(tmp_path, "init", "--bare", "elsewhere")
     for _ in range(150):
         rules = {
@@ -109,6 +109,12 @@ def test_outside_a_repository_a_gitignore_means_what_it_means_to_git(tmp_path):
         options = ("--others", "--exclude-per-directory=.gitignore", "-z")
         wanted = git(folder, "--git-dir=../elsewhere", "--work-tree=.", "ls-files", *options).split("\0")[:-1]
         assert {path.relative_to(folder).as_posix() for path in files_for_git(folder)} == set(wanted), rules
+
+
+def test_a_gitignore_need_not_be_utf_8(tmp_path):
+    tree(tmp_path, "bot.toml", "a.log")
+    (tmp_path / ".gitignore").write_bytes(b"# caf\xe9\n*.log\n")
+    assert [path.name for path in files_for_git(tmp_path)] == [".gitignore", "bot.toml"]
 
 
 def test_the_author_is_told_each_file_or_for_many_each_folder(capsys):

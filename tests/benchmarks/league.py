@@ -10,7 +10,7 @@ import numpy as np
 from tests.results.seasons import STRATEGIES, ends_first, gain, honest, tournaments_to_the_top
 
 if __name__ == "__main__":
-    seasons = int(sys.argv[1]) if sys.argv[1:] else 2000
+    seasons = int(sys.argv[1]) if sys.argv[1:] else 1000
     honest_firsts = ends_first(honest, seasons)
     print(f"{honest_firsts.mean():6.1%}  plays honestly")
     for name, strategy in STRATEGIES.items():

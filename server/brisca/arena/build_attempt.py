@@ -36,6 +36,8 @@ class BuildAttempt:
         """How the bot is run, once it has been built and has passed the checks."""
         self.needs_disk = 0
         """How many bytes must be free before another attempt, if this one found the disk too full."""
+        self.killed = False
+        """Whether the attempt ended because the bot was killed during the checks."""
         self._log = log
 
     async def run(self, progress: Callable[[Fields], Awaitable[None]]) -> Fields:
@@ -47,6 +49,7 @@ class BuildAttempt:
                     news: Fields = json.loads(line)
                     self.digest = news.pop("digest", self.digest)
                     self.needs_disk = news.pop("needs_disk", 0)
+                    self.killed = news.pop("killed", False)
                     if spec := news.pop("spec", None):
                         self.spec = BotSpec.from_json(spec)
                     if "waits_for" in news or news.get("state") in ("accepted", "refused"):
@@ -71,20 +74,18 @@ class BuildAttempt:
 
 @contextlib.asynccontextmanager
 async def _builder(order: Order) -> AsyncIterator[asyncio.StreamReader]:
-    def start() -> "subprocess.Popen[bytes]":
-        order.scratch.mkdir(exist_ok=True)
-        with (order.scratch / "errors").open("wb") as errors:
-            words, pipe = [sys.executable, "-P", "-m", Order.__module__], subprocess.PIPE
-            return subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=errors, process_group=0)
-
-    child, lines = await finish_in_thread(start), asyncio.StreamReader(_LONGEST_LINE)
+    order.scratch.mkdir(exist_ok=True)
+    with (order.scratch / "errors").open("wb") as errors:
+        # This is not done in a thread, because a cancellation meanwhile would leave the process running.
+        words, pipe = [sys.executable, "-P", "-m", Order.__module__], subprocess.PIPE
+        child = subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=errors, process_group=0)
     assert child.stdin and child.stdout
     try:
         await finish_in_thread(partial(pickle.dump, order, child.stdin))
         child.stdin.flush()
-        loop = asyncio.get_running_loop()
-        pipe, _ = await loop.connect_read_pipe(partial(asyncio.StreamReaderProtocol, lines), child.stdout)
-        with contextlib.closing(pipe):
+        loop, lines = asyncio.get_running_loop(), asyncio.StreamReader(_LONGEST_LINE)
+        output, _ = await loop.connect_read_pipe(partial(asyncio.StreamReaderProtocol, lines), child.stdout)
+        with contextlib.closing(output):
             yield lines
     finally:
         child.kill()

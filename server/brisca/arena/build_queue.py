@@ -44,6 +44,7 @@ class _Retry:
     """When a submission whose last attempt met trouble may be tried again."""
 
     failures: int = 0
+    kills: int = 0
     not_before: float = 0.0
     needs_disk: int = 0
 
@@ -126,7 +127,7 @@ class BuildQueue:
         """End a struck team's build, and keep its submissions waiting until the team is approved again."""
         held: Fields = {"waits_for": "approval", "reason": _STRUCK}
         await self._update({submission.id: held for submission in self.pending_of(team)})
-        await self.review()
+        self._changed.set()
 
     async def run(self) -> None:
         """Keep the builders at work until this is cancelled."""
@@ -220,7 +221,7 @@ class BuildQueue:
             # An old version fitted in the quota once, so later sources do not keep a team from going back.
             sources=self._files.size_of_sources(bot) + size_of(upload) if upload else 0,
             scratch=folder.building / str(submission.id),
-            failures=self._retries.get(submission.id, _Retry()).failures,
+            kills=self._retries.get(submission.id, _Retry()).kills,
         )
         attempt = BuildAttempt(order, self._runtime.log)
 
@@ -246,16 +247,17 @@ class BuildQueue:
             await asyncio.to_thread(self._files.remove_old_logs, bot)
         else:
             if outcome:
-                self._plan_retry(number, outcome, attempt.needs_disk)
+                self._plan_retry(number, outcome, attempt)
             held = self.pending[number].waits_for == "approval"
             await self._update({number: ({} if held else outcome) | {"state": "queued", "findings": []}})
         self._last_turn[bot.name] = time.time()
         del self._building[bot.name]
         self._changed.set()
 
-    def _plan_retry(self, number: int, outcome: Fields, needs_disk: int) -> None:
+    def _plan_retry(self, number: int, outcome: Fields, attempt: BuildAttempt) -> None:
         retry = self._retries.setdefault(number, _Retry())
-        retry.needs_disk = needs_disk
+        retry.needs_disk = attempt.needs_disk
+        retry.kills += attempt.killed
         if outcome["waits_for"] == "retry":
             pause = min(_FIRST_PAUSE * 2 ** min(retry.failures, 20), _LONGEST_PAUSE)
             retry.failures, retry.not_before = retry.failures + 1, time.monotonic() + pause

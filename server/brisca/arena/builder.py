@@ -2,7 +2,7 @@
 
 It reads a pickled `Order` from standard input, and dies when that input ends. It writes a line of JSON for
 each change, with the fields of the `Submission` that are new. `build_attempt.py` reads those lines, and
-three more keys in them: `digest`, `spec` and `needs_disk`.
+four more keys in them: `digest`, `spec`, `needs_disk` and `killed`.
 """
 
 import asyncio
@@ -32,6 +32,7 @@ from brisca.bots.mounts import real
 from brisca.bots.output import end_of_log
 from brisca.bots.sandbox import Sandbox
 from brisca.bots.tree_copy import list_tree
+from brisca.check.candidate import KilledInCheck
 from brisca.check.findings import Finding
 from brisca.check.session import check_bot
 from brisca.config.arena_settings import ArenaSettings
@@ -70,8 +71,8 @@ class Order:
     sources: int
     """The bytes of the team's quota that its sources take."""
     scratch: Path
-    failures: int
-    """How many earlier attempts at this submission met trouble that seemed to be the machine's."""
+    kills: int
+    """In how many earlier attempts at this submission the bot was killed during the checks."""
 
 
 class _OverQuota(Exception):
@@ -106,7 +107,8 @@ class _Trial:
             _tell(waits_for="disk", reason=reason, needs_disk=error.args[0] + SPARE_DISK)
         except BriscaError as error:
             cause = self._for_the_team(str(error).partition("\n")[0]).rstrip(".")
-            _tell(waits_for="retry", reason=f"The arena met trouble, and will try again: {cause}.")
+            reason = f"The arena met trouble, and will try again: {cause}."
+            _tell(waits_for="retry", reason=reason, killed=isinstance(error, KilledInCheck))
 
     def _report_over_quota(self, size: int) -> None:
         sizes = f"Its files take {mebibytes(size)}, and the team's sources {mebibytes(self._order.sources)}"
@@ -129,6 +131,9 @@ class _Trial:
 
     async def _judge(self) -> None:
         order = self._order
+        order.archive.open(
+            "rb"
+        ).close()  # `unpack` would blame the team if the arena's own file cannot be read.
         try:
             # With the team's name in the digest, no two teams share a folder or learn of each other's code.
             draft = unpack(order.archive, order.scratch, salt=order.team, room_for=self._room_for)
@@ -197,7 +202,7 @@ class _Trial:
                     hidden=self._order.hidden,
                     only_rules=settings.rules.to_rules(),
                     # A bot that is killed in the checks time after time is taken to be killing itself.
-                    forgive_kills=self._order.failures < _KILLS_FORGIVEN,
+                    forgive_kills=self._order.kills < _KILLS_FORGIVEN,
                 )
         except TimeoutError:
             self._found(

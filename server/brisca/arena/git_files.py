@@ -1,5 +1,6 @@
 """Lists the files of a bot's folder that git would commit, which are the ones that `brisca submit` sends."""
 
+import codecs
 import contextlib
 import io
 import os
@@ -12,7 +13,6 @@ from dulwich.ignore import Pattern, read_ignore_patterns
 from dulwich.wildmatch import MalformedPattern
 
 from brisca.bots.program import MOST_DEPTH
-from brisca.config.files import read_text
 from brisca.errors import UsageError
 
 
@@ -78,7 +78,9 @@ def _walk(folder: Path, above: Sequence[_Rule], depth: int = 0) -> Iterator[Path
 
 def _rules(folder: Path) -> Iterator[_Rule]:
     if (file := folder / ".gitignore").is_file():
-        for line in read_ignore_patterns(io.BytesIO(read_text(file).encode())):
+        for line in read_ignore_patterns(io.BytesIO(file.read_bytes().removeprefix(codecs.BOM_UTF8))):
+            if line.endswith(b"//"):  # No path ends in a slash, so this matches nothing.
+                continue
             with contextlib.suppress(MalformedPattern):  # To git, such a line matches nothing.
                 yield _Rule(folder, Pattern(line.removesuffix(b"/")), line.endswith(b"/"))
 

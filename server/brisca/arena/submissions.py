@@ -81,14 +81,12 @@ class Submissions:
                 awaited[bot.name] = submission
         if not awaited:
             return
-        lines = [f"the versions are not final yet, because {listed(list(awaited), 8)} must still be built."]
-        if stuck := [f"{team}: {each.reason}" for team, each in awaited.items() if each.reason]:
-            lines += [
-                *stuck[:2],
-                "To start without waiting, activate one of that team's versions, or revoke the team.",
-            ]
-        else:
-            lines[0] += " Try again in a few minutes."
+        lines = [
+            f"the versions are not final yet, because {listed(list(awaited), 8)} must still be built.",
+            "Try again in a few minutes. To start without waiting for a team, activate one of its versions "
+            "or revoke it.",
+            *(f"{team}: {submission.reason}" for team, submission in awaited.items() if submission.reason),
+        ]
         raise Refusal("FAILED_PRECONDITION", "\n".join(lines))
 
     async def activate(self, bot: Registration, version: int, caller: Caller) -> Submission | None:

@@ -114,12 +114,15 @@ class TeamService:
         if len(request.reason) > MOST_TEXT:
             raise UsageError(f"a reason may have {MOST_TEXT} characters")
         work = partial(strike, name=bot.name, reason=printable(request.reason.strip()), undo=request.undo)
-        matches = await self._registry.change(
-            lambda: self._registry.set_team(bot, bot.team._replace(approved=request.undo), work)
-        )
-        self._history.refresh()
-        if not request.undo:
-            await self._builds.hold(bot.name)
+
+        async def change() -> int:
+            matches = await self._registry.set_team(bot, bot.team._replace(approved=request.undo), work)
+            self._history.refresh()
+            if not request.undo:
+                await self._builds.hold(bot.name)
+            return matches
+
+        matches = await self._registry.change(change)
         return api.StrikeBotResponse(bot=bot.to_message(), matches=matches)
 
     async def CreateChallenge(

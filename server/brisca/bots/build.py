@@ -72,7 +72,8 @@ class Build(ABC):
             if not self._attempts_left:
                 raise BuildTrouble(
                     f"{self._spec.name} could not be built in {len(PAUSES) + 1} attempts, because {cause}\n"
-                    f"No bot was charged for it. The build's output is in {self._log.path}."
+                    f"No bot was charged for it. The build's output is in {self._log.path}. "
+                    "If only this entry ever meets that trouble, it may be a fake: see `brisca disqualify`."
                 )
             self._log.note(f"the build will be tried again, because {cause}")
             await asyncio.sleep(next(pauses))

@@ -27,6 +27,10 @@ _LAST_WORDS_SECONDS = 1.0
 _POLL_SECONDS = 0.005
 
 
+class KilledInCheck(MachineTrouble):
+    """The bot's process was killed by a signal that an administrator or a memory daemon sends."""
+
+
 class Candidate:
     def __init__(
         self,
@@ -170,4 +174,4 @@ class Candidate:
         if (process := self._process) and not process.succeeded and not process.exceeded_limit:
             process.check_machine()
             if self._forgive_kills and process.signal in STOPPING_SIGNALS:
-                raise MachineTrouble(f"during the checks, the bot's process {process.exited.result()}")
+                raise KilledInCheck(f"during the checks, the bot's process {process.exited.result()}")

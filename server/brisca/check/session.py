@@ -43,7 +43,7 @@ async def check_bot(
 
     Without a folder for `kept_logs`, only a failure's are kept. `hidden` is for the sandbox. With
     `only_rules`, the bot meets no other variant of the game. With `forgive_kills`, a bot that is killed from
-    outside does not fail a check, and MachineTrouble is raised instead.
+    outside does not fail a check, and KilledInCheck is raised instead.
     """
     check_listening(listening)
     scratch, failed = Path(tempfile.mkdtemp(prefix="brisca-check-")), False

@@ -1,14 +1,18 @@
 """What one automatic tournament adds to an arena's league."""
 
+import math
 import statistics
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
+from brisca.config.spec import Entrant
 from brisca.match.outcomes import CONTESTED
 from brisca.results.tally import Tally
 from brisca.stats.ratings import Deals, Pairings
+from brisca.v1 import match_pb2
 
 
 class Entry(NamedTuple):
@@ -51,8 +55,27 @@ class LeagueResults:
         self.matches_for_a_team = tally.tournament.settings.matches * (len(counted) - 1)
         self.short = 2 * tally.matches < self.matches_for_a_team * len(counted)
         """Whether some matches of the schedule have not been played."""
+        if self.short:
+            self._add_walkovers_still_due(tally, counted)
         if self.cut:
             self.matches_for_a_team = statistics.median_low([self.played[name] for name in places] or [0])
+
+    def _add_walkovers_still_due(self, tally: Tally, counted: Sequence[Entrant]) -> None:
+        """Charge each benched hosted bot with as many matches as the other teams' pairings have played.
+
+        Walkovers are stored last, so a tournament that is still running or was cut short has none of them.
+        """
+        met: Counter[frozenset[int]] = Counter()
+        for (winner, loser, _), number in tally.wins.items():
+            met[frozenset((winner, loser))] += number
+        playing = {entrant.number: place for place, entrant in enumerate(counted) if entrant.benched is None}
+        usual = math.ceil(statistics.fmean([met[frozenset(two)] for two in combinations(playing, 2)] or [0]))
+        for place, entrant in enumerate(counted):
+            if entrant.benched is not None and entrant.spec.hosted_version:
+                for opponent, opponents_place in playing.items():
+                    if (due := usual - met[frozenset((entrant.number, opponent))]) > 0:
+                        self._add(opponents_place, place, 1, 0, due)
+                        self.losses[entrant.name, match_pb2.MATCH_ENDING_WALKOVER] += due
 
     def _add(self, first: int, second: int, won: int, lost: int, number: int) -> None:
         self._rows.extend((first, second, won, lost, number))
