@@ -1,5 +1,6 @@
 """A file system of a chosen size, in a mount namespace of its own, for an arena whose disk is to fill."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -35,8 +36,10 @@ class SmallDisk:
     def fill(self, leaving_mebibytes):
         self.empty()
         with self._ballast.open("wb") as file:
-            size = shutil.disk_usage(self._ballast.parent).free - leaving_mebibytes * 2**20
-            os.posix_fallocate(file.fileno(), 0, max(size, 1))
+            # The arena may be writing too, so the free space is measured again until it is small enough.
+            while (size := shutil.disk_usage(self._ballast.parent).free - leaving_mebibytes * 2**20) > 0:
+                with contextlib.suppress(OSError):
+                    os.posix_fallocate(file.fileno(), file.seek(0, os.SEEK_END), size)
 
     def empty(self):
         self._ballast.unlink(missing_ok=True)
