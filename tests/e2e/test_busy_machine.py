@@ -37,7 +37,8 @@ def test_a_sandboxed_bot_cannot_widen_its_share_of_the_cores(tmp_path, flag, cor
         (tmp_path / name).mkdir()
         (tmp_path / name / "bot.toml").write_text(f'run = "bot.py"\n{line}')
         (tmp_path / name / "bot.py").write_text(CORES)
-    run_json(*cores, "--sandbox", *flag, "--matches", 2, "--out", "out", cwd=tmp_path)
+    # With a strike, a bot gets a turn even where its opponent moves first and fails.
+    run_json(*cores, "--sandbox", *flag, "--matches", 2, "--strikes", 1, "--out", "out", cwd=tmp_path)
     details = [fault["detail"] for replay in replays(tmp_path / "out") for fault in replay["faults"]]
     usable = len(os.sched_getaffinity(0))
     assert {detail.split()[0]: int(detail.rpartition("cores: ")[2].split()[0]) for detail in details} == {

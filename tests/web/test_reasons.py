@@ -3,6 +3,7 @@
 import pytest
 
 from brisca.arena import messages
+from brisca.config.spec import BotSpec
 from brisca.records.folder import Folder
 from brisca.results.cache import ResultsCache
 from brisca.results.privacy import Reader
@@ -16,6 +17,9 @@ from tests.web.support import KEY, Visitor, page, served
 def folder(tmp_path_factory):
     folder = Folder(tmp_path_factory.mktemp("reasons") / "out")
     make_folder(folder.path)
+    with folder.open(write=True) as store:
+        for entrant in store.entrants(1):
+            store.update_entrant(1, entrant.number, "spec", BotSpec(entrant.name, "remote").to_json())
     brisca("disqualify", folder.path, "bo", "--reason", "accused-wrongly")
     brisca("disqualify", folder.path, "bo", "--undo")
     brisca("disqualify", folder.path, "cy", "--reason", "accused-rightly")
@@ -41,5 +45,5 @@ def test_the_api_gives_a_team_only_the_reasons_that_are_about_it(folder):
         answer = str(messages.standings(board, reader))
         return {word for word in ("wrongly", "rightly") if word in answer}
 
-    assert [reasons(Reader(bot=name)) for name in ("ana", "bo", "cy")] == [set(), {"wrongly"}, {"rightly"}]
+    assert [reasons(Reader(team=name)) for name in ("ana", "bo", "cy")] == [set(), {"wrongly"}, {"rightly"}]
     assert reasons(Reader(everything_private=True, organiser=True)) == {"wrongly", "rightly"}

@@ -66,6 +66,7 @@ class Relay:
 
 async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     with contextlib.suppress(OSError), contextlib.closing(writer):
-        while data := await reader.read(2**16):
+        # uvloop raises RuntimeError for a write to a connection that `Relay.cut` has closed meanwhile.
+        while (data := await reader.read(2**16)) and not writer.is_closing():
             writer.write(data)
             await writer.drain()
