@@ -65,7 +65,7 @@ def figures(scratch):
             "rating 60 bots from 200,000 stored matches, s", whole := median_seconds(lambda: rate(store))
         )
         tally = rate(store)
-        refresh = median_seconds(lambda: (tally.update(store), summary_of(tally, running=True)))
+        refresh = median_seconds(lambda: (tally.update(store), summary_of(store, tally, running=True)))
         yield Figure("  refreshing their summary, as a share of that", refresh / whole, at_most=0.25)
     yield Figure("brisca standings, 60 bots, s", standings_seconds(folder))
     folder = make_big_folder(scratch / "duel", 2, MATCHES, DUEL)

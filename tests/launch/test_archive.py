@@ -18,7 +18,7 @@ from brisca.bots import archive_members, program
 from brisca.bots.archive import sealed_program, unpack, unpacked
 from brisca.bots.archive_members import BadArchive
 from brisca.config.naming import parse_bot
-from brisca.tournament.event import load_event, unpack_event
+from brisca.tournament.plan import load_plan, unpack_plan
 from tests.launch.archives import ENTRY, Link, tarred, within, zipped
 from tests.launch.support import play, write
 
@@ -83,8 +83,8 @@ def test_the_organisers_keys_outrank_those_inside(tmp_path):
         {**ENTRY, "bot.toml": 'run = "bot.py"\nmemory = "1536MiB"\nenv = { A = 1, B = 1 }'},
     )
     tables = '[[bot]]\nrun = "ana.zip"\nmemory = "1GiB"\nenv = { A = 2 }\n[[bot]]\nrun = "ana.zip"'
-    event = load_event([str(write(tmp_path / "cup.toml", tables))], {})
-    one, other = unpack_event(event, tmp_path / "store", keep_going=False).bots
+    event = load_plan([str(write(tmp_path / "cup.toml", tables))], {})
+    one, other = unpack_plan(event, tmp_path / "store", keep_going=False).bots
     assert (one.memory, one.env, other.memory) == (2**30, {"A": "2", "B": "1"}, 1536 * 2**20)
     assert one.dir != other.dir
 

@@ -159,7 +159,7 @@ def test_a_tally_kept_up_to_date_equals_one_made_afresh(tmp_path, monkeypatch, d
     def check():
         kept.update(store)
         afresh = replace(summarise(store, store.tournament(1), running=True), fingerprint=None)
-        assert summary_of(kept, running=True).to_json() == afresh.to_json()
+        assert summary_of(store, kept, running=True).to_json() == afresh.to_json()
         return afresh
 
     with folder.open(write=True) as store:
@@ -204,6 +204,7 @@ def test_the_league_joins_a_bots_tournaments_by_name(tmp_path):
     with folder.open() as store:
         for tally in tallies:
             tally.update(store)
+        first_standings = summary_of(store, tallies[0], running=False).standings
     table = League(list(map(LeagueResults, tallies))).rows
     assert [(row.rank, row.bot, row.tournaments, row.played, row.provisional) for row in table] == [
         (1, "bo", 2, 120, False),
@@ -213,7 +214,7 @@ def test_the_league_joins_a_bots_tournaments_by_name(tmp_path):
     ]
     assert table[1].elo > table[0].elo
     assert [row.walkovers for row in table] == [0, 0, 0, 120]
-    assert table[1].won == summary_of(tallies[0], running=False).standings[0].won
+    assert table[1].won == first_standings[0].won
     assert League([]).rows == []
 
 

@@ -15,7 +15,7 @@ from brisca.records.folder import Folder
 from brisca.records.search import find_matches, find_replays
 from brisca.records.verification import Verification
 from brisca.referee import limits
-from brisca.results.contest import Contest
+from brisca.results.stages import Stages
 from brisca.results.summary import summarise
 from brisca.tournament.corrections import Corrections, Corrector
 from brisca.tournament.phases import settle_later_pairings
@@ -38,7 +38,7 @@ def assert_sound(world):
     found = summary(world)
     assert (found.state, found.matches) == ("finished", found.scheduled)
     assert list(Verification().of_store(world.store, 1)) == []
-    assert list(Contest(world.store, world.store.tournament()).problems()) == []
+    assert list(Stages(world.store, world.store.tournament()).problems()) == []
     return found
 
 
@@ -225,7 +225,7 @@ def test_verification_finds_pairings_that_do_not_follow(tmp_path, forgery, probl
     async def forge(world):
         with world.store.transaction() as db:
             db.execute(f"UPDATE pairings {forgery}")
-        assert problem in next(Contest(world.store, world.store.tournament()).problems())
+        assert problem in next(Stages(world.store, world.store.tournament()).problems())
 
     contest(tmp_path, ladder(4), {"stage": CUP}, forge)
 

@@ -23,10 +23,10 @@ from brisca.referee.service import SERVICE, play_handler
 from brisca.referee.tokens import Keyring, token_hash
 from brisca.tasks import alongside
 from brisca.tournament.dispatcher import Dispatcher
-from brisca.tournament.event import plan_event
 from brisca.tournament.listener import ProgressListener
 from brisca.tournament.local_referee import LocalReferee
 from brisca.tournament.pairing_queue import PairingQueue
+from brisca.tournament.plan import plan_tournament
 from brisca.tournament.runner import Runner
 from brisca.tournament.schedule import new_secret
 from tests.simulation.bots import Copy, Crash, Link, Script, live_remotely
@@ -147,7 +147,7 @@ class World(contextlib.AsyncExitStack):
         return [BotSpec(name, "remote" if self.scripts[name].remote else "command") for name in names]
 
     def enter(self, settings, names, **options):
-        event = plan_event(settings, self.specs(names))
+        event = plan_tournament(settings, self.specs(names))
         return self.store.add_tournament(
             event.settings, Options(**options), new_secret(settings.seed), event.bots
         )

@@ -4,7 +4,7 @@ import pytest
 
 from brisca.config.spec import Entrant
 from brisca.errors import UsageError
-from brisca.tournament.event import load_event, unpack_event
+from brisca.tournament.plan import load_plan, unpack_plan
 from brisca.tournament.schedule import Schedule
 from tests.launch.archives import BOT, ENTRY, zipped
 from tests.launch.support import write
@@ -40,7 +40,7 @@ def _among_entries(tmp_path, monkeypatch):
     ],
 )
 def test_the_sandbox_is_for_archives_and_for_three_programs(bots, sandbox):
-    settings = load_event(bots.split(","), {}).settings
+    settings = load_plan(bots.split(","), {}).settings
     assert (settings.sandbox, settings.deals) == (sandbox, "independent" if sandbox else "auto")
 
 
@@ -48,28 +48,28 @@ def test_the_file_outranks_the_default_and_a_flag_outranks_the_file(tmp_path):
     file = str(
         write(tmp_path / "cup.toml", 'sandbox = false\n[[bot]]\nrun = "a.zip"\n[[bot]]\nrun = "b.zip"')
     )
-    assert not load_event([file], {}).settings.sandbox
-    assert load_event([file], {"sandbox": True}).settings.sandbox
-    assert not load_event(["a.zip", "b.zip"], {"sandbox": False}).settings.sandbox
+    assert not load_plan([file], {}).settings.sandbox
+    assert load_plan([file], {"sandbox": True}).settings.sandbox
+    assert not load_plan(["a.zip", "b.zip"], {"sandbox": False}).settings.sandbox
 
 
 def test_a_duel_and_an_organiser_who_asks_keep_duplicate_deals():
-    assert load_event(["a.zip", "b.zip"], {}, duel=True).settings.deals == "auto"
-    assert load_event(["a.zip", "b.zip"], {"deals": "duplicate"}).settings.deals == "duplicate"
+    assert load_plan(["a.zip", "b.zip"], {}, duel=True).settings.deals == "auto"
+    assert load_plan(["a.zip", "b.zip"], {"deals": "duplicate"}).settings.deals == "duplicate"
 
 
 def test_a_short_seed_is_refused_only_in_the_sandbox():
     with pytest.raises(UsageError, match=r"at least 32 characters.*token_hex"):
-        load_event(["a.zip", "b.zip"], {"seed": SEED[:-1]})
-    assert load_event(["a.zip", "b.zip"], {"seed": SEED}).settings.seed == SEED
-    assert load_event(["a.py", "b.py"], {"seed": "7"}).settings.seed == "7"
+        load_plan(["a.zip", "b.zip"], {"seed": SEED[:-1]})
+    assert load_plan(["a.zip", "b.zip"], {"seed": SEED}).settings.seed == SEED
+    assert load_plan(["a.py", "b.py"], {"seed": "7"}).settings.seed == "7"
 
 
 def test_an_author_can_only_lower_its_memory(tmp_path):
     write(tmp_path / "a/bot.toml", 'run = "bot.py"\nmemory = "1TiB"')
     write(tmp_path / "b/bot.toml", 'run = "bot.py"\nmemory = "64MiB"')
     tables = '[[bot]]\ndir = "a"\n[[bot]]\ndir = "b"\n[[bot]]\ndir = "a"\nmemory = "8GiB"'
-    bots = load_event([str(write(tmp_path / "cup.toml", tables))], {}).bots
+    bots = load_plan([str(write(tmp_path / "cup.toml", tables))], {}).bots
     assert [bot.memory for bot in bots] == [2 * 2**30, 64 * 2**20, 8 * 2**30]
 
 
@@ -87,8 +87,8 @@ def test_an_author_can_only_lower_its_memory(tmp_path):
 )
 def test_a_broken_entry_stops_no_contest_but_the_organisers_mistake_does(tmp_path, bots, references, plays):
     def load():
-        event = load_event(bots.split(), {}, references=references.split())
-        return unpack_event(event, tmp_path / "store", keep_going=False)
+        event = load_plan(bots.split(), {}, references=references.split())
+        return unpack_plan(event, tmp_path / "store", keep_going=False)
 
     if plays:
         assert any(bot.problem for bot in load().bots)
@@ -113,12 +113,12 @@ def test_a_broken_entry_stops_no_contest_but_the_organisers_mistake_does(tmp_pat
 def test_names_that_collide_come_from_the_part_of_the_path_that_differs(tmp_path, paths, names):
     for path in paths.split():
         write(tmp_path / path)
-    assert [bot.name for bot in load_event(paths.split(), {}, keep_going=True).bots] == names.split()
+    assert [bot.name for bot in load_plan(paths.split(), {}, keep_going=True).bots] == names.split()
 
 
 @pytest.mark.parametrize("never_repeats", [True, False])
 def test_in_the_sandbox_no_deal_of_a_gauntlet_is_dealt_again(never_repeats):
-    event = load_event(["a", "b"], {}, references=["c"])
+    event = load_plan(["a", "b"], {}, references=["c"])
     entrants = [Entrant(number, bot) for number, bot in enumerate(event.bots, 1)]
 
     def first_keys(**restarts):

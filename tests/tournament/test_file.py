@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from brisca.errors import UsageError
-from brisca.tournament.event import load_event
+from brisca.tournament.plan import load_plan
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 CUP = (EXAMPLES / "winter-cup.toml").read_text("utf-8")
@@ -24,7 +24,7 @@ def home(tmp_path):
 def load(home):
     def load(content, overrides=None, **options):
         (home / "cup.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return load_event([str(home / "cup.toml")], overrides or {}, **options)
+        return load_plan([str(home / "cup.toml")], overrides or {}, **options)
 
     return load
 
@@ -131,21 +131,21 @@ def test_a_bot_beside_the_file_does_not_own_the_files_folder(load):
 
 
 def test_derived_names_give_way_to_given_ones():
-    event = load_event(["house:random", "RANDOM=remote", "house:random", "random-2=remote"], {})
+    event = load_plan(["house:random", "RANDOM=remote", "house:random", "random-2=remote"], {})
     assert (names(event), event.settings.name) == (["random-3", "RANDOM", "random-4", "random-2"], "4-bots")
 
 
 @pytest.mark.parametrize("pair", [("ana", "ana"), ("JOSÉ", "jose\u0301"), ("Straße", "STRASSE")])
 def test_a_given_name_cannot_be_repeated(pair):
     with pytest.raises(UsageError, match="Two bots are named"):
-        load_event([f"{name}=remote" for name in pair], {})
+        load_plan([f"{name}=remote" for name in pair], {})
 
 
 def test_bots_that_cannot_start_are_listed_together_or_let_in(home):
     bots = ["house:random", "house:greedy", "gone=no-such-program", str(home)]
     with pytest.raises(UsageError, match=r"(?s)2 bots cannot start.*gone: .*no bot\.toml.*--keep-going"):
-        load_event(bots, {})
-    event = load_event(bots, {}, keep_going=True)
+        load_plan(bots, {})
+    event = load_plan(bots, {}, keep_going=True)
     assert [bool(bot.problem) for bot in event.bots] == [False, False, True, True]
 
 
@@ -154,26 +154,26 @@ def test_bots_that_cannot_start_are_listed_together_or_let_in(home):
     [("house:greedy", "auto", 4), ("house:greedy", "independent", 3), ("remote", "auto", 3)],
 )
 def test_matches_are_rounded_up_only_for_duplicate_deals(other, deals, matches):
-    event = load_event(["house:random", other], {"matches": 3, "deals": deals})
+    event = load_plan(["house:random", other], {"matches": 3, "deals": deals})
     assert (event.settings.matches, len(event.messages)) == (matches, matches - 3)
 
 
 def test_a_remote_bot_is_kept_from_knowing_the_cards():
-    assert "guesses the seed" in load_event(["house:random", "remote"], {"seed": "1"}).messages[0]
+    assert "guesses the seed" in load_plan(["house:random", "remote"], {"seed": "1"}).messages[0]
     with pytest.raises(UsageError, match="could remember the cards"):
-        load_event(["house:random", "remote"], {"deals": "duplicate"})
+        load_plan(["house:random", "remote"], {"deals": "duplicate"})
 
 
 def test_a_reference_is_an_entrant_or_a_new_bot(home):
     bots = ["ana=house:random", "house:random", str(home / "miser")]
-    event = load_event(bots, {}, references=["ANA", f"{home}/miser/", "house:greedy"])
+    event = load_plan(bots, {}, references=["ANA", f"{home}/miser/", "house:greedy"])
     assert event.settings.schedule == "gauntlet"
     assert [bot.name for bot in event.bots if bot.reference] == ["ana", "miser", "greedy"]
     assert len(event.bots) == 4
 
 
 def test_a_round_robin_has_no_references():
-    event = load_event(["house:random"], {"schedule": "round-robin"}, references=["house:greedy"])
+    event = load_plan(["house:random"], {"schedule": "round-robin"}, references=["house:greedy"])
     assert [bot.reference for bot in event.bots] == [False, False]
     assert "like any other bot" in event.messages[0]
 
@@ -191,4 +191,4 @@ def test_a_round_robin_has_no_references():
 )
 def test_a_field_that_cannot_play_is_refused(arguments, references, message):
     with pytest.raises(UsageError, match=message):
-        load_event(arguments, {"schedule": "gauntlet"}, references=references)
+        load_plan(arguments, {"schedule": "gauntlet"}, references=references)

@@ -1,7 +1,7 @@
 import pytest
 
 from brisca.errors import UsageError
-from brisca.tournament.event import load_event
+from brisca.tournament.plan import load_plan
 from tests.launch.support import write
 
 BOTS = '\n[[bot]]\nrun = "house:random"' * 4
@@ -9,7 +9,7 @@ REFERENCE = '\n[[bot]]\nrun = "house:greedy"\nreference = true'
 
 
 def load(tmp_path, text, **flags):
-    return load_event([str(write(tmp_path / "cup.toml", text.replace("; ", "\n") + BOTS))], flags).settings
+    return load_plan([str(write(tmp_path / "cup.toml", text.replace("; ", "\n") + BOTS))], flags).settings
 
 
 def test_a_stage_takes_the_files_settings_and_a_flag_outranks_both(tmp_path):

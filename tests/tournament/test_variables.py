@@ -1,13 +1,13 @@
 import pytest
 
 from brisca.errors import UsageError
-from brisca.tournament.event import load_event
+from brisca.tournament.plan import load_plan
 
 BOTS = ["a=house:random", "b=house:random", "far=remote"]
 
 
 def test_each_variable_goes_to_the_bot_that_it_names():
-    event = load_event(BOTS, {}, variables=["a:DEPTH=4", "A:EMPTY=", "b:DEPTH=x=y:z", "a:DEPTH=5"])
+    event = load_plan(BOTS, {}, variables=["a:DEPTH=4", "A:EMPTY=", "b:DEPTH=x=y:z", "a:DEPTH=5"])
     assert [bot.play_env for bot in event.bots] == [{"DEPTH": "5", "EMPTY": ""}, {"DEPTH": "x=y:z"}, {}]
 
 
@@ -24,4 +24,4 @@ def test_each_variable_goes_to_the_bot_that_it_names():
 )
 def test_a_variable_that_cannot_be_given_is_refused(text, cause):
     with pytest.raises(UsageError, match=cause):
-        load_event(BOTS, {}, variables=[text])
+        load_plan(BOTS, {}, variables=[text])

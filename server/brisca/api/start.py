@@ -20,7 +20,7 @@ from brisca.results.summary import Summary
 from brisca.text import count
 from brisca.tournament.create import choose_tokens, create_database, new_folder
 from brisca.tournament.dry_run import DryRun, run_dry
-from brisca.tournament.event import load_event, unpack_event
+from brisca.tournament.plan import load_plan, unpack_plan
 from brisca.tournament.preflight import FailedToStart
 
 
@@ -41,7 +41,7 @@ def start(
     """`overrides` and `listening` are as `config.flags` gives them. Mistakes are refused first."""
     if dry_run and host.cluster is not None:
         raise UsageError("--dry-run tries the bots on this machine, so leave out --cluster.")
-    event = load_event(
+    plan = load_plan(
         bots,
         overrides,
         references=references,
@@ -49,37 +49,37 @@ def start(
         keep_going=keep_going or dry_run,
         duel=duel is not None,
     )
-    launched = {name_key(bot.name): bot.name for bot in event.bots if not bot.remote}
+    launched = {name_key(bot.name): bot.name for bot in plan.bots if not bot.remote}
     if debug is not None and name_key(debug) not in launched:
         raise UsageError(
             f"--debug names a launched bot, and {debug} is none of: {', '.join(launched.values())}."
         )
-    file, debug = str(event.file) if event.file else None, debug and launched[name_key(debug)]
+    file, debug = str(plan.file) if plan.file else None, debug and launched[name_key(debug)]
     options = Options(
         listening=Listening(**listening), keep_going=keep_going, file=file, debug=debug, duel=duel
     )
     check_listening(options.listening)
-    if event.settings.sandbox and host.cluster is None:
+    if plan.settings.sandbox and host.cluster is None:
         _require_sandbox()
-    tokens = choose_tokens(event.bots, {})
-    with new_folder(out, event.settings.name + "-dry-run" * dry_run, tokens) as folder, ExitStack() as stack:
-        event = unpack_event(event, folder.unpacked, keep_going=keep_going or dry_run)
-        open_executor = stack.enter_context(host.executor(event.bots, event.settings, options))
-        for message in event.messages:
+    tokens = choose_tokens(plan.bots, {})
+    with new_folder(out, plan.settings.name + "-dry-run" * dry_run, tokens) as folder, ExitStack() as stack:
+        plan = unpack_plan(plan, folder.unpacked, keep_going=keep_going or dry_run)
+        open_executor = stack.enter_context(host.executor(plan.bots, plan.settings, options))
+        for message in plan.messages:
             host.listener.say(message)
         if dry_run:
-            size = count(len(event.bots), "bot")
+            size = count(len(plan.bots), "bot")
             host.listener.say(f"Trying {size}. No result is stored; the logs go to {folder.path}")
-            return run_loop(run_dry(event, options, folder))
+            return run_loop(run_dry(plan, options, folder))
         with host.pages(folder):
-            create_database(folder, event.settings, event.bots, options, tokens)
+            create_database(folder, plan.settings, plan.bots, options, tokens)
             try:
                 with folder.open(write=True) as store:
                     return host.play(folder, store, open_executor)
             except FailedToStart:
                 # Nothing was played, so the same command may be given again. The logs stay.
                 database.remove(folder.database)
-                for bot in (bot for bot in event.bots if bot.remote and not bot.token_file):
+                for bot in (bot for bot in plan.bots if bot.remote and not bot.token_file):
                     folder.token_file(bot.name).unlink()
                 raise
 

@@ -9,6 +9,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import UsageError
+from brisca.formats.chart import ShownPairing, ShownRound
 from brisca.match.outcomes import FAULT_NAMES
 from brisca.records.packing import Result
 from brisca.records.store import Correction, Tournament
@@ -16,7 +17,7 @@ from brisca.records.teams import Submission
 from brisca.results.cache import Board
 from brisca.results.league import LeagueRow
 from brisca.results.privacy import Reader
-from brisca.results.stage_summary import ShownPairing, ShownRound, StageSummary
+from brisca.results.stage_summary import StageSummary
 from brisca.results.standings import Standing
 from brisca.results.summary import State, Summary
 from brisca.results.tally import Thinking

@@ -9,15 +9,14 @@ from brisca.arena.authorisation import Caller
 from brisca.config.naming import find_entrant
 from brisca.config.values import shown
 from brisca.errors import UsageError
-from brisca.formats import is_contest
 from brisca.match.ids import MatchId
 from brisca.records import search
 from brisca.records.recorder import Answer, Recorder
 from brisca.records.store import Store, Tournament
 from brisca.referee.requests import Refusal
 from brisca.results.cache import ResultsCache
-from brisca.results.contest import Contest
 from brisca.results.privacy import Reader
+from brisca.results.stages import Stages
 from brisca.results.summary import progress_of
 from brisca.tasks import to_the_end
 from brisca.v1 import arena_pb2, replay_pb2
@@ -94,11 +93,9 @@ def replay_for(store: Store, match_id: MatchId, reader: Reader, *, running: bool
         raise Refusal("NOT_FOUND", f"match {match_id} is not among the finished matches")
     tournament = store.tournament(match_id.tournament)
     pair = [entrant for entrant in store.entrants(tournament.id) if entrant.number in match_id[1:3]]
-    if is_contest(tournament.settings):
-        stage = Contest(store, tournament).current
-        over = bool(tournament.stopped) or stage.finished or match_id.deal not in stage.deals
-    else:
-        over = not running and is_over(store, tournament)
+    stage = Stages(store, tournament).current
+    has_ended = bool(stage.finished or tournament.stopped) and not (running and stage.is_last)
+    over = has_ended or match_id.deal not in stage.deals
     # The admin waits too, since a program that holds that token may be feeding a public display.
     if not reader._replace(organiser=False).sees_replays(tournament, pair, over=over):
         why = f"other pairings get the cards of match {match_id}, so its replay waits for the gauntlet's end"

@@ -13,11 +13,11 @@ from brisca.records.packing import Result
 from brisca.records.recorder import Recorder
 from brisca.text import count
 from brisca.tournament.defaults import with_safe_deals
-from brisca.tournament.event import plan_event
 from brisca.tournament.line_up import Sharing
 from brisca.tournament.listener import ProgressListener
 from brisca.tournament.local_referee import LocalReferee
 from brisca.tournament.pairing_queue import PairingQueue
+from brisca.tournament.plan import plan_tournament
 from brisca.tournament.runner import Runner
 from brisca.tournament.schedule import new_secret
 
@@ -76,12 +76,12 @@ class Tournaments:
     ) -> int:
         if hosted := any(bot.hosted_version for bot in bots):
             settings = with_safe_deals(settings.model_copy(update={"sandbox": True}))
-        event = plan_event(settings, bots)
+        plan = plan_tournament(settings, bots)
         options = Options(arena=True, league=league, challenge=challenge, keep_going=hosted)
         async with self.changing:
             number = await self._recorder.call(
                 lambda store: store.add_tournament(
-                    event.settings, options, new_secret(settings.seed), event.bots
+                    plan.settings, options, new_secret(settings.seed), plan.bots
                 )
             )
             await self.start(number)

@@ -48,7 +48,9 @@ class _File(Settings):
     bot: tuple[_BotSection, ...] = ()
 
 
-def event_file(arguments: Sequence[str], has_references: bool, *, keep_going: bool = False) -> Path | None:
+def tournament_file_among(
+    arguments: Sequence[str], has_references: bool, *, keep_going: bool = False
+) -> Path | None:
     if keep_going and len(arguments) > 2:  # As in `entries/*`, where a student has handed in a stray file.
         return None
     files = [
@@ -68,7 +70,7 @@ def event_file(arguments: Sequence[str], has_references: bool, *, keep_going: bo
     return None
 
 
-def read_event_file(file: Path) -> tuple[dict[str, Any], list[NamedBot]]:
+def read_tournament_file(file: Path) -> tuple[dict[str, Any], list[NamedBot]]:
     """The settings that it writes, and its bots."""
     written = read_toml(file)
 

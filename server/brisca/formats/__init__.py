@@ -1,13 +1,13 @@
-"""Schedules: who meets whom in a stage. Each is a `Format` in a file of its own, and is listed here.
+"""The formats of a stage, which say who meets whom. Each is a `Format` in a file of its own.
 
-The names are those of `config.settings.Schedule`.
+Code outside this package uses the `Format` interface, and never asks which format it has.
 """
 
 from collections.abc import Sequence
 
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec, Entrant
-from brisca.formats.base import Format, RoundsFormat
+from brisca.formats.base import Format
 from brisca.formats.gauntlet import Gauntlet
 from brisca.formats.knockout import Knockout
 from brisca.formats.round_robin import RoundRobin
@@ -19,30 +19,38 @@ FORMATS: dict[str, type[Format]] = {
     "knockout": Knockout,
     "swiss": Swiss,
 }
+"""The formats by their names, which are the choices of `config.settings.Schedule`."""
 
 
 def format_of(settings: Settings, entrants: Sequence[Entrant]) -> Format:
-    """For one stage's settings. A disqualified bot keeps its place only in a format with rounds."""
+    """The format of a stage with these settings and these entrants, who are listed best seed first."""
     kind = FORMATS[settings.schedule]
-    kept = [one for one in entrants if one.disqualified is None or issubclass(kind, RoundsFormat)]
-    return kind(kept, settings)
+    return kind([one for one in entrants if one.disqualified is None or kind.is_seeded], settings)
 
 
-def is_contest(settings: Settings) -> bool:
-    """Whether some of its pairings follow from results: it has stages, or a schedule with rounds."""
-    return bool(settings.stage) or has_rounds(settings)
+def kinds_of(settings: Settings) -> list[type[Format]]:
+    """The format of each stage of a tournament. A tournament that lists no stages has one."""
+    return [FORMATS[stage.schedule] for stage in settings.stage or [settings]]
 
 
-def has_rounds(settings: Settings) -> bool:
-    """Whether the schedule of one stage pairs each round from the results of those before it."""
-    return issubclass(FORMATS[settings.schedule], RoundsFormat)
+def has_one_phase(settings: Settings) -> bool:
+    """Whether all the tournament's pairings are known from its start, because none follows from a result."""
+    return not settings.stage and not FORMATS[settings.schedule].is_seeded
 
 
 def has_references(settings: Settings, stage: int) -> bool:
-    """References never advance, so they play only in gauntlets and in a round robin that comes first."""
-    schedule = settings.of_stage(stage).schedule
-    return schedule == "gauntlet" or (schedule == "round-robin" and stage == 0)
+    """Whether the tournament's references play in the stage with this index."""
+    return kinds_of(settings)[stage].takes_references(stage)
 
 
 def may_meet(settings: Settings, first: BotSpec, second: BotSpec) -> bool:
-    return any(FORMATS[stage.schedule].may_meet(first, second) for stage in settings.stage or [settings])
+    """Whether any stage of the tournament could pair these two bots."""
+    return any(kind.may_meet(first, second) for kind in kinds_of(settings))
+
+
+def share_deals(entrants: Sequence[Entrant]) -> bool:
+    """Whether these entrants include both a launched reference and a launched bot that is no reference.
+
+    All such bots meet the reference on the same deals, unless the tournament never repeats a deal.
+    """
+    return {entrant.reference for entrant in entrants if not entrant.spec.remote} == {True, False}

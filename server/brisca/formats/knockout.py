@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from brisca.config.settings import MOST_EXTRA_DEALS
 from brisca.config.spec import Entrant
-from brisca.formats.base import Rounds, RoundsFormat
+from brisca.formats.base import Rounds
+from brisca.formats.chart import THIRD_PLACE, ShownPairing, ShownRound
 from brisca.formats.meeting import DecidedBy, Meeting, Outcome
+from brisca.formats.rounds import RoundsFormat
 
 _TITLES = ("Final", "Semi-finals", "Quarter-finals")
 
@@ -23,7 +25,10 @@ def bracket_order(rounds: int) -> list[int]:
 
 
 class Knockout(RoundsFormat):
-    """The pairing for third place is the second of the last round."""
+    """A knockout. If it has a pairing for third place, that is the second pairing of the last round."""
+
+    own_settings = ("third_place",)
+    layout = "bracket"
 
     @property
     def rounds(self) -> int:
@@ -94,6 +99,25 @@ class Knockout(RoundsFormat):
                 else:
                     merits.update((side, (round, 0)) for side in meeting.sides if side != winner)
         return merits
+
+    def tie_breaks(self, usual: tuple[float, ...]) -> tuple[float, ...]:
+        """The losers of a round met different opponents, so their scores say nothing of their order."""
+        return ()
+
+    def chart(self, played: Rounds) -> list[ShownRound]:
+        """The whole bracket, including the rounds still to come. Third place is shown after the final."""
+        rounds, seeds = super().chart(played), {entrant.name: seed for entrant, seed in self.seeds.items()}
+        while len(rounds) < self.rounds:
+            known: list[str | None] = (
+                [one.winner for one in rounds[-1].pairings] if rounds else [None] * 2**self.rounds
+            )
+            pairs = (known[place : place + 2] for place in range(0, len(known), 2))
+            coming = [ShownPairing(pair, [seeds.get(bot or "") for bot in pair], [0, 0]) for pair in pairs]
+            rounds.append(ShownRound(self.title(len(rounds) + 1), coming))
+        if self.plays_for_third:
+            last, unknown = rounds[-1].pairings, ShownPairing([None, None], [None, None], [0, 0])
+            rounds.append(ShownRound(THIRD_PLACE, [last.pop() if last[1:] else unknown]))
+        return rounds
 
     def _winner(self, meeting: Meeting) -> Entrant:
         return self.outcome(meeting).winner or meeting.first

@@ -12,10 +12,17 @@ _LARGEST_GROUP = 32
 
 
 class RoundRobin(Format):
-    def scheduled_matches(self) -> int:
-        return self.settings.matches * comb(len(self.entrants), 2)
+    """A round robin."""
 
-    def pairs(self) -> Iterator[Pair]:
+    @staticmethod
+    def takes_references(stage: int) -> bool:
+        """References never advance, so they play only in a round robin that comes first."""
+        return stage == 0
+
+    def count_fixed_pairs(self) -> int:
+        return comb(len(self.entrants), 2)
+
+    def fixed_pairs(self) -> Iterator[Pair]:
         launched = [entrant for entrant in self.entrants if not entrant.spec.remote]
         if len(launched) < len(self.entrants):
             yield from (

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import UsageError
-from brisca.formats.base import Rounds, RoundsFormat
+from brisca.formats.base import Rounds
 from brisca.formats.meeting import Meeting, Outcome
+from brisca.formats.rounds import RoundsFormat
 from brisca.text import count
 
 # Each kind of cost outweighs the sum of all those of the next kind, for up to a thousand bots.
@@ -18,6 +19,11 @@ _ABSENT_BYE_COST, _MOST_COST = 1 << 99, 1 << 100
 
 
 class Swiss(RoundsFormat):
+    """A Swiss system."""
+
+    own_settings = ("swiss_rounds",)
+    layout = "scores"
+
     @property
     def rounds(self) -> int:
         """With no more than half the field, every round can be paired without a repeat (Dirac's theorem)."""
@@ -100,6 +106,9 @@ class Swiss(RoundsFormat):
                 buchholz[meeting.first] += scores[meeting.second]
                 buchholz[meeting.second] += scores[meeting.first]
         return {entrant: (scores[entrant] / 2, buchholz[entrant] / 2) for entrant in self.entrants}
+
+    def scores(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
+        return self.merits(played)
 
     def _half_points(self, played: Rounds, *, as_played: bool) -> Counter[Entrant]:
         """Pairing goes by the results `as_played`, so that a later disqualification upsets no round."""

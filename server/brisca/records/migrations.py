@@ -43,8 +43,8 @@ STEPS = {
 """The statements that lead to each version from the one before it.
 
 Versions 2 and 3 also add keys to the stored JSON, so a reader must allow those keys to be absent. No
-tournament of version 1 has pairings or luck to store, so its readers never ask for those tables. `teams.py`
-reads a missing table as empty, and a missing column as its default.
+tournament of version 1 has luck to store, so its readers never ask for that table. `pairings.py` and
+`teams.py` read a missing table as empty, and a missing column as its default.
 """
 SCHEMA_VERSION = max(STEPS)
 

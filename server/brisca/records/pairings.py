@@ -24,7 +24,7 @@ _CURRENT = "tournament = ?1 AND superseded = 0"
 
 def stored_pairings(store: Store, tournament: int) -> list[StoredPairing]:
     sql = f"SELECT {_COLUMNS} FROM pairings WHERE {_CURRENT} ORDER BY stage, round, place"
-    return list(map(StoredPairing._make, store.query(sql, (tournament,))))
+    return list(map(StoredPairing._make, store.query(sql, (tournament,)))) if store.schema > 1 else []
 
 
 def add_pairings(store: Store, tournament: int, pairings: Iterable[StoredPairing]) -> None:

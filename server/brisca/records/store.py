@@ -117,6 +117,12 @@ class Store:
             yield
             db.rollback()
 
+    @property
+    def schema(self) -> int:
+        """The version of the database's schema, which is an older one only in a store that is read-only."""
+        [(version,)] = self.query("PRAGMA user_version")
+        return int(version)
+
     def snapshot(self) -> AbstractContextManager[object]:
         """Several queries that see the same commits."""
         return self.transaction(write=False)

@@ -68,13 +68,8 @@ class PastRating(NamedTuple):
     high: float
 
 
-def _schema(store: Store) -> int:
-    [(schema,)] = store.query("PRAGMA user_version")
-    return int(schema)
-
-
 def _rows(store: Store, sql: str, *parameters: object) -> Iterator[Any]:
-    return store.query(sql, parameters) if _schema(store) > 1 else iter(())
+    return store.query(sql, parameters) if store.schema > 1 else iter(())
 
 
 def teams(store: Store) -> dict[str, Team]:
@@ -126,7 +121,7 @@ def submission_times(store: Store, team: str, since: float, *, uploads: bool) ->
 
 
 def _submissions(store: Store, clause: str, *parameters: object) -> list[Submission]:
-    columns = Submission._fields if _schema(store) > 2 else Submission._fields[:_COLUMNS_OF_SCHEMA_2]
+    columns = Submission._fields if store.schema > 2 else Submission._fields[:_COLUMNS_OF_SCHEMA_2]
     rows = _rows(store, f"SELECT {', '.join(columns)} FROM submissions {clause}", *parameters)
     named = (dict(zip(columns, row, strict=True)) for row in rows)
     return [Submission(**row | {"findings": json.loads(row["findings"])}) for row in named]

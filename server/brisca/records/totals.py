@@ -11,8 +11,10 @@ from brisca.records.store import RESULT_COLUMNS, SCHEDULE_ORDER, Store
 _ALIKE = "bot0, bot1, ending, winning_side, leg"
 
 
-def counted_matches(store: Store, tournament: int) -> int:
-    [(number,)] = store.query(f"SELECT count(*) FROM matches WHERE {_counts(tournament)}")
+def counted_matches(store: Store, tournament: int, deals: range | None = None) -> int:
+    """How many of the tournament's matches count. With `deals`, only those of one stage are counted."""
+    within = "" if deals is None else f"AND deal >= {deals.start:d} AND deal < {deals.stop:d}"
+    [(number,)] = store.query(f"SELECT count(*) FROM matches WHERE {_counts(tournament)} {within}")
     return int(number)
 
 

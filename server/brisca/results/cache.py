@@ -8,14 +8,13 @@ from weakref import WeakKeyDictionary
 
 from brisca.config.spec import Entrant
 from brisca.figures import LEAGUE_TOURNAMENTS
-from brisca.formats import is_contest
 from brisca.records import search, teams, totals
 from brisca.records.pairings import stored_pairings
 from brisca.records.store import Store, Tournament
 from brisca.results.league import League
 from brisca.results.league_results import LeagueResults
 from brisca.results.standings import Standing
-from brisca.results.summary import Summary, contest_of, summary_of
+from brisca.results.summary import Summary, summary_of
 from brisca.results.tally import Tally
 
 
@@ -80,10 +79,10 @@ class ResultsCache:
         tally = self._tally(tournament)
         with store.snapshot():
             tally.update(store)
-            pairings = is_contest(tally.tournament.settings) and stored_pairings(store, tournament)
+            pairings = stored_pairings(store, tournament)
             basis = (tally.matches, tally.tournament, tally.entrants, tally.corrections, pairings, running)
             if tally not in self._boards or self._boards[tally][0] != basis:
-                summary = summary_of(tally, contest_of(store, tally), running=running)
+                summary = summary_of(store, tally, running=running)
                 if self._fingerprints and summary.over:
                     summary = replace(summary, fingerprint=totals.fingerprint(store, tournament))
                 self._boards[tally] = (basis, Board(tally.tournament, tally.entrants, summary))

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from brisca.config.spec import Entrant
-from brisca.formats.gauntlet import share_deals
+from brisca.formats import share_deals
 from brisca.records.store import Correction, Store, Tournament
 from brisca.results.cache import Board
 from brisca.results.paths import path_remover

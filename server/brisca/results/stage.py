@@ -1,4 +1,4 @@
-"""One stage of a contest as it stands in the store: its field, its rounds and who goes on from it."""
+"""One stage of a tournament as it stands in the store: its field, its rounds and who goes on from it."""
 
 import hmac
 import json
@@ -8,49 +8,61 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 
-from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
-from brisca.formats import format_of, has_references, has_rounds
-from brisca.formats.base import RoundsFormat
-from brisca.formats.knockout import Knockout
+from brisca.formats import FORMATS, format_of, has_references
+from brisca.formats.base import Merits
 from brisca.formats.meeting import Meeting
 from brisca.match.outcomes import CONTESTED
-from brisca.records import pairings
+from brisca.records import pairings, totals
 from brisca.records.pairings import StoredPairing
-from brisca.records.store import Store
-from brisca.results.standings import Merits, Ranking
+from brisca.records.store import Store, Tournament
+from brisca.results.standings import Ranking
 from brisca.results.tally import Tally
 from brisca.v1 import match_pb2
 
 
 class BegunStage:
-    def __init__(self, store: Store, tally: Tally, index: int, rows: Sequence[StoredPairing]) -> None:
-        """`tally` is of this stage's deals, and is up to date. `rows` are its stored pairings."""
-        whole: Settings = tally.tournament.settings
-        entrants = {entrant.number: entrant for entrant in tally.entrants}
-        self.index, self.tally, self.deals = index, tally, whole.deals_of_stage(index)
+    """A stage that has a field. It reads its matches only when asked, so the store must still be open."""
+
+    def __init__(
+        self, store: Store, tournament: Tournament, index: int, rows: Sequence[StoredPairing], tally: Tally
+    ) -> None:
+        """`rows` are the stage's stored pairings. `tally` adds up its matches, and may be out of date."""
+        whole = tournament.settings
+        self.index, self.deals = index, whole.deals_of_stage(index)
         self.name, self.settings = whole.stage_name(index), whole.of_stage(index)
         self.advance = whole.stage[index].advance if whole.stage else None
         self.is_last = index + 1 >= len(whole.stage)
-        self._secret = store.secret(tally.tournament.id)
-        self._old_rules = tally.tournament.options.old_rules
-        self.field = [entrants[row.first] for row in rows if not row.round] or self._first_field()
-        """The best seed first."""
-        self.references = [one for one in tally.entrants if one.reference and has_references(whole, index)]
+        self._store, self._id, self._tally = store, tournament.id, tally
+        self._secret = store.secret(tournament.id)
+        self._old_rules = tournament.options.old_rules
+        self._is_seeded = FORMATS[self.settings.schedule].is_seeded
+        self.entrants = store.entrants(tournament.id)
+        """All the tournament's entrants, whether or not they play in this stage."""
+        by_number = {entrant.number: entrant for entrant in self.entrants}
+        self.field = [by_number[row.first] for row in rows if not row.round] or self._first_field()
+        """The bots that compete in the stage, with the best seed first."""
+        self.references = [one for one in self.entrants if one.reference and has_references(whole, index)]
         self.format = format_of(self.settings, [*self._to_be_paired(rows), *self.references])
         self.attempt = max((row.attempt for row in rows), default=0)
-        """That of its latest pairings."""
+        """The `attempt` of the stage's latest pairings."""
         self.rows = [list(some) for round, some in groupby(rows, lambda row: row.round) if round]
-        self._scores: defaultdict[tuple[int, int], Counter[str]] = defaultdict(Counter)
-        """By a bot and its opponent."""
-        if isinstance(self.format, RoundsFormat):
-            self._read_scores(store)
-        self.rounds = [[self._meeting(row, entrants) for row in some] for some in self.rows]
+        self.rounds = [[self._meeting(row, by_number) for row in some] for some in self.rows]
+
+    @cached_property
+    def tally(self) -> Tally:
+        self._tally.update(self._store)
+        return self._tally
+
+    @property
+    def opponents(self) -> list[Entrant]:
+        """The bots that one of the field may meet in this stage."""
+        return self.field + self.references if self.format.entrants_meet else self.references
 
     def _first_field(self) -> list[Entrant]:
         """The field of the first stage, in the order of entry or of the draw, as `seeding` says."""
-        field = [entrant for entrant in self.tally.entrants if not entrant.reference]
-        if has_rounds(self.settings) and self.settings.seeding == "draw":
+        field = [entrant for entrant in self.entrants if not entrant.reference]
+        if self._is_seeded and self.settings.seeding == "draw":
             field.sort(key=lambda entrant: self._lot(entrant, "seeding"))
         return field
 
@@ -59,26 +71,27 @@ class BegunStage:
 
         They would otherwise take byes, and hand free wins to whoever was drawn against them.
         """
-        if self.index or self._old_rules or not has_rounds(self.settings):
+        if self.index or self._old_rules or not self._is_seeded:
             return self.field
         paired = {number for row in rows for number in (row.first, row.second)}
         return [one for one in self.field if one.benched is None or one.number in paired]
 
     def awaited_before_pairing(self) -> list[Entrant]:
         """The remote bots that must connect before round 1 is paired, so that no absent one gets a bye."""
-        format = self.format
-        if self.index or self.rows or self._old_rules or not isinstance(format, RoundsFormat):
+        if self.index or self.rows or self._old_rules or not self.format.advances_by_byes():
             return []
-        remote = [one for one in format.entrants if one.spec.remote and one.disqualified is None]
-        return remote if format.advances_by_byes() else []
+        return [one for one in self.format.entrants if one.spec.remote and one.disqualified is None]
 
-    def _read_scores(self, store: Store) -> None:
+    @cached_property
+    def _scores(self) -> Mapping[tuple[int, int], Counter[str]]:
+        """The totals of each bot against each opponent, by their numbers."""
+        scores: defaultdict[tuple[int, int], Counter[str]] = defaultdict(Counter)
         for *bots, ending, winner, matches, points0, points1, leg in pairings.scores(
-            store, self.tally.tournament.id, self.deals
+            self._store, self._id, self.deals
         ):
             for side, points in enumerate((points0, points1)):
                 given_up = winner != side and ending != match_pb2.MATCH_ENDING_PLAYED
-                self._scores[bots[side], bots[1 - side]].update(
+                scores[bots[side], bots[1 - side]].update(
                     matches=matches,
                     won=matches * (winner == side),
                     given_up=matches * given_up,
@@ -86,6 +99,7 @@ class BegunStage:
                     points=points,
                     legs=leg,
                 )
+        return scores
 
     def _meeting(self, row: StoredPairing, entrants: Mapping[int, Entrant]) -> Meeting:
         if row.second is None:
@@ -112,32 +126,41 @@ class BegunStage:
         return replace(meeting, over=row.benched is not None and not self.matches_missing(meeting))
 
     def matches_missing(self, meeting: Meeting) -> int:
-        """Those that a pairing is known to need, and has not got."""
-        if not isinstance(self.format, RoundsFormat) or not meeting.second or any(meeting.disqualified):
+        """How many more matches a pairing of a round is known to need."""
+        if not meeting.second or any(meeting.disqualified):
             return 0
         return max(self.format.matches_wanted(meeting) - meeting.matches, 0)
 
     @cached_property
+    def fixed_matches_left(self) -> int:
+        """How many matches are still to be played by the pairs that need no result."""
+        scheduled = self.settings.matches * self.format.count_fixed_pairs()
+        return scheduled and max(scheduled - totals.counted_matches(self._store, self._id, self.deals), 0)
+
+    @cached_property
     def matches_left(self) -> int:
-        format = self.format
-        if not isinstance(format, RoundsFormat):
-            return max(format.scheduled_matches() - self.tally.matches, 0)
-        later = sum(map(format.pairings_in, range(len(self.rounds) + 1, format.rounds + 1)))
+        later = sum(map(self.format.pairings_in, range(len(self.rounds) + 1, self.format.rounds + 1)))
         now = sum(self.matches_missing(meeting) for meetings in self.rounds for meeting in meetings)
-        return now + later * self.settings.matches
+        return self.fixed_matches_left + now + later * self.settings.matches
 
     @cached_property
     def finished(self) -> bool:
-        paired = not isinstance(self.format, RoundsFormat) or len(self.rounds) >= self.format.rounds
+        paired = len(self.rounds) >= self.format.rounds
         return paired and not self.matches_left and all(one.over for some in self.rounds for one in some)
 
     def strays(self) -> list[tuple[int, int]]:
         """The pairs of entrants that have matches in this stage, and no pairing."""
-        if isinstance(self.format, RoundsFormat):
-            paired = {frozenset(row[3:5]) for rows in self.rows for row in rows}
-            return [pair for pair in self._scores if pair[0] < pair[1] and frozenset(pair) not in paired]
-        inside = {entrant.number for entrant in self.format.entrants}
-        return sorted({(min(pair), max(pair)) for *pair, _ in self.tally.wins if not inside.issuperset(pair)})
+        paired = {frozenset(row[3:5]) for rows in self.rows for row in rows}
+        paired |= {frozenset((first.number, second.number)) for first, second in self.format.fixed_pairs()}
+        # A format that drops a disqualified bot no longer lists the pairs that the bot had.
+        dropped = {
+            one.number for one in self.entrants if one.disqualified is not None and not self._is_seeded
+        }
+        return [
+            pair
+            for pair in self._scores
+            if pair[0] < pair[1] and frozenset(pair) not in paired and dropped.isdisjoint(pair)
+        ]
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -145,18 +168,8 @@ class BegunStage:
 
     @cached_property
     def _earned(self) -> Merits:
-        """Without any draw, and of the entrants that are not disqualified."""
-        usual = self.ranking.merits(self.field)
-        if not isinstance(self.format, RoundsFormat):
-            return usual
-        own = {entrant.number: merit for entrant, merit in self.format.merits(self.rounds).items()}
-        # A knockout's losers met different opponents, so their scores say nothing of their order.
-        tie_breaks = dict.fromkeys(usual, ()) if isinstance(self.format, Knockout) else usual
-        # A bot that never started goes below all the others, whatever round it was carried to.
-        return {
-            number: (0,) if number in self._never_started else (1, *own[number], *tie_breaks[number])
-            for number in usual
-        }
+        """The merits of the entrants that are not disqualified, before any draw between level ones."""
+        return self.format.ranked(self.rounds, self.ranking.merits(self.field), self._never_started)
 
     @cached_property
     def _never_started(self) -> set[int]:

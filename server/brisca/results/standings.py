@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from brisca.config.spec import Entrant
+from brisca.formats.base import Merits
 from brisca.match.outcomes import FAULT_NAMES
 from brisca.results.tally import Tally, Thinking
 from brisca.stats.ratings import Label, Ratings
@@ -50,21 +52,20 @@ class Standing:
         }
 
 
-Merits = dict[int, tuple[float, ...]]
-"""What ranks each entrant, by its number. Higher is better, and a disqualified bot has none."""
-
-
 class Ranking:
     """Ranks any of a tally's entrants, and makes their rows."""
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
-        self._ratings = Ratings(tally.deals())
         self._beat: defaultdict[int, Counter[int]] = defaultdict(Counter)
         self._lost: defaultdict[int, Counter[int]] = defaultdict(Counter)
         for (winner, loser, ending), number in tally.wins.items():
             self._beat[winner][loser] += number
             self._lost[loser][ending] += number
+
+    @cached_property
+    def _ratings(self) -> Ratings:
+        return Ratings(self._tally.deals())
 
     def rows(
         self,
@@ -91,7 +92,7 @@ class Ranking:
         so those must come last. Before all of that, a bot that never started goes below those that did.
         """
         won = {one.number: self._beat[one.number].total() for one in entrants if one.disqualified is None}
-        merits: Merits = {}
+        merits: dict[int, tuple[float, ...]] = {}
         absent = self._tally.never_started()
         for number, wins in won.items():
             totals = self._tally.totals[number]
@@ -135,7 +136,7 @@ class Ranking:
             wins_against={
                 other.name: beat[other.number]
                 for other in opponents
-                if other is not entrant and not disqualified
+                if other.number != entrant.number and not disqualified
             },
         )
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from brisca.config.spec import Entrant
-from brisca.formats import format_of, is_contest
+from brisca.formats import has_one_phase
 from brisca.records import totals
 from brisca.records.store import Correction, Store, Tournament
-from brisca.results.contest import Contest
 from brisca.results.duel import Duel
 from brisca.results.stage_summary import StageSummary, stage_summaries
+from brisca.results.stages import Stages
 from brisca.results.standings import Ranking, Standing
 from brisca.results.tally import Tally
 
@@ -34,7 +33,7 @@ class Summary:
     corrections: list[Correction]
     duel: Duel | None
     stages: list[StageSummary] = field(default_factory=list)
-    """Empty except in a contest."""
+    """Empty for a plain round robin or gauntlet, whose one stage would only repeat the standings."""
 
     @property
     def over(self) -> bool:
@@ -63,60 +62,44 @@ def summarise(store: Store, tournament: Tournament, *, running: bool) -> Summary
     tally = Tally(tournament.id)
     with store.snapshot():
         tally.update(store)
-        return replace(
-            summary_of(tally, contest_of(store, tally), running=running),
-            fingerprint=totals.fingerprint(store, tournament.id),
-        )
+        summary = summary_of(store, tally, running=running)
+        return replace(summary, fingerprint=totals.fingerprint(store, tournament.id))
 
 
-def contest_of(store: Store, tally: Tally) -> Contest | None:
-    tournament = tally.tournament
-    return Contest(store, tournament, tally.stages) if is_contest(tournament.settings) else None
-
-
-def summary_of(tally: Tally, contest: Contest | None = None, *, running: bool) -> Summary:
-    """Of a tally as it was last updated. It has no fingerprint, which would mean reading every match."""
-    tournament, entrants = tally.tournament, tally.entrants
-    ranking = Ranking(tally)
+def summary_of(store: Store, tally: Tally, *, running: bool) -> Summary:
+    """The summary of an up-to-date tally. It has no fingerprint, which would mean reading every match."""
+    tournament, entrants, settings = tally.tournament, tally.entrants, tally.tournament.settings
+    ranking, stages = Ranking(tally), Stages(store, tournament, tally)
     references = [entrant for entrant in entrants if entrant.reference]
     others = [entrant for entrant in entrants if not entrant.reference]
-    state, scheduled = _state(tournament, entrants, tally.matches, contest, running=running)
-    opponents = entrants if contest else references or others
+    opponents = entrants if settings.stage else stages.current.opponents
     return Summary(
         name=tournament.name,
-        state=state,
+        state=_state(tournament, stages, running=running),
         matches=tally.matches,
-        scheduled=scheduled,
+        scheduled=tally.matches + stages.matches_left,
         moves=tally.moves,
         fingerprint=None,
         debug=tournament.options.debug,
-        standings=ranking.rows(others, opponents, merits=contest.merits if contest else None),
+        standings=ranking.rows(others, opponents, merits=stages.merits),
         references=ranking.rows(references, others, ranked=False),
         corrections=tally.corrections,
         duel=copy.deepcopy(tally.duel),
-        stages=stage_summaries(contest, tournament.settings) if contest else [],
+        stages=[] if has_one_phase(settings) else stage_summaries(stages, settings),
     )
 
 
 def progress_of(store: Store, tournament: Tournament) -> tuple[State, int, int]:
-    """Its state if a referee is at work, and the matches stored and scheduled."""
-    stored = totals.counted_matches(store, tournament.id)
-    contest = Contest(store, tournament) if is_contest(tournament.settings) else None
-    state, scheduled = _state(tournament, store.entrants(tournament.id), stored, contest, running=True)
-    return state, stored, scheduled
+    """The tournament's state if a referee is at work, and the numbers of matches stored and scheduled."""
+    with store.snapshot():
+        stored, stages = totals.counted_matches(store, tournament.id), Stages(store, tournament)
+        return _state(tournament, stages, running=True), stored, stored + stages.matches_left
 
 
-def _state(
-    tournament: Tournament, entrants: list[Entrant], stored: int, contest: Contest | None, *, running: bool
-) -> tuple[State, int]:
-    """With the number of matches scheduled."""
-    if contest:
-        scheduled, done = stored + contest.matches_left, contest.finished
-    else:
-        scheduled = format_of(tournament.settings, entrants).scheduled_matches()
-        done = stored >= scheduled or tournament.stopped in ("decided", "benched", "cut")
-    unfinished: State = "cancelled" if tournament.stopped else "running" if running else "interrupted"
-    return "finished" if done else unfinished, scheduled
+def _state(tournament: Tournament, stages: Stages, *, running: bool) -> State:
+    if stages.finished or tournament.stopped in ("decided", "benched", "cut"):
+        return "finished"
+    return "cancelled" if tournament.stopped else "running" if running else "interrupted"
 
 
 def _correction_json(correction: Correction) -> dict[str, str]:

@@ -97,8 +97,7 @@ class Tally:
     def __init__(self, tournament: int, deals: range | None = None, *, only_bot: int | None = None) -> None:
         """`deals` are those of one stage, to add up that alone. `only_bot`'s are added, counted or not."""
         self._only_bot = only_bot
-        self.stages: dict[int, Tally] = {}
-        """A place to keep those of its stages."""
+        self._parts: dict[range, Tally] = {}
         self._deals = deals
         self._id = tournament
         self._basis: object = None
@@ -106,6 +105,10 @@ class Tally:
         self.entrants: list[Entrant] = []
         self.corrections: list[Correction] = []
         self._start_over()
+
+    def of_deals(self, deals: range) -> "Tally":
+        """The tally of one stage's deals. It is kept, so that its next update reads only the new matches."""
+        return self._parts.setdefault(deals, Tally(self._id, deals))
 
     def _start_over(self) -> None:
         self.matches = self.moves = 0

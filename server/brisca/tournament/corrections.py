@@ -12,17 +12,17 @@ from brisca.config.bot_toml import BotKeys
 from brisca.config.naming import MOST_NAME, describe, entrant_named, find_entrant, parse_bot, split_name
 from brisca.config.settings import with_cpus
 from brisca.config.spec import BotSpec, Entrant
-from brisca.config.tournament_file import read_event_file
+from brisca.config.tournament_file import read_tournament_file
 from brisca.errors import UsageError
-from brisca.formats import is_contest
+from brisca.formats import has_one_phase
 from brisca.records.folder import Folder
 from brisca.records.pairings import reopen_benched
 from brisca.records.store import Store
 from brisca.text import count
 from brisca.tournament.create import choose_tokens, store_tokens
-from brisca.tournament.event import plan_event
 from brisca.tournament.names import late_name, settle_names
 from brisca.tournament.phases import settle_later_pairings
+from brisca.tournament.plan import plan_tournament
 
 _LIMITS = ("memory", "cpus", "gpus")
 
@@ -83,9 +83,11 @@ class Corrector:
             messages = [*map(self._replace, corrections.replace), *map(self._redo, corrections.redo)]
             self._added = [self._add(text) for text in corrections.add]
             if self._added:
-                event = plan_event(self._tournament.settings, [one.spec for one in store.entrants(self._id)])
-                store.update_tournament(self._id, event.settings)
-                messages += event.messages
+                plan = plan_tournament(
+                    self._tournament.settings, [one.spec for one in store.entrants(self._id)]
+                )
+                store.update_tournament(self._id, plan.settings)
+                messages += plan.messages
             if corrections.matches:
                 messages += self._lengthen(corrections.matches)
             if corrections.redo or corrections.replace or corrections.add:
@@ -96,14 +98,14 @@ class Corrector:
         store = self._store
         tournament = store.tournament(self._id)
         before = tournament.settings.matches
-        if is_contest(tournament.settings):
+        if not has_one_phase(tournament.settings):
             raise UsageError(
                 "Its later pairings follow from its results, so --matches cannot lengthen it. "
                 "That takes a round robin, a gauntlet or a duel."
             )
         bots = [entrant.spec for entrant in store.entrants(self._id)]
-        event = plan_event(tournament.settings.model_copy(update={"matches": matches}), bots)
-        after = event.settings.matches
+        plan = plan_tournament(tournament.settings.model_copy(update={"matches": matches}), bots)
+        after = plan.settings.matches
         if after < before:
             raise UsageError(
                 f"It has {count(before, 'match')} a pairing, and --matches gives the new total, so name more."
@@ -114,11 +116,11 @@ class Corrector:
             raise UsageError("The sequential test has its verdict. For more matches, start a new duel.")
         if tournament.stopped == "benched":
             raise UsageError("The sequential test stopped at a benched bot. Mend it, and add --replace NAME.")
-        store.update_tournament(self._id, event.settings)
+        store.update_tournament(self._id, plan.settings)
         change = f"from {before:,} to {count(after, 'match')} a pairing"
         reason = "; ".join(filter(None, (change, self._corrections.reason)))
         store.add_correction(self._id, "lengthen", "", reason)
-        return [*event.messages, f"Lengthened {change}."]
+        return [*plan.messages, f"Lengthened {change}."]
 
     def _replace(self, text: str) -> str:
         entrants = self._store.entrants(self._id)
@@ -198,7 +200,7 @@ class Corrector:
         """How to run it now: the tournament file or its bot.toml may have been mended."""
         if (file := self._tournament.options.file) and not spec.redirected:
             with contextlib.suppress(UsageError, StopIteration):
-                entries = read_event_file(Path(file))[1]
+                entries = read_tournament_file(Path(file))[1]
                 settle_names(entries)
                 return next(entry.bot for entry in entries if entry.bot.name == spec.name)
         if spec.archive:

@@ -12,13 +12,13 @@ from brisca.bots import machine
 from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
-from brisca.formats import is_contest
+from brisca.formats import FORMATS
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
-from brisca.results.contest import expected_formats
-from brisca.tournament.event import Event
+from brisca.results.stages import expected_formats
 from brisca.tournament.local_referee import LocalReferee, secret_paths, start_referee
 from brisca.tournament.payoff import MOVES_IN_A_ROUND, rounds_in_a_match, speed_up
+from brisca.tournament.plan import TournamentPlan
 from brisca.tournament.preflight import build_all, start_all
 from brisca.tournament.sample import Sample, of_one_round, play_sample
 from brisca.tournament.schedule import Pairing, Schedule, new_secret
@@ -44,9 +44,9 @@ class DryRun:
         return {key: value for key, value in vars(self).items() if key != "bots"}
 
 
-async def run_dry(event: Event, options: Options, folder: Folder) -> DryRun:
-    settings, hidden = event.settings, secret_paths(event.bots, folder.path, options)
-    entrants = [Entrant(number, bot) for number, bot in enumerate(event.bots, 1)]
+async def run_dry(plan: TournamentPlan, options: Options, folder: Folder) -> DryRun:
+    settings, hidden = plan.settings, secret_paths(plan.bots, folder.path, options)
+    entrants = [Entrant(number, bot) for number, bot in enumerate(plan.bots, 1)]
     # A secret of its own, so that no bot sees a deal of the real run.
     schedule = Schedule(1, _sampled(settings), entrants, new_secret(None), 0, {})
     stages, settings = list(expected_formats(settings, entrants)), schedule.settings
@@ -56,7 +56,7 @@ async def run_dry(event: Event, options: Options, folder: Folder) -> DryRun:
     )
     scale = rounds / (schedule.matches * rounds_in_a_match(settings.rules.rounds_to_win))
     with referee_log(folder.log) as log:
-        async with start_referee(settings, log, folder.logs, bots=event.bots, hidden=hidden) as referee:
+        async with start_referee(settings, log, folder.logs, bots=plan.bots, hidden=hidden) as referee:
             launched = [entrant for entrant in entrants if not entrant.spec.remote]
             built = await build_all(referee, launched, folder.path, settings.sandbox)
             began = time.monotonic()
@@ -72,9 +72,13 @@ async def run_dry(event: Event, options: Options, folder: Folder) -> DryRun:
 
 
 def _sampled(settings: Settings) -> Settings:
-    """A contest is timed as its first stage, and one with rounds as a round robin, since any two may meet."""
+    """The settings of the sample: those of the first stage, as a round robin if any two entrants may meet."""
     first = settings.of_stage(0)
-    return first.model_copy(update={"schedule": "round-robin"}) if is_contest(first) else first
+    return (
+        first.model_copy(update={"schedule": "round-robin"})
+        if FORMATS[first.schedule].entrants_meet
+        else first
+    )
 
 
 def _one_deal_each(schedule: Schedule) -> Iterable[Pairing]:

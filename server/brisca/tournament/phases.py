@@ -1,53 +1,55 @@
-"""What a tournament plays next. A contest's pairings are made, stored and closed here."""
+"""What a tournament plays next. The pairings of rounds and of later stages are made and stored here."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from brisca.config.spec import Entrant
 from brisca.errors import UsageError
-from brisca.formats import is_contest
-from brisca.formats.base import RoundsFormat
-from brisca.records import pairings, search, totals
+from brisca.records import pairings, search
 from brisca.records.store import Store
-from brisca.results.contest import Contest
 from brisca.results.stage import BegunStage
+from brisca.results.stages import Stages
 from brisca.results.tally import Tally
 from brisca.text import count
 from brisca.tournament.schedule import Phase, Schedule, runs_of
 
 
 def phases(store: Store, schedule: Schedule, *, warm: bool) -> Iterator[Phase]:
-    """Each must be played and stored before the next is asked for. `warm` is as for `Schedule.in_passes`."""
-    if not is_contest(schedule.settings):
-        left = schedule.matches - totals.counted_matches(store, schedule.tournament)
-        yield Phase(schedule.settings, schedule.in_passes(warm=warm), left)
-        return
-    tallies: dict[int, Tally] = {}
-    contest = Contest(store, store.tournament(schedule.tournament), tallies)
-    if awaited := contest.current.awaited_before_pairing():
-        yield Phase(
-            contest.current.settings, iter(()), 0, later_matches=contest.matches_left, awaited=awaited
-        )
-    while not (contest := _pair_on(store, schedule.tournament, tallies)).finished:
-        stage = contest.current
-        ready = {entrant.number: entrant for entrant in schedule.entrants}
-        own = replace(
-            schedule,
-            settings=stage.settings,
-            entrants=[ready.get(entrant.number, entrant) for entrant in stage.format.entrants],
-            stored=runs_of(search.stored_deals(store, schedule.tournament, stage.deals)),
-            first_deal=stage.deals.start,
-            attempt=stage.attempt,
-        )
-        if isinstance(stage.format, RoundsFormat):
-            phase = _round(stage, stage.format, own)
+    """The phases of the tournament. Each must be played and stored before the next is asked for.
+
+    `warm` is as for `Schedule.in_passes`.
+    """
+    tally, played = Tally(schedule.tournament), set[int]()
+    stages = Stages(store, store.tournament(schedule.tournament), tally)
+    if awaited := stages.current.awaited_before_pairing():
+        yield Phase(stages.current.settings, iter(()), 0, later_matches=stages.matches_left, awaited=awaited)
+    while not (stages := _pair_on(store, schedule.tournament, tally)).finished:
+        stage = stages.current
+        if not stage.fixed_matches_left:
+            phase = _round(stage, _schedule_of(store, stage, schedule))
+        elif stage.index in played:
+            return  # The stage was cut short, or a bot that this run has not built was reinstated in it.
         else:
-            phase = Phase(stage.settings, own.in_passes(warm=warm), stage.matches_left, stage.name)
-        yield phase._replace(later_matches=contest.matches_left - phase.matches)
+            played.add(stage.index)
+            fixed = _schedule_of(store, stage, schedule).in_passes(warm=warm)
+            title = stage.name if schedule.settings.stage else ""
+            phase = Phase(stage.settings, fixed, stage.fixed_matches_left, title)
+        yield phase._replace(later_matches=stages.matches_left - phase.matches)
 
 
-def _round(stage: BegunStage, format: RoundsFormat, schedule: Schedule) -> Phase:
-    ready: dict[int, Entrant] = {entrant.number: entrant for entrant in schedule.entrants}
+def _schedule_of(store: Store, stage: BegunStage, whole: Schedule) -> Schedule:
+    ready = {entrant.number: entrant for entrant in whole.entrants}
+    return replace(
+        whole,
+        settings=stage.settings,
+        entrants=[ready.get(entrant.number, entrant) for entrant in stage.format.entrants],
+        stored=runs_of(search.stored_deals(store, whole.tournament, stage.deals)),
+        first_deal=stage.deals.start,
+        attempt=stage.attempt,
+    )
+
+
+def _round(stage: BegunStage, schedule: Schedule) -> Phase:
+    ready, format = {entrant.number: entrant for entrant in schedule.entrants}, stage.format
     wanting = [meeting for meeting in stage.rounds[-1] if stage.matches_missing(meeting)]
     left = [
         schedule.pairing((ready[one.first.number], ready[one.sides[1].number]), format.matches_wanted(one))
@@ -58,14 +60,14 @@ def _round(stage: BegunStage, format: RoundsFormat, schedule: Schedule) -> Phase
     return Phase(stage.settings, iter(left), sum(pairing.matches for pairing in left), title)
 
 
-def _pair_on(store: Store, tournament: int, tallies: dict[int, Tally]) -> Contest:
+def _pair_on(store: Store, tournament: int, tally: Tally) -> Stages:
     """Close the pairings that are played out, and store those that follow, until there is play to do."""
     with store.transaction():
         while True:
-            contest = Contest(store, store.tournament(tournament), tallies)
-            if not _close(store, tournament, contest.current):
-                if not (due := contest.due()):
-                    return contest
+            stages = Stages(store, store.tournament(tournament), tally)
+            if not _close(store, tournament, stages.current):
+                if not (due := stages.due()):
+                    return stages
                 pairings.add_pairings(store, tournament, due)
 
 
@@ -85,8 +87,7 @@ def settle_later_pairings(store: Store, number: int, *, redo_later: bool) -> lis
 
     The caller's transaction undoes the corrections on a refusal. Returns what to tell the user.
     """
-    tournament = store.tournament(number)
-    if not is_contest(tournament.settings) or not (wrong := Contest(store, tournament).discrepancy()):
+    if not (wrong := Stages(store, store.tournament(number)).discrepancy()):
         return []
     stage, round = wrong.stage, wrong.round
     start = f"round {round} of {stage.name}" if round else stage.name

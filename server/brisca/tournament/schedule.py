@@ -10,9 +10,8 @@ from typing import NamedTuple, Self
 from brisca.bots.pool import WARM_SEATS
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
-from brisca.formats import format_of, is_contest
+from brisca.formats import format_of, has_one_phase, share_deals
 from brisca.formats.base import Format, Pair
-from brisca.formats.gauntlet import share_deals
 from brisca.match.ids import MatchId
 from brisca.match.scoresheet import FinishedMatch
 from brisca.match.settings import ScheduledMatch
@@ -139,7 +138,7 @@ class Schedule:
 
     def pairings(self) -> Iterator[Pairing]:
         """Those that need no result, and have deals left."""
-        return (pairing for pair in self.format.pairs() if (pairing := self.pairing(pair)).matches)
+        return (pairing for pair in self.format.fixed_pairs() if (pairing := self.pairing(pair)).matches)
 
     def in_passes(self, *, warm: bool) -> Iterator[Pairing]:
         """The same, in several passes that each give every pairing a share of its deals.
@@ -157,12 +156,12 @@ class Schedule:
             for start, stop in pairwise(
                 self.first_deal + total * part // passes for part in range(passes + 1)
             ):
-                pairs = (pair for pair in self.format.pairs() if _has_remote(pair) == remote)
+                pairs = (pair for pair in self.format.fixed_pairs() if _has_remote(pair) == remote)
                 shares = (self._pairing(pair, range(start, stop)) for pair in pairs)
                 yield from (share for share in shares if share.matches)
 
     def with_matches_left(self) -> list[Entrant]:
-        if not self.stored or is_contest(self.settings):
+        if not self.stored or not has_one_phase(self.settings):
             return list(self.entrants)
         playing = {entrant for pairing in self.pairings() for entrant in pairing.sides}
         return [entrant for entrant in self.entrants if entrant in playing]

@@ -10,7 +10,8 @@ from brisca.errors import UsageError
 from brisca.formats import FORMATS, has_references
 from brisca.text import count
 
-_ONLY_FOR = {"third_place": "knockout", "swiss_rounds": "swiss"}
+_ONLY_FOR = {key: name for name, kind in FORMATS.items() for key in kind.own_settings}
+"""The name of the format that each format's own setting belongs to."""
 
 
 def check_stages(settings: Settings, bots: Sequence[BotSpec]) -> None:

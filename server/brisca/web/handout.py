@@ -8,6 +8,7 @@ from itertools import groupby, islice, zip_longest
 
 from brisca.bots.output import end_of_log
 from brisca.filenames import safe_file_name
+from brisca.formats import kinds_of
 from brisca.match.outcomes import CONTESTED
 from brisca.records.folder import Folder
 from brisca.records.packing import Result
@@ -43,7 +44,7 @@ def handout_for(folder: Folder, store: Store, board: Board, bot: str, recipient:
     # An arena's logs are those of its house bots, over all its tournaments.
     logs = _logs(folder, bot) if recipient.sees_output and not store.is_arena() else {}
     settings, name = board.tournament.settings, board.summary.name
-    private = any(stage.schedule == "gauntlet" for stage in settings.stage or [settings])
+    private = not all(kind.entrants_meet for kind in kinds_of(settings))
     # A tournament of two bots is named after them by default, and classmates may have joined it since.
     named_after_bots = "-vs-" in name
     return Handout(

@@ -18,8 +18,8 @@ from brisca.figures import (
     percent,
     signed,
 )
+from brisca.formats.chart import THIRD_PLACE
 from brisca.match.outcomes import NOT_PLAYED_OUT
-from brisca.results.stage_summary import THIRD_PLACE
 from brisca.results.standings import won_among_level
 from brisca.review import words
 from brisca.review.patterns import PHASES

@@ -10,8 +10,8 @@ from typing import Any
 import typer
 
 from brisca.arena.client import ArenaClient
-from brisca.arena.event_file import read_for_arena
 from brisca.arena.messages import settings_message
+from brisca.arena.tournament_file import read_for_arena
 from brisca.cli import options
 from brisca.cli.render.arena_tables import (
     print_bots,

@@ -7,7 +7,6 @@ from pathlib import Path
 from brisca.cli import options
 from brisca.cli.render.columns import shown
 from brisca.errors import BriscaError
-from brisca.formats import is_contest
 from brisca.records.export_file import opened_export
 from brisca.records.folder import Folder
 from brisca.records.verification import Verification
@@ -43,10 +42,12 @@ def _folder(checked: Verification, path: Path, tournament: str | None) -> Iterat
     with Folder(path).open() as store:
         for one in store.tournaments() if tournament is None else [store.tournament(tournament)]:
             yield from checked.of_store(store, one.id)
-            if is_contest(one.settings) and not checked.bad:
-                from brisca.results.contest import Contest  # It loads NumPy, which replays do not need.
+            if not checked.bad:
+                from brisca.results.stages import Stages  # It loads NumPy, which replays do not need.
 
-                yield from Contest(store, one).problems()
+                with store.snapshot():
+                    problems = list(Stages(store, one).problems())
+                yield from problems
 
 
 def _export(checked: Verification, path: Path, tournament: str | None) -> Iterator[str]:

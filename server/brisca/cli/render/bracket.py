@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from brisca.cli.render.columns import Column, fitted, print_columns, shown, window_width
 from brisca.figures import DECIDED_BY
-from brisca.results.stage_summary import THIRD_PLACE, ShownPairing, ShownRound
+from brisca.formats.chart import THIRD_PLACE, ShownPairing, ShownRound
 
 _WIDEST_NAME = 20
 

@@ -36,7 +36,7 @@ def standings_rows(summary: Summary) -> Iterator[list[object]]:
     )
     opponents = [row.bot for row in met if row.status != "disqualified"]
     swiss: dict[str, dict[str, float]] = {}
-    for stage in (stage for stage in summary.stages if stage.schedule == "swiss"):
+    for stage in (stage for stage in summary.stages if stage.layout == "scores"):
         suffix = f":{stage.name}" if len(summary.stages) > 1 else ""
         swiss |= {f"score{suffix}": stage.scores, f"buchholz{suffix}": stage.buchholz}
     yield [*_COLUMNS, *(f"wins_against:{name}" for name in opponents), *swiss]

@@ -74,10 +74,10 @@ def _print_stage(stage: StageSummary) -> None:
         f"{kind}: {state}" if stage.name == stage.schedule else f"{stage.name}: {kind.lower()}, {state}"
     )
     rows = stage.standings
-    if stage.schedule == "knockout":
+    if stage.layout == "bracket":
         print_bracket(stage.rounds)
         print_pairings(stage.rounds)
-    elif stage.schedule == "swiss" and rows:
+    elif stage.layout == "scores" and rows:
         print()
         print_columns(
             [
@@ -94,7 +94,7 @@ def _print_stage(stage: StageSummary) -> None:
         _print_standings("Bot", rows, rated=True)
         if stage.references:
             _print_standings("Reference", stage.references, rated=True)
-        if stage.schedule != "gauntlet" and any(row.played for row in rows):
+        if stage.entrants_meet and any(row.played for row in rows):
             _print_crosstable(rows, [])
     notes = [f"{DRAWN}: {', '.join(stage.drawn)}."] * bool(stage.drawn)
     notes += [f"Going on, by seed: {', '.join(stage.advanced)}."] * bool(stage.advanced)

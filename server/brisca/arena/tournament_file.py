@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from brisca.config.naming import derived_name
 from brisca.config.settings import overridden
-from brisca.config.tournament_file import NamedBot, read_event_file
+from brisca.config.tournament_file import NamedBot, read_tournament_file
 from brisca.errors import UsageError
 
 _ARENAS_OWN = ("seed", "concurrency", "cpus", "sandbox", "registries")
 
 
-class ArenaEvent(NamedTuple):
+class ArenaRequest(NamedTuple):
     values: dict[str, Any]
     bots: list[str]
     references: list[str]
@@ -20,15 +20,15 @@ class ArenaEvent(NamedTuple):
     """The file's settings that an arena decides for itself."""
 
 
-def read_for_arena(file: Path, overrides: Mapping[str, Any]) -> ArenaEvent:
-    values, entries = read_event_file(file)
+def read_for_arena(file: Path, overrides: Mapping[str, Any]) -> ArenaRequest:
+    values, entries = read_tournament_file(file)
     left_out = [key for key in _ARENAS_OWN if key in values]
     left_out += ["clock.startup"] * ("startup" in values.get("clock", ()))
     values.setdefault("name", derived_name(file.stem))
     names = [
         [_name(entry, file) for entry in entries if entry.bot.reference == wanted] for wanted in (False, True)
     ]
-    return ArenaEvent(overridden(values, overrides), names[0], names[1], left_out)
+    return ArenaRequest(overridden(values, overrides), names[0], names[1], left_out)
 
 
 def _name(entry: NamedBot, file: Path) -> str:

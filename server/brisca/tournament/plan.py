@@ -10,7 +10,7 @@ from brisca.bots.archive import unpacked
 from brisca.config.naming import MACOS_LEFTOVER, derived_name, name_key, parse_bot, split_name
 from brisca.config.settings import Settings, Stage, overridden, settings_from, with_cpus
 from brisca.config.spec import BotSpec
-from brisca.config.tournament_file import MOST_BOTS, NamedBot, event_file, read_event_file
+from brisca.config.tournament_file import MOST_BOTS, NamedBot, read_tournament_file, tournament_file_among
 from brisca.config.variables import with_variables
 from brisca.errors import UsageError
 from brisca.formats import FORMATS
@@ -23,7 +23,9 @@ Rounded = TypeVar("Rounded", Settings, Stage)
 
 
 @dataclass
-class Event:
+class TournamentPlan:
+    """A tournament whose settings and bots have been checked, and which is not stored yet."""
+
     settings: Settings
     bots: list[BotSpec]
     file: Path | None
@@ -31,7 +33,7 @@ class Event:
     """Notes to show the user before play."""
 
 
-def load_event(
+def load_plan(
     arguments: Sequence[str],
     overrides: Mapping[str, Any],
     *,
@@ -39,15 +41,17 @@ def load_event(
     variables: Sequence[str] = (),
     keep_going: bool = False,
     duel: bool = False,
-) -> Event:
+) -> TournamentPlan:
     """`arguments` are one EVENT.toml, or bots as [NAME=]SPEC. `overrides` are nested as in the file.
 
-    Archives are left packed, since the tournament has no folder yet: see `unpack_event`.
+    Archives are left packed, since the tournament has no folder yet: see `unpack_plan`.
     """
     leftovers = [text for text in arguments if Path(text).name == MACOS_LEFTOVER]
     arguments = [text for text in arguments if text not in leftovers]
-    file = event_file(arguments, bool(references), keep_going=keep_going)
-    values, entries = read_event_file(file) if file else ({}, [_from_argument(text) for text in arguments])
+    file = tournament_file_among(arguments, bool(references), keep_going=keep_going)
+    values, entries = (
+        read_tournament_file(file) if file else ({}, [_from_argument(text) for text in arguments])
+    )
     settle_names(entries)
     for text in references:
         _mark_reference(text, entries)
@@ -61,28 +65,28 @@ def load_event(
         values["schedule"] = "gauntlet"
     values.setdefault("sandbox", has_rival_authors(bots))
     settings = with_safe_deals(settings_from(overridden(values, overrides)), duel=duel)
-    event = plan_event(settings, bots, file.absolute() if file else None)
-    event.messages += [f"Skipping {text}, which an archive from macOS left behind." for text in leftovers]
+    plan = plan_tournament(settings, bots, file.absolute() if file else None)
+    plan.messages += [f"Skipping {text}, which an archive from macOS left behind." for text in leftovers]
     if not keep_going and not any(bot.archive for bot in bots):
         _refuse_broken(bots)
-    return event
+    return plan
 
 
-def unpack_event(event: Event, store: Path, *, keep_going: bool) -> Event:
-    """The event with its archives unpacked into `store`."""
+def unpack_plan(plan: TournamentPlan, store: Path, *, keep_going: bool) -> TournamentPlan:
+    """The plan with its archives unpacked into `store`."""
     bots = [
-        with_cpus(replace(unpacked(bot, store), play_env=bot.play_env), event.settings) for bot in event.bots
+        with_cpus(replace(unpacked(bot, store), play_env=bot.play_env), plan.settings) for bot in plan.bots
     ]
     if not keep_going:
         _refuse_broken(bots)
-    return replace(event, bots=bots)
+    return replace(plan, bots=bots)
 
 
-def plan_event(settings: Settings, bots: list[BotSpec], file: Path | None = None) -> Event:
+def plan_tournament(settings: Settings, bots: list[BotSpec], file: Path | None = None) -> TournamentPlan:
     """Check that the settings suit these bots."""
     messages = []
     remote = [bot.name for bot in bots if bot.remote]
-    if not settings.stage and settings.schedule != "gauntlet" and any(bot.reference for bot in bots):
+    if not settings.stage and FORMATS[settings.schedule].entrants_meet and any(bot.reference for bot in bots):
         messages.append('References play like any other bot, since the schedule is not "gauntlet".')
         bots = [replace(bot, reference=False) for bot in bots]
     check_stages(settings, bots)
@@ -105,7 +109,7 @@ def plan_event(settings: Settings, bots: list[BotSpec], file: Path | None = None
     settings = settings.model_copy(update={"stage": stages}) if stages else evened(settings)
     if remote and settings.seed is not None and not settings.sandbox:
         messages.append(f"{remote[0]} is remote, and a bot that guesses the seed can work out every hand.")
-    return Event(settings, [with_cpus(bot, settings) for bot in bots], file, messages)
+    return TournamentPlan(settings, [with_cpus(bot, settings) for bot in bots], file, messages)
 
 
 def _from_argument(text: str) -> NamedBot:

@@ -1,4 +1,4 @@
-"""A contest: a tournament with stages or rounds, whose later pairings follow from its results."""
+"""A tournament as a list of stages, as they stand in the store. A plain round robin has one stage."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,11 +6,10 @@ from typing import NamedTuple
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.formats import format_of, has_references
-from brisca.formats.base import Format, RoundsFormat
+from brisca.formats.base import Format, Merits
 from brisca.records.pairings import StoredPairing, stored_pairings
 from brisca.records.store import Store, Tournament
 from brisca.results.stage import BegunStage
-from brisca.results.standings import Merits
 from brisca.results.tally import Tally
 
 
@@ -19,24 +18,26 @@ class Discrepancy(NamedTuple):
 
     stage: BegunStage
     round: int
-    """0 for the stage's field."""
+    """The number of the round, or 0 if it is the stage's field that does not follow."""
     reason: str
 
 
-class Contest:
-    def __init__(self, store: Store, tournament: Tournament, tallies: dict[int, Tally] | None = None) -> None:
-        """`tallies` are by stage. A caller that keeps them has only new matches read the next time."""
-        self._settings, tallies = tournament.settings, {} if tallies is None else tallies
-        self.stages: list[BegunStage] = []
-        with store.snapshot():
-            rows = stored_pairings(store, tournament.id)
-            for index in range(rows[-1].stage + 1 if rows else 1):
-                tally = tallies.setdefault(index, Tally(tournament.id, self._settings.deals_of_stage(index)))
-                tally.update(store)
-                self.stages.append(
-                    BegunStage(store, tally, index, [row for row in rows if row.stage == index])
-                )
-        self.current = self.stages[-1]
+class Stages:
+    """The stages of a tournament that have begun, and what follows from their results.
+
+    The stages read their matches only when asked, so use them within one snapshot or transaction.
+    """
+
+    def __init__(self, store: Store, tournament: Tournament, whole: Tally | None = None) -> None:
+        """`whole` is the tournament's tally. A caller that keeps it has only new matches read next time."""
+        self._settings, whole = tournament.settings, whole or Tally(tournament.id)
+        self.begun: list[BegunStage] = []
+        rows = stored_pairings(store, tournament.id)
+        for index in range(rows[-1].stage + 1 if rows else 1):
+            tally = whole.of_deals(self._settings.deals_of_stage(index)) if self._settings.stage else whole
+            own_rows = [row for row in rows if row.stage == index]
+            self.begun.append(BegunStage(store, tournament, index, own_rows, tally))
+        self.current = self.begun[-1]
 
     @property
     def finished(self) -> bool:
@@ -44,10 +45,10 @@ class Contest:
 
     @property
     def matches_left(self) -> int:
-        """Without any extra deals that are not yet due."""
+        """The number of matches still to be played, not counting extra deals that are not yet due."""
         current = self.current
-        field = current.may_advance
-        references = [entrant for entrant in current.tally.entrants if entrant.reference]
+        field = [] if current.is_last else current.may_advance
+        references = [entrant for entrant in current.entrants if entrant.reference]
         later = list(expected_formats(self._settings, [*field, *references], current.index))[1:]
         return current.matches_left + sum(format.scheduled_matches() for format in later)
 
@@ -55,7 +56,7 @@ class Contest:
     def merits(self) -> Merits:
         """The overall placing: by the last stage that each bot reached, and then by its place in that."""
         return {
-            number: (stage.index, *merit) for stage in self.stages for number, merit in stage.merits.items()
+            number: (stage.index, *merit) for stage in self.begun for number, merit in stage.merits.items()
         }
 
     def due(self) -> list[StoredPairing]:
@@ -67,7 +68,7 @@ class Contest:
         return _round(stage, len(stage.rounds) + 1) if ready else []
 
     def discrepancy(self) -> Discrepancy | None:
-        for before, stage in zip([None, *self.stages], self.stages, strict=False):
+        for before, stage in zip([None, *self.begun], self.begun, strict=False):
             if before and not before.finished:
                 return Discrepancy(
                     stage, 0, f"{before.name} has matches to play, which may change who advances"
@@ -88,8 +89,8 @@ class Contest:
         """For verification: a line for each way in which the pairings do not follow from the results."""
         if wrong := self.discrepancy():
             yield f"the stored pairings do not follow from the results, by which {wrong.reason}"
-        for stage in self.stages:
-            names = {entrant.number: entrant.name for entrant in stage.tally.entrants}
+        for stage in self.begun:
+            names = {entrant.number: entrant.name for entrant in stage.entrants}
             for first, second in stage.strays():
                 yield f"{names[first]} and {names[second]} have matches in {stage.name}, but no pairing"
 
@@ -113,7 +114,7 @@ def _field(before: BegunStage) -> list[StoredPairing]:
 
 
 def _round(stage: BegunStage, round: int) -> list[StoredPairing]:
-    if not isinstance(stage.format, RoundsFormat) or round > stage.format.rounds:
+    if round > stage.format.rounds:
         return []
     return [
         StoredPairing(stage.index, round, place, first.number, second.number if second else None)

@@ -1,0 +1,58 @@
+"""What the formats that are paired round by round have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from functools import cached_property
+
+from brisca.config.spec import Entrant
+from brisca.formats.base import Format, Merits, Rounds
+from brisca.formats.chart import ShownPairing, ShownRound
+from brisca.formats.meeting import Meeting, Outcome
+
+
+class RoundsFormat(Format, ABC):
+    """A format in which each round is paired from the results of the earlier ones."""
+
+    is_seeded = True
+
+    @abstractmethod
+    def outcome(self, meeting: Meeting) -> Outcome:
+        """Who won a pairing that is over, and by what."""
+
+    @abstractmethod
+    def merits(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
+        """What each entrant has earned in the rounds so far. A higher tuple is better."""
+
+    def tie_breaks(self, usual: tuple[float, ...]) -> tuple[float, ...]:
+        """What orders the entrants whose `merits` are level, given an entrant's usual merits."""
+        return usual
+
+    @cached_property
+    def seeds(self) -> dict[Entrant, int]:
+        """Each entrant's seed. The best is 1."""
+        return {entrant: seed for seed, entrant in enumerate(self.entrants, 1)}
+
+    def ranked(self, played: Rounds, usual: Merits, never_started: Collection[int]) -> Merits:
+        own = {entrant.number: merit for entrant, merit in self.merits(played).items()}
+        # A bot that never started goes below all the others, whatever round it was carried to.
+        return {
+            number: (0,) if number in never_started else (1, *own[number], *self.tie_breaks(merit))
+            for number, merit in usual.items()
+        }
+
+    def chart(self, played: Rounds) -> list[ShownRound]:
+        return [
+            ShownRound(self.title(round), list(map(self._shown, meetings)))
+            for round, meetings in enumerate(played, 1)
+        ]
+
+    def _shown(self, meeting: Meeting) -> ShownPairing:
+        winner, decided_by = self.outcome(meeting) if meeting.over else (None, None)
+        sides = (meeting.first, meeting.second)
+        return ShownPairing(
+            bots=[side.name if side else None for side in sides],
+            seeds=[self.seeds[side] if side else None for side in sides],
+            won=list(meeting.won),
+            winner=winner.name if winner else None,
+            decided_by=decided_by,
+        )
