@@ -93,6 +93,12 @@ def threads_of(root: int) -> Iterator[tuple[int, int]]:
                 yield pid, int(thread)
 
 
+def cpu_seconds(root: int) -> float | None:
+    """The CPU time that a process tree has used, or None if it cannot be measured."""
+    reading = _read_threads(list(itertools.islice(threads_of(root), _MOST_THREADS + 1)))
+    return reading.cpu if reading else None
+
+
 def _read_threads(threads: list[tuple[int, int]]) -> _Reading | None:
     """None if it cannot be measured."""
     if sys.platform != "linux" or len(threads) > _MOST_THREADS:

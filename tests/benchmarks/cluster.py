@@ -32,55 +32,58 @@ def timed_run(lab, name):
     bots = [f"{bot}=sleeper.py" for bot in "abcd"]
     began = time.monotonic()
     done = lab.brisca("run", *bots, "--matches=40", "--seed=1", "--cluster", ADDRESS, "--json", "--out", name)
-    seconds, slices = time.monotonic() - began, events(lab.private / name, "slice")
-    playing = sum(each["seconds"] for each in slices)
-    print(f"{name}: {seconds:.1f} s, with {len(slices)} slices that took {playing:.1f} s in all", flush=True)
+    seconds, jobs = time.monotonic() - began, events(lab.private / name, "job")
+    playing = sum(each["seconds"] for each in jobs)
+    print(f"{name}: {seconds:.1f} s, with {len(jobs)} jobs that took {playing:.1f} s in all", flush=True)
     return seconds, json.loads(done.stdout)["fingerprint"]
 
 
 def coordinate_instant_nodes():
-    """Run `brisca` with nodes that play one real slice, and then answer every task with copies of it."""
+    """Run `brisca` with nodes that play one real job, and then answer every task with copies of its
+    matches.
+    """
     from brisca import cli
-    from brisca.executors.ray import tasks
-    from brisca.executors.report import Report
+    from brisca.scheduler.job import Mark, Report, Thinking
+    from brisca.scheduler.workers.ray import tasks
     from brisca.tournament.runner import Runner
-    from brisca.tournament.schedule import Leg
 
-    def play(part, pinned, order, *archives):
-        pairing = part.pairing
+    def play(job, order, *archives):
+        [pairing] = job.pairings
         if not hasattr(tasks, "sample"):
-            first = part._replace(pairing=replace(pairing, deals=(pairing.deals[0][:5],)))
-            tasks.sample = tasks.play(first, pinned, order, *archives)
-        recorded = [pickle.dumps(leg.match) for leg in tasks.sample.legs]
+            first = replace(pairing, deals=(range(1, 6),))
+            tasks.sample = tasks.play(replace(job, pairings=(first,), seconds=None), order, *archives)
+        recorded = [pickle.dumps(match) for report in tasks.sample.reports for match in report.matches]
 
-        def leg(deal, lane):
-            match_id, sides = pairing.match_id(deal, lane), pairing.lane_sides(lane)
-            match = pickle.loads(recorded[(2 * deal + lane) % len(recorded)])
-            played = Leg(match_id, tuple(side.number for side in sides), match)
-            return played._replace(packed=played.pack())
+        def copy(deal, lane):
+            match, bots = pickle.loads(recorded[(2 * deal + lane) % len(recorded)]), pairing.lane_sides(lane)
+            place = pairing.match_id(deal, lane)._asdict()
+            return match._replace(
+                result=match.result._replace(**place, bot0=bots[0].number, bot1=bots[1].number)
+            )
 
-        legs = [leg(deal, lane) for deals in pairing.deals for deal in deals for lane in pairing.lanes]
-        marks = [("played_out", side.number, "") for side in pairing.sides for _ in range(pairing.matches)]
-        return replace(tasks.sample, legs=legs, marks=marks, versions={}, seconds=0.001)
+        matches = [copy(deal, lane) for deals in pairing.deals for deal in deals for lane in (0, 1)]
+        marks = [Mark("played_out", side.number) for side in pairing.sides]
+        thinking = {side.number: Thinking(0.001, 1000, 1) for side in pairing.sides}
+        return replace(tasks.sample, reports=[Report(matches, marks=marks, thinking=thinking)])
 
     async def run(runner, way, real=Runner.run, **options):
         began = time.process_time()
         await real(runner, way, **options)
         Path("cpu-seconds").write_text(str(time.process_time() - began))
 
-    tasks.play, tasks.preflight, Runner.run = play, lambda *_: Report("", 0.001), run
+    tasks.play, tasks.preflight, Runner.run = play, lambda *_: tasks.Outcome(""), run
     cli.main()
 
 
 def coordinator_cost(lab, name, bots, matches):
-    """Its CPU seconds, slices and matches."""
+    """Its CPU seconds, jobs and matches."""
     root = Path(__file__).parents[2]
     words = ["run", *(f"b{bot}=house:random" for bot in range(bots)), "--matches", matches, "--out", name]
     script = ["env", f"PYTHONPATH={root}", sys.executable, "-m", "tests.benchmarks.cluster"]
     finished(lab.start(*script, *words, "--cluster", ADDRESS, stdout=PIPE, stderr=PIPE))
-    slices = events(lab.private / name, "slice")
+    jobs = events(lab.private / name, "job")
     seconds = float((lab.private / "cpu-seconds").read_text())
-    return seconds, len(slices), sum(each["matches"] for each in slices)
+    return seconds, len(jobs), sum(each["matches"] for each in jobs)
 
 
 def print_costs(lab):
@@ -88,9 +91,9 @@ def print_costs(lab):
     for_a_match = seconds / matches
     stored = (lab.private / "long" / "brisca.db").stat().st_size / matches
     print(f"coordinator, for each match: {for_a_match * 1e3:.2f} ms of CPU, {stored:,.0f} bytes of database")
-    seconds, slices, matches = coordinator_cost(lab, "wide", 60, 2)
-    for_a_slice = (seconds - matches * for_a_match) / slices
-    print(f"coordinator, for each of {slices:,} slices: {for_a_slice * 1e3:.1f} ms of CPU")
+    seconds, jobs, matches = coordinator_cost(lab, "wide", 60, 2)
+    for_a_job = (seconds - matches * for_a_match) / jobs
+    print(f"coordinator, for each of {jobs:,} jobs: {for_a_job * 1e3:.1f} ms of CPU")
 
 
 def main(parts):

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-RELEASE = "898b5db"
+RELEASE = "87dd4ba"
 
 
 def _install(source, name):

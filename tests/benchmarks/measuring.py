@@ -27,7 +27,8 @@ class Measured:
     """With that of every process under it."""
     peak_mib: float
     """Summed over the referee's processes."""
-    most_children: int
+    all_mib: float
+    """The peak of the proportional memory of every process, with the bots', sampled every five seconds."""
     printed: str
     said: str
 
@@ -47,9 +48,16 @@ def peak_mib(pid):
     return 0
 
 
+def _proportional_mib(process):
+    with contextlib.suppress(OSError):
+        if found := re.search(r"Pss:\s*(\d+)", Path(f"/proc/{process.pid}/smaps_rollup").read_text()):
+            return int(found[1]) / 1024
+    return 0
+
+
 def measure(*arguments, command=BRISCA):
     with tempfile.TemporaryFile("w+") as printed, tempfile.TemporaryFile("w+") as said:
-        began, peaks, children = time.perf_counter(), {}, 0
+        began, peaks, all_mib = time.perf_counter(), {}, 0
         with subprocess.Popen([command, *map(str, arguments)], stdout=printed, stderr=said) as process:
             watched, ticks = psutil.Process(process.pid), 0
             # It is left unreaped, so that its own CPU time can be read apart from its children's.
@@ -57,15 +65,16 @@ def measure(*arguments, command=BRISCA):
                 time.sleep(0.01)
                 ticks += 1
                 if ticks % 200 == 0:
-                    children = max(children, len(watched.children()))
                     peaks = {each.pid: 0 for each in further_referees(process.pid)} | peaks
+                if ticks % 500 == 0:
+                    all_mib = max(all_mib, sum(map(_proportional_mib, [watched, *watched.children(True)])))
                 if ticks % 10 == 0:
                     peaks = {pid: max(peaks.get(pid, 0), peak_mib(pid)) for pid in (process.pid, *peaks)}
             seconds, cpu = time.perf_counter() - began, watched.cpu_times()
         printed.seek(0)
         said.seek(0)
         own, peak = cpu.user + cpu.system, sum(peaks.values())
-        measured = Measured(seconds, own, sum(cpu[:4]), peak, children, printed.read(), said.read())
+        measured = Measured(seconds, own, sum(cpu[:4]), peak, all_mib, printed.read(), said.read())
     assert process.returncode == 0, measured.said
     return measured
 

@@ -5,7 +5,7 @@ import pytest
 
 from brisca.bots.failure import StartFailure
 from brisca.config.naming import parse_bot
-from brisca.executors.ray import parcel
+from brisca.scheduler.workers.ray import parcel
 
 
 def write(folder, *names, text=""):

@@ -8,7 +8,7 @@ import pytest
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
-from brisca.executors.ray.needs import Node, refuse_unmet
+from brisca.scheduler.workers.ray.needs import Node, refuse_unmet
 from tests.e2e.support import brisca
 
 WITHOUT_RAY = "import sys; sys.modules['ray'] = None; from brisca.cli import main; main()"
@@ -17,7 +17,7 @@ import importlib, pkgutil, sys, brisca
 for module in pkgutil.walk_packages(brisca.__path__, "brisca."):
     if not module.name.endswith("__main__"):
         importlib.import_module(module.name)
-assert "brisca.executors.ray.executor" in sys.modules and "ray" not in sys.modules
+assert "brisca.scheduler.workers.ray.workforce" in sys.modules and "ray" not in sys.modules
 """
 
 

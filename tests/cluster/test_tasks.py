@@ -4,7 +4,7 @@ import asyncio
 import subprocess
 import sys
 import time
-from dataclasses import replace
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
@@ -14,11 +14,11 @@ from brisca import __version__
 from brisca.config.naming import parse_bot
 from brisca.config.settings import settings_from
 from brisca.config.spec import Entrant
-from brisca.executors.ray import parcel
-from brisca.executors.ray.depot import Delivery, Depot
-from brisca.executors.ray.tasks import Job, Task
-from brisca.executors.report import Report
-from brisca.executors.slicer import Slice
+from brisca.referee.batching import ALLOWANCE
+from brisca.scheduler.job import Job
+from brisca.scheduler.workers.ray import parcel
+from brisca.scheduler.workers.ray.depot import Delivery, Depot
+from brisca.scheduler.workers.ray.tasks import Outcome, Run, Task
 from brisca.tournament.schedule import Schedule
 
 pytestmark = pytest.mark.slow
@@ -46,18 +46,22 @@ def depot(tmp_path):
     return Depot(tmp_path / "node", "run")
 
 
-async def play(depot, bots, matches=2, pinned=(), seconds=None, lanes=(0, 1)):
-    settings = settings_from({"matches": matches, "rules": {"rounds_to_win": 1}, "clock": {"move": "60s"}})
+async def play(depot, bots, matches=2, forgiven=None, seconds=None, deals="auto"):
+    settings = settings_from(
+        {"matches": matches, "deals": deals, "rules": {"rounds_to_win": 1}, "clock": {"move": "60s"}}
+    )
     entries = [Entrant(number, parse_bot(bot)) for number, bot in enumerate(bots)]
     pairing = next(Schedule(1, settings, entries, b"secret", 0, {}).pairings())
     deliveries = []
     for entry in pairing.sides:
         packed = parcel.pack(entry.spec, (), sandboxed=False)
         deliveries.append(Delivery(entry, packed.roots, memoryview(packed.archive)))
-    report = Report("node")
-    task = Task(Job(__version__, settings, "key", "run", ()), depot, deliveries, [], report)
-    await task.do(lambda task: task.play(Slice(replace(pairing, lanes=lanes), seconds), set(pinned)))
-    return report
+    outcome = Outcome("node")
+    task = Task(Run(__version__, settings, "key", "run", ()), depot, deliveries, [], outcome)
+    await task.do(lambda task: task.play(Job(settings, (pairing,), seconds, forgiven or {})))
+    outcome.matches = [match for report in outcome.reports for match in report.matches]
+    outcome.marks = [mark.kind for report in outcome.reports for mark in report.marks]
+    return outcome
 
 
 def folder_bot(folder, build):
@@ -73,7 +77,7 @@ def test_tasks_that_come_together_build_a_bot_once(depot, tmp_path):
     async def both():
         return await asyncio.gather(play(depot, bots), play(depot, bots))
 
-    assert [len(report.legs) for report in asyncio.run(both())] == [2, 2]
+    assert [len(report.matches) for report in asyncio.run(both())] == [2, 2]
     assert (tmp_path / "builds").read_text() == "built\n"
 
 
@@ -81,7 +85,7 @@ def test_a_bot_that_cannot_start_on_a_late_node_is_not_blamed(depot):
     report = asyncio.run(play(depot, [f"ana={BOTS}/shelf.py crash_on_start", "house:greedy"]))
     assert report.failure.startswith("ana: exited with status 1")
     assert b"cannot find my weights" in report.logs["ana.seat0.log"]
-    assert not report.legs
+    assert not report.matches
     assert not report.marks
 
 
@@ -91,27 +95,23 @@ def test_a_task_can_be_cancelled_on_a_node_that_was_started_in_the_background():
     assert "KeyboardInterrupt" in done.stderr
 
 
-def test_a_slice_of_one_lane_starts_each_bot_in_one_seat(depot):
-    bots = ["house:random", "house:greedy"]
-    asyncio.run(play(depot, bots))
-    report = asyncio.run(play(depot, bots, matches=24, lanes=(1,)))
-    assert sorted(report.logs) == ["greedy.seat1.log", "random.seat0.log"]
-    assert sorted((leg.match_id.deal, leg.match_id.leg) for leg in report.legs) == [
-        (deal, 2) for deal in range(1, 13)
-    ]
+def test_with_independent_deals_one_process_plays_both_seats(depot):
+    report = asyncio.run(play(depot, ["house:random", "house:greedy"], matches=24, deals="independent"))
+    assert sorted(report.logs) == ["greedy.seat0.log", "random.seat0.log"]
+    assert Counter(match.result.bot0 for match in report.matches) == {0: 12, 1: 12}
 
 
-def test_a_pinned_bot_stays_pinned(depot):
-    report = asyncio.run(play(depot, ["house:random", "house:greedy"], pinned=["greedy"]))
-    assert "greedy" in report.pinned
-    assert "greedy" not in [fields["bot"] for event, fields in report.events if event == "widened"]
+def test_a_bot_that_has_used_up_its_allowance_elsewhere_gets_no_batches(depot):
+    report = asyncio.run(play(depot, ["house:random", "house:greedy"], 40, forgiven={"greedy": ALLOWANCE}))
+    assert {fields["bot"] for event, fields in report.events if event == "widened"} == {"random"}
 
 
-def test_a_slice_that_overruns_finishes_the_deals_it_began_and_hands_back_the_rest(depot):
+def test_a_job_that_overruns_finishes_the_deals_it_began_and_hands_back_the_rest(depot):
     report = asyncio.run(play(depot, [f"{BOTS}/paced.py always", "house:greedy"], matches=1000, seconds=1))
-    deals = [leg.match_id.deal for leg in report.legs]
+    deals = [match.result.deal for match in report.matches]
     assert 0 < len(deals) == 2 * len(set(deals)) < 100
-    assert [mark[0] for mark in report.marks] == ["played_out"] * 2 * len(deals)
+    [unbegun] = [one.unbegun[0] for one in report.reports if one.unbegun]
+    assert sorted({*deals}) + unbegun == list(range(1, 501))
 
 
 def test_a_crash_is_reported_only_once_the_node_has_outlived_it(depot):
@@ -119,5 +119,5 @@ def test_a_crash_is_reported_only_once_the_node_has_outlived_it(depot):
 
     lines = [line for log in report.logs.values() for line in log.decode().splitlines()]
     crashes = [datetime.fromisoformat(line.split()[0]) for line in lines if "status 3" in line]
-    assert [mark[0] for mark in report.marks] == ["setback", "setback"]
+    assert report.marks == ["setback", "setback"]
     assert time.time() - max(crashes).timestamp() > 2.9

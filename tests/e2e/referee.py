@@ -40,7 +40,7 @@ def further_referees(pid):
     found = []
     for child in psutil.Process(pid).children():
         with contextlib.suppress(psutil.Error):
-            found += [child] * ("brisca.executors.processes" in child.cmdline())
+            found += [child] * ("brisca.scheduler.workers" in child.cmdline())
     return found
 
 
@@ -95,7 +95,7 @@ class Referee(contextlib.ExitStack):
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def further_processes(self):
-        """The referees that play its slices."""
+        """Its child workers."""
         return further_referees(self.process.pid)
 
     def result(self, seconds=170):

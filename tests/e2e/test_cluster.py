@@ -126,7 +126,7 @@ def test_both_workers_play_and_the_result_is_that_of_one_machine(lab, raylets, h
 
     assert not (here / "built/made.txt").exists()
     assert_same(done, *event, "--out", here / "alone")
-    assert len({each["node"] for each in events(here / "out", "slice") if each["matches"]}) == 2
+    assert len({each["node"] for each in events(here / "out", "job") if each["matches"]}) == 2
     assert (here / "out/logs/built.build.log").read_text().count("building") == 2
     assert "devices: 0 threads: 1" in (here / "out/logs/built.seat1.log").read_text()
     assert not lab.bots()
@@ -167,7 +167,7 @@ def test_all_the_bots_that_fail_to_start_are_listed(lab, raylets, here):
 def test_a_streak_of_crashes_runs_on(lab, raylets, here, deals):
     write(here, {"empty/notes.txt": ""})
     bots = (f"crasher={SHELF} crash_in_play", "house:greedy", here / "empty", "--keep-going")
-    # A first slice is one match, so no task that starts before the bench can see three crashes.
+    # A first job is one deal, so no task that starts before the bench can see three crashes.
     flags = ("--matches", 40, "--bench-after", 3, "--deals", deals)
     done = lab.brisca("run", *bots, *flags, *SHORT, *ON_CLUSTER, "--out", here / "out")
 
@@ -311,4 +311,4 @@ def test_an_arena_plays_its_hosted_pairings_on_the_workers_and_remote_ones_itsel
         inside(process).terminate()
     finished(serving)
     remote.wait()
-    assert {tuple(event["sides"]) for event in events(arena, "slice")} == {("ana", "bo")}
+    assert {tuple(event["bots"]) for event in events(arena, "job")} == {("ana", "bo")}

@@ -11,8 +11,7 @@ import pytest
 
 import brisca
 from brisca.errors import BriscaError
-from brisca.executors.processes import executor
-from brisca.tournament import payoff
+from brisca.scheduler.workers import child, machine
 from tests.e2e.referee import Referee, events, faults_of, further_referees, is_alive, shelf
 from tests.e2e.support import brisca as command
 from tests.e2e.support import replays, rows, wait_for
@@ -24,18 +23,18 @@ SHORT = {"rounds_to_win": 1, "seed": "x"}
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Runs a tournament in further processes, however short it is, if its concurrency allows them."""
-    monkeypatch.setattr(payoff, "speed_up", lambda processes, *_: processes)
+    """Runs a tournament in child processes, however short it is, if its concurrency allows them."""
+    monkeypatch.setattr(machine, "_WORTH_CHILDREN", 0)
     return lambda name, bots, **settings: brisca.run_tournament(bots, tmp_path / name, **SHORT | settings)
 
 
 @pytest.mark.parametrize("more", [{}, {"players": 4, "sandbox": True, "seed": "x" * 32}])
 @pytest.mark.slow
 def test_the_fingerprint_is_the_same_with_one_process_and_with_four(run, tmp_path, more):
-    one, four = (run(str(number), HOUSE, matches=40, concurrency=number, **more) for number in (1, 4))
-    assert (four["fingerprint"], four["matches"]) == (one["fingerprint"], 120)
-    assert not events(tmp_path / "1", "slice")
-    assert len({event["node"] for event in events(tmp_path / "4", "slice")}) == 4
+    one, four = (run(str(number), HOUSE, matches=1000, concurrency=number, **more) for number in (1, 4))
+    assert (four["fingerprint"], four["matches"]) == (one["fingerprint"], 3000)
+    assert {event["node"] for event in events(tmp_path / "1", "job")} == {"process 1"}
+    assert len({event["node"] for event in events(tmp_path / "4", "job")} - {"process 1"}) == 4
     launches = [
         (event["node"], event["log"]) for event in events(tmp_path / "4", "launched") if "node" in event
     ]
@@ -76,22 +75,26 @@ def test_a_bot_that_keeps_crashing_is_benched_and_the_rest_are_walkovers(run):
 
 
 @pytest.mark.slow
-def test_a_process_that_dies_costs_no_fault_and_changes_no_result(run, tmp_path):
+@pytest.mark.parametrize(
+    ("mishap", "reason"), [("kill", "died with status -9"), ("suspend", "stopped answering")]
+)
+def test_a_worker_that_is_lost_costs_no_fault_and_changes_no_result(run, tmp_path, mishap, reason):
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(run, "out", HOUSE[:2], matches=1000, concurrency=2)
-        wait_for(lambda: len({event["node"] for event in events(tmp_path / "out", "slice")}) == 2)
+        running = pool.submit(run, "out", HOUSE[:2], matches=4000, concurrency=2)
+        wait_for(lambda: events(tmp_path / "out", "match"))
         victim = further_referees(os.getpid())[0]
         its_bots = victim.children(recursive=True)
-        victim.kill()
+        getattr(victim, mishap)()
         summary = running.result()
-    assert len(events(tmp_path / "out", "referee_lost")) == 1
-    assert not any(faults_of(summary).values()) and not any(map(is_alive, its_bots))
-    assert summary["fingerprint"] == run("calm", HOUSE[:2], matches=1000, concurrency=1)["fingerprint"]
+    assert [event["reason"] for event in events(tmp_path / "out", "worker_lost")] == [reason]
+    assert not any(faults_of(summary).values())
+    wait_for(lambda: not any(map(is_alive, its_bots)))
+    assert summary["fingerprint"] == run("calm", HOUSE[:2], matches=4000, concurrency=1)["fingerprint"]
 
 
 def test_a_process_that_keeps_dying_ends_the_run_and_charges_nobody(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(executor, "_COMMAND", [sys.executable, "-c", "raise SystemExit(9)"])
-    with pytest.raises(BriscaError, match="died 3 times in a row, with status 9"):
+    monkeypatch.setattr(child, "_COMMAND", [sys.executable, "-c", "raise SystemExit(9)"])
+    with pytest.raises(BriscaError, match=r"lost 3 times .* it died with status 9"):
         run("out", HOUSE[:2], concurrency=2)
     assert replays(tmp_path / "out") == []
 
@@ -111,8 +114,9 @@ def test_remote_bots_play_in_the_first_process_meanwhile(run, tmp_path):
         )
         summary = running.result()
     assert summary["matches"] == 100 and not any(faults_of(summary).values())
-    sliced = events(out, "slice")
-    assert sum(event["matches"] for event in sliced) == 60 and len({event["node"] for event in sliced}) == 2
+    jobs = events(out, "job")
+    assert sum(event["matches"] for event in jobs) == 60
+    assert "process 1" not in {event["node"] for event in jobs}
 
 
 @pytest.mark.slow
@@ -126,13 +130,13 @@ def test_a_long_sequential_test_has_the_same_pairs_in_any_number_of_processes(tm
         json.loads(command(*event, "--concurrency", number, "--out", tmp_path / str(number), status=1).stdout)
         for number in (1, 2)
     )
-    assert events(tmp_path / "2", "slice")
+    assert "process 3" in {event["node"] for event in events(tmp_path / "2", "job")}
     assert (one["duel"], one["fingerprint"]) == (two["duel"], two["fingerprint"])
 
 
 def test_a_long_run_uses_them_by_itself_and_nothing_outlives_its_death(tmp_path):
     with Referee(tmp_path / "out", *HOUSE[:2], "--matches", 100_000, "--concurrency", 2) as referee:
-        wait_for(lambda: len({event["node"] for event in referee.events("slice")}) == 2)
+        wait_for(lambda: len({event["node"] for event in referee.events("job")}) == 2)
         processes = referee.descendants()
         referee.process.kill()
     assert len(processes) >= 6

@@ -66,6 +66,12 @@ class Supervisor:
     def cure_for(self, error):
         return ""
 
+    def pause_others(self):
+        pass
+
+    def resume(self):
+        pass
+
     def replace(self):
         self.replaced += 1
 

@@ -118,7 +118,7 @@ def test_calling_again_does_not_hide_how_long_a_batch_has_taken():
         ana.answer(1)
         bench.other.answer()
         ana = Wire(bench, ana.bot, instance_id="x")
-    assert (ana.bot.pace.pinned, bench.failures) == (True, [])
+    assert (ana.bot.pace.late_batches, bench.failures) == (1, [])
 
 
 @in_loop

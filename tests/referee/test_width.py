@@ -1,5 +1,6 @@
 import pytest
 
+from brisca.referee.batching import ALLOWANCE
 from brisca.v1 import match_pb2
 from tests.referee.harness import Bench, Wire, in_loop
 
@@ -81,7 +82,7 @@ def test_a_bot_that_turns_slow_after_widening_is_pinned_and_not_charged():
         ana.answer(1)
         bench.other.answer()
     assert not bench.failures
-    assert (ana.connection.width.turns, ana.bot.pace.pinned) == (1, True)
+    assert ana.connection.width.turns == 1
     for _ in range(20):
         bench.exchange(ana)
         assert len(ana.turns) == 1
@@ -180,13 +181,54 @@ def test_a_bot_that_always_has_more_to_do_still_gives_up_its_core():
     assert (len(ana.turns), len(cy.turns)) == (0, 1)
 
 
+def seconds_until_batches_return(bench, wire):
+    began = bench.time
+    bench.start(wire, 8)
+    while wire.connection.width.turns == 1 and bench.time < began + 100:
+        bench.wait(0.5)
+        bench.start(wire)
+        bench.exchange(wire)
+        bench.exchange(wire)
+    return bench.time - began
+
+
+@pytest.mark.parametrize("bank", [0.0, 10.0])
 @in_loop
-def test_one_answer_out_of_character_changes_no_verdict_on_speed():
+def test_batches_return_after_a_stall_and_the_wait_doubles_each_time(bank):
+    bench = Bench(bank=bank)
+    ana = bench.connect(matches_at_once=999)
+    bench.widen(ana, 8)
+    waits = []
+    for _ in range(3):
+        bench.exchange(ana, 1.5)
+        assert ana.connection.width.turns == 1
+        waits.append(seconds_until_batches_return(bench, ana))
+        for _ in range(3):
+            bench.exchange(ana)
+    assert (waits, bench.failures) == (pytest.approx([2, 4, 8], abs=0.6), [])
+
+
+@in_loop
+def test_a_bot_that_has_used_up_its_allowance_gets_no_more_batches():
+    bench = Bench(bank=60.0)
+    ana = bench.connect(matches_at_once=999)
+    bench.widen(ana, 8)
+    bench.exchange(ana, ALLOWANCE + 1.1)
+    assert seconds_until_batches_return(bench, ana) >= 100
+    ana.bot.pace.pardon()
+    assert seconds_until_batches_return(bench, ana) < 1
+
+
+@pytest.mark.parametrize("used", [0, 25])
+@in_loop
+def test_a_launched_bot_cannot_think_over_a_batch_for_longer_than_its_allowance(used):
     bench = Bench()
     ana = bench.connect(launched=True, matches_at_once=256)
-    bench.start(ana)
-    verdicts = []
-    for seconds in (0.05, 0.003, 0.05, 0.05, 0.003, 0.05):
-        bench.exchange(ana, seconds)
-        verdicts.append(ana.connection.player.pace.slow)
-    assert verdicts == [False, False, False, True, True, True]
+    bench.widen(ana, 256)
+    ana.bot.pace.forgiven, began = used, bench.time
+    while not ana.bot.supervisor.replaced:
+        bench.wait(0.9)
+        ana.answer(1)
+        bench.other.answer()
+    assert bench.time - began == pytest.approx(1 + ALLOWANCE - used, abs=1)
+    assert (bench.failures, ana.connection.width.turns) == ([], 1)

@@ -8,7 +8,7 @@ from brisca.referee.connection_clock import ConnectionClock
 from brisca.referee.live_match import LiveMatch
 from brisca.referee.player import Player
 from brisca.results.summary import summarise
-from brisca.tournament.pairing_progress import Lane
+from brisca.scheduler.play.pairing_progress import Lane
 from tests.simulation import world as world_module
 from tests.simulation.bots import Script
 from tests.simulation.contests import simulate

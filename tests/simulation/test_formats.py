@@ -17,6 +17,7 @@ from brisca.records.verification import Verification
 from brisca.referee import limits
 from brisca.results.stages import Stages
 from brisca.results.summary import summarise
+from brisca.scheduler.workers.base import Worker
 from brisca.tournament.corrections import Corrections, Corrector
 from brisca.tournament.phases import settle_later_pairings
 from tests.simulation.bots import Script
@@ -231,7 +232,10 @@ def test_verification_finds_pairings_that_do_not_follow(tmp_path, forgery, probl
 
 
 @pytest.mark.parametrize(("think", "remote"), [(0.0001, False), (0.05, False), (0.0001, True)])
-def test_halfway_through_a_round_robin_every_bot_has_played_about_half(tmp_path, think, remote):
+def test_halfway_through_a_round_robin_every_bot_has_played_about_half(tmp_path, monkeypatch, think, remote):
+    # This tournament is tiny, so its jobs are made short enough for it to have as many as a real one.
+    monkeypatch.setattr(Worker, "job_seconds", 0.15)
+
     async def main():
         scripts = [
             Script(f"bot{number}", remote, think=think, slips={"illegal": 0.3}) for number in range(12)

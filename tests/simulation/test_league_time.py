@@ -109,8 +109,9 @@ def test_every_match_that_began_before_the_cut_is_stored_and_no_other(tmp_path, 
             running = tournaments.running[number]
             dealt = {
                 match.scheduled.deal_id
-                for line_up in running.executor._competition.line_ups
-                for match in line_up.running
+                for player in world.keyring.values()
+                for connection in player.connections
+                for match in connection.matches
             }
             running.finish_begun()
             await played_out()
@@ -122,22 +123,44 @@ def test_every_match_that_began_before_the_cut_is_stored_and_no_other(tmp_path, 
     run_wound(main())
 
 
-def test_a_challenge_waits_while_rated_play_fills_the_machine(tmp_path):
-    scripts = [Script(name, False, think=0.01, width=1) for name in "abcd"]
+def challenge(tournaments, world, names, matches):
+    bots = [replace(spec, in_challenge=True) for spec in world.specs(names)]
+    return tournaments.create(settings(matches, deals="independent"), bots, challenge=True)
+
+
+@pytest.mark.parametrize("concurrency", [1, 2, 4])
+def test_challenges_get_a_quarter_of_the_time_beside_a_league_that_never_ends(tmp_path, concurrency):
+    scripts = [Script(name, False, think=0.1, width=1) for name in "abcdefgh"]
 
     async def main():
         async with (
-            World(tmp_path, scripts, 1, concurrency=2) as world,
-            world.arena() as (tournaments, played_out),
+            World(tmp_path, scripts, 1, concurrency=concurrency) as world,
+            world.arena() as (tournaments, _),
         ):
-            await tournaments.create(settings(8), world.specs("abcd"), league=True)
-            await asyncio.sleep(0.5)
             await tournaments.create(
-                settings(4), [replace(spec, in_challenge=True) for spec in world.specs("ab")], challenge=True
+                settings(1000, deals="independent"), world.specs("abcdefgh"), league=True
             )
-            await played_out()
-            order = [match.startswith("t2-") for match in world.stored_at]
-            assert (len(order), sum(order)) == (52, 4)
-            assert order.index(True) >= 44
+            await asyncio.sleep(30)
+            for names in ("ab", "cd"):
+                await challenge(tournaments, world, names, 1000)
+            world.stored_at.clear()
+            await asyncio.sleep(300)
+            return Counter(match[:2] for match in world.stored_at)
+
+    played = run_wound(main())
+    assert 0.2 < (played["t2"] + played["t3"]) / played.total() < 0.33
+    assert abs(played["t2"] - played["t3"]) <= 3
+
+
+def test_one_teams_slow_challenge_leaves_room_for_anothers(tmp_path):
+    scripts = [Script("S", False, think=0.9), *(Script(name, False) for name in "abc")]
+
+    async def main():
+        async with World(tmp_path, scripts, 1, concurrency=2) as world, world.arena() as (tournaments, _):
+            await challenge(tournaments, world, "Sa", 10)
+            await asyncio.sleep(5)
+            await challenge(tournaments, world, "bc", 10)
+            await asyncio.sleep(5)
+            assert pairs(world, 2) == {"bc": 10} and not pairs(world, 1)
 
     run_wound(main())

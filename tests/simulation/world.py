@@ -21,11 +21,14 @@ from brisca.referee.player import Player
 from brisca.referee.runtime import Runtime
 from brisca.referee.service import SERVICE, play_handler
 from brisca.referee.tokens import Keyring, token_hash
+from brisca.scheduler.backlog import Customer
+from brisca.scheduler.booking import Booking
+from brisca.scheduler.play.local_referee import LocalReferee
+from brisca.scheduler.play.seating import Seating
+from brisca.scheduler.queue import JobQueue
+from brisca.scheduler.workers.machine import Machine
 from brisca.tasks import alongside
-from brisca.tournament.dispatcher import Dispatcher
 from brisca.tournament.listener import ProgressListener
-from brisca.tournament.local_referee import LocalReferee
-from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.plan import plan_tournament
 from brisca.tournament.runner import Runner
 from brisca.tournament.schedule import new_secret
@@ -55,7 +58,7 @@ class Starvation:
 
 
 class Process:
-    pid, log_name = 1, ""
+    pid, log_name, pauser = 1, "", None
 
     def __init__(self, script, copy):
         self.exited = asyncio.get_running_loop().create_future()
@@ -156,6 +159,7 @@ class World(contextlib.AsyncExitStack):
     async def referee(self):
         """From one start of the referee to its stop."""
         runtime, keyring = Runtime(self, self._concurrency, WoundClock()), Keyring()
+        self.keyring = keyring
         remotes = {name: Player(runtime, name) for name, script in self.scripts.items() if script.remote}
         for name, bot in remotes.items():
             keyring[token_hash(name)] = bot
@@ -164,9 +168,11 @@ class World(contextlib.AsyncExitStack):
         context = LaunchContext(runtime, self, keyring, "", STARTUP, asyncio.Semaphore(self._concurrency))
         pool = Pool(context, concurrency=self._concurrency)
         try:
-            dispatcher = Dispatcher(runtime, pool, remotes, self._concurrency)
+            referee = LocalReferee(
+                runtime, keyring, self, Seating(runtime, pool, remotes), self._concurrency, "", ""
+            )
             async with alongside(runtime.broken):
-                yield LocalReferee(runtime, keyring, self, pool, dispatcher, remotes, "", "")
+                yield Machine(referee, ArenaSettings(), None)
         finally:
             self._play = None
             for link in self._links:
@@ -179,22 +185,23 @@ class World(contextlib.AsyncExitStack):
 
     async def play(self, tournament, after=0.0):
         """As `brisca run` and `brisca resume` do."""
-        async with self.referee() as referee:
+        async with self.referee() as machine:
             await asyncio.sleep(after)
             runner = await Runner.load(tournament, self, self, ProgressListener())
-            await runner.run(PairingQueue(referee.dispatcher, runner.settings, runner).play_phase)
+            customer = Customer(runner, may_stop_early=runner.progress.may_stop_early)
+            await runner.run(Booking(JobQueue(machine, self), machine.seating, customer).play_phase)
 
     @contextlib.asynccontextmanager
     async def arena(self):
         """As `brisca serve` does. Yields the tournaments, and a function that waits for their end."""
-        async with self.referee() as referee:
+        async with self.referee() as machine:
             metrics = Metrics()
             practice = Practice(
-                referee, ArenaSettings(rules={"rounds_to_win": 1}, practice={"matches": 3}), metrics
+                machine.referee, ArenaSettings(rules={"rounds_to_win": 1}, practice={"matches": 3}), metrics
             )
-            for bot in referee.remotes.values():
+            for bot in machine.seating.remotes.values():
                 practice.listen_to(bot)
-            tournaments = Tournaments(referee, self, metrics, lambda line: None)
+            tournaments = Tournaments(machine, self, metrics, lambda line: None)
 
             async def played_out():
                 endings = [running.ending for running in tournaments.running.values()]

@@ -12,9 +12,6 @@ from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
-from brisca.executors.base import OpenExecutor
-from brisca.executors.local import try_here
-from brisca.executors.this_machine import open_this_machine
 from brisca.records.database import DiskFailure
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
@@ -22,6 +19,11 @@ from brisca.records.recorder import Recorder
 from brisca.records.store import Store
 from brisca.referee.tokens import new_token
 from brisca.results.summary import Summary, summarise
+from brisca.scheduler.backlog import Customer
+from brisca.scheduler.booking import Booking
+from brisca.scheduler.queue import JobQueue
+from brisca.scheduler.this_machine import open_this_machine, try_here
+from brisca.scheduler.workers.base import OpenWorkforce
 from brisca.text import count, listed
 from brisca.tournament.corrections import refuse_changed
 from brisca.tournament.listener import ProgressListener
@@ -40,12 +42,12 @@ class Host:
     web: str | None = None
     show_private: bool = False
 
-    def executor(
+    def workforce(
         self, bots: Sequence[BotSpec], settings: Settings, options: Options
-    ) -> contextlib.AbstractContextManager[OpenExecutor]:
+    ) -> contextlib.AbstractContextManager[OpenWorkforce]:
         if self.cluster is None:
             return contextlib.nullcontext(open_this_machine)
-        from brisca.executors.ray.executor import join
+        from brisca.scheduler.workers.ray.workforce import join
 
         return join(self.cluster, bots, settings, options)
 
@@ -61,12 +63,12 @@ class Host:
                 offer_organisers_link(url, key, self.listener.say)
             yield
 
-    def play(self, folder: Folder, store: Store, open_executor: OpenExecutor) -> Summary:
+    def play(self, folder: Folder, store: Store, open_workforce: OpenWorkforce) -> Summary:
         """The caller holds the folder's lock."""
         flags = ["--cluster", self.cluster] if self.cluster else []
         resume = shlex.join(["brisca", "resume", str(folder.path), *flags])
         try:
-            run_loop(self._play(folder, store, open_executor))
+            run_loop(self._play(folder, store, open_workforce))
         except KeyboardInterrupt:
             self.listener.say(f"Interrupted. To go on: {resume}")
             raise
@@ -78,17 +80,17 @@ class Host:
         return summarise(store, store.tournament(), running=False)
 
     async def try_out(
-        self, folder: Folder, runner: Runner, names: Collection[str], cluster: OpenExecutor
+        self, folder: Folder, runner: Runner, names: Collection[str], cluster: OpenWorkforce
     ) -> Tried:
         """Build and start these bots, where they would play, and store nothing."""
         entrants = [one for one in runner.schedule.entrants if one.name in names and not one.spec.remote]
         self.listener.say(f"Trying {listed([entrant.name for entrant in entrants], 8)}...")
         if self.cluster is None:
             return await try_here(folder, runner, entrants)
-        async with cluster(folder, runner) as executor:
-            return await executor.preflight(entrants)
+        async with cluster(folder, runner) as workforce:
+            return await workforce.try_out(entrants)
 
-    async def _play(self, folder: Folder, store: Store, open_executor: OpenExecutor) -> None:
+    async def _play(self, folder: Folder, store: Store, open_workforce: OpenWorkforce) -> None:
         listener, finished = self.listener, False
         with referee_log(folder.log) as log, Recorder(store) as recorder:
             runner = await Runner.load(store.tournament().id, recorder, log, listener)
@@ -103,13 +105,15 @@ class Host:
             if building := sum(bool(entrant.spec.build) for entrant in entrants):
                 listener.say(f"Building {count(building, 'bot')}...")
             try:
-                async with open_executor(folder, runner) as executor:
+                async with open_workforce(folder, runner) as workforce:
                     wanted = [one for one in runner.schedule.with_matches_left() if one not in runner.bench]
-                    tried = await executor.preflight([one for one in wanted if not one.spec.remote])
+                    tried = await workforce.try_out([one for one in wanted if not one.spec.remote])
                     await asyncio.to_thread(refuse_changed, [one for one in wanted if one.spec.build])
                     runner.admit(tried)
                     listener.begin(progress)
-                    await runner.run(executor.play_phase, warm=executor.warm)
+                    customer = Customer(runner, may_stop_early=progress.may_stop_early)
+                    booking = Booking(JobQueue(workforce, log), workforce.seating, customer)
+                    await runner.run(booking.play_phase)
                     log.info("finished", matches=progress.stored)
                 finished = True
             finally:

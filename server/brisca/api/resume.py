@@ -9,13 +9,13 @@ from brisca.api.playing import Host
 from brisca.config.options import Listening
 from brisca.errors import UsageError
 from brisca.event_loop import run_loop
-from brisca.executors.base import OpenExecutor
-from brisca.executors.this_machine import open_this_machine
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
 from brisca.referee.server import check_listening
 from brisca.results.summary import Summary, summarise
+from brisca.scheduler.this_machine import open_this_machine
+from brisca.scheduler.workers.base import OpenWorkforce
 from brisca.tournament.corrections import Corrections, Corrector, refuse_changed
 from brisca.tournament.preflight import FailedToStart
 from brisca.tournament.relocation import follow_move
@@ -46,18 +46,18 @@ def resume(
             return messages, summary
 
         # The corrections are first made and undone, so that nothing changes unless their bots start.
-        open_executor: OpenExecutor = open_this_machine
+        open_workforce: OpenWorkforce = open_this_machine
         with referee_log(folder.log) as log, Recorder(store) as recorder:
             with store.undone():
                 to_play = amend()[1].state != "finished"
                 runner = Runner(store, store.tournament().id, recorder, log, host.listener)
             if to_play:
                 bots = [entrant.spec for entrant in runner.schedule.entrants]
-                open_executor = stack.enter_context(
-                    host.executor(bots, runner.settings, runner.tournament.options)
+                open_workforce = stack.enter_context(
+                    host.workforce(bots, runner.settings, runner.tournament.options)
                 )
             if to_play and corrector.newcomers:
-                tried = run_loop(host.try_out(folder, runner, corrector.newcomers, open_executor))
+                tried = run_loop(host.try_out(folder, runner, corrector.newcomers, open_workforce))
                 if failures := {entrant: why for entrant, why in tried.items() if why}:
                     raise UsageError(f"{FailedToStart(failures).causes}\nNothing has been changed.")
         with store.transaction():
@@ -65,7 +65,7 @@ def resume(
             corrector.issue_tokens()
         for message in messages + ["Nothing is left to play."] * (summary.state == "finished"):
             host.listener.say(message)
-        return summary if summary.state == "finished" else host.play(folder, store, open_executor)
+        return summary if summary.state == "finished" else host.play(folder, store, open_workforce)
 
 
 def _usable(listening: Listening, relied_on: bool) -> Listening:

@@ -17,9 +17,9 @@ from brisca.event_loop import run_loop
 from brisca.records import database
 from brisca.referee.server import check_listening
 from brisca.results.summary import Summary
+from brisca.scheduler.dry_run import DryRun, run_dry
 from brisca.text import count
 from brisca.tournament.create import choose_tokens, create_database, new_folder
-from brisca.tournament.dry_run import DryRun, run_dry
 from brisca.tournament.plan import load_plan, unpack_plan
 from brisca.tournament.preflight import FailedToStart
 
@@ -64,7 +64,7 @@ def start(
     tokens = choose_tokens(plan.bots, {})
     with new_folder(out, plan.settings.name + "-dry-run" * dry_run, tokens) as folder, ExitStack() as stack:
         plan = unpack_plan(plan, folder.unpacked, keep_going=keep_going or dry_run)
-        open_executor = stack.enter_context(host.executor(plan.bots, plan.settings, options))
+        open_workforce = stack.enter_context(host.workforce(plan.bots, plan.settings, options))
         for message in plan.messages:
             host.listener.say(message)
         if dry_run:
@@ -75,7 +75,7 @@ def start(
             create_database(folder, plan.settings, plan.bots, options, tokens)
             try:
                 with folder.open(write=True) as store:
-                    return host.play(folder, store, open_executor)
+                    return host.play(folder, store, open_workforce)
             except FailedToStart:
                 # Nothing was played, so the same command may be given again. The logs stay.
                 database.remove(folder.database)

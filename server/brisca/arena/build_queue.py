@@ -18,13 +18,12 @@ from brisca.arena.registry import Registration, Registry
 from brisca.arena.version_files import VersionFiles, remove, size_of
 from brisca.bots.registries import machine_registries
 from brisca.config.arena_settings import ArenaSettings
-from brisca.config.spec import BotSpec
 from brisca.records import teams
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
 from brisca.records.teams import Submission, Version
+from brisca.scheduler.workers.machine import Machine
 from brisca.tasks import to_the_end
-from brisca.tournament.local_referee import LocalReferee
 
 _LEAST_BUILDERS = 2
 _CORES_FOR_A_BUILDER = 4
@@ -70,7 +69,7 @@ class BuildQueue:
         folder: ArenaFolder,
         settings: ArenaSettings,
         hidden: Sequence[Path],
-        referee: LocalReferee,
+        machine: Machine,
         registry: Registry,
         files: VersionFiles,
         recorder: Recorder,
@@ -82,8 +81,9 @@ class BuildQueue:
         self._registry = registry
         self._files = files
         self._recorder = recorder
-        self._runtime = referee.runtime
-        self._builders = max(referee.dispatcher.concurrency // _CORES_FOR_A_BUILDER, _LEAST_BUILDERS)
+        self._machine = machine
+        self._runtime = machine.referee.runtime
+        self._builders = max(machine.referee.concurrency // _CORES_FOR_A_BUILDER, _LEAST_BUILDERS)
         allowed = settings.submissions.registries
         self.registries = machine_registries() if allowed is None else allowed
         self._order = partial(Order, folder, settings, self.registries, list(hidden))
@@ -226,7 +226,7 @@ class BuildQueue:
         attempt = BuildAttempt(order, self._runtime.log)
 
         async def run() -> Fields:
-            with self._runtime.cores.lent(BotSpec("", cpus=self._settings.cpus).cores):
+            with self._machine.building():
                 await self._update({submission.id: {"state": "building"}})
                 return await attempt.run(lambda news: self._update({submission.id: news}))
 

@@ -16,7 +16,7 @@ from brisca.records.recorder import Answer, Recorder
 from brisca.records.store import Store
 from brisca.referee.clock import RefereeClock
 from brisca.referee.server import split_address
-from brisca.tournament.local_referee import LocalReferee
+from brisca.scheduler.play.local_referee import LocalReferee
 
 _COMMIT_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
@@ -59,7 +59,7 @@ class Metrics:
         self, referee: LocalReferee, tournaments: Sized, practices: Sized, pending: Callable[[], int]
     ) -> None:
         """The gauges are read on another thread."""
-        players = referee.remotes.values()
+        players = referee.seating.remotes.values()
         for name, meaning, read in (
             ("connections", "Open Play streams, house bots' too.", lambda: referee.runtime.streams),
             (

@@ -13,11 +13,11 @@ from brisca.config.values import shown
 from brisca.match.outcomes import CONTESTED, fault_words
 from brisca.referee.connection import Connection
 from brisca.referee.player import Player
+from brisca.scheduler.play.local_referee import LocalReferee
+from brisca.scheduler.play.remote_pairings import RemotePairings
 from brisca.tasks import alongside
 from brisca.text import count, duration
 from brisca.tournament.bench import Bench
-from brisca.tournament.local_referee import LocalReferee
-from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.schedule import Leg, Pairing, new_secret
 from brisca.tournament.sink import ResultSink
 from brisca.v1 import match_pb2, referee_pb2
@@ -91,7 +91,7 @@ class _Session(ResultSink):
 class Practice:
     def __init__(self, referee: LocalReferee, settings: ArenaSettings, metrics: Metrics) -> None:
         self.running: dict[Player, asyncio.Task[None]] = {}
-        self._dispatcher = referee.dispatcher
+        self._seating = referee.seating
         self._log = referee.runtime.log
         self._limits = settings.practice
         # A cap would hold for the house bot too, whose few processes serve everyone's practice.
@@ -141,14 +141,14 @@ class Practice:
             wait = duration(max(round(starts[0] + _HOUR - time.monotonic()), 1))
             session.tell(f"no practice: a bot gets {count(limits.per_hour, 'match')} an hour. Try in {wait}.")
             return
-        waiting = ". They wait while a tournament needs the bot" if self._dispatcher.is_wanted(player) else ""
+        waiting = ". They wait while a tournament needs the bot" if self._seating.is_wanted(player) else ""
         session.tell(f"practice: {count(matches, 'unrated match')} against house:{house}{waiting}")
         self._log.info("practice", bot=player.name, against=house, matches=matches)
         deals, name = (range(1, matches + 1),), f"practice{next(self._serials)}"
         pairing = Pairing(0, session.sides, new_secret(None), ("practice",), deals, practice=name)
-        queue = PairingQueue(self._dispatcher, self._settings, session, session.instance)
+        pairings = RemotePairings(self._seating, session, session.instance)
         try:
-            async with alongside(queue.play(iter([pairing]))) as [playing]:
+            async with alongside(pairings.play(iter([pairing]), self._settings)) as [playing]:
                 await session.watch_over(playing)
         except asyncio.CancelledError:
             session.trouble = "the arena is stopping" if self._closed else "a newer request replaced it"

@@ -24,8 +24,8 @@ from brisca.records.teams import Team, Version
 from brisca.referee.player import Player
 from brisca.referee.requests import Refusal
 from brisca.referee.tokens import Keyring, new_token, token_hash
+from brisca.scheduler.play.local_referee import LocalReferee
 from brisca.tasks import to_the_end
-from brisca.tournament.local_referee import LocalReferee
 from brisca.v1 import arena_pb2
 
 Answer = TypeVar("Answer")
@@ -98,7 +98,7 @@ class Registry:
 
     def _enrol(self, name: str, hashed: bytes | None, created: float, team: Team) -> Registration:
         # A revoked bot has its place too: a tournament that it entered waits for it as for any absent one.
-        player = self._referee.remotes.setdefault(name, Player(self._referee.runtime, name))
+        player = self._referee.seating.remotes.setdefault(name, Player(self._referee.runtime, name))
         self._practice.listen_to(player)
         bot = self.registrations[name_key(name)] = Registration(player, created, team)
         self._accept(bot, hashed)

@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import gc
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from brisca.arena.authorisation import SERVICE, Authoriser, Caller
 from brisca.arena.build_queue import BuildQueue
-from brisca.arena.cluster import OpenCluster
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.history import RatingHistory
 from brisca.arena.league import hold_league
@@ -20,7 +20,7 @@ from brisca.arena.registry import Registry
 from brisca.arena.service import ArenaService
 from brisca.arena.submissions import Submissions
 from brisca.arena.team_service import TeamService
-from brisca.arena.tournaments import Tournaments
+from brisca.arena.tournaments import OpenCluster, Tournaments
 from brisca.arena.version_files import VersionFiles
 from brisca.arena.versions import as_hosted
 from brisca.bots.mounts import real
@@ -30,9 +30,9 @@ from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store, Tournament
 from brisca.referee.tokens import token_hash
+from brisca.scheduler.workers.machine import children_pay, open_machine
 from brisca.tasks import gather
 from brisca.text import count
-from brisca.tournament.local_referee import start_referee
 
 _SWEEP_SECONDS = 20
 
@@ -64,17 +64,28 @@ async def serve(
         own = settings.model_copy(
             update={"sandbox": sandbox, "cpus": hosting.cpus if sandbox else settings.cpus}
         )
-        referee = await stack.enter_async_context(
-            start_referee(own, log, folder.logs, hidden=hidden, listening=listening, services=services)
+        machine = await stack.enter_async_context(
+            open_machine(
+                own,
+                log,
+                folder,
+                bots=(),
+                hidden=hidden,
+                in_children=hosting.enabled and children_pay(own, math.inf),
+                say=say,
+                listening=listening,
+                services=services,
+            )
         )
+        referee = machine.referee
         practice, queries = Practice(referee, settings, metrics), QueryThread(reader)
-        tournaments = Tournaments(referee, recorder, metrics, say, cluster)
+        tournaments = Tournaments(machine, recorder, metrics, say, cluster)
         history = RatingHistory(queries, recorder)
         tournaments.after_each = history.refresh
         registry = Registry(referee, authoriser.keyring, recorder, practice, settings, folder.unpacked)
         registry.load(store)
         files = VersionFiles(folder, registry, tournaments)
-        builds = BuildQueue(folder, settings, hidden, referee, registry, files, recorder)
+        builds = BuildQueue(folder, settings, hidden, machine, registry, files, recorder)
         submissions = Submissions(folder, hosting, registry, builds, files, recorder)
         metrics.follow(referee, tournaments.running, practice.running, lambda: len(builds.pending))
         stack.callback(log.info, "stopped")

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 
-from brisca.arena.cluster import ClusterFailed, OpenCluster, SplitExecutor
 from brisca.arena.metrics import Metrics
 from brisca.config.options import Options
 from brisca.config.settings import Settings
@@ -11,20 +11,24 @@ from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError
 from brisca.records.packing import Result
 from brisca.records.recorder import Recorder
+from brisca.scheduler.backlog import Customer
+from brisca.scheduler.booking import Booking
+from brisca.scheduler.queue import JobQueue
+from brisca.scheduler.workers.base import ClusterTrouble, Workforce
+from brisca.scheduler.workers.machine import Machine
 from brisca.text import count
 from brisca.tournament.defaults import with_safe_deals
-from brisca.tournament.line_up import Sharing
 from brisca.tournament.listener import ProgressListener
-from brisca.tournament.local_referee import LocalReferee
-from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.plan import plan_tournament
 from brisca.tournament.runner import Runner
 from brisca.tournament.schedule import new_secret
 
+OpenCluster = Callable[[Runner], AbstractAsyncContextManager[Workforce]]
+
 
 class RunningTournament(ProgressListener):
     runner: Runner
-    executor: PairingQueue | SplitExecutor
+    booking: Booking
     playing: asyncio.Task[None]
     ending: asyncio.Task[None]
 
@@ -37,7 +41,7 @@ class RunningTournament(ProgressListener):
     def finish_begun(self) -> None:
         """Begin no more of its matches, and end it once those that have begun are over."""
         self.cut = True
-        self.executor.finish_begun()
+        self.booking.finish_begun()
 
     @property
     def title(self) -> str:
@@ -52,7 +56,7 @@ class RunningTournament(ProgressListener):
 class Tournaments:
     def __init__(
         self,
-        referee: LocalReferee,
+        machine: Machine,
         recorder: Recorder,
         metrics: Metrics,
         say: Callable[[str], None],
@@ -64,8 +68,10 @@ class Tournaments:
         """One leaves only when its last match is on disk."""
         self.changing = asyncio.Lock()
         """Held from a tournament's first row until it is running, so that nobody takes it to be over."""
-        self._referee = referee
-        self._log = referee.runtime.log
+        self._machine = machine
+        self._referee = machine.referee
+        self._log = machine.referee.runtime.log
+        self._queue = JobQueue(machine, self._log)
         self._recorder = recorder
         self._metrics = metrics
         self._say = say
@@ -93,18 +99,15 @@ class Tournaments:
             runner = running.runner = await Runner.load(number, self._recorder, self._log, running)
         except Exception as error:
             return await self._give_up(number, error)
-        self._unpin()
+        self._pardon()
         self.running[number] = running
-        options = runner.tournament.options
-        sharing: Sharing = "league" if options.league else "challenge" if options.challenge else "none"
-        running.executor = queue = PairingQueue(
-            self._referee.dispatcher, runner.settings, runner, None, sharing
-        )
-        if self._cluster and runner.settings.sandbox and not options.challenge:
-            running.executor = split = SplitExecutor(queue, self._cluster, runner)
-            running.playing = asyncio.create_task(split.run())
-        else:
-            running.playing = asyncio.create_task(runner.run(queue.play_phase))
+        options, customer = runner.tournament.options, Customer(runner, account=f"tournament {number}")
+        if options.league:
+            customer.kind = "league"
+        elif options.challenge:
+            customer.kind, customer.account = "challenge", f"challenges of {runner.bots[0].name}"
+        running.booking = Booking(self._queue, self._referee.seating, customer)
+        running.playing = asyncio.create_task(self._play(runner, running.booking))
         running.ending = asyncio.create_task(self._await_end(running))
         self._referee.runtime.watch(running.ending)
         schedule, stored = runner.schedule, runner.progress.stored
@@ -112,6 +115,18 @@ class Tournaments:
         size = f"{count(len(schedule.entrants), 'bot')}, {count(runner.progress.scheduled, 'match')}"
         how = f"goes on: {size}, {stored:,} of them stored" if schedule.epoch > 1 else f"starts: {size}"
         return self._say(f"{running.title} {how}.")
+
+    async def _play(self, runner: Runner, booking: Booking) -> None:
+        """With a cluster, the rated pairings of hosted bots are played there, and all others here."""
+        if not self._cluster or not runner.settings.sandbox or runner.tournament.options.challenge:
+            return await runner.run(booking.play_phase)
+        async with self._cluster(runner) as workforce:
+            launched = [
+                one for one in runner.schedule.entrants if not (one.spec.remote or one in runner.bench)
+            ]
+            runner.admit(await workforce.try_out(launched))
+            booking.queue = JobQueue(workforce, self._log)
+            return await runner.run(booking.play_phase)
 
     async def cancel(self, number: int) -> bool:
         """Says whether it was running."""
@@ -142,9 +157,11 @@ class Tournaments:
         else:
             await self._finish(running)
         del self.running[number]
-        self._unpin()
+        self._pardon()
         needed = {bot.identity for other in self.running.values() for bot in other.runner.bots}
-        self._referee.pool.release({bot.identity for bot in running.runner.bots if bot.qualifiers} - needed)
+        self._machine.release(
+            frozenset(bot.identity for bot in running.runner.bots if bot.qualifiers) - needed
+        )
         running.news.set()
         self.after_each()
 
@@ -158,22 +175,23 @@ class Tournaments:
 
     async def _give_up(self, number: int, error: BaseException) -> None:
         """An unexpected error cancels its tournament alone. A full disk or a shortage stops the arena."""
-        if isinstance(error, BriscaError):
+        if isinstance(error, BriscaError) and not isinstance(error, ClusterTrouble):
             self._referee.runtime.fail(error)
             raise error
         self._log.error("tournament_failed", tournament=number, exc_info=error)
         await self._recorder.call(lambda store: store.stop(number, "cancelled"))
         why = (
             f"on the cluster: {error}"
-            if isinstance(error, ClusterFailed)
+            if isinstance(error, ClusterTrouble)
             else "of the referee's. See referee.log."
         )
         self._say(f"Tournament {number} is cancelled after an error {why}")
 
-    def _unpin(self) -> None:
-        """A bot that fell behind in a batch may have batches again once it has no tournament to play."""
+    def _pardon(self) -> None:
+        """Give its whole allowance for late batches back to each bot that has no tournament to play."""
         busy = {bot.identity for running in self.running.values() for bot in running.runner.bots}
-        remotes = {name: player.pace for name, player in self._referee.remotes.items()}
-        for name, pace in {**self._referee.pool.paces, **remotes}.items():
+        seating = self._referee.seating
+        remotes = ((name, player.pace) for name, player in seating.remotes.items())
+        for name, pace in (*seating.pool.paces.items(), *remotes):
             if name not in busy:
-                pace.pinned = pace.slow = False
+                pace.pardon()

@@ -25,7 +25,7 @@ class Affinity:
         self._usable: list[int] = []
         if sys.platform == "linux":
             self._usable = sorted(os.sched_getaffinity(0))
-        size = min(size, len(self._usable))
+        self.size = size = min(size, len(self._usable))
         self._cores = {self._usable[next(_starts) % len(self._usable)] for _ in range(size)}
         self._idle = _idle_seconds()
         self._moved = False

@@ -49,15 +49,19 @@ class LimitWatch:
                     return
                 time.sleep(_TEAR_DOWN_SECONDS)
 
-    def wait(self, at_each_look: Callable[[], None]) -> str | None:
-        """Block until the sandbox ends, or until it must be killed, and then say why."""
+    def wait(self, at_each_look: Callable[[], str | None]) -> str | None:
+        """Block until the sandbox ends, or until it must be killed, and then say why.
+
+        `at_each_look` may return a reason of its own to kill it.
+        """
         proc = self._open_proc()
         if proc is None:
             return None
         unreadable_before: set[str] = set()
         try:
             while True:
-                at_each_look()
+                if verdict := at_each_look():
+                    return verdict
                 used, threads, unreadable = _usage(proc, self._memory)
                 # One look is no proof, since a process is briefly unreadable while it starts a program.
                 if unreadable & unreadable_before:

@@ -16,6 +16,7 @@ from brisca.bots.command import Command
 from brisca.bots.failure import StartFailure
 from brisca.bots.guardian import Guardian, kill_group
 from brisca.bots.output import LogFile, Output
+from brisca.bots.pausing import Pauser
 from brisca.cpu_time import CoreWait
 from brisca.text import with_cure
 
@@ -40,6 +41,8 @@ class BotProcess:
         self.exceeded_limit = False
         """Whether the referee killed it for going over one of the sandbox's limits."""
         self.cure_for: Callable[[str], str] = lambda last_words: ""
+        self.pauser: Pauser | None = None
+        """Set for a sandboxed process once it has started."""
         self._guardian = guardian
         self._log = log
         self._secret = secret
@@ -115,6 +118,7 @@ class BotProcess:
                     afterwards.callback(command.watch.close)
                 self._affinity = command.affinity
                 child = self._spawn(command)
+                self.pauser = Pauser(child.pid, command.affinity.size) if command.affinity else None
                 self._post(_settle, started, None)
                 ending = self._wait(child, command)
         except (OSError, ValueError, RuntimeError) as error:
@@ -160,9 +164,7 @@ class BotProcess:
         memory_kills = machine.memory_kills()
         if command.watch:
             try:
-                verdict = command.watch.wait(
-                    lambda: command.affinity.enforce(child.pid) if command.affinity else None
-                )
+                verdict = command.watch.wait(self._look)
             except OSError as error:
                 self._shortage = machine.shortage_behind(error)
                 verdict = f"was killed because its limits could not be watched ({error})"
@@ -183,6 +185,11 @@ class BotProcess:
         if killed and peak_memory < machine.memory().total / 2:
             self._shortage = machine.Shortage(f"memory, and killed the process of {self.log_name or 'a bot'}")
         return verdict or _ending(status)
+
+    def _look(self) -> str | None:
+        if self._affinity:
+            self._affinity.enforce(self.pid)
+        return self.pauser.look() if self.pauser else None
 
     def _post(self, callback: Callable[..., object], *arguments: object) -> None:
         with contextlib.suppress(RuntimeError):  # The loop has closed, and nobody is waiting.

@@ -3,9 +3,8 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
-from typing import Protocol
 
 from brisca.bots import machine, program
 from brisca.bots.failure import StartFailure
@@ -26,12 +25,6 @@ _GOODBYE_SECONDS = 2.0
 _RETURN_SECONDS = 5.0
 
 
-class ProcessUser(Protocol):
-    @property
-    def process_share(self) -> float:
-        """The part of a process that it takes, up to 1."""
-
-
 @dataclass(frozen=True)
 class LaunchContext:
     """What all of a referee's supervisors share."""
@@ -43,6 +36,8 @@ class LaunchContext:
     startup: float
     starting: asyncio.Semaphore
     """Start-ups take turns, so that they crowd neither each other nor the bots whose clocks are running."""
+    awake: set["Supervisor"] = field(default_factory=set)
+    """The sandboxed processes that have said hello and are not paused."""
 
 
 class Supervisor:
@@ -59,7 +54,8 @@ class Supervisor:
         self.entrant = entrant
         self.label = label
         self.player = Player(context.runtime, entrant.name, pace=pace, supervisor=self, timed=not debug)
-        self.users: set[ProcessUser] = set()
+        self.users: dict[object, object] = {}
+        """The line-ups that are using the process, each with its owner. `Pool.acquire` describes those."""
         self.failed_starts = 0
         """Processes in a row that ended with no match charged to them or finished."""
         self.failure: str | None = None
@@ -84,9 +80,23 @@ class Supervisor:
     def cure_for(self, error: str) -> str:
         return self._process.cure_for(error) if self._process else ""
 
+    def pause_others(self) -> None:
+        """This bot is thinking, so stop the sandboxed bots that have no turn from taking its core."""
+        for other in [other for other in self._context.awake if not other.player.is_thinking]:
+            self._context.awake.remove(other)
+            if other._process and other._process.pauser:
+                other._process.pauser.pause()
+
+    def resume(self) -> None:
+        """Let the process run, if it is a sandboxed one that may have been paused."""
+        if self._process and self._process.pauser and self not in self._context.awake:
+            self._process.pauser.resume()
+            self._context.awake.add(self)
+
     def replace(self) -> None:
         """Kill the process. Another is started if the bot is still needed."""
         self._replaced = True
+        self._context.awake.discard(self)
         self._context.keyring.pop(self._token_hash, None)
         self.player.close("UNAVAILABLE", "its process is being replaced")
         if self._process:
@@ -94,6 +104,8 @@ class Supervisor:
 
     def dismiss(self) -> None:
         self.task.cancel()
+        self.resume()
+        self._context.awake.discard(self)
         self._context.keyring.pop(self._token_hash, None)
         self.player.close("OK", "there is nothing more to play")
 
@@ -140,6 +152,7 @@ class Supervisor:
         context, spec = self._context, self.entrant.spec
         if self.entrant.program and (change := await asyncio.to_thread(program.change_of, self.entrant)):
             raise StartFailure(change)
+        context.awake.discard(self)
         token = new_token()
         self._token_hash, self._replaced = token_hash(token), False
         context.keyring[self._token_hash] = self.player
@@ -150,11 +163,8 @@ class Supervisor:
             )
             self.core_wait = process.core_wait(spec.cores)
             self._log.info("launched", bot=spec.name, pid=process.pid, log=process.log_name)
-            began = self._clock.now()
             if await self._greeted_in_time(process):
-                elapsed = self._clock.now() - began
-                waited = process.core_wait(spec.cores).seconds(elapsed, finished=True)
-                self.player.pace.start_seconds = elapsed - waited
+                self.resume()
                 self._note_first_start(None)
                 return process
         ended = process.exited.done()
@@ -199,6 +209,7 @@ class Supervisor:
         """Wait for the process to end, replacing it if it lives on without a stream, and say how it ended."""
         player = self.player
         while not self._debug and await self._until(lambda: not player.connected, process, None):
+            self.resume()  # A paused process could not connect again.
             # A turn whose clock is running must time out first, so that the outage is charged.
             running = max((each.time_left for each in player.connections if each.time_left < inf), default=0)
             if not await self._until(lambda: player.connected, process, max(running, 0) + _RETURN_SECONDS):

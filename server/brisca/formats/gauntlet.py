@@ -23,7 +23,7 @@ class Gauntlet(Format):
 
     def fixed_pairs(self) -> Iterator[Pair]:
         references = [entrant for entrant in self.entrants if entrant.reference]
-        return ((one, reference) for one in self.entrants if not one.reference for reference in references)
+        return ((one, reference) for reference in references for one in self.entrants if not one.reference)
 
     @staticmethod
     def check(bots: Sequence[BotSpec], settings: Settings) -> None:

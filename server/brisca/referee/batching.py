@@ -1,11 +1,18 @@
 """How many turns a connection may have open at once, which is its *width*.
 
 The referee sends a quick bot many turns in one message. If the bot then falls behind, that was the referee's
-choice, so the bot gets no fault, and is *pinned* to its own `parallel_turns`.
+choice, so the bot gets no fault. It is *pinned* to its own `parallel_turns` for a while, and the time by
+which it was late is taken from a small allowance. A bot that has used up its allowance stays pinned.
 """
 
 from dataclasses import dataclass
+from math import inf
 
+ALLOWANCE = 30.0
+"""The seconds by which a bot's batches may be late in one tournament."""
+_LEAST_CHARGE = 1.0
+_FIRST_WAIT, _MOST_DOUBLINGS = 2.0, 10
+"""A late batch pins a bot for this many seconds, and each later one for twice as long as the one before."""
 _LONGEST_BATCH = 0.1
 _SHARE_OF_FREE_TIME = 0.1
 _QUICK_TURN = 0.0015
@@ -15,44 +22,84 @@ _ROUND_TRIP = 0.001
 _SLOW_ROUND_TRIP = 0.005
 """The same on a busy or slow machine, where a quick bot needs batches most."""
 _QUICK_WIDTH = 16
-_NEWEST_WEIGHT = 0.25
 
 
 @dataclass
 class Pace:
-    """What is known of a bot's speed. All its processes and connections share it."""
+    """What is known of a bot's speed. All its processes and connections on one referee share it."""
 
-    pinned: bool = False
-    """It fell behind in a batch, and gets no more of them."""
     quick: bool = False
-    """It has reached a width at which batches pay."""
-    slow: bool = False
-    """It has shown that it will not reach that. A newcomer is neither quick nor slow."""
+    """Whether it has reached a width at which batches pay."""
     parallel_turns: int = 1
-    turn_seconds: float = 0.0
-    """A running mean, for a launched bot."""
-    start_seconds: float = 0.0
-    """From its latest launch to its Hello."""
+    forgiven: float = 0.0
+    """The seconds of its `ALLOWANCE` that it has used."""
+    late_batches: int = 0
+    pinned_until: float = -inf
+
+    def is_pinned(self, now: float) -> bool:
+        return now < self.pinned_until or self.forgiven >= ALLOWANCE
+
+    def pardon(self) -> None:
+        """Forget its late batches, because their tournament is over."""
+        self.forgiven, self.late_batches, self.pinned_until = 0.0, 0, -inf
 
 
 class Width:
+    """The width of one connection. It doubles while batches are answered quickly, and drops when one is
+    slow.
+    """
+
     def __init__(self, pace: Pace, parallel_turns: int, matches_at_once: int, launched: bool) -> None:
         self._pace = pace
         self._least = self._turns = pace.parallel_turns = parallel_turns
         self._most = matches_at_once
         self._launched = launched
-        self._was_slow: bool | None = None
         self._was_full = False
+        self._late_batches = pace.late_batches
+        """The bot's count when `_turns` was earned. A late batch on any connection takes that width away."""
         self._batch: tuple[int, int, float, float] | None = None
-        """The one that is being timed: the arguments of `sent`."""
-        pace.slow = pace.slow or matches_at_once < _QUICK_WIDTH * parallel_turns
+        """The batch that is being timed, as the arguments of `sent`."""
+        self._charged_until: float | None = None
+        """While a batch is late, the time up to which its lateness has been taken from the allowance."""
 
     @property
     def turns(self) -> int:
-        return self._least if self._pace.pinned else self._turns
+        earned = self._late_batches == self._pace.late_batches and self._pace.forgiven < ALLOWANCE
+        return self._turns if earned else self._least
 
-    def pin(self) -> None:
-        self._pace.pinned, self._pace.quick, self._pace.slow = True, False, True
+    def deadline(self, due: float) -> float:
+        """When a batch whose free time ends at `due` will have used up the bot's allowance."""
+        return (self._charged_until or due) + max(ALLOWANCE - self._pace.forgiven, 0)
+
+    def fall_behind(self, due: float, now: float) -> bool:
+        """Charge for a batch whose free time ended at `due`. Returns whether it was not yet known to be
+        late.
+        """
+        pace, is_news = self._pace, self._charged_until is None
+        if is_news:
+            pace.forgiven += max(now - due, _LEAST_CHARGE)
+            pace.late_batches, pace.quick = pace.late_batches + 1, False
+            self._charged_until = max(now, due + _LEAST_CHARGE)
+        self.stay_behind(now)
+        return is_news
+
+    def stay_behind(self, now: float) -> None:
+        """The bot has answered a turn. If that belongs to a late batch, charge for the time that has
+        passed.
+        """
+        if self._charged_until is not None:
+            pace = self._pace
+            pace.forgiven += max(now - self._charged_until, 0)
+            pace.pinned_until = now + _FIRST_WAIT * 2 ** min(pace.late_batches - 1, _MOST_DOUBLINGS)
+            self._charged_until = max(now, self._charged_until)
+
+    def catch_up(self) -> None:
+        """The bot has no turn of an earlier batch left to answer."""
+        self._charged_until = None
+
+    def use_up_allowance(self) -> None:
+        """The bot hung or crashed in a batch, which is forgiven only once."""
+        self._pace.forgiven, self._pace.quick = max(self._pace.forgiven, ALLOWANCE), False
 
     def first_time_full(self) -> bool:
         was_full, self._was_full = self._was_full, self._was_full or self.turns == self._most
@@ -60,7 +107,7 @@ class Width:
 
     def sent(self, last_id: int, turns: int, when: float, free_time: float) -> None:
         """Time these open turns, unless others are being timed or they could teach nothing."""
-        if self._batch is None and (turns > self._least or self._turns < self._most or self._pace.slow):
+        if self._batch is None and (turns > self._least or self.turns < self._most):
             self._batch = (last_id, turns, when, free_time)
 
     def stop_timing(self) -> None:
@@ -71,20 +118,15 @@ class Width:
         if self._batch is None or oldest_open_id <= self._batch[0]:
             return False
         (_, answers, began, free_time), self._batch = self._batch, None
+        if self._pace.is_pinned(now):
+            return False
+        self._turns, self._late_batches = self.turns, self._pace.late_batches
         seconds = max(now - began, 0.0)
         each = max(seconds - _ROUND_TRIP, 0.0) / answers if self._launched else 0.0
-        self._pace.turn_seconds += (each - self._pace.turn_seconds) * _NEWEST_WEIGHT
-        if self._pace.pinned:
-            return False
         budget = min(free_time * _SHARE_OF_FREE_TIME, _LONGEST_BATCH)
         # A batch smaller than the width is judged by what a full one would take.
         full_batch = seconds * max(self._turns / max(answers, self._least), 1)
         # A launched bot that is not this quick gains nothing from batches, and takes its opponent's core.
-        slow, was_slow = each > _SLOW_TURN, self._was_slow
-        self._was_slow = slow
-        # Two batches must agree: one may have been held up by a start-up, or had only a forced move.
-        if slow == was_slow and not self._pace.quick and self._most >= _QUICK_WIDTH * self._least:
-            self._pace.slow = slow
         # Only a wider batch tells a slow message from a slow bot, so a full one may have been the former.
         quick = each <= _QUICK_TURN or seconds / answers <= _QUICK_TURN + _SLOW_ROUND_TRIP / self._turns
         if full_batch < budget and quick and self._turns < self._most:

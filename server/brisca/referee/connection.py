@@ -33,6 +33,8 @@ class ProcessSupervisor(Protocol):
     def output(self) -> str: ...
     def cure_for(self, error: str) -> str: ...
     def replace(self) -> None: ...
+    def pause_others(self) -> None: ...
+    def resume(self) -> None: ...
 
 
 class Owner(Protocol):
@@ -88,6 +90,10 @@ class Connection:
     def available(self) -> bool:
         """Whether its bot could play, on this connection or another. A launched bot is started again."""
         return self.player.present or self._supervisor is not None
+
+    @property
+    def is_thinking(self) -> bool:
+        return bool(self._open or self._owed)
 
     @property
     def time_left(self) -> float:
@@ -197,10 +203,14 @@ class Connection:
             frames[:0] = self._notices
             self._notices.clear()
         if frames and self.stream:
+            if self._supervisor and self._open:
+                self._supervisor.resume()
             self.stream.send(b"".join(frames))
         if self._open and self._clock.watches:
             oldest = next(iter(self._open.values())).clock
-            self._set_alarm(self._clock.watch(oldest.allowed))
+            self._set_alarm(look_again := self._clock.watch(oldest.allowed))
+            if self._supervisor and look_again == inf:  # The bot is slow, or is taking longer than usual.
+                self._supervisor.pause_others()
 
     def _notices_can_wait(self) -> bool:
         """A busy bot would not read them yet. A quick launched one soon gets turns to go with them."""
@@ -233,6 +243,7 @@ class Connection:
         del self._waiting[:room]
         if not self._open:
             self._ignored = 0
+            self.width.catch_up()
             self._last_id %= _LAST_TURN_ID
         now, connected = self._clock.now(), self.stream is not None
         frames = []
@@ -250,7 +261,12 @@ class Connection:
         self._deadline = inf
         for seat in islice(self._open.values(), self.parallel_turns):
             self._deadline = min(self._deadline, seat.clock.run(now, self._clock.uncharged()))
+        if self._supervisor and len(self._open) > self.parallel_turns:
+            self._deadline = min(self._deadline, self.width.deadline(self._oldest_due()))
         self._set_alarm(self._deadline)
+
+    def _oldest_due(self) -> float:
+        return next(iter(self._open.values())).clock.due
 
     def _set_alarm(self, when: float) -> None:
         """Most deadlines are met, so an alarm is set only if it is the earliest, and checks what is due."""
@@ -307,6 +323,7 @@ class Connection:
             seat = self._open.pop(turn_id, None)
             if self._owed and (seat or turn_id in self._owed):
                 self._owed = {owed for owed in self._owed if owed > turn_id}
+                self.width.stay_behind(now)
                 self._move(Event.PARTLY_CAUGHT_UP if self._owed else Event.CAUGHT_UP)
             elif seat is None and not turn_id:
                 self._start_clocks(now)
@@ -320,7 +337,7 @@ class Connection:
                     seat.match.answer(seat, reply, share)
                     continue
                 if seat.clock.queued_too_long(now):
-                    self._stop_batching("a queued turn waited longer than its free time")
+                    self._fall_behind(seat.clock.due, "a queued turn waited longer than its free time")
                 seat.match.answer(seat, reply, seat.clock.used(now))
         if waste < len(replies):
             self._after_answers(now)
@@ -333,7 +350,8 @@ class Connection:
             if self.width.first_time_full():
                 self._runtime.log.info("widened", bot=self.player.name, width=self.width.turns)
         if not self._open and not self._owed:
-            self._runtime.cores.release(self)  # Or a bot that always has more to do would keep it.
+            # The core is released after each batch, so that a bot which always has work cannot keep it.
+            self._runtime.cores.release(self)
         self.flush_soon()
 
     def _take_back(self, *, keep_clocks: bool) -> None:
@@ -352,15 +370,16 @@ class Connection:
         self._start_clocks(self._clock.now())
         return seats
 
-    def _stop_batching(self, why: str) -> None:
-        if not self.player.pace.pinned:
+    def _fall_behind(self, due: float, why: str) -> None:
+        if self.width.fall_behind(due, self._clock.now()):
             self._runtime.log.info("pinned", bot=self.player.name, reason=why)
-        self.width.pin()
 
     def _time_out(self, now: float) -> None:
         if len(self._open) > self.parallel_turns and (self.stream or self._supervisor):
             # The batch was the referee's choice, so it costs no fault.
-            self._stop_batching("a clock ran out during a batch")
+            self._fall_behind(self._oldest_due(), "a clock ran out during a batch")
+            if self._supervisor:
+                self.width.use_up_allowance()
             self._owed.update(self._open if self.stream else ())
             self._take_back(keep_clocks=False)
             self._move(Event.TIMED_OUT)
@@ -393,7 +412,8 @@ class Connection:
         """Say whether it had any turn open. Without a `crash` to charge, those turns get their time back."""
         thinking = len(self._open)
         if crash is not None and thinking > self.parallel_turns:
-            self._stop_batching("it crashed during a batch")
+            self._fall_behind(self._clock.now(), "it crashed during a batch")
+            self.width.use_up_allowance()
         elif crash is not None:
             failures = dict.fromkeys(
                 self._close(list(self._open)), Failure(match_pb2.FAULT_KIND_CRASH, crash)

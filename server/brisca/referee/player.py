@@ -64,6 +64,11 @@ class Player:
     def connected(self) -> bool:
         return any(connection.stream for connection in self.connections)
 
+    @property
+    def is_thinking(self) -> bool:
+        """Whether it has a turn to answer, or has no stream and so must be free to open one."""
+        return not self.connected or any(connection.is_thinking for connection in self.connections)
+
     def room_changed(self) -> None:
         self.runtime.seat_soon(self._use_room)
 

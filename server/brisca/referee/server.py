@@ -28,6 +28,7 @@ _KEYS_THAT_ALL_CLIENTS_ACCEPT = {
     "P-384": bytes.fromhex("06052b81040022"),
 }
 """Each kind's object identifier, as a certificate holds it beside the key (RFC 3279 and RFC 5480)."""
+_PING_MS, _NEVER = 20_000, 2**31 - 1
 _OPTIONS = (
     ("grpc.so_reuseport", 0),
     ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
@@ -38,7 +39,6 @@ _OPTIONS = (
     ("grpc.server.max_pending_requests", limits.TCP_CONNECTIONS),
     ("grpc.server.max_pending_requests_hard_limit", 2 * limits.TCP_CONNECTIONS),
     ("grpc.server_max_unrequested_time_in_server", 600),
-    ("grpc.keepalive_time_ms", 20_000),
     ("grpc.keepalive_timeout_ms", 20_000),
     ("grpc.http2.ping_timeout_ms", 20_000),
     ("grpc.keepalive_permit_without_calls", 1),
@@ -139,7 +139,9 @@ async def serving(
     `local` is a second address, on loopback and without TLS. The public one may be `unix:PATH`.
     """
     raise_descriptor_limit()
-    options = (*_OPTIONS, ("grpc.max_allowed_incoming_connections", _most_connections()))
+    # Sandboxed bots call on a Unix socket, which cannot be lost unnoticed, and a paused bot answers no ping.
+    pings = ("grpc.keepalive_time_ms", _NEVER if listening.address.startswith("unix:") else _PING_MS)
+    options = (*_OPTIONS, pings, ("grpc.max_allowed_incoming_connections", _most_connections()))
     server = grpc.aio.server(handlers=list(services.values()), options=options)
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)

@@ -61,6 +61,11 @@ class TurnClock:
     def deadline(self) -> float:
         return inf if self._started is None else self._started + self.lag + self.allowed
 
+    @property
+    def due(self) -> float:
+        """When the free time ends, counted from the first time that the turn was sent."""
+        return self._first_sent + self.lag + self.free
+
     def was_prompt(self, now: float, share_of_batch: float) -> bool:
         """Whether a turn of a batch was answered within its free time, and so is charged only its share."""
         return share_of_batch <= self.free and now - self._first_sent <= self.free + self.lag

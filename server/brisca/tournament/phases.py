@@ -13,15 +13,12 @@ from brisca.text import count
 from brisca.tournament.schedule import Phase, Schedule, runs_of
 
 
-def phases(store: Store, schedule: Schedule, *, warm: bool) -> Iterator[Phase]:
-    """The phases of the tournament. Each must be played and stored before the next is asked for.
-
-    `warm` is as for `Schedule.in_passes`.
-    """
+def phases(store: Store, schedule: Schedule) -> Iterator[Phase]:
+    """The phases of the tournament. Each must be played and stored before the next is asked for."""
     tally, played = Tally(schedule.tournament), set[int]()
     stages = Stages(store, store.tournament(schedule.tournament), tally)
     if awaited := stages.current.awaited_before_pairing():
-        yield Phase(stages.current.settings, iter(()), 0, later_matches=stages.matches_left, awaited=awaited)
+        yield Phase(stages.current.settings, iter(()), iter(()), 0, "", stages.matches_left, awaited)
     while not (stages := _pair_on(store, schedule.tournament, tally)).finished:
         stage = stages.current
         if not stage.fixed_matches_left:
@@ -30,9 +27,10 @@ def phases(store: Store, schedule: Schedule, *, warm: bool) -> Iterator[Phase]:
             return  # The stage was cut short, or a bot that this run has not built was reinstated in it.
         else:
             played.add(stage.index)
-            fixed = _schedule_of(store, stage, schedule).in_passes(warm=warm)
+            own = _schedule_of(store, stage, schedule)
+            launched, remote = own.pairings(remote=False), own.pairings(remote=True)
             title = stage.name if schedule.settings.stage else ""
-            phase = Phase(stage.settings, fixed, stage.fixed_matches_left, title)
+            phase = Phase(stage.settings, launched, remote, stage.fixed_matches_left, title)
         yield phase._replace(later_matches=stages.matches_left - phase.matches)
 
 
@@ -57,7 +55,8 @@ def _round(stage: BegunStage, schedule: Schedule) -> Phase:
     ]
     extra = all(meeting.matches >= stage.settings.matches for meeting in wanting)
     title = "" if extra else f"{stage.name}: {format.title(len(stage.rounds))}"
-    return Phase(stage.settings, iter(left), sum(pairing.matches for pairing in left), title)
+    launched, remote = (iter([one for one in left if one.has_remote == kind]) for kind in (False, True))
+    return Phase(stage.settings, launched, remote, sum(pairing.matches for pairing in left), title)
 
 
 def _pair_on(store: Store, tournament: int, tally: Tally) -> Stages:

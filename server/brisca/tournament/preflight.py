@@ -10,13 +10,11 @@ from pathlib import Path
 from brisca.bots import program
 from brisca.bots.archive import is_built, sealed_program
 from brisca.bots.failure import StartFailure
+from brisca.bots.launcher import Launcher
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
 from brisca.tasks import gather
 from brisca.text import count
-from brisca.tournament.local_referee import LocalReferee
-
-_TRIED_AT_ONCE = 16
 
 Tried = dict[Entrant, str | None]
 """Each entrant, with its program recorded once it is built, and why it failed if it did."""
@@ -30,15 +28,15 @@ class FailedToStart(BriscaError):
 
 
 async def build_all(
-    referee: LocalReferee, entrants: Sequence[Entrant], folder: Path, sandboxed: bool
+    launcher: Launcher, entrants: Sequence[Entrant], folder: Path, *, at_once: int, sandboxed: bool
 ) -> Tried:
-    """All the builds come first: a compiler would take the cores that a bot needs to say hello in time."""
-    builders = asyncio.Semaphore(referee.dispatcher.concurrency)
+    """Build all the bots before any is started, since a compiler would take the cores that a start needs."""
+    builders = asyncio.Semaphore(at_once)
 
     async def build(entrant: Entrant) -> tuple[Entrant, str | None]:
         async with builders:
             try:
-                await referee.launcher.build(entrant.spec)
+                await launcher.build(entrant.spec)
                 record = partial(program.snapshot, ignore=[folder], read_only=sandboxed)
                 files = await asyncio.to_thread(
                     sealed_program if is_built(entrant.spec) else record, entrant.spec
@@ -48,13 +46,3 @@ async def build_all(
             return replace(entrant, program=files), None
 
     return dict(await gather(map(build, entrants)))
-
-
-async def start_all(referee: LocalReferee, built: Tried) -> Tried:
-    starters = asyncio.Semaphore(min(_TRIED_AT_ONCE, referee.pool.most))
-
-    async def start(entrant: Entrant) -> tuple[Entrant, str | None]:
-        async with starters:
-            return entrant, built[entrant] or await referee.pool.preflight(entrant)
-
-    return dict(await gather(map(start, built)))

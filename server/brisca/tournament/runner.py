@@ -1,4 +1,6 @@
-"""Runs one stored tournament: gives an executor what is left of the schedule, and commits what comes back."""
+"""Runs one stored tournament: gives the scheduler what is left of the schedule, and commits what comes
+back.
+"""
 
 import asyncio
 import textwrap
@@ -9,7 +11,8 @@ from typing import Self
 
 from brisca.config.spec import Entrant
 from brisca.records import search, totals
-from brisca.records.packing import Result
+from brisca.records.compression import unpack_replay
+from brisca.records.packing import PackedMatch, Result
 from brisca.records.recorder import Recorder
 from brisca.records.store import EntrantColumn, Stopped, Store
 from brisca.referee.runtime import Log
@@ -22,17 +25,16 @@ from brisca.tournament.defaults import plays_on_without
 from brisca.tournament.listener import Progress, ProgressListener
 from brisca.tournament.phases import phases
 from brisca.tournament.preflight import FailedToStart, Tried
-from brisca.tournament.schedule import Leg, Phase, Schedule, runs_of
+from brisca.tournament.schedule import Leg, Phase, Schedule, runs_of, whole_deal
 from brisca.tournament.sequencer import Sequencer
 from brisca.tournament.sink import ResultSink
 from brisca.v1 import match_pb2
-from brisca.v1.replay_pb2 import Replay
 
 _COMMIT_SECONDS = 0.05
 _MOST_UNCOMMITTED = 4096
 
 Play = Callable[[Phase], Awaitable[None]]
-"""An executor's `play_phase`, which reports to the runner."""
+"""Plays a phase, and reports its matches to the runner."""
 
 
 class Runner(ResultSink):
@@ -73,8 +75,9 @@ class Runner(ResultSink):
         self._versions = {entrant.number: entrant.version for entrant in store.entrants(number)}
         self._names = {entrant.number: entrant.name for entrant in store.entrants(number)}
         self._first_legs: dict[str, Leg] = {}
-        """They wait for their other leg, since a deal is stored whole or not at all."""
+        """The legs that wait for their other leg, since a deal is stored whole or not at all."""
         self._legs: list[Leg] = []
+        self._packed: list[PackedMatch] = []
         self._updates: list[tuple[int, EntrantColumn, object]] = []
         self._awaited: tuple[str, ...] = ()
         self._stored_awaited = options.awaited
@@ -105,15 +108,15 @@ class Runner(ResultSink):
 
     @property
     def behind(self) -> bool:
-        return len(self._legs) > _MOST_UNCOMMITTED
+        return len(self._legs) + len(self._packed) > _MOST_UNCOMMITTED
 
     def report(self, leg: Leg) -> None:
-        other = self._first_legs.pop(leg.match_id.deal_id, None)
-        if leg.match_id.leg and not other:
-            self._first_legs[leg.match_id.deal_id] = leg
-        else:
-            self._legs += sorted(filter(None, (leg, other)), key=lambda each: each.match_id)
-            self._news.set()
+        self._legs += whole_deal(leg, self._first_legs)
+        self._news.set()
+
+    def take(self, matches: Sequence[PackedMatch]) -> None:
+        self._packed += matches
+        self._news.set()
 
     def note_version(self, entrant: Entrant, version: str) -> None:
         if version and version != self._versions[entrant.number] and not entrant.spec.hosted_version:
@@ -141,12 +144,9 @@ class Runner(ResultSink):
         self._updates.append((entrant.number, column, value))
         self._news.set()
 
-    async def run(self, play: Play, *, warm: bool = True) -> None:
-        """To the end of the schedule, or to a duel's verdict. If cancelled, it commits what is finished.
-
-        `warm` is whether the executor keeps its processes from one pairing to the next.
-        """
-        playing = asyncio.create_task(self._play_phases(play, self._phases(self.schedule, warm=warm)))
+    async def run(self, play: Play) -> None:
+        """Play to the end of the schedule, or to a duel's verdict. If cancelled, commit what is finished."""
+        playing = asyncio.create_task(self._play_phases(play, self._phases(self.schedule)))
         playing.add_done_callback(lambda _: self._news.set())
         try:
             while not playing.done() and not self._stopped:
@@ -181,25 +181,29 @@ class Runner(ResultSink):
         if self._awaited != self._stored_awaited:
             self._stored_awaited = self._awaited
             await self.recorder.call(partial(self._write_awaited, self._awaited))
-        legs, updates = self._legs, self._updates
-        self._legs, self._updates = [], []
-        if legs or updates:
-            self.listener.committed(await self.recorder.call(partial(self._write, legs, updates)))
+        legs, packed, updates = self._legs, self._packed, self._updates
+        self._legs, self._packed, self._updates = [], [], []
+        if legs or packed or updates:
+            self.listener.committed(await self.recorder.call(partial(self._write, legs, packed, updates)))
 
     def _write_awaited(self, names: tuple[str, ...], store: Store) -> None:
         options = store.tournament(self.tournament.id).options
         store.update_tournament(self.tournament.id, options.model_copy(update={"awaited": names}))
 
     def _write(
-        self, legs: list[Leg], updates: list[tuple[int, EntrantColumn, object]], store: Store
+        self,
+        legs: list[Leg],
+        packed: list[PackedMatch],
+        updates: list[tuple[int, EntrantColumn, object]],
+        store: Store,
     ) -> list[Result]:
         if self._write_failed:  # A later one could store a verdict whose deals were lost.
             return []
         self._write_failed = True
-        matches = [leg.pack() for leg in legs]
+        matches = packed + [leg.pack() for leg in legs]
         if self._sequencer:
             if self._sequencer.duel.corrected:
-                lucks = match_lucks([Replay.FromString(leg.match.replay) for leg in legs])
+                lucks = match_lucks([unpack_replay(match.replay) for match in matches])
                 matches = [match._replace(luck=luck) for match, luck in zip(matches, lucks, strict=True)]
             matches = self._sequencer.admit(matches, side_benched=bool(self.bench.reasons))
             self._stopped = self._sequencer.stopped

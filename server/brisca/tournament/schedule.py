@@ -1,13 +1,12 @@
 """From a format's pairs of bots to matches: their ids, sides and cards, less those that are stored."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple, Self
 
-from brisca.bots.pool import WARM_SEATS
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.formats import format_of, has_one_phase, share_deals
@@ -18,10 +17,6 @@ from brisca.match.settings import ScheduledMatch
 from brisca.records.packing import PackedMatch, pack
 from brisca.rules.deal import deal_key, secret_of
 
-_LEAST_PASSES, _MOST_PASSES = 4, 16
-_DEALS_IN_A_PASS = 256
-_DEALS_WORTH_A_START = 50
-
 
 class Leg(NamedTuple):
     """A finished match, at its place in the schedule."""
@@ -30,11 +25,24 @@ class Leg(NamedTuple):
     bots: tuple[int, int]
     """Entrants' numbers, by side."""
     match: FinishedMatch
-    packed: PackedMatch | None = None
-    """Set by a process that played it for another, which is then spared the work."""
 
     def pack(self) -> PackedMatch:
-        return self.packed or pack(self.match_id, self.bots, self.match)
+        return pack(self.match_id, self.bots, self.match)
+
+
+def whole_deal(leg: Leg, first_legs: dict[str, Leg]) -> list[Leg]:
+    """The matches of the leg's deal if that is now whole. Otherwise the leg is kept in `first_legs`."""
+    if not leg.match_id.leg:
+        return [leg]
+    if other := first_legs.pop(leg.match_id.deal_id, None):
+        return sorted((leg, other), key=lambda each: each.match_id)
+    first_legs[leg.match_id.deal_id] = leg
+    return []
+
+
+def processes_of_a_bot(players: int, duplicate: bool) -> int:
+    """How many processes a launched bot needs, so that none of them sees cards of another seat."""
+    return players if duplicate or players > 2 else 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +59,12 @@ class Pairing:
     duplicate: bool = False
     shared: bool = False
     """Whether other pairings have the same label, and so the same deals."""
-    lanes: tuple[int, ...] = (0, 1)
-    """Only one, in a slice whose duplicate deals have their other leg played elsewhere."""
     practice: str = ""
     """The start of its match ids, if it is practice and so has no place in a tournament."""
 
     @property
     def matches(self) -> int:
-        return sum(map(len, self.deals)) * (len(self.lanes) if self.duplicate else 1)
+        return sum(map(len, self.deals)) * (2 if self.duplicate else 1)
 
     @property
     def has_remote(self) -> bool:
@@ -78,7 +84,7 @@ class Pairing:
 
     def lane_deals(self, lane: int) -> list[range]:
         if self.duplicate:
-            return list(self.deals) if lane in self.lanes else []
+            return list(self.deals)
         return [deals[(deals.start - 1 - lane) % 2 :: 2] for deals in self.deals]
 
     def match_id(self, deal: int, lane: int) -> MatchId:
@@ -101,7 +107,10 @@ class Phase(NamedTuple):
     """Pairings that need no further result: a round robin, one round, or a deal of each level pairing."""
 
     settings: Settings
-    pairings: Iterator[Pairing]
+    launched: Iterator[Pairing]
+    """The pairings between two launched bots."""
+    remote: Iterator[Pairing]
+    """The pairings that have a remote bot."""
     matches: int
     title: str = ""
     later_matches: int = 0
@@ -136,29 +145,15 @@ class Schedule:
     def matches(self) -> int:
         return self.format.scheduled_matches()
 
-    def pairings(self) -> Iterator[Pairing]:
-        """Those that need no result, and have deals left."""
-        return (pairing for pair in self.format.fixed_pairs() if (pairing := self.pairing(pair)).matches)
-
-    def in_passes(self, *, warm: bool) -> Iterator[Pairing]:
-        """The same, in several passes that each give every pairing a share of its deals.
-
-        So the standings mean something midway. Without `warm` processes, which last from one pass to the
-        next, a share must be worth their start-up. Remote bots' passes come first, since they need no core.
+    def pairings(self, *, remote: bool | None = None) -> Iterator[Pairing]:
+        """The pairings that need no result and have deals left: all, or those with or without a remote
+        bot.
         """
-        launched = sum(not entrant.spec.remote for entrant in self.entrants)
-        warm = warm and launched * self.settings.rules.players <= WARM_SEATS
-        for remote in (True, False)[launched == len(self.entrants) :]:
-            total = self._deals(self.settings.matches, remote)
-            passes = min(max(total // _DEALS_IN_A_PASS, _LEAST_PASSES), _MOST_PASSES)
-            passes = min(passes, total if warm or remote else total // _DEALS_WORTH_A_START)
-            passes = max(passes, 1) if len(self.entrants) > 2 else 1
-            for start, stop in pairwise(
-                self.first_deal + total * part // passes for part in range(passes + 1)
-            ):
-                pairs = (pair for pair in self.format.fixed_pairs() if _has_remote(pair) == remote)
-                shares = (self._pairing(pair, range(start, stop)) for pair in pairs)
-                yield from (share for share in shares if share.matches)
+        kinds = Counter(entrant.spec.remote for entrant in self.entrants)
+        if remote is not None and kinds[remote] < (1 if remote else 2):
+            return iter(())
+        pairs = (pair for pair in self.format.fixed_pairs() if remote in (None, _has_remote(pair)))
+        return (pairing for pair in pairs if (pairing := self.pairing(pair)).matches)
 
     def with_matches_left(self) -> list[Entrant]:
         if not self.stored or not has_one_phase(self.settings):

@@ -55,7 +55,7 @@ def command(
         stack.enter_context(host.pages(folder))
         on_cluster = None
         if cluster is not None:
-            on_cluster = partial(stack.enter_context(host.executor([], settings, Options())), folder)
+            on_cluster = partial(stack.enter_context(host.workforce([], settings, Options())), folder)
         folder.make()
         stack.enter_context(folder.locked())
         folder.forget_local_address()

@@ -5,8 +5,8 @@ import textwrap
 
 from brisca.cli.render.tables import print_summary
 from brisca.results.summary import Summary
+from brisca.scheduler.dry_run import DryRun
 from brisca.text import count, duration, printable, say
-from brisca.tournament.dry_run import DryRun
 
 
 def conclude(outcome: Summary | DryRun, *, as_json: bool) -> None:

@@ -2,53 +2,58 @@
 
 import asyncio
 import contextlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from brisca.config.naming import parse_bot
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
+from brisca.records.compression import unpack_replay
+from brisca.records.packing import PackedMatch
+from brisca.scheduler.backlog import Backlog, Customer
+from brisca.scheduler.queue import JobQueue
 from brisca.tournament.bench import Bench
-from brisca.tournament.local_referee import LocalReferee
-from brisca.tournament.pairing_queue import PairingQueue
 from brisca.tournament.preflight import Tried
-from brisca.tournament.schedule import Leg, Pairing, new_secret
+from brisca.tournament.schedule import Pairing, new_secret
 from brisca.tournament.sink import ResultSink
-from brisca.v1 import replay_pb2
 
 
 class Sample(ResultSink):
     """What some matches showed of the bots."""
 
     def __init__(self) -> None:
-        self.thinking: defaultdict[str, list[int]] = defaultdict(list)
         self.broken: dict[str, str] = {}
-        """Each bot's first fault."""
+        """The first fault of each bot that had one, by the bot's name."""
         self.faulty_matches: Counter[str] = Counter()
+        self.played: set[int] = set()
+        """The numbers of the entrants that have finished a match."""
         self.matches = 0
         self.bench = Bench(0, {}, self._benched)
 
     def _benched(self, entrant: Entrant, reason: str | None) -> None:
         self.broken.setdefault(entrant.name, reason or "")
 
-    def report(self, leg: Leg) -> None:
-        self.matches += 1
-        for name, times in zip(leg.match.sides, leg.match.thinking_us, strict=True):
-            self.thinking[name] += times
-        faults = replay_pb2.Replay.FromString(leg.match.replay).faults if leg.match.faults else []
-        for fault in faults:
-            name = leg.match.sides[fault.seat % 2]
-            self.broken.setdefault(name, fault.detail.removeprefix(f"{name} "))
-        self.faulty_matches.update({leg.match.sides[fault.seat % 2] for fault in faults})
+    def take(self, matches: Sequence[PackedMatch]) -> None:
+        self.matches += len(matches)
+        for match in matches:
+            self.played.update((match.result.first, match.result.second))
+            if match.result.faults0 or match.result.faults1:
+                replay = unpack_replay(match.replay)
+                for fault in replay.faults:
+                    name = replay.seats[fault.seat]
+                    self.broken.setdefault(name, fault.detail.removeprefix(f"{name} "))
+                self.faulty_matches.update({replay.seats[fault.seat] for fault in replay.faults})
 
 
 async def play_sample(
-    referee: LocalReferee, settings: Settings, pairings: Iterable[Pairing], seconds: float | None
+    queue: JobQueue, settings: Settings, pairings: Iterable[Pairing], seconds: float | None
 ) -> Sample:
+    """Play the pairings, for at most `seconds`. Faults bench nobody."""
     sample = Sample()
+    lenient = settings.model_copy(update={"faults": settings.faults.model_copy(update={"bench_after": 0})})
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
-            await PairingQueue(referee.dispatcher, settings, sample).play(iter(pairings))
+            await queue.play(Backlog(Customer(sample), lenient, iter(pairings)))
     return sample
 
 
@@ -56,7 +61,7 @@ def of_one_round(settings: Settings) -> Settings:
     return settings.model_copy(update={"rules": settings.rules.model_copy(update={"rounds_to_win": 1})})
 
 
-async def play_trial(referee: LocalReferee, settings: Settings, entrants: Sequence[Entrant]) -> Tried:
+async def play_trial(queue: JobQueue, settings: Settings, entrants: Sequence[Entrant]) -> Tried:
     """Each plays both sides of one round against a house bot, and fails if it has a fault on both."""
     names = {entrant.name for entrant in entrants}
     house = Entrant(0, parse_bot(f"{'random-2' if 'random' in names else 'random'}=house:random"))
@@ -64,7 +69,7 @@ async def play_trial(referee: LocalReferee, settings: Settings, entrants: Sequen
         Pairing(0, (entrant, house), new_secret(None), (), (range(1, 2),), duplicate=True)
         for entrant in entrants
     )
-    sample = await play_sample(referee, of_one_round(settings), pairings, None)
+    sample = await play_sample(queue, of_one_round(settings), pairings, None)
     return {
         one: sample.broken[one.name] if sample.faulty_matches[one.name] == 2 else None for one in entrants
     }

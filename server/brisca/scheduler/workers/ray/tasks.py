@@ -8,7 +8,7 @@ import socket
 import tempfile
 import time
 from collections.abc import Callable, Coroutine, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,12 @@ from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
-from brisca.executors.ray.depot import Delivery, Depot, depot_folder
-from brisca.executors.ray.needs import node_name
-from brisca.executors.report import Report, Reporter
-from brisca.executors.slicer import Slice
-from brisca.tournament.local_referee import LocalReferee, start_referee
+from brisca.scheduler.job import Job, Report
+from brisca.scheduler.play.local_referee import LocalReferee, start_referee
+from brisca.scheduler.workers.base import Events
+from brisca.scheduler.workers.local import LocalWorker
+from brisca.scheduler.workers.ray.depot import Delivery, Depot, depot_folder
+from brisca.scheduler.workers.ray.needs import node_name
 from brisca.version import __version__
 
 _LINGER_SECONDS = 3.0
@@ -34,36 +35,49 @@ class Unfit(BriscaError):
 
 
 @dataclass(frozen=True)
-class Job:
-    """What all the tasks of a run share."""
+class Run:
+    """What all the tasks of one run of a tournament share."""
 
     version: str
     settings: Settings
     tournament_key: str
-    run: str
+    name: str
     hidden: tuple[Path, ...]
-    """From sandboxed bots, on a node that has the coordinator's files."""
+    """The paths to hide from sandboxed bots, on a node that has the coordinator's files."""
 
 
 @dataclass(frozen=True)
 class Order:
     """One task's bots. Their archives are arguments of their own, so that Ray fetches them beforehand."""
 
-    job: Job
+    run: Run
     entrants: tuple[Entrant, ...]
     roots: tuple[tuple[str, ...], ...]
 
 
-def build(order: Order, *archives: Any) -> Report:
+@dataclass
+class Outcome:
+    """All that comes back from a task. It is one value, so it arrives whole or not at all."""
+
+    node: str
+    failure: str | None = None
+    """Why a bot cannot be built or started on this node."""
+    start_seconds: float = 0.0
+    reports: list[Report] = field(default_factory=list)
+    events: Events = field(default_factory=Events)
+    logs: dict[str, bytes] = field(default_factory=dict)
+
+
+def build(order: Order, *archives: Any) -> Outcome:
     return _perform(order, archives, Task.build)
 
 
-def preflight(order: Order, *archives: Any) -> Report:
+def preflight(order: Order, *archives: Any) -> Outcome:
     return _perform(order, archives, Task.preflight)
 
 
-def play(part: Slice, pinned: set[str], order: Order, *archives: Any) -> Report:
-    return _perform(order, archives, lambda task: task.play(part, pinned))
+def play(job: Job, order: Order, *archives: Any) -> Outcome:
+    return _perform(order, archives, lambda task: task.play(job))
 
 
 def clear(tournament_key: str, node_id: str) -> None:
@@ -72,58 +86,64 @@ def clear(tournament_key: str, node_id: str) -> None:
 
 def _perform(
     order: Order, archives: Sequence[Any], work: Callable[["Task"], Coroutine[Any, Any, None]]
-) -> Report:
+) -> Outcome:
     import ray
 
     node_id = ray.get_runtime_context().get_node_id()
-    report = Report(node_name(socket.gethostname(), node_id))
+    outcome = Outcome(node_name(socket.gethostname(), node_id))
     # Ray sets this for its own worker. Bots would inherit it, in place of the limits that go by their `cpus`.
     os.environ.pop("OMP_NUM_THREADS", None)
     try:
-        if order.job.version != __version__:
-            raise BriscaError(f"it has brisca-referee {__version__}, not {order.job.version}")
-        depot = Depot(depot_folder(order.job.tournament_key, node_id), order.job.run)
+        if order.run.version != __version__:
+            raise BriscaError(f"it has brisca-referee {__version__}, not {order.run.version}")
+        depot = Depot(depot_folder(order.run.tournament_key, node_id), order.run.name)
         deliveries = list(map(Delivery, order.entrants, order.roots, (each.data for each in archives)))
-        task = Task(order.job, depot, deliveries, list(map(str, ray.get_gpu_ids())), report)
+        task = Task(order.run, depot, deliveries, list(map(str, ray.get_gpu_ids())), outcome)
         run_loop(task.do(work), ["SIGINT"])  # That is how Ray cancels a task.
     except (BriscaError, OSError) as error:
-        raise Unfit(f"node {report.node} cannot play: {error}") from None
-    return report
+        raise Unfit(f"node {outcome.node} cannot play: {error}") from None
+    return outcome
 
 
 class Task:
+    """One Ray task on its node, with a referee of its own."""
+
     def __init__(
-        self, job: Job, depot: Depot, deliveries: Sequence[Delivery], gpus: Sequence[str], report: Report
+        self, run: Run, depot: Depot, deliveries: Sequence[Delivery], gpus: Sequence[str], outcome: Outcome
     ) -> None:
-        self._job = job
+        self._run = run
         self._depot = depot
         self._deliveries = deliveries
         self._gpus = gpus
-        self._report = report
-        self._reporter = Reporter(report, job.settings)
+        self._outcome = outcome
         self._referee: LocalReferee
 
     async def do(self, work: Callable[["Task"], Coroutine[Any, Any, None]]) -> None:
-        settings = self._job.settings.model_copy(update={"concurrency": 1})
+        settings = self._run.settings.model_copy(update={"concurrency": 1})
         bots = [self._depot.local(delivery).spec for delivery in self._deliveries]
-        hidden = [*self._job.hidden, self._depot.folder]
+        hidden = [*self._run.hidden, self._depot.folder]
         with tempfile.TemporaryDirectory(dir=self._depot.folder) as scratch:
             logs = Path(scratch, "logs")
             async with start_referee(
-                settings, self._reporter, logs, bots=bots, hidden=hidden, built=self._depot.folder / "built"
+                settings,
+                self._outcome.events,
+                logs,
+                bots=bots,
+                hidden=hidden,
+                built=self._depot.folder / "built",
             ) as self._referee:
                 try:
                     await work(self)
                 except StartFailure as failure:
-                    self._report.failure = str(failure)
-            self._report.logs = {file.name: end_of_log(file, _LOG_BYTES) for file in logs.glob("*.log")}
-        # A node that is going down may lose its bots first. Wait, so as to die with it unheard.
-        trouble = time.monotonic() if self._report.failure else self._reporter.last_trouble
-        await asyncio.sleep(max(trouble + _LINGER_SECONDS - time.monotonic(), 0))
+                    self._outcome.failure = str(failure)
+            self._outcome.logs = {file.name: end_of_log(file, _LOG_BYTES) for file in logs.glob("*.log")}
+        # Delay the answer, so that a node that is shutting down, and loses its bots first, cannot blame them.
+        if self._outcome.failure or any(map(_looks_like_a_dying_node, self._outcome.events)):
+            await asyncio.sleep(_LINGER_SECONDS)
 
     async def _install(self, side: int) -> Entrant:
         entrant = await self._depot.install(
-            self._deliveries[side], self._referee.launcher, sandboxed=self._job.settings.sandbox
+            self._deliveries[side], self._referee.launcher, sandboxed=self._run.settings.sandbox
         )
         if not self._gpus:
             return entrant
@@ -131,7 +151,7 @@ class Task:
         return replace(entrant, spec=replace(entrant.spec, env=entrant.spec.env | devices))
 
     async def _start(self, entrant: Entrant) -> None:
-        if failure := await self._referee.pool.preflight(entrant):
+        if failure := await self._referee.seating.pool.preflight(entrant):
             raise StartFailure(failure)
         self._depot.proof(entrant).touch()
 
@@ -142,11 +162,12 @@ class Task:
         entrant = await self._install(0)
         began = time.monotonic()
         await self._start(entrant)
-        self._report.seconds = time.monotonic() - began
+        self._outcome.start_seconds = time.monotonic() - began
 
-    async def play(self, part: Slice, pinned: set[str]) -> None:
-        pairing = replace(part.pairing, sides=(await self._ready(0), await self._ready(1)))
-        await self._reporter.play_slice(self._referee, part._replace(pairing=pairing), pinned)
+    async def play(self, job: Job) -> None:
+        [pairing] = job.pairings
+        ready = replace(pairing, sides=(await self._ready(0), await self._ready(1)))
+        await LocalWorker(self._referee).play(replace(job, pairings=(ready,)), self._outcome.reports.append)
 
     async def _ready(self, side: int) -> Entrant:
         """On a node that joined late, the bot is tried before it has anything to lose."""
@@ -157,6 +178,11 @@ class Task:
         except StartFailure as failure:
             raise StartFailure(f"{self._deliveries[side].entrant.name}: {failure}") from None
         return entrant
+
+
+def _looks_like_a_dying_node(logged: tuple[str, dict[str, Any]]) -> bool:
+    event, fields = logged
+    return event in ("exited", "pinned", "fault") and fields.get("kind") != "FAULT_KIND_ILLEGAL_ACTION"
 
 
 def share_of(gpus: Sequence[str], side: int, wanted: float) -> Sequence[str]:

@@ -25,23 +25,24 @@ class PairingProgress:
 
     @property
     def left(self) -> int:
-        """Matches that have not started."""
+        """The number of matches that have not started."""
         return self.lanes[0].left + self.lanes[1].left
 
     @property
     def idle(self) -> bool:
-        return not any(lane.line_ups for lane in self.lanes)
-
-    def wind_down(self) -> None:
-        """Let each lane go only as far as the other has gone, or one match, so that every deal is whole."""
-        furthest = max(1, *(lane.taken for lane in self.lanes))
-        for lane in self.lanes:
-            lane.left = min(lane.left, furthest - lane.taken)
+        return not any(lane.has_line_up for lane in self.lanes)
 
     def keep_only_begun(self) -> None:
         """Leave only the matches whose other leg has begun."""
         for lane in self.lanes:
             lane.left = min(lane.left, max(-lane.lead, 0)) if self.pairing.duplicate else 0
+
+    def unbegun_deals(self) -> list[int]:
+        """The deals of which no match has begun."""
+        each = [
+            list(itertools.chain(*self.pairing.lane_deals(one.number)))[one.taken :] for one in self.lanes
+        ]
+        return min(each, key=len) if self.pairing.duplicate else each[0] + each[1]
 
     def give_walkover(self, settings: MatchSettings, absent: Container[Entrant]) -> None:
         """Settle the next match without play."""
@@ -59,7 +60,8 @@ class Lane:
         self.number = number
         self.sides = progress.pairing.lane_sides(number)
         self.left = sum(map(len, deals))
-        self.line_ups = self.running = self.taken = 0
+        self.has_line_up = False
+        self.running = self.taken = 0
         self._deals = itertools.chain.from_iterable(deals)
         self._widest = 1
 

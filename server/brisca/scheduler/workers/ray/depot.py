@@ -15,7 +15,7 @@ from brisca.bots import program
 from brisca.bots.launcher import Launcher
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
-from brisca.executors.ray import parcel
+from brisca.scheduler.workers.ray import parcel
 
 
 class Delivery(NamedTuple):

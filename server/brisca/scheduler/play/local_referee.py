@@ -1,4 +1,4 @@
-"""Starting a referee in this process: its server, its clock, its launched bots and its dispatcher."""
+"""Starting a referee in this process: its server, its clock, its launched bots and its seating."""
 
 import asyncio
 import contextlib
@@ -24,25 +24,32 @@ from brisca.referee.player import Player
 from brisca.referee.runtime import Log, Runtime
 from brisca.referee.server import serving
 from brisca.referee.tokens import Keyring
-from brisca.tournament.dispatcher import Dispatcher
+from brisca.scheduler.play.seating import Seating
 
 
 @dataclass
 class LocalReferee:
+    """The parts of a referee that runs in this process."""
+
     runtime: Runtime
     keyring: Keyring[Player]
-    """Of the bots that may call at `address`."""
+    """The tokens of the bots that may call at `address`."""
     launcher: Launcher
-    pool: Pool
-    dispatcher: Dispatcher
-    remotes: dict[str, Player]
+    seating: Seating
+    concurrency: int
+    """How many launched bots may think at the same time."""
     address: str
     local_address: str
     """Where this machine connects with no TLS."""
 
 
+def concurrency_of(settings: Settings) -> int:
+    """The number of workers on this machine."""
+    return settings.concurrency or max(machine.cores() // max(math.ceil(settings.cpus), 1), 1)
+
+
 def secret_paths(bots: Sequence[BotSpec], folder: Path, options: Options) -> list[Path]:
-    """What no bot may see."""
+    """The files and folders that no bot may see."""
     paths = [
         folder,
         options.file,
@@ -81,7 +88,7 @@ async def start_referee(
             socket = stack.enter_context(socket_path())
             built, limits = built or Folder(logs.parent).built, BuildLimits.usual(settings.registries)
             sandbox = Sandbox(socket=socket, hidden=hidden, bots=bots, built=built, build_limits=limits)
-        concurrency = settings.concurrency or max(machine.cores() // max(math.ceil(settings.cpus), 1), 1)
+        concurrency = concurrency_of(settings)
         runtime, keyring = Runtime(log, concurrency), Keyring[Player]()
         remotes = {name: Player(runtime, name) for name in tokens}
         for name, token_hash in tokens.items():
@@ -102,11 +109,11 @@ async def start_referee(
         pool = Pool(
             context, concurrency=concurrency, debug=debug, warm_seats=warm_seats, first_copy=first_copy
         )
-        dispatcher = Dispatcher(runtime, pool, remotes, concurrency)
+        seating = Seating(runtime, pool, remotes)
         ended_well = False
         try:
             async with runtime.running():
-                yield LocalReferee(runtime, keyring, launcher, pool, dispatcher, remotes, public, private)
+                yield LocalReferee(runtime, keyring, launcher, seating, concurrency, public, private)
             ended_well = True
         finally:
             for player in remotes.values():

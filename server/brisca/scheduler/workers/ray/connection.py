@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from brisca.errors import BriscaError, UsageError
-from brisca.executors.ray.needs import Need, Node
-from brisca.executors.ray.tasks import Unfit
 from brisca.referee.server import split_address
+from brisca.scheduler.workers.ray.needs import Need, Node
+from brisca.scheduler.workers.ray.tasks import Unfit
 from brisca.version import __version__
 
 Answer = TypeVar("Answer")

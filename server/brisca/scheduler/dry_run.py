@@ -2,13 +2,11 @@
 
 import itertools
 import math
-import statistics
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from brisca.bots import machine
 from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
@@ -16,15 +14,20 @@ from brisca.formats import FORMATS
 from brisca.records.folder import Folder
 from brisca.records.log import referee_log
 from brisca.results.stages import expected_formats
-from brisca.tournament.local_referee import LocalReferee, secret_paths, start_referee
-from brisca.tournament.payoff import MOVES_IN_A_ROUND, rounds_in_a_match, speed_up
+from brisca.scheduler.play.local_referee import secret_paths
+from brisca.scheduler.queue import JobQueue
+from brisca.scheduler.sample import of_one_round, play_sample
+from brisca.scheduler.speeds import moves_in_a_match
+from brisca.scheduler.workers.machine import children_pay, open_machine
+from brisca.text import say
 from brisca.tournament.plan import TournamentPlan
-from brisca.tournament.preflight import build_all, start_all
-from brisca.tournament.sample import Sample, of_one_round, play_sample
 from brisca.tournament.schedule import Pairing, Schedule, new_secret
 
-_PROMPT_MICROSECONDS = 5000
-_TIMED_ROUNDS = 3000
+_PROMPT_SECONDS = 0.005
+"""A bot's first deal is played without batches, so a bot that takes this long over a move may still be
+quick.
+"""
+_TIMED_MOVES = 120_000
 _TIMED_SECONDS = 60
 _LONGEST_TIMED_PAIRING = 300
 
@@ -51,23 +54,23 @@ async def run_dry(plan: TournamentPlan, options: Options, folder: Folder) -> Dry
     schedule = Schedule(1, _sampled(settings), entrants, new_secret(None), 0, {})
     stages, settings = list(expected_formats(settings, entrants)), schedule.settings
     matches = sum(stage.scheduled_matches() for stage in stages)
-    rounds = sum(
-        one.scheduled_matches() * rounds_in_a_match(one.settings.rules.rounds_to_win) for one in stages
+    moves = sum(
+        one.scheduled_matches() * moves_in_a_match(one.settings.rules.rounds_to_win) for one in stages
     )
-    scale = rounds / (schedule.matches * rounds_in_a_match(settings.rules.rounds_to_win))
+    scale = moves / (schedule.matches * moves_in_a_match(settings.rules.rounds_to_win))
+    in_children = children_pay(settings, matches)
     with referee_log(folder.log) as log:
-        async with start_referee(settings, log, folder.logs, bots=plan.bots, hidden=hidden) as referee:
-            launched = [entrant for entrant in entrants if not entrant.spec.remote]
-            built = await build_all(referee, launched, folder.path, settings.sandbox)
-            began = time.monotonic()
-            tried = await start_all(referee, built)
-            seconds = (time.monotonic() - began) * settings.rules.players
+        async with open_machine(
+            settings, log, folder, bots=plan.bots, hidden=hidden, in_children=in_children, say=say
+        ) as workforce:
+            tried = await workforce.try_out([entrant for entrant in entrants if not entrant.spec.remote])
+            queue = JobQueue(workforce, log)
             working = replace(schedule, entrants=[entrant for entrant, why in tried.items() if not why])
-            sample = await play_sample(referee, of_one_round(settings), _one_deal_each(working), None)
+            sample = await play_sample(queue, of_one_round(settings), _one_deal_each(working), None)
             broken = {one.name: why for one in tried if (why := tried[one] or sample.broken.get(one.name))}
             working = replace(working, entrants=[one for one in tried if one.name not in broken])
-            seconds += scale * await _playing_time(referee, working, sample)
-    untried = [entrant.name for entrant in entrants if entrant.name not in broken | sample.thinking]
+            seconds = workforce.start_seconds + scale * await _playing_time(queue, workforce.places, working)
+    untried = [one.name for one in entrants if one.name not in broken and one.number not in sample.played]
     return DryRun(settings.name, len(entrants), matches, round(seconds, 1), broken, untried)
 
 
@@ -95,33 +98,19 @@ def _first(pairing: Pairing, matches: int) -> Pairing:
     return replace(pairing, deals=(pairing.deals[0][: matches // (2 if pairing.duplicate else 1)],))
 
 
-async def _playing_time(referee: LocalReferee, schedule: Schedule, sample: Sample) -> float:
+async def _playing_time(queue: JobQueue, workers: int, schedule: Schedule) -> float:
     """A pairing with a slow bot takes the bots' thinking time. Quick ones are batched, so they are timed."""
-    settings, paces = schedule.settings, referee.pool.paces
-    rounds = rounds_in_a_match(settings.rules.rounds_to_win)
-    thinking = {name: times for name, times in sample.thinking.items() if times}
-    move = {
-        name: statistics.fmean(times) / 1e6 / paces[name].parallel_turns for name, times in thinking.items()
-    }
-    # One short deal on a busy machine may not be enough for a quick bot to earn its width.
-    prompt = {name for name, times in thinking.items() if statistics.median(times) < _PROMPT_MICROSECONDS}
-    slow = (
-        pairing for pairing in schedule.pairings() if any(side.name not in prompt for side in pairing.sides)
-    )
-    a_move_each = sum(
-        one.matches * statistics.fmean(move.get(side.name, 0) for side in one.sides) for one in slow
-    )
-    seconds = a_move_each * rounds * MOVES_IN_A_ROUND / referee.dispatcher.concurrency
-    quick = replace(schedule, entrants=[entrant for entrant in schedule.entrants if entrant.name in prompt])
+    settings, speeds = schedule.settings, queue.speeds
+    prompt = [entrant for entrant in schedule.entrants if speeds.move_seconds(entrant) < _PROMPT_SECONDS]
+    slow = (pairing for pairing in schedule.pairings() if not {*pairing.sides} <= {*prompt})
+    seconds = sum(pairing.matches * speeds.match_seconds(pairing, settings) for pairing in slow) / workers
+    quick = replace(schedule, entrants=prompt)
     if not quick.matches:
         return seconds
-    each = min(settings.matches, _LONGEST_TIMED_PAIRING)
+    each = min(settings.matches, _LONGEST_TIMED_PAIRING * workers)
     # A short pairing is batched with its neighbours in the schedule, so the sample keeps them together.
-    pairings = itertools.islice(quick.pairings(), math.ceil(_TIMED_ROUNDS / rounds / each))
+    wanted = math.ceil(_TIMED_MOVES * workers / moves_in_a_match(settings.rules.rounds_to_win) / each)
+    pairings = (_first(pairing, each) for pairing in itertools.islice(quick.pairings(), wanted))
     began = time.monotonic()
-    timed = await play_sample(
-        referee, settings, (_first(pairing, each) for pairing in pairings), _TIMED_SECONDS
-    )
-    starts = [paces[entrant.spec.identity].start_seconds for entrant in quick.entrants]
-    quicker = speed_up(referee.dispatcher.concurrency, machine.cores(), settings, quick.matches, starts)
-    return seconds + quick.matches * (time.monotonic() - began) / max(timed.matches, 1) / quicker
+    timed = await play_sample(queue, settings, pairings, _TIMED_SECONDS)
+    return seconds + quick.matches * (time.monotonic() - began) / max(timed.matches, 1)

@@ -1,1 +1,0 @@
-"""Where a tournament's deals are played: in this process, or on a Ray cluster."""

@@ -1,1 +1,0 @@
-"""Playing on this machine in several referee processes."""

@@ -1,3 +1,0 @@
-from brisca.executors.processes.worker import main
-
-main()

@@ -1,0 +1,71 @@
+"""One tournament's use of the scheduler, from its first phase to its last."""
+
+import asyncio
+
+from brisca.config.settings import Settings
+from brisca.match.settings import MatchSettings
+from brisca.scheduler.backlog import Backlog, Customer
+from brisca.scheduler.play.pairing_progress import PairingProgress
+from brisca.scheduler.play.remote_pairings import RemotePairings
+from brisca.scheduler.play.seating import Seating
+from brisca.scheduler.queue import JobQueue
+from brisca.tasks import gather
+from brisca.tournament.schedule import Phase
+
+_WALKOVERS_AT_ONCE = 200
+_PAUSE_SECONDS = 0.05
+
+
+class Booking:
+    """Sends the pairings of launched bots to the queue, and plays those of remote bots in this process."""
+
+    def __init__(self, queue: JobQueue, seating: Seating | None, customer: Customer) -> None:
+        """`seating` is that of the referee to which remote bots connect, or None if there is no such
+        referee.
+        """
+        self.queue = queue
+        self._customer = customer
+        self._remote = seating and RemotePairings(seating, customer.sink)
+        self._backlog: Backlog | None = None
+        self._finishing = False
+
+    async def play_phase(self, phase: Phase) -> None:
+        """Return once every match has been reported. Cancelling this calls off the running matches."""
+        remote = self._remote
+        if remote:
+            await remote.await_arrivals(phase.awaited, phase.settings)
+        backlog = self._backlog = Backlog(self._customer, phase.settings, phase.launched)
+        if self._finishing:
+            backlog.close()
+        launched = asyncio.ensure_future(self.queue.play(backlog))
+        try:
+            await gather(
+                [launched, *([remote.play(phase.remote, phase.settings, launched)] if remote else [])]
+            )
+        finally:
+            await asyncio.wait([launched])
+        await self._give_walkovers(backlog, phase.settings)
+
+    def finish_begun(self) -> None:
+        """Begin no more deals, in this phase or a later one."""
+        self._finishing = True
+        if self._remote:
+            self._remote.finish_begun()
+        if self._backlog:
+            self.queue.finish_begun(self._backlog)
+
+    async def _give_walkovers(self, backlog: Backlog, settings: Settings) -> None:
+        """Walkovers come last, because a match is void if its other bot has been benched by then too."""
+        sink, each_match, given = self._customer.sink, MatchSettings.of(settings), 0
+        for pairing in sorted(backlog.walkovers, key=lambda pairing: pairing.deals[0].start):
+            progress = PairingProgress(pairing, sink)
+            while progress.left:
+                progress.give_walkover(each_match, [side for side in pairing.sides if side in sink.bench])
+                if (given := given + 1) % _WALKOVERS_AT_ONCE == 0:
+                    await asyncio.sleep(0)
+                    while sink.behind:
+                        await asyncio.sleep(_PAUSE_SECONDS)
+                    if self._finishing:
+                        progress.keep_only_begun()
+            if self._finishing:
+                return

@@ -1,0 +1,185 @@
+"""Chooses the next job for a free worker. Every rule about what is played next is in this file."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from brisca.config.spec import Entrant
+from brisca.scheduler.backlog import Backlog
+from brisca.scheduler.job import Job
+from brisca.scheduler.speeds import Speeds
+from brisca.scheduler.usage import Usage
+from brisca.scheduler.workers.base import Worker
+from brisca.tournament.schedule import Pairing, processes_of_a_bot
+
+CHALLENGES_SHARE = 0.25
+"""The share of the workers' time that an arena's challenges get while rated matches wait too."""
+_MOST_MATCHES = 2000
+_FIRST_JOBS_OF_A_TEST = 128
+"""The number of matches in each of a sequential test's first jobs."""
+_SHORTEST_WARM_JOB, _SHORTEST_COLD_JOB = 0.25, 1.0
+"""The fewest seconds of play that are worth a job of their own, with its bots running already and without."""
+_CRUMB = 0.3
+"""What would be left of a pairing goes into the job too, if it is under this share of the job."""
+_OVERRUN_TIMES, _OVERRUN_SECONDS = 2.0, 0.5
+"""A job has overrun once it has taken this many times its expected length, and this many seconds more."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    """All that the choice of a job goes by."""
+
+    worker: Worker
+    places: int
+    """How many jobs may run at once."""
+    backlogs: Sequence[Backlog]
+    running: Sequence[tuple[Backlog, Job]]
+    speeds: Speeds
+    usage: Usage
+    now: float
+
+
+def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
+    """Cut the worker's next job from one of the backlogs. Returns None if there is nothing for it to play."""
+    if not (backlog := _whose_turn(situation)):
+        return None
+    order = _order_of_pairings(situation, backlog)
+    first = min(backlog.waiting.values(), key=order)
+    seconds = _length_of_the_job(situation, backlog, first)
+    deals = _deals_that_fit(situation, backlog, first, seconds)
+    parts = [backlog.cut(first, deals)]
+    if first.sides not in backlog.waiting:
+        parts += _short_pairings_beside(situation, backlog, first, seconds, order)
+    expected = sum(part.matches * situation.speeds.match_seconds(part, backlog.settings) for part in parts)
+    bots = {entrant.spec.identity for part in parts for entrant in part.sides}
+    forgiven = {bot: backlog.customer.forgiven.get(bot, 0.0) for bot in bots}
+    limit = _OVERRUN_TIMES * expected + _OVERRUN_SECONDS
+    if not situation.worker.reports_as_it_goes:
+        limit = max(limit, situation.worker.job_seconds)
+    return backlog, Job(backlog.settings, tuple(parts), limit, forgiven)
+
+
+def _whose_turn(situation: Situation) -> Backlog | None:
+    """The tournament that has lately used the least time, with a fixed share for all challenges together."""
+    ready = [one for one in situation.backlogs if one.waiting and not one.customer.sink.behind]
+    jobs = Counter(backlog for backlog, _ in situation.running)
+    half = max(situation.places // 2, 1)
+    rated = [one for one in ready if one.customer.kind != "challenge"]
+    # A slow job holds its worker for a whole match, so no challenge may ever hold more than half of them.
+    challenges = [one for one in ready if one.customer.kind == "challenge" and jobs[one] < half]
+    if rated and challenges:
+        busy = sum(number for backlog, number in jobs.items() if backlog.customer.kind == "challenge")
+        used, by_rated = (situation.usage.of(("challenges", kind), situation.now) for kind in (True, False))
+        if busy >= half or used > CHALLENGES_SHARE * (used + by_rated):
+            challenges = []
+    return min(
+        challenges or rated,
+        key=lambda one: (jobs[one], situation.usage.of(one.customer.account, situation.now)),
+        default=None,
+    )
+
+
+def _order_of_pairings(situation: Situation, backlog: Backlog) -> Callable[[Pairing], tuple[float, ...]]:
+    """A key by which the pairing that should be played first is the least. Ties go by the schedule."""
+    warm = situation.worker.warm
+
+    def in_a_tournament(pairing: Pairing) -> tuple[float, ...]:
+        # A live table is fair if long pairings take turns, every bot soon has a first pairing, and bots that
+        # have played little come first. Only the last of those matters less than starting fewer processes.
+        first, second = pairing.sides
+        cold = (first.spec.identity not in warm) + (second.spec.identity not in warm)
+        given = backlog.matches_given[first], backlog.matches_given[second]
+        return backlog.parts_cut[pairing.sides], -given.count(0), cold, sum(given)
+
+    if backlog.customer.kind != "league":
+        return in_a_tournament
+    jobs = Counter(entrant.name for _, job in situation.running for entrant in job.bots)
+    teams = {entrant.name for sides in backlog.waiting for entrant in sides}
+    used = {team: situation.usage.of(("team", team), situation.now) for team in teams}
+
+    def in_a_league(pairing: Pairing) -> tuple[float, ...]:
+        # A league may be cut short, so a slow team must not take the time that quick ones need. Times that
+        # differ by under a factor of four count as level, which leaves room to prefer bots that are running.
+        first, second = (entrant.name for entrant in pairing.sides)
+        level = math.floor(math.log(1 + max(used[first], used[second]), 4))
+        return level, jobs[first] + jobs[second], *in_a_tournament(pairing)
+
+    return in_a_league
+
+
+def _length_of_the_job(situation: Situation, backlog: Backlog, first: Pairing) -> float:
+    """The seconds to aim for. Jobs get shorter toward the end, so that all the workers finish together."""
+    worker, left = situation.worker, math.inf if backlog.has_unread else 0.0
+    for pairing in backlog.waiting.values():
+        if left >= situation.places * worker.job_seconds:
+            return worker.job_seconds
+        left += pairing.matches * situation.speeds.match_seconds(pairing, backlog.settings)
+    is_warm = all(entrant.spec.identity in worker.warm for entrant in first.sides)
+    shortest = _SHORTEST_WARM_JOB if is_warm else _SHORTEST_COLD_JOB
+    return min(max(left / situation.places, shortest), worker.job_seconds)
+
+
+def _deals_that_fit(situation: Situation, backlog: Backlog, pairing: Pairing, seconds: float) -> int:
+    speeds, deals = situation.speeds, sum(map(len, pairing.deals))
+    if not situation.worker.reports_as_it_goes and not all(map(speeds.knows, pairing.sides)):
+        return 1  # If the bots proved slow, no other worker could take over the rest of a large job.
+    matches = min(seconds / speeds.match_seconds(pairing, backlog.settings), _MOST_MATCHES)
+    if backlog.customer.may_stop_early:
+        # The test counts a deal only once all the earlier ones are in, so no worker may get far ahead.
+        given = backlog.matches_given[pairing.sides[0]]
+        matches = min(matches, max(given / situation.places, _FIRST_JOBS_OF_A_TEST))
+    fitting = max(math.floor(matches * deals / pairing.matches), speeds.parallel_turns(pairing))
+    return deals if deals <= fitting * (1 + _CRUMB) else fitting
+
+
+def _short_pairings_beside(
+    situation: Situation,
+    backlog: Backlog,
+    first: Pairing,
+    seconds: float,
+    order: Callable[[Pairing], tuple[float, ...]],
+) -> list[Pairing]:
+    """Cut more whole pairings of quick bots for a job that `first` does not fill.
+
+    A bot's turns share a batch only if its matches are in the same job. So the job grows one bot at a time,
+    and each time takes the bot that has the most pairings with those that it already has.
+    """
+    speeds, settings = situation.speeds, backlog.settings
+    most_bots = situation.worker.most_processes // processes_of_a_bot(settings.rules.players, first.duplicate)
+    if not all(map(speeds.is_quick, first.sides)) or most_bots <= 2:
+        return []
+    quick = set(filter(speeds.is_quick, {entrant for sides in backlog.waiting for entrant in sides}))
+    pairings_of: defaultdict[Entrant, list[tuple[Entrant, Pairing]]] = defaultdict(list)
+    for (one, other), pairing in backlog.waiting.items():
+        if one in quick and other in quick:
+            pairings_of[one].append((other, pairing))
+            pairings_of[other].append((one, pairing))
+    inside: set[Entrant] = set()
+    links: defaultdict[Entrant, list[Pairing]] = defaultdict(list)
+    """For each bot outside the job, its pairings with the bots inside."""
+
+    def admit(bot: Entrant) -> None:
+        inside.add(bot)
+        for other, pairing in pairings_of[bot]:
+            if other not in inside:
+                links[other].append(pairing)
+
+    def rank(bot: Entrant) -> tuple[float, ...]:
+        return bot.spec.identity not in situation.worker.warm, -len(links[bot]), *order(links[bot][0])
+
+    for bot in first.sides:
+        admit(bot)
+    parts: list[Pairing] = []
+    matches = first.matches
+    seconds -= first.matches * speeds.match_seconds(first, settings)
+    while links and len(inside) < most_bots:
+        newcomer = min(links, key=rank)
+        for pairing in links.pop(newcomer):
+            seconds -= pairing.matches * speeds.match_seconds(pairing, settings)
+            matches += pairing.matches
+            if seconds < 0 or matches > _MOST_MATCHES:
+                return parts
+            parts.append(backlog.cut(pairing, pairing.matches))
+        admit(newcomer)
+    return parts

@@ -1,0 +1,1 @@
+"""Plays pairings on the referee in this process, whether they are a job or have a remote bot."""

@@ -1,0 +1,157 @@
+"""Plays one job on the referee in this process. Every kind of worker plays its jobs with this code."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+
+from brisca.config.spec import Entrant
+from brisca.match.settings import MatchSettings
+from brisca.scheduler.job import Job, Mark, Report, Thinking
+from brisca.scheduler.play.line_up import MatchGroup
+from brisca.scheduler.play.pairing_progress import PairingProgress
+from brisca.scheduler.play.seating import Seating
+from brisca.tasks import gather
+from brisca.tournament.bench import Bench
+from brisca.tournament.schedule import Leg, whole_deal
+from brisca.tournament.sink import ResultSink
+
+_REVIEW_SECONDS = 0.1
+_REPORT_SECONDS = 0.1
+_TRIED_AT_ONCE = 16
+_REST, _LONGEST_REST = 20, 0.1
+"""A review is followed by a rest of this many times its own length, so that it never crowds out the moves."""
+
+
+class JobRun(ResultSink):
+    """One job while it is played. It is the sink of its own matches, and gathers them into reports."""
+
+    bench: "_MarkingBench"
+
+    def __init__(self, seating: Seating, job: Job, send: Callable[[Report], None]) -> None:
+        self.bench = _MarkingBench(
+            job.settings.faults.bench_after, lambda mark: self._report.marks.append(mark)
+        )
+        self._seating = seating
+        self._job = job
+        self._send = send
+        self._report = Report()
+        self._clock = seating.runtime.clock
+        settings = job.settings
+        self._group = MatchGroup(seating.runtime, MatchSettings.of(settings), self, settings.matches_at_once)
+        self._pairings = {PairingProgress(part, self): place for place, part in enumerate(job.pairings)}
+        """The pairings that are not over, each with its place in the job."""
+        self._paces = {entrant.number: seating.pool.paces[entrant.spec.identity] for entrant in job.bots}
+        self._forgiven = {bot.number: job.forgiven.get(bot.spec.identity, 0.0) for bot in job.bots}
+        """The `Pace.forgiven` of each bot that the queue already knows of."""
+        self._first_legs: dict[str, Leg] = {}
+        self._first_match_at: float | None = None
+        self._finishing = False
+
+    async def play(self) -> None:
+        """Return once every deal is reported or cannot be played. Cancelling this calls off the matches."""
+        for number, pace in self._paces.items():
+            pace.forgiven = self._forgiven[number]
+        starters = asyncio.Semaphore(min(_TRIED_AT_ONCE, self._seating.pool.most))
+        await gather(self._try_out(entrant, starters) for entrant in self._job.trials)
+        reported_at = self._clock.now()
+        try:
+            while True:
+                self._group.changed.clear()
+                began = time.thread_time()
+                self._review()
+                rest = min((time.thread_time() - began) * _REST, _LONGEST_REST)
+                if not self._pairings:
+                    break
+                if self._clock.now() >= reported_at + _REPORT_SECONDS:
+                    reported_at = self._clock.now()
+                    self._send_report()
+                await asyncio.sleep(rest)
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(_REVIEW_SECONDS):
+                        await self._group.changed.wait()
+        finally:
+            self._seating.close_all(self._group)
+            self._send_report()
+
+    def finish_begun(self) -> None:
+        """Hand back the deals that have not begun, and finish the others."""
+        if not self._finishing:
+            self._finishing = True
+            for progress, place in self._pairings.items():
+                if deals := progress.unbegun_deals():
+                    self._report.unbegun[place] = deals
+                progress.keep_only_begun()
+            self._group.changed.set()
+
+    async def _try_out(self, entrant: Entrant, starters: asyncio.Semaphore) -> None:
+        async with starters:
+            self._report.trials[entrant.number] = await self._seating.pool.preflight(entrant)
+
+    def _review(self) -> None:
+        group, limit = self._group, self._job.seconds
+        # Calling off what overruns would let a bot have a lost match played again, by being slow in it.
+        if limit and self._first_match_at is not None and self._clock.now() > self._first_match_at + limit:
+            self.finish_begun()
+        self._seating.review(group)
+        for progress in list(self._pairings):
+            if benched := [side for side in progress.pairing.sides if side in self.bench]:
+                # Whole deals go back to the queue, which gives their walkovers once its bench is final.
+                progress.keep_only_begun()
+                while progress.left and progress.idle:
+                    progress.give_walkover(group.settings, benched)
+            else:
+                self._seating.open(group, progress)
+            if progress.idle and not progress.left:
+                del self._pairings[progress]
+        if group.error:
+            raise group.error
+
+    def _send_report(self) -> None:
+        for number, pace in self._paces.items():
+            if pace.forgiven > self._forgiven[number]:
+                self._report.forgiven[number] = pace.forgiven - self._forgiven[number]
+                self._forgiven[number] = pace.forgiven
+        report, self._report = self._report, Report()
+        self.bench.unblemished.clear()
+        if report != Report():
+            self._send(report)
+
+    def started(self) -> None:
+        if self._first_match_at is None:
+            self._first_match_at = self._clock.now()
+
+    def report(self, leg: Leg) -> None:
+        for number, times in zip(leg.bots, leg.match.thinking_us, strict=True):
+            if times:
+                seconds, moves, _ = self._report.thinking.get(number, (0.0, 0, 1))
+                self._report.thinking[number] = Thinking(
+                    seconds + sum(times) / 1e6, moves + len(times), self._paces[number].parallel_turns
+                )
+        self._report.matches += (each.pack() for each in whole_deal(leg, self._first_legs))
+
+    def note_version(self, entrant: Entrant, version: str) -> None:
+        self._report.versions[entrant.number] = version
+
+
+class _MarkingBench(Bench):
+    """A job's own bench. It starts with no setbacks, so the tournament's bench benches whoever this one
+    does.
+    """
+
+    def __init__(self, after: int, keep: Callable[[Mark], None]) -> None:
+        super().__init__(after, {}, lambda entrant, why: keep(Mark("benched", entrant.number, why or "")))
+        self._keep = keep
+        self.unblemished: set[int] = set()
+        """The bots whose latest mark in the coming report is that they played a match out."""
+
+    def setback(self, entrant: Entrant, what: str) -> None:
+        self.unblemished.discard(entrant.number)
+        self._keep(Mark("setback", entrant.number, what))
+        super().setback(entrant, what)
+
+    def played_out(self, entrant: Entrant) -> None:
+        if entrant.number not in self.unblemished:
+            self.unblemished.add(entrant.number)
+            self._keep(Mark("played_out", entrant.number))
+        super().played_out(entrant)

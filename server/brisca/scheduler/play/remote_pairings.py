@@ -1,0 +1,232 @@
+"""Plays the pairings that have a remote bot. They are refereed in the process to which such bots connect."""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from brisca.bots import machine
+from brisca.config.settings import Settings
+from brisca.config.spec import Entrant
+from brisca.match.settings import MatchSettings
+from brisca.scheduler.play.line_up import MatchGroup
+from brisca.scheduler.play.pairing_progress import PairingProgress
+from brisca.scheduler.play.seating import Seating
+from brisca.text import duration
+from brisca.tournament.schedule import Pairing
+from brisca.tournament.sink import ResultSink
+from brisca.v1 import referee_pb2
+
+_PAIRINGS_FOR_A_REMOTE_BOT = 8
+_LOOKAHEAD = 5000
+_STEPS_AT_ONCE = 200
+_REVIEW_SECONDS = 0.1
+_REST, _LONGEST_REST = 20, 0.4
+"""Planning is followed by a rest of this many times its own length, so that it never crowds out the moves."""
+
+
+class RemotePairings:
+    """The pairings of one tournament or practice session that are in play, wait for a bot, or are given away.
+
+    A pairing is *open* while it plays. It is *held* while one of its bots is absent, benched or busy with
+    other pairings, and it is *ready* once that may have changed.
+    """
+
+    def __init__(self, seating: Seating, sink: ResultSink, practising_copy: str | None = None) -> None:
+        self._seating = seating
+        self._sink = sink
+        self._clock = seating.runtime.clock
+        self._group = MatchGroup(seating.runtime, MatchSettings.of(Settings()), sink, None, practising_copy)
+        self._unread: Iterator[Pairing] | None = None
+        self._ready: deque[PairingProgress] = deque()
+        self._open: dict[PairingProgress, None] = {}
+        self._held: dict[Entrant, list[PairingProgress]] = {}
+        """The held pairings, by the bot that each is waiting for."""
+        self._walkovers: deque[tuple[PairingProgress, list[Entrant]]] = deque()
+        """The pairings that are being given away, each with the bots that give its matches away."""
+        self._open_pairings: Counter[Entrant] = Counter()
+        self._watched: set[Entrant] = set()
+        self._watches = contextlib.ExitStack()
+        self._present: set[Entrant] = set()
+        self._left_at: dict[Entrant, float] = {}
+        self._announced: list[str] = []
+        self._finishing = False
+
+    async def await_arrivals(self, entrants: Sequence[Entrant], settings: Settings) -> None:
+        """Wait up to `join` for each of these remote bots to connect, and bench those that do not."""
+        self._group.settings = MatchSettings.of(settings)
+        deadline = self._clock.now() + settings.clock.join
+        while (entrants := list(filter(self._absent, entrants))) and self._clock.now() < deadline:
+            self._announce_wait(entrants, deadline - self._clock.now())
+            await asyncio.sleep(_REVIEW_SECONDS)
+        self._bench_absent(entrants)
+        self._announce_wait([], 0)
+
+    async def play(
+        self, pairings: Iterator[Pairing], settings: Settings, other_play: asyncio.Future[None] | None = None
+    ) -> None:
+        """Return once every match has been reported. Cancelling this calls off the running matches.
+
+        `other_play` is the rest of the phase. No absent bot is given up for lost until that is done.
+        """
+        group = self._group
+        group.settings, group.matches_at_once = MatchSettings.of(settings), settings.matches_at_once
+        self._unread, group.last_result_at = None if self._finishing else pairings, self._clock.now()
+        try:
+            while True:
+                group.changed.clear()
+                began = time.thread_time()
+                if others_play := bool(other_play and not other_play.done()):
+                    group.last_result_at = self._clock.now()
+                self._plan(may_give_up=not others_play)
+                if group.error:
+                    raise group.error
+                if not (self._unread or self._ready or self._open or self._held or self._walkovers):
+                    return
+                rest = min((time.thread_time() - began) * _REST, _LONGEST_REST)
+                await asyncio.sleep(0 if self._walkovers else rest)
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(_REVIEW_SECONDS):
+                        await group.changed.wait()
+        finally:
+            self._watches.close()
+            self._watched.clear()
+            self._seating.close_all(group)
+
+    def finish_begun(self) -> None:
+        """Begin no more deals, now or in a later `play`, and wait for no absent bot."""
+        self._unread, self._finishing = None, True
+        for progress in self._open:
+            progress.keep_only_begun()
+        self._ready.clear()
+        self._held.clear()
+        self._walkovers.clear()
+        self._group.changed.set()
+
+    def _plan(self, *, may_give_up: bool) -> None:
+        self._seating.review(self._group)
+        has_room = True
+        for progress in list(self._open):
+            if progress.idle and (not progress.left or self._unavailable(progress)):
+                self._close(progress)
+            elif not self._unavailable(progress):
+                has_room = self._seating.open(self._group, progress) and has_room
+        self._open_more(has_room=has_room)
+        self._give_walkovers()
+        if self._held and may_give_up and not (self._unread or self._ready or self._open or self._walkovers):
+            self._await_the_absent()
+        else:
+            self._announce_wait([], 0)
+
+    def _unavailable(self, progress: PairingProgress) -> list[Entrant]:
+        """The bots of the pairing that cannot play now."""
+        return [one for one in progress.pairing.sides if one in self._sink.bench or self._absent(one)]
+
+    def _absent(self, entrant: Entrant) -> bool:
+        return entrant.spec.remote and not self._seating.remotes[entrant.name].present
+
+    def _busy(self, entrant: Entrant) -> bool:
+        copies = len(self._seating.remotes[entrant.name].connections)
+        return self._open_pairings[entrant] >= max(_PAIRINGS_FOR_A_REMOTE_BOT, copies)
+
+    def _open_more(self, *, has_room: bool) -> None:
+        """Open the pairings that are ready, and new ones while there is room for their launched bots."""
+        for _ in range(_STEPS_AT_ONCE):
+            if self._ready:
+                progress = self._ready.popleft()
+            elif (
+                not self._unread
+                or not has_room
+                or (self._open and sum(map(len, self._held.values())) > _LOOKAHEAD)
+            ):
+                return
+            elif pairing := next(self._unread, None):
+                progress = PairingProgress(pairing, self._sink)
+                self._watch(progress)
+            else:
+                self._unread = None
+                return
+            if awaited := self._unavailable(progress) or list(filter(self._busy, progress.remotes)):
+                self._held.setdefault(awaited[0], []).append(progress)
+            else:
+                self._open[progress] = None
+                self._open_pairings.update(progress.remotes)
+                has_room = self._seating.open(self._group, progress) and has_room
+        self._group.changed.set()
+
+    def _close(self, progress: PairingProgress) -> None:
+        del self._open[progress]
+        self._open_pairings.subtract(progress.remotes)
+        if progress.left:
+            self._ready.append(progress)
+        for entrant in progress.remotes:
+            self._ready.extend(self._held.pop(entrant, ()))
+
+    def _announce_wait(self, absent: Iterable[Entrant], seconds: float) -> None:
+        if (names := sorted(entrant.name for entrant in absent)) != self._announced:
+            self._announced = names
+            self._sink.waiting_for(names, seconds)
+
+    def _bench_absent(self, absent: Iterable[Entrant]) -> None:
+        join = duration(self._group.settings.join)
+        for entrant in absent:
+            machine.check_descriptors()  # A referee that can accept no connection blames nobody for absence.
+            self._sink.bench.add(entrant, f"was absent for {join} with matches left to play")
+
+    def _give_walkovers(self) -> None:
+        for _ in range(_STEPS_AT_ONCE):
+            if not self._walkovers or self._sink.behind:
+                return
+            progress, absent = self._walkovers[0]
+            progress.give_walkover(self._group.settings, absent)
+            if not progress.left:
+                self._walkovers.popleft()
+        self._group.changed.set()
+
+    def _await_the_absent(self) -> None:
+        """Only held pairings are left. Wait `join` for their remote bots, and then give the matches away."""
+        held = [progress for waiting in self._held.values() for progress in waiting]
+        if not all(map(self._unavailable, held)):
+            self._ready.extend(held)
+            self._held.clear()
+            return
+        absent = {entrant for progress in held for entrant in progress.remotes if self._absent(entrant)}
+        join = self._group.settings.join
+        since = max(self._group.last_result_at, *(self._left_at.get(one, 0) for one in absent), 0)
+        left = since + join - self._clock.now()
+        if absent and left > 0:
+            self._announce_wait(absent, left)
+            return
+        self._bench_absent(absent)
+        self._held.clear()
+        self._walkovers.extend((progress, self._unavailable(progress)) for progress in held)
+        self._group.changed.set()
+
+    def _watch(self, progress: PairingProgress) -> None:
+        for entrant in set(progress.remotes) - self._watched:
+            self._watched.add(entrant)
+            player, watcher = self._seating.remotes[entrant.name], partial(self._player_changed, entrant)
+            player.watchers.append(watcher)
+            self._watches.callback(player.watchers.remove, watcher)
+            if player.present:
+                self._present.add(entrant)
+                self._sink.bench.came_back(entrant)
+
+    def _player_changed(self, entrant: Entrant, hello: referee_pb2.Hello | None) -> None:
+        try:
+            if hello is not None:
+                self._sink.bench.came_back(entrant)
+        except Exception as error:
+            self._group.fail(error)
+        if not self._absent(entrant):
+            self._present.add(entrant)
+            self._ready.extend(self._held.pop(entrant, ()))
+        elif entrant in self._present:
+            self._present.remove(entrant)
+            # It gets `join` from now. Coming and going without playing earns that only once.
+            playing = any(each.matches for each in self._seating.remotes[entrant.name].connections)
+            if playing or self._left_at.get(entrant, -1) < self._group.last_result_at:
+                self._left_at[entrant] = self._clock.now()
+        self._group.changed.set()

@@ -1,0 +1,78 @@
+"""The scheduler's estimate of how long a match takes, which it learns from the workers' reports."""
+
+from functools import cache
+from math import comb
+
+from brisca.config.settings import Settings
+from brisca.config.spec import Entrant
+from brisca.scheduler.job import Thinking
+from brisca.tournament.schedule import Pairing
+
+_MOVES_IN_A_ROUND = 40
+# These three costs are rough seconds of CPU time, for a move of the referee's, a move of a quick bot's, and a
+# message, which the turns of a batch share.
+_REFEREE_MOVE, _QUICK_MOVE, _MESSAGE = 20e-6, 10e-6, 300e-6
+_FULL_BATCH = 256
+_SLOWEST_QUICK_MOVE = 0.0015
+_MOVES_TO_TRUST = 200
+"""A report of this many moves replaces all that was known of a bot's speed, and a smaller one a part."""
+
+
+@cache
+def moves_in_a_match(rounds_to_win: int) -> float:
+    """The mean number of moves in a match between equal bots.
+
+    >>> moves_in_a_match(1), moves_in_a_match(3)
+    (40.0, 165.0)
+    """
+    lengths = range(rounds_to_win, 2 * rounds_to_win)
+    return _MOVES_IN_A_ROUND * sum(n * comb(n - 1, rounds_to_win - 1) / 2.0 ** (n - 1) for n in lengths)
+
+
+def quick_match_seconds(settings: Settings) -> float:
+    """About how long one worker takes over a match between bots that hardly think."""
+    return moves_in_a_match(settings.rules.rounds_to_win) * (_QUICK_MOVE + _overhead(settings))
+
+
+def _overhead(settings: Settings) -> float:
+    return _REFEREE_MOVE + _MESSAGE / (settings.matches_at_once or _FULL_BATCH)
+
+
+class Speeds:
+    """Each bot's time for a move. A bot that has not played yet is taken to be quick."""
+
+    def __init__(self) -> None:
+        self._measured: dict[str, float] = {}
+        self._guessed: dict[str, float] = {}
+        self._parallel_turns: dict[str, int] = {}
+
+    def learn(self, entrant: Entrant, thinking: Thinking) -> None:
+        bot, each = entrant.spec.identity, thinking.seconds / thinking.moves / thinking.parallel_turns
+        before = self._measured.get(bot, each)
+        self._measured[bot] = before + (each - before) * min(thinking.moves / _MOVES_TO_TRUST, 1)
+        self._parallel_turns[bot] = thinking.parallel_turns
+
+    def note_overrun(self, pairing: Pairing, settings: Settings, seconds: float) -> None:
+        """The pairing has played for this long. A bot of it that has finished no match cannot be quick."""
+        for entrant in pairing.sides:
+            self._guessed[entrant.spec.identity] = seconds / moves_in_a_match(settings.rules.rounds_to_win)
+
+    def knows(self, entrant: Entrant) -> bool:
+        return entrant.spec.identity in self._measured
+
+    def is_quick(self, entrant: Entrant) -> bool:
+        """Whether the bot is known to be quick enough for batches."""
+        return self._measured.get(entrant.spec.identity, 1.0) < _SLOWEST_QUICK_MOVE
+
+    def move_seconds(self, entrant: Entrant) -> float:
+        bot = entrant.spec.identity
+        return self._measured.get(bot, self._guessed.get(bot, _QUICK_MOVE))
+
+    def match_seconds(self, pairing: Pairing, settings: Settings) -> float:
+        """About how long one worker takes over each match of the pairing."""
+        move = sum(map(self.move_seconds, pairing.sides)) / 2
+        return moves_in_a_match(settings.rules.rounds_to_win) * (move + _overhead(settings))
+
+    def parallel_turns(self, pairing: Pairing) -> int:
+        """The number of matches that the pairing must play at once for its bots to reach their speed."""
+        return max(self._parallel_turns.get(entrant.spec.identity, 1) for entrant in pairing.sides)

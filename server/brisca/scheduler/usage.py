@@ -1,0 +1,26 @@
+"""How much of the workers' time each tournament and each team has lately used."""
+
+from collections.abc import Hashable
+
+_HALF_LIFE = 60.0
+_NEGLIGIBLE = 1e-6
+_MOST_ACCOUNTS = 10_000
+
+
+class Usage:
+    """Seconds by account. A second counts half as much with every minute that passes."""
+
+    def __init__(self) -> None:
+        self._accounts: dict[Hashable, tuple[float, float]] = {}
+        """The seconds of each account, and the time at which it had that many."""
+
+    def of(self, account: Hashable, now: float) -> float:
+        seconds, then = self._accounts.get(account, (0.0, now))
+        return seconds * float(0.5 ** ((now - then) / _HALF_LIFE))
+
+    def charge(self, account: Hashable, seconds: float, now: float) -> None:
+        self._accounts[account] = (self.of(account, now) + seconds, now)
+        if len(self._accounts) > _MOST_ACCOUNTS:
+            self._accounts = {
+                key: old for key, old in self._accounts.items() if self.of(key, now) > _NEGLIGIBLE
+            }

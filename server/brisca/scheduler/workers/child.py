@@ -1,0 +1,163 @@
+"""The worker that plays its jobs in a child process, so that the referee's own work has a core of its own."""
+
+import asyncio
+import contextlib
+import itertools
+import subprocess
+import sys
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+from brisca.bots import machine
+from brisca.bots.failure import MachineTrouble
+from brisca.referee.runtime import Runtime
+from brisca.scheduler.job import Job, Report
+from brisca.scheduler.workers.base import Worker
+from brisca.scheduler.workers.child_process import Answer, Request, Setup, read_pickles, write_pickle
+
+_COMMAND = (sys.executable, "-P", "-m", "brisca.scheduler.workers")
+_SILENCE_SECONDS, _START_SECONDS = 15.0, 120.0
+"""A child is given up after this long without an answer, or after this long without its first one."""
+_MOST_LOSSES_IN_A_ROW = 3
+_GOODBYE_SECONDS = 10
+
+
+class ChildWorker(Worker):
+    """The first process's end of a child. The child is started when it is needed, and again if it is lost."""
+
+    def __init__(self, name: str, setup: Setup, runtime: Runtime, say: Callable[[str], None]) -> None:
+        self.name = name
+        self._setup = setup
+        self._runtime = runtime
+        self._say = say
+        self._warm: frozenset[str] = frozenset()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._writer = ThreadPoolExecutor(1, "requests")
+        """Writes the requests in order, so that a child that has stopped reading cannot block this
+        process.
+        """
+        self._inbox: asyncio.Queue[Answer | EOFError] = asyncio.Queue()
+        self._serials = itertools.count(1)
+        self._give_up_at = 0.0
+        self._losses = 0
+
+    @property
+    def warm(self) -> frozenset[str]:
+        return self._warm
+
+    @property
+    def most_processes(self) -> int:
+        return self._setup.warm_seats
+
+    def start(self) -> None:
+        """Start the child, unless it is running."""
+        if self._process:
+            return
+        try:
+            # The child has a session of its own, so that Ctrl-C reaches it only through the first process.
+            self._process = process = subprocess.Popen(
+                _COMMAND,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+            assert process.stdout
+            self._inbox, self._give_up_at = asyncio.Queue(), self._runtime.clock.now() + _START_SECONDS
+            read_pickles(process.stdout, partial(self._receive, self._inbox))
+            self._send(self._setup)
+        except (OSError, RuntimeError) as error:
+            raise machine.shortage_behind(error) or error from None
+
+    def _receive(self, inbox: asyncio.Queue[Answer | EOFError], answer: Answer | EOFError) -> None:
+        if isinstance(answer, Answer):
+            self._give_up_at = self._runtime.clock.now() + _SILENCE_SECONDS
+            for event, fields in answer.events:
+                self._runtime.log.info(event, **fields, node=self.name)
+        if not isinstance(answer, Answer) or answer.serial or answer.error:
+            inbox.put_nowait(answer)
+
+    def _send(self, message: Setup | Request | None) -> None:
+        if self._process and self._process.stdin:
+            self._writer.submit(write_pickle, self._process.stdin, message)
+
+    def play(self, job: Job, take: Callable[[Report], None]) -> Coroutine[Any, Any, None]:
+        self.start()
+        self._send(Request("play", serial := next(self._serials), job))
+        return self._follow(serial, take)
+
+    async def _follow(self, serial: int, take: Callable[[Report], None]) -> None:
+        try:
+            with self._runtime.cores.lent(1):
+                while isinstance(answer := await self._next_answer(), Answer):
+                    if answer.serial in (serial, 0):  # Other answers are about a job that was called off.
+                        if answer.report:
+                            take(answer.report)
+                        if answer.error:
+                            raise answer.error
+                        if answer.is_last:
+                            self._warm, self._losses = answer.warm, 0
+                            return None
+        except BaseException:
+            self._send(Request("call_off"))
+            raise
+        return await self._replace(silent=answer is None)
+
+    async def _next_answer(self) -> Answer | EOFError | None:
+        """The child's next answer, or None if it has been silent for too long."""
+        # The referee's clock stands still while this process is stopped, so its own delays do not count.
+        while (left := self._give_up_at - self._runtime.clock.now()) > 0 or not self._inbox.empty():
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(min(max(left, 1), _SILENCE_SECONDS)):
+                    return await self._inbox.get()
+        return None
+
+    async def _replace(self, *, silent: bool) -> None:
+        """The child has died or stopped. Kill what is left of it, so that the next job starts another."""
+        process, self._process, self._warm = self._process, None, frozenset()
+        assert process
+        if silent:
+            process.kill()
+        await asyncio.wrap_future(self._writer.submit(_end, process))
+        what = "stopped answering" if silent else f"died with status {process.returncode}"
+        self._runtime.log.info("worker_lost", node=self.name, reason=what)
+        self._losses += 1
+        if self._losses >= _MOST_LOSSES_IN_A_ROW:
+            machine.check()
+            raise MachineTrouble(
+                f"Worker {self.name} was lost {self._losses} times in a row. Last, it {what}."
+            )
+        self._say(f"Worker {self.name} {what}. Its unfinished deals will be played again, at no bot's cost.")
+
+    def finish_begun(self) -> None:
+        self._send(Request("finish_begun"))
+
+    def release(self, identities: frozenset[str]) -> None:
+        """End the processes of bots that have nothing more to play."""
+        self._warm -= identities
+        self._send(Request("release", identities=identities))
+
+    async def dismiss(self) -> None:
+        """End the child. Its bots get a moment to end by themselves."""
+        self._send(None)
+        process, self._process = self._process, None
+        if process:
+            await asyncio.to_thread(_wait_or_kill, process)
+            await asyncio.wrap_future(self._writer.submit(_end, process))
+        self._writer.shutdown(wait=False)
+
+
+def _wait_or_kill(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(_GOODBYE_SECONDS)
+    process.kill()
+    process.wait()
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    assert process.stdin
+    with contextlib.suppress(OSError):
+        process.stdin.close()
+    _wait_or_kill(process)

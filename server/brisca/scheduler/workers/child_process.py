@@ -1,0 +1,161 @@
+"""The program of a child worker: a referee of its own, which plays the jobs that the first process sends.
+
+It reads pickles on standard input: a `Setup`, and then any number of `Request`s. None dismisses it. If its
+input ends without that, the first process has died, and it kills its bots and goes at once. It writes a
+pickled `Answer` to standard output for each report, and at least once a second.
+"""
+
+import asyncio
+import contextlib
+import gc
+import os
+import pickle
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, Literal, NamedTuple
+
+from brisca.config.settings import Settings
+from brisca.config.spec import BotSpec
+from brisca.errors import BriscaError
+from brisca.event_loop import run_loop
+from brisca.scheduler.job import Job, Report
+from brisca.scheduler.play.local_referee import start_referee
+from brisca.scheduler.workers.base import Events
+from brisca.scheduler.workers.local import LocalWorker
+from brisca.tasks import alongside
+
+_HEARTBEAT_SECONDS = 1.0
+
+
+class Setup(NamedTuple):
+    """How a child sets up its referee. `start_referee` describes most of the fields."""
+
+    settings: Settings
+    logs: Path
+    bots: list[BotSpec]
+    hidden: list[Path]
+    warm_seats: int
+    first_copy: int = 1
+    cores: frozenset[int] = frozenset()
+    """The cores to which the child and its bots are held. If there are none, they may use any."""
+
+
+class Request(NamedTuple):
+    """A message from the first process. Each job has a serial number, which its answers repeat."""
+
+    kind: Literal["play", "finish_begun", "call_off", "release"]
+    serial: int = 0
+    job: Job | None = None
+    identities: frozenset[str] = frozenset()
+    """For "release", the bots that have nothing more to play."""
+
+
+class Answer(NamedTuple):
+    """A message to the first process. With the serial number 0, it is about no job in particular."""
+
+    serial: int
+    events: list[tuple[str, dict[str, Any]]]
+    report: Report | None = None
+    is_last: bool = False
+    warm: frozenset[str] = frozenset()
+    """In a job's last answer, the bots that the child has running."""
+    error: Exception | None = None
+
+
+def read_pickles(pipe: IO[bytes], take: Callable[[Any], object]) -> None:
+    """Hand each pickle to `take` on the running loop, and an EOFError at the end. A thread waits for them."""
+    loop = asyncio.get_running_loop()
+
+    def read() -> None:
+        with pipe, contextlib.suppress(RuntimeError):  # The loop has closed.
+            with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+                while True:
+                    loop.call_soon_threadsafe(take, pickle.load(pipe))
+            loop.call_soon_threadsafe(take, EOFError())
+
+    threading.Thread(target=read, name="pickles", daemon=True).start()
+
+
+def write_pickle(pipe: IO[bytes], value: object) -> None:
+    """Write one value. If the reader has gone, that is noticed where its own output ends."""
+    with contextlib.suppress(OSError, ValueError):
+        pipe.write(pickle.dumps(value))
+        pipe.flush()
+
+
+async def _serve(setup: Setup, requests: IO[bytes], answers: IO[bytes]) -> None:
+    inbox: asyncio.Queue[Any] = asyncio.Queue()
+    read_pickles(requests, inbox.put_nowait)
+    events = Events()
+
+    def answer(serial: int, report: Report | None = None, **fields: Any) -> None:
+        write_pickle(answers, Answer(serial, events[:], report, **fields))
+        events.clear()
+
+    async def beat() -> None:
+        while True:
+            answer(0)
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
+
+    def job_ended(serial: int, task: asyncio.Task[None]) -> None:
+        error = None if task.cancelled() else task.exception()
+        if error and not isinstance(error, BriscaError):
+            error = RuntimeError("".join(traceback.format_exception(error)))
+        answer(serial, is_last=True, warm=frozenset(referee.seating.pool.warm), error=error)
+
+    starting = start_referee(
+        setup.settings.model_copy(update={"concurrency": 1}),
+        events,
+        setup.logs,
+        bots=setup.bots,
+        hidden=setup.hidden,
+        warm_seats=setup.warm_seats,
+        first_copy=setup.first_copy,
+    )
+    async with alongside(beat()), starting as referee:
+        worker, playing = LocalWorker(referee), None
+        try:
+            while isinstance(request := await inbox.get(), Request):
+                if request.kind == "finish_begun":
+                    worker.finish_begun()
+                elif request.kind == "release":
+                    referee.seating.pool.release(request.identities)
+                else:
+                    await _call_off(playing)
+                    if request.job:
+                        playing = asyncio.create_task(
+                            worker.play(request.job, partial(answer, request.serial))
+                        )
+                        playing.add_done_callback(partial(job_ended, request.serial))
+        finally:
+            await _call_off(playing)
+        if request is not None:
+            raise asyncio.CancelledError
+    answer(0)
+
+
+async def _call_off(playing: asyncio.Task[None] | None) -> None:
+    if playing and not playing.done():
+        playing.cancel()
+        await asyncio.wait([playing])
+
+
+def main() -> None:
+    # Whatever a library prints must stay out of the answers.
+    requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    os.dup2(2, 1)
+    gc.freeze()  # What is imported lives for good.
+    try:
+        if not isinstance(setup := pickle.load(requests), Setup):
+            return
+        if sys.platform == "linux" and setup.cores:
+            os.sched_setaffinity(0, setup.cores)  # Every thread and process that starts later inherits it.
+        run_loop(_serve(setup, requests, answers), ["SIGTERM"])
+    except BriscaError as error:
+        write_pickle(answers, Answer(0, [], error=error))
+    except (EOFError, asyncio.CancelledError, KeyboardInterrupt):
+        sys.exit(1)
