@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import socket
 import subprocess
 import threading
 import time
@@ -31,6 +32,7 @@ class Arena:
         self._prefix = prefix
         self.tokens = {}
         self.players = []
+        self._port_holder = contextlib.ExitStack()
         self._output = self._served.with_name(folder.name + ".output")
         if settings:
             folder.mkdir(exist_ok=True)
@@ -44,6 +46,7 @@ class Arena:
                 [*self._prefix, BRISCA, "serve", self._served, *map(str, flags)], stderr=output
             )
         wait_for(lambda: "is open" in self.output or self.process.poll() is not None)
+        self._port_holder.close()
         assert self.process.poll() is None, self.output
         self.address = (self.folder / "address").read_text().strip()
         self.channel = open_channel(Endpoint(self.address, ""))
@@ -53,8 +56,16 @@ class Arena:
         self.process.kill() if kill else self.process.terminate()
         status = self.process.wait()
         self.channel.close()
+        self._hold_the_port()
         assert "Traceback" not in self.output, self.output
         assert kill or status == 0, self.output
+
+    def _hold_the_port(self):
+        """Keep the system from giving the port to another test. The arena itself can still listen on it."""
+        holder = self._port_holder.enter_context(socket.socket())
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        with contextlib.suppress(OSError):
+            holder.bind(("127.0.0.1", int(self.address.rpartition(":")[2])))
 
     def __enter__(self):
         return self
@@ -62,8 +73,9 @@ class Arena:
     def __exit__(self, *_):
         for player in self.players:
             player.leave()
-        if self.process.returncode is None:
-            self.stop()
+        with self._port_holder:
+            if self.process.returncode is None:
+                self.stop()
 
     @property
     def output(self):

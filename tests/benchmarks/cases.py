@@ -140,8 +140,17 @@ def starting(folder):
 
 
 def field(folder):
-    old, new = both(folder, *["house:random"] * 100, "--matches", 2)
-    yield Figure("100 launched bots, 2 matches a pairing, moves/s", new.rate)
+    yield from large_field("100 sandboxed entries", folder, *entries(folder, 100), "--sandbox")
+
+
+def variants(folder):
+    """Outside the sandbox deals are duplicate, so each bot needs two processes."""
+    yield from large_field("100 bots on duplicate deals", folder, *["house:random"] * 100)
+
+
+def large_field(name, folder, *bots):
+    old, new = both(folder, *bots, "--matches", 2)
+    yield Figure(f"{name}, 2 matches a pairing, moves/s", new.rate)
     yield speed_up(old, new, 0.8)
     yield Figure("  peak memory, with the bots', over the release's", new.all_mib / old.all_mib, at_most=1)
 
@@ -182,15 +191,19 @@ def scale(folder):
     yield Figure("  database bytes a round", (folder / "100000/brisca.db").stat().st_size / 100_000)
 
 
-def students(folder, number):
-    """The arguments for a class of that many entries, which play three references in the sandbox."""
-    entries = [folder / f"entry {place}" for place in range(number)]
-    for entry in entries:
+def entries(folder, number):
+    made = [folder / f"entry {place}" for place in range(number)]
+    for entry in made:
         entry.mkdir()
         script(entry, FIVE_LINES)
         (entry / "bot.toml").write_text('run = "bot.py"\n')
+    return made
+
+
+def students(folder, number):
+    """The arguments for a class of that many entries, which play three references in the sandbox."""
     references = [f"--reference=house:{name}" for name in ("random", "greedy", "heuristic")]
-    return (*entries, *references, "--sandbox", "--keep-going")
+    return (*entries(folder, number), *references, "--sandbox", "--keep-going")
 
 
 def gauntlet(folder):
@@ -243,7 +256,7 @@ def grading(folder):
 CASES = {
     case.__name__: case
     for cases in (
-        (gauntlet, league, wide, stdio, field, narrow, thinking, short, scale),
+        (gauntlet, league, wide, stdio, field, variants, narrow, thinking, short, scale),
         (crowded, rules, starting, crowd, distant, grading),
     )
     for case in cases

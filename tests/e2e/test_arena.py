@@ -181,9 +181,11 @@ def test_the_league_enters_whoever_is_connected_and_waits_for_no_slow_team(tmp_p
         assert int(friendly) not in league.tournaments and {*rows} == {"ana", "bo", "cy"}
         entered = Counter(bot for each in league.tournaments for bot in arena.get(str(each)).tournament.bots)
         assert {bot: row.tournaments for bot, row in rows.items()} == entered
-        assert (rows["bo"].rank, rows["bo"].won) == (3, 0)
+        # The rank of cy depends on its deduction, and so on how many tournaments began before it connected.
+        assert rows["bo"].won == 0 and rows["bo"].rank > rows["ana"].rank
+        assert rows["bo"].rating.elo < min(rows["ana"].rating.elo, rows["cy"].rating.elo)
         [line] = [line.split() for line in arena.command("league").stdout.splitlines() if "  bo " in line]
-        assert line[:5] == ["3", "bo", str(rows["bo"].tournaments), "0", str(rows["bo"].lost)]
+        assert line[:5] == list(map(str, (rows["bo"].rank, "bo", rows["bo"].tournaments, 0, rows["bo"].lost)))
         wait_for(lambda: f"{round(abs(rows['bo'].rating.elo))}" in arena.fetch("Pages"))
 
         with Folder(arena.folder).open() as store:

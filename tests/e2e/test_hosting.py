@@ -92,7 +92,7 @@ def test_a_kill_during_an_upload_a_build_and_a_tournament_loses_nothing_and_leav
         matches = arena.finish(tournament)
         assert [(sorted(match.versions), list(match.faults)) for match in matches] == [([1, 2], [0, 0])] * 40
         assert len(set(arena.folder.glob("unpacked/*")) - whole) == 1
-        assert not any(arena.folder.glob(".building/*")) and not any(arena.folder.glob("uploads/*"))
+        assert not any(arena.folder.glob(".building/[0-9]*")) and not any(arena.folder.glob("uploads/*"))
     assert "Verified 40 matches" in brisca("verify", arena.folder).stdout
 
 

@@ -81,7 +81,14 @@ def test_only_the_sandbox_keeps_a_bot_from_records_rivals_the_network_and_its_ot
         plan = {"files": files, "drops": drops, "note": note, "port": server.getsockname()[1]}
         write(tmp_path / "plan.json", json.dumps(plan))
         try:
-            summary = run_json(event, "--out", tmp_path / "out", "--sandbox" if sandbox else "--no-sandbox")
+            summary = run_json(
+                event,
+                "--out",
+                tmp_path / "out",
+                "--deals",
+                "duplicate",
+                "--sandbox" if sandbox else "--no-sandbox",
+            )
         finally:
             for left in [*Path("/tmp").glob(f"{note}-*"), *Path("/dev/shm").glob(f"{note}-*")]:
                 left.unlink()

@@ -18,6 +18,7 @@ FORMAT_VERSION = 2
 """Format 2 lets an abandoned match end with strikes to spare. Any other replay is written as format 1."""
 
 _MOST_MICROSECONDS = 2**32 - 1
+_MOST_SECONDS = _MOST_MICROSECONDS / 1e6
 _ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
 
 
@@ -67,7 +68,7 @@ class Scoresheet:
     def move(
         self, seat: int, action: Action, seconds: float, note: str = "", substituted: bool = False
     ) -> None:
-        microseconds = int(seconds * 1e6) if seconds * 1e6 < _MOST_MICROSECONDS else _MOST_MICROSECONDS
+        microseconds = int(seconds * 1e6) if seconds < _MOST_SECONDS else _MOST_MICROSECONDS
         self._moves.append((seat, action, microseconds, note, substituted))
 
     def end_round(self, result: RoundResult | None) -> None:

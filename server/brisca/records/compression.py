@@ -36,7 +36,7 @@ _MOST_BYTES = 2**27
 
 
 def compress(replay: bytes) -> bytes:
-    compressor = zlib.compressobj(zlib.Z_BEST_COMPRESSION, zdict=_DICTIONARY)
+    compressor = zlib.compressobj(zdict=_DICTIONARY)
     return compressor.compress(replay) + compressor.flush()
 
 

@@ -298,19 +298,21 @@ class Connection:
         now, stalled, cpu = self._clock.now(), clock.stalled(), time.thread_time()
         try:
             replies = parse_replies(data)[:]  # Iterating over a repeated field itself costs twice as much.
-            answers = len(self._open.keys() & {reply.turn_id for reply in replies})
+            answers = len(self._open.keys() & (turn_ids := [reply.turn_id for reply in replies]))
             if answers:
                 now -= self._clock.credit_at_reply(answers)
                 if now > self._deadline:
                     self._time_out(now)
-            waste = self._take_replies(replies, answers, now)
+            waste = self._take_replies(replies, turn_ids, answers, now)
         finally:
             if (stall := clock.stalled() - stalled) > 0:
                 self._clock.charge(min(stall, time.thread_time() - cpu))
         self._ignored += waste
         return waste and waste + len(data) // limits.WASTE_BYTES
 
-    def _take_replies(self, replies: Sequence[referee_pb2.Reply], answers: int, now: float) -> int:
+    def _take_replies(
+        self, replies: Sequence[referee_pb2.Reply], turn_ids: list[int], answers: int, now: float
+    ) -> int:
         """`answers` is how many open turns they answer. Returns how many are ignored."""
         waste = 0 if replies else 1
         # Replies that come together were all thought out on the first one's clock: the record shares it.
@@ -318,8 +320,7 @@ class Connection:
         if answers > self.parallel_turns and self._open:
             oldest = next(iter(self._open.values())).clock
             share = min(oldest.used(now), oldest.free) * self.parallel_turns / answers
-        for reply in replies:
-            turn_id = reply.turn_id
+        for reply, turn_id in zip(replies, turn_ids, strict=True):
             seat = self._open.pop(turn_id, None)
             if self._owed and (seat or turn_id in self._owed):
                 self._owed = {owed for owed in self._owed if owed > turn_id}

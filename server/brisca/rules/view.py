@@ -9,6 +9,8 @@ from brisca.rules.options import Rules
 from brisca.rules.round import Round
 from brisca.rules.tricks import Exchange, Trick
 
+_new_tuple = tuple.__new__
+
 
 class View(NamedTuple):
     rules: Rules
@@ -35,7 +37,7 @@ def view_of(match: Match, seat: int) -> View:
 
 def view_of_round(position: Round, seat: int, number: int, rounds_won: tuple[int, int]) -> View:
     # The referee calls this for every move, and View(...) would spend a Python call on naming the fields.
-    return tuple.__new__(
+    return _new_tuple(
         View,
         (
             position.rules,

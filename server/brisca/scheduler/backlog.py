@@ -12,7 +12,7 @@ from brisca.formats.base import Pair
 from brisca.tournament.schedule import Pairing, extend_runs
 from brisca.tournament.sink import ResultSink
 
-_LOOKAHEAD = 2048
+_LOOKAHEAD = 5000
 """How many pairings are read from the schedule ahead of play. A huge schedule is never held in memory."""
 
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from brisca.config.spec import Entrant
 from brisca.scheduler.backlog import Backlog
@@ -18,12 +19,22 @@ CHALLENGES_SHARE = 0.25
 _MOST_MATCHES = 2000
 _FIRST_JOBS_OF_A_TEST = 128
 """The number of matches in each of a sequential test's first jobs."""
-_SHORTEST_WARM_JOB, _SHORTEST_COLD_JOB = 0.25, 1.0
+_SHORTEST_WARM_JOB, _SHORTEST_COLD_JOB = 0.5, 1.0
 """The fewest seconds of play that are worth a job of their own, with its bots running already and without."""
+_MATCHES_THAT_FILL_BATCHES, _LONGEST_STRETCH = 32, 8
+"""A job of short pairings may take this many times as long as others, to give each process these matches."""
 _CRUMB = 0.3
 """What would be left of a pairing goes into the job too, if it is under this share of the job."""
 _OVERRUN_TIMES, _OVERRUN_SECONDS = 2.0, 0.5
 """A job has overrun once it has taken this many times its expected length, and this many seconds more."""
+
+
+class Running(NamedTuple):
+    """A job that a worker has."""
+
+    backlog: Backlog
+    job: Job
+    began: float
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Situation:
     places: int
     """How many jobs may run at once."""
     backlogs: Sequence[Backlog]
-    running: Sequence[tuple[Backlog, Job]]
+    running: Sequence[Running]
     speeds: Speeds
     usage: Usage
     now: float
@@ -44,26 +55,29 @@ def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
     """Cut the worker's next job from one of the backlogs. Returns None if there is nothing for it to play."""
     if not (backlog := _whose_turn(situation)):
         return None
+    speeds, usual = situation.speeds, situation.worker.job_seconds
     order = _order_of_pairings(situation, backlog)
     first = min(backlog.waiting.values(), key=order)
-    seconds = _length_of_the_job(situation, backlog, first)
-    deals = _deals_that_fit(situation, backlog, first, seconds)
+    longest = _length_of_the_job(situation, backlog, first)
+    # Every job ends with half-empty batches, so a pairing that keeps no other waiting gets long ones.
+    is_alone = len(situation.backlogs) == len(backlog.waiting) == 1 and all(map(speeds.is_quick, first.sides))
+    deals = _deals_that_fit(situation, backlog, first, longest if is_alone else min(longest, usual))
     parts = [backlog.cut(first, deals)]
     if first.sides not in backlog.waiting:
-        parts += _short_pairings_beside(situation, backlog, first, seconds, order)
-    expected = sum(part.matches * situation.speeds.match_seconds(part, backlog.settings) for part in parts)
+        parts += _short_pairings_beside(situation, backlog, first, longest, order)
+    expected = speeds.play_seconds(parts, backlog.settings)
     bots = {entrant.spec.identity for part in parts for entrant in part.sides}
     forgiven = {bot: backlog.customer.forgiven.get(bot, 0.0) for bot in bots}
     limit = _OVERRUN_TIMES * expected + _OVERRUN_SECONDS
     if not situation.worker.reports_as_it_goes:
-        limit = max(limit, situation.worker.job_seconds)
+        limit = max(limit, usual)
     return backlog, Job(backlog.settings, tuple(parts), limit, forgiven)
 
 
 def _whose_turn(situation: Situation) -> Backlog | None:
     """The tournament that has lately used the least time, with a fixed share for all challenges together."""
     ready = [one for one in situation.backlogs if one.waiting and not one.customer.sink.behind]
-    jobs = Counter(backlog for backlog, _ in situation.running)
+    jobs = Counter(running.backlog for running in situation.running)
     half = max(situation.places // 2, 1)
     rated = [one for one in ready if one.customer.kind != "challenge"]
     # A slow job holds its worker for a whole match, so no challenge may ever hold more than half of them.
@@ -94,7 +108,7 @@ def _order_of_pairings(situation: Situation, backlog: Backlog) -> Callable[[Pair
 
     if backlog.customer.kind != "league":
         return in_a_tournament
-    jobs = Counter(entrant.name for _, job in situation.running for entrant in job.bots)
+    jobs = Counter(entrant.name for running in situation.running for entrant in running.job.bots)
     teams = {entrant.name for sides in backlog.waiting for entrant in sides}
     used = {team: situation.usage.of(("team", team), situation.now) for team in teams}
 
@@ -109,15 +123,18 @@ def _order_of_pairings(situation: Situation, backlog: Backlog) -> Callable[[Pair
 
 
 def _length_of_the_job(situation: Situation, backlog: Backlog, first: Pairing) -> float:
-    """The seconds to aim for. Jobs get shorter toward the end, so that all the workers finish together."""
+    """The most seconds for the job. They get fewer toward the end, so that the workers finish together."""
     worker, left = situation.worker, math.inf if backlog.has_unread else 0.0
+    longest = worker.job_seconds * _LONGEST_STRETCH
+    for _, job, began in (running for running in situation.running if running.backlog is backlog):
+        left += max(began + situation.speeds.play_seconds(job.pairings, job.settings) - situation.now, 0)
     for pairing in backlog.waiting.values():
-        if left >= situation.places * worker.job_seconds:
-            return worker.job_seconds
+        if left >= situation.places * longest:
+            return longest
         left += pairing.matches * situation.speeds.match_seconds(pairing, backlog.settings)
     is_warm = all(entrant.spec.identity in worker.warm for entrant in first.sides)
     shortest = _SHORTEST_WARM_JOB if is_warm else _SHORTEST_COLD_JOB
-    return min(max(left / situation.places, shortest), worker.job_seconds)
+    return min(max(left / situation.places, shortest), longest)
 
 
 def _deals_that_fit(situation: Situation, backlog: Backlog, pairing: Pairing, seconds: float) -> int:
@@ -137,7 +154,7 @@ def _short_pairings_beside(
     situation: Situation,
     backlog: Backlog,
     first: Pairing,
-    seconds: float,
+    longest: float,
     order: Callable[[Pairing], tuple[float, ...]],
 ) -> list[Pairing]:
     """Cut more whole pairings of quick bots for a job that `first` does not fill.
@@ -145,8 +162,9 @@ def _short_pairings_beside(
     A bot's turns share a batch only if its matches are in the same job. So the job grows one bot at a time,
     and each time takes the bot that has the most pairings with those that it already has.
     """
-    speeds, settings = situation.speeds, backlog.settings
-    most_bots = situation.worker.most_processes // processes_of_a_bot(settings.rules.players, first.duplicate)
+    speeds, settings, usual = situation.speeds, backlog.settings, situation.worker.job_seconds
+    processes = processes_of_a_bot(settings.rules.players, first.duplicate)
+    most_bots = situation.worker.most_processes // processes
     if not all(map(speeds.is_quick, first.sides)) or most_bots <= 2:
         return []
     quick = set(filter(speeds.is_quick, {entrant for sides in backlog.waiting for entrant in sides}))
@@ -166,19 +184,22 @@ def _short_pairings_beside(
                 links[other].append(pairing)
 
     def rank(bot: Entrant) -> tuple[float, ...]:
-        return bot.spec.identity not in situation.worker.warm, -len(links[bot]), *order(links[bot][0])
+        # A bot that is running costs no start, so it is worth as much as one with twice as many pairings.
+        is_warm = bot.spec.identity in situation.worker.warm
+        return -len(links[bot]) * (2 if is_warm else 1), not is_warm, *order(links[bot][0])
 
     for bot in first.sides:
         admit(bot)
     parts: list[Pairing] = []
     matches = first.matches
-    seconds -= first.matches * speeds.match_seconds(first, settings)
+    seconds = first.matches * speeds.match_seconds(first, settings)
     while links and len(inside) < most_bots:
         newcomer = min(links, key=rank)
         for pairing in links.pop(newcomer):
-            seconds -= pairing.matches * speeds.match_seconds(pairing, settings)
+            is_full = 2 * matches >= _MATCHES_THAT_FILL_BATCHES * processes * len(inside)
+            seconds += pairing.matches * speeds.match_seconds(pairing, settings)
             matches += pairing.matches
-            if seconds < 0 or matches > _MOST_MATCHES:
+            if seconds > (min(longest, usual) if is_full else longest) or matches > _MOST_MATCHES:
                 return parts
             parts.append(backlog.cut(pairing, pairing.matches))
         admit(newcomer)

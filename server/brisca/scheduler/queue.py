@@ -6,7 +6,7 @@ from functools import partial
 
 from brisca.referee.runtime import Log
 from brisca.scheduler.backlog import Backlog
-from brisca.scheduler.choice import Situation, next_job
+from brisca.scheduler.choice import Running, Situation, next_job
 from brisca.scheduler.job import Job, Report
 from brisca.scheduler.speeds import Speeds
 from brisca.scheduler.usage import Usage
@@ -87,7 +87,7 @@ class JobQueue:
             backlogs = [backlog for backlog in self._backlogs if not backlog.error]
             for backlog in backlogs:
                 backlog.refill()
-            running = [(given.backlog, given.job) for given in self._assignments.values()]
+            running = [Running(given.backlog, given.job, given.began) for given in self._assignments.values()]
             situation = Situation(worker, places, backlogs, running, self.speeds, self._usage, now)
             if len(running) >= places or not (chosen := next_job(situation)):
                 break

@@ -1,5 +1,6 @@
 """The scheduler's estimate of how long a match takes, which it learns from the workers' reports."""
 
+from collections.abc import Iterable
 from functools import cache
 from math import comb
 
@@ -14,8 +15,8 @@ _MOVES_IN_A_ROUND = 40
 _REFEREE_MOVE, _QUICK_MOVE, _MESSAGE = 20e-6, 10e-6, 300e-6
 _FULL_BATCH = 256
 _SLOWEST_QUICK_MOVE = 0.0015
-_MOVES_TO_TRUST = 200
-"""A report of this many moves replaces all that was known of a bot's speed, and a smaller one a part."""
+_HALF_LIFE = 1.0
+"""What is known of a bot's speed counts half as much once the bot has thought for this many seconds more."""
 
 
 @cache
@@ -43,13 +44,16 @@ class Speeds:
 
     def __init__(self) -> None:
         self._measured: dict[str, float] = {}
+        self._weights: dict[str, float] = {}
+        """The number of moves that each measured time stands for."""
         self._guessed: dict[str, float] = {}
         self._parallel_turns: dict[str, int] = {}
 
     def learn(self, entrant: Entrant, thinking: Thinking) -> None:
-        bot, each = entrant.spec.identity, thinking.seconds / thinking.moves / thinking.parallel_turns
-        before = self._measured.get(bot, each)
-        self._measured[bot] = before + (each - before) * min(thinking.moves / _MOVES_TO_TRUST, 1)
+        bot, seconds = entrant.spec.identity, thinking.seconds / thinking.parallel_turns
+        earlier = self._weights.get(bot, 0.0) * 0.5 ** (seconds / _HALF_LIFE)
+        self._weights[bot] = earlier + thinking.moves
+        self._measured[bot] = (self._measured.get(bot, 0.0) * earlier + seconds) / self._weights[bot]
         self._parallel_turns[bot] = thinking.parallel_turns
 
     def note_overrun(self, pairing: Pairing, settings: Settings, seconds: float) -> None:
@@ -72,6 +76,10 @@ class Speeds:
         """About how long one worker takes over each match of the pairing."""
         move = sum(map(self.move_seconds, pairing.sides)) / 2
         return moves_in_a_match(settings.rules.rounds_to_win) * (move + _overhead(settings))
+
+    def play_seconds(self, pairings: Iterable[Pairing], settings: Settings) -> float:
+        """About how long one worker takes over all the matches of these pairings."""
+        return sum(pairing.matches * self.match_seconds(pairing, settings) for pairing in pairings)
 
     def parallel_turns(self, pairing: Pairing) -> int:
         """The number of matches that the pairing must play at once for its bots to reach their speed."""

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from brisca.rules import DECK, Card, Exchange, RoundResult, Trick, View
-from brisca.rules.actions import ACTIONS
+from brisca.rules.actions import ACTIONS, PLAYS
 from brisca.v1 import game_pb2, match_pb2, referee_pb2
 from brisca.wire.game import action_to_message, exchange_to_message, round_result_to_message, rules_to_message
 from brisca.wire.varints import VARINTS, varint
@@ -29,11 +29,13 @@ _RESPONSE_NOTICE = b"\x12"
 _RESPONSE_TURN = b"\x1a"
 
 _TURN_HEADS = [_RESPONSE_TURN + size + _TURN_ID for size in VARINTS[1:]]
-_card = {card: VARINTS[card] for card in DECK}.__getitem__
+_CARDS = {card: VARINTS[card] for card in DECK}
+_card = _CARDS.__getitem__
 _legal = {
     action: referee_pb2.Turn(legal_actions=[action_to_message(action)]).SerializeToString()
     for action in ACTIONS
 }.__getitem__
+_PLAYS = {card: _legal(action) for card, action in PLAYS.items()}
 _FACE_UP = {card: game_pb2.Observation(face_up=card).SerializeToString() for card in DECK}  # type: ignore[arg-type]
 _STOCK = [game_pb2.Observation(stock_size=size).SerializeToString() for size in range(len(DECK))]
 _SEAT_AND_HAND = [
@@ -74,9 +76,14 @@ class TurnEncoder:
         _, seat, number, _, hand, _, _, _, leader, table, tricks, exchanges, _, _, legal = view[:]
         if len(tricks) != len(self._tricks) or number != self._round or len(exchanges) != self._exchanges:
             self._catch_up(view)
-        held = _join(map(_card, hand))
+        if len(hand) == len(legal) == 3:  # Four turns in five are like this, and need no loop.
+            low, middle, high = hand
+            held = _CARDS[low] + _CARDS[middle] + _CARDS[high]
+            actions = _PLAYS[low] + _PLAYS[middle] + _PLAYS[high]
+        else:
+            held, actions = _join(map(_card, hand)), _join(map(_legal, legal))
         observation = _join((self._public, _SEAT_AND_HAND[seat][len(held)], held, _table(leader, table)))
-        return _join([self._constants[seat], VARINTS[len(observation)], observation, *map(_legal, legal)])
+        return _join((self._constants[seat], VARINTS[len(observation)], observation, actions))
 
     def _catch_up(self, view: View) -> None:
         """Encode what changes only with a round, a trick or an exchange."""
@@ -97,7 +104,7 @@ class TurnEncoder:
 def frame_turn(turn_id: int, turn: bytes, clock: bytes) -> bytes:
     """A PlayResponse of one turn. Several, joined, are a batch."""
     number = varint(turn_id)
-    return _TURN_HEADS[len(number) + len(turn) + len(clock)] + number + turn + clock
+    return _join((_TURN_HEADS[len(number) + len(turn) + len(clock)], number, turn, clock))
 
 
 def frame_notice(notice: bytes) -> bytes:
@@ -129,8 +136,9 @@ def _table(leader: int, cards: tuple[Card, ...]) -> bytes:
 
 def _trick(trick: Trick) -> bytes:
     """With its length, and without a tag."""
-    codes = _join(map(_card, trick.cards))
-    return _trick_head(trick.leader, trick.winning_seat, len(codes)) + codes
+    leader, cards, winning_seat = trick
+    codes = _CARDS[cards[0]] + _CARDS[cards[1]] if len(cards) == 2 else _join(map(_card, cards))
+    return _trick_head(leader, winning_seat, len(codes)) + codes
 
 
 @cache

@@ -12,6 +12,7 @@ from brisca.tournament.schedule import Leg, Pairing
 from brisca.tournament.sink import ResultSink
 
 _LEAD_IN_WAVES = 4
+_FULL_LANE = 100
 
 
 class PairingProgress:
@@ -71,7 +72,16 @@ class Lane:
 
     @property
     def may_take(self) -> bool:
-        """A leg is stored only with its other leg, so neither lane may get far ahead."""
+        """Whether the lane may begin another match now."""
+        other = self.progress.lanes[1 - self.number]
+        # The lanes of duplicate deals have processes of their own. If one lane fills its batches, running the
+        # other beside it gains nothing, and costs a fifth more CPU time in switches between processes.
+        gives_way = other.running > max(self.running, _FULL_LANE) and self.progress.pairing.duplicate
+        return self._is_within_reach and not (gives_way and other._is_within_reach)
+
+    @property
+    def _is_within_reach(self) -> bool:
+        """Whether it has matches left and is not far ahead. A leg is stored only with its other leg."""
         other = self.progress.lanes[1 - self.number]
         return self.left > 0 and (not other.left or self.lead < _LEAD_IN_WAVES * self._widest)
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Coroutine, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
@@ -11,7 +11,9 @@ from brisca.records.folder import Folder
 from brisca.scheduler.job import Job, Report
 from brisca.scheduler.play.seating import Seating
 from brisca.tournament.preflight import Tried
-from brisca.tournament.runner import Runner
+
+if TYPE_CHECKING:  # Importing it loads NumPy, which would add a third to a child worker's start-up.
+    from brisca.tournament.runner import Runner
 
 
 class ClusterTrouble(BriscaError):
@@ -68,7 +70,7 @@ class Workforce(ABC):
         """Build each of these launched bots, and start it once."""
 
 
-OpenWorkforce = Callable[[Folder, Runner], AbstractAsyncContextManager[Workforce]]
+OpenWorkforce = Callable[[Folder, "Runner"], AbstractAsyncContextManager[Workforce]]
 """Makes the workers ready for the tournament in a folder."""
 
 

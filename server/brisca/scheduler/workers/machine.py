@@ -30,6 +30,8 @@ from brisca.tournament.preflight import Tried, build_all
 _WORTH_CHILDREN = 3.0
 """The seconds of the referee's own work from which child processes save more time than their start costs."""
 _LEAST_WARM_SEATS = 16
+_SEATS_OF_A_CHILD = 4
+"""A child takes about as much memory as this many processes of bots."""
 
 
 def children_pay(settings: Settings, matches: float) -> bool:
@@ -118,7 +120,9 @@ async def open_machine(
     async with start_referee(
         settings, log, folder.logs, bots=bots, hidden=hidden, first_copy=first_copy, **of_the_referee
     ) as referee:
-        warm_seats = min(max(WARM_SEATS // count, _LEAST_WARM_SEATS), machine.most_processes())
+        warm_seats = min(
+            max(WARM_SEATS // count - _SEATS_OF_A_CHILD, _LEAST_WARM_SEATS), machine.most_processes()
+        )
         setup = Setup(settings, folder.logs, list(bots), list(hidden), warm_seats)
         children = [
             ChildWorker(
