@@ -234,10 +234,13 @@ def league_rate(folder, command):
                     f"team{number}",
                 ]
                 subprocess.run(words, check=True, capture_output=True)
-        # The first tournament is due in ten seconds, and the next one long after.
-        settings = f"every = {(time.time() + 10) / (time.time() // 3600):.12f}\nsubmissions.enabled = true"
+        # Tournaments start at multiples of `every`. With this one, the first is due soon and the next long
+        # after.
+        soon = int(time.time()) + 8
+        every = min(range(900, 3600), key=lambda every: -soon % every)
+        settings = f"every = {every}\nsubmissions.enabled = true"
         with support.Arena(folder, settings=settings) as arena:
-            wait_for(lambda: "is finished" in arena.output, 3600)
+            wait_for(lambda: "is finished" in arena.output, 600)
             began, ended = (
                 datetime.fromisoformat(arena.events(f"tournament_{event}")[0]["timestamp"])
                 for event in ("started", "finished")

@@ -1,4 +1,8 @@
-"""Ray in a network namespace with no route out, since it looks up outside addresses by itself."""
+"""A Ray cluster in network namespaces with no route out, since Ray looks up outside addresses by itself.
+
+The head and the commands share one namespace. Each worker node has another, which is joined to it by a
+bridge.
+"""
 
 import contextlib
 import json
@@ -14,18 +18,32 @@ import psutil
 
 from tests.e2e.support import BRISCA, wait_for
 
-ADDRESS = "127.0.0.1:6379"
+_NETWORK = "10.77.0"
+ADDRESS = f"{_NETWORK}.1:6379"
 
 _RAY = str(Path(sys.executable).with_name("ray"))
 _AS_ROOT = os.name == "posix" and os.getuid() == 0
 _UNSHARE = ["unshare", *([] if _AS_ROOT else ["-r"]), "-n", "--pid", "--fork", "--kill-child", "--mount-proc"]
+_BRIDGE = f"ip link set lo up && ip link add lab up type bridge && ip address add {_NETWORK}.1/24 dev lab"
+# It runs in a worker's new namespaces. Process 1 of the lab is in the head's.
+_JOIN = """
+set -e
+ip link set lo up
+ip link add eth0 type veth peer name node{number} netns 1
+nsenter -t 1 -n ip link set node{number} master lab up
+ip address add {address}/24 dev eth0
+ip link set eth0 up
+for folder in {hidden}; do mount -t tmpfs none $folder; done
+cd {folder}
+exec env TMPDIR={folder} "$@"
+"""
 
 
 def missing():
     """Why there can be no lab here, if there cannot."""
     if not all(map(shutil.which, (_RAY, "unshare", "nsenter", "ip"))):
         return "needs the cluster extra, util-linux and iproute2"
-    if subprocess.run([*_UNSHARE, "ip", "link", "set", "lo", "up"], capture_output=True).returncode:
+    if subprocess.run([*_UNSHARE, "sh", "-c", _BRIDGE], capture_output=True).returncode:
         return "cannot make a network namespace"
     return None
 
@@ -37,7 +55,7 @@ class Lab:
         # Ray's sockets need a short path.
         self.root = Path(tempfile.mkdtemp(prefix="lab-", dir="/tmp"))
         self.private, self.scratch = self.root / "private", self.root / "tmp"
-        """Worker nodes see nothing in `private`, and keep their files in `scratch`."""
+        """Worker nodes see nothing in `private`, and each keeps its files in its own folder of `scratch`."""
         for folder in (self.private, self.scratch, self.root / "home"):
             folder.mkdir()
         self._environment = {
@@ -51,7 +69,7 @@ class Lab:
         }
         self._started = []
         self._holder = subprocess.Popen(
-            [*_UNSHARE, "sh", "-c", "ip link set lo up && echo up && cat; exit"],
+            [*_UNSHARE, "sh", "-c", f"{_BRIDGE} && echo up && cat; exit"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
@@ -81,6 +99,7 @@ class Lab:
         options = [
             "--head",
             "--port=6379",
+            f"--node-ip-address={_NETWORK}.1",
             "--num-cpus=0",
             "--include-dashboard=false",
             "--disable-usage-stats",
@@ -88,9 +107,18 @@ class Lab:
         return self._start_node([], options)
 
     def start_worker(self, cpus, gpus=0):
-        hiding = ["unshare", "-m", "sh", "-c", 'cd / && mount -t tmpfs none "$0" && exec "$@"', self.private]
-        options = [f"--address={ADDRESS}", f"--num-cpus={cpus}", f"--num-gpus={gpus}"]
-        return self._start_node([*hiding, "env", f"TMPDIR={self.scratch}"], options)
+        number = len(self._started) + 1
+        address, folder = f"{_NETWORK}.{number}", self.scratch / f"node{number}"
+        folder.mkdir()
+        hidden = f"{self.private} {self.root}/ray /dev/shm"
+        script = _JOIN.format(number=number, address=address, folder=folder, hidden=hidden)
+        options = [
+            f"--address={ADDRESS}",
+            f"--node-ip-address={address}",
+            f"--num-cpus={cpus}",
+            f"--num-gpus={gpus}",
+        ]
+        return self._start_node(["unshare", "-m", "-n", "sh", "-c", script, "sh"], options)
 
     def _start_node(self, prefix, options):
         """Returns its raylet."""

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import socket
 import sys
@@ -11,9 +12,9 @@ import time
 import psutil
 import pytest
 
-from tests.e2e.referee import BOTS, Referee, faults_of, paced
+from tests.e2e.referee import BOTS, Referee, events, faults_of, paced
 from tests.e2e.support import brisca, replays, rows, run_json, wait_for
-from tests.launch.support import needs_bubblewrap
+from tests.launch.support import needs_bubblewrap, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux reports waits for a core")
 ONE_ROUND = ("--rounds-to-win", 1, "--bank", 0)
@@ -24,6 +25,42 @@ def choose(turn):
     os.sched_setaffinity(0, range(os.cpu_count()))
     raise RuntimeError(f"cores: {len(os.sched_getaffinity(0))}")
 run(choose)
+"""
+SLOW = """
+import time
+from brisca_bot import run
+def choose(turn):
+    began = time.monotonic()
+    time.sleep(0.1)
+    turn.note = str([began, time.monotonic()])
+    return turn.legal_actions[0]
+run(choose)
+"""
+TICKING = """
+import os, time
+if not os.fork():
+    os.setsid()
+    while True:
+        print("TICK", time.monotonic())
+        time.sleep(0.005)
+from brisca_bot import run
+def choose(turn):
+    turn.note = "0"
+    return turn.legal_actions[0]
+run(choose)
+"""
+# Its helper has the kernel send it SIGCONT every millisecond.
+SELF_WAKING = """
+import ctypes, os, signal
+if not os.fork():
+    libc, timer = ctypes.CDLL("librt.so.1"), ctypes.c_void_p()
+    event = (ctypes.c_int * 16)(0, 0, signal.SIGCONT, 0)
+    assert libc.timer_create(1, event, ctypes.byref(timer)) == 0
+    assert libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 10**6, 0, 10**6), None) == 0
+    while True:
+        pass
+from brisca_bot import run
+run(lambda turn: turn.legal_actions[0])
 """
 
 
@@ -55,6 +92,43 @@ def test_busy_helpers_neither_time_out_an_honest_bot_nor_save_a_slow_one(tmp_pat
         *bots, *sandbox, "--matches", 2, "--move-time", "150ms", *ONE_ROUND, "--strikes", 0, cwd=tmp_path
     )
     assert faults_of(summary)["worker"] == faults
+
+
+def play_against_a_slow_bot(folder, code):
+    """Returns the replays of a sandboxed entry's matches against a bot that sleeps for 0.1 s at each move."""
+    write(folder / "slow/bot.py", SLOW)
+    write(folder / "entry/bot.py", code)
+    for name in ("slow", "entry"):
+        write(folder / name / "bot.toml", 'run = "bot.py"')
+    flags = ("--sandbox", "--matches", 2, "--concurrency", 1, "--move-time", "30s", *ONE_ROUND)
+    run_json("slow", "entry", *flags, "--out", "out", cwd=folder)
+    return replays(folder / "out")
+
+
+@needs_bubblewrap
+@pytest.mark.slow
+def test_a_sandboxed_bots_helper_does_not_run_during_its_opponents_turn(tmp_path):
+    played = play_against_a_slow_bot(tmp_path, TICKING)
+    moves = [move for replay in played for move in replay["rounds"][0]["moves"]]
+    notes = [json.loads(move["note"]) for move in moves]
+    naps = [note for note in notes if isinstance(note, list)]
+    ticks = [float(tick) for tick in re.findall(r"TICK (\S+)", read_logs(tmp_path / "out", "entry"))]
+    assert len(naps) >= 40 and ticks
+    # The helper would tick about ten times in the second half of each nap.
+    disturbed = [any((began + ended) / 2 < tick < ended for tick in ticks) for began, ended in naps]
+    assert sum(disturbed) <= len(naps) / 10
+
+
+@needs_bubblewrap
+@pytest.mark.slow
+def test_a_sandboxed_bot_that_wakes_itself_to_run_on_is_killed(tmp_path):
+    play_against_a_slow_bot(tmp_path, SELF_WAKING)
+    reasons = [json.dumps(event) for event in events(tmp_path / "out", "exited") if event["bot"] == "entry"]
+    assert "killed for running on while it was paused" in " ".join(reasons)
+
+
+def read_logs(folder, bot):
+    return "".join(log.read_text() for log in folder.glob(f"logs/{bot}.*.log"))
 
 
 @pytest.mark.parametrize("descriptors", [30, 48])

@@ -1,4 +1,4 @@
-"""Tournaments on a real Ray cluster: a head, and two workers that cannot see the coordinator's files."""
+"""Tournaments on a real Ray cluster: a head, and workers that have networks and files of their own."""
 
 import contextlib
 import json
@@ -130,7 +130,7 @@ def test_both_workers_play_and_the_result_is_that_of_one_machine(lab, raylets, h
     assert (here / "out/logs/built.build.log").read_text().count("building") == 2
     assert "devices: 0 threads: 1" in (here / "out/logs/built.seat1.log").read_text()
     assert not lab.bots()
-    assert not list(lab.scratch.glob("brisca-*"))
+    assert not list(lab.scratch.glob("*/brisca-*"))
 
 
 def test_a_request_that_no_node_can_meet_is_refused_before_anything_is_written(lab, raylets, here):
@@ -253,26 +253,40 @@ def test_it_resumes_after_an_interruption_and_after_the_coordinator_is_killed(la
     gated.gate.unlink()
     assert_same(lab.brisca("resume", gated.out, *ON_CLUSTER), *gated.event, "--out", here / "alone")
     assert max(Counter(each["match"] for each in events(gated.out, "match")).values()) == 1
-    assert not list(lab.scratch.glob("brisca-node-*"))
+    assert not list(lab.scratch.glob("*/brisca-node-*"))
 
 
-def test_a_node_that_dies_costs_no_bot_a_fault(lab, raylets, here):
-    """This one is last, since it leaves the cluster a node short."""
+def thinking_bot(lab, gated):
+    """A process of a bot that is in the middle of a move, if there is one."""
+    for bot in lab.bots():
+        with contextlib.suppress(psutil.Error, OSError):
+            status = Path(f"/proc/{bot.pid}/status").read_text()
+            if status.split("NSpid:")[1].splitlines()[0].split()[-1] in gated.waiting():
+                return bot
+    return None
+
+
+def test_a_stopped_worker_is_replaced_and_costs_no_bot_a_fault(lab, raylets, here):
     gated = Gated(lab, here)
     run = lab.start_brisca("run", *gated.event, *ON_CLUSTER, "--out", gated.out)
     gated.hold()
+    bot = wait_for(lambda: thinking_bot(lab, gated), 300)
+    next(parent for parent in bot.parents() if parent.name().startswith("ray::")).suspend()
+    gated.gate.unlink()
 
-    def thinking():
-        for bot in lab.bots():
-            with contextlib.suppress(psutil.Error, OSError):
-                own_id = (
-                    Path(f"/proc/{bot.pid}/status").read_text().split("NSpid:")[1].splitlines()[0].split()[-1]
-                )
-                if own_id in gated.waiting():
-                    return bot
-        return None
+    assert_same(finished(run), *gated.event, "--out", here / "alone")
+    assert len(events(gated.out, "worker_lost")) == 1
+    assert not lab.bots()
 
-    bot = wait_for(thinking, 300)
+
+def test_one_of_three_nodes_dies_and_costs_no_bot_a_fault(lab, raylets, here):
+    raylets.append(lab.start_worker(cpus=1, gpus=1))
+    assert len({os.readlink(f"/proc/{raylet.pid}/ns/net") for raylet in raylets}) == 3
+    assert len({raylet.cwd() for raylet in raylets}) == 3
+    gated = Gated(lab, here)
+    run = lab.start_brisca("run", *gated.event, *ON_CLUSTER, "--out", gated.out)
+    gated.hold()
+    bot = wait_for(lambda: thinking_bot(lab, gated), 300)
     raylet = next(parent for parent in bot.parents() if parent in raylets)
     # The bot dies first, and the referee beside it has the time to record that and to play on.
     bot.kill()
@@ -283,7 +297,8 @@ def test_a_node_that_dies_costs_no_bot_a_fault(lab, raylets, here):
 
     done = finished(run)
     assert_same(done, *gated.event, "--out", here / "alone")
-    assert doomed
+    assert doomed and events(gated.out, "worker_lost")
+    assert len({each["node"] for each in events(gated.out, "launched")}) == 3
     assert not lab.bots()
     assert not events(gated.out, "fault")
 

@@ -24,16 +24,30 @@ def _remembered(kind: type[Message]) -> Callable[[Iterable[Any]], str]:
     return lambda messages: ",".join(map(text, map(kind.SerializeToString, messages)))
 
 
-_actions, _clocks, _exchanges, _rules, _tricks = map(
-    _remembered, (game_pb2.Action, match_pb2.Clock, game_pb2.Exchange, game_pb2.Rules, game_pb2.Trick)
+_actions, _clocks, _exchanges, _rules = map(
+    _remembered, (game_pb2.Action, match_pb2.Clock, game_pb2.Exchange, game_pb2.Rules)
 )
+_match_id = lru_cache(maxsize=2**11)(json.dumps)
+
+
+@lru_cache(maxsize=2**13)
+def _trick(serialised: bytes) -> str:
+    """There are thousands of tricks, and `to_line` would take a quarter of a second to learn them all."""
+    trick = game_pb2.Trick.FromString(serialised)
+    cards = ",".join(map(_CARDS.__getitem__, trick.cards[:]))
+    winner = f',"winning_seat":{trick.winning_seat}' if trick.HasField("winning_seat") else ""
+    return f'{{"leader":{trick.leader},"cards":[{cards}]{winner}}}'
+
+
+def _tricks(tricks: Iterable[Any]) -> str:
+    return ",".join(map(_trick, map(game_pb2.Trick.SerializeToString, tricks)))
 
 
 def line_of(turn: referee_pb2.Turn) -> str:
     seen = turn.observation
     clock = f'"clock":{_clocks([turn.clock])},' if turn.HasField("clock") else ""
     return (
-        f'{{"id":{turn.id},"match_id":{json.dumps(turn.match_id)},"observation":{{'
+        f'{{"id":{turn.id},"match_id":{_match_id(turn.match_id)},"observation":{{'
         f'"rules":{_rules([seen.rules])},"seat":{seen.seat},"round":{seen.round},"dealer":{seen.dealer},'
         f'"hand":[{",".join(map(_CARDS.__getitem__, seen.hand[:]))}],'
         f'"trump":{_SUITS[seen.trump]},"face_up":{_CARDS[seen.face_up]},"stock_size":{seen.stock_size},'

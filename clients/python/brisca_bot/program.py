@@ -88,7 +88,8 @@ class Program:
         """Its answer to a line that begins with `{`. Raises Misbehaved or Exited."""
         countdown = self._countdown(seconds)
         if not self._begun:
-            self._wait_to_write(countdown)
+            # Stray output that comes at this very moment is caught by the next wait.
+            self._wait_to_write(countdown, look_twice=False)
             self._begin_line()
         for start in range(1, len(line), _PAGE):
             self._wait_to_write(countdown)
@@ -155,10 +156,10 @@ class Program:
     def _countdown(self, seconds: float) -> Countdown:
         return Countdown(seconds, self._process.pid)
 
-    def _wait_to_write(self, countdown: Countdown) -> None:
+    def _wait_to_write(self, countdown: Countdown, *, look_twice: bool = True) -> None:
         readable, writable = self._wait(countdown, writing=True)
         # select looks at one pipe after the other, and the program may have acted in between.
-        if readable or _ready(self._out, None, 0)[0]:
+        if readable or (look_twice and _ready(self._out, None, 0)[0]):
             when = "after its last answer" if self._answered else "before it had read a turn"
             raise Misbehaved(f"the program printed {quote(self._read())} {when}: {LOG_ELSEWHERE}")
         if not writable:

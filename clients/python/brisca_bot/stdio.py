@@ -18,6 +18,8 @@ from brisca_bot.program import LOG_ELSEWHERE, Misbehaved, Program, quote
 from brisca_bot.runner import MATCHES_AT_ONCE, require_referee, serve
 
 _JSON = json.JSONDecoder(strict=False)
+_INDEXES = {b"%d" % index: index for index in range(5)}
+"""The usual answers, which are quicker to look up than to parse."""
 
 
 def bridge(command: Sequence[str]) -> None:
@@ -55,7 +57,7 @@ def read_answer(line: bytes, turn: referee_pb2.Turn) -> tuple[Action, str]:
     """The action and the note. Whether the action is legal is for the referee to say."""
     try:
         # A note may be in any encoding, or hold a raw tab. Neither makes the move unclear.
-        answer = _JSON.decode(line.decode("utf-8-sig", "replace"))
+        answer = _INDEXES[line] if line in _INDEXES else _JSON.decode(line.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         answer = None
     if type(answer) is int:

@@ -61,7 +61,7 @@ class Metrics:
         """The gauges are read on another thread."""
         players = referee.seating.remotes.values()
         for name, meaning, read in (
-            ("connections", "Open Play streams, house bots' too.", lambda: referee.runtime.streams),
+            ("connections", "Open Play streams of the arena's own process.", lambda: referee.runtime.streams),
             (
                 "bots_connected",
                 "Registered bots with a connection.",

@@ -31,7 +31,7 @@ _SETTINGS = (
     ("matches", "--matches", "N", "Matches for each pairing. Default: 100."),
     ("seed", "--seed", "TEXT", "Makes the deals repeatable. Default: random."),
     ("deals", "--deals", "KIND", "auto (default), duplicate or independent."),
-    ("concurrency", "--concurrency", "N", "Line-ups of processes that play at once. Default: the cores."),
+    ("concurrency", "--concurrency", "N", "Workers that play at once. Default: the number of cores."),
     ("cpus", "--cpus", "N", "Cores for each launched bot. The sandbox holds it to them. Default: 1."),
     ("matches_at_once", "--matches-at-once", "N", "Caps every connection. Default: what the bot asks for."),
     ("rules.players", "--players", "N", "2 (default), or 4: each bot fills both seats of a side."),

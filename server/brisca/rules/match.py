@@ -7,8 +7,9 @@ from brisca.rules.deal import first_dealer, shuffled_deck
 from brisca.rules.options import Rules
 from brisca.rules.round import Round
 
-# Shuffling takes 40 hashes, and a duplicate deal's other leg soon needs the same decks.
-_deck = lru_cache(maxsize=2048)(shuffled_deck)
+# Shuffling takes 40 hashes, and the other leg of a duplicate deal needs the same decks, up to 1,024 deals
+# later.
+_deck = lru_cache(maxsize=8192)(shuffled_deck)
 
 
 class Match:

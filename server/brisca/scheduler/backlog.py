@@ -41,6 +41,10 @@ class Backlog:
         self.parts_cut: Counter[Pair] = Counter()
         """How many jobs each of the waiting pairings has been in."""
         self.matches_given: Counter[Entrant] = Counter()
+        self.slowness = 1.0
+        """The time that its latest finished job took, divided by the time that `Speeds` gives for that
+        job.
+        """
         self.walkovers: list[Pairing] = []
         """The deals that cannot be played, because one of their bots is benched."""
         self.error: BaseException | None = None

@@ -126,8 +126,7 @@ def _length_of_the_job(situation: Situation, backlog: Backlog, first: Pairing) -
     """The most seconds for the job. They get fewer toward the end, so that the workers finish together."""
     worker, left = situation.worker, math.inf if backlog.has_unread else 0.0
     longest = worker.job_seconds * _LONGEST_STRETCH
-    for _, job, began in (running for running in situation.running if running.backlog is backlog):
-        left += max(began + situation.speeds.play_seconds(job.pairings, job.settings) - situation.now, 0)
+    left += sum(_seconds_left(situation, one) for one in situation.running if one.backlog is backlog)
     for pairing in backlog.waiting.values():
         if left >= situation.places * longest:
             return longest
@@ -135,6 +134,11 @@ def _length_of_the_job(situation: Situation, backlog: Backlog, first: Pairing) -
     is_warm = all(entrant.spec.identity in worker.warm for entrant in first.sides)
     shortest = _SHORTEST_WARM_JOB if is_warm else _SHORTEST_COLD_JOB
     return min(max(left / situation.places, shortest), longest)
+
+
+def _seconds_left(situation: Situation, running: Running) -> float:
+    whole = situation.speeds.play_seconds(running.job.pairings, running.job.settings)
+    return max(whole - (situation.now - running.began) / running.backlog.slowness, 0)
 
 
 def _deals_that_fit(situation: Situation, backlog: Backlog, pairing: Pairing, seconds: float) -> int:

@@ -137,6 +137,9 @@ class JobQueue:
         assignment, now = self._assignments.pop(worker), self._now()
         backlog = assignment.backlog
         self._charge(assignment, now)
+        if assignment.matches == sum(part.matches for part in assignment.job.pairings):
+            expected = self.speeds.play_seconds(assignment.job.pairings, backlog.settings)
+            backlog.slowness = min(max((now - assignment.began) / expected, 0.5), 2)
         for part, deals in zip(assignment.job.pairings, assignment.out, strict=True):
             backlog.give_back(part, deals)
         backlog.error = backlog.error or (None if task.cancelled() else task.exception())

@@ -15,6 +15,11 @@ from brisca.tournament.preflight import Tried
 if TYPE_CHECKING:  # Importing it loads NumPy, which would add a third to a child worker's start-up.
     from brisca.tournament.runner import Runner
 
+HEARTBEAT_SECONDS, SILENCE_SECONDS = 1.0, 15.0
+"""How often a worker in another process shows that it is alive, and after how long without that it is
+killed.
+"""
+
 
 class ClusterTrouble(BriscaError):
     """A cluster cannot go on. In an arena this ends one tournament, and not the arena."""

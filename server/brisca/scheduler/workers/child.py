@@ -14,12 +14,12 @@ from brisca.bots import machine
 from brisca.bots.failure import MachineTrouble
 from brisca.referee.runtime import Runtime
 from brisca.scheduler.job import Job, Report
-from brisca.scheduler.workers.base import Worker
+from brisca.scheduler.workers.base import SILENCE_SECONDS, Worker
 from brisca.scheduler.workers.child_process import Answer, Request, Setup, read_pickles, write_pickle
 
 _COMMAND = (sys.executable, "-P", "-m", "brisca.scheduler.workers")
-_SILENCE_SECONDS, _START_SECONDS = 15.0, 120.0
-"""A child is given up after this long without an answer, or after this long without its first one."""
+_START_SECONDS = 120.0
+"""A child is given up after this long without its first answer."""
 _MOST_LOSSES_IN_A_ROW = 3
 _GOODBYE_SECONDS = 10
 
@@ -73,7 +73,7 @@ class ChildWorker(Worker):
 
     def _receive(self, inbox: asyncio.Queue[Answer | EOFError], answer: Answer | EOFError) -> None:
         if isinstance(answer, Answer):
-            self._give_up_at = self._runtime.clock.now() + _SILENCE_SECONDS
+            self._give_up_at = self._runtime.clock.now() + SILENCE_SECONDS
             for event, fields in answer.events:
                 self._runtime.log.info(event, **fields, node=self.name)
         if not isinstance(answer, Answer) or answer.serial or answer.error:
@@ -110,7 +110,7 @@ class ChildWorker(Worker):
         # The referee's clock stands still while this process is stopped, so its own delays do not count.
         while (left := self._give_up_at - self._runtime.clock.now()) > 0 or not self._inbox.empty():
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(min(max(left, 1), _SILENCE_SECONDS)):
+                async with asyncio.timeout(min(max(left, 1), SILENCE_SECONDS)):
                     return await self._inbox.get()
         return None
 

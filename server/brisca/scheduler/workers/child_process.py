@@ -24,11 +24,9 @@ from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
 from brisca.scheduler.job import Job, Report
 from brisca.scheduler.play.local_referee import start_referee
-from brisca.scheduler.workers.base import Events
+from brisca.scheduler.workers.base import HEARTBEAT_SECONDS, Events
 from brisca.scheduler.workers.local import LocalWorker
 from brisca.tasks import alongside
-
-_HEARTBEAT_SECONDS = 1.0
 
 
 class Setup(NamedTuple):
@@ -99,7 +97,7 @@ async def _serve(setup: Setup, requests: IO[bytes], answers: IO[bytes]) -> None:
     async def beat() -> None:
         while True:
             answer(0)
-            await asyncio.sleep(_HEARTBEAT_SECONDS)
+            await asyncio.sleep(HEARTBEAT_SECONDS)
 
     def job_ended(serial: int, task: asyncio.Task[None]) -> None:
         error = None if task.cancelled() else task.exception()

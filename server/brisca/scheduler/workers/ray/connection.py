@@ -20,7 +20,7 @@ from brisca.version import __version__
 
 Answer = TypeVar("Answer")
 
-_RETRIES = 10
+_ATTEMPTS = 10
 _CONNECT_SECONDS = 10
 _PARTING_SECONDS = 15
 _DEFAULTS = {
@@ -54,22 +54,36 @@ class Cluster:
         return self._ray.put(numpy.frombuffer(data, numpy.uint8))
 
     async def call(
-        self, function: Callable[..., Answer], *arguments: Any, need: Need, near: Node | None = None
+        self,
+        function: Callable[..., Answer],
+        *arguments: Any,
+        need: Need,
+        near: Node | None,
+        on_loss: Callable[[str], object],
     ) -> Answer:
-        """Run a task, on the node `near` for as long as that lives. Cancelling this cancels the task."""
+        """Run a task, on the node `near` for as long as that lives. Cancelling this cancels the task.
+
+        If the task's process or node is lost, `on_loss` is told why, and the task is run again.
+        """
         errors = self._ray.exceptions
-        task = self._submit(function, arguments, need, near, max_retries=_RETRIES, retry_exceptions=[Unfit])
-        try:
-            answer: Answer = await task
-        except asyncio.CancelledError:
-            self._ray.cancel(task)
-            self._cancelled.append(task)
-            raise
-        except Unfit as error:
-            raise Unfit(str(getattr(error, "cause", error))) from None
-        except errors.RayError as error:
-            raise BriscaError(f"Ray could not finish a task: {_gist(error)}") from None
-        return answer
+        for _ in range(_ATTEMPTS):
+            task = self._submit(function, arguments, need, near, max_retries=0)
+            try:
+                answer: Answer = await task
+            except asyncio.CancelledError:
+                self._ray.cancel(task)
+                self._cancelled.append(task)
+                raise
+            except Unfit as error:
+                failure: BriscaError = Unfit(str(getattr(error, "cause", error)))
+            except errors.RayError as error:
+                failure = BriscaError(f"Ray could not finish a task: {_gist(error)}")
+                if isinstance(error, errors.RayTaskError):  # The task itself raised it, and would again.
+                    break
+                on_loss(_gist(error))
+            else:
+                return answer
+        raise failure from None
 
     def _submit(
         self, function: Callable[..., Any], arguments: Any, need: Need, near: Node | None, **options: Any

@@ -24,6 +24,7 @@ from brisca.scheduler.workers.base import Events
 from brisca.scheduler.workers.local import LocalWorker
 from brisca.scheduler.workers.ray.depot import Delivery, Depot, depot_folder
 from brisca.scheduler.workers.ray.needs import node_name
+from brisca.scheduler.workers.ray.watchdog import watchdog
 from brisca.version import __version__
 
 _LINGER_SECONDS = 3.0
@@ -99,7 +100,8 @@ def _perform(
         depot = Depot(depot_folder(order.run.tournament_key, node_id), order.run.name)
         deliveries = list(map(Delivery, order.entrants, order.roots, (each.data for each in archives)))
         task = Task(order.run, depot, deliveries, list(map(str, ray.get_gpu_ids())), outcome)
-        run_loop(task.do(work), ["SIGINT"])  # That is how Ray cancels a task.
+        with watchdog():
+            run_loop(task.do(work), ["SIGINT"])  # That is how Ray cancels a task.
     except (BriscaError, OSError) as error:
         raise Unfit(f"node {outcome.node} cannot play: {error}") from None
     return outcome

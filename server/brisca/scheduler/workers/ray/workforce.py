@@ -72,7 +72,7 @@ def join(
 
 
 class RayWorker(Worker):
-    """A place for one Ray task at a time. Ray chooses the task's node, and plays it again if that is lost.
+    """A place for one Ray task at a time. Ray chooses the task's node.
 
     A task reserves what its two bots need, so a job has one pairing, and no process outlasts it.
     """
@@ -231,7 +231,13 @@ class RayWorkforce(Workforce):
         order = tasks.Order(run, tuple(map(_bare, entrants)), roots)
         try:
             outcome = await self._cluster.call(
-                task, *first, order, *archives, need=_need(*entrants), near=near
+                task,
+                *first,
+                order,
+                *archives,
+                need=_need(*entrants),
+                near=near,
+                on_loss=lambda why: self._runner.log.info("worker_lost", reason=why),
             )
         except BriscaError as error:
             raise ClusterTrouble(str(error)) from None
