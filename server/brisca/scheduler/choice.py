@@ -23,6 +23,8 @@ _SHORTEST_WARM_JOB, _SHORTEST_COLD_JOB = 0.5, 1.0
 """The fewest seconds of play that are worth a job of their own, with its bots running already and without."""
 _MATCHES_THAT_FILL_BATCHES, _LONGEST_STRETCH = 32, 8
 """A job of short pairings may take this many times as long as others, to give each process these matches."""
+_SMALL_FIELD = 16
+"""With no more bots than this, such a long job would put its bots far ahead of the others in a live table."""
 _CRUMB = 0.3
 """What would be left of a pairing goes into the job too, if it is under this share of the job."""
 _OVERRUN_TIMES, _OVERRUN_SECONDS = 2.0, 0.5
@@ -177,6 +179,7 @@ def _short_pairings_beside(
         if one in quick and other in quick:
             pairings_of[one].append((other, pairing))
             pairings_of[other].append((one, pairing))
+    is_small = len(backlog.matches_given) <= _SMALL_FIELD
     inside: set[Entrant] = set()
     links: defaultdict[Entrant, list[Pairing]] = defaultdict(list)
     """For each bot outside the job, its pairings with the bots inside."""
@@ -203,7 +206,7 @@ def _short_pairings_beside(
             is_full = 2 * matches >= _MATCHES_THAT_FILL_BATCHES * processes * len(inside)
             seconds += pairing.matches * speeds.match_seconds(pairing, settings)
             matches += pairing.matches
-            if seconds > (min(longest, usual) if is_full else longest) or matches > _MOST_MATCHES:
+            if seconds > (min(longest, usual) if is_full or is_small else longest) or matches > _MOST_MATCHES:
                 return parts
             parts.append(backlog.cut(pairing, pairing.matches))
         admit(newcomer)
