@@ -63,7 +63,7 @@ class CoreWait:
         waits = sum(max(waited - start.waited.get(thread, 0.0), 0.0) for thread, waited in now.waited.items())
         self._waited = min(waits, idle)
         if not finished:
-            return idle if _is_ready_to_run(self._pid) else self._waited
+            return idle if is_ready_to_run(self._pid) else self._waited
         if self._crowded and self._waited > max(_CROWDED_SHARE * elapsed, _CROWDED_SECONDS):
             self._crowded()
         return self._waited
@@ -118,7 +118,7 @@ def _read_threads(threads: list[tuple[int, int]]) -> _Reading | None:
     return _Reading(ran, waited, cpu) if ran else None
 
 
-def _is_ready_to_run(root: int) -> bool:
+def is_ready_to_run(root: int) -> bool:
     return any(_status(f"/proc/{pid}/task/{thread}/stat")[:1] == [b"R"] for pid, thread in threads_of(root))
 
 

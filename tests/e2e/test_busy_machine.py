@@ -49,14 +49,16 @@ def choose(turn):
     return turn.legal_actions[0]
 run(choose)
 """
-# Its helper has the kernel send it SIGCONT every millisecond.
+# Its helper has the kernel send it SIGCONT every 20 ms for a minute.
 SELF_WAKING = """
 import ctypes, os, signal
 if not os.fork():
     libc, timer = ctypes.CDLL("librt.so.1"), ctypes.c_void_p()
     event = (ctypes.c_int * 16)(0, 0, signal.SIGCONT, 0)
-    assert libc.timer_create(1, event, ctypes.byref(timer)) == 0
-    assert libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 10**6, 0, 10**6), None) == 0
+    for step in range(1, 3000):
+        when = (ctypes.c_long * 4)(0, 0, *divmod(step * 20 * 10**6, 10**9))
+        assert libc.timer_create(1, event, ctypes.byref(timer)) == 0
+        assert libc.timer_settime(timer, 0, when, None) == 0
     while True:
         pass
 from brisca_bot import run
@@ -94,13 +96,13 @@ def test_busy_helpers_neither_time_out_an_honest_bot_nor_save_a_slow_one(tmp_pat
     assert faults_of(summary)["worker"] == faults
 
 
-def play_against_a_slow_bot(folder, code):
+def play_against_a_slow_bot(folder, code, matches=2):
     """Returns the replays of a sandboxed entry's matches against a bot that sleeps for 0.1 s at each move."""
     write(folder / "slow/bot.py", SLOW)
     write(folder / "entry/bot.py", code)
     for name in ("slow", "entry"):
         write(folder / name / "bot.toml", 'run = "bot.py"')
-    flags = ("--sandbox", "--matches", 2, "--concurrency", 1, "--move-time", "30s", *ONE_ROUND)
+    flags = ("--sandbox", "--matches", matches, "--concurrency", 1, "--move-time", "30s", *ONE_ROUND)
     run_json("slow", "entry", *flags, "--out", "out", cwd=folder)
     return replays(folder / "out")
 
@@ -121,8 +123,9 @@ def test_a_sandboxed_bots_helper_does_not_run_during_its_opponents_turn(tmp_path
 
 @needs_bubblewrap
 @pytest.mark.slow
-def test_a_sandboxed_bot_that_wakes_itself_to_run_on_is_killed(tmp_path):
-    play_against_a_slow_bot(tmp_path, SELF_WAKING)
+@pytest.mark.parametrize("hiding", ["", "import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)"])
+def test_a_sandboxed_bot_that_wakes_itself_to_run_on_is_killed(tmp_path, hiding):
+    play_against_a_slow_bot(tmp_path, hiding + SELF_WAKING, matches=10)
     reasons = [json.dumps(event) for event in events(tmp_path / "out", "exited") if event["bot"] == "entry"]
     assert "killed for running on while it was paused" in " ".join(reasons)
 

@@ -195,8 +195,9 @@ def test_the_sandbox_holds_on_the_nodes(lab, raylets, here):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs bubblewrap")
     spy = (
         "import glob, os, socket\nfrom brisca_bot import run\n"
-        f"print('sees', len(glob.glob('{lab.scratch}/brisca-node-*/*/*')), 'RAY_AUTH_TOKEN' in os.environ,\n"
-        "      socket.socket().connect_ex(('127.0.0.1', 6379)) == 0, os.access('.', os.W_OK))\n"
+        f"copies = glob.glob('{lab.scratch}/*/brisca-node-*/*/*')\n"
+        f"reaches_ray = socket.socket().connect_ex(('{ADDRESS.partition(':')[0]}', 6379)) == 0\n"
+        "print('sees', len(copies), 'RAY_AUTH_TOKEN' in os.environ, reaches_ray, os.access('.', os.W_OK))\n"
         "run(lambda turn: turn.legal_actions[0])"
     )
     write(

@@ -31,8 +31,8 @@ def run(tmp_path, monkeypatch):
 @pytest.mark.parametrize("more", [{}, {"players": 4, "sandbox": True, "seed": "x" * 32}])
 @pytest.mark.slow
 def test_the_fingerprint_is_the_same_with_one_process_and_with_four(run, tmp_path, more):
-    one, four = (run(str(number), HOUSE, matches=1000, concurrency=number, **more) for number in (1, 4))
-    assert (four["fingerprint"], four["matches"]) == (one["fingerprint"], 3000)
+    one, four = (run(str(number), HOUSE, matches=2000, concurrency=number, **more) for number in (1, 4))
+    assert (four["fingerprint"], four["matches"]) == (one["fingerprint"], 6000)
     assert {event["node"] for event in events(tmp_path / "1", "job")} == {"process 1"}
     assert len({event["node"] for event in events(tmp_path / "4", "job")} - {"process 1"}) == 4
     launches = [
@@ -56,7 +56,7 @@ def test_no_more_bots_think_at_once_than_concurrency(run, tmp_path):
         "    return turn.legal_actions[0]\n"
         "run(choose)\n",
     )
-    run("out", [bot, bot], matches=24, concurrency=2)
+    run("out", [bot, bot], matches=100, concurrency=2)
     notes = [
         move["note"].split() for replay in replays(tmp_path / "out") for move in replay["rounds"][0]["moves"]
     ]

@@ -8,14 +8,19 @@ import signal
 import sys
 import threading
 import time
+from math import inf
 
-from brisca.cpu_time import cpu_seconds, threads_of
+from brisca.cpu_time import cpu_seconds, is_ready_to_run, threads_of
 
 _SANDBOXES_OWN = 2
 """The first two processes of the tree are bubblewrap's. They must run, to notice when the bot ends."""
-_WATCHED_SECONDS = 10.0
-"""For how long after a turn a bot is watched for running while it is paused."""
+_IDLE_SECONDS = 10.0
+"""A bot that has had no turn for this long is looked at only this often, since a machine may have a
+hundred.
+"""
 _SLACK_SECONDS = 0.1
+_STOPPING_SECONDS = 0.05
+"""On a busy machine, a thread may wait this long for the core on which it takes the signal."""
 _MOST_ESCAPES = 3
 
 
@@ -34,13 +39,13 @@ class Pauser:
         self._last_look: tuple[float, float] | None = None
         """The seconds for which it had been allowed to run at the last look, and its CPU time then."""
         self._escapes = 0
-        self._was_paused = False
+        self._paused_at = self._looked_at = -inf
 
     def pause(self) -> None:
         self._stopped = list(dict.fromkeys(pid for pid, _ in threads_of(self._pid)))[_SANDBOXES_OWN:]
         self._signal(stop=True)
         with self._lock:
-            self._awake_before, self._paused, self._was_paused = self._awake_seconds(), True, True
+            self._awake_before, self._paused, self._paused_at = self._awake_seconds(), True, time.monotonic()
 
     def resume(self) -> None:
         with self._lock:
@@ -53,22 +58,32 @@ class Pauser:
         self._stopped = []
 
     def look(self) -> str | None:
-        """Why the bot must be killed, if it keeps using more CPU time than its turns allow. For any
-        thread.
-        """
-        with self._lock:
-            before_reading = self._awake_seconds()
-        watched = self._was_paused and time.monotonic() < self._resumed_at + _WATCHED_SECONDS
-        if not watched or (used := cpu_seconds(self._pid)) is None:
-            self._last_look = None
+        """Why the bot must be killed, if it keeps running while it is paused. Any thread may call this."""
+        now = time.monotonic()
+        is_idle = self._resumed_at + _IDLE_SECONDS < now < self._looked_at + _IDLE_SECONDS
+        if self._paused_at == -inf or (is_idle and not self._escapes):
             return None
+        self._looked_at = now
+        self._escapes += self._has_escaped()
+        return "was killed for running on while it was paused" if self._escapes >= _MOST_ESCAPES else None
+
+    def _has_escaped(self) -> bool:
+        """Whether it has used more CPU time since the last look than its time awake allows."""
+        with self._lock:
+            before_reading, paused_at = self._awake_seconds(), self._paused_at
+        if (used := cpu_seconds(self._pid)) is None:
+            # A bot can make its CPU time unreadable. Then it must at least not be running at this moment.
+            self._last_look = None
+            has_settled = self._paused and time.monotonic() > paused_at + _STOPPING_SECONDS
+            is_running = has_settled and is_ready_to_run(self._pid)
+            return is_running and self._paused and self._paused_at == paused_at
         with self._lock:
             allowed = self._awake_seconds()
-        if self._last_look:
-            allowed_then, used_then = self._last_look
-            self._escapes += used - used_then > (allowed - allowed_then) * self._cores + _SLACK_SECONDS
-        self._last_look = (before_reading, used)
-        return "was killed for running on while it was paused" if self._escapes >= _MOST_ESCAPES else None
+        last_look, self._last_look = self._last_look, (before_reading, used)
+        if not last_look:
+            return False
+        allowed_then, used_then = last_look
+        return used - used_then > (allowed - allowed_then) * self._cores + _SLACK_SECONDS
 
     def _awake_seconds(self) -> float:
         return self._awake_before + (0 if self._paused else time.monotonic() - self._resumed_at)
