@@ -14,7 +14,7 @@ STORED = "SELECT first || '-' || second || '-' || deal || char(96 + leg), digest
 
 
 def chaos(folder, kills, matches, seed=0, flags=("--rounds-to-win", 1, "--concurrency", 1)):
-    """Returns how many kills fell before the tournament's end, and how many further processes it killed."""
+    """Returns how many kills fell before the tournament's end, and how many child workers it killed."""
     event = ("house:random", "house:greedy", "twin=house:random", "--seed", "chaos", "--matches", matches)
     event += flags
     rng, out = random.Random(seed), folder / "chaos"
@@ -66,6 +66,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as several:
         assert chaos(Path(one), half, 120 * half, seed) == (half, 0)
         landed, others = chaos(Path(several), half, max(120 * half, 2000), seed, ("--concurrency", 2))
-    assert landed == half and others, f"{landed} kills fell before the end, and {others} on further processes"
-    print(f"{2 * half} kills, and {others} of further processes.")
+    assert landed == half and others, f"{landed} kills fell before the end, and {others} on child workers"
+    print(f"{2 * half} kills, and {others} of child workers.")
     print("No match was lost or doubled, no process was left, and the fingerprints are those of calm runs.")

@@ -33,9 +33,7 @@ class ImaginaryWorker:
 
 
 def backlog_of(move_seconds, matches, *, benched=(), prefix="bot", references=0, customer=None, **settings):
-    """A backlog for as many bots as there are `move_seconds`. The model reads each time from the bot's
-    name.
-    """
+    """A backlog with a bot for each of `move_seconds`. The model reads that time from the bot's name."""
     entrants = [
         Entrant(number, BotSpec(f"{prefix}{number}:{seconds}", "house", reference=number < references))
         for number, seconds in enumerate(move_seconds)

@@ -10,7 +10,7 @@ RUNS = {
     "steady": [(0.1 * n, (0, 1)) for n in range(1, 9000)],
     "two early matches, and then waves": [(1, (0, 1)), (1.1, (0, 1))]
     + [(dice.gauss(wave, 6) % 64, (n % 64, n // 64 % 64)) for wave in (32, 54) for n in range(2000)],
-    "slices": [(2.5 * (n // 480 + 1), (0, 1)) for n in range(20_000)],
+    "jobs": [(2.5 * (n // 480 + 1), (0, 1)) for n in range(20_000)],
     "slow matches, sixteen at once": [
         (80 * wave + dice.uniform(60, 100), (0, 1)) for wave in range(40) for _ in range(16)
     ],

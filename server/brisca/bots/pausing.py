@@ -1,6 +1,4 @@
-"""Stops a sandboxed bot's whole process tree while another bot thinks, and lets it go on for its own
-turns.
-"""
+"""Stops a sandboxed bot's whole process tree while another bot thinks, and resumes it for its own turns."""
 
 import contextlib
 import os
@@ -15,12 +13,10 @@ from brisca.cpu_time import cpu_seconds, is_ready_to_run, threads_of
 _SANDBOXES_OWN = 2
 """The first two processes of the tree are bubblewrap's. They must run, to notice when the bot ends."""
 _IDLE_SECONDS = 10.0
-"""A bot that has had no turn for this long is looked at only this often, since a machine may have a
-hundred.
-"""
+"""A bot that has had no turn for this long is checked only this often, since there may be a hundred."""
 _SLACK_SECONDS = 0.1
 _STOPPING_SECONDS = 0.05
-"""On a busy machine, a thread may wait this long for the core on which it takes the signal."""
+"""The time that a thread may need to stop, since it must first get a core to take the signal."""
 _MOST_ESCAPES = 3
 
 

@@ -42,9 +42,7 @@ class Pool:
         self._fewer, self._fewer_until = 0, -inf
         self._supervisors: defaultdict[tuple[str, int], list[Supervisor]] = defaultdict(list)
         self._all: dict[Supervisor, tuple[str, int]] = {}
-        """Every process with its bot's identity and its seat, beginning with the one that was used longest
-        ago.
-        """
+        """Every process, with its bot's identity and its seat. The one used longest ago is first."""
         self._leaving: set[asyncio.Task[None]] = set()
 
     @property
@@ -183,7 +181,7 @@ class Pool:
                 self._retire(supervisor, patient=False)
 
     async def close(self, *, patient: bool) -> None:
-        """With `patient`, bots get a moment to end by themselves, and so to save what they have learnt."""
+        """End every process. With `patient`, bots get a moment to end by themselves and save their work."""
         for supervisor in list(self._all):
             self._retire(supervisor, patient=patient)
         await asyncio.gather(*self._leaving)

@@ -45,9 +45,7 @@ class Pace:
 
 
 class Width:
-    """The width of one connection. It doubles while batches are answered quickly, and drops when one is
-    slow.
-    """
+    """The width of one connection. It doubles while batches are quick, and drops when one is slow."""
 
     def __init__(self, pace: Pace, parallel_turns: int, matches_at_once: int, launched: bool) -> None:
         self._pace = pace
@@ -72,9 +70,7 @@ class Width:
         return (self._charged_until or due) + max(ALLOWANCE - self._pace.forgiven, 0)
 
     def fall_behind(self, due: float, now: float) -> bool:
-        """Charge for a batch whose free time ended at `due`. Returns whether it was not yet known to be
-        late.
-        """
+        """Charge for a batch whose free time ended at `due`. Returns whether its lateness is news."""
         pace, is_news = self._pace, self._charged_until is None
         if is_news:
             pace.forgiven += max(now - due, _LEAST_CHARGE)
@@ -84,9 +80,7 @@ class Width:
         return is_news
 
     def stay_behind(self, now: float) -> None:
-        """The bot has answered a turn. If that belongs to a late batch, charge for the time that has
-        passed.
-        """
+        """The bot has answered a turn. If the turn was in a late batch, charge for the time since."""
         if self._charged_until is not None:
             pace = self._pace
             pace.forgiven += max(now - self._charged_until, 0)

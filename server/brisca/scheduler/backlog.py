@@ -42,9 +42,7 @@ class Backlog:
         """How many jobs each of the waiting pairings has been in."""
         self.matches_given: Counter[Entrant] = Counter()
         self.slowness = 1.0
-        """The time that its latest finished job took, divided by the time that `Speeds` gives for that
-        job.
-        """
+        """The time that its latest finished job took, divided by the time that `Speeds` gives for it."""
         self.walkovers: list[Pairing] = []
         """The deals that cannot be played, because one of their bots is benched."""
         self.error: BaseException | None = None
@@ -83,7 +81,7 @@ class Backlog:
         return part
 
     def give_back(self, part: Pairing, deals: Iterable[int]) -> None:
-        """These deals of a part that was cut are still to be played."""
+        """Put back these deals of a part that was cut, because they are still to be played."""
         runs: list[range] = []
         for deal in sorted(deals):
             extend_runs(runs, deal)

@@ -20,9 +20,7 @@ class Booking:
     """Sends the pairings of launched bots to the queue, and plays those of remote bots in this process."""
 
     def __init__(self, queue: JobQueue, seating: Seating | None, customer: Customer) -> None:
-        """`seating` is that of the referee to which remote bots connect, or None if there is no such
-        referee.
-        """
+        """`seating` belongs to the referee to which remote bots connect. It is None if there is none."""
         self.queue = queue
         self._customer = customer
         self._remote = seating and RemotePairings(seating, customer.sink)

@@ -24,7 +24,7 @@ _SHORTEST_WARM_JOB, _SHORTEST_COLD_JOB = 0.5, 1.0
 _MATCHES_THAT_FILL_BATCHES, _LONGEST_STRETCH = 32, 8
 """A job of short pairings may take this many times as long as others, to give each process these matches."""
 _SMALL_FIELD = 16
-"""With no more bots than this, such a long job would put its bots far ahead of the others in a live table."""
+"""The most bots of a field in which no job is made longer, to keep its live table even."""
 _CRUMB = 0.3
 """What would be left of a pairing goes into the job too, if it is under this share of the job."""
 _OVERRUN_TIMES, _OVERRUN_SECONDS = 2.0, 0.5
@@ -182,7 +182,7 @@ def _short_pairings_beside(
     is_small = len(backlog.matches_given) <= _SMALL_FIELD
     inside: set[Entrant] = set()
     links: defaultdict[Entrant, list[Pairing]] = defaultdict(list)
-    """For each bot outside the job, its pairings with the bots inside."""
+    """The pairings that each bot outside the job has with the bots inside it."""
 
     def admit(bot: Entrant) -> None:
         inside.add(bot)

@@ -24,9 +24,7 @@ from brisca.tournament.plan import TournamentPlan
 from brisca.tournament.schedule import Pairing, Schedule, new_secret
 
 _PROMPT_SECONDS = 0.005
-"""A bot's first deal is played without batches, so a bot that takes this long over a move may still be
-quick.
-"""
+"""A bot that takes this long over a move may still be quick, since its first deal has no batches."""
 _TIMED_MOVES = 120_000
 _TIMED_SECONDS = 60
 _LONGEST_TIMED_PAIRING = 300
@@ -34,11 +32,13 @@ _LONGEST_TIMED_PAIRING = 300
 
 @dataclass(frozen=True)
 class DryRun:
+    """What a dry run found out about a tournament."""
+
     name: str
     bots: int
     matches: int
     seconds: float
-    """Builds apart, and counting no match of a remote or broken bot."""
+    """The estimated time, which leaves out builds and the matches of remote and broken bots."""
     broken: dict[str, str]
     """Why each failed to start, or its first fault."""
     untried: list[str]

@@ -56,6 +56,6 @@ class Report:
     versions: dict[int, str] = field(default_factory=dict)
     thinking: dict[int, Thinking] = field(default_factory=dict)
     forgiven: dict[int, float] = field(default_factory=dict)
-    """By how much each bot's `Pace.forgiven` has grown."""
+    """The seconds by which each bot's `Pace.forgiven` has grown."""
     trials: dict[int, str | None] = field(default_factory=dict)
-    """For each of the job's `trials`, None if the bot started, and otherwise why it did not."""
+    """The reason why each of the job's `trials` did not start, or None if it did."""

@@ -67,9 +67,7 @@ class JobQueue:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     def finish_begun(self, backlog: Backlog) -> None:
-        """Begin no more of the backlog's deals, so that `play` returns once those that have begun are
-        over.
-        """
+        """Begin no more of the backlog's deals. `play` returns once those that have begun are over."""
         backlog.close()
         for worker in self._workers_of(backlog):
             worker.finish_begun()

@@ -146,9 +146,7 @@ class Schedule:
         return self.format.scheduled_matches()
 
     def pairings(self, *, remote: bool | None = None) -> Iterator[Pairing]:
-        """The pairings that need no result and have deals left: all, or those with or without a remote
-        bot.
-        """
+        """The unfinished pairings that need no result: all, or those with or without a remote bot."""
         kinds = Counter(entrant.spec.remote for entrant in self.entrants)
         if remote is not None and kinds[remote] < (1 if remote else 2):
             return iter(())

@@ -135,9 +135,7 @@ class JobRun(ResultSink):
 
 
 class _MarkingBench(Bench):
-    """A job's own bench. It starts with no setbacks, so the tournament's bench benches whoever this one
-    does.
-    """
+    """A job's own bench. It starts empty, so the tournament's bench will bench whoever this one does."""
 
     def __init__(self, after: int, keep: Callable[[Mark], None]) -> None:
         super().__init__(after, {}, lambda entrant, why: keep(Mark("benched", entrant.number, why or "")))

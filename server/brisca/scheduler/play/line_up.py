@@ -34,7 +34,7 @@ class MatchGroup:
     sink: ResultSink
     matches_at_once: int | None
     practising_copy: str | None = None
-    """In practice, the instance_id of the copy that asked for it. Practice gives way to every tournament."""
+    """The instance_id of the copy that asked for practice, if this is practice. That gives way to others."""
     line_ups: dict["LineUp", None] = field(default_factory=dict)
     changed: asyncio.Event = field(default_factory=asyncio.Event)
     error: Exception | None = None

@@ -16,6 +16,8 @@ _FULL_LANE = 100
 
 
 class PairingProgress:
+    """The two lanes of one pairing that is being played."""
+
     def __init__(self, pairing: Pairing, sink: ResultSink) -> None:
         self.pairing = pairing
         self.sink = sink

@@ -186,7 +186,7 @@ class RemotePairings:
         self._group.changed.set()
 
     def _await_the_absent(self) -> None:
-        """Only held pairings are left. Wait `join` for their remote bots, and then give the matches away."""
+        """Wait `join` for the absent bots of the pairings that are left, and then give walkovers."""
         held = [progress for waiting in self._held.values() for progress in waiting]
         if not all(map(self._unavailable, held)):
             self._ready.extend(held)

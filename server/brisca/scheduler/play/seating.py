@@ -38,9 +38,7 @@ class Seating:
         return player in self._demands and self._demands[player].pairings > 0
 
     def open(self, group: MatchGroup, progress: PairingProgress) -> bool:
-        """Give a line-up to each lane of the pairing that needs one, and say whether there was room for
-        all.
-        """
+        """Give a line-up to each lane of the pairing that needs one. Returns whether there was room."""
         wanting = [lane for lane in progress.lanes if not lane.has_line_up and lane.may_take]
         return all(self._open(group, lane) for lane in sorted(wanting, key=lambda lane: lane.lead))
 

@@ -16,9 +16,7 @@ if TYPE_CHECKING:  # Importing it loads NumPy, which would add a third to a chil
     from brisca.tournament.runner import Runner
 
 HEARTBEAT_SECONDS, SILENCE_SECONDS = 1.0, 15.0
-"""How often a worker in another process shows that it is alive, and after how long without that it is
-killed.
-"""
+"""A worker in another process sends a heartbeat this often, and is killed after this long without one."""
 
 
 class ClusterTrouble(BriscaError):

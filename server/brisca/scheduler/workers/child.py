@@ -35,9 +35,7 @@ class ChildWorker(Worker):
         self._warm: frozenset[str] = frozenset()
         self._process: subprocess.Popen[bytes] | None = None
         self._writer = ThreadPoolExecutor(1, "requests")
-        """Writes the requests in order, so that a child that has stopped reading cannot block this
-        process.
-        """
+        """Writes the requests in order. A child that stops reading then cannot block this process."""
         self._inbox: asyncio.Queue[Answer | EOFError] = asyncio.Queue()
         self._serials = itertools.count(1)
         self._give_up_at = 0.0

@@ -49,7 +49,7 @@ class Request(NamedTuple):
     serial: int = 0
     job: Job | None = None
     identities: frozenset[str] = frozenset()
-    """For "release", the bots that have nothing more to play."""
+    """The bots that a "release" is about, which have nothing more to play."""
 
 
 class Answer(NamedTuple):
@@ -60,7 +60,7 @@ class Answer(NamedTuple):
     report: Report | None = None
     is_last: bool = False
     warm: frozenset[str] = frozenset()
-    """In a job's last answer, the bots that the child has running."""
+    """The bots that the child has running. Only a job's last answer has them."""
     error: Exception | None = None
 
 

@@ -41,7 +41,7 @@ def children_pay(settings: Settings, matches: float) -> bool:
 
 
 class Machine(Workforce):
-    """As many workers as `concurrency` says, with the referee to which remote bots connect."""
+    """The workers of this machine, together with the referee to which remote bots connect."""
 
     def __init__(
         self, referee: LocalReferee, settings: Settings, folder: Path, children: Sequence[ChildWorker] = ()

@@ -31,6 +31,8 @@ _DEFAULTS = {
 
 
 class Cluster:
+    """A Ray cluster that this process has joined."""
+
     def __init__(self) -> None:
         import ray
 
@@ -39,7 +41,7 @@ class Cluster:
         self._cancelled: list[Any] = []
 
     def nodes(self) -> list[Node]:
-        """Those that are alive and offer a CPU."""
+        """The nodes that are alive and offer a CPU."""
         offers = [(node, node["Resources"]) for node in self._ray.nodes() if node["Alive"]]
         return [
             Node(node["NodeID"], node["NodeManagerHostname"], offer["CPU"], offer.get("GPU", 0))

@@ -33,6 +33,8 @@ def depot_folder(tournament_key: str, node_id: str) -> Path:
 
 
 class Depot:
+    """The folder in which one node keeps the bots of one run."""
+
     def __init__(self, folder: Path, run: str) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
         if hasattr(os, "getuid") and folder.lstat().st_uid != os.getuid():
@@ -45,7 +47,7 @@ class Depot:
         return Entrant(entrant.number, parcel.moved(entrant.spec, delivery.roots, self._path(entrant)))
 
     def proof(self, entrant: Entrant) -> Path:
-        """It exists once the bot has said hello on this node."""
+        """The path of a file that exists once the bot has said hello on this node."""
         return self._path(entrant, ".started")
 
     async def install(self, delivery: Delivery, launcher: Launcher, *, sandboxed: bool) -> Entrant:

@@ -16,15 +16,20 @@ _LEAST_CPUS = 0.1
 
 
 class Need(NamedTuple):
+    """What a task reserves on its node."""
+
     cpus: float
     gpus: float
 
     def __str__(self) -> str:
-        cpus = f"{self.cpus:g} CPU" + "s" * (self.cpus != 1)
-        return cpus + (f" and {self.gpus:g} GPU" + "s" * (self.gpus != 1) if self.gpus else "")
+        cpus = "1 CPU" if self.cpus == 1 else f"{self.cpus:g} CPUs"
+        gpus = "1 GPU" if self.gpus == 1 else f"{self.gpus:g} GPUs"
+        return f"{cpus} and {gpus}" if self.gpus else cpus
 
 
 class Node(NamedTuple):
+    """A machine of the cluster, with what it offers."""
+
     id: str
     host: str
     cpus: float

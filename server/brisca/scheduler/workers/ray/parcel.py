@@ -26,6 +26,8 @@ _BUILT_MARKERS = frozenset(("CACHEDIR.TAG", "CMakeCache.txt"))
 
 
 class Parcel(NamedTuple):
+    """A bot's files, packed to be sent to the nodes."""
+
     archive: bytes
     roots: tuple[str, ...]
     """The folder and the files that are in it, by their paths here."""
@@ -75,7 +77,7 @@ def _walk(top: Path, barred: Collection[Path], *, built: bool, depth: int = 0) -
 
 class _Packer:
     def __init__(self, barred: Collection[Path], homes: Collection[Path] | None) -> None:
-        """With `homes`, nothing is read from anywhere else."""
+        """If `homes` are given, no file outside them is read."""
         self._barred = barred
         self._homes = homes
         self._data = io.BytesIO()

@@ -172,7 +172,7 @@ class Task:
         await LocalWorker(self._referee).play(replace(job, pairings=(ready,)), self._outcome.reports.append)
 
     async def _ready(self, side: int) -> Entrant:
-        """On a node that joined late, the bot is tried before it has anything to lose."""
+        """Install a bot. If this node joined late, also try the bot before it has anything to lose."""
         try:
             entrant = await self._install(side)
             if not self._depot.proof(entrant).exists():

@@ -38,9 +38,7 @@ from brisca.version import __version__
 _MOST_TRIALS = 2048
 _CENSUS_SECONDS = 5.0
 _START_UPS_IN_A_JOB, _SHORTEST_JOB, _LONGEST_JOB = 50, 10.0, 120.0
-"""A job starts its bots anew, so it lasts this many times as long as one takes to start, within these
-bounds.
-"""
+"""A job starts its bots anew, so it lasts this many times as long as a start, within these bounds."""
 _LOOSE_HINT = (
     "\nOnly its code was sent to the nodes. If it reads other files, give it a folder and a bot.toml."
 )
@@ -111,9 +109,7 @@ class RayWorkforce(Workforce):
             self._hidden.update(*map(belongings, runner.bots))
         self._run = tasks.Run(__version__, runner.settings, key, secrets.token_hex(4), tuple(self._hidden))
         self._parcels: dict[int, tuple[tuple[str, ...], Any]] = {}
-        """The roots of each entrant's files, and Ray's reference to their archive, by the entrant's
-        number.
-        """
+        """The roots of each entrant's files and Ray's reference to their archive, by its number."""
         self._start_seconds: list[float] = []
         self._needs_out: list[Need] = []
         """What each job that is out has reserved."""
@@ -156,9 +152,7 @@ class RayWorkforce(Workforce):
             self._count_places()
 
     async def try_out(self, entrants: Sequence[Entrant]) -> Tried:
-        """Try the bots on every node, so that one which lacks a toolchain is found before it costs a
-        match.
-        """
+        """Try the bots on every node, so that a missing toolchain is found before it costs a match."""
         cpus = sum(node.cpus for node in self._nodes)
         self._say(f"Trying the bots on {count(len(self._nodes), 'node')}, with {count(int(cpus), 'CPU')}...")
         tried = dict([await asyncio.to_thread(self._send, entrant) for entrant in entrants])
@@ -253,7 +247,7 @@ class RayWorkforce(Workforce):
 
 
 def _bare(entrant: Entrant) -> Entrant:
-    """Without the record of its files, which may be long: a node makes its own."""
+    """The entrant without the record of its files, which may be long. A node makes its own."""
     return replace(entrant, program=None)
 
 
