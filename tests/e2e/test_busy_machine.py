@@ -96,12 +96,12 @@ def test_busy_helpers_neither_time_out_an_honest_bot_nor_save_a_slow_one(tmp_pat
     assert faults_of(summary)["worker"] == faults
 
 
-def play_against_a_slow_bot(folder, code, matches=2):
+def play_against_a_slow_bot(folder, code, matches=2, toml=""):
     """Returns the replays of a sandboxed entry's matches against a bot that sleeps for 0.1 s at each move."""
     write(folder / "slow/bot.py", SLOW)
     write(folder / "entry/bot.py", code)
-    for name in ("slow", "entry"):
-        write(folder / name / "bot.toml", 'run = "bot.py"')
+    write(folder / "slow/bot.toml", 'run = "bot.py"')
+    write(folder / "entry/bot.toml", f'run = "bot.py"\n{toml}')
     flags = ("--sandbox", "--matches", matches, "--concurrency", 1, "--move-time", "30s", *ONE_ROUND)
     run_json("slow", "entry", *flags, "--out", "out", cwd=folder)
     return replays(folder / "out")
@@ -123,9 +123,17 @@ def test_a_sandboxed_bots_helper_does_not_run_during_its_opponents_turn(tmp_path
 
 @needs_bubblewrap
 @pytest.mark.slow
-@pytest.mark.parametrize("hiding", ["", "import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)"])
-def test_a_sandboxed_bot_that_wakes_itself_to_run_on_is_killed(tmp_path, hiding):
-    play_against_a_slow_bot(tmp_path, hiding + SELF_WAKING, matches=10)
+@pytest.mark.parametrize(
+    ("hiding", "toml"),
+    [
+        ("", ""),
+        ("import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)", ""),
+        ("", 'memory = "100MiB"'),
+    ],
+    ids=["plainly", "with its CPU time unreadable", "near its memory limit"],
+)
+def test_a_sandboxed_bot_that_wakes_itself_to_run_on_is_killed(tmp_path, hiding, toml):
+    play_against_a_slow_bot(tmp_path, hiding + SELF_WAKING, matches=10, toml=toml)
     reasons = [json.dumps(event) for event in events(tmp_path / "out", "exited") if event["bot"] == "entry"]
     assert "killed for running on while it was paused" in " ".join(reasons)
 

@@ -8,9 +8,11 @@ import pytest
 from brisca.match.positions import walk
 from brisca.records.folder import Folder
 from brisca.records.search import find_replays
+from brisca.referee.batching import ALLOWANCE
 from tests.bots.paced import is_rare
-from tests.e2e.referee import BOTS, Referee, faults_of, paced
+from tests.e2e.referee import BOTS, Referee, events, faults_of, paced
 from tests.e2e.support import rows, run_json, wait_for
+from tests.launch.support import write
 
 ONE_ROUND = ("--rounds-to-win", 1, "--bank", 0)
 
@@ -84,3 +86,36 @@ def test_a_slow_opponent_does_not_hold_up_a_bots_other_pairings(tmp_path):
 
         wait_for(lambda: finished("2-3-") == 200)
         assert finished("1-") < 20
+
+
+HANGING_UP = """
+import os
+from brisca.client.channel import Endpoint
+from brisca.client.stream import open_stream
+from brisca.v1.referee_pb2 import Hello
+from brisca.wire.game import action_from_message
+from brisca.wire.replies import encode_action
+hello, stream = Hello(instance_id="the same"), None
+while True:
+    answered, stream = False, open_stream(Endpoint.from_environment(), hello)
+    for response in stream:
+        if answered:
+            break
+        for turn in response.turns:
+            stream.send(encode_action(turn.id, action_from_message(turn.legal_actions[0]), str(os.getpid())))
+            answered = True
+    else:
+        raise SystemExit
+    stream.close()
+"""
+
+
+@pytest.mark.slow
+def test_a_launched_bot_cannot_keep_closing_its_stream_to_think_off_the_clock(tmp_path):
+    bot = write(tmp_path / "caller.py", HANGING_UP)
+    flags = ("--matches", 4, "--rounds-to-win", 1, "--deals", "independent", "--concurrency", 1)
+    run_json(bot, "house:random", *flags, "--out", tmp_path / "out")
+    returns = [each for each in events(tmp_path / "out", "connected") if each["bot"] == "caller"]
+    launches = [each for each in events(tmp_path / "out", "launched") if each["bot"] == "caller"]
+    # Each return of the same process takes at least a second of the allowance.
+    assert len(launches) > 1 and 0 < len(returns) - len(launches) <= ALLOWANCE

@@ -99,6 +99,17 @@ def test_a_process_that_keeps_dying_ends_the_run_and_charges_nobody(run, tmp_pat
     assert replays(tmp_path / "out") == []
 
 
+def test_a_child_that_cannot_be_started_again_ends_the_run_with_the_cause(run, tmp_path, monkeypatch):
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(run, "out", HOUSE[:2], matches=100_000, concurrency=2)
+        wait_for(lambda: events(tmp_path / "out", "match"))
+        victim = further_referees(os.getpid())[0]
+        monkeypatch.setattr(child, "_COMMAND", [tmp_path / "missing"])
+        victim.kill()
+        with pytest.raises(FileNotFoundError, match="missing"):
+            running.result()
+
+
 @pytest.mark.slow
 def test_remote_bots_play_in_the_first_process_meanwhile(run, tmp_path):
     out = tmp_path / "out"

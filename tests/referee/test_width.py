@@ -1,6 +1,6 @@
 import pytest
 
-from brisca.referee.batching import ALLOWANCE
+from brisca.referee.batching import ALLOWANCE, Pace
 from brisca.v1 import match_pb2
 from tests.referee.harness import Bench, Wire, in_loop
 
@@ -232,3 +232,13 @@ def test_a_launched_bot_cannot_think_over_a_batch_for_longer_than_its_allowance(
         bench.other.answer()
     assert bench.time - began == pytest.approx(1 + ALLOWANCE - used, abs=1)
     assert (bench.failures, ana.connection.width.turns) == ([], 1)
+
+
+def test_jobs_that_share_a_process_report_its_lateness_once():
+    pace, total = Pace(), 0.0
+    pace.forgiven += 1
+    for _ in range(3):  # One job reports and another begins, while a third is still running.
+        total += pace.take_unreported()
+        pace.take_total(total)
+        total += pace.take_unreported()
+    assert (total, pace.forgiven) == (1, 1)

@@ -50,5 +50,5 @@ class WoundClock(RefereeClock):
 def run_wound(main):
     with mock.patch("time.thread_time", lambda: 0.0), asyncio.Runner(loop_factory=_Loop) as runner:
         answer = runner.run(main)
-        assert runner.get_loop().errors == []
+        assert runner.get_loop().errors == [], runner.get_loop().errors
         return answer

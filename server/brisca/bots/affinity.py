@@ -9,7 +9,7 @@ import itertools
 import os
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import psutil
 
@@ -21,12 +21,17 @@ _starts = itertools.count(random.SystemRandom().randrange(2**16))
 class Affinity:
     """The cores of one process tree."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, home: Sequence[int] = ()) -> None:
+        """The tree starts on the first `size` cores of `home`. Without those, trees take the cores in
+        turn.
+        """
         self._usable: list[int] = []
         if sys.platform == "linux":
             self._usable = sorted(os.sched_getaffinity(0))
         self.size = size = min(size, len(self._usable))
-        self._cores = {self._usable[next(_starts) % len(self._usable)] for _ in range(size)}
+        self._cores = set(home[:size]) or {
+            self._usable[next(_starts) % len(self._usable)] for _ in range(size)
+        }
         self._idle = _idle_seconds()
         self._moved = False
 

@@ -35,6 +35,7 @@ class Pauser:
         self._last_look: tuple[float, float] | None = None
         """The seconds for which it had been allowed to run at the last look, and its CPU time then."""
         self._escapes = 0
+        self._excess = 0.0
         self._paused_at = self._looked_at = -inf
 
     def pause(self) -> None:
@@ -64,7 +65,7 @@ class Pauser:
         return "was killed for running on while it was paused" if self._escapes >= _MOST_ESCAPES else None
 
     def _has_escaped(self) -> bool:
-        """Whether it has used more CPU time since the last look than its time awake allows."""
+        """Whether it has used more CPU time than its time awake allows."""
         with self._lock:
             before_reading, paused_at = self._awake_seconds(), self._paused_at
         if (used := cpu_seconds(self._pid)) is None:
@@ -79,7 +80,11 @@ class Pauser:
         if not last_look:
             return False
         allowed_then, used_then = last_look
-        return used - used_then > (allowed - allowed_then) * self._cores + _SLACK_SECONDS
+        # The excess adds up over the looks, because a bot that is near its memory limit gets twenty a second.
+        self._excess = max(self._excess + used - used_then - (allowed - allowed_then) * self._cores, 0.0)
+        if has_escaped := self._excess > _SLACK_SECONDS:
+            self._excess = 0.0
+        return has_escaped
 
     def _awake_seconds(self) -> float:
         return self._awake_before + (0 if self._paused else time.monotonic() - self._resumed_at)

@@ -54,14 +54,17 @@ class Sandbox:
         bots: Sequence[BotSpec],
         built: Path,
         build_limits: BuildLimits,
+        cores: Sequence[int] = (),
     ) -> None:
         """Bots may reach `socket`. They see nothing in `hidden`, and nothing of each other.
 
-        Each bot that needs a build gets a folder of its own in `built`.
+        Each bot that needs a build gets a folder of its own in `built`. If `cores` are given, bots start on
+        them.
         """
         self.built = real(built)
         self.build_limits = build_limits
         self._socket = socket.absolute()
+        self._cores = cores
         self._bubblewrap = _find_bubblewrap()
         self._visibility = Visibility([*hidden, built], bots)
         _try_out(self._bubblewrap, self._visibility.system)
@@ -77,7 +80,7 @@ class Sandbox:
         command = self._command(
             spec, past_the_shell(words, spec), options, env, memory, seccomp.filter_for_play()
         )
-        return replace(command, affinity=Affinity(spec.cores))
+        return replace(command, affinity=Affinity(spec.cores, self._cores))
 
     def source_view(self, spec: BotSpec) -> View:
         """The view that says which files of the bot's folder its build may be given."""

@@ -12,7 +12,7 @@ from brisca.bots.launcher import Launcher
 from brisca.bots.process import BotProcess
 from brisca.config.spec import Entrant
 from brisca.cpu_time import MOST_WAIT, CoreWait
-from brisca.referee.batching import Pace
+from brisca.referee.batching import ALLOWANCE, Pace
 from brisca.referee.clock import BEAT
 from brisca.referee.player import Player
 from brisca.referee.runtime import Runtime
@@ -23,6 +23,8 @@ _MOST_FAILED_STARTS = 3
 _LAST_WORDS_SECONDS = 0.25
 _GOODBYE_SECONDS = 2.0
 _RETURN_SECONDS = 5.0
+_EXIT_SECONDS = 1.5
+"""A process that has lost its stream because it is crashing gets this long to end by itself."""
 
 
 @dataclass(frozen=True)
@@ -205,14 +207,31 @@ class Supervisor:
             self.player.watchers.remove(check)
         return held.done()
 
+    async def _comes_back(self, process: BotProcess) -> bool:
+        """Wait for a process that has lost a stream, and say whether it connected again in time.
+
+        No new clock starts meanwhile, so the wait is taken from the bot's allowance. A process whose bot has
+        none left may not connect again, and whatever it has worked out ends with it.
+        """
+        player, lost_at, excused = self.player, self._clock.now(), self._clock.just_woke
+        may_return = excused or player.pace.forgiven < ALLOWANCE
+        if not may_return:
+            self._context.keyring.pop(self._token_hash, None)
+            player.close("UNAVAILABLE", "it has lost its stream too often", stop_clocks=False)
+        self.resume()  # A paused process could not connect again.
+        # A turn whose clock is running must time out first, so that the outage is charged.
+        running = max((each.time_left for each in player.connections if each.time_left < inf), default=0)
+        patience = max(running, 0) + (_RETURN_SECONDS if may_return else _EXIT_SECONDS)
+        is_back = await self._until(lambda: not player.is_away, process, patience)
+        if is_back and not excused:
+            player.pace.forgive_absence(self._clock.now() - lost_at)
+        return is_back
+
     async def _serve(self, process: BotProcess) -> str:
         """Wait for the process to end, replacing it if it lives on without a stream, and say how it ended."""
         player = self.player
-        while not self._debug and await self._until(lambda: not player.connected, process, None):
-            self.resume()  # A paused process could not connect again.
-            # A turn whose clock is running must time out first, so that the outage is charged.
-            running = max((each.time_left for each in player.connections if each.time_left < inf), default=0)
-            if not await self._until(lambda: player.connected, process, max(running, 0) + _RETURN_SECONDS):
+        while not self._debug and await self._until(lambda: player.is_away, process, None):
+            if not await self._comes_back(process):
                 if not process.exited.done():
                     self.replace()
                 break

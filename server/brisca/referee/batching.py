@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from math import inf
 
 ALLOWANCE = 30.0
-"""The seconds by which a bot's batches may be late in one tournament."""
+"""The seconds of late batches, and of a launched bot's lost streams, that are forgiven in one tournament."""
 _LEAST_CHARGE = 1.0
 _FIRST_WAIT, _MOST_DOUBLINGS = 2.0, 10
 """A late batch pins a bot for this many seconds, and each later one for twice as long as the one before."""
@@ -33,6 +33,8 @@ class Pace:
     parallel_turns: int = 1
     forgiven: float = 0.0
     """The seconds of its `ALLOWANCE` that it has used."""
+    reported: float = 0.0
+    """The part of `forgiven` that a job has already reported to the queue."""
     late_batches: int = 0
     pinned_until: float = -inf
 
@@ -41,7 +43,20 @@ class Pace:
 
     def pardon(self) -> None:
         """Forget its late batches, because their tournament is over."""
-        self.forgiven, self.late_batches, self.pinned_until = 0.0, 0, -inf
+        self.forgiven, self.reported, self.late_batches, self.pinned_until = 0.0, 0.0, 0, -inf
+
+    def take_total(self, total: float) -> None:
+        """Learn from the queue how much all the workers have reported as forgiven."""
+        self.forgiven, self.reported = total + self.forgiven - self.reported, total
+
+    def take_unreported(self) -> float:
+        """The seconds that have been forgiven since the last report, whichever job made that."""
+        unreported, self.reported = self.forgiven - self.reported, self.forgiven
+        return unreported
+
+    def forgive_absence(self, seconds: float) -> None:
+        """A launched bot had no stream for this long, and so could think with no clock running."""
+        self.forgiven += max(seconds, _LEAST_CHARGE)
 
 
 class Width:
@@ -120,8 +135,9 @@ class Width:
         budget = min(free_time * _SHARE_OF_FREE_TIME, _LONGEST_BATCH)
         # A batch smaller than the width is judged by what a full one would take.
         full_batch = seconds * max(self._turns / max(answers, self._least), 1)
-        # A launched bot that is not this quick gains nothing from batches, and takes its opponent's core.
-        # Only a wider batch tells a slow message from a slow bot, so a full one may have been the former.
+        # A launched bot that is not this quick gains nothing from batches, and takes its opponent's core. The
+        # delay may also be the message's own, which only a wider batch can show. So a batch that fills the
+        # width is allowed the time of a slow message as well.
         quick = each <= _QUICK_TURN or seconds / answers <= _QUICK_TURN + _SLOW_ROUND_TRIP / self._turns
         if full_batch < budget and quick and self._turns < self._most:
             self._resize(min(2 * self._turns, self._most))

@@ -65,6 +65,11 @@ class Player:
         return any(connection.stream for connection in self.connections)
 
     @property
+    def is_away(self) -> bool:
+        """Whether it has no stream at all, or has matches that wait on a connection without one."""
+        return not self.connected or any(each.matches and not each.stream for each in self.connections)
+
+    @property
     def is_thinking(self) -> bool:
         """Whether it has a turn to answer, or has no stream and so must be free to open one."""
         return not self.connected or any(connection.is_thinking for connection in self.connections)
@@ -73,6 +78,7 @@ class Player:
         self.runtime.seat_soon(self._use_room)
 
     def _use_room(self) -> None:
+        was_away = self.supervisor and self._reassignable and self.is_away
         for lost in self._reassignable:
             for copy in self.connections:
                 while lost.matches and copy.ready and len(copy.matches) < copy.matches_at_once:
@@ -81,6 +87,8 @@ class Player:
             self.connections.remove(gone)
             self._waits.pop(gone, None)
         self._reassignable = [lost for lost in self._reassignable if lost.matches]
+        if was_away and not self.is_away:
+            self.changed()
         if self.on_room:
             self.on_room()
 

@@ -58,12 +58,15 @@ def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
     if not (backlog := _whose_turn(situation)):
         return None
     speeds, usual = situation.speeds, situation.worker.job_seconds
+    can_hand_back = situation.worker.reports_as_it_goes
     order = _order_of_pairings(situation, backlog)
     first = min(backlog.waiting.values(), key=order)
     longest = _length_of_the_job(situation, backlog, first)
     # Every job ends with half-empty batches, so a pairing that keeps no other waiting gets long ones.
     is_alone = len(situation.backlogs) == len(backlog.waiting) == 1 and all(map(speeds.is_quick, first.sides))
-    deals = _deals_that_fit(situation, backlog, first, longest if is_alone else min(longest, usual))
+    deals = _deals_that_fit(
+        situation, backlog, first, longest if is_alone and can_hand_back else min(longest, usual)
+    )
     parts = [backlog.cut(first, deals)]
     if first.sides not in backlog.waiting:
         parts += _short_pairings_beside(situation, backlog, first, longest, order)
@@ -71,7 +74,7 @@ def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
     bots = {entrant.spec.identity for part in parts for entrant in part.sides}
     forgiven = {bot: backlog.customer.forgiven.get(bot, 0.0) for bot in bots}
     limit = _OVERRUN_TIMES * expected + _OVERRUN_SECONDS
-    if not situation.worker.reports_as_it_goes:
+    if not can_hand_back:
         limit = max(limit, usual)
     return backlog, Job(backlog.settings, tuple(parts), limit, forgiven)
 
@@ -101,8 +104,8 @@ def _order_of_pairings(situation: Situation, backlog: Backlog) -> Callable[[Pair
     warm = situation.worker.warm
 
     def in_a_tournament(pairing: Pairing) -> tuple[float, ...]:
-        # A live table is fair if long pairings take turns, every bot soon has a first pairing, and bots that
-        # have played little come first. Only the last of those matters less than starting fewer processes.
+        # To keep a live table fair, long pairings take turns, and then bots that have not played come first.
+        # Next come the pairings that need no new process, and last those whose bots have played least.
         first, second = pairing.sides
         cold = (first.spec.identity not in warm) + (second.spec.identity not in warm)
         given = backlog.matches_given[first], backlog.matches_given[second]

@@ -89,12 +89,23 @@ class JobQueue:
             situation = Situation(worker, places, backlogs, running, self.speeds, self._usage, now)
             if len(running) >= places or not (chosen := next_job(situation)):
                 break
-            assignment = self._assignments[worker] = _Assignment(*chosen, now)
-            assignment.task = asyncio.create_task(worker.play(chosen[1], partial(self._take, assignment)))
-            assignment.task.add_done_callback(partial(self._job_ended, worker))
+            self._assign(worker, _Assignment(*chosen, now))
         for backlog in self._backlogs:
             if not backlog.waiting:
                 backlog.refill()
+
+    def _assign(self, worker: Worker, assignment: _Assignment) -> None:
+        try:
+            playing = worker.play(assignment.job, partial(self._take, assignment))
+        except (
+            Exception
+        ) as error:  # It may belong to another tournament than the one that is handing out jobs.
+            assignment.backlog.error = error
+            assignment.backlog.changed.set()
+        else:
+            self._assignments[worker] = assignment
+            assignment.task = asyncio.create_task(playing)
+            assignment.task.add_done_callback(partial(self._job_ended, worker))
 
     def _charge(self, assignment: _Assignment, now: float) -> None:
         customer, seconds = assignment.backlog.customer, now - assignment.charged_until
@@ -140,7 +151,8 @@ class JobQueue:
             backlog.slowness = min(max((now - assignment.began) / expected, 0.5), 2)
         for part, deals in zip(assignment.job.pairings, assignment.out, strict=True):
             backlog.give_back(part, deals)
-        backlog.error = backlog.error or (None if task.cancelled() else task.exception())
+        error = None if task.cancelled() else task.exception()
+        backlog.error = backlog.error or error
         bots, seconds = sorted(bot.name for bot in assignment.bots.values()), round(now - assignment.began, 3)
         self._log.info("job", node=worker.name, bots=bots, matches=assignment.matches, seconds=seconds)
         for waiting in self._backlogs:

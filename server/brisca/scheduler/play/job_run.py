@@ -42,16 +42,14 @@ class JobRun(ResultSink):
         self._pairings = {PairingProgress(part, self): place for place, part in enumerate(job.pairings)}
         """The pairings that are not over, each with its place in the job."""
         self._paces = {entrant.number: seating.pool.paces[entrant.spec.identity] for entrant in job.bots}
-        self._forgiven = {bot.number: job.forgiven.get(bot.spec.identity, 0.0) for bot in job.bots}
-        """The `Pace.forgiven` of each bot that the queue already knows of."""
+        for bot in (side for part in job.pairings for side in part.sides):
+            self._paces[bot.number].take_total(job.forgiven.get(bot.spec.identity, 0.0))
         self._first_legs: dict[str, Leg] = {}
         self._first_match_at: float | None = None
         self._finishing = False
 
     async def play(self) -> None:
         """Return once every deal is reported or cannot be played. Cancelling this calls off the matches."""
-        for number, pace in self._paces.items():
-            pace.forgiven = self._forgiven[number]
         starters = asyncio.Semaphore(min(_TRIED_AT_ONCE, self._seating.pool.most))
         await gather(self._try_out(entrant, starters) for entrant in self._job.trials)
         reported_at = self._clock.now()
@@ -109,9 +107,8 @@ class JobRun(ResultSink):
 
     def _send_report(self) -> None:
         for number, pace in self._paces.items():
-            if pace.forgiven > self._forgiven[number]:
-                self._report.forgiven[number] = pace.forgiven - self._forgiven[number]
-                self._forgiven[number] = pace.forgiven
+            if (seconds := pace.take_unreported()) > 0:
+                self._report.forgiven[number] = seconds
         report, self._report = self._report, Report()
         self.bench.unblemished.clear()
         if report != Report():

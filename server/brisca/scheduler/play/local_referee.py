@@ -68,6 +68,7 @@ async def start_referee(
     bots: Sequence[BotSpec] = (),
     hidden: Sequence[Path] = (),
     built: Path | None = None,
+    cores: Sequence[int] = (),
     listening: Listening = Listening(),  # noqa: B008
     tokens: Mapping[str, bytes] = {},
     debug: str | None = None,
@@ -75,7 +76,7 @@ async def start_referee(
     warm_seats: int = WARM_SEATS,
     first_copy: int = 1,
 ) -> AsyncIterator[LocalReferee]:
-    """`bots`, `hidden` and `built` are for the sandbox, whose builds go beside `logs` by default.
+    """`bots`, `hidden`, `built` and `cores` are for the sandbox, whose builds go beside `logs` by default.
 
     `tokens` are the hashes of the remote bots' tokens. `Pool` describes the other arguments.
 
@@ -87,7 +88,9 @@ async def start_referee(
         if settings.sandbox:
             socket = stack.enter_context(socket_path())
             built, limits = built or Folder(logs.parent).built, BuildLimits.usual(settings.registries)
-            sandbox = Sandbox(socket=socket, hidden=hidden, bots=bots, built=built, build_limits=limits)
+            sandbox = Sandbox(
+                socket=socket, hidden=hidden, bots=bots, built=built, build_limits=limits, cores=cores
+            )
         concurrency = concurrency_of(settings)
         runtime, keyring = Runtime(log, concurrency), Keyring[Player]()
         remotes = {name: Player(runtime, name) for name in tokens}

@@ -116,7 +116,7 @@ class Seating:
                 line_up.start_match(chosen)
                 for served in (self._demands[player].line_ups for player in chosen):
                     served[line_up] = served.pop(line_up)
-            # A cap lasts as long as the demand, and must cover the last matches too.
+            # `matches_at_once` holds only while the line-up is in demand, so with it the demand is kept up.
             if not lane.left and not group.matches_at_once:
                 self._set_demand(line_up, wanted=False)
         except Exception as error:

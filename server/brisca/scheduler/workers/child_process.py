@@ -38,8 +38,8 @@ class Setup(NamedTuple):
     hidden: list[Path]
     warm_seats: int
     first_copy: int = 1
-    cores: frozenset[int] = frozenset()
-    """The cores to which the child and its bots are held. If there are none, they may use any."""
+    cores: tuple[int, ...] = ()
+    """The cores of its sandboxed bots. The child is not held to them, or a bot could starve its own clock."""
 
 
 class Request(NamedTuple):
@@ -111,6 +111,7 @@ async def _serve(setup: Setup, requests: IO[bytes], answers: IO[bytes]) -> None:
         setup.logs,
         bots=setup.bots,
         hidden=setup.hidden,
+        cores=setup.cores,
         warm_seats=setup.warm_seats,
         first_copy=setup.first_copy,
     )
@@ -150,8 +151,6 @@ def main() -> None:
     try:
         if not isinstance(setup := pickle.load(requests), Setup):
             return
-        if sys.platform == "linux" and setup.cores:
-            os.sched_setaffinity(0, setup.cores)  # Every thread and process that starts later inherits it.
         run_loop(_serve(setup, requests, answers), ["SIGTERM"])
     except BriscaError as error:
         write_pickle(answers, Answer(0, [], error=error))

@@ -139,12 +139,12 @@ async def open_machine(
             await asyncio.gather(*(child.dismiss() for child in children))
 
 
-def _cores_of_workers(settings: Settings, bots: Sequence[BotSpec], workers: int) -> list[frozenset[int]]:
-    """The cores that each child worker shares with its bots. Outside the sandbox, none is held to any."""
+def _cores_of_workers(settings: Settings, bots: Sequence[BotSpec], workers: int) -> list[tuple[int, ...]]:
+    """The cores for the bots of each child worker. Outside the sandbox, no bot is held to any."""
     if sys.platform != "linux" or not settings.sandbox:
-        return [frozenset()] * workers
+        return [()] * workers
     usable = sorted(os.sched_getaffinity(0))
     size = max([BotSpec("", cpus=settings.cpus).cores, *(bot.cores for bot in bots)])
     # Referees that each use a part of a large machine should not all choose its first cores.
     cores = itertools.islice(itertools.cycle(usable), random.SystemRandom().randrange(len(usable)), None)
-    return [frozenset(itertools.islice(cores, size)) for _ in range(workers)]
+    return [tuple(itertools.islice(cores, size)) for _ in range(workers)]
