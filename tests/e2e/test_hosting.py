@@ -196,12 +196,13 @@ def test_a_versions_processes_cannot_signal_by_a_lock_or_a_pipe_and_its_deals_ar
         arena.host(ana=built_by("import os; os.mkfifo('pipe')", before=LOCKING), bo=python_bot())
         number = arena.create("ana", "bo", matches=40)
         assert not any(match.match_id[-1] in "ab" for match in arena.finish(number))
+        # Independent deals may need only one process of the bot, but duplicate deals always need two at once.
+        asked_for = arena.finish(arena.create("ana", "bo", matches=2, deals="DEALS_DUPLICATE"))
+        assert sorted(match.match_id[-1] for match in asked_for) == ["a", "b"]
         printed = [log.read_text() for log in arena.folder.glob("logs/ana.*")]
         seen = [json.loads(line) for text in printed for line in re.findall(r"SEEN (.*)\n", text)]
         assert len(seen) > 1 and not any(one["another holds the lock"] for one in seen)
         assert not any(one["pipe"] for one in seen)
-        asked_for = arena.finish(arena.create("ana", "bo", matches=2, deals="DEALS_DUPLICATE"))
-        assert sorted(match.match_id[-1] for match in asked_for) == ["a", "b"]
 
 
 CALLING_HOME = """

@@ -1,12 +1,16 @@
 """An arena's league keeps its times, and shares the machine."""
 
 import asyncio
+import contextlib
 import random
 from collections import Counter
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from brisca.arena import league
+from brisca.config.arena_settings import ArenaSettings
 from brisca.config.settings import settings_from
 from brisca.records.search import find_matches
 from brisca.records.verification import Verification
@@ -119,6 +123,37 @@ def test_every_match_that_began_before_the_cut_is_stored_and_no_other(tmp_path, 
                 {one.match_id.deal_id for one in find_matches(world.store, number)} == begun | dealt != set()
             )
             assert list(Verification().of_store(world.store, number)) == []
+
+    run_wound(main())
+
+
+def test_a_league_plays_on_a_cluster_that_takes_longer_than_the_interval_to_try_its_bots(
+    tmp_path, monkeypatch
+):
+    async def main():
+        monkeypatch.setattr(league, "time", SimpleNamespace(time=asyncio.get_running_loop().time))
+
+        async def try_slowly(entrants):
+            await asyncio.sleep(150)
+            return dict.fromkeys(entrants)
+
+        def slow_cluster(runner):
+            workers = tournaments._machine.workers
+            return contextlib.nullcontext(SimpleNamespace(workers=workers, places=2, try_out=try_slowly))
+
+        async with (
+            World(tmp_path, [Script(name, False) for name in "ab"], 1, concurrency=2) as world,
+            world.arena(slow_cluster) as (tournaments, _),
+        ):
+            bots = {spec.name: spec for spec in world.specs("ab")}
+            registry = SimpleNamespace(
+                eligible=bots.values, active=bool, entrant=bots.get, change=lambda work: work()
+            )
+            arena = ArenaSettings(every="60s", matches=4).model_copy(update={"sandbox": True})
+            holding = league.hold_league(arena, registry, tournaments, tournaments._log, lambda line: None)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(holding, 420)
+            assert [pairs(world, number) for number in (1, 2)] == [{"ab": 4}] * 2
 
     run_wound(main())
 

@@ -192,7 +192,7 @@ class World(contextlib.AsyncExitStack):
             await runner.run(Booking(JobQueue(machine, self), machine.seating, customer).play_phase)
 
     @contextlib.asynccontextmanager
-    async def arena(self):
+    async def arena(self, open_cluster=None):
         """As `brisca serve` does. Yields the tournaments, and a function that waits for their end."""
         async with self.referee() as machine:
             metrics = Metrics()
@@ -201,7 +201,7 @@ class World(contextlib.AsyncExitStack):
             )
             for bot in machine.seating.remotes.values():
                 practice.listen_to(bot)
-            tournaments = Tournaments(machine, self, metrics, lambda line: None)
+            tournaments = Tournaments(machine, self, metrics, lambda line: None, open_cluster)
 
             async def played_out():
                 endings = [running.ending for running in tournaments.running.values()]

@@ -56,10 +56,15 @@ async def hold_league(
             await asyncio.sleep(min(left, _LONGEST_SLEEP))
             if due - time.time() > every + min(every / 2, _LONGEST_SLEEP):  # It has been set back.
                 due = settings.next_start(time.time())
-        for running in tournaments.running.values():
-            if running.runner.tournament.options.league and not running.cut:
-                running.finish_begun()
-        await registry.change(start)
+        earlier = [one for one in tournaments.running.values() if one.runner.tournament.options.league]
+        if any(running.is_starting for running in earlier):
+            # The next one would take as long to start, so cutting this one short would mean that none plays.
+            log.info("tournament_skipped", reason="the last tournament's bots are still being tried")
+        else:
+            for running in earlier:
+                if not running.cut:
+                    running.finish_begun()
+            await registry.change(start)
         due = settings.next_start(max(time.time(), due + every / 2))
 
 

@@ -36,6 +36,8 @@ class RunningTournament(ProgressListener):
         self.news = asyncio.Event()
         """Set by the next commit or by the end, and then replaced."""
         self.cut = False
+        self.is_starting = False
+        """Whether its bots are still being tried on a cluster's nodes, so that no match can have begun."""
         self._metrics = metrics
 
     def finish_begun(self) -> None:
@@ -107,7 +109,7 @@ class Tournaments:
         elif options.challenge:
             customer.kind, customer.account = "challenge", f"challenges of {runner.bots[0].name}"
         running.booking = Booking(self._queue, self._referee.seating, customer)
-        running.playing = asyncio.create_task(self._play(runner, running.booking))
+        running.playing = asyncio.create_task(self._play(running))
         running.ending = asyncio.create_task(self._await_end(running))
         self._referee.runtime.watch(running.ending)
         schedule, stored = runner.schedule, runner.progress.stored
@@ -116,15 +118,18 @@ class Tournaments:
         how = f"goes on: {size}, {stored:,} of them stored" if schedule.epoch > 1 else f"starts: {size}"
         return self._say(f"{running.title} {how}.")
 
-    async def _play(self, runner: Runner, booking: Booking) -> None:
+    async def _play(self, running: RunningTournament) -> None:
         """With a cluster, the rated pairings of hosted bots are played there, and all others here."""
+        runner, booking = running.runner, running.booking
         if not self._cluster or not runner.settings.sandbox or runner.tournament.options.challenge:
             return await runner.run(booking.play_phase)
+        running.is_starting = True
         async with self._cluster(runner) as workforce:
             launched = [
                 one for one in runner.schedule.entrants if not (one.spec.remote or one in runner.bench)
             ]
             runner.admit(await workforce.try_out(launched))
+            running.is_starting = False
             booking.queue = JobQueue(workforce, self._log)
             return await runner.run(booking.play_phase)
 
