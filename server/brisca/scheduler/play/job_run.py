@@ -39,7 +39,10 @@ class JobRun(ResultSink):
         self._clock = seating.runtime.clock
         settings = job.settings
         self._group = MatchGroup(seating.runtime, MatchSettings.of(settings), self, settings.matches_at_once)
-        self._pairings = {PairingProgress(part, self): place for place, part in enumerate(job.pairings)}
+        self._pairings = {
+            PairingProgress(part, self, settings.matches_at_once): place
+            for place, part in enumerate(job.pairings)
+        }
         """The pairings that are not over, each with its place in the job."""
         self._paces = {entrant.number: seating.pool.paces[entrant.spec.identity] for entrant in job.bots}
         for bot in (side for part in job.pairings for side in part.sides):

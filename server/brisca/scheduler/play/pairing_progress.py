@@ -13,14 +13,16 @@ from brisca.tournament.sink import ResultSink
 
 _LEAD_IN_WAVES = 4
 _FULL_LANE = 100
+"""The number of running matches that fills a lane's batches, unless `matches_at_once` allows fewer."""
 
 
 class PairingProgress:
     """The two lanes of one pairing that is being played."""
 
-    def __init__(self, pairing: Pairing, sink: ResultSink) -> None:
+    def __init__(self, pairing: Pairing, sink: ResultSink, matches_at_once: int | None = None) -> None:
         self.pairing = pairing
         self.sink = sink
+        self.full_lane = min(matches_at_once or _FULL_LANE, _FULL_LANE)
         self.lanes = (Lane(self, 0), Lane(self, 1))
         self.seated: Counter[Connection] = Counter()
         """How many of its running matches each connection was given."""
@@ -78,7 +80,8 @@ class Lane:
         other = self.progress.lanes[1 - self.number]
         # The lanes of duplicate deals have processes of their own. If one lane fills its batches, running the
         # other beside it gains nothing, and costs a fifth more CPU time in switches between processes.
-        gives_way = other.running > max(self.running, _FULL_LANE) and self.progress.pairing.duplicate
+        other_is_full = other.running > self.running and other.running >= self.progress.full_lane
+        gives_way = other_is_full and self.progress.pairing.duplicate
         return self._is_within_reach and not (gives_way and other._is_within_reach)
 
     @property
