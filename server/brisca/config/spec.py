@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -61,7 +62,7 @@ class BotSpec:
     redirected: bool = False
     """Whether `--replace NAME=SPEC` chose this program, which the tournament file does not describe."""
 
-    @property
+    @cached_property
     def identity(self) -> str:
         """Its name, with whatever tells it from other programs that play under that name in an arena.
 
