@@ -58,7 +58,10 @@ def test_a_wide_bot_loses_only_the_matches_with_its_fatal_position(tmp_path, nam
     out = tmp_path / "out"
     with Referee(out, paced(name), "house:random", "--matches", 120, "--seed", "rare", *ONE_ROUND) as referee:
         summary = referee.result()
-        assert [event["bot"] for event in referee.events("pinned")] == [name], referee.events("widened")
+        # The bot has a process for each seat, and both may have a batch open when the first one fails.
+        # The processes that replace them get no batches, so there is never a third.
+        pinned = [event["bot"] for event in referee.events("pinned")]
+        assert pinned in ([name], [name, name]), referee.events("widened")
     fatal = set()
     with Folder(out).open() as store:
         played = list(find_replays(store, 1))
