@@ -172,7 +172,7 @@ def test_a_reload_back_and_a_second_tab_show_the_present_position_at_once(launch
         offered.click()
         player.locator(".playable").first.click()
         expect(player.locator(".playable")).to_have_count(3)
-        other.evaluate("history.back()")
+        other.go_back(wait_until="commit")
         wait_for(lambda: position(other) == position(player))
         assert other.evaluate("window.kept ?? false") == cached
 
