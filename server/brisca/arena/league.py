@@ -15,9 +15,12 @@ from brisca.referee.runtime import Log
 from brisca.text import duration, utc
 
 _RECONNECT_SECONDS = 5.0
-"""After a start, the bots get this long to come back, or the quickest two would have a tournament alone."""
+"""The time that remote bots get to reconnect after the arena starts.
+
+Without this wait, the first two bots to reconnect would play a tournament alone.
+"""
 _LONGEST_SLEEP = 30.0
-"""The time of day may be set meanwhile."""
+"""The longest wait between two readings of the system clock, which someone may change during the wait."""
 _STRUCK = "struck from the league"
 
 
@@ -28,7 +31,10 @@ async def hold_league(
     log: Log,
     say: Callable[[str], None],
 ) -> None:
-    """At each due time, if `every` is set, cut the last tournament short and start the next."""
+    """Start a league tournament at each interval of the `every` setting, and cut the previous one short.
+
+    The function returns at once if `every` is not set.
+    """
     if not (every := settings.every):
         return
     due = settings.next_start(time.time())

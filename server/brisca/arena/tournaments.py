@@ -27,6 +27,8 @@ OpenCluster = Callable[[Runner], AbstractAsyncContextManager[Workforce]]
 
 
 class RunningTournament(ProgressListener):
+    """A tournament that the arena is playing, with its tasks and an event that announces new results."""
+
     runner: Runner
     booking: Booking
     playing: asyncio.Task[None]
@@ -56,6 +58,8 @@ class RunningTournament(ProgressListener):
 
 
 class Tournaments:
+    """The arena's running tournaments. This class creates, starts and cancels them."""
+
     def __init__(
         self,
         machine: Machine,
@@ -119,7 +123,11 @@ class Tournaments:
         return self._say(f"{running.title} {how}.")
 
     async def _play(self, running: RunningTournament) -> None:
-        """With a cluster, the rated pairings of hosted bots are played there, and all others here."""
+        """Play the tournament to its end.
+
+        If the arena has a cluster, the rated pairings of hosted bots are played on the cluster. All other
+        pairings are played on this machine.
+        """
         runner, booking = running.runner, running.booking
         if not self._cluster or not runner.settings.sandbox or runner.tournament.options.challenge:
             return await runner.run(booking.play_phase)

@@ -54,17 +54,23 @@ class BotSpec:
     threads: int | None = None
     """How many processes and threads it may have, in the sandbox."""
     hosted_version: int = 0
-    """From 1, for a version that a team submitted to an arena. That is built already, and never trusted."""
+    """The number of the version that a team submitted to an arena, counted from 1, or 0 for any other bot.
+
+    A submitted version has been built already, and the referee never trusts it.
+    """
     in_challenge: bool = False
     """Whether it plays an arena's unrated matches, and so shares no process with its rated self."""
     play_env: dict[str, str] = field(default_factory=dict)
-    """From `--env`. It outranks `env`, and the build does not get it, since two bots may share one build."""
+    """The environment variables given with `--env`, which override those in `env`.
+
+    The build does not get them, because two bots may share one build.
+    """
     redirected: bool = False
     """Whether `--replace NAME=SPEC` chose this program, which the tournament file does not describe."""
 
     @cached_property
     def identity(self) -> str:
-        """Its name, with whatever tells it from other programs that play under that name in an arena.
+        """The bot's name, followed by what distinguishes it from an arena's other programs of that name.
 
         >>> BotSpec("ana").identity, BotSpec("ana", hosted_version=3, in_challenge=True).identity
         ('ana', 'ana/v3/challenge')
@@ -73,7 +79,12 @@ class BotSpec:
 
     @property
     def qualifiers(self) -> list[str]:
-        return [f"v{self.hosted_version}"] * bool(self.hosted_version) + ["challenge"] * self.in_challenge
+        qualifiers = []
+        if self.hosted_version:
+            qualifiers.append(f"v{self.hosted_version}")
+        if self.in_challenge:
+            qualifiers.append("challenge")
+        return qualifiers
 
     @property
     def remote(self) -> bool:
@@ -116,8 +127,10 @@ class BotSpec:
 
 @dataclass(frozen=True)
 class Entrant:
+    """A bot as it is entered in one tournament."""
+
     number: int
-    """From 1, in the order of entry."""
+    """The bot's position in the order of entry, counted from 1."""
     spec: BotSpec
     program: dict[str, str] | None = None
     """A digest of each of its files, once it has been built."""
