@@ -1,4 +1,4 @@
-"""Kit bots that are slow, or fail, only some of the time: `paced.py NAME`."""
+"""Kit bots that are slow only some of the time: `paced.py NAME`."""
 
 import os
 import sys
@@ -8,10 +8,6 @@ from brisca_bot import run
 
 THINKING = 0.2
 first_turn = None
-
-
-def is_rare(hand, stock_size):
-    return stock_size == 20 and sum(hand) % 24 == 0
 
 
 def always(turn):
@@ -28,16 +24,6 @@ def after_two_seconds(turn):
     first_turn = first_turn or time.monotonic()
     if time.monotonic() > first_turn + 2:
         time.sleep(THINKING)
-
-
-def crashes_rarely(turn):
-    if is_rare(turn.hand, turn.stock_size):
-        os._exit(7)
-
-
-def hangs_rarely(turn):
-    if is_rare(turn.hand, turn.stock_size):
-        time.sleep(600)
 
 
 def tells_pid(turn):

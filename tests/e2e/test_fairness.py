@@ -1,15 +1,15 @@
 """The referee's own trouble, and its bets on speed, cost no bot a match."""
 
+import os
+import shlex
 import signal
 import time
 
 import pytest
 
-from brisca.match.positions import walk
 from brisca.records.folder import Folder
 from brisca.records.search import find_replays
 from brisca.referee.batching import ALLOWANCE
-from tests.bots.paced import is_rare
 from tests.e2e.referee import BOTS, Referee, events, faults_of, paced
 from tests.e2e.support import rows, run_json, wait_for
 from tests.launch.support import write
@@ -53,26 +53,18 @@ def test_a_bot_that_turns_slow_after_widening_gets_no_fault(tmp_path):
         assert referee.events("fault") == []
 
 
-@pytest.mark.parametrize(("name", "kind"), [("crashes_rarely", "crash"), ("hangs_rarely", "timeout")])
-def test_a_wide_bot_loses_only_the_matches_with_its_fatal_position(tmp_path, name, kind):
-    out = tmp_path / "out"
-    with Referee(out, paced(name), "house:random", "--matches", 120, "--seed", "rare", *ONE_ROUND) as referee:
+@pytest.mark.parametrize("kind", ["crash", "timeout"])
+def test_a_wide_bot_loses_only_the_match_with_its_fatal_position(tmp_path, kind):
+    out, fatal = tmp_path / "out", tmp_path / "fatal"
+    bot = "fragile=" + shlex.join(map(str, [BOTS / "fragile.py", kind, fatal]))
+    with Referee(out, bot, "house:random", "--matches", 120, *ONE_ROUND) as referee:
         summary = referee.result()
-        # The bot has a process for each seat, and both may have a batch open when the first one fails.
-        # The processes that replace them get no batches, so there is never a third.
-        pinned = [event["bot"] for event in referee.events("pinned")]
-        assert pinned in ([name], [name, name]), referee.events("widened")
-    fatal = set()
+        assert [event["bot"] for event in referee.events("pinned")] == ["fragile"]
     with Folder(out).open() as store:
-        played = list(find_replays(store, 1))
-    for replay in played:
-        for step in walk(replay):
-            position = step.position
-            if replay.seats[step.seat] == name and is_rare(position.hands[step.seat], len(position.stock)):
-                fatal.add(replay.match_id)
-    assert fatal == {replay.match_id for replay in played if replay.faults} != set()
-    assert faults_of(summary) == {name: {kind: len(fatal)}, "random": {}}
-    assert rows(summary)[name]["walkovers"] == 0
+        faulty = [replay.match_id for replay in find_replays(store, 1) if replay.faults]
+    assert faulty == [os.readlink(fatal)]
+    assert faults_of(summary) == {"fragile": {kind: 1}, "random": {}}
+    assert rows(summary)["fragile"]["walkovers"] == 0
 
 
 def test_a_slow_opponent_does_not_hold_up_a_bots_other_pairings(tmp_path):
