@@ -42,7 +42,7 @@ def write_project(language: str, folder: Path) -> Path:
             f"There is no template for {language}. Choose from {', '.join(TEMPLATES)}; "
             "stdio serves any language that can read and write lines."
         )
-    files = {folder / name: source.read_bytes() for name, source in _sources(template).items()}
+    files = {folder / name: source.read_bytes() for name, source in template_files(template).items()}
     try:
         if any(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee]*")):
             del files[folder / "README.md"]
@@ -57,7 +57,8 @@ def write_project(language: str, folder: Path) -> Path:
     return folder / template.strategy
 
 
-def _sources(template: Template) -> dict[Path, Path]:
+def template_files(template: Template) -> dict[Path, Path]:
+    """Where each file of a new project is read from, by its path in the project."""
     package = Path(__file__).resolve().parent
     root = package / "templates" if (package / "templates").is_dir() else package.parent.parent
     source = root / template.source

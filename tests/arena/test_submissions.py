@@ -68,7 +68,7 @@ def test_a_team_submits_from_the_command_line_and_goes_back_to_a_version(hosting
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        ({"bot.py": ""}, "The archive has no bot.toml"),
+        ({"notes.pdf": ""}, "The archive holds no bot.toml and no program"),
         ({"../out.py": "", "bot.toml": ""}, "leads outside"),
         (python_bot(bot__toml='run = "house:expert"'), "must run a program of its own"),
         (python_bot(move="1 / 0"), "ZeroDivisionError"),

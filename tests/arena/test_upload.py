@@ -157,11 +157,11 @@ def test_a_python_file_takes_only_the_modules_that_it_imports(tmp_path):
     [
         ("missing", "no file or folder"),
         ("notes.txt", "is not a folder"),
-        ("bare", "has no bot.toml"),
+        ("bare", "holds no bot.toml and no program"),
         ("shy", "leave out"),
     ],
 )
 def test_what_is_no_bot_is_not_sent(tmp_path, path, words):
-    tree(tmp_path, "notes.txt", "bare/bot.py", "shy/bot.toml", shy="*.toml")
+    tree(tmp_path, "notes.txt", "bare/notes.pdf", "shy/bot.toml", shy="*.toml")
     with pytest.raises(UsageError, match=words):
         sent(tmp_path / path)

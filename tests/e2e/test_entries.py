@@ -57,7 +57,7 @@ def test_a_dozen_archives_are_graded_in_the_sandbox(tmp_path):
     zipped(entries / "dani.zip", within("x", {**ENTRY, "random.py": BOT}), "macos")
     git_archive(entries / "eli.tar.gz", LINES)
     git_archive(entries / "fer.zip", ENTRY)
-    zipped(entries / "notepad.zip", {"p/bot.py": BOT, "p/bot.toml.txt": ""}, "windows")
+    zipped(entries / "notepad.zip", {"p/bot.py": BOT, "p/bot.toml.txt": ENTRY["bot.toml"]}, "windows")
     zipped(entries / "crlf.zip", {**LINES, "play": LINES["play"].replace("\n", "\r\n")}, "windows")
     zipped(
         entries / "compiled.zip",
@@ -68,9 +68,8 @@ def test_a_dozen_archives_are_graded_in_the_sandbox(tmp_path):
     git_archive(entries / "peeks.tar.gz", {**ENTRY, "bot.py": f"open({str(secret)!r})"})
     tarred(entries / "link.tar.gz", {**ENTRY, "answers": Link(str(secret))})
     summary = run_json(*sorted(entries.iterdir()), *GAUNTLET, "--sandbox", "--out", tmp_path / "class")
-    assert faultless(summary) == {"Ana María", "bo", "Çağla", "dani", "eli", "fer"}
+    assert faultless(summary) == {"Ana María", "bo", "Çağla", "dani", "eli", "fer", "notepad"}
     cures = {
-        "notepad": "Rename bot.toml.txt to bot.toml",
         "crlf": "save it with LF",
         "compiled": "compiled for macOS; hand in its source",
         "cut": "make the archive again",
@@ -93,16 +92,16 @@ def test_a_dozen_archives_are_graded_in_the_sandbox(tmp_path):
 
 
 def test_a_broken_archive_leaves_no_folder(tmp_path):
-    zipped(tmp_path / "ana.zip", {"bot.py": BOT})
+    zipped(tmp_path / "ana.zip", {"notes.pdf": ""})
     assert (
-        "ana.zip has no bot.toml" in brisca("run", "ana.zip", "house:random", cwd=tmp_path, status=2).stderr
+        "ana.zip holds no bot.toml" in brisca("run", "ana.zip", "house:random", cwd=tmp_path, status=2).stderr
     )
     assert os.listdir(tmp_path) == ["ana.zip"]
 
 
 def test_no_name_or_tree_or_bot_toml_stops_the_class(tmp_path):
     latin = os.fsdecode(b"Jos\xe9")
-    folder(tmp_path / latin, {"bot.py": BOT})
+    folder(tmp_path / latin, {"notes.pdf": ""})
     folder(tmp_path / f"{latin} Luis", ENTRY)
     folder(tmp_path / "bomb", {"bot.toml": ".".join("a" * 30_000) + " = 1"})
     folder(tmp_path / "deep", {**ENTRY, "a/" * 70 + "x": ""})
@@ -115,7 +114,7 @@ def test_no_name_or_tree_or_bot_toml_stops_the_class(tmp_path):
     summary = run_json(*entries, *GAUNTLET, "--out", "out", cwd=tmp_path, ulimit=ONE_GIBIBYTE)
     reasons = {row["bot"]: row["reason"] for row in summary["standings"]}
     assert faultless(summary) == {"Jos_ Luis"} and len(reasons) == 6
-    assert "Jos\\udce9 has no bot.toml" in reasons["Jos_"] and "more than 16 parts" in reasons["bomb"]
+    assert "Jos\\udce9 holds no bot.toml" in reasons["Jos_"] and "more than 16 parts" in reasons["bomb"]
     assert "more than 64 deep" in reasons["deep"] and "make it a .zip" in reasons["notes"]
 
 

@@ -23,8 +23,7 @@ SHORT = ("--matches", 4, "--rounds-to-win", 1, "--move-time", "2s", "--bank", 0)
 def entry(folder, body="return turn.legal_actions[0]", recipe='run = "bot.py"'):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "bot.py").write_text(BOT.format(body))
-    if recipe:
-        (folder / "bot.toml").write_text(recipe)
+    (folder / "bot.toml").write_text(recipe)
     return folder
 
 
@@ -36,7 +35,7 @@ def broken_entries(folder):
     return [
         entry(folder / "no compila", recipe='run = "bot.py"\nbuild = "sh -c \'echo syntax error; exit 1\'"'),
         entry(folder / "se cuelga", "time.sleep(600)"),
-        entry(folder / "sin bot.toml", recipe=None),
+        entry(folder / "sin run", recipe="cpus = 1"),
     ]
 
 
@@ -74,7 +73,7 @@ def test_a_corrected_class_has_the_standings_of_a_fresh_run(tmp_path, confinemen
     found = rows(first)
     assert (len(found), first["matches"], len(first["references"])) == (12, 96, 2)
     assert "syntax error" in found["no compila"]["reason"]
-    assert "bot.toml" in found["sin bot.toml"]["reason"]
+    assert "bot.toml" in found["sin run"]["reason"]
     assert found["se cuelga"]["faults"]["timeout"] == 8
     assert all(found[name]["played"] == 8 and not any(found[name]["faults"].values()) for name in NAMES)
 
@@ -123,7 +122,7 @@ def test_a_bot_that_changed_on_disk_is_not_started_again_after_a_crash(tmp_path)
 
 
 def test_a_mended_entry_plays_its_walkovers(tmp_path):
-    out, ana = tmp_path / "out", entry(tmp_path / "ana", recipe=None)
+    out, ana = tmp_path / "out", entry(tmp_path / "ana", recipe="cpus = 1")
     assert rows(run_json(ana, "house:random", *SHORT, "--keep-going", "--out", out))["ana"]["walkovers"] == 4
     entry(ana)
     row = rows(resume(out, "--redo", "ana"))["ana"]
@@ -141,7 +140,7 @@ def test_a_dry_run_names_the_broken_entries_and_stores_nothing(tmp_path):
         *field, "far=remote", "--reference", "house:random", *SHORT, "--dry-run", "--out", tmp_path / "out"
     )
     assert (found["matches"], found["untried"]) == (20, ["far"])
-    assert list(found["broken"]) == ["no compila", "se cuelga", "sin bot.toml"]
+    assert list(found["broken"]) == ["no compila", "se cuelga", "sin run"]
     assert "did not answer in time" in found["broken"]["se cuelga"]
     assert found["seconds"] > 0
     assert not (tmp_path / "out" / "brisca.db").exists()

@@ -1,6 +1,7 @@
 """Archives as various systems make them. Files are a dictionary from path to text, bytes or a Link."""
 
 import io
+import json
 import stat
 import tarfile
 import zipfile
@@ -28,6 +29,30 @@ class _Unflagged(zipfile.ZipInfo):
 
 def within(folder, files):
     return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def notebook(*cells):
+    """The text of a Jupyter notebook with these cells of code, after a cell of prose."""
+    code = [
+        {
+            "cell_type": "code",
+            "metadata": {},
+            "outputs": [],
+            "execution_count": 1,
+            "source": cell.splitlines(True),
+        }
+        for cell in cells
+    ]
+    prose = {"cell_type": "markdown", "metadata": {}, "source": ["# Call run(choose) from brisca_bot"]}
+    return json.dumps({"cells": [prose, *code], "metadata": {}, "nbformat": 4, "nbformat_minor": 0})
+
+
+def zip_bytes(files):
+    """The bytes of a zip, to put inside another archive."""
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
 
 
 def zipped(path, files, system="unix", method=zipfile.ZIP_DEFLATED):

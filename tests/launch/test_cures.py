@@ -1,6 +1,6 @@
 import pytest
 
-from brisca.bots.cures import cure_for
+from brisca.bots.cures import LEFT_BEFORE_HELLO, cure_for
 from brisca.bots.requirements import installable
 from brisca.config.naming import parse_bot
 from brisca.errors import UsageError
@@ -14,6 +14,7 @@ def course(tmp_path, monkeypatch):
     for name in ("bots/ana.py", "bots/model.json", "bots/queue.py", "bo/bot.py", "shared.csv", "tools.py"):
         write(tmp_path / name)
     write(tmp_path / "bo/bot.toml", 'run = "bot.py"')
+    write(tmp_path / "bo/data/weights.npy")
     monkeypatch.chdir(tmp_path)
 
 
@@ -33,6 +34,10 @@ def course(tmp_path, monkeypatch):
         ),
         ("bo", True, "ModuleNotFoundError: No module named 'tools'", "The sandbox hides tools"),
         ("bo", True, "OSError: [Errno 30] Read-only file system: 'log'", "Write to /tmp"),
+        ("bo", True, "sqlite3.OperationalError: attempt to write a readonly database", "copy it to /tmp"),
+        ("bo", True, MISSING.format("Data/Weights.npy"), "Write data/weights.npy in place of"),
+        ("bo", True, MISSING.format("data\\\\weights.npy"), "Write data/weights.npy instead"),
+        ("bo", True, "ModuleNotFoundError: No module named 'Bot'", "Import it as bot"),
         ("bo", False, "ModuleNotFoundError: No module named 'torch'", "list it in its requirements.txt"),
         ("bo", False, "ModuleNotFoundError: No module named 'tools'", "is in the folder above"),
         ("bo", False, "ModuleNotFoundError: No module named '_tkinter'", "this machine's Python lacks"),
@@ -83,3 +88,29 @@ def test_a_requirement_from_the_authors_own_disk_is_explained(tmp_path):
 def test_an_included_file_may_be_quoted(tmp_path):
     write(tmp_path / "my list.txt", "numpy")
     assert list(installable(write(tmp_path / "requirements.txt", '-r "my list.txt"'))) == ["numpy"]
+
+
+def test_a_package_that_exists_only_for_another_system_is_skipped(tmp_path):
+    frozen = write(tmp_path / "requirements.txt", "PyWin32==306\nwindows_curses\npywin32-ctypes==0.2\nnumpy")
+    assert list(installable(frozen)) == ["pywin32-ctypes==0.2", "numpy"]
+
+
+@pytest.mark.parametrize(
+    ("source", "cure"),
+    [
+        ("from brisca_bot import run", "run(choose)"),
+        ("def choose(turn): ...", "run(choose)"),
+        ("import sys\ndef choose(turn): sys.stdin", "stdio:"),
+    ],
+)
+def test_a_python_bot_that_ends_without_playing_is_told_what_is_missing(tmp_path, source, cure):
+    bot = parse_bot(str(write(tmp_path / "bot.py", source)))
+    assert cure in cure_for(bot, LEFT_BEFORE_HELLO, sandboxed=False)
+    assert cure_for(bot, "exited with status 1 before it said hello", sandboxed=False) == ""
+
+
+@pytest.mark.parametrize(("pointer", "is_named"), [("weights.npy", True), ("report.pdf", False)])
+def test_a_git_lfs_pointer_is_named_if_the_bot_uses_that_file(tmp_path, pointer, is_named):
+    write(tmp_path / pointer, "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n")
+    bot = parse_bot(str(write(tmp_path / "bot.py", "load('weights.npy')")))
+    assert (f"{pointer} is a Git LFS pointer" in cure_for(bot, "ValueError", sandboxed=True)) == is_named

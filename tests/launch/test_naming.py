@@ -133,16 +133,6 @@ def test_a_bad_bot_toml_is_that_bots_problem(text, problem):
     assert problem in parse_bot(folder("entry", text), keep_going=True).problem
 
 
-@pytest.mark.parametrize(
-    ("file", "cure"),
-    [("bot.py", "Add one"), ("bot.toml.txt", "Rename bot.toml.txt"), ("inner/bot.toml", "one in inner")],
-)
-def test_a_missing_bot_toml_is_looked_for_nearby(here, file, cure):
-    (here / "entry/inner").mkdir(parents=True)
-    (here / "entry" / file).touch()
-    assert cure in parse_bot("entry", keep_going=True).problem
-
-
 def test_a_pipe_named_bot_toml_holds_nobody_up():
     os.mkdir("entry")
     os.mkfifo("entry/bot.toml")

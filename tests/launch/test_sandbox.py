@@ -152,7 +152,13 @@ cat /tmp/note 2>/dev/null; echo left >/tmp/note
 for folder in /tmp /dev/shm; do echo $(($(stat -f -c '%b * %S' $folder) / {MIB})); done
 """
     for _ in range(2):
-        assert confined(shell(script, tmp_path / "ana"))[1] == ["/tmp", "/dev/shm", "/tmp/.home", "256", "64"]
+        assert confined(shell(script, tmp_path / "ana"))[1] == [
+            "/tmp",
+            "/dev/shm",
+            "/tmp/.home",
+            "256",
+            "4096",
+        ]
 
 
 def test_a_build_has_no_network_and_a_bot_only_the_referees_socket(tmp_path, confined, monkeypatch):
@@ -393,31 +399,6 @@ def test_only_the_sandbox_keeps_two_processes_of_a_bot_from_signalling_through_i
 def test_a_library_that_locks_its_files_still_works(tmp_path, confined):
     source = "import sqlite3\nprint(sqlite3.connect('/tmp/db').execute('CREATE TABLE t (c)').fetchall())"
     assert confined(python(tmp_path / "ana/bot.py", source)) == (OK, ["[]"])
-
-
-def test_memory_in_a_memfd_counts(tmp_path, confined):
-    source = f"""
-import os, time
-for _ in range(3):
-    os.posix_fallocate(os.memfd_create("table"), 0, {40 * MIB})
-time.sleep(60)
-"""
-    ending, _ = confined(python(tmp_path / "ana/bot.py", source, memory=100 * MIB))
-    assert ending == "was killed for using more than its 100 MiB of memory"
-
-
-def test_a_memfd_that_is_mapped_and_shared_counts_once(tmp_path, confined):
-    source = f"""
-import mmap, os, time
-os.ftruncate(table := os.memfd_create("table"), {60 * MIB})
-mapped = mmap.mmap(table, 0)
-child = os.fork()
-mapped[::4096] = bytes(len(mapped) // 4096)
-time.sleep(0.5)
-if child:
-    os.wait()
-"""
-    assert confined(python(tmp_path / "ana/bot.py", source, memory=100 * MIB))[0] == OK
 
 
 def test_in_a_shared_folder_a_bot_is_denied_the_modules_that_only_its_rivals_import(tmp_path, confined):

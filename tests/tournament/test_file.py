@@ -142,8 +142,10 @@ def test_a_given_name_cannot_be_repeated(pair):
 
 
 def test_bots_that_cannot_start_are_listed_together_or_let_in(home):
-    bots = ["house:random", "house:greedy", "gone=no-such-program", str(home)]
-    with pytest.raises(UsageError, match=r"(?s)2 bots cannot start.*gone: .*no bot\.toml.*--keep-going"):
+    bots = ["house:random", "house:greedy", "gone=no-such-program", str(home / "blank")]
+    (home / "blank").mkdir()
+    (home / "blank/bot.toml").touch()
+    with pytest.raises(UsageError, match=r"(?s)2 bots cannot start.*gone: .*what to run.*--keep-going"):
         load_plan(bots, {})
     event = load_plan(bots, {}, keep_going=True)
     assert [bool(bot.problem) for bot in event.bots] == [False, False, True, True]

@@ -220,7 +220,7 @@ class _Trial:
 
     def _for_the_team(self, text: str) -> str:
         text = re.sub(r" \(see logs/.{1,220}?\.log\)", "", printable(text, keep="\n\t"))
-        return re.sub(r"^\. has no", "The archive has no", self._without_paths(text))
+        return self._without_paths(text)
 
 
 def _die_with_the_arena() -> None:

@@ -1,4 +1,4 @@
-"""Packing what an author submits: a folder, a Python file or an archive."""
+"""Packing what an author submits: a folder, a source file or an archive."""
 
 import contextlib
 import io
@@ -14,10 +14,11 @@ from typing import IO, NamedTuple
 
 from brisca.arena.git_files import files_for_git
 from brisca.bots import archive_members
-from brisca.bots.archive import LEFTOVERS
+from brisca.bots.archive import files_of_one
+from brisca.bots.finding.files import LEFTOVERS
+from brisca.bots.finding.finder import find_bot
 from brisca.bots.program import program_files
-from brisca.config.bot_toml import BotKeys, from_folder
-from brisca.config.naming import is_archive
+from brisca.config.naming import is_archive, needs_a_project
 from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError, UsageError
 from brisca.text import mebibytes
@@ -36,44 +37,51 @@ class Packed(NamedTuple):
 
 @contextlib.contextmanager
 def packed(path: Path) -> Iterator[Packed]:
-    """Pack a folder or a Python file. An archive is taken as it is."""
+    """Pack a folder or a file, or take an archive as it is. It is refused here if no bot is found in it."""
     path = path.parent if path.name == "bot.toml" else path
+    with _archive_of(path) as archive:
+        try:
+            with archive_members.members_of(archive) as members, find_bot(files_of_one(members)):
+                sizes = {member.name: member.size for member in members if member.kind != "folder"}
+        except archive_members.BadArchive as error:
+            kind = BriscaError if is_archive(str(path)) else UsageError
+            raise kind(f"{path} {error}.") from None
+        yield Packed(archive, sizes)
+
+
+@contextlib.contextmanager
+def _archive_of(path: Path) -> Iterator[IO[bytes]]:
     if is_archive(str(path)):
         with path.open("rb") as archive:
-            try:
-                with archive_members.members_of(archive) as members:
-                    sizes = {member.name: member.size for member in members if member.kind != "folder"}
-            except archive_members.BadArchive as error:
-                raise BriscaError(f"{path} {error}.") from None
-            yield Packed(archive, sizes)
+            yield archive
         return
-    home = path.resolve()
+    home, recipe = path.resolve(), ""
     if path.is_dir():
-        if not os.path.lexists(path / "bot.toml"):
-            raise UsageError(str(from_folder(BotSpec("", dir=str(path)), BotKeys()).problem))
-        files, recipe = _bots_files(home), ""
-        if home / "bot.toml" not in files:
+        files = _bots_files(home)
+        if os.path.lexists(path / "bot.toml") and home / "bot.toml" not in files:
             raise UsageError(f"git's ignore rules leave out {path / 'bot.toml'}, which the arena needs.")
     elif path.is_file() and path.suffix.lower() == ".py":
         found = program_files(BotSpec("", "python", (str(home),), dir=str(home.parent)))
         files = sorted(file for file in found if file.is_relative_to(home.parent))
         recipe, home = _recipe(home), home.parent
+    elif needs_a_project(str(path)):
+        files, home = [home], home.parent
     elif path.exists():
-        raise UsageError(f"{path} is not a folder with a bot.toml, a .py file, a .zip or a .tar.gz.")
+        raise UsageError(f"{path} is not a folder, a bot's source file, a notebook, a .zip or a .tar.gz.")
     else:
         raise UsageError(f"There is no file or folder {path}.")
     with tempfile.TemporaryFile() as file:
         _write(file, home, files, recipe)
-        yield Packed(file, _sizes(home, files))
+        yield file
 
 
 @contextlib.contextmanager
-def packed_script(script: IO[bytes]) -> Iterator[IO[bytes]]:
-    """An archive of one Python file, which is not read as code."""
+def packed_script(script: IO[bytes], suffix: str) -> Iterator[IO[bytes]]:
+    """An archive of one source file or notebook, which is not read as code."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as file:
-        with (path := Path(scratch, "bot.py")).open("wb") as copy:
+        with (path := Path(scratch, f"bot{suffix}")).open("wb") as copy:
             shutil.copyfileobj(script, copy)
-        _write(file, path.parent, [path], _recipe(path))
+        _write(file, path.parent, [path], _recipe(path) if suffix == ".py" else "")
         yield file
 
 
@@ -109,7 +117,3 @@ def _bots_files(home: Path) -> list[Path]:
         return path.name in LEFTOVERS or is_foreign or is_left_out(path.parent)
 
     return [path for path in files_for_git(home) if not is_left_out(path)]
-
-
-def _sizes(home: Path, files: Sequence[Path]) -> dict[str, int]:
-    return {path.relative_to(home).as_posix(): path.stat().st_size if path.is_file() else 0 for path in files}

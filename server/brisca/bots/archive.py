@@ -1,45 +1,40 @@
-"""A bot that is handed in as an archive: unpacked once, under the hash of its content."""
+"""Makes the referee's own copy of a bot that was handed in, under the hash of its content."""
 
 import contextlib
 import errno
 import hashlib
 import json
 import os
-import posixpath
-import re
 import shutil
 import tempfile
 import time
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from brisca.bots import archive_members
-from brisca.bots.archive_members import BadArchive, Member, members_of
+from brisca.bots.archive_members import BadArchive, Member
 from brisca.bots.build_limits import RoomFor
+from brisca.bots.finding import platforms
+from brisca.bots.finding.files import Files, Parts, listing, tidied
+from brisca.bots.finding.finder import find_bot
 from brisca.bots.mounts import real
 from brisca.bots.program import MACHINE_CODE, MOST_DEPTH, is_compiled, snapshot
 from brisca.bots.python_env import WORK_FOLDER
 from brisca.bots.tree_copy import size_on_disk
 from brisca.config.bot_toml import BotKeys, from_folder
-from brisca.config.naming import MACOS_LEFTOVER
 from brisca.config.spec import BotSpec
 from brisca.config.values import shown
 from brisca.errors import BriscaError
 from brisca.records.folder import write_whole
+from brisca.text import listed
 
-Parts = tuple[str, ...]
-
-LEFTOVERS = frozenset(
-    (MACOS_LEFTOVER, ".DS_Store", "Thumbs.db", "desktop.ini", ".git", "__pycache__", WORK_FOLDER)
-)
 _PROGRAM_STARTS = (b"#!", b"MZ\x90", *MACHINE_CODE)
 _BAD_NAME = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ)
 
 
 def unpacked(bot: BotSpec, store: Path) -> BotSpec:
-    """The bot as its bot.toml describes it, or with its `problem`. Any other kind is returned as it is."""
+    """The bot in its copy within `store`, or with its `problem`. One that needs no copy is unchanged."""
     if not bot.archive or bot.dir:
         return bot
     title, keys = os.path.basename(bot.archive), BotKeys.model_construct(**bot.organisers_keys)
@@ -48,110 +43,73 @@ def unpacked(bot: BotSpec, store: Path) -> BotSpec:
         home = unpack(Path(bot.archive), store, salt=json.dumps([keys.build, keys.env]))
     except BadArchive as error:
         return replace(bot, problem=f"{title} {error}.")
+    return in_copy(bot, home, title)
+
+
+def in_copy(bot: BotSpec, home: Path, title: str) -> BotSpec:
+    """The bot as the bot.toml of its copy describes it. A `problem` calls the copy's folder `title`."""
+    keys = BotKeys.model_construct(**bot.organisers_keys)
     bot = from_folder(replace(bot, dir=str(home), folder=True), keys)
     return replace(bot, problem=bot.problem and bot.problem.replace(str(home), title))
 
 
 def unpack(archive: Path, store: Path, salt: str = "", room_for: RoomFor = contextlib.nullcontext) -> Path:
-    """The bot's folder within `store`, which appears whole or not at all. Raises BadArchive."""
+    """Find the bot in an archive, a folder or a file, and copy it into `store`. Raises BadArchive."""
+    with listing(archive, skip=[store]) as members, find_bot(files_of_one(members)) as found:
+        return store_copy(found.files, store, salt, room_for)
+
+
+def files_of_one(members: Sequence[Member]) -> Files:
+    """The files of a single entry. Raises BadArchive if they are those of a whole class."""
+    files, items = tidied(members), platforms.top_items(members)
+    download = platforms.from_platform(items)
+    names = [one.name for one in download.hand_ins] if download else platforms.folders_with_bots(items)
+    if names[1:]:
+        raise BadArchive(
+            f"holds the work of several people ({listed([shown(name) for name in names], 4)}): "
+            "to grade them all, use `brisca grade`, and to play one, name its own files"
+        )
+    return tidied(download.hand_ins[0].members) if download else files
+
+
+def store_copy(files: Files, store: Path, salt: str = "", room_for: RoomFor = contextlib.nullcontext) -> Path:
+    """Write the files to a folder within `store`, which appears whole or not at all. Raises BadArchive."""
     try:
-        file = archive.open("rb")
-    except OSError as error:
-        raise BadArchive(f"cannot be read: {error.strerror}") from None
-    try:
-        with file, members_of(file) as members:
-            store.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=store) as scratch:
-                draft = Path(scratch, os.path.basename(scratch))  # No link can guess its way back in.
-                own = _bots_own(members)
-                with room_for(sum(size_on_disk(member.size) for _, member in own)):
-                    listing = _write(own, draft)
-                home = real(store) / hashlib.sha256(json.dumps([listing, salt]).encode()).hexdigest()[:32]
-                if not home.exists():
-                    draft.rename(home)
-                return home
+        store.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=store) as scratch:
+            draft = Path(scratch, os.path.basename(scratch))  # No link can guess its way back in.
+            with room_for(sum(size_on_disk(member.size) for member in files.values())):
+                content = _write(files, draft)
+            home = real(store) / hashlib.sha256(json.dumps([content, salt]).encode()).hexdigest()[:32]
+            if not home.exists():
+                draft.rename(home)
+            return home
     except OSError as error:
         if error.errno in _BAD_NAME:
             name = shown(os.path.basename(error.filename2 or error.filename or ""))
             raise BadArchive(f"holds {name}, which cannot be unpacked: {error.strerror}") from None
-        raise BriscaError(f"cannot unpack {archive} into {store}: {error.strerror}") from None
+        raise BriscaError(f"cannot unpack a bot into {store}: {error.strerror}") from None
 
 
-def _parts(name: str) -> Parts:
-    path = unicodedata.normalize("NFC", name).replace("\\", "/")
-    parts = tuple(part for part in path.split("/") if part not in ("", "."))
-    if path.startswith("/") or ".." in parts or any(re.match("[A-Za-z]:", part) for part in parts):
-        raise BadArchive(f"holds a path that leads outside it, {shown(name)}")
-    if len(parts) > MOST_DEPTH:
-        raise BadArchive(f"has folders more than {MOST_DEPTH} deep, which is the limit")
-    return parts
-
-
-def _bots_own(members: Sequence[Member]) -> list[tuple[Parts, Member]]:
-    """Those in the folder that holds bot.toml, by their paths within it, and without leftovers."""
-    named = {_parts(member.name): member for member in members}
-    # A virtual environment works only on the machine that made it.
-    environments = {parts[:-1] for parts in named if parts[-1:] == ("pyvenv.cfg",)}
-    environments -= {
-        parts[:end] for parts in named if parts and _is_bot_toml(parts[-1]) for end in range(len(parts))
-    }
-    kept = {
-        parts: member
-        for parts, member in named.items()
-        if parts
-        and not any(part in LEFTOVERS or part.startswith("._") for part in parts)
-        and not (environments and any(parts[:end] in environments for end in range(len(parts) + 1)))
-    }
-    root = _root([parts for parts, member in kept.items() if member.kind != "folder"])
-    own, size = [], 0
-    for parts, member in kept.items():
-        if parts[: len(root)] == root and (inner := parts[len(root) :]):
-            if member.kind == "hard link":
-                member = named.get(_parts(member.target), member)
-            own.append((("bot.toml",) if _is_bot_toml(inner[0]) and not inner[1:] else inner, member))
-            size += member.size
-    if size > archive_members.MOST_UNPACKED:
-        raise BadArchive("repeats its files by hard links, beyond the limit on its unpacked size")
-    return own
-
-
-def _is_bot_toml(name: str) -> bool:
-    """Windows and macOS ignore case, so Bot.toml worked for its author."""
-    return name.lower() == "bot.toml"
-
-
-def _root(files: Sequence[Parts]) -> Parts:
-    """The highest folder with a bot.toml, or else the lowest that holds every file."""
-    if not files:
-        raise BadArchive("holds no files")
-    homes = sorted(
-        {parts[:-1] for parts in files if _is_bot_toml(parts[-1])}, key=lambda home: (len(home), home)
-    )
-    if homes[1:] and len(homes[0]) == len(homes[1]):
-        first, second = (shown("/".join(home)) for home in homes[:2])
-        raise BadArchive(f"holds more than one bot, in {first} and {second}: give each its own archive")
-    folders = ["/".join(parts[:-1]) for parts in files]
-    return homes[0] if homes else PurePosixPath(posixpath.commonpath(folders)).parts
-
-
-def _write(members: Sequence[tuple[Parts, Member]], home: Path) -> Sequence[object]:
+def _write(files: Files, home: Path) -> Sequence[object]:
     """Returns what identifies the content. Links come last, so that nothing is written through one."""
-    listing: dict[Parts, object] = {}
+    digests: dict[Parts, object] = {}
     written: dict[Member, Parts] = {}
-    links = {parts: member for parts, member in members if member.kind == "link"}
-    for parts, member in members:
+    links = {parts: member for parts, member in files.items() if member.kind == "link"}
+    aliases = {parts: member for parts, member in files.items() if member.kind == "alias"}
+    for parts, member in files.items():
         path = home.joinpath(*parts)
         (path if member.kind == "folder" else path.parent).mkdir(parents=True, exist_ok=True)
         if member in written:  # Going back in a gzipped file would mean reading it from its start.
             shutil.copy(home.joinpath(*written[member]), path)
-            listing[parts] = listing[written[member]]
+            digests[parts] = digests[written[member]]
         elif member.kind == "file":
-            listing[parts], written[member] = _write_file(member, path), parts
-        elif member.kind not in ("folder", "link"):
+            digests[parts], written[member] = _write_file(member, path), parts
+        elif member.kind not in ("folder", "link", "alias"):
             raise BadArchive(f"holds {shown(member.name)}, which is no ordinary file, folder or link")
-    _restore_times({home.joinpath(*parts): member.modified for parts, member in members if parts in listing})
-    _make_links(links, home)
-    return sorted({**listing, **{parts: link.target for parts, link in links.items()}}.items())
+    _restore_times({home.joinpath(*parts): files[parts].modified for parts in digests})
+    _make_links(links | aliases, home)
+    return sorted({**digests, **{parts: link.target for parts, link in links.items()}}.items())
 
 
 def _write_file(member: Member, path: Path) -> object:
@@ -180,7 +138,9 @@ def _restore_times(times: Mapping[Path, float]) -> None:
 
 def _make_links(links: Mapping[Parts, Member], home: Path) -> None:
     for parts, link in links.items():
-        home.joinpath(*parts).symlink_to(link.target or ".")
+        # An alias fails where the file system ignores case, and on Windows, which does not need it either.
+        with contextlib.suppress(*([OSError] if link.kind == "alias" else [])):
+            home.joinpath(*parts).symlink_to(link.target or ".")
     deadline = archive_members.Deadline()
     for parts, link in links.items():
         deadline.check()
@@ -188,7 +148,7 @@ def _make_links(links: Mapping[Parts, Member], home: Path) -> None:
         if os.path.isabs(link.target) or not real(path).is_relative_to(real(home)):
             raise BadArchive(f"holds a link that leads outside the bot's folder, {shown(link.name)}")
         if not path.exists():  # A loop may hide where it leads, and a build could complete a dangling one.
-            path.unlink()
+            path.unlink(missing_ok=True)
 
 
 def is_built(bot: BotSpec) -> bool:

@@ -9,7 +9,7 @@ import tarfile
 import time
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import IO, Any, Literal, NamedTuple
 
@@ -35,11 +35,12 @@ class BadArchive(Exception):
 
 class Member(NamedTuple):
     name: str
-    kind: Literal["file", "folder", "link", "hard link", "special"]
+    kind: Literal["file", "folder", "link", "hard link", "alias", "special"]
+    """An alias is a link that the referee adds, and that is left out if its name is taken."""
     size: int
     executable: bool
     target: str
-    """Of a link."""
+    """The path that a link or an alias leads to."""
     chunks: Callable[[], Iterator[bytes]]
     """A file's content. Reading members in the order listed is quickest."""
     modified: float
@@ -69,48 +70,55 @@ class _Rationed:
 class Deadline:
     """A limit on the processor time of work whose cost an archive's author controls."""
 
-    def __init__(self) -> None:
-        self._end = time.thread_time() + _LISTING_SECONDS
+    def __init__(self, entries: int = 1) -> None:
+        self._seconds = _LISTING_SECONDS * entries
+        self._end = time.thread_time() + self._seconds
 
     def check(self) -> None:
         if time.thread_time() > self._end:
-            raise BadArchive(f"takes more than {_LISTING_SECONDS} s to examine, which is the limit")
+            raise BadArchive(f"takes more than {self._seconds} s to examine, which is the limit")
 
 
 @contextlib.contextmanager
-def members_of(file: io.BufferedReader) -> Iterator[list[Member]]:
-    """Raises BadArchive, also for damage that is found while the block reads the members."""
+def members_of(file: IO[bytes], entries: int = 1) -> Iterator[list[Member]]:
+    """List an archive, under the limits of one entry multiplied by `entries`.
+
+    Raises BadArchive, also for damage that is found while the block reads the members.
+    """
     size = file.seek(0, io.SEEK_END)
-    if size > MOST_BYTES:
-        raise BadArchive(f"is larger than {MOST_BYTES // 2**20} MiB, which is the limit")
+    if size > MOST_BYTES * entries:
+        raise BadArchive(f"is larger than {MOST_BYTES * entries // 2**20:,} MiB, which is the limit")
     file.seek(0)
-    start = file.peek(2)[:2]
+    start = file.read(2)
+    file.seek(0)
     if start not in (b"PK", b"\x1f\x8b"):
         what = "is not a zip or a gzipped tar file, whatever its name says" if size else "is empty"
         raise BadArchive(f"{what}: make the archive again")
     try:
-        yield list(_within_limits(_of_zip(file) if start == b"PK" else _of_tar(file)))
+        yield list(within_limits(_of_zip(file, entries) if start == b"PK" else _of_tar(file), entries))
     except _DAMAGE as error:
         raise BadArchive(f"is damaged or cut short ({str(error)[:120]}): make the archive again") from None
 
 
-def _within_limits(members: Iterator[Member]) -> Iterator[Member]:
-    unpacked, deadline = 0, Deadline()
+def within_limits(members: Iterable[Member], entries: int = 1) -> Iterator[Member]:
+    """Pass the members on, and raise BadArchive once they exceed the limits of that many entries."""
+    unpacked, deadline = 0, Deadline(entries)
+    most_members, most_unpacked = MOST_MEMBERS * entries, MOST_UNPACKED * entries
     leave_out = "which is the limit: leave out what the bot does not need"
     for number, member in enumerate(members, 1):
         unpacked += member.size
-        if number > MOST_MEMBERS:
-            raise BadArchive(f"holds more than {MOST_MEMBERS:,} files and folders, {leave_out}")
-        if unpacked > MOST_UNPACKED or member.size < 0:
-            raise BadArchive(f"unpacks to more than {MOST_UNPACKED // 2**20:,} MiB, {leave_out}")
+        if number > most_members:
+            raise BadArchive(f"holds more than {most_members:,} files and folders, {leave_out}")
+        if unpacked > most_unpacked or member.size < 0:
+            raise BadArchive(f"unpacks to more than {most_unpacked // 2**20:,} MiB, {leave_out}")
         if max(len(member.name), len(member.target)) > _LONGEST_NAME:
             raise BadArchive(f"holds a path of more than {_LONGEST_NAME:,} characters, which is the limit")
         deadline.check()
         yield member
 
 
-def _of_zip(file: io.BufferedReader) -> Iterator[Member]:
-    rationed = _Rationed(file, _ZIP_INDEX_BYTES)
+def _of_zip(file: IO[bytes], entries: int) -> Iterator[Member]:
+    rationed = _Rationed(file, _ZIP_INDEX_BYTES * entries)
     archive = zipfile.ZipFile(rationed)
     rationed.ration = None
 
@@ -138,7 +146,7 @@ def _of_zip(file: io.BufferedReader) -> Iterator[Member]:
             yield member._replace(kind="folder") if name.endswith(("/", "\\")) else member
 
 
-def _of_tar(file: io.BufferedReader) -> Iterator[Member]:
+def _of_tar(file: IO[bytes]) -> Iterator[Member]:
     stream = gzip.GzipFile(fileobj=file)
     rationed = _Rationed(stream, _TAR_HEADER_BYTES)
     archive: Any = tarfile.TarFile(fileobj=rationed, encoding="utf-8", errors="replace")

@@ -14,12 +14,13 @@ from brisca.bots import archive, command, machine, python_env
 from brisca.bots.build_limits import BUILD_SECONDS
 from brisca.bots.build_trouble import PIP_FOUND_NOTHING, BuildTrouble, mentions_full_disk, registry_failure
 from brisca.bots.command import Command
+from brisca.bots.cures import MISSING_PACKAGE
 from brisca.bots.failure import MachineTrouble, StartFailure
 from brisca.bots.output import LogFile
 from brisca.bots.process import BotProcess
 from brisca.bots.registries import machine_registries
 from brisca.config.spec import BotSpec
-from brisca.text import duration
+from brisca.text import duration, with_cure
 
 PAUSES = (2.0, 10.0)
 """The seconds to wait before the second attempt at a build, and before the third."""
@@ -73,7 +74,8 @@ class Build(ABC):
                 raise BuildTrouble(
                     f"{self._spec.name} could not be built in {len(PAUSES) + 1} attempts, because {cause}\n"
                     f"No bot was charged for it. The build's output is in {self._log.path}. "
-                    "If only this entry ever meets that trouble, it may be a fake: see `brisca disqualify`."
+                    "If only this entry ever meets that trouble, it may be a fake: see `brisca disqualify`.",
+                    bot=self._spec.name,
                 )
             self._log.note(f"the build will be tried again, because {cause}")
             await asyncio.sleep(next(pauses))
@@ -90,7 +92,7 @@ class Build(ABC):
             try:
                 await self._attempt(replace(self._spec, env={**self._spec.env, "PIP_VERBOSE": "2"}))
             except StartFailure:
-                raise failure from None
+                raise StartFailure(with_cure(str(failure), MISSING_PACKAGE)) from None
             finally:
                 self._log = log
 

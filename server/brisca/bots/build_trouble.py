@@ -28,6 +28,11 @@ _LONGEST_LINE = 1000
 class BuildTrouble(MachineTrouble):
     """A build failed for a reason that is not its bot's fault. The text says what happened."""
 
+    def __init__(self, message: str, bot: str = "") -> None:
+        super().__init__(message)
+        self.bot = bot
+        """The name of the bot whose build has been given up, once every attempt has failed."""
+
 
 def registry_failure(output: str, registries: Collection[str]) -> str | None:
     """What a package manager's output says went wrong with one of the registries, if it says so.

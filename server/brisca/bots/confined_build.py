@@ -18,11 +18,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from brisca.bots import archive, command, python_env, toolchains
+from brisca.bots import command, python_env, toolchains
 from brisca.bots.build import STOPPING_SIGNALS, Build, Launch, Step, steps_of
 from brisca.bots.build_trouble import BuildTrouble, mentions_full_disk, registry_failure
 from brisca.bots.command import Command
 from brisca.bots.failure import StartFailure
+from brisca.bots.finding.files import LEFTOVERS
 from brisca.bots.mounts import real
 from brisca.bots.output import LogFile
 from brisca.bots.process import BotProcess
@@ -95,7 +96,7 @@ class ConfinedBuild(Build):
         view, programs = self._sandbox.source_view(spec), (*spec.run[:1], *spec.build[:1])
 
         def wanted(path: Path) -> bool:
-            is_leftover = path.name in archive.LEFTOVERS or os.path.exists(top / path / "pyvenv.cfg")
+            is_leftover = path.name in LEFTOVERS or os.path.exists(top / path / "pyvenv.cfg")
             if is_leftover and not any(Path(word).is_relative_to(Path(spec.dir, path)) for word in programs):
                 return False
             return (top / path).is_symlink() or view.shows(top / path)

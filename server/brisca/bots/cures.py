@@ -1,5 +1,8 @@
 """The cure for a bot's failure, where its last words and its files show the cause."""
 
+import contextlib
+import functools
+import itertools
 import os
 import re
 import sys
@@ -7,15 +10,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from brisca.bots.mounts import real
-from brisca.bots.program import main_file
+from brisca.bots.program import imported_modules, main_file
 from brisca.bots.python_env import KIT_MODULES
+from brisca.config.run_line import spelling_on_disk
 from brisca.config.spec import BotSpec
 from brisca.text import printable
 
+LEFT_BEFORE_HELLO = "exited with status 0 before it said hello"
+LFS_POINTER = "is a Git LFS pointer"
+MISSING_PACKAGE = (
+    "That package or version does not exist for this machine's system and Python. `pip freeze` also lists "
+    "packages that are only for Windows or macOS, so list only those that the bot imports."
+)
+
+_LFS_START = b"version https://git-lfs.github.com/spec/"
+_MOST_SEARCHED = 2000
+"""How many of a bot's files are looked at for a Git LFS pointer."""
 _TAKEN_NAMES = sys.stdlib_module_names | {name.partition(".")[0] for name in KIT_MODULES}
 _LAST_LINES = 4
 _MISSING = re.compile(r"(?i)no such file|not ?found|cannot (?:open|find)|permission denied")
 _QUOTED_OR_PATH = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s'":,()]*[./][^\s'":,()]*\w)""")
+# SQLite makes a journal beside a database, and so has messages of its own for a read-only folder.
+_READ_ONLY = re.compile(r"(?i)read-only file system|readonly database|unable to open database file")
 _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
 _NOT_IN_MODULE = re.compile(r"(?:ImportError|AttributeError|ModuleNotFoundError): .*")
 
@@ -31,6 +47,8 @@ def cure_for(spec: BotSpec, last_words: str, *, sandboxed: bool) -> str:
         *_missing_module(lines[-_LAST_LINES:], spec, script_folder, sandboxed),
         *_missing_files(lines, spec, script_folder, sandboxed),
         *_refused_writes(lines, spec, sandboxed),
+        *_never_ran(lines, spec),
+        *_lfs_pointers(last_words, spec),
     )
     return printable(causes[0]) if causes else ""
 
@@ -53,6 +71,8 @@ def _missing_module(lines: list[str], spec: BotSpec, folder: Path, sandboxed: bo
             yield f"{name} is a part of Python that this machine's Python lacks. Do without it."
         elif above and not here and not spec.archive and not sandboxed:
             yield f"{name} is in the folder above, where Python does not look. Copy it beside the bot's code."
+        elif spelt := spelling_on_disk(f"{name}.py", str(folder)):
+            yield f"The file is called {spelt}, and capitals matter here. Import it as {spelt[:-3]}."
         elif not here and (spec.archive or not above):
             where = (
                 "its requirements.txt" if spec.folder else "a requirements.txt, in a folder with a bot.toml"
@@ -76,6 +96,10 @@ def _missing_files(lines: list[str], spec: BotSpec, script_folder: Path, sandbox
         elif os.path.exists(path):
             if sandboxed and _is_private(path, spec):
                 yield f"The sandbox hides {name}, which is not the bot's own. Put a copy in the bot's folder."
+        elif "\\" in name and os.path.exists(Path(spec.dir, slashed := re.sub(r"\\+", "/", name))):
+            yield f"Only Windows takes a backslash in a path. Write {slashed} instead."
+        elif spelt := spelling_on_disk(name, spec.dir):
+            yield f"Capitals matter here, unlike on Windows and macOS. Write {spelt} in place of {name}."
         elif os.path.exists(script_folder / name) or (spec.folder and os.path.isfile(name)):
             start = "its own folder" if spec.folder else spec.dir
             yield (
@@ -92,7 +116,65 @@ def _is_private(path: Path, spec: BotSpec) -> bool:
 
 
 def _refused_writes(lines: list[str], spec: BotSpec, sandboxed: bool) -> Iterator[str]:
-    if sandboxed and any("read-only file system" in line.lower() for line in lines):
-        yield "In the sandbox a bot's folder is read-only. Write to /tmp instead."
+    if sandboxed and any(map(_READ_ONLY.search, lines)):
+        yield (
+            "In the sandbox a bot's folder is read-only. Write to /tmp instead. "
+            "Open a data file for reading only, or copy it to /tmp first."
+        )
     elif spec.archive and any("PermissionError" in line for line in lines[-_LAST_LINES:]):
         yield "An archive's files are read-only once it is built. Write to a temporary folder instead."
+
+
+def _never_ran(lines: list[str], spec: BotSpec) -> Iterator[str]:
+    if spec.kind != "python" or spec.stdio or LEFT_BEFORE_HELLO not in lines:
+        return
+    source = _python_source(spec)
+    if "brisca_bot" in source or re.search(r"(?m)^\s*def choose\b", source):
+        if "stdin" in source and "brisca_bot" not in source:
+            yield "A program that reads turns as lines of JSON is named stdio:FILE, as in stdio:bot.py."
+        else:
+            yield (
+                "The program ended without playing. Import `run` from brisca_bot, and end the file with a "
+                "line that calls it with the function that chooses a move: run(choose)"
+            )
+
+
+def _python_source(spec: BotSpec) -> str:
+    """The start of a Python bot's script, and of each of its own modules."""
+    texts = []
+    for file in filter(os.path.isfile, imported_modules(spec)):
+        with contextlib.suppress(OSError), file.open(encoding="utf-8", errors="replace") as opened:
+            texts.append(opened.read(2**18))
+    return "\n".join(texts)
+
+
+def _lfs_pointers(last_words: str, spec: BotSpec) -> Iterator[str]:
+    """Git LFS leaves a short text in place of a large file, and a zip of a repository has only that text."""
+    main = main_file(spec)
+    pointers = _pointers_in(Path(spec.dir) if spec.folder or not main else main.parent)
+    if (
+        pointers and spec.kind == "python"
+    ):  # A pointer that the bot never opens, such as a report, is harmless.
+        mentions = last_words + _python_source(spec)
+        pointers = [name for name in pointers if Path(name).stem in mentions]
+    for name in pointers[:1]:
+        yield (
+            f"{name} {LFS_POINTER}, a few lines of text that stand in for the real file. "
+            "Run `git lfs pull` in the repository, and hand in the files from there."
+        )
+
+
+@functools.lru_cache(maxsize=256)
+def _pointers_in(top: Path) -> list[str]:
+    def files() -> Iterator[Path]:
+        for folder, folders, names in itertools.islice(os.walk(top), _MOST_SEARCHED):
+            folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
+            yield from (Path(folder, name) for name in sorted(names))
+
+    found = []
+    for file in itertools.islice(files(), _MOST_SEARCHED):
+        with contextlib.suppress(OSError):
+            is_short = not file.is_symlink() and 0 < file.stat().st_size < 1024
+            if is_short and file.read_bytes().startswith(_LFS_START):
+                found.append(file.relative_to(top).as_posix())
+    return found

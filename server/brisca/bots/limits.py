@@ -10,6 +10,7 @@ import json
 import os
 import re
 import select
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -26,8 +27,10 @@ _TEAR_DOWN_SECONDS = 0.002
 _RESIDENT = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB", re.MULTILINE)
 _PROPORTIONAL = re.compile(rb"^(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+) kB", re.MULTILINE)
 _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
-_MAPPED_MEMFD = re.compile(rb"(?m)^\S+ ...s \S+ \S+ (\d+) +/memfd:.*\n(?:[A-Z].*\n)*?Pss: +(\d+) kB")
+_MAPPED = re.compile(rb"(?m)^\S+ ...s \S+ \S+ (\d+) +/(memfd:|dev/shm/).*\n(?:[A-Z].*\n)*?Pss: +(\d+) kB")
 _MOST_SMAPS_BYTES = 2**26
+_SHM = -1
+"""Among the inodes of memfds, this stands for all the files in /dev/shm together."""
 
 
 class LimitWatch:
@@ -68,7 +71,9 @@ class LimitWatch:
                     return "was killed for hiding its open files, whose memory the referee must measure"
                 unreadable_before = unreadable
                 if used > self._memory:
-                    return f"was killed for using more than its {self._memory / 2**20:,.0f} MiB of memory"
+                    verdict = f"was killed for using more than its {self._memory / 2**20:,.0f} MiB of memory"
+                    is_shared = _shared_memory(proc) > used / 10
+                    return f"{verdict}, which includes its shared memory" if is_shared else verdict
                 if threads > self._threads:
                     return f"was killed for having more than {self._threads:,} processes and threads"
                 if self._ends_within(min(max((self._memory - used) / _FILL_RATE, _QUICKEST), _SLOWEST)):
@@ -116,7 +121,7 @@ class _Usage(NamedTuple):
 
 def _usage(proc: int, limit: int) -> _Usage:
     resident, threads, unreadable = {}, 0, set()
-    memfds: dict[int, int] = {}
+    memfds = {_SHM: shared} if (shared := _shared_memory(proc)) else {}
     for pid in filter(str.isdigit, os.listdir(proc)):
         count = sum(map(int, _THREADS.findall(status := _read(proc, f"{pid}/status"))))
         threads += count
@@ -137,6 +142,14 @@ def _usage(proc: int, limit: int) -> _Usage:
         )
         memory = sum(shares) + _unmapped_bytes(proc, list(resident), memfds)
     return _Usage(memory, threads, unreadable)
+
+
+def _shared_memory(proc: int) -> int:
+    """The bytes that the files in the sandbox's /dev/shm hold, whether or not any process maps them."""
+    try:
+        return shutil.disk_usage(f"/proc/self/fd/{proc}/../dev/shm").used
+    except OSError:  # The sandbox has ended.
+        return 0
 
 
 def _open_memfds(proc: int, pid: str) -> dict[int, int]:
@@ -160,8 +173,9 @@ def _unmapped_bytes(proc: int, pids: list[str], memfds: dict[int, int]) -> int:
     """The part of the memfds that no process maps, which is therefore missing from their memory figures."""
     left = dict(memfds)
     for pid in pids if memfds else ():
-        for inode, kilobytes in _MAPPED_MEMFD.findall(_read(proc, f"{pid}/smaps", _MOST_SMAPS_BYTES)):
-            left[int(inode)] = max(left.get(int(inode), 0) - 1024 * int(kilobytes), 0)
+        for inode, kind, kilobytes in _MAPPED.findall(_read(proc, f"{pid}/smaps", _MOST_SMAPS_BYTES)):
+            key = int(inode) if kind == b"memfd:" else _SHM
+            left[key] = max(left.get(key, 0) - 1024 * int(kilobytes), 0)
     return sum(left.values())
 
 

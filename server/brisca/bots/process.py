@@ -79,7 +79,7 @@ class BotProcess:
         """`what` happened to it, followed by where its log is, its last lines, and any known cure."""
         tail = self.tail(lines)
         text = what + (f" (see {self.log_name})" if self.log_name else "") + (f":\n{tail}" if tail else "")
-        return with_cure(text, self.cure_for(tail))
+        return with_cure(text, self.cure_for(f"{tail}\n{what}"))
 
     def core_wait(self, cores: int) -> CoreWait:
         """A measure of its waits for a core. If it is held to cores that prove crowded, it is moved."""

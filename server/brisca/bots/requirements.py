@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,6 +16,12 @@ _INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(\S+|\".+\"|'.+'
 _NAME = r"brisca[-_.]referee"
 _REFEREE = re.compile(rf"(?i)^{_NAME}(?![\w.-])|[#&]egg={_NAME}|^-e .*[/\\]{_NAME}[/\\]?$")
 _REFEREE_COMES_NEXT = re.compile(rf"(?i)# Editable .*\({_NAME}==")
+# `pip freeze` lists whatever its author has installed, and these packages exist only for one system.
+_ONLY_FOR = {
+    "win32": r"pywin32|pypiwin32|pywinpty|windows-curses|wmi|winsdk|winrt-.+|twisted-iocpsupport"
+    r"|tensorflow-intel|torch-directml|onnxruntime-directml|menuinst",
+    "darwin": r"pyobjc(?:-.+)?|tensorflow-macos|tensorflow-metal|mlx-metal|macfsevents",
+}
 _LOCAL_FILE = re.compile(r"([\w.-]+) ?@ ?(file:\S+)")
 
 
@@ -36,6 +43,8 @@ def installable(file: Path, including: set[Path] | None = None) -> Iterator[str]
         if _REFEREE.search(line) or (line.startswith("-e") and _REFEREE_COMES_NEXT.match(before)):
             print(f"Skipping {line}: the referee lends its own kit.")
             yield from ["pettingzoo"] * bool(re.match(r"[^@]*\[[^]]*\brl\b", line))
+        elif _is_for_another_system(line):
+            print(f"Skipping {line}: it exists only for Windows or macOS.")
         elif include and "://" not in include[2]:
             inner = file.parent / include[2].strip("\"'")
             constraints = include[1] in ("-c", "--constraint")
@@ -49,3 +58,8 @@ def installable(file: Path, including: set[Path] | None = None) -> Iterator[str]
             )
         elif line:
             yield line
+
+
+def _is_for_another_system(line: str) -> bool:
+    name = re.sub(r"[_.]", "-", re.split(r"[^\w.-]", line, maxsplit=1)[0].lower())
+    return any(system != sys.platform and re.fullmatch(names, name) for system, names in _ONLY_FOR.items())

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from brisca.bots import registries, seccomp, toolchains
+from brisca.bots import registries, scratch_copy, seccomp, toolchains
 from brisca.bots.affinity import Affinity
 from brisca.bots.build_limits import BuildLimits
 from brisca.bots.command import Command, environment, past_the_shell
@@ -30,7 +30,6 @@ from brisca.text import printable
 
 TMP_BYTES = 256 * 2**20
 
-_SHM_BYTES = 64 * 2**20
 _MOST_OPEN_FILES = 8192
 _NOBODY = "65534"
 _HOME = Path("/tmp/.home")
@@ -76,10 +75,12 @@ class Sandbox:
         memory = spec.memory or SANDBOX_MEMORY
         env = environment(spec, toolchains.variables(building=False)) | _memory_hints(memory)
         env |= {**spec.env, **contact}
-        options = [*_scratch(TMP_BYTES), *view.arguments(), *_fetched_links(spec)]
-        command = self._command(
-            spec, past_the_shell(words, spec), options, env, memory, seccomp.filter_for_play()
-        )
+        options = [*_scratch(TMP_BYTES, memory), *view.arguments(), *_fetched_links(spec)]
+        words = past_the_shell(words, spec)
+        if spec.archive:
+            mounts, words = scratch_copy.mounted(real(spec.dir), words)
+            options += mounts
+        command = self._command(spec, words, options, env, memory, seccomp.filter_for_play())
         return replace(command, affinity=Affinity(spec.cores, self._cores))
 
     def source_view(self, spec: BotSpec) -> View:
@@ -101,7 +102,7 @@ class Sandbox:
         env["GOFLAGS"] = f"{env.get('GOFLAGS', '')} -modcacherw".strip()
         env = registries.proxied_variables(env)
         view.add_empty_folder(home, limits.disk)
-        options = [*_scratch(limits.disk), *view.arguments(), *_fetched_links(spec)]
+        options = [*_scratch(limits.disk, memory), *view.arguments(), *_fetched_links(spec)]
         entry = [sys.executable, "-I", "-S", str(Path(__file__).with_name("build_entry.py"))]
         authors_env = ["/usr/bin/env", "--", *(f"{key}={value}" for key, value in spec.env.items())]
         handed = os.dup(channel.fileno())
@@ -167,7 +168,7 @@ def _require_visible(program: str, view: View) -> None:
 
 
 def _try_out(bubblewrap: str, system: View) -> None:
-    words = [bubblewrap, *_ISOLATION, *_scratch(TMP_BYTES), *system.arguments()]
+    words = [bubblewrap, *_ISOLATION, *_scratch(TMP_BYTES, SANDBOX_MEMORY), *system.arguments()]
     try:
         with open(_holding(seccomp.filter_for_play()), "rb") as program:
             done = subprocess.run(
@@ -219,12 +220,14 @@ def is_root() -> bool:
     return sys.platform == "linux" and os.getuid() == 0
 
 
-def _scratch(size: int) -> list[str]:
+def _scratch(size: int, memory: int) -> list[str]:
     return [
         # As root without root's powers, tar and npm would try to give files away, and fail.
         *(("--uid", _NOBODY, "--gid", _NOBODY) if is_root() else ()),
         *("--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"),
-        *("--size", str(_SHM_BYTES), "--tmpfs", "/dev/shm"),
+        # Shared memory counts toward the limit on memory. With room to spare here, a bot that takes too much
+        # is killed by the watch, which says why, and not by a bus error.
+        *("--size", str(2 * memory), "--tmpfs", "/dev/shm"),
         *("--size", str(size), "--tmpfs", "/tmp", "--dir", str(_HOME)),
     ]
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from brisca.bots.build import STOPPING_SIGNALS
+from brisca.bots.cures import LEFT_BEFORE_HELLO
 from brisca.bots.failure import MachineTrouble, StartFailure
 from brisca.bots.launcher import Launcher
 from brisca.bots.process import BotProcess
@@ -156,8 +157,12 @@ class Candidate:
                 if (on_stream and self.call.problem) or (not broken and holds()):
                     break
                 self._blame_the_machine()
-                left_quietly = self._process and self._process.succeeded and not self.output()
-                raise (Failed if left_quietly else Crashed)(exits[0].result())
+                ending = exits[0].result()
+                if not self.player.connections and self._process and self._process.succeeded:
+                    ending = LEFT_BEFORE_HELLO
+                if self._process and self._process.succeeded and not self.output():
+                    raise Failed(ending, self.cure_for(ending) or None)
+                raise Crashed(ending)
             if broken:
                 raise Failed(
                     "ended its stream (it closed its side, lost the link, or sent a message over 1 MiB)"

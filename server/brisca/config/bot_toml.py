@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from brisca.config.files import read_toml
-from brisca.config.run_line import OTHER_ARCHIVES, Line, is_path, locate, split, with_program
+from brisca.config.run_line import Line, is_path, locate, split, with_program
 from brisca.config.spec import SANDBOX_MEMORY, BotSpec
 from brisca.config.values import Section, Size, amount, as_text, shown, validated
 from brisca.errors import UsageError
@@ -64,8 +64,6 @@ def from_folder(bot: BotSpec, above: BotKeys) -> BotSpec:
     """Read the bot.toml in `bot.dir`. The organiser's keys, `above`, outrank the author's."""
     path = Path(bot.dir, "bot.toml")
     try:
-        if not os.path.lexists(path):
-            raise UsageError(f"{bot.dir} has no bot.toml. {_cure(Path(bot.dir))}")
         keys = validated(BotKeys, read_toml(path), str(path))
         if not keys.run:
             raise UsageError(f'{path} does not say what to run. Add a line such as: run = "bot.py"')
@@ -75,19 +73,3 @@ def from_folder(bot: BotSpec, above: BotKeys) -> BotSpec:
         return with_program(above.applied(keys.applied(bot, "author")), keys.run)
     except UsageError as error:
         return replace(bot, problem=str(error))
-
-
-def _cure(folder: Path) -> str:
-    """Windows hides the .txt that Notepad adds, and an archive often unpacks one folder too deep."""
-    try:
-        near = [*folder.glob("[Bb][Oo][Tt].[Tt][Oo][Mm][Ll]*"), *folder.glob("*/bot.toml")]
-        names = os.listdir(folder)
-    except OSError as error:
-        return f"It cannot be read: {error.strerror}."
-    if len(names) == 1 and names[0].lower().endswith((".zip", ".tar.gz", ".tgz", *OTHER_ARCHIVES)):
-        return "It holds an archive: enter that one, or put the bot's own files in its place."
-    if len(near) != 1:
-        return 'Add one, with a line such as: run = "bot.py"'
-    if near[0].parent == folder:
-        return f"Rename {near[0].name} to bot.toml."
-    return f"There is one in {near[0].parent.name}: name that folder, or move its files up."

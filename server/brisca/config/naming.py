@@ -18,7 +18,9 @@ from brisca.text import printable
 
 MOST_NAME = 64
 MACOS_LEFTOVER = "__MACOSX"
-_ARCHIVE = re.compile(r"(?i)\.(zip|tar\.gz|tgz)$")
+ARCHIVE_SUFFIX = re.compile(r"(?i)\.(zip|tar\.gz|tgz)$")
+NEEDS_A_PROJECT = (".ipynb", ".go", ".rs", ".java", ".cc", ".cpp", ".ts")
+"""The files that are not run as they are, but from a folder that the referee makes around them."""
 _NAMES_LISTED = 12
 
 
@@ -122,7 +124,9 @@ def suggested_name(bot: BotSpec) -> str:
     if bot.kind in ("remote", "house"):
         return "remote" if bot.remote else bot.run[0]
     if bot.archive:
-        return derived_name(_ARCHIVE.sub("", os.path.basename(bot.archive)))
+        name = os.path.basename(bot.archive)
+        is_source = name.lower().endswith(NEEDS_A_PROJECT) and not os.path.isdir(bot.archive)
+        return derived_name(PurePath(name).stem if is_source else ARCHIVE_SUFFIX.sub("", name))
     return derived_name(os.path.basename(bot.dir) if bot.folder else _program_name(bot))
 
 
@@ -137,9 +141,9 @@ def _unnamed(line: Line, base: str, keys: BotKeys, own_folder: bool) -> BotSpec:
         path = locate(alone, base)
         if os.path.basename(path) == "bot.toml":
             path = os.path.dirname(path)
-        if os.path.isdir(path):
+        if os.path.lexists(os.path.join(path, "bot.toml")):
             return from_folder(BotSpec("", "command", dir=path, folder=True), keys)
-        if is_archive(path):
+        if os.path.isdir(path) or is_archive(path) or (needs_a_project(path) and not keys.build):
             return BotSpec("", archive=path)
     bot = with_program(keys.applied(BotSpec("", "command", dir=base, folder=own_folder)), line)
     meant = alone.lower().removeprefix("house:")
@@ -150,8 +154,18 @@ def _unnamed(line: Line, base: str, keys: BotKeys, own_folder: bool) -> BotSpec:
 
 
 def is_archive(path: str) -> bool:
-    """One that begins with #! is a program, as Python's zipapp makes them."""
-    if not _ARCHIVE.search(path) or not os.path.isfile(path):
+    """Whether the file is an archive. One that begins with #! is a program, as Python's zipapp makes them."""
+    return bool(ARCHIVE_SUFFIX.search(path)) and _is_plain_file(path)
+
+
+def needs_a_project(path: str) -> bool:
+    """Whether the file is a notebook, or source code that must be built with its language's kit."""
+    return path.lower().endswith(NEEDS_A_PROJECT) and _is_plain_file(path)
+
+
+def _is_plain_file(path: str) -> bool:
+    """Whether the path is that of a file which does not begin with #!."""
+    if not os.path.isfile(path):
         return False
     with contextlib.suppress(OSError), open(path, "rb") as file:
         return file.read(2) != b"#!"

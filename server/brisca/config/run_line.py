@@ -1,6 +1,5 @@
 """From the line that runs a bot to its words and its program."""
 
-import contextlib
 import os
 import re
 import shlex
@@ -8,6 +7,7 @@ import shutil
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
@@ -17,8 +17,9 @@ Line = str | Sequence[str]
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tar.xz", ".tar.bz2", ".tar.zst")
 _NOT_PROGRAMS = {
     OTHER_ARCHIVES: "is a kind of archive that is not read. Unpack it, or make it a .zip or a .tar.gz.",
-    (".ipynb",): "is a notebook. Save its code as a .py file.",
+    (".ipynb",): "is a notebook. Name it alone, with no bot.toml or arguments, or save it as a .py file.",
     (".pdf", ".doc", ".docx", ".odt", ".txt", ".md"): "is a document, not a program.",
+    (".toml", ".json", ".csv", ".html"): "holds settings or data, and is not a program.",
     (".jar",): "needs Java. Write: java -jar FILE",
     (".js", ".mjs"): "needs its interpreter before it, as in: node FILE",
     (".c", ".cc", ".cpp", ".go", ".java", ".rs"): "is source code. Give it a bot.toml with a `build` line.",
@@ -107,7 +108,7 @@ def with_program(bot: BotSpec, line: Line) -> BotSpec:
 
 def _file_problem(path: str, python: bool, line: Line) -> str | None:
     if os.path.isdir(path):
-        return f"{path} is a folder. Name a program in it, or the folder alone if it has a bot.toml."
+        return f"{path} is a folder. Name a program in it, or the folder alone."
     if not os.path.exists(path) and not find_program(path):
         return f"There is no file or folder {path}. {_hint(line) or _other_case(path) or 'Mend the path.'}"
     if not python and not os.access(path, os.X_OK) and not find_program(path):
@@ -118,12 +119,25 @@ def _file_problem(path: str, python: bool, line: Line) -> str | None:
 
 
 def _other_case(path: str) -> str | None:
-    """Windows and macOS ignore case, so the name may have worked for its author."""
-    folder, wanted = os.path.split(path)
-    with contextlib.suppress(OSError, StopIteration):
-        name = next(name for name in os.listdir(folder) if name.casefold() == wanted.casefold())
-        return f"Capitals matter here: write {name}." if name != wanted else None
-    return None
+    spelt = spelling_on_disk(os.path.basename(path), os.path.dirname(path))
+    return spelt and f"Capitals matter here: write {spelt}."
+
+
+def spelling_on_disk(path: str, base: str) -> str | None:
+    """The path as the files in `base` spell it, if it differs from them only in capitals.
+
+    Windows and macOS ignore case, so the path may have worked for its author.
+    """
+    spelt = PurePath()
+    for part in PurePath(path).parts:
+        if not os.path.lexists(os.path.join(base, spelt, part)):
+            try:
+                names = os.listdir(os.path.join(base, spelt))
+                part = next(name for name in names if name.casefold() == part.casefold())
+            except (OSError, ValueError, StopIteration):
+                return None
+        spelt /= part
+    return str(spelt) if str(spelt) != str(PurePath(path)) else None
 
 
 def _hint(line: Line) -> str | None:

@@ -35,7 +35,10 @@ class BotSpec:
     folder: bool = False
     """Whether it was named as a folder, so that all of `dir` is this bot's."""
     archive: str = ""
-    """The file that it was handed in as. Until that is unpacked into `dir`, little else is known of it."""
+    """What it was handed in as, if it plays from a copy: an archive, a folder with no bot.toml, or a file.
+
+    Until the bot has been found there and copied into `dir`, little else is known of it.
+    """
     organisers_keys: dict[str, Any] = field(default_factory=dict)
     """What its [[bot]] table sets, which outranks its bot.toml whenever that is read."""
     build: tuple[str, ...] = ()

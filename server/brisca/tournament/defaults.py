@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable, Sequence
 
 from brisca.bots.mounts import real
 from brisca.bots.program import main_file
+from brisca.config.naming import ARCHIVE_SUFFIX
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
@@ -20,13 +21,15 @@ def has_rival_authors(bots: Sequence[BotSpec]) -> bool:
     """
     entries = [bot for bot in bots if bot.kind != "house"]
     many = len(set(map(_program_of, entries))) >= _PROGRAMS_OF_A_CONTEST
-    return any(bot.archive or (many and not bot.remote) for bot in entries)
+    return any(ARCHIVE_SUFFIX.search(bot.archive) or (many and not bot.remote) for bot in entries)
 
 
 def _program_of(bot: BotSpec) -> Hashable:
     """A value that is equal for the variants of one program, which differ in arguments and variables."""
     if bot.remote:
         return bot.name
+    if bot.archive:
+        return real(bot.archive)
     main = main_file(bot)
     if bot.folder:  # A bot.toml may name another entry's file, so a folder always counts for itself.
         return real(bot.dir), main

@@ -1,7 +1,7 @@
 """Run a tournament, and print its standings.
 
-A SPEC is house:random, house:greedy, house:heuristic, house:expert, house:master, a Python file, a folder
-with a bot.toml, a command that speaks gRPC, stdio:COMMAND, or remote.
+A SPEC is house:random, house:greedy, house:heuristic, house:expert, house:master, a source file, a notebook,
+a folder, an archive, a command that speaks gRPC, stdio:COMMAND, or remote.
 """
 
 from pathlib import Path

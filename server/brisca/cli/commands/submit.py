@@ -15,7 +15,7 @@ from brisca.text import say
 
 
 def command(
-    path: Path = options.argument("PATH", "A folder with a bot.toml, a .py file, a .zip or a .tar.gz."),
+    path: Path = options.argument("PATH", "A folder, a source file, a notebook, a .zip or a .tar.gz."),
     team: str = options.TEAM,
     folder: Path | None = options.ARENA,
 ) -> None:

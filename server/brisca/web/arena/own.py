@@ -1,6 +1,7 @@
 """A signed-in team's own pages: its uploads, versions, challenges, logs and replays."""
 
 from collections.abc import Callable, Iterator
+from pathlib import PurePath
 
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -10,6 +11,7 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from brisca.arena.client import ArenaClient
 from brisca.arena.upload import packed_script
 from brisca.bots.output import end_of_log
+from brisca.config.naming import NEEDS_A_PROJECT
 from brisca.config.spec import HOUSE_BOTS
 from brisca.errors import UsageError
 from brisca.records import search, teams
@@ -156,7 +158,8 @@ class OwnPages(ArenaPages):
 
 def _send(arena: ArenaClient, file: UploadFile) -> int:
     """Returns the submission's id."""
-    if not (file.filename or "").lower().endswith(".py"):
+    suffix = PurePath(file.filename or "").suffix.lower()
+    if suffix not in (".py", *NEEDS_A_PROJECT):
         return arena.submit(file.file).id
-    with packed_script(file.file) as archive:
+    with packed_script(file.file, suffix) as archive:
         return arena.submit(archive).id
