@@ -74,3 +74,12 @@ def signed(elo: float) -> str:
     ('+12', '0', '-7')
     """
     return f"{round(elo):+d}" if round(elo) else "0"
+
+
+def plain_number(value: float) -> str:
+    """A mark, with at most two decimals and no needless zero.
+
+    >>> plain_number(7.5), plain_number(10), plain_number(2 / 3)
+    ('7.5', '10', '0.67')
+    """
+    return f"{value:.2f}".rstrip("0").rstrip(".")

@@ -1,4 +1,4 @@
-"""Writing a new bot's project from a template."""
+"""Writes a new bot's project, or a course file, from a template."""
 
 import os
 from collections.abc import Iterator
@@ -55,6 +55,15 @@ def write_project(language: str, folder: Path) -> Path:
             f"Cannot write {error.filename or folder}: {error.strerror}. Name a folder that you can write to."
         ) from None
     return folder / template.strategy
+
+
+def write_course(place: Path) -> Path:
+    """Write the example course to a .toml file, or to course.toml in a folder, and return the file."""
+    file = place if place.suffix.lower() == ".toml" else place / "course.toml"
+    files = {file: (Path(__file__).parent / "grading/example.toml").read_bytes()}
+    _refuse_to_overwrite(files)
+    _write(files)
+    return file
 
 
 def template_files(template: Template) -> dict[Path, Path]:

@@ -41,6 +41,8 @@ class Host:
     cluster: str | None = None
     web: str | None = None
     show_private: bool = False
+    go_on: str | None = None
+    """What to tell the user to run after an interruption, if that is not `brisca resume`."""
 
     def workforce(
         self, bots: Sequence[BotSpec], settings: Settings, options: Options
@@ -66,7 +68,7 @@ class Host:
     def play(self, folder: Folder, store: Store, open_workforce: OpenWorkforce) -> Summary:
         """The caller holds the folder's lock."""
         flags = ["--cluster", self.cluster] if self.cluster else []
-        resume = shlex.join(["brisca", "resume", str(folder.path), *flags])
+        resume = self.go_on or shlex.join(["brisca", "resume", str(folder.path), *flags])
         try:
             run_loop(self._play(folder, store, open_workforce))
         except KeyboardInterrupt:
@@ -75,7 +77,8 @@ class Host:
         except BriscaError as error:
             of_the_machine = isinstance(error, MachineTrouble | DiskFailure)
             if of_the_machine or (self.cluster and not isinstance(error, FailedToStart)):
-                raise BriscaError(f"{error}\nOnce that is mended, go on with: {resume}") from None
+                error.args = (f"{error}\nOnce that is mended, go on with: {resume}",)
+                error.exit_status = BriscaError.exit_status
             raise
         return summarise(store, store.tournament(), running=False)
 

@@ -60,7 +60,7 @@ def start(
     )
     check_listening(options.listening)
     if plan.settings.sandbox and host.cluster is None:
-        _require_sandbox()
+        require_sandbox()
     tokens = choose_tokens(plan.bots, {})
     with new_folder(out, plan.settings.name + "-dry-run" * dry_run, tokens) as folder, ExitStack() as stack:
         plan = unpack_plan(plan, folder.unpacked, keep_going=keep_going or dry_run)
@@ -84,7 +84,7 @@ def start(
                 raise
 
 
-def _require_sandbox() -> None:
+def require_sandbox() -> None:
     try:
         check_sandbox()
     except UsageError as error:

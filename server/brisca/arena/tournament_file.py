@@ -21,7 +21,7 @@ class ArenaRequest(NamedTuple):
 
 
 def read_for_arena(file: Path, overrides: Mapping[str, Any]) -> ArenaRequest:
-    values, entries = read_tournament_file(file)
+    values, entries, _ = read_tournament_file(file)
     left_out = [key for key in _ARENAS_OWN if key in values]
     left_out += ["clock.startup"] * ("startup" in values.get("clock", ()))
     values.setdefault("name", derived_name(file.stem))

@@ -32,6 +32,7 @@ _MISSING = re.compile(r"(?i)no such file|not ?found|cannot (?:open|find)|permiss
 _QUOTED_OR_PATH = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s'":,()]*[./][^\s'":,()]*\w)""")
 # SQLite makes a journal beside a database, and so has messages of its own for a read-only folder.
 _READ_ONLY = re.compile(r"(?i)read-only file system|readonly database|unable to open database file")
+_ON_A_LAPTOP = re.compile(r"[A-Za-z]:[/\\]|/(?:Users|content)/")
 _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
 _NOT_IN_MODULE = re.compile(r"(?:ImportError|AttributeError|ModuleNotFoundError): .*")
 
@@ -96,6 +97,11 @@ def _missing_files(lines: list[str], spec: BotSpec, script_folder: Path, sandbox
         elif os.path.exists(path):
             if sandboxed and _is_private(path, spec):
                 yield f"The sandbox hides {name}, which is not the bot's own. Put a copy in the bot's folder."
+        elif _ON_A_LAPTOP.match(name) and spec.archive:
+            yield (
+                "That path exists only on its author's machine. Hand the file in with the bot, "
+                'and find it from there, as with Path(__file__).parent / "NAME".'
+            )
         elif "\\" in name and os.path.exists(Path(spec.dir, slashed := re.sub(r"\\+", "/", name))):
             yield f"Only Windows takes a backslash in a path. Write {slashed} instead."
         elif spelt := spelling_on_disk(name, spec.dir):

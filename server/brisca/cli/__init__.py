@@ -15,7 +15,7 @@ from brisca.text import discard, printable, say
 from brisca.version import __version__
 
 _COMMANDS = (
-    *("run", "duel", "resume", "disqualify"),
+    *("run", "duel", "grade", "resume", "disqualify"),
     *("standings", "matches", "replay", "review", "export", "verify", "view", "report"),
     *("new", "check", "play", "submit"),
     *("serve", "arena", "backup"),

@@ -35,8 +35,8 @@ def switch(spelling: str, help: str) -> Any:
     return option("", help, spelling, default=False)
 
 
-def argument(metavar: str, help: str, **more: Any) -> Any:
-    return typer.Argument(metavar=metavar, help=help, **more)
+def argument(metavar: str, help: str, default: Any = ..., **more: Any) -> Any:
+    return typer.Argument(default, metavar=metavar, help=help, **more)
 
 
 FOLDER = argument("DIR", "A tournament's folder, or an arena's.")

@@ -24,6 +24,7 @@ _CURES = (
     (r"^\s*(;|//)", "A comment begins with #."),
     (r"^\s*\[\s*bot\s*\]", "Begin each bot with [[bot]], in double brackets."),
     (r"(?i)=\s*(?!(?-i:true|false)\b)(true|false|yes|no|on|off)\s*(#|$)", "Write true or false."),
+    (r"=\s*[\d.,]+\s*%", 'Put a percentage in quotes, as in "50%".'),
     (r"=\s*\d+([,. ']\d+)+\s*(#|$)", "Write numbers like 10000 or 1.5."),
     (r"=\s*(#|$)", "Give it a value, or leave the line out."),
     (r"^\s*[\w.-]+\s*=\s*(?!true\b|false\b|[\d.]+\s*(#|$))[^\s\"'\[{]", 'Put text in "quotes".'),

@@ -1,17 +1,19 @@
 """The tournament file: its settings, and its [[bot]] tables."""
 
 import os
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from brisca.config.bot_toml import BotKeys
 from brisca.config.files import read_toml
 from brisca.config.naming import as_name, describe
 from brisca.config.run_line import locate
+from brisca.config.scale import Scale
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.config.values import Place, Switch, as_text, dotted, shown, validated
@@ -28,6 +30,17 @@ class NamedBot:
     bot: BotSpec
     named: bool
     """A name that the user gave is never changed."""
+    mark: Scale | None = None
+
+
+class TournamentFile(NamedTuple):
+    """What a tournament file says."""
+
+    settings: dict[str, Any]
+    """The settings that it gives, nested as it has them."""
+    bots: list[NamedBot]
+    choices: dict[str, str]
+    """Its [choose] table, which names the program of a student who handed in several, by the student's id."""
 
 
 def _as_path(value: object) -> str:
@@ -41,11 +54,19 @@ class _BotSection(BotKeys):
     name: Annotated[str, BeforeValidator(as_name)] | None = None
     dir: Annotated[str, BeforeValidator(_as_path)] = ""
     reference: Switch = False
+    mark: Scale | None = None
     token_file: Annotated[str, BeforeValidator(_as_path)] = ""
+
+
+def _as_choices(value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping) or not all(isinstance(path, str) for path in value.values()):
+        raise ValueError('each line under [choose] must be an id and a path, as in "4021" = "final/bot.py".')
+    return {key: unicodedata.normalize("NFC", _as_path(path)) for key, path in value.items()}
 
 
 class _File(Settings):
     bot: tuple[_BotSection, ...] = ()
+    choose: Annotated[dict[str, str], BeforeValidator(_as_choices)] = Field(default_factory=dict)
 
 
 def tournament_file_among(
@@ -61,7 +82,10 @@ def tournament_file_among(
         and (os.path.isfile(text) or (len(arguments) == 1 and not has_references))
     ]
     if files and len(arguments) > 1:
-        raise UsageError(f"Give one tournament file or some bots, not both: {files[0]} is such a file.")
+        raise UsageError(
+            f"Give one tournament file or some bots, not both: {files[0]} is such a file. "
+            "If it is a course file, use `brisca grade`."
+        )
     if files:
         return Path(files[0])
     # Notepad adds .txt to the name, and Windows hides it.
@@ -70,8 +94,7 @@ def tournament_file_among(
     return None
 
 
-def read_tournament_file(file: Path) -> tuple[dict[str, Any], list[NamedBot]]:
-    """The settings that it writes, and its bots."""
+def read_tournament_file(file: Path) -> TournamentFile:
     written = read_toml(file)
 
     def label(place: Place) -> str:
@@ -88,19 +111,23 @@ def read_tournament_file(file: Path) -> tuple[dict[str, Any], list[NamedBot]]:
     entries = []
     for index, table in enumerate(content.bot):
         try:
-            entries.append(NamedBot(_from_table(table, file.parent.resolve()), table.name is not None))
+            bot = _from_table(table, file.parent.resolve())
+            entries.append(NamedBot(bot, table.name is not None, table.mark))
         except UsageError as error:
             raise UsageError(f"{file}: {label(('bot', index))}: {error}") from None
-    return content.model_dump(exclude={"bot"}, exclude_unset=True), entries
+    settings = content.model_dump(exclude={"bot", "choose"}, exclude_unset=True)
+    return TournamentFile(settings, entries, content.choose)
 
 
 def _from_table(table: _BotSection, home: Path) -> BotSpec:
     if not table.run and not table.dir:
         raise UsageError('It does not say what to run. Add a line such as: run = "bot.py"')
+    if table.mark and not table.reference:
+        raise UsageError("Only a reference can have a `mark`. Add the line: reference = true")
     base = locate(table.dir, str(home))
     bot = describe(table.run or ".", base, table, own_folder=not home.is_relative_to(base))
     allowed = _KEYS_OF.get(bot.kind, {*BotKeys.model_fields, "dir"})
-    if stray := sorted(table.model_fields_set - {"name", "run", "reference"} - allowed):
+    if stray := sorted(table.model_fields_set - {"name", "run", "reference", "mark"} - allowed):
         kind = bot.kind if bot.kind in _KEYS_OF else "launched"
         raise UsageError(f"{stray[0]} means nothing for a {kind} bot. Leave it out.")
     if not os.path.isdir(base):

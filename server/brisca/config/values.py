@@ -227,6 +227,14 @@ def _tables(model: type[Section]) -> Iterator[tuple[str, str, type[Section]]]:
         for kind in (field.annotation, *get_args(field.annotation)):
             if isinstance(kind, type) and issubclass(kind, Section):
                 yield key, f"under [{key}]" if kind is field.annotation else f"under a [[{key}]]", kind
+                yield from ((name, f"in the `{name}` of a [[{key}]]", inner) for name, inner in _inner(kind))
+
+
+def _inner(model: type[Section]) -> Iterator[tuple[str, type[Section]]]:
+    """The optional tables within a table, such as a bot's `mark`."""
+    for key, field in model.model_fields.items():
+        kinds = get_args(field.annotation)
+        yield from ((key, kind) for kind in kinds if isinstance(kind, type) and issubclass(kind, Section))
 
 
 def _where_it_belongs(model: type[Section], place: Place) -> str:

@@ -59,15 +59,15 @@ class Folder:
         return lock.is_held(self.lock)
 
 
-def write_whole(path: Path, text: str, *, private: bool = False) -> None:
-    """Write a small file that a reader sees whole or not at all."""
+def write_whole(path: Path, content: str | bytes, *, private: bool = False) -> None:
+    """Write a file that a reader sees whole or not at all."""
     draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.new")
     try:
         path.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
         draft.unlink(missing_ok=True)
         draft.touch(mode=0o600 if private else 0o666)
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

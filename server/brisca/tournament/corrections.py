@@ -37,6 +37,8 @@ class Corrections:
     redo_later: bool = False
     matches: int | None = None
     """A new number for each pairing."""
+    entries: Sequence[BotSpec] = ()
+    """Unpacked bots, broken ones too. Each replaces the entrant that has its name, or else is added."""
 
 
 def refuse_changed(entrants: Sequence[Entrant], *, before_build: bool = False) -> None:
@@ -82,6 +84,8 @@ class Corrector:
         with store.transaction():
             messages = [*map(self._replace, corrections.replace), *map(self._redo, corrections.redo)]
             self._added = [self._add(text) for text in corrections.add]
+            for bot in corrections.entries:
+                self._enter(bot)
             if self._added:
                 plan = plan_tournament(
                     self._tournament.settings, [one.spec for one in store.entrants(self._id)]
@@ -90,7 +94,7 @@ class Corrector:
                 messages += plan.messages
             if corrections.matches:
                 messages += self._lengthen(corrections.matches)
-            if corrections.redo or corrections.replace or corrections.add:
+            if corrections.redo or corrections.replace or corrections.add or corrections.entries:
                 messages += settle_later_pairings(store, self._id, redo_later=corrections.redo_later)
         return messages
 
@@ -137,6 +141,15 @@ class Corrector:
             raise UsageError(
                 f"A remote bot and a launched one cannot replace each other: use --add for {text}."
             )
+        return self._swap(entrant, new)
+
+    def _enter(self, bot: BotSpec) -> None:
+        if entrant := find_entrant(self._store.entrants(self._id), bot.name):
+            self._swap(entrant, bot)
+        else:
+            self._append(bot)
+
+    def _swap(self, entrant: Entrant, new: BotSpec) -> str:
         self._set_spec(entrant, new)
         self._store.update_entrant(self._id, entrant.number, "program", None)
         self._store.update_entrant(self._id, entrant.number, "version", "")
@@ -160,6 +173,9 @@ class Corrector:
         if taken := find_entrant(self._store.entrants(self._id), bot.name):
             cure = "Use --replace, or give this one a name: --add NAME=SPEC."
             raise UsageError(f"{taken.name} is already entered. {cure}")
+        return self._append(bot)
+
+    def _append(self, bot: BotSpec) -> BotSpec:
         self._store.add_entrant(self._id, with_cpus(bot, self._tournament.settings))
         self._store.add_correction(self._id, "add", bot.name, self._corrections.reason)
         return bot
@@ -200,7 +216,7 @@ class Corrector:
         """How to run it now: the tournament file or its bot.toml may have been mended."""
         if (file := self._tournament.options.file) and not spec.redirected:
             with contextlib.suppress(UsageError, StopIteration):
-                entries = read_tournament_file(Path(file))[1]
+                entries = read_tournament_file(Path(file)).bots
                 settle_names(entries)
                 return next(entry.bot for entry in entries if entry.bot.name == spec.name)
         if spec.archive:

@@ -50,8 +50,10 @@ def load_plan(
     arguments = [text for text in arguments if text not in leftovers]
     file = tournament_file_among(arguments, bool(references), keep_going=keep_going)
     values, entries = (
-        read_tournament_file(file) if file else ({}, [_from_argument(text) for text in arguments])
+        read_tournament_file(file)[:2] if file else ({}, [_from_argument(text) for text in arguments])
     )
+    if file and not references and entries and all(entry.bot.reference and entry.mark for entry in entries):
+        raise UsageError(f"{file} is a course file, with no student in it. Use: brisca grade {file} DOWNLOAD")
     settle_names(entries)
     for text in references:
         _mark_reference(text, entries)

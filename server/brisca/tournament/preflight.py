@@ -23,6 +23,7 @@ Tried = dict[Entrant, str | None]
 class FailedToStart(BriscaError):
     def __init__(self, failures: Mapping[Entrant, str]) -> None:
         lines = [textwrap.indent(f"{entrant.name}: {why}", "    ")[2:] for entrant, why in failures.items()]
+        self.failures = failures
         self.causes = "\n".join([f"{count(len(failures), 'bot')} failed to start:", *lines])
         super().__init__(f"{self.causes}\nMend that, or add --keep-going to bench such bots and play on.")
 

@@ -16,6 +16,7 @@ from brisca.figures import (
     PROVISIONAL,
     SCHEDULES,
     percent,
+    plain_number,
     signed,
 )
 from brisca.formats.chart import THIRD_PLACE
@@ -65,6 +66,7 @@ _TEMPLATES.filters.update(
     counted=count,
     time=brief_time,
     percent=percent,
+    plain=plain_number,
     signed=lambda figure: signed(figure).replace("-", "\N{MINUS SIGN}"),
     utc=utc,
     mebibytes=mebibytes,

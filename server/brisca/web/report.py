@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby, islice, zip_longest
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -17,6 +18,7 @@ from brisca.records.packing import Result
 from brisca.records.search import find_matches
 from brisca.records.store import Store
 from brisca.results.cache import Board, ResultsCache
+from brisca.results.marks import NO_MARK, Mark
 from brisca.results.privacy import Reader, Recipient
 from brisca.web.handout import handout_for, losses_first, with_worst_moves
 from brisca.web.rendering import STATIC, render
@@ -25,29 +27,51 @@ from brisca.web.replays import shown_replay
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 
 
+class Report(NamedTuple):
+    """A finished page."""
+
+    html: str
+    replays: int
+    """How many replays it holds."""
+    withheld: bool
+    """Whether the replays were left out because a gauntlet is unfinished."""
+
+
 def make_report(
     folder: Folder, tournament: str | None, *, replays: int, show_private: bool, bot: str | None = None
-) -> tuple[str, int, bool]:
-    """The HTML, how many replays it holds, and whether they were withheld from an unfinished gauntlet.
-
-    With `bot` it is a hand-out for that entrant.
-    """
-    reader, running, handout = Reader(everything_private=show_private), folder.has_referee(), None
+) -> Report:
+    """The report of a folder's tournament. With `bot` it is a hand-out for that entrant."""
+    running = folder.has_referee()
     with folder.open() as store, store.snapshot():
         board = ResultsCache(1).board(store, store.tournament(tournament).id, running=running)
-        withheld = not reader.sees_replays_of(board)
-        redact, best = reader.redacted, _best_first(store, board, replays)
-        if bot is None:
-            board = board.showing(reader.summary(board.summary))
-        else:
-            entrant = entrant_named(board.entrants, bot)
-            recipient = Recipient(store, board, entrant.name)
-            board = board.showing(recipient.summary(board.summary))
-            redact, best = recipient.redacted, losses_first(store, board, entrant.number, replays)
-            handout = handout_for(folder, store, board, entrant.name, recipient)
-            best = with_worst_moves(best, store, board, handout, replays)
-        chosen = [] if withheld else list(islice(best, replays))
-        stored = [(result, store.replay(result.match_id)) for result in chosen]
+        return report_of(folder, store, board, replays=replays, show_private=show_private, bot=bot)
+
+
+def report_of(
+    folder: Folder,
+    store: Store,
+    board: Board,
+    *,
+    replays: int,
+    show_private: bool = False,
+    bot: str | None = None,
+    mark: Mark | None = None,
+) -> Report:
+    """The report of standings that are already worked out. A hand-out with a `mark` begins with that."""
+    reader, handout = Reader(everything_private=show_private), None
+    withheld = not reader.sees_replays_of(board)
+    redact, best = reader.redacted, _best_first(store, board, replays)
+    if bot is None:
+        board = board.showing(reader.summary(board.summary))
+    else:
+        entrant = entrant_named(board.entrants, bot)
+        recipient = Recipient(store, board, entrant.name)
+        board = board.showing(recipient.summary(board.summary))
+        redact, best = recipient.redacted, losses_first(store, board, entrant.number, replays)
+        handout = handout_for(folder, store, board, entrant.name, recipient)
+        best = with_worst_moves(best, store, board, handout, replays)
+    chosen = [] if withheld else list(islice(best, replays))
+    stored = [(result, store.replay(result.match_id)) for result in chosen]
     matches = [shown_replay(one.match_id, redact(replay)) for one, replay in stored if replay]
     script = _joined_modules("report.js", set())
     style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("site.css", "table.css"))
@@ -57,6 +81,8 @@ def make_report(
         base=None,
         show_private=show_private,
         handout=handout,
+        mark=mark,
+        NO_MARK=NO_MARK,
         pairing_link=partial(_pairing_link, board, chosen),
         move_link=lambda match, turn: any(one.id == match for one in matches) and f"#{match}/{turn}",
         results=chosen,
@@ -68,7 +94,7 @@ def make_report(
         policy=f"default-src 'none'; script-src '{_hash(script)}'; style-src '{_hash(style)}'; "
         "img-src data:; base-uri 'none'; form-action 'none'",
     )
-    return html, len(matches), withheld
+    return Report(html, len(matches), withheld)
 
 
 def _pairing_link(board: Board, held: Sequence[Result], stage: int, bots: Sequence[str | None]) -> str | None:

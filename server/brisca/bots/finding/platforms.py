@@ -212,10 +212,9 @@ def is_one_bot(items: Items) -> bool:
     if any(map(_marks_one_bot, items)):
         # A student's stray bot.toml must not turn a whole class into one bot.
         return sum(not _is_file(item, items[item]) for item in with_bots) < _BOTS_OF_A_CLASS
-    has_own_source = any(item == "src" or suffix_of((item,)) in SOURCE_SUFFIXES for item in items)
-    # Beside a script, a notebook or an archive is more likely its author's than a classmate's.
-    rivals = [
-        item for item in with_bots if not _is_file(item, items[item]) or suffix_of((item,)) in SOURCE_SUFFIXES
-    ]
-    few_others = len(with_bots) < _BOTS_OF_A_CLASS
-    return (has_own_source and len(rivals) <= 1 and few_others) or len(from_folder(items).hand_ins) == 1
+    if len(from_folder(items).hand_ins) == 1 or [suffix_of((item,)) for item in with_bots] == [".ipynb"]:
+        return True
+    sources = [item for item in items if item == "src" or suffix_of((item,)) in SOURCE_SUFFIXES]
+    # Beside a script, one notebook or archive is more likely its author's than a classmate's.
+    rivals = [item for item in with_bots if item in sources or not _is_file(item, items[item])]
+    return bool(sources) and len(rivals) <= 1 and len(with_bots) < _BOTS_OF_A_CLASS

@@ -1,15 +1,12 @@
-"""Tables as CSV, in UTF-8 with a byte-order mark, without which Excel assumes a legacy code page."""
+"""Prints tables as CSV, and makes the rows of the standings."""
 
-import codecs
-import csv
-import re
 import sys
 from collections.abc import Iterable, Iterator
 
 from brisca.match.outcomes import FAULT_NAMES
 from brisca.results.summary import Summary
 from brisca.results.tally import Thinking
-from brisca.text import printable
+from brisca.spreadsheet import write_csv
 
 _COLUMNS = (
     *("rank", "bot", "status", "reason", "played", "won", "lost", "rounds_won", "rounds_lost"),
@@ -18,15 +15,11 @@ _COLUMNS = (
     *(f"thinking_{figure}_ms" for figure in Thinking._fields),
     *("reference", "version", "debug"),
 )
-_FORMULA = re.compile(r"\s*['=+\-@\uff1d\uff0b\uff0d\uff20]")
-_VALUE = re.compile(r"[\s($€£.]*\d[\d\s.,:/%)$€£e+-]*|true|false", re.IGNORECASE)
-_SHOWN_AS_WRITTEN = re.compile(r"[1-9][0-9]{0,10}")
 
 
 def print_csv(rows: Iterable[Iterable[object]]) -> None:
     sys.stdout.flush()
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(sys.stdout.buffer))
-    writer.writerows(map(_cell, row) for row in rows)
+    write_csv(sys.stdout.buffer, rows)
 
 
 def standings_rows(summary: Summary) -> Iterator[list[object]]:
@@ -52,16 +45,3 @@ def standings_rows(summary: Summary) -> Iterator[list[object]]:
             fields[f"thinking_{figure}_ms"] = value
         swiss_figures = (by_bot.get(row.bot) for by_bot in swiss.values())
         yield [*map(fields.get, _COLUMNS), *map(row.wins_against.get, opponents), *swiss_figures]
-
-
-def _cell(value: object) -> object:
-    """An apostrophe goes before text that a spreadsheet would run or alter, or that begins with one.
-
-    >>> [_cell(value) for value in ("=1+1", "007", "3-4", "'t Hart", "20260042", "3rd", -2)]
-    ["'=1+1", "'007", "'3-4", "''t Hart", '20260042', '3rd', -2]
-    """
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    altered = _VALUE.fullmatch(text) and not _SHOWN_AS_WRITTEN.fullmatch(text)
-    return "'" + text if altered or _FORMULA.match(text) else text

@@ -1,0 +1,1 @@
+"""Grades a class, from a learning platform's download to the marks and the feedback that go back to it."""

@@ -1,0 +1,59 @@
+"""Reads the course file, which is a tournament file whose reference bots say what they are worth."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from brisca.config.naming import derived_name
+from brisca.config.scale import Scale
+from brisca.config.settings import Settings, overridden, settings_from
+from brisca.config.spec import BotSpec
+from brisca.config.tournament_file import read_tournament_file
+from brisca.errors import UsageError
+from brisca.tournament.names import settle_names
+
+
+@dataclass(frozen=True)
+class Course:
+    """A course file, with the command's flags applied to its settings."""
+
+    file: Path
+    values: dict[str, Any]
+    """The settings that the file or a flag gave, nested as in the file."""
+    bots: list[BotSpec]
+    scales: dict[str, Scale]
+    """The scale of each reference that counts toward the mark, by the reference's name."""
+    choices: dict[str, str]
+    """The program that the teacher chose for a student who handed in several, by the student's id."""
+
+    @property
+    def settings(self) -> Settings:
+        return settings_from(self.values)
+
+
+def read_course(file: Path, overrides: Mapping[str, Any]) -> Course:
+    """Raises UsageError if the file cannot be used to grade."""
+    if file.is_dir() or file.suffix.lower() == ".zip":
+        raise UsageError(f"{file} is not a course file. The order is: brisca grade COURSE.toml DOWNLOAD")
+    values, entries, choices = read_tournament_file(file)
+    settle_names(entries)
+    scales = {entry.bot.name: entry.mark for entry in entries if entry.mark}
+    if not any(scale.worth for scale in scales.values()):
+        raise UsageError(
+            f"{file} has no reference with a `mark` that is worth anything, so there is nothing to grade by. "
+            "`brisca new course` writes an example."
+        )
+    if values.get("stage") or values.setdefault("schedule", "gauntlet") != "gauntlet":
+        raise UsageError(
+            f"{file}: each student meets only the references, so leave out `schedule` and stages."
+        )
+    for bot in (entry.bot for entry in entries):
+        if bot.remote:
+            raise UsageError(f"{file}: {bot.name} is remote, but a course's bots must be launched.")
+        if bot.problem:
+            raise UsageError(f"{file}: {bot.name} cannot start. {bot.problem}")
+    values.setdefault("name", derived_name(file.stem))
+    return Course(
+        file.absolute(), overridden(values, overrides), [one.bot for one in entries], scales, choices
+    )

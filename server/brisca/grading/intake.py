@@ -1,0 +1,116 @@
+"""Turns a download into students, each with a bot that is ready to enter or with the reason why it is not."""
+
+import contextlib
+import itertools
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from brisca.bots.archive import in_copy, store_copy
+from brisca.bots.archive_members import BadArchive
+from brisca.bots.command import has_own_python
+from brisca.bots.finding import platforms
+from brisca.bots.finding.files import Undecided, listing, tidied
+from brisca.bots.finding.finder import SeveralBots, find_bot
+from brisca.bots.finding.platforms import Download, HandIn
+from brisca.config.naming import derived_name, name_key, suggested_name
+from brisca.config.run_line import find_program, is_path
+from brisca.config.spec import BotSpec
+from brisca.config.tournament_file import MOST_BOTS
+from brisca.errors import UsageError
+from brisca.grading.course import Course
+from brisca.grading.roster import Roster, Student
+from brisca.results.marks import NO_MARK
+from brisca.text import count, printable
+
+_ENTRIES = 40
+"""A download may be this many times as large as a single entry, in bytes and in files."""
+_TITLE = "the submission"
+
+
+@dataclass(frozen=True)
+class Intake:
+    """An open download."""
+
+    path: Path
+    download: Download
+    is_one_bot: bool
+    """Whether it is the work of one student, who wants to see their own mark."""
+
+
+@contextlib.contextmanager
+def opened(path: Path, skip: Collection[Path]) -> Iterator[Intake]:
+    """Split the download into hand-ins, leaving out the teacher's files in `skip`. Raises UsageError."""
+    if not os.path.exists(path):
+        raise UsageError(f"There is no file or folder {path}.")
+    whole = Path(os.path.abspath(path))
+    try:
+        with listing(whole, skip=skip, entries=_ENTRIES) as members:
+            items = platforms.top_items(members)
+            if not items:
+                raise BadArchive("holds no files")
+            download = platforms.from_platform(items)
+            if download is None and platforms.is_one_bot(items):
+                name = suggested_name(BotSpec("", archive=str(whole))).removesuffix(".py")
+                yield Intake(whole, Download("folder", [HandIn(name, name, members)], []), is_one_bot=True)
+                return
+            download = download or platforms.from_folder(items)
+            if not download.hand_ins:
+                raise BadArchive("holds no student's folder, archive or program")
+            if len(download.hand_ins) >= MOST_BOTS:
+                students = count(len(download.hand_ins), "student")
+                raise BadArchive(f"holds {students}, but a tournament has at most {MOST_BOTS:,} bots")
+            yield Intake(whole, download, is_one_bot=False)
+    except BadArchive as error:
+        raise UsageError(f"{path} {error}.") from None
+
+
+def take_in(intake: Intake, course: Course, roster: Roster, store: Path) -> list[BotSpec]:
+    """Put each of the download's students on the roster, and copy their bots into `store`."""
+    taken = {name_key(bot.name) for bot in course.bots} | {
+        name_key(one.bot) for one in roster.students.values()
+    }
+    bots = []
+    for hand_in in intake.download.hand_ins:
+        known = roster.students.get(hand_in.id)
+        name = known.bot if known else next(one for one in _names(hand_in) if name_key(one) not in taken)
+        taken.add(name_key(name))
+        student = roster.students[hand_in.id] = Student(
+            id=hand_in.id, name=hand_in.name, bot=name, late=hand_in.late, feedback=hand_in.feedback
+        )
+        bot = _bot_of(hand_in, student, BotSpec(name, archive=str(intake.path)), course, store)
+        bots.append(replace(bot, problem=bot.problem and printable(bot.problem, keep="\n")))
+    return bots
+
+
+def _names(hand_in: HandIn) -> Iterator[str]:
+    """The names that the student's entrant could have, the best first."""
+    suffix = "" if hand_in.id == hand_in.name else f" ({hand_in.id[:20]})"
+    yield derived_name(hand_in.name, suffix)
+    yield from (derived_name(hand_in.name, f"{suffix}-{number}") for number in itertools.count(2))
+
+
+def _bot_of(hand_in: HandIn, student: Student, bot: BotSpec, course: Course, store: Path) -> BotSpec:
+    if not hand_in.members:
+        return replace(bot, problem=f"{NO_MARK}{_TITLE} is typed text or a link, and has no file.")
+    try:
+        with find_bot(tidied(hand_in.members), course.choices.get(hand_in.id, "")) as found:
+            student.program = found.program
+            bot = in_copy(bot, store_copy(found.files, store), _TITLE)
+    except Undecided as error:
+        student.choices = list(error.choices) if isinstance(error, SeveralBots) else []
+        return replace(bot, problem=f"{NO_MARK}{_TITLE} {error}.")
+    except BadArchive as error:
+        return replace(bot, problem=f"{_TITLE.capitalize()} {error}.")
+    if missing := _missing_program(bot):
+        return replace(bot, problem=f"{NO_MARK}the bot needs {missing}, which this machine does not have.")
+    return bot
+
+
+def _missing_program(bot: BotSpec) -> str | None:
+    """A compiler or an interpreter that the bot names and that is not installed."""
+    if has_own_python(bot):  # Its requirements.txt may bring the program.
+        return None
+    programs = [word for word in (*bot.build[:1], *bot.run[:1]) if not is_path(word)]
+    return next((word for word in programs if not find_program(word)), None)

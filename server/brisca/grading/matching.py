@@ -1,0 +1,125 @@
+"""Decides which student each row of the teacher's sheet is. A row that is in doubt matches nobody."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from brisca.config.naming import name_key
+from brisca.config.values import shown
+from brisca.errors import UsageError
+from brisca.grading.roster import Roster, Student
+from brisca.grading.sheet import Row, Sheet
+from brisca.text import alphabetical
+
+_PARTICIPANT = re.compile(r"[^\d@]+(\d+)")
+"""An identifier in Moodle's worksheet: the site's word for "Participant", and then the id."""
+_FIRST_GROUP_COLUMN = 2
+"""Moodle's worksheet has the identifier, then the name or the status, and only after those the group."""
+
+
+class Matching(NamedTuple):
+    """The students of a sheet's rows."""
+
+    column: int
+    """The column by which they were recognised."""
+    students: dict[int, Student]
+    """The student of each row that has one, by the row's line number. A group has several rows."""
+
+
+def match_rows(sheet: Sheet, roster: Roster) -> Matching:
+    """Match by the column that identifies the most students. Raises UsageError if none identifies anyone."""
+    best = max(
+        (matching for matching in _ways(sheet, roster) if matching.students),
+        key=lambda matching: (len({one.id for one in matching.students.values()}), len(matching.students)),
+        default=None,
+    )
+    if best is None:
+        first = next(iter(roster.students.values()))
+        hints = {
+            "Moodle": "Download the grading worksheet of the same assignment, since each has its own ids.",
+            "Canvas": "Export the gradebook of the same course. Anonymous marking must be turned off first.",
+            "folder": "One of its columns must have the names of the students' folders or files.",
+        }
+        raise UsageError(
+            f"No row of {sheet.path} matches a student of the download, such as {shown(first.name)} with the "
+            f"id {shown(first.id)}. {hints[roster.platform]}"
+        )
+    if best.column == sheet.column:
+        heading = shown(sheet.headings.cells[sheet.column])
+        raise UsageError(
+            f"The column {heading} says who each student is. Give --column the one for the marks."
+        )
+    return best
+
+
+def _ways(sheet: Sheet, roster: Roster) -> Iterator[Matching]:
+    rows, students = sheet.body, list(roster.students.values())
+    columns = range(len(sheet.headings.cells))
+    if roster.platform == "Canvas":
+        for column in (column for column in columns if name_key(sheet.headings.cell(column)) == "id"):
+            yield _by_id(rows, column, students)
+        return
+    if roster.platform == "Moodle":
+        identifiers = next((column for column in columns if _has_participants(rows, column)), None)
+        if identifiers is not None:
+            yield _by_participant(rows, identifiers, students)
+            for column in columns[identifiers + _FIRST_GROUP_COLUMN :]:
+                yield _by_name(rows, column, students, groups=True)
+            return
+    for column in columns:
+        if roster.platform == "folder":  # Moodle's ids are not the numbers that a school gives its students.
+            yield _by_id(rows, column, students)
+        yield _by_name(rows, column, students, groups=False)
+
+
+def _by_id(rows: Sequence[Row], column: int, students: Sequence[Student]) -> Matching:
+    by_id = {name_key(student.id): student for student in students}
+    if len(by_id) < len(students):  # Two folders differ only in their capitals.
+        exact = {student.id: student for student in students}
+        return Matching(
+            column, {row.line: exact[row.cell(column)] for row in rows if row.cell(column) in exact}
+        )
+    keys = {row.line: name_key(row.cell(column)) for row in rows}
+    return Matching(column, {line: by_id[key] for line, key in keys.items() if key in by_id})
+
+
+def _has_participants(rows: Sequence[Row], column: int) -> bool:
+    """Whether most of the column's cells are one word followed by a number that differs from row to row."""
+    cells = {row.cell(column) for row in rows if _PARTICIPANT.fullmatch(row.cell(column))}
+    words = Counter(name_key(cell).rstrip("0123456789 ") for cell in cells)
+    return 2 * max(words.values(), default=0) > len(rows)
+
+
+def _by_participant(rows: Sequence[Row], column: int, students: Sequence[Student]) -> Matching:
+    """A group's id may equal some participant's, so a row must have the name too, unless marking is blind."""
+    by_id = {student.id: student for student in students}
+    is_blind = len(students) > 1 and len({student.name for student in students}) == 1
+    matched = {}
+    for row in rows:
+        found = _PARTICIPANT.fullmatch(row.cell(column))
+        if found and (student := by_id.get(found[1])):
+            words = set(_words(student.name))
+            # A worksheet of blind marking has the word for "Participant" as the name, in the identifier.
+            if is_blind or any(words <= set(_words(cell)) for cell in row.cells):
+                matched[row.line] = student
+    return Matching(column, matched)
+
+
+def _by_name(rows: Sequence[Row], column: int, students: Sequence[Student], *, groups: bool) -> Matching:
+    """Namesakes match nothing. With `groups`, all the rows that name a group are that group's."""
+    names = {row.line: _words(row.cell(column)) for row in rows}
+    in_download, in_sheet = Counter(_words(one.name) for one in students), Counter(names.values())
+    by_name = {name: one for one in students if (name := _words(one.name)) and in_download[name] == 1}
+    wanted = {line: name for line, name in names.items() if groups or in_sheet[name] == 1}
+    return Matching(column, {line: by_name[name] for line, name in wanted.items() if name in by_name})
+
+
+def _words(name: str) -> tuple[str, ...]:
+    """A name's words in a fixed order, without accents or the signs that Moodle drops from a file's name.
+
+    >>> _words("O'Neil, José") == _words("jose_oneil")
+    True
+    """
+    letters = re.sub(r"""[&<>"`|':\\/]""", "", alphabetical(name_key(name))[0])
+    return tuple(sorted(re.findall(r"\d+|[^\W\d_]+", letters)))

@@ -1,0 +1,85 @@
+"""Sentences about whatever in a download or a sheet the teacher should look at."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from brisca.config.values import shown
+from brisca.figures import plain_number
+from brisca.grading.course import Course
+from brisca.grading.intake import Intake
+from brisca.grading.matching import Matching
+from brisca.grading.roster import Roster
+from brisca.grading.rows import Graded
+from brisca.grading.sheet import Row, Sheet
+from brisca.results.marks import worth_of
+from brisca.text import count, listed
+
+_LISTED = 20
+_NUMBER = re.compile(r"\d{1,9}(?:[.,]\d{1,9})?")
+
+
+def about_download(intake: Intake, course: Course, roster: Roster) -> Iterator[str]:
+    if intake.is_one_bot:
+        return
+    present = {hand_in.id for hand_in in intake.download.hand_ins}
+    if strays := intake.download.strays:
+        yield f"These files belong to no student, and were left out: {listed(strays, _LISTED)}."
+    if absent := [one.bot for one in roster.students.values() if one.id not in present]:
+        yield f"These students are not in this download, and keep their results: {listed(absent, _LISTED)}."
+    if late := [one.bot for one in roster.students.values() if one.late]:
+        yield f"These students handed in late, for which nothing was taken off: {listed(late, _LISTED)}."
+    if unknown := [shown(key) for key in course.choices if key not in roster.students]:
+        yield f"Under [choose], these are the ids of no student: {listed(unknown, _LISTED)}."
+
+
+def about_references(results: Sequence[Graded]) -> Iterator[str]:
+    left_out = Counter[str]()
+    for part in (part for one in results for part in one.mark.parts if part.left_out):
+        left_out[part.reference] += part.left_out
+    for name, matches in left_out.items():
+        yield f"The reference {name} lost {count(matches, 'match')} by its faults, which were not counted."
+
+
+def about_sheet(sheet: Sheet, matching: Matching, course: Course, roster: Roster) -> Iterator[str]:
+    name, matched = sheet.path.name, {student.id for student in matching.students.values()}
+    others = [row for row in sheet.body if row.line not in matching.students]
+    if rows := [_label(row, matching.column) for row in others if row.cell(matching.column)]:
+        yield f"These rows of {name} match no student, and stay as they are: {listed(rows, _LISTED)}."
+    if missing := [one.bot for one in roster.students.values() if one.id not in matched]:
+        yield f"These students match no row of {name}, so mark them by hand: {listed(missing, _LISTED)}."
+    worth, most = worth_of(course.scales.values()), _maximum(sheet, matching, roster, others)
+    if most is not None and most != worth:
+        yield (
+            f"The marks are out of {plain_number(worth)}, but {name} has a maximum of {plain_number(most)}. "
+            "Change `worth` in the course file, or the maximum on the platform."
+        )
+
+
+def about_replaced(sheet: Sheet, marks: Mapping[int, float]) -> Iterator[str]:
+    """`marks` are by line number, as `Sheet.filled` takes them."""
+    filled = [row for row in sheet.body if row.line in marks and row.cell(sheet.column)]
+    if lines := [str(row.line) for row in filled if _number(row.cell(sheet.column)) != marks[row.line]]:
+        yield (
+            f"The new marks replace {count(len(lines), 'other grade')} that {sheet.path.name} already had, "
+            f"on these lines: {listed(lines, _LISTED)}."
+        )
+
+
+def _label(row: Row, column: int) -> str:
+    """The platforms put a student's name beside the id, in the first two columns."""
+    return " ".join(filter(None, (row.cell(each)[:60] for each in sorted({0, 1, column}))))
+
+
+def _maximum(sheet: Sheet, matching: Matching, roster: Roster, others: Collection[Row]) -> float | None:
+    """Moodle has the maximum in the column after the grade, and Canvas in a row that is no student's."""
+    if roster.platform == "Canvas":
+        cells = {row.cell(sheet.column) for row in others if not row.cell(matching.column)}
+    else:
+        cells = {row.cell(sheet.column + 1) for row in sheet.body if roster.platform == "Moodle"}
+    numbers = {_number(cell) for cell in cells} - {None}
+    return numbers.pop() if len(numbers) == 1 else None
+
+
+def _number(cell: str) -> float | None:
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
