@@ -185,7 +185,7 @@ def _write_results(
         write_whole(folder.path / outputs.PAGE, outputs.page_of(folder, store, board, results[0]))
         grades.files.append(folder.path / outputs.PAGE)
     else:
-        with counting(f"Reviewing {count(len(results), 'bot')} for their feedback", len(results)) as advance:
+        with counting(f"Writing the feedback of {count(len(results), 'student')}", len(results)) as advance:
             outputs.write_feedback(folder, store, board, results, advance)
         grades.files += [folder.path / name for name in (outputs.MARKS, outputs.WORKBOOK, outputs.FEEDBACK)]
     return grades

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from brisca.errors import UsageError
+from brisca.grading.review_cache import cached_review
 from brisca.grading.rows import Graded
 from brisca.records.folder import Folder, write_whole
 from brisca.records.store import Store
@@ -73,7 +74,8 @@ def _workbook(rows: Sequence[Sequence[Cell]]) -> bytes:
 
 def page_of(folder: Folder, store: Store, board: Board, graded: Graded) -> str:
     """The student's feedback, as a page that needs no other file."""
-    return report_of(folder, store, board, replays=_REPLAYS, bot=graded.student.bot, mark=graded.mark).html
+    bot, mark = graded.student.bot, graded.mark
+    return report_of(folder, store, board, replays=_REPLAYS, bot=bot, mark=mark, reviewer=cached_review).html
 
 
 def write_feedback(

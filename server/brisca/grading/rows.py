@@ -28,7 +28,7 @@ class Graded:
     mark: Mark
     faults: int
     reason: str
-    """Why there is no mark, why the bot was benched, or else its first fault. It is a single line."""
+    """Why there is no mark, or why the bot was benched and what its first fault was. It is a single line."""
 
 
 def graded_students(store: Store, board: Board, roster: Roster, scales: Mapping[str, Scale]) -> list[Graded]:
@@ -43,10 +43,13 @@ def graded_students(store: Store, board: Board, roster: Roster, scales: Mapping[
         reason, faults = mark.withheld or row.reason, sum(row.faults.values())
         if reason or faults:
             recipient = Recipient(store, board, student.bot)
-            if not reason:
+            sentences = [reason] if reason else []
+            if faults and not mark.withheld:
                 first = own_faults(store, board, student.bot, recipient.redacted)[0]
-                reason = f"Its first fault ({first.kind}) was in match {first.match_id}: {first.detail}"
-            reason = one_line(recipient.without_paths(reason))
+                sentences.append(
+                    f"Its first fault ({first.kind}) was in match {first.match_id}: {first.detail}"
+                )
+            reason = " ".join(one_line(recipient.without_paths(sentence)) for sentence in sentences)
         if roster.platform == "folder" and LFS_POINTER in reason and not mark.withheld:
             mark = Mark(mark.parts, f"{NO_MARK}the repository may have been cloned without Git LFS.")
             reason = f"{mark.withheld} {reason}"
@@ -64,6 +67,8 @@ def one_line(reason: str) -> str:
     first = re.sub(r" \(see logs[/\\].*\.log\)", "", first).rstrip(":")
     if _HAS_NO_SUBJECT.match(first):
         first = f"The bot {first}"
+    elif first[:1].isdigit():
+        first = f"The bot was benched after {first}"
     cures = [line for line in rest[-1:] if line.startswith("Cure: ")]
     output = list(filter(None, rest[: len(rest) - len(cures)]))
     # CMake ends the line that names an error with a colon, and explains the error on the next.

@@ -20,7 +20,7 @@ from brisca.results.standings import Standing
 from brisca.results.uncounted import own_record
 from brisca.review.summary import Review
 from brisca.web.faults import ListedFault, own_faults
-from brisca.web.reviews import short_review
+from brisca.web.reviews import Reviewer
 
 _MOST_LOGS = 8
 _LOG_BYTES = 32 * 2**10
@@ -40,7 +40,9 @@ class Handout:
     """What it calls the tournament."""
 
 
-def handout_for(folder: Folder, store: Store, board: Board, bot: str, recipient: Recipient) -> Handout:
+def handout_for(
+    folder: Folder, store: Store, board: Board, bot: str, recipient: Recipient, reviewer: Reviewer
+) -> Handout:
     # An arena's logs are those of its house bots, over all its tournaments.
     logs = _logs(folder, bot) if recipient.sees_output and not store.is_arena() else {}
     settings, name = board.tournament.settings, board.summary.name
@@ -50,7 +52,7 @@ def handout_for(folder: Folder, store: Store, board: Board, bot: str, recipient:
     return Handout(
         *own_record(store, board, bot),
         own_faults(store, board, bot, recipient.redacted) if recipient.sees_replays else [],
-        short_review(store, board, board.numbers[bot]) if recipient.sees_replays else None,
+        reviewer(store, board, board.numbers[bot]) if recipient.sees_replays else None,
         {label: recipient.without_paths(text).expandtabs(4) for label, text in logs.items()},
         shows_field=not private,
         tournament="the gauntlet" if private and named_after_bots else name,

@@ -23,6 +23,7 @@ from brisca.results.privacy import Reader, Recipient
 from brisca.web.handout import handout_for, losses_first, with_worst_moves
 from brisca.web.rendering import STATIC, render
 from brisca.web.replays import shown_replay
+from brisca.web.reviews import Reviewer, short_review
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 
@@ -56,6 +57,7 @@ def report_of(
     show_private: bool = False,
     bot: str | None = None,
     mark: Mark | None = None,
+    reviewer: Reviewer = short_review,
 ) -> Report:
     """The report of standings that are already worked out. A hand-out with a `mark` begins with that."""
     reader, handout = Reader(everything_private=show_private), None
@@ -68,7 +70,7 @@ def report_of(
         recipient = Recipient(store, board, entrant.name)
         board = board.showing(recipient.summary(board.summary))
         redact, best = recipient.redacted, losses_first(store, board, entrant.number, replays)
-        handout = handout_for(folder, store, board, entrant.name, recipient)
+        handout = handout_for(folder, store, board, entrant.name, recipient, reviewer)
         best = with_worst_moves(best, store, board, handout, replays)
     chosen = [] if withheld else list(islice(best, replays))
     stored = [(result, store.replay(result.match_id)) for result in chosen]

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import OrderedDict
+from collections.abc import Callable
 
 from brisca.records.folder import Folder
 from brisca.records.review_sample import from_store
@@ -14,6 +15,9 @@ _ROUNDS = 400
 _KEPT = 256
 _REST = 20
 """While its bot plays on, a review is kept for so many times as long as it took."""
+
+Reviewer = Callable[[Store, Board, int], Review | None]
+"""Returns the review of the entrant that has the given number."""
 
 
 def short_review(store: Store, board: Board, number: int) -> Review | None:

@@ -1,0 +1,29 @@
+"""Keeps each student's review in the class's folder, because making one takes seconds."""
+
+import contextlib
+import hashlib
+import pickle
+from pathlib import Path
+
+from brisca.records.folder import write_whole
+from brisca.records.search import find_matches
+from brisca.records.store import Store
+from brisca.results.cache import Board
+from brisca.review.summary import Review
+from brisca.version import __version__
+from brisca.web.reviews import short_review
+
+
+def cached_review(store: Store, board: Board, number: int) -> Review | None:
+    """The entrant's review, which is made again only if its matches or the referee's version have changed."""
+    digest = hashlib.sha256(__version__.encode())
+    for result in find_matches(store, board.tournament.id, bot=number):
+        digest.update(result.digest + bytes([board.counts(result.first, result.second)]))
+    file, key = Path(store.path.parent, "reviews", f"{number}.pickle"), digest.digest()
+    with contextlib.suppress(OSError):
+        if (kept := file.read_bytes()).startswith(key):
+            review: Review | None = pickle.loads(kept[len(key) :])
+            return review
+    review = short_review(store, board, number)
+    write_whole(file, key + pickle.dumps(review))
+    return review
