@@ -67,6 +67,12 @@ def test_a_teachers_own_list_is_matched_by_names_that_occur_once_and_never_by_mo
     assert matched(tmp_path, rows, "Mark", roster) == ["9", None, None]
 
 
+def test_the_id_holds_for_a_student_who_was_renamed_or_whose_id_gained_a_decimal(tmp_path):
+    roster = roster_of("Moodle", ("7", "Ana ONeil"), ("8", "Ana ONeil"), ("9", "Bo Wang"))
+    assert matched(tmp_path, worksheet_rows(PUPILS), "Grade", roster) == ["7", "8", "9"]
+    assert matched(tmp_path, [["ID", "Mark"], ["7.0", ""]], "Mark", roster_of("Canvas", ("7", "a"))) == ["7"]
+
+
 def test_another_assignments_worksheet_is_refused(tmp_path):
     with pytest.raises(UsageError, match="the same assignment"):
         matched(tmp_path, worksheet_rows(PUPILS), "Grade", roster_of("Moodle", ("7", "Bo Li"), ("70", "Cy")))

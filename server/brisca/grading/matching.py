@@ -37,7 +37,8 @@ def match_rows(sheet: Sheet, roster: Roster) -> Matching:
     if best is None:
         first = next(iter(roster.students.values()))
         hints = {
-            "Moodle": "Download the grading worksheet of the same assignment, since each has its own ids.",
+            "Moodle": "Download the grading worksheet of the same assignment, since each has its own ids, "
+            "and keep its columns for the identifier and the name or group.",
             "Canvas": "Export the gradebook of the same course. Anonymous marking must be turned off first.",
             "folder": "One of its columns must have the names of the students' folders or files.",
         }
@@ -80,7 +81,8 @@ def _by_id(rows: Sequence[Row], column: int, students: Sequence[Student]) -> Mat
         return Matching(
             column, {row.line: exact[row.cell(column)] for row in rows if row.cell(column) in exact}
         )
-    keys = {row.line: name_key(row.cell(column)) for row in rows}
+    # A script that reads a column of numbers with a gap in it writes 4021 back as 4021.0.
+    keys = {row.line: re.sub(r"^(\d+)\.0$", r"\1", name_key(row.cell(column))) for row in rows}
     return Matching(column, {line: by_id[key] for line, key in keys.items() if key in by_id})
 
 
@@ -92,18 +94,17 @@ def _has_participants(rows: Sequence[Row], column: int) -> bool:
 
 
 def _by_participant(rows: Sequence[Row], column: int, students: Sequence[Student]) -> Matching:
-    """A group's id may equal some participant's, so a row must have the name too, unless marking is blind."""
+    """Match by Moodle's id. A group's id may equal some participant's, so the names must mostly agree too."""
     by_id = {student.id: student for student in students}
-    is_blind = len(students) > 1 and len({student.name for student in students}) == 1
-    matched = {}
+    matched, agreeing = {}, 0
     for row in rows:
         found = _PARTICIPANT.fullmatch(row.cell(column))
         if found and (student := by_id.get(found[1])):
-            words = set(_words(student.name))
-            # A worksheet of blind marking has the word for "Participant" as the name, in the identifier.
-            if is_blind or any(words <= set(_words(cell)) for cell in row.cells):
-                matched[row.line] = student
-    return Matching(column, matched)
+            matched[row.line] = student
+            # With blind marking the name is the word for "Participant", which is in the identifier.
+            agreeing += any(set(_words(student.name)) <= set(_words(cell)) for cell in row.cells)
+    is_blind = len(students) > 1 and len({student.name for student in students}) == 1
+    return Matching(column, matched if is_blind or 2 * agreeing > len(matched) else {})
 
 
 def _by_name(rows: Sequence[Row], column: int, students: Sequence[Student], *, groups: bool) -> Matching:
