@@ -41,15 +41,15 @@ _NOT_THE_AUTHORS = frozenset(
 _MOST_SOURCE_BYTES = 64 * 2**20
 
 
-class Candidate(NamedTuple):
+class PossibleBot(NamedTuple):
     """A program that could be the bot."""
 
     path: Parts
-    """Its bot.toml, its project's top file, or the program itself."""
+    """The path of its bot.toml, of its project's top file, or of the program itself."""
     certainty: int
     """2 if it has a bot.toml or visibly plays, 1 if it merely uses a kit, and 0 for any other program."""
     run: tuple[str, ...] = ()
-    """For a single program, the words of its `run` line, in which {} stands for its path."""
+    """The words of a single program's `run` line, in which {} stands for the program's path."""
     kit: Kit | None = None
 
     @property
@@ -67,7 +67,7 @@ def is_authors(parts: Parts) -> bool:
     return not hidden and _NOT_THE_AUTHORS.isdisjoint(parts[:-1]) and not _TEST.search(parts[-1])
 
 
-def candidates_in(files: Files) -> list[Candidate]:
+def candidates_in(files: Files) -> list[PossibleBot]:
     """The highest bot.toml files, and the programs that those do not outrank. Raises BadArchive."""
     described = [
         parts for parts, member in files.items() if member.kind != "folder" and is_bot_toml(parts[-1])
@@ -82,13 +82,13 @@ def candidates_in(files: Files) -> list[Candidate]:
     folders = {home[:end] for home in highest for end in range(len(home))}
     above = {parts: member for parts, member in files.items() if parts[:-1] in folders}
     rivals = [one for one in _programs(above, files) if one.certainty == 2]
-    return [Candidate(parts, 2) for parts in sorted(highest.values())] + rivals
+    return [PossibleBot(parts, 2) for parts in sorted(highest.values())] + rivals
 
 
-def _programs(searched: Files, files: Files) -> Iterator[Candidate]:
+def _programs(searched: Files, files: Files) -> Iterator[PossibleBot]:
     deadline, read = Deadline(), 0
     structured = {parts[:end] for parts in files for end in range(len(parts) - 1)}
-    projects: dict[Parts, Candidate] = {}
+    projects: dict[Parts, PossibleBot] = {}
     for parts, member in searched.items():
         if member.kind != "file" or not is_authors(parts):
             continue
@@ -108,31 +108,31 @@ def _programs(searched: Files, files: Files) -> Iterator[Candidate]:
             tops = ((*parts[:end], kit.project_file) for end in range(len(parts)))
             top = next((top for top in tops if top in files and top[:-1] in structured), None)
             if top and (plays or top not in projects):
-                projects[top] = Candidate(top, 1 + plays, kit=kit)
+                projects[top] = PossibleBot(top, 1 + plays, kit=kit)
             elif plays:
-                yield Candidate(parts, 2, kit=kit)
+                yield PossibleBot(parts, 2, kit=kit)
         elif suffix == ".py" and "brisca_bot" in code:
-            yield Candidate(parts, 2 if _PYTHON_CALL.search(code) else 1, ("{}",))
+            yield PossibleBot(parts, 2 if _PYTHON_CALL.search(code) else 1, ("{}",))
         elif suffix != ".sh" or text.startswith("#!"):
             yield _script(parts, code, ("node", "{}") if suffix in (".js", ".mjs") else ("{}",))
     yield from projects.values()
 
 
-def _other_program(parts: Parts, member: Member) -> Iterator[Candidate]:
+def _other_program(parts: Parts, member: Member) -> Iterator[PossibleBot]:
     if suffix_of(parts) == ".jar":
-        yield Candidate(parts, 0, ("java", "-jar", "{}"))
+        yield PossibleBot(parts, 0, ("java", "-jar", "{}"))
     elif suffix_of(parts) in ("", ".rb", ".pl", ".exe"):
         start = next(member.chunks(), b"")
         if start.startswith(b"#!"):
             yield _script(parts, text_of(member), ("{}",))
         elif start.startswith((*MACHINE_CODE, b"MZ\x90")):
-            yield Candidate(parts, 0, ("{}",))
+            yield PossibleBot(parts, 0, ("{}",))
 
 
-def _script(parts: Parts, code: str, run: tuple[str, ...]) -> Candidate:
+def _script(parts: Parts, code: str, run: tuple[str, ...]) -> PossibleBot:
     """A script that uses no kit. It visibly plays if it reads turns as JSON lines or calls the referee."""
     if "BRISCA_ADDRESS" in code:
-        return Candidate(parts, 2, run)
+        return PossibleBot(parts, 2, run)
     if "legal_actions" in code and _READS_LINES.search(code.lower()):
-        return Candidate(parts, 2, ("stdio:", *run))
-    return Candidate(parts, 0, run)
+        return PossibleBot(parts, 2, ("stdio:", *run))
+    return PossibleBot(parts, 0, run)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from brisca.bots.archive_members import BadArchive, Deadline, Member, members_of, within_limits
-from brisca.bots.finding.candidates import Candidate, candidates_in, is_authors
+from brisca.bots.finding.candidates import PossibleBot, candidates_in, is_authors
 from brisca.bots.finding.files import (
     Files,
     Parts,
@@ -62,7 +62,7 @@ class _Option(NamedTuple):
     """A candidate, with the layer in which it was found."""
 
     layer: _Layer
-    candidate: Candidate
+    candidate: PossibleBot
 
     @property
     def label(self) -> str:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from brisca.bots.archive_members import Deadline, Member
-from brisca.bots.finding.candidates import SOURCE_SUFFIXES, Candidate, Kit, is_authors
+from brisca.bots.finding.candidates import SOURCE_SUFFIXES, Kit, PossibleBot, is_authors
 from brisca.bots.finding.files import (
     BOT_TOML,
     Files,
@@ -31,7 +31,7 @@ def is_data(parts: Parts, member: Member) -> bool:
     return member.kind == "file" and not is_other
 
 
-def laid_out(files: Files, candidate: Candidate, beside: Files) -> Files:
+def laid_out(files: Files, candidate: PossibleBot, beside: Files) -> Files:
     """The bot's folder. The files in `beside` were handed in next to its archive, and are added to it."""
     path, kit = candidate.path, candidate.kit
     folder = under(files, path[:-1])
@@ -70,7 +70,7 @@ def _in_template(folder: Files, strategy: str, kit: Kit) -> Files:
     return project | {place: folder[(strategy,)]}
 
 
-def _around_program(files: Files, candidate: Candidate) -> Files:
+def _around_program(files: Files, candidate: PossibleBot) -> Files:
     """The folder of a single program, which keeps the files above the program too.
 
     Its author may have started it in its own folder or at the top of the project. Paths from either place
