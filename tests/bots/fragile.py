@@ -14,19 +14,19 @@ from brisca.wire.replies import encode_action
 from brisca_bot import Turn
 from brisca_bot.runner import serve
 
-_, KIND, LINK = sys.argv
-
 
 def answer(messages):
+    _, kind, link = sys.argv
     turns = [Turn(message) for message in messages]
     if len(turns) >= 4:
         with contextlib.suppress(FileExistsError):
-            os.symlink(turns[-1].match_id, LINK)
-    if os.path.islink(LINK) and os.readlink(LINK) in [turn.match_id for turn in turns]:
-        if KIND == "crash":
+            os.symlink(turns[-1].match_id, link)
+    if os.path.islink(link) and os.readlink(link) in [turn.match_id for turn in turns]:
+        if kind == "crash":
             os._exit(7)
         time.sleep(600)
     return [encode_action(turn.message.id, turn.legal_actions[0], "") for turn in turns]
 
 
-serve(Hello(matches_at_once=256), answer)
+if __name__ == "__main__":
+    serve(Hello(matches_at_once=256), answer)

@@ -112,16 +112,25 @@ def test_a_canvas_download_keeps_its_late_flag_and_fills_the_gradebook(tmp_path)
         Pupil(12, "Bo Li", {"bot-1.py": f"import h\n{GOOD}", "h-2.py": ""}),
     ]
     write(tmp_path / "course.toml", COURSE)
+    pupils.append(Pupil(13, "Cy Ill", {"bot.py": ""}))
+    rows = list(downloads.gradebook_rows(pupils))
+    rows[3][6], rows[4][6] = "3.33", "EX"
+    downloads.write_csv(tmp_path / "book.csv", rows)
     downloads.write_zip(tmp_path / "all.zip", downloads.canvas_files(pupils))
-    downloads.write_csv(tmp_path / "book.csv", downloads.gradebook_rows(pupils))
-    brisca(
-        *["grade", "course.toml", "all.zip", "--out", "class", "--sheet", "book.csv", "--column", "Brisca"],
-        cwd=tmp_path,
-    )
-    found = marks(tmp_path)
-    assert [(row["late"], row["reason"]) for row in found.values()] == [("1", ""), ("0", "")]
-    filled = [float(row["Brisca (881)"]) for row in read_csv(tmp_path / "class/sheet.csv")]
-    assert filled == [10, float(found["11"]["mark"]), float(found["12"]["mark"])]
+    sheet = ("--sheet", "book.csv", "--column", "Brisca")
+    said = brisca("grade", "course.toml", "all.zip", "--out", "class", *sheet, cwd=tmp_path).stdout
+    ana, bo = (marks(tmp_path)[key] for key in ("11", "12"))
+    assert [(row["late"], row["reason"]) for row in (ana, bo)] == [("1", ""), ("0", "")]
+    _, *filled, excused = (row["Brisca (881)"] for row in read_csv(tmp_path / "class/sheet.csv"))
+    assert (list(map(float, filled)), excused) == ([float(ana["mark"]), float(bo["mark"])], "EX")
+    assert 'libo (12) from "3.33" to' in said
+
+
+def test_a_choice_may_leave_out_folders_and_one_that_fits_nothing_is_reported(tmp_path):
+    pupils = [Pupil(number, "A", {"p.zip": zip_bytes({"x/a.py": GOOD, "x/b.py": BOT})}) for number in (1, 2)]
+    said = grade(tmp_path, pupils, "--dry-run", course=COURSE + '[choose]\n1 = "b.py"\n2 = "c.py"').stdout
+    assert said.splitlines()[1].split() == ["1", "A", "p.zip/x/b.py"]
+    assert '"c.py" does not pick one of the bots of A (2)' in said
 
 
 def test_a_dry_run_lists_the_programs_and_writes_nothing(tmp_path):

@@ -38,6 +38,7 @@ def course(tmp_path, monkeypatch):
         ("bo", True, MISSING.format("Data/Weights.npy"), "Write data/weights.npy in place of"),
         ("bo", True, MISSING.format("data\\\\weights.npy"), "Write data/weights.npy instead"),
         ("bo", True, "ModuleNotFoundError: No module named 'Bot'", "Import it as bot"),
+        ("bo", True, "ModuleNotFoundError: No module named 'google.colab'", "only in Colab"),
         ("bo", False, "ModuleNotFoundError: No module named 'torch'", "list it in its requirements.txt"),
         ("bo", False, "ModuleNotFoundError: No module named 'tools'", "is in the folder above"),
         ("bo", False, "ModuleNotFoundError: No module named '_tkinter'", "this machine's Python lacks"),
@@ -68,6 +69,7 @@ def test_an_unknown_cause_has_none(course, bot, last_words, sandboxed):
     "own",
     [
         "brisca-referee==0.1.0",
+        "brisca_bot",
         "Brisca_Referee @ file:///home/student/brisca-referee",
         "brisca-referee==0.1.0 \\\r\n    --hash=sha256:00",
         "-e git+https://example.org/x.git@1234#egg=brisca_referee",

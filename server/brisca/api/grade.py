@@ -51,23 +51,28 @@ class Preview:
 class Grades:
     """The outcome of grading."""
 
+    folder: Path
     results: list[Graded]
     matches: int
     """The number of matches against each reference."""
     is_one_bot: bool
     notes: list[str] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
+    """The content of each file that is written in the folder, by its name."""
 
 
 def preview(course: Course, download: Path, sheet: Sheet | None, out: Path | None) -> Preview:
     """Find each student's bot, and neither build nor play it."""
     with _open(course, download, sheet, out) as intake, tempfile.TemporaryDirectory() as scratch:
-        roster = Roster(platform=intake.download.platform)
+        roster = Roster.read(Folder(out)) if out else None
+        if roster is None or roster.platform != intake.download.platform:
+            roster = Roster(platform=intake.download.platform)
         bots = take_in(intake, course, roster, Path(scratch))
     remarks = list(notes.about_download(intake, course, roster))
     if sheet:
         remarks += notes.about_sheet(sheet, match_rows(sheet, roster), course, roster)
-    return Preview(list(zip(roster.students.values(), bots, strict=True)), remarks)
+    students = [roster.students[hand_in.id] for hand_in in intake.download.hand_ins]
+    return Preview(list(zip(students, bots, strict=True)), remarks)
 
 
 def grade(
@@ -96,12 +101,19 @@ def grade(
             host.listener.say(message)
         go_on = "the same command" if out else f"the same command and --out {shlex.quote(str(folder.path))}"
         play_class(folder, store, roster, replace(host, go_on=go_on))
-        grades = _write_results(folder, store, course, roster, intake, counting)
+        try:
+            grades = _results(folder, store, course, roster, intake, counting)
+        except KeyboardInterrupt:
+            host.listener.say(f"Interrupted before any mark was written. To go on: {go_on}")
+            raise
         if sheet and matching:
-            _write_sheet(grades, folder, sheet, matching)
+            _fill_sheet(grades, sheet, matching)
             grades.notes += notes.about_sheet(sheet, matching, course, roster)
         elif (folder.path / outputs.SHEET).exists():
             grades.notes.append(f"{outputs.SHEET} is from an earlier run. To fill it anew, add --sheet.")
+        # The files are written together, once all are made, so that an interruption leaves none out of step.
+        for name, content in grades.files.items():
+            write_whole(folder.path / name, content)
         return grades
 
 
@@ -172,30 +184,30 @@ def _found(intake: Intake) -> str:
     return f"Found {students} in {'the folder' if platform == 'folder' else f'a download from {platform}'}."
 
 
-def _write_results(
+def _results(
     folder: Folder, store: Store, course: Course, roster: Roster, intake: Intake, counting: Counting
 ) -> Grades:
     board = ResultsCache(1).board(store, store.tournament().id, running=False)
     results = graded_students(store, board, roster, course.scales)
-    grades = Grades(results, board.tournament.settings.matches, intake.is_one_bot and len(results) == 1)
-    grades.notes += notes.about_download(intake, course, roster)
-    grades.notes += notes.about_references(results)
-    outputs.write_marks(folder, results)
+    grades = Grades(
+        folder.path, results, board.tournament.settings.matches, intake.is_one_bot and len(results) == 1
+    )
+    grades.notes += [*notes.about_download(intake, course, roster), *notes.about_references(results)]
+    grades.files = outputs.marks_files(results)
     if grades.is_one_bot:
-        write_whole(folder.path / outputs.PAGE, outputs.page_of(folder, store, board, results[0]))
-        grades.files.append(folder.path / outputs.PAGE)
+        grades.files[outputs.PAGE] = outputs.page_of(folder, store, board, results[0]).encode()
     else:
         with counting(f"Writing the feedback of {count(len(results), 'student')}", len(results)) as advance:
-            outputs.write_feedback(folder, store, board, results, advance)
-        grades.files += [folder.path / name for name in (outputs.MARKS, outputs.WORKBOOK, outputs.FEEDBACK)]
+            grades.files[outputs.FEEDBACK] = outputs.feedback_zip(folder, store, board, results, advance)
     return grades
 
 
-def _write_sheet(grades: Grades, folder: Folder, sheet: Sheet, matching: Matching) -> None:
-    totals = {one.student.id: one.mark.total for one in grades.results}
+def _fill_sheet(grades: Grades, sheet: Sheet, matching: Matching) -> None:
+    totals, excused = {one.student.id: one.mark.total for one in grades.results}, sheet.excused
     marks = {
-        line: mark for line, one in matching.students.items() if (mark := totals.get(one.id)) is not None
+        line: mark
+        for line, student in matching.students.items()
+        if (mark := totals.get(student.id)) is not None and line not in excused
     }
-    write_whole(folder.path / outputs.SHEET, sheet.filled(marks))
-    grades.files.append(folder.path / outputs.SHEET)
-    grades.notes += notes.about_replaced(sheet, marks)
+    grades.files[outputs.SHEET] = sheet.filled(marks)
+    grades.notes += notes.about_replaced(sheet, matching, marks)

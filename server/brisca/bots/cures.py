@@ -63,6 +63,8 @@ def _hidden_modules(lines: list[str], folder: Path) -> Iterator[str]:
 
 
 def _missing_module(lines: list[str], spec: BotSpec, folder: Path, sandboxed: bool) -> Iterator[str]:
+    if any("No module named 'google.colab'" in line for line in lines):
+        yield "google.colab exists only in Colab. Remove the cells that use it, and hand in the bot's data."
     for name in _NO_MODULE.findall("\n".join(lines)):
         here, above = (
             any(os.path.exists(home / file) for file in (name, f"{name}.py"))

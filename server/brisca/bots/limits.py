@@ -137,10 +137,7 @@ def _usage(proc: int, limit: int) -> _Usage:
     memory = sum(resident.values()) + sum(memfds.values())
     if memory > limit:
         # That sum counts a page again for each process that maps it. This reading is exact, but slow.
-        shares = (
-            _total(_PROPORTIONAL, _read(proc, f"{pid}/smaps_rollup")) or resident[pid] for pid in resident
-        )
-        memory = sum(shares) + _unmapped_bytes(proc, list(resident), memfds)
+        memory = sum(memfds.values()) + sum(_other_bytes(proc, pid, memfds) for pid in resident)
     return _Usage(memory, threads, unreadable)
 
 
@@ -169,14 +166,23 @@ def _open_memfds(proc: int, pid: str) -> dict[int, int]:
     return sizes
 
 
-def _unmapped_bytes(proc: int, pids: list[str], memfds: dict[int, int]) -> int:
-    """The part of the memfds that no process maps, which is therefore missing from their memory figures."""
-    left = dict(memfds)
-    for pid in pids if memfds else ():
-        for inode, kind, kilobytes in _MAPPED.findall(_read(proc, f"{pid}/smaps", _MOST_SMAPS_BYTES)):
-            key = int(inode) if kind == b"memfd:" else _SHM
-            left[key] = max(left.get(key, 0) - 1024 * int(kilobytes), 0)
-    return sum(left.values())
+def _other_bytes(proc: int, pid: str, memfds: dict[int, int]) -> int:
+    """The process's share of memory, without its share of the memfds, which are counted whole."""
+
+    def share() -> int:
+        proportional = _total(_PROPORTIONAL, _read(proc, f"{pid}/smaps_rollup"))
+        return proportional or _total(_RESIDENT, _read(proc, f"{pid}/status"))
+
+    before = share()
+    if not memfds:
+        return before
+    mapped = sum(
+        1024 * int(kilobytes)
+        for inode, kind, kilobytes in _MAPPED.findall(_read(proc, f"{pid}/smaps", _MOST_SMAPS_BYTES))
+        if (int(inode) if kind == b"memfd:" else _SHM) in memfds
+    )
+    # A share changes as processes touch the file or end. The lesser reading never counts a page twice.
+    return max(min(before, share()) - mapped, 0)
 
 
 def _last_thread(proc: int, pid: str) -> str:

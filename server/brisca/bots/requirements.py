@@ -14,6 +14,8 @@ from brisca.errors import UsageError
 _MOST_FILES = 32
 _INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(\S+|\".+\"|'.+')")
 _NAME = r"brisca[-_.]referee"
+_MODULE = re.compile(r"(?i)brisca(?:[-_.]bot)?(?![\w.-])")
+"""The kit's names in an import, which on PyPI could be a stranger's package."""
 _REFEREE = re.compile(rf"(?i)^{_NAME}(?![\w.-])|[#&]egg={_NAME}|^-e .*[/\\]{_NAME}[/\\]?$")
 _REFEREE_COMES_NEXT = re.compile(rf"(?i)# Editable .*\({_NAME}==")
 # `pip freeze` lists whatever its author has installed, and these packages exist only for one system.
@@ -40,7 +42,8 @@ def installable(file: Path, including: set[Path] | None = None) -> Iterator[str]
     for before, line in zip(["", *lines], lines, strict=False):
         line = re.sub(r"(^|\s)#.*", "", line).strip()
         include, local = _INCLUDE.fullmatch(line), _LOCAL_FILE.match(line)
-        if _REFEREE.search(line) or (line.startswith("-e") and _REFEREE_COMES_NEXT.match(before)):
+        is_editable_copy = line.startswith("-e") and _REFEREE_COMES_NEXT.match(before)
+        if _REFEREE.search(line) or _MODULE.match(line) or is_editable_copy:
             print(f"Skipping {line}: the referee lends its own kit.")
             yield from ["pettingzoo"] * bool(re.match(r"[^@]*\[[^]]*\brl\b", line))
         elif _is_for_another_system(line):

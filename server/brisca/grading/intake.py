@@ -105,6 +105,9 @@ def _bot_of(hand_in: HandIn, student: Student, bot: BotSpec, course: Course, sto
         return replace(bot, problem=f"{_TITLE.capitalize()} {error}.")
     if missing := _missing_program(bot):
         return replace(bot, problem=f"{NO_MARK}the bot needs {missing}, which this machine does not have.")
+    if bot.problem:
+        problem = bot.problem.replace(f"{_TITLE}{os.sep}", "")
+        return replace(bot, problem=f"The submission's bot.toml cannot be followed. {problem}")
     return bot
 
 

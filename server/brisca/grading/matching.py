@@ -38,7 +38,8 @@ def match_rows(sheet: Sheet, roster: Roster) -> Matching:
         first = next(iter(roster.students.values()))
         hints = {
             "Moodle": "Download the grading worksheet of the same assignment, since each has its own ids, "
-            "and keep its columns for the identifier and the name or group.",
+            "and keep its columns for the identifier and the name or group. If blind marking has ended, "
+            "download both the work and the worksheet again.",
             "Canvas": "Export the gradebook of the same course. Anonymous marking must be turned off first.",
             "folder": "One of its columns must have the names of the students' folders or files.",
         }
@@ -102,7 +103,7 @@ def _by_participant(rows: Sequence[Row], column: int, students: Sequence[Student
         if found and (student := by_id.get(found[1])):
             matched[row.line] = student
             # With blind marking the name is the word for "Participant", which is in the identifier.
-            agreeing += any(set(_words(student.name)) <= set(_words(cell)) for cell in row.cells)
+            agreeing += set(_words(student.name)) <= set(_words(" ".join(row.cells)))
     is_blind = len(students) > 1 and len({student.name for student in students}) == 1
     return Matching(column, matched if is_blind or 2 * agreeing > len(matched) else {})
 

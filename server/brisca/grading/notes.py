@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from brisca.bots.finding.finder import is_chosen
+from brisca.bots.finding.platforms import HandIn
+from brisca.config.naming import ARCHIVE_SUFFIX
 from brisca.config.values import shown
 from brisca.figures import plain_number
 from brisca.grading.course import Course
@@ -29,6 +32,16 @@ def about_download(intake: Intake, course: Course, roster: Roster) -> Iterator[s
         yield f"These students are not in this download, and keep their results: {listed(absent, _LISTED)}."
     if late := [one.bot for one in roster.students.values() if one.late]:
         yield f"These students handed in late, for which nothing was taken off: {listed(late, _LISTED)}."
+    for key, choice in course.choices.items():
+        if (student := roster.students.get(key)) and not is_chosen(student.program, choice):
+            bots = listed([shown(path) for path in student.choices or [student.program] if path], _LISTED)
+            found = f"The bots that were found are {bots}." if bots else "No bot was found."
+            yield f"Under [choose], {shown(choice)} does not pick one of the bots of {student.bot}. {found}"
+    if intake.download.platform == "folder" and all(map(_is_loose_file, intake.download.hand_ins)):
+        yield (
+            "Each file was taken to be another student's. If these are all your own bots, name one file to "
+            "see its mark, and hand in only that one."
+        )
     if unknown := [shown(key) for key in course.choices if key not in roster.students]:
         yield f"Under [choose], these are the ids of no student: {listed(unknown, _LISTED)}."
 
@@ -56,14 +69,22 @@ def about_sheet(sheet: Sheet, matching: Matching, course: Course, roster: Roster
         )
 
 
-def about_replaced(sheet: Sheet, marks: Mapping[int, float]) -> Iterator[str]:
+def about_replaced(sheet: Sheet, matching: Matching, marks: Mapping[int, float]) -> Iterator[str]:
     """`marks` are by line number, as `Sheet.filled` takes them."""
-    filled = [row for row in sheet.body if row.line in marks and row.cell(sheet.column)]
-    if lines := [str(row.line) for row in filled if _number(row.cell(sheet.column)) != marks[row.line]]:
-        yield (
-            f"The new marks replace {count(len(lines), 'other grade')} that {sheet.path.name} already had, "
-            f"on these lines: {listed(lines, _LISTED)}."
-        )
+    changes = [
+        f"{matching.students[row.line].bot} from {shown(old)} to {plain_number(marks[row.line])}"
+        for row in sheet.body
+        if row.line in marks and (old := row.cell(sheet.column)) and _number(old) != marks[row.line]
+    ]
+    if changes:
+        yield f"{sheet.path.name} already had other grades, which were changed: {listed(changes, _LISTED)}."
+
+
+def _is_loose_file(hand_in: HandIn) -> bool:
+    return all(
+        one.kind == "file" and "/" not in one.name and not ARCHIVE_SUFFIX.search(one.name)
+        for one in hand_in.members
+    )
 
 
 def _label(row: Row, column: int) -> str:

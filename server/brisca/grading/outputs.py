@@ -1,4 +1,4 @@
-"""Writes what a teacher takes away: the marks as CSV and as a workbook, and the students' feedback."""
+"""Makes what a teacher takes away: the marks as CSV and as a workbook, and the students' feedback."""
 
 import io
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 from brisca.errors import UsageError
 from brisca.grading.review_cache import cached_review
 from brisca.grading.rows import Graded
-from brisca.records.folder import Folder, write_whole
+from brisca.records.folder import Folder
 from brisca.records.store import Store
 from brisca.results.cache import Board
 from brisca.spreadsheet import write_csv
@@ -36,11 +36,11 @@ def refuse_to_overwrite(folder: Path) -> None:
             raise UsageError(f"{folder / name} would be overwritten. Move it, or choose another --out.")
 
 
-def write_marks(folder: Folder, results: Sequence[Graded]) -> None:
+def marks_files(results: Sequence[Graded]) -> dict[str, bytes]:
+    """The content of marks.csv and of marks.xlsx, by those names."""
     rows = list(_rows(results))
     write_csv(text := io.BytesIO(), rows)
-    write_whole(folder.path / MARKS, text.getvalue())
-    write_whole(folder.path / WORKBOOK, _workbook(rows))
+    return {MARKS: text.getvalue(), WORKBOOK: _workbook(rows)}
 
 
 def _rows(results: Sequence[Graded]) -> Iterator[list[Cell]]:
@@ -78,12 +78,12 @@ def page_of(folder: Folder, store: Store, board: Board, graded: Graded) -> str:
     return report_of(folder, store, board, replays=_REPLAYS, bot=bot, mark=mark, reviewer=cached_review).html
 
 
-def write_feedback(
+def feedback_zip(
     folder: Folder, store: Store, board: Board, results: Sequence[Graded], advance: Callable[[int], None]
-) -> None:
+) -> bytes:
     with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for graded in results:
             if graded.student.feedback:
                 archive.writestr(printable(graded.student.feedback), page_of(folder, store, board, graded))
             advance(1)
-    write_whole(folder.path / FEEDBACK, data.getvalue())
+    return data.getvalue()

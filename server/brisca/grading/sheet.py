@@ -47,6 +47,11 @@ class Sheet:
         """The rows below the headings that are not empty."""
         return [row for row in self.rows if row.line > self.headings.line and "".join(row.cells).strip()]
 
+    @property
+    def excused(self) -> set[int]:
+        """The line numbers of the students whom the teacher has excused, which Canvas writes as EX."""
+        return {row.line for row in self.body if row.cell(self.column).upper() == "EX"}
+
     def filled(self, marks: Mapping[int, float]) -> bytes:
         """The file in UTF-8, with a mark in each row whose line number is in `marks`."""
         text, point = io.StringIO(newline=""), self._decimal_point()

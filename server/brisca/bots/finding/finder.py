@@ -89,11 +89,17 @@ def find_bot(files: Files, choice: str = "") -> Iterator[Found]:
         if not options:
             raise BadArchive(_why_none(files))
         best = _without_copies([option for option in options if option.candidate.certainty == certainty])
-        chosen = [option for option in best if option.label == choice] or best
+        chosen = [option for option in best if option.label == choice]
+        chosen = chosen or [option for option in best if is_chosen(option.label, choice)] or best
         if len(chosen) > 1:
             raise _several([option.label for option in chosen], certainty)
         [option] = chosen
         yield Found(laid_out(option.layer.files, option.candidate, option.layer.beside), option.label)
+
+
+def is_chosen(label: str, choice: str) -> bool:
+    """Whether a choice names this path. It may leave out the first folders."""
+    return f"/{label}".endswith(f"/{choice.strip('/')}")
 
 
 class _Search:
@@ -189,6 +195,8 @@ def _why_none(files: Files) -> str:
     names = ["/".join(parts) for parts, member in files.items() if member.kind != "folder"]
     if special := next((member.name for member in files.values() if member.kind == "special"), None):
         return f"holds {shown(special)}, which is no ordinary file, folder or link"
+    if text := next((name for name in names if name.lower().endswith((".py.txt", ".ipynb.txt"))), None):
+        return f"holds {shown(text)}, to whose name an editor has added .txt: rename it"
     if packed := next((name for name in names if name.lower().endswith(OTHER_ARCHIVES)), None):
         return f"holds {shown(packed)}, a kind of archive that is not read: make it a .zip or a .tar.gz"
     return (

@@ -11,7 +11,7 @@ from brisca.figures import plain_number
 from brisca.grading.course import Course
 from brisca.grading.roster import Student
 from brisca.grading.rows import Graded, one_line
-from brisca.results.marks import luck_margin, matches_to_halve_luck, worth_of
+from brisca.results.marks import NO_MARK, luck_margin, matches_to_halve_luck, worth_of
 from brisca.text import alphabetical, count
 
 _BANDS = 10
@@ -30,7 +30,9 @@ def print_preview(found: Preview, course: Course) -> None:
         ]
     )
     problems = [(student, one_line(bot.problem)) for student, bot in rows if bot.problem]
-    _print_students(f"{count(len(problems), 'bot')} cannot be played:", problems)
+    waiting = [(one, reason.removeprefix(NO_MARK)) for one, reason in problems if reason.startswith(NO_MARK)]
+    _print_students("These would wait for you, with no mark:", waiting)
+    _print_students("These would get 0:", [row for row in problems if not row[1].startswith(NO_MARK)])
     _print_notes([*found.notes, _luck(course, course.settings.matches), "Nothing was built or played."])
 
 
@@ -49,7 +51,7 @@ def print_grades(grades: Grades, course: Course) -> None:
         ]
         _print_students(f"Waiting for you, with no mark ({len(unmarked)}):", unmarked)
         _print_students(f"Marked, but the bot failed or made faults ({len(failed)}):", failed)
-    _print_notes([*grades.notes, f"Wrote {', '.join(map(str, grades.files))}."])
+    _print_notes([*grades.notes, f"Wrote {', '.join(grades.files)} in {grades.folder}."])
 
 
 def _print_one(graded: Graded) -> None:
