@@ -162,6 +162,7 @@ def test_trouble_on_the_machine_gives_no_mark_and_is_tried_again(tmp_path):
         Pupil(2, "Bo", {"bot.py": GOOD, "bot.toml": recipe.format("rare-compiler")}),
         Pupil(3, "Cy", {"bot.py": GOOD, "bot.toml": recipe.format("fetcher")}),
         Pupil(4, "Di", {"main.go": "kit.Run(choose)"}),
+        Pupil(5, "Ed", {"bot": "#!/usr/bin/env ruby9\n"}),
     ]
 
     def install(name, script):
@@ -171,7 +172,7 @@ def test_trouble_on_the_machine_gives_no_mark_and_is_tried_again(tmp_path):
     install("go", "echo error: this Go is too old; exit 1")
     grade(tmp_path, pupils, "--no-sandbox", env=environment)
     found = marks(tmp_path)
-    assert [bool(row["mark"]) for row in found.values()] == [True, False, False, False]
+    assert [bool(row["mark"]) for row in found.values()] == [True, False, False, False, False]
     for key, cause in {
         "2": "needs rare-compiler",
         "3": "the disk is full",
@@ -182,7 +183,22 @@ def test_trouble_on_the_machine_gives_no_mark_and_is_tried_again(tmp_path):
     install("fetcher", "")
     install("rare-compiler", "")
     grade(tmp_path, pupils[:3], "--no-sandbox", env=environment)
-    assert [bool(row["mark"]) for row in marks(tmp_path).values()] == [True, True, True, False]
+    assert [bool(row["mark"]) for row in marks(tmp_path).values()] == [True, True, True, False, False]
+
+    # Results that are stored outlast the toolchain that made them.
+    before = marks(tmp_path)
+    grade(tmp_path, pupils[:3], "--no-sandbox")
+    assert marks(tmp_path) == before
+
+
+@slow
+def test_a_bot_that_is_once_too_slow_to_start_gets_another_try(tmp_path):
+    tried = tmp_path / "tried"
+    hesitant = f"import os, time\nif not os.path.exists({str(tried)!r}):\n"
+    hesitant += f"    os.mkdir({str(tried)!r})\n    time.sleep(600)\n{GOOD}"
+    pupils = [Pupil(1, "Ana", {"bot.py": hesitant}), Pupil(2, "Bo", {"bot.py": GOOD})]
+    said = grade(tmp_path, pupils, "--no-sandbox", course=COURSE + '[clock]\nstartup = "5s"').stderr
+    assert "once more" in said and marks(tmp_path)["1"]["reason"] == ""
 
 
 @slow

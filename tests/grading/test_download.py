@@ -54,9 +54,15 @@ def test_moodles_layouts_give_the_same_students(tmp_path, options, feedback, wra
 
 
 def test_moodles_blind_participants_and_groups_are_told_apart(tmp_path):
-    prefixes = ["参加者_31", "参加者_32", "Equipo 1_5", "Grupo por defecto"]
+    prefixes = ["参加者_31", "参加者_32", "Equipo 1_5", "Grupo por defecto", ". Sukarno_6"]
     files = {f"{prefix}_assignsubmission_file/bot.py": BOT for prefix in prefixes}
-    assert list(split(write_zip(tmp_path / "all.zip", files))[1]) == ["31", "32", "5", "Grupo por defecto"]
+    assert list(split(write_zip(tmp_path / "all.zip", files))[1]) == [
+        "31",
+        "32",
+        "5",
+        "Grupo por defecto",
+        "6",
+    ]
 
 
 def test_canvas_has_ids_a_late_flag_and_typed_text(tmp_path):
@@ -76,6 +82,10 @@ def test_canvas_has_ids_a_late_flag_and_typed_text(tmp_path):
     [
         ({"7_20_bot-1.py": "new", "7_9_bot.py": "old"}, {"bot.py": b"new"}),
         ({"7_1_ana.tar-1.gz": "a", "7_2_w-3.tar.gz": "b"}, {"ana.tar.gz": b"a", "w.tar.gz": b"b"}),
+        (
+            {"7_1_b.py": "", "7_2_w-1.txt": "1", "7_3_w-2.txt": "2"},
+            {"b.py": b"", "w-1.txt": b"1", "w-2.txt": b"2", "w.txt": b"2"},
+        ),
         ({"7_1_first.py": "old", "LATE_7_2_second.py": "new"}, {"second.py": b"new"}),
         (
             {"7_1_bot-2.py": "'net-1.pt'", "7_2_net-1.pt": "", "7_3_helper-1.py": ""},
@@ -95,13 +105,30 @@ def test_canvass_renaming_is_undone_and_the_latest_attempt_counts(tmp_path, uplo
         ({"ana/bot.py": BOT, "bo/notes.pdf": ""}, ["ana", "bo"]),
         ({"ana_2027_01_bot.py": BOT, "bo_2027_01_bot.py": BOT}, ["ana_2027_01_bot", "bo_2027_01_bot"]),
         ({"bot.toml": "", "a/bot.py": BOT, "b/bot.py": BOT, "c/bot.py": BOT}, ["a", "b", "c"]),
+        ({"a.py": BOT, "b.ipynb": notebook(BOT), "c.py": ""}, ["a", "b", "c"]),
+        (
+            {
+                "a/bot.py": BOT,
+                "a/pyvenv.cfg": "",
+                "b/src/x.cc": "",
+                "b/CMakeCache.txt": "",
+                "env/pyvenv.cfg": "",
+                "env/x": "",
+            },
+            ["a", "b"],
+        ),
+        (
+            {"a/bot.py": BOT, "b/" + "long/" * 60 + "n" * 200 + "/" + "n/".join(["n" * 200] * 3): ""},
+            ["a", "b"],
+        ),
         ({"ana.ipynb": notebook(BOT), "bo.ipynb": notebook(BOT)}, ["ana", "bo"]),
     ],
 )
 def test_a_folder_has_one_student_for_each_item(tmp_path, files, students):
     for name, text in files.items():
         write(tmp_path / "class" / name, text)
-    for download in (tmp_path / "class", write_zip(tmp_path / "class.zip", within("class", files))):
+    packed = {name: text for name, text in files.items() if not name.startswith("env/")}
+    for download in (tmp_path / "class", write_zip(tmp_path / "class.zip", within("class", packed))):
         platform, found, _ = split(download)
         assert (platform, list(found)) == ("folder", students)
 
@@ -120,6 +147,12 @@ def test_a_students_own_folder_is_one_bot(tmp_path, files):
         write(tmp_path / "my-bot" / name, text)
     platform, students, _ = split(tmp_path / "my-bot")
     assert (platform, list(students)) == ("one bot", ["my-bot"])
+
+
+def test_the_starters_bot_toml_does_not_turn_a_class_into_one_bot(tmp_path):
+    zips = {f"{name}.zip": zip_bytes({"bot.py": BOT}) for name in "abc"}
+    assert list(split(write_zip(tmp_path / "zips.zip", ENTRY | zips))[1]) == ["bot", "a", "b", "c"]
+    assert split(write_zip(tmp_path / "all.zip", {"bot.toml": ""} | canvas_files(PUPILS)))[0] == "Canvas"
 
 
 def test_a_damaged_download_is_refused_and_is_no_students_fault(tmp_path):

@@ -73,6 +73,18 @@ def test_the_id_holds_for_a_student_who_was_renamed_or_whose_id_gained_a_decimal
     assert matched(tmp_path, [["ID", "Mark"], ["7.0", ""]], "Mark", roster_of("Canvas", ("7", "a"))) == ["7"]
 
 
+def test_a_folder_whose_name_fits_two_rows_or_two_columns_gets_no_guess(tmp_path):
+    roster = roster_of("folder", ("Ana", "Ana"), ("Bo", "Bo"))
+    assert matched(tmp_path, [["Name", "Mark"], ["Ana", ""], ["Ana", ""], ["Bo", ""]], "Mark", roster) == [
+        None,
+        None,
+        "Bo",
+    ]
+    rows = [["No.", "Team", "Mark"], [1, 2, ""], [2, 1, ""]]
+    with pytest.raises(UsageError, match=r'"No\." and "Team" could each'):
+        matched(tmp_path, rows, "Mark", roster_of("folder", ("1", "1"), ("2", "2")))
+
+
 def test_another_assignments_worksheet_is_refused(tmp_path):
     with pytest.raises(UsageError, match="the same assignment"):
         matched(tmp_path, worksheet_rows(PUPILS), "Grade", roster_of("Moodle", ("7", "Bo Li"), ("70", "Cy")))

@@ -42,7 +42,24 @@ def program_of(bot):
         ({"bot.py": BOT, "games.zip": "damaged", "plots.ipynb": notebook("import numpy")}, "bot.py"),
         ({"n.ipynb": notebook(BOT), ".ipynb_checkpoints/n-checkpoint.ipynb": notebook(OTHER)}, "n.ipynb.py"),
         ({"n.ipynb": notebook(f"%%writefile bot.py\n{BOT}", "!brisca run bot.py house:greedy")}, "bot.py"),
-        ({**within("final", ENTRY), "old/bot.py": OTHER}, "bot.py"),
+        (
+            {**within("bot", ENTRY), "evaluate.py": "import brisca_bot\nfrom subprocess import run\nrun([])"},
+            "bot.py",
+        ),
+        (
+            {**within("bot", ENTRY), "nb/train.ipynb": notebook("1"), "data/a.zip": zip_bytes({"x": ""})},
+            "bot.py",
+        ),
+        (
+            {
+                "main.py": "import plan\nplan.main()",
+                "plan.py": "from brisca_bot import run\ndef main(): run(f)",
+            },
+            "main.py",
+        ),
+        ({"bot.py": "import brisca_bot as kit\nkit.run(f)", "train.py": HELPER + "run(1)"}, "bot.py"),
+        ({"brisca_bot/bot.py": BOT}, "bot.py"),
+        ({"p/bot.py": BOT, "p/pyvenv.cfg": "", "p/lib/x.py": OTHER}, "bot.py"),
         ({"bot.toml.txt": 'run = "b.py"', "a.py": BOT, "b.py": OTHER}, "b.py"),
         ({"Ana_7_assignsubmission_file_bot.py": BOT}, "bot.py"),
         ({"gil_129_45_bot-1.py": BOT, "gil_129_46_bot-1.toml": ENTRY["bot.toml"]}, "bot.py"),
@@ -61,6 +78,7 @@ def test_the_bot_is_found(tmp_path, files, program):
         ({"bot.py": BOT, "v2.zip": zip_bytes({"bot.py": OTHER})}, 'in "bot.py" and "v2.zip/bot.py"'),
         ({"a/bot.py": BOT, "a/w": "1", "b/bot.py": BOT, "b/w": "2"}, 'in "a/bot.py" and "b/bot.py"'),
         ({"mine.py": OTHER, **within("examples/miser", ENTRY)}, 'in "examples/miser" and "mine.py"'),
+        ({**within("starter", ENTRY), "mine/n.ipynb": notebook(OTHER)}, 'in "starter" and "mine/n.ipynb"'),
         ({"a.py": HELPER, "b.py": HELPER + "1"}, "none of them calls the kit's `run`"),
         ({"bot.rar": "Rar!"}, "make it a .zip"),
         ({"n.ipynb": "<html>"}, "is damaged or is not a notebook"),
@@ -83,7 +101,7 @@ def test_nothing_is_guessed(tmp_path, files, reason):
     [
         {"Ana_1_assignsubmission_file_/bot.py": BOT, **within("Bo_2_assignsubmission_file_", ENTRY)},
         {"ana_1_10_bot.py": BOT, "bo_LATE_2_11_bot.toml": ""},
-        within("class", {"ana/bot.py": BOT, "bo/x.zip": "", **within("cy", ENTRY)}),
+        within("class", {"ana/bot.py": BOT, "bo/x.zip": zip_bytes(ENTRY), **within("cy", ENTRY)}),
     ],
 )
 def test_a_whole_class_is_never_entered_as_one_bot(tmp_path, files):
@@ -97,6 +115,8 @@ def test_a_whole_class_is_never_entered_as_one_bot(tmp_path, files):
         {"p/bot.py": "print(open('w.txt').read())", "p/w.txt": "7", "report.pdf": ""},
         {"p/src/bot.py": "print(open('data/w.txt').read())", "p/data/w.txt": "7"},
         {"bot.py": "print(open('Data/W.TXT').read())", "data/w.txt": "7"},
+        {"README.md": "", "src/bot.py": "print(open('W.txt').read())", "src/w.txt": "7"},
+        {"my/main.py": "import brisca_bot\nfrom my.cards import X\nprint(X)", "my/cards.py": "X = 7"},
         {"bot.toml": 'run = "Bot.py"', "bot.py": "print(7)"},
         {"code.zip": zip_bytes({"p/bot.py": "print(open('w.txt').read())"}), "w.txt": "7"},
         {
@@ -126,7 +146,7 @@ def test_a_kits_project_or_its_one_file_is_built_as_the_template_is(tmp_path, la
 
 def test_an_authors_own_folder_or_notebook_needs_no_sandbox_and_is_left_as_it_was(tmp_path):
     write(tmp_path / "mine/bot.py", BOT)
-    write(tmp_path / "mine/runs/first/referee.log")
+    write(tmp_path / "mine/runs/first/brisca.db")
     bots = [parse_bot(str(path)) for path in (tmp_path / "mine", write(tmp_path / "n.ipynb", notebook(BOT)))]
     assert [bot.name for bot in bots] == ["mine", "n"] and not has_rival_authors(bots)
     assert [program_of(unpacked(bot, tmp_path / "store")) for bot in bots] == ["bot.py", "n.ipynb.py"]

@@ -47,7 +47,7 @@ def unpacked(bot: BotSpec, store: Path) -> BotSpec:
 
 
 def in_copy(bot: BotSpec, home: Path, title: str) -> BotSpec:
-    """The bot as the bot.toml of its copy describes it. A `problem` calls the copy's folder `title`."""
+    """Read the bot.toml of the copy at `home`. In an error message, `title` replaces the copy's path."""
     keys = BotKeys.model_construct(**bot.organisers_keys)
     bot = from_folder(replace(bot, dir=str(home), folder=True), keys)
     return replace(bot, problem=bot.problem and bot.problem.replace(str(home), title))

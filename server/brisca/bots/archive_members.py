@@ -111,7 +111,8 @@ def within_limits(members: Iterable[Member], entries: int = 1) -> Iterator[Membe
             raise BadArchive(f"holds more than {most_members:,} files and folders, {leave_out}")
         if unpacked > most_unpacked or member.size < 0:
             raise BadArchive(f"unpacks to more than {most_unpacked // 2**20:,} MiB, {leave_out}")
-        if max(len(member.name), len(member.target)) > _LONGEST_NAME:
+        # Among many entries, a long path is refused later, for the one entry that has it.
+        if entries == 1 and max(len(member.name), len(member.target)) > _LONGEST_NAME:
             raise BadArchive(f"holds a path of more than {_LONGEST_NAME:,} characters, which is the limit")
         deadline.check()
         yield member

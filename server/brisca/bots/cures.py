@@ -125,9 +125,12 @@ def _is_private(path: Path, spec: BotSpec) -> bool:
 
 def _refused_writes(lines: list[str], spec: BotSpec, sandboxed: bool) -> Iterator[str]:
     if sandboxed and any(map(_READ_ONLY.search, lines)):
+        cause = "a bot's folder is read-only"
+        if spec.archive:
+            cause = "a bot can change only the smaller of its own files, up to 32 MiB in all"
         yield (
-            "In the sandbox a bot's folder is read-only. Write to /tmp instead. "
-            "Open a data file for reading only, or copy it to /tmp first."
+            f"In the sandbox {cause}. Write to the temporary folder instead. "
+            "Open a data file for reading only, or copy it to the temporary folder first."
         )
     elif spec.archive and any("PermissionError" in line for line in lines[-_LAST_LINES:]):
         yield "An archive's files are read-only once it is built. Write to a temporary folder instead."

@@ -30,7 +30,7 @@ _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
 _MAPPED = re.compile(rb"(?m)^\S+ ...s \S+ \S+ (\d+) +/(memfd:|dev/shm/).*\n(?:[A-Z].*\n)*?Pss: +(\d+) kB")
 _MOST_SMAPS_BYTES = 2**26
 _SHM = -1
-"""Among the inodes of memfds, this stands for all the files in /dev/shm together."""
+"""Files in memory are counted by inode number. This made-up number is the key for all of /dev/shm."""
 
 
 class LimitWatch:

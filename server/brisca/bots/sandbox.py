@@ -225,8 +225,8 @@ def _scratch(size: int, memory: int) -> list[str]:
         # As root without root's powers, tar and npm would try to give files away, and fail.
         *(("--uid", _NOBODY, "--gid", _NOBODY) if is_root() else ()),
         *("--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"),
-        # Shared memory counts toward the limit on memory. With room to spare here, a bot that takes too much
-        # is killed by the watch, which says why, and not by a bus error.
+        # /dev/shm is twice the limit on memory, so that the referee's own check stops the bot and gives a
+        # reason before /dev/shm fills up.
         *("--size", str(2 * memory), "--tmpfs", "/dev/shm"),
         *("--size", str(size), "--tmpfs", "/tmp", "--dir", str(_HOME)),
     ]

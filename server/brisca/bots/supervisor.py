@@ -19,6 +19,9 @@ from brisca.referee.runtime import Runtime
 from brisca.referee.tokens import Keyring, new_token, token_hash
 from brisca.text import duration
 
+LATE_HELLO = "did not say hello within"
+"""The start of the reason of a bot that was too slow to start."""
+
 _MOST_FAILED_STARTS = 3
 _LAST_WORDS_SECONDS = 0.25
 _GOODBYE_SECONDS = 2.0
@@ -175,7 +178,7 @@ class Supervisor:
         finally:
             self.replace()
             ending = await asyncio.shield(process.exited)
-        late = f"did not say hello within {duration(context.startup)}"
+        late = f"{LATE_HELLO} {duration(context.startup)}"
         raise StartFailure(process.with_output(f"{ending} before it said hello" if ended else late, 10))
 
     async def _greeted_in_time(self, process: BotProcess) -> bool:

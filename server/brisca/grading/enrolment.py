@@ -50,7 +50,7 @@ def _refuse_other_settings(store: Store, stored: Settings, settings: Settings) -
     folder = store.path.parent
     if settings.matches < stored.matches:
         played = count(stored.matches, "match")
-        raise UsageError(f"{folder} has {played} a pairing, and that number can only grow. {_NEW_FOLDER}")
+        raise UsageError(f"{folder} has {played} against each reference, which can only grow. {_NEW_FOLDER}")
     fixed = [key for key in Settings.model_fields if key not in (*_MAY_CHANGE, "matches", "seed")]
     differing = [key for key in fixed if getattr(stored, key) != getattr(settings, key)]
     if settings.seed is not None and new_secret(settings.seed) != store.secret(store.tournament().id):
@@ -76,9 +76,12 @@ def _refuse_other_references(entrants: Sequence[Entrant], bots: Sequence[BotSpec
 
 
 def _must_play_again(entrant: Entrant, bot: BotSpec) -> bool:
+    has_same_files = bool(bot.dir) and Path(bot.dir).name == Path(entrant.spec.dir).name
+    if has_same_files and (bot.problem or "").startswith(NO_MARK) and not entrant.spec.problem:
+        return False  # The machine has lost a toolchain since the bot played, and its results still hold.
     if _program(entrant.spec) != _program(bot):
         return True
-    # The machine's trouble, or a reference's, may be over by now.
+    # A benched reference is tried again, and so is a student who got no mark because of the machine.
     if entrant.benched and not bot.problem and (bot.reference or entrant.benched.startswith(NO_MARK)):
         return True
     return not bot.problem and change_of(entrant, before_build=True) is not None

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from brisca.text import count, printable
 
 _ENTRIES = 40
 """A download may be this many times as large as a single entry, in bytes and in files."""
+_INTERPRETER = re.compile(r"#! ?(?:/usr/bin/env +(?:-\S+ +)*)?([\w./+-]+)")
 _TITLE = "the submission"
 
 
@@ -116,4 +118,8 @@ def _missing_program(bot: BotSpec) -> str | None:
     if has_own_python(bot):  # Its requirements.txt may bring the program.
         return None
     programs = [word for word in (*bot.build[:1], *bot.run[:1]) if not is_path(word)]
+    if bot.kind == "command" and not bot.problem and os.path.isfile(bot.run[0]):
+        with open(bot.run[0], "rb") as script:
+            if interpreter := _INTERPRETER.match(script.readline(256).decode(errors="replace")):
+                programs.append(interpreter[1])
     return next((word for word in programs if not find_program(word)), None)

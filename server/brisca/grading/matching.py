@@ -29,12 +29,8 @@ class Matching(NamedTuple):
 
 def match_rows(sheet: Sheet, roster: Roster) -> Matching:
     """Match by the column that identifies the most students. Raises UsageError if none identifies anyone."""
-    best = max(
-        (matching for matching in _ways(sheet, roster) if matching.students),
-        key=lambda matching: (len({one.id for one in matching.students.values()}), len(matching.students)),
-        default=None,
-    )
-    if best is None:
+    ways = sorted((one for one in _ways(sheet, roster) if one.students), key=_coverage, reverse=True)
+    if not ways:
         first = next(iter(roster.students.values()))
         hints = {
             "Moodle": "Download the grading worksheet of the same assignment, since each has its own ids, "
@@ -47,12 +43,24 @@ def match_rows(sheet: Sheet, roster: Roster) -> Matching:
             f"No row of {sheet.path} matches a student of the download, such as {shown(first.name)} with the "
             f"id {shown(first.id)}. {hints[roster.platform]}"
         )
+    best = ways[0]
+    for other in ways:
+        if _coverage(other) == _coverage(best) and other.students != best.students:
+            first_name, other_name = (shown(sheet.headings.cell(one.column)) for one in (best, other))
+            raise UsageError(
+                f"In {sheet.path}, the columns {first_name} and {other_name} could each say who the students "
+                "are, and they disagree. Give a copy of the sheet without the one that does not."
+            )
     if best.column == sheet.column:
         heading = shown(sheet.headings.cells[sheet.column])
         raise UsageError(
             f"The column {heading} says who each student is. Give --column the one for the marks."
         )
     return best
+
+
+def _coverage(matching: Matching) -> tuple[int, int]:
+    return len({student.id for student in matching.students.values()}), len(matching.students)
 
 
 def _ways(sheet: Sheet, roster: Roster) -> Iterator[Matching]:
@@ -71,7 +79,9 @@ def _ways(sheet: Sheet, roster: Roster) -> Iterator[Matching]:
             return
     for column in columns:
         if roster.platform == "folder":  # Moodle's ids are not the numbers that a school gives its students.
-            yield _by_id(rows, column, students)
+            # A folder's name may be a person's, which two rows may share.
+            times = Counter(name_key(row.cell(column)) for row in rows)
+            yield _by_id([row for row in rows if times[name_key(row.cell(column))] == 1], column, students)
         yield _by_name(rows, column, students, groups=False)
 
 

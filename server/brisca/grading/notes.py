@@ -51,7 +51,10 @@ def about_references(results: Sequence[Graded]) -> Iterator[str]:
     for part in (part for one in results for part in one.mark.parts if part.left_out):
         left_out[part.reference] += part.left_out
     for name, matches in left_out.items():
-        yield f"The reference {name} lost {count(matches, 'match')} by its faults, which were not counted."
+        yield (
+            f"The reference {name} lost {count(matches, 'match')} by its faults. "
+            "Those matches do not count toward any mark."
+        )
 
 
 def about_sheet(sheet: Sheet, matching: Matching, course: Course, roster: Roster) -> Iterator[str]:

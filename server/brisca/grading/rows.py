@@ -37,7 +37,9 @@ def graded_students(store: Store, board: Board, roster: Roster, scales: Mapping[
     for student in sorted(
         roster.students.values(), key=lambda one: (alphabetical(one.name), len(one.id), one.id)
     ):
-        if student.bot not in rows:  # A run was killed just as it entered the student, who has since gone.
+        if student.bot not in rows:
+            # An interrupted run put this student on the roster but not in the tournament, and the present
+            # download does not have them.
             continue
         row, mark = rows[student.bot], mark_of(store, board, student.bot, scales)
         reason, faults = mark.withheld or row.reason, sum(row.faults.values())
@@ -47,7 +49,7 @@ def graded_students(store: Store, board: Board, roster: Roster, scales: Mapping[
             if faults and not mark.withheld:
                 first = own_faults(store, board, student.bot, recipient.redacted)[0]
                 sentences.append(
-                    f"Its first fault ({first.kind}) was in match {first.match_id}: {first.detail}"
+                    f"The bot's first fault ({first.kind}) was in match {first.match_id}: {first.detail}"
                 )
             reason = " ".join(one_line(recipient.without_paths(sentence)) for sentence in sentences)
         if roster.platform == "folder" and LFS_POINTER in reason and not mark.withheld:

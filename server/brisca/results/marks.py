@@ -89,7 +89,7 @@ def mark_of(store: Store, board: Board, bot: str, scales: Mapping[str, Scale]) -
 def luck_margin(scales: Collection[Scale], matches: int) -> float:
     """How far the cards move a mark up or down, in 19 runs of 20, for the student whom they affect most.
 
-    That student is on the slope of every scale, as near to an even score as the slope reaches.
+    That student's share of wins lies between `none` and `full`, as close to 50% as that range allows.
 
     >>> round(luck_margin([Scale(worth=6, none="50%", full="80%")], 400), 2)
     0.98
@@ -103,7 +103,7 @@ def luck_margin(scales: Collection[Scale], matches: int) -> float:
 
 
 def matches_to_halve_luck(scales: Collection[Scale], matches: int) -> int:
-    """This is four times as many, unless there are so few that luck spans a whole scale.
+    """The number of matches that halves the margin: four times as many, or more if there are very few.
 
     >>> scales = [Scale(worth=6, none="50%", full="80%")]
     >>> matches_to_halve_luck(scales, 400), matches_to_halve_luck(scales, 2)

@@ -38,7 +38,7 @@ class Corrections:
     matches: int | None = None
     """A new number for each pairing."""
     entries: Sequence[BotSpec] = ()
-    """Unpacked bots, broken ones too. Each replaces the entrant that has its name, or else is added."""
+    """Bots that are unpacked already, and may be broken. Each replaces its namesake, or else is added."""
 
 
 def refuse_changed(entrants: Sequence[Entrant], *, before_build: bool = False) -> None:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from brisca.bots.archive_members import BadArchive, Deadline, Member
 from brisca.bots.finding.files import Files, Parts, is_bot_toml, suffix_of, text_of
+from brisca.bots.finding.python_source import PythonSource, read_python
 from brisca.bots.program import MACHINE_CODE
 
 
@@ -31,14 +33,21 @@ KITS = (
 _KIT_OF = {suffix: kit for kit in KITS for suffix in kit.suffixes}
 SOURCE_SUFFIXES = frozenset((*_KIT_OF, ".py", ".js", ".mjs", ".sh"))
 
-_PYTHON_CALL = re.compile(r"(?<![\w.])(?<!def )(?:(?:brisca_bot|bb)\.)?run ?\(")
 _READS_LINES = re.compile(r"stdin|\binput\(")
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//|/?\*).*")
 _TEST = re.compile(r"(?i:^test_|^tests?\.|[_.]test\.|^conftest\.|^setup\.py$)|Test\.java$")
-_NOT_THE_AUTHORS = frozenset(
-    ("node_modules", "site-packages", "vendor", "target", "dist", "brisca_bot", "test", "tests")
-)
+_LIBRARIES = frozenset(("node_modules", "site-packages"))
+_SELDOM_THE_BOT = frozenset(("vendor", "target", "dist", "brisca_bot", "test", "tests"))
 _MOST_SOURCE_BYTES = 64 * 2**20
+
+
+class Certainty(IntEnum):
+    """How sure it is that a program is a bot."""
+
+    ANY_PROGRAM = 0
+    USES_A_KIT = 1
+    PLAYS = 2
+    """It has a bot.toml, calls its kit's `run`, or visibly speaks the protocol."""
 
 
 class PossibleBot(NamedTuple):
@@ -46,8 +55,7 @@ class PossibleBot(NamedTuple):
 
     path: Parts
     """The path of its bot.toml, of its project's top file, or of the program itself."""
-    certainty: int
-    """2 if it has a bot.toml or visibly plays, 1 if it merely uses a kit, and 0 for any other program."""
+    certainty: Certainty
     run: tuple[str, ...] = ()
     """The words of a single program's `run` line, in which {} stands for the program's path."""
     kit: Kit | None = None
@@ -62,36 +70,50 @@ class PossibleBot(NamedTuple):
 
 
 def is_authors(parts: Parts) -> bool:
-    """Whether the file is neither hidden, nor a test, nor in a folder of libraries or compiler output."""
-    hidden = any(part.startswith(".") for part in parts)
-    return not hidden and _NOT_THE_AUTHORS.isdisjoint(parts[:-1]) and not _TEST.search(parts[-1])
+    """Whether the file is neither hidden nor in a folder of installed libraries."""
+    return not any(part.startswith(".") for part in parts) and _LIBRARIES.isdisjoint(parts[:-1])
 
 
-def candidates_in(files: Files) -> list[PossibleBot]:
-    """The highest bot.toml files, and the programs that those do not outrank. Raises BadArchive."""
-    described = [
-        parts for parts, member in files.items() if member.kind != "folder" and is_bot_toml(parts[-1])
-    ]
+def _is_likely(parts: Parts) -> bool:
+    """Whether the file is neither a test nor in a folder that usually holds tests or a compiler's output."""
+    return _SELDOM_THE_BOT.isdisjoint(parts[:-1]) and not _TEST.search(parts[-1])
+
+
+def bot_tomls(files: Files) -> list[Parts]:
+    """The paths of the highest bot.toml files, one for each folder."""
+    described = [parts for parts, one in files.items() if one.kind != "folder" and is_bot_toml(parts[-1])]
     depth = min(map(len, described), default=0)
     # If a folder has bot.toml and bot.toml.txt, the first comes last here and so is the one that is kept.
     highest = {parts[:-1]: parts for parts in sorted(described, reverse=True) if len(parts) == depth}
-    if not highest:
-        return list(_programs(files, files))
-    # A bot.toml outranks the files beside it and in other folders. A bot that lies above it is a rival,
-    # because the bot.toml may then belong to an example that was copied along.
-    folders = {home[:end] for home in highest for end in range(len(home))}
-    above = {parts: member for parts, member in files.items() if parts[:-1] in folders}
-    rivals = [one for one in _programs(above, files) if one.certainty == 2]
-    return [PossibleBot(parts, 2) for parts in sorted(highest.values())] + rivals
+    return sorted(highest.values())
+
+
+def undescribed(files: Files) -> Files:
+    """The authors' own files that lie outside every folder with a bot.toml."""
+    homes = {parts[:-1] for parts in files if is_bot_toml(parts[-1])}
+    return {
+        parts: member
+        for parts, member in files.items()
+        if member.kind == "file"
+        and is_authors(parts)
+        and homes.isdisjoint(parts[:end] for end in range(len(parts)))
+    }
+
+
+def candidates_in(files: Files) -> list[PossibleBot]:
+    """The highest bot.toml files, and the programs outside their folders. Raises BadArchive."""
+    others = undescribed(files)
+    found = [PossibleBot(parts, Certainty.PLAYS) for parts in bot_tomls(files)]
+    found += _programs({parts: member for parts, member in others.items() if _is_likely(parts)}, files)
+    return found or list(_programs(others, files))
 
 
 def _programs(searched: Files, files: Files) -> Iterator[PossibleBot]:
     deadline, read = Deadline(), 0
     structured = {parts[:end] for parts in files for end in range(len(parts) - 1)}
     projects: dict[Parts, PossibleBot] = {}
+    python: dict[Parts, tuple[PythonSource, PossibleBot]] = {}
     for parts, member in searched.items():
-        if member.kind != "file" or not is_authors(parts):
-            continue
         deadline.check()
         suffix = suffix_of(parts)
         if suffix not in SOURCE_SUFFIXES:
@@ -108,31 +130,47 @@ def _programs(searched: Files, files: Files) -> Iterator[PossibleBot]:
             tops = ((*parts[:end], kit.project_file) for end in range(len(parts)))
             top = next((top for top in tops if top in files and top[:-1] in structured), None)
             if top and (plays or top not in projects):
-                projects[top] = PossibleBot(top, 1 + plays, kit=kit)
+                projects[top] = PossibleBot(top, Certainty.PLAYS if plays else Certainty.USES_A_KIT, kit=kit)
             elif plays:
-                yield PossibleBot(parts, 2, kit=kit)
-        elif suffix == ".py" and "brisca_bot" in code:
-            yield PossibleBot(parts, 2 if _PYTHON_CALL.search(code) else 1, ("{}",))
+                yield PossibleBot(parts, Certainty.PLAYS, kit=kit)
+        elif suffix == ".py":
+            python[parts] = read_python(text), _script(parts, code, ("{}",))
         elif suffix != ".sh" or text.startswith("#!"):
             yield _script(parts, code, ("node", "{}") if suffix in (".js", ".mjs") else ("{}",))
     yield from projects.values()
+    yield from _python_programs(python)
+
+
+def _python_programs(files: dict[Parts, tuple[PythonSource, PossibleBot]]) -> Iterator[PossibleBot]:
+    """Each file comes with what it would be if it used no kit.
+
+    If a file calls `run` only in a function that it never calls, the bot is the script that imports it.
+    """
+    sources = {parts: source for parts, (source, _) in files.items()}
+    dormant = {parts[-1][:-3] for parts, one in sources.items() if one.calls_run and not one.starts_itself}
+    starters = {parts for parts, one in sources.items() if one.starts_itself and one.imports & dormant}
+    for parts, (source, without_kit) in files.items():
+        if parts in starters or (source.calls_run and (source.starts_itself or not starters)):
+            yield PossibleBot(parts, Certainty.PLAYS, ("{}",))
+        else:
+            yield PossibleBot(parts, Certainty.USES_A_KIT, ("{}",)) if source.uses_kit else without_kit
 
 
 def _other_program(parts: Parts, member: Member) -> Iterator[PossibleBot]:
     if suffix_of(parts) == ".jar":
-        yield PossibleBot(parts, 0, ("java", "-jar", "{}"))
+        yield PossibleBot(parts, Certainty.ANY_PROGRAM, ("java", "-jar", "{}"))
     elif suffix_of(parts) in ("", ".rb", ".pl", ".exe"):
         start = next(member.chunks(), b"")
         if start.startswith(b"#!"):
             yield _script(parts, text_of(member), ("{}",))
         elif start.startswith((*MACHINE_CODE, b"MZ\x90")):
-            yield PossibleBot(parts, 0, ("{}",))
+            yield PossibleBot(parts, Certainty.ANY_PROGRAM, ("{}",))
 
 
 def _script(parts: Parts, code: str, run: tuple[str, ...]) -> PossibleBot:
     """A script that uses no kit. It visibly plays if it reads turns as JSON lines or calls the referee."""
     if "BRISCA_ADDRESS" in code:
-        return PossibleBot(parts, 2, run)
+        return PossibleBot(parts, Certainty.PLAYS, run)
     if "legal_actions" in code and _READS_LINES.search(code.lower()):
-        return PossibleBot(parts, 2, ("stdio:", *run))
-    return PossibleBot(parts, 0, run)
+        return PossibleBot(parts, Certainty.PLAYS, ("stdio:", *run))
+    return PossibleBot(parts, Certainty.ANY_PROGRAM, run)

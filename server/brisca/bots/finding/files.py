@@ -29,8 +29,10 @@ LEFTOVERS = frozenset(
 )
 MOST_SOURCE_BYTES = 2**20
 """A larger file is not searched for a call or a file name."""
-# A folder with one of these files is a virtual environment, a compiler's output or a tournament's records.
-_NOT_A_BOTS_FOLDER = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt", "brisca.db", "referee.log")
+_MADE_BY_A_TOOL = frozenset(("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt"))
+"""A folder with one of these files is a virtual environment or a compiler's output."""
+_OF_AN_ENVIRONMENT = ("bin", "lib", "lib64", "include", "share", "Scripts", "Lib", "Include")
+_AUTHORS_WORK = re.compile(r"(?i)src|bot\.toml|.*\.(?:py|ipynb|go|rs|cc|cpp|java|ts|js)")
 _CHUNK = 2**20
 
 
@@ -73,13 +75,16 @@ def _walk(folder: Path, prefix: str, skip: Collection[Path]) -> Iterator[Member]
             yield member
             if member.kind == "folder" and name.count("/") <= MOST_DEPTH + 1:
                 yield from _walk(path, f"{name}/", skip)
-        except OSError as error:  # This fails later, and only for the student whose file it is.
+        except OSError as error:
+            # The path is listed as a file that raises an error when it is read, to affect only its owner.
             yield Member(f"{name}/?", "file", 0, False, "", partial(_unreadable, name, error), 0)
 
 
 def _is_foreign(folder: Path) -> bool:
-    names = os.listdir(folder)
-    return BOT_TOML not in names and any(marker in names for marker in _NOT_A_BOTS_FOLDER)
+    """Whether the folder is a tournament's or a tool's. `cmake .` leaves its files among an author's own."""
+    names = set(os.listdir(folder))
+    is_tournament = "brisca.db" in names or {"referee.log", ".lock"} <= names
+    return (is_tournament or bool(names & _MADE_BY_A_TOOL)) and not any(map(_AUTHORS_WORK.fullmatch, names))
 
 
 def _member(path: Path, name: str, status: os.stat_result) -> Member:
@@ -128,8 +133,11 @@ def tidied(members: Iterable[Member]) -> Files:
     named = {_safe_parts(member.name): member for member in within_limits(members)}
     # A virtual environment works only on the machine that made it.
     environments = {parts[:-1] for parts in named if parts[-1:] == ("pyvenv.cfg",)}
-    environments -= {
-        parts[:end] for parts in named if parts and is_bot_toml(parts[-1]) for end in range(len(parts))
+    homes = {parts[:end] for parts in named if parts and is_bot_toml(parts[-1]) for end in range(len(parts))}
+    homes |= {parts[:-1] for parts in named if parts and _AUTHORS_WORK.fullmatch(parts[-1])}
+    # `python -m venv .` makes one in the author's own folder, of which only its subfolders are left out.
+    environments = (environments - homes) | {
+        (*home, name) for home in environments & homes for name in _OF_AN_ENVIRONMENT
     }
     files = {
         parts: named.get(_safe_parts(member.target), member) if member.kind == "hard link" else member

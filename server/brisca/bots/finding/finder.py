@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from brisca.bots.archive_members import BadArchive, Deadline, Member, members_of, within_limits
-from brisca.bots.finding.candidates import PossibleBot, candidates_in, is_authors
+from brisca.bots.finding.candidates import Certainty, PossibleBot, candidates_in, undescribed
 from brisca.bots.finding.files import (
     Files,
     Parts,
     Undecided,
-    is_bot_toml,
     new_file,
     suffix_of,
     tidied,
@@ -83,8 +82,9 @@ def find_bot(files: Files, choice: str = "") -> Iterator[Found]:
     with contextlib.ExitStack() as stack:
         search = _Search(stack)
         options = list(search.options_in(_Layer((), files, {})))
-        certainty = max((option.candidate.certainty for option in options), default=0)
-        if certainty < 2 and search.failures:  # The bot is most likely in the file that could not be opened.
+        certainty = max((option.candidate.certainty for option in options), default=Certainty.ANY_PROGRAM)
+        if certainty < Certainty.PLAYS and search.failures:
+            # The bot is most likely in the file that could not be opened.
             raise search.failures[0]
         if not options:
             raise BadArchive(_why_none(files))
@@ -95,6 +95,14 @@ def find_bot(files: Files, choice: str = "") -> Iterator[Found]:
             raise _several([option.label for option in chosen], certainty)
         [option] = chosen
         yield Found(laid_out(option.layer.files, option.candidate, option.layer.beside), option.label)
+
+
+def holds_a_bot(members: Sequence[Member]) -> bool:
+    """Whether at least one program among these files is certainly a bot."""
+    with contextlib.suppress(BadArchive), contextlib.ExitStack() as stack:
+        options = _Search(stack).options_in(_Layer((), tidied(members), {}))
+        return any(option.candidate.certainty is Certainty.PLAYS for option in options)
+    return False
 
 
 def is_chosen(label: str, choice: str) -> bool:
@@ -112,13 +120,10 @@ class _Search:
         self._unpacked: list[Member] = []
 
     def options_in(self, layer: _Layer) -> Iterator[_Option]:
-        if any(is_bot_toml(parts[-1]) for parts in layer.files):
-            yield from (_Option(layer, candidate) for candidate in candidates_in(layer.files))
-            return
         layer = layer._replace(files=self._with_scripts(layer.files))
         yield from (_Option(layer, candidate) for candidate in candidates_in(layer.files))
-        for parts, member in layer.files.items():
-            if member.kind == "file" and ARCHIVE_SUFFIX.search(parts[-1]) and is_authors(parts):
+        for parts, member in undescribed(layer.files).items():
+            if ARCHIVE_SUFFIX.search(parts[-1]):
                 self._count_one()
                 path, siblings = (*layer.archive, *parts), under(layer.files, parts[:-1])
                 try:
@@ -148,8 +153,8 @@ class _Search:
     def _with_scripts(self, files: Files) -> Files:
         """The files with each notebook replaced by its scripts. No script overwrites another file."""
         result = dict(files)
-        for parts, member in files.items():
-            if member.kind == "file" and suffix_of(parts) == ".ipynb" and is_authors(parts):
+        for parts in undescribed(files):
+            if suffix_of(parts) == ".ipynb":
                 self._count_one()
                 try:
                     scripts = scripts_of(result.pop(parts), parts[-1])
@@ -179,10 +184,10 @@ def _without_copies(options: Sequence[_Option]) -> list[_Option]:
     return list(distinct.values())
 
 
-def _several(labels: Sequence[str], certainty: int) -> SeveralBots:
+def _several(labels: Sequence[str], certainty: Certainty) -> SeveralBots:
     names = [shown(label) for label in labels]
     places = " and ".join(names) if len(names) == 2 else listed(names, _NAMES_LISTED)
-    if certainty == 2:
+    if certainty is Certainty.PLAYS:
         return SeveralBots(f"holds more than one bot, in {places}: hand in only one of them", labels)
     return SeveralBots(
         f"holds the programs {places}, and none of them calls the kit's `run`: "

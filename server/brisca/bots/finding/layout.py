@@ -1,6 +1,7 @@
 """Lays out the folder in which a found bot will run, with a bot.toml and whatever else it needs to work."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from brisca.bots.finding.files import (
     text_of,
     under,
 )
+from brisca.bots.finding.python_source import read_python
 from brisca.config.naming import ARCHIVE_SUFFIX
 from brisca.new_bot import TEMPLATES, template_files
 
@@ -76,19 +78,34 @@ def _around_program(files: Files, candidate: PossibleBot) -> Files:
     Its author may have started it in its own folder or at the top of the project. Paths from either place
     work, because the files beside the program get a second name at the top.
     """
-    home = candidate.path[:-1]
+    home, files = candidate.path[:-1], files | _other_spellings(files)
     top = common_folder(files.items())
     siblings = {parts[0] for parts in under(files, home)}
     clashes = siblings & {parts[0] for parts in under(files, top)}
     if any(not name.startswith(".") and suffix_of((name,)) not in _DOCUMENTS for name in clashes):
         top = home
+    module_path = _folder_above_package(files, candidate.path)
+    if module_path is not None:
+        top = top[: len(module_path)]
     folder, inner = under(files, top), home[len(top) :]
     if inner:
         folder |= {(name,): new_alias(name, "/".join((*inner, name))) for name in sorted(siblings - clashes)}
     program = "/".join((".", *inner, candidate.path[-1]))
     words = [word.format(program) for word in candidate.run]
     line = f"run = {json.dumps(words, ensure_ascii=False)}\n"
+    if module_path is not None:
+        relative = "/".join((".", *module_path[len(top) :]))
+        line += f"env.PYTHONPATH = {json.dumps(relative, ensure_ascii=False)}\n"
     return folder | {(BOT_TOML,): new_file(BOT_TOML, line.encode(errors="replace"))}
+
+
+def _folder_above_package(files: Files, script: Parts) -> Parts | None:
+    """The folder that must be on the module path, if mybot/main.py has `from mybot.cards import ...`."""
+    if suffix_of(script) != ".py":
+        return None
+    beside = {os.path.splitext(parts[0])[0] for parts in under(files, script[:-1])}
+    packages = read_python(text_of(files[script])).imports - beside - {"brisca_bot"}
+    return next((script[:depth] for depth, name in enumerate(script[:-1]) if name in packages), None)
 
 
 def _other_spellings(folder: Files) -> Files:

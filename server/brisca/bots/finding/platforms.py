@@ -8,10 +8,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal, NamedTuple
 
-from brisca.bots.archive_members import BadArchive, Member
-from brisca.bots.finding.candidates import KITS, SOURCE_SUFFIXES, candidates_in
+from brisca.bots.archive_members import Member
+from brisca.bots.finding.candidates import KITS, SOURCE_SUFFIXES
 from brisca.bots.finding.files import (
     common_folder,
     is_bot_toml,
@@ -19,8 +20,8 @@ from brisca.bots.finding.files import (
     split_path,
     suffix_of,
     text_of,
-    tidied,
 )
+from brisca.bots.finding.finder import holds_a_bot
 from brisca.config.naming import ARCHIVE_SUFFIX
 from brisca.config.run_line import OTHER_ARCHIVES
 from brisca.filenames import safe_file_name
@@ -76,7 +77,7 @@ def top_items(members: Iterable[Member]) -> Items:
     depth = next((depth for depth, name in enumerate(wrappers) if _MOODLE.fullmatch(name)), len(wrappers))
     items: Items = defaultdict(list)
     for parts, member in paths:
-        if parts[:depth] == wrappers[:depth] and parts[depth:] and not parts[depth].startswith("."):
+        if parts[:depth] == wrappers[:depth] and parts[depth:] and not _is_hidden(parts[depth]):
             target = (
                 "/".join(split_path(member.target)[depth:]) if member.kind == "hard link" else member.target
             )
@@ -84,10 +85,13 @@ def top_items(members: Iterable[Member]) -> Items:
     return items
 
 
+def _is_hidden(name: str) -> bool:
+    """A person with a single name may have a full stop as the other, which begins Moodle's folder name."""
+    return name.startswith(".") and not _MOODLE.fullmatch(name)
+
+
 def from_platform(items: Items) -> Download | None:
     """The hand-ins, if most of the items are named as Moodle or Canvas names them."""
-    if any(map(is_bot_toml, items)):
-        return None
     moodle = {name: found for name in items if (found := _MOODLE.fullmatch(name))}
     if moodle and 2 * len(moodle) >= len(items):
         return Download("Moodle", _from_moodle(items, moodle), [name for name in items if name not in moodle])
@@ -137,11 +141,11 @@ def _from_canvas(items: Items, names: dict[str, re.Match[str]]) -> list[HandIn]:
         ]
         feedback = f"{latest['student']}_{latest['file_id']}_{_FEEDBACK}" if latest["file_id"] else ""
         late = bool(latest["late"] or latest["late_anon"])
-        students.append(HandIn(key, latest["name"] or key, _with_first_names(files), feedback, late))
+        students.append(HandIn(key, latest["name"] or key, _with_original_names(files), feedback, late))
     return students
 
 
-def _with_first_names(files: Sequence[Member]) -> list[Member]:
+def _with_original_names(files: Sequence[Member]) -> list[Member]:
     """Undo Canvas's renaming, except of a file that the student's own code names as it is.
 
     The files are in the order of upload, and of several that get one name the last is kept.
@@ -153,8 +157,17 @@ def _with_first_names(files: Sequence[Member]) -> list[Member]:
         unnamed -= {
             name for name in unnamed if f'"{name}' in text or f"'{name}" in text or f"/{name}" in text
         }
-    names = (_RENAMED.sub("", one.name) if one.name in unnamed else one.name for one in files)
-    return list({name: one._replace(name=name) for name, one in zip(names, files, strict=True)}.values())
+    named = {}
+    for one in files:
+        # The code may put a data file's name together, as in f"layer-{number}.txt", so that name stays too.
+        if one.name not in unnamed or not (
+            _may_hold_a_bot(_RENAMED.sub("", one.name)) or ".toml" in one.name
+        ):
+            named[one.name] = one
+        if one.name in unnamed:
+            original = _RENAMED.sub("", one.name)
+            named[original] = one._replace(name=original)
+    return list(named.values())
 
 
 def from_folder(items: Items) -> Download:
@@ -181,23 +194,18 @@ def _may_hold_a_bot(name: str) -> bool:
     return is_program or bool(ARCHIVE_SUFFIX.search(name)) or name.lower().endswith(OTHER_ARCHIVES)
 
 
-def _holds_a_bot(members: Sequence[Member]) -> bool:
-    """A quick look, which takes any archive or notebook to hold a bot without opening it."""
-    if any(ARCHIVE_SUFFIX.search(one.name) or one.name.lower().endswith(".ipynb") for one in members):
-        return True
-    try:
-        return any(candidate.certainty == 2 for candidate in candidates_in(tidied(members)))
-    except BadArchive:
-        return False
+def _with_bots(items: Items) -> list[str]:
+    """The items that each hold a bot. The search ends once there are enough for a class."""
+    return list(islice((item for item, members in items.items() if holds_a_bot(members)), _BOTS_OF_A_CLASS))
 
 
 def folders_with_bots(items: Items) -> list[str]:
-    """The folders that each hold a bot, if there are so many that they must be of different people."""
-    folders = [item for item, members in items.items() if not _is_file(item, members)]
-    if len(folders) < _BOTS_OF_A_CLASS or any(_marks_one_bot(item) for item in items):
+    """Some folders that each hold a bot, if there are so many that they must be of different people."""
+    folders = {item: members for item, members in items.items() if not _is_file(item, members)}
+    if len(folders) < _BOTS_OF_A_CLASS or any(map(_marks_one_bot, items)):
         return []
-    found = [item for item in folders if _holds_a_bot(items[item])]
-    return found if len(found) >= _BOTS_OF_A_CLASS else []
+    found = _with_bots(folders)
+    return found if len(found) == _BOTS_OF_A_CLASS else []
 
 
 def _marks_one_bot(item: str) -> bool:
@@ -206,15 +214,13 @@ def _marks_one_bot(item: str) -> bool:
 
 def is_one_bot(items: Items) -> bool:
     """Whether the items are the files of a single bot, and not the hand-ins of a class."""
-    if len(items) == 1:
+    if len(items) == 1 or len(from_folder(items).hand_ins) == 1:
         return True
-    with_bots = [item for item, members in items.items() if _holds_a_bot(members)]
+    sources = [item for item in items if item == "src" or suffix_of((item,)) in (*SOURCE_SUFFIXES, ".ipynb")]
     if any(map(_marks_one_bot, items)):
-        # A student's stray bot.toml must not turn a whole class into one bot.
-        return sum(not _is_file(item, items[item]) for item in with_bots) < _BOTS_OF_A_CLASS
-    if len(from_folder(items).hand_ins) == 1 or [suffix_of((item,)) for item in with_bots] == [".ipynb"]:
-        return True
-    sources = [item for item in items if item == "src" or suffix_of((item,)) in SOURCE_SUFFIXES]
-    # Beside a script, one notebook or archive is more likely its author's than a classmate's.
-    rivals = [item for item in with_bots if item in sources or not _is_file(item, items[item])]
-    return bool(sources) and len(rivals) <= 1 and len(with_bots) < _BOTS_OF_A_CLASS
+        # A stray bot.toml, such as the starter's, must not turn a whole class into one bot.
+        others = {
+            item: members for item, members in items.items() if item not in sources and not is_bot_toml(item)
+        }
+        return len(_with_bots(others)) < _BOTS_OF_A_CLASS
+    return bool(sources) and len(_with_bots(items)) <= 1
