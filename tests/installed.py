@@ -52,6 +52,17 @@ def play(*words):
     return summary["fingerprint"]
 
 
+def grade_two_students():
+    brisca("new", "course")
+    brisca("new", "python", "class/ana")
+    source = "%matplotlib inline\n" + Path("class/ana/bot.py").read_text()
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": 1, "source": source}
+    notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    Path("class/bo.ipynb").write_text(json.dumps(notebook))
+    said = brisca("grade", "course.toml", "class", "--matches=2", "--no-sandbox", "--out=graded")
+    assert "Marked 2 of 2" in said and "failed" not in said and Path("graded/marks.xlsx").exists(), said
+
+
 def use_everything():
     assert ask_for_help() > 30
     brisca("standings", status=2)
@@ -65,6 +76,7 @@ def use_everything():
     play("swiss.toml")
     for words in ("verify cup", "review cup --bot mine", "report cup -o report.html", "check mine"):
         brisca(*words.split())
+    grade_two_students()
     with serving("view", "cup") as url:
         assert all(page(url + path) for path in PAGES)
     with serving("serve", "arena", "--web=127.0.0.1:0", "--metrics=127.0.0.1:0") as url:

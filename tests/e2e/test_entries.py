@@ -99,6 +99,7 @@ def test_a_broken_archive_leaves_no_folder(tmp_path):
     assert os.listdir(tmp_path) == ["ana.zip"]
 
 
+@pytest.mark.slow
 def test_no_name_or_tree_or_bot_toml_stops_the_class(tmp_path):
     latin = os.fsdecode(b"Jos\xe9")
     folder(tmp_path / latin, {"notes.pdf": ""})

@@ -134,6 +134,7 @@ def test_a_dry_run_of_remote_bots_promises_no_time(tmp_path):
     assert "100 matches" in said and "no estimate" in said and "should take" not in said
 
 
+@pytest.mark.slow
 def test_a_dry_run_names_the_broken_entries_and_stores_nothing(tmp_path):
     field = [entry(tmp_path / "ana"), *broken_entries(tmp_path)]
     found = run_json(

@@ -69,7 +69,8 @@ def test_a_stream_must_say_hello_in_time(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "closed"), [("TCP_CONNECTIONS", 3, 2), ("IDLE_TCP_SECONDS", 1, 5)]
+    ("limit", "value", "closed"),
+    [("TCP_CONNECTIONS", 3, 2), pytest.param("IDLE_TCP_SECONDS", 1, 5, marks=pytest.mark.slow)],
 )
 def test_connections_that_never_authenticate_are_bounded(monkeypatch, limit, value, closed):
     monkeypatch.setattr(limits, "IDLE_TCP_SECONDS", 1000)
