@@ -29,6 +29,8 @@ _LIMITS = ("memory", "cpus", "gpus")
 
 @dataclass(frozen=True)
 class Corrections:
+    """The changes that the organiser asks for in a stored tournament."""
+
     redo: Sequence[str] = ()
     replace: Sequence[str] = ()
     """Each NAME, or NAME=SPEC."""

@@ -1,4 +1,4 @@
-"""Before play, each launched bot is built and started once."""
+"""Builds each launched bot before play, and reports those that fail to start."""
 
 import asyncio
 import textwrap
@@ -21,6 +21,8 @@ Tried = dict[Entrant, str | None]
 
 
 class FailedToStart(BriscaError):
+    """Some bots could not be built or started, so the tournament was not played."""
+
     def __init__(self, failures: Mapping[Entrant, str]) -> None:
         lines = [textwrap.indent(f"{entrant.name}: {why}", "    ")[2:] for entrant, why in failures.items()]
         self.failures = failures

@@ -28,6 +28,8 @@ _LOG_BYTES = 32 * 2**10
 
 @dataclass(frozen=True)
 class Handout:
+    """The part of a report that is about one entrant, and that only this entrant may see."""
+
     row: Standing
     others: list[Standing]
     faults: list[ListedFault]
@@ -60,7 +62,7 @@ def handout_for(
 
 
 def losses_first(store: Store, board: Board, bot: int, most: int) -> Iterator[Result]:
-    """Its losses and then its wins, taken from its opponents in turn. Those with its faults come first."""
+    """The bot's losses and then its wins, from each opponent in turn. Matches with its faults come first."""
     for won in (False, True):
         results = find_matches(store, board.tournament.id, bot=bot) if most else ()
         wanted = (one for one in results if one.ending in CONTESTED and (one.winner == bot) == won)

@@ -43,7 +43,7 @@ def _by_name(names: Iterable[str]) -> list[str]:
 
 
 def _row_id(*names: object) -> str:
-    """By it, a live page follows a row that changes places."""
+    """An id for a table row, by which a live page follows the row when it changes places."""
     return f"row-{zlib.crc32(ascii(names).encode()):x}"
 
 

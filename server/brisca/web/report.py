@@ -100,7 +100,7 @@ def report_of(
 
 
 def _pairing_link(board: Board, held: Sequence[Result], stage: int, bots: Sequence[str | None]) -> str | None:
-    """To the first of the pairing's replays that the report holds."""
+    """The link to the first of the pairing's replays that the report holds."""
     pair, deals = (
         {board.numbers.get(bot or "") for bot in bots},
         board.tournament.settings.deals_of_stage(stage - 1),
@@ -111,7 +111,7 @@ def _pairing_link(board: Board, held: Sequence[Result], stage: int, bots: Sequen
 
 
 def _best_first(store: Store, board: Board, most: int) -> Iterator[Result]:
-    """From the last stage back."""
+    """The matches whose replays a report should hold, beginning with those of the last stage."""
     settings = board.tournament.settings
     for stage in reversed(range(len(settings.stage) or 1)):
         yield from _of_stage(store, board, most, settings.deals_of_stage(stage) if settings.stage else None)

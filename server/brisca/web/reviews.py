@@ -21,17 +21,19 @@ Reviewer = Callable[[Store, Board, int], Review | None]
 
 
 def short_review(store: Store, board: Board, number: int) -> Review | None:
-    """Of a smaller sample than `brisca review` takes. None before the bot's first match."""
+    """A review of a smaller sample than `brisca review` takes, or None before the bot's first match."""
     sampled = from_store(store, board.names[number], {board.tournament.id: number}, _ROUNDS)
     return review(*sampled) if sampled.replays else None
 
 
 class Reviews:
+    """A cache of reviews, which makes a missing or stale one on request."""
+
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._turn = asyncio.Lock()
         self._kept: OrderedDict[tuple[int, int], tuple[str, float, Review | None]] = OrderedDict()
-        """By tournament and entrant: the board's version, until when it serves anyway, and the review."""
+        """The board's version, the time of expiry and the review, for each tournament and entrant."""
 
     async def of(self, board: Board, number: int) -> Review | None:
         def make() -> Review | None:

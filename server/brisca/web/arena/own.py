@@ -29,6 +29,8 @@ _LOG_BYTES = 256 * 2**10
 
 
 class OwnPages(ArenaPages):
+    """The handlers of the pages and forms that only a signed-in team may use."""
+
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._uploading: set[str] = set()
