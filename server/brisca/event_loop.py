@@ -9,7 +9,7 @@ import importlib.util
 import os
 import signal
 import threading
-from collections.abc import Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from typing import Any, TypeVar
 
 from brisca.errors import UsageError
@@ -40,12 +40,12 @@ def run_loop(work: Coroutine[Any, Any, Answer], signals: Sequence[str] = _SIGNAL
     # Moves make garbage that reference counting frees, so frequent scans for cycles would be wasted.
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000)
-    with interrupted_by(signals):
+    with interrupted_by(signals) as raise_if_interrupted:
         starting = asyncio.run_coroutine_threadsafe(start(), loop)
         try:
             # A signal that another thread takes is seen only between waits.
             while not over.wait(_POLL_SECONDS):
-                pass
+                raise_if_interrupted()
         except BaseException:
             task = starting.result()
             loop.call_soon_threadsafe(task.cancel)
@@ -54,6 +54,8 @@ def run_loop(work: Coroutine[Any, Any, Answer], signals: Sequence[str] = _SIGNAL
             raise
         finally:
             gc.set_threshold(*thresholds)
+            gc.collect(0)  # This is due now, and its finalisers must run while a signal is still recorded.
+    raise_if_interrupted()
     return starting.result().result()
 
 
@@ -70,12 +72,20 @@ def _loop() -> tuple[asyncio.AbstractEventLoop, int]:
 
 
 @contextlib.contextmanager
-def interrupted_by(names: Sequence[str] = _SIGNALS) -> Iterator[None]:
-    """The first of these signals raises KeyboardInterrupt. Later ones do not cut the tidying short."""
+def interrupted_by(names: Sequence[str] = _SIGNALS) -> Iterator[Callable[[], None]]:
+    """The first of these signals raises KeyboardInterrupt. Later ones do not cut the tidying short.
+
+    Python discards the exception if the signal arrives while a finaliser is running. The function that this
+    yields raises it again if a signal has come.
+    """
     first = threading.Lock()
 
     def interrupt(*_: object) -> None:
         if first.acquire(blocking=False):
+            raise KeyboardInterrupt
+
+    def raise_if_interrupted() -> None:
+        if first.locked():
             raise KeyboardInterrupt
 
     with contextlib.ExitStack() as afterwards:
@@ -83,4 +93,4 @@ def interrupted_by(names: Sequence[str] = _SIGNALS) -> Iterator[None]:
             under_nohup = number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
             if threading.current_thread() is threading.main_thread() and not under_nohup:
                 afterwards.callback(signal.signal, number, signal.signal(number, interrupt) or signal.SIG_DFL)
-        yield
+        yield raise_if_interrupted
