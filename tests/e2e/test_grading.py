@@ -115,7 +115,9 @@ def test_a_bot_that_changed_on_disk_is_not_resumed_without_replace(tmp_path):
 
 def test_a_bot_that_changed_on_disk_is_not_started_again_after_a_crash(tmp_path):
     ana = entry(tmp_path / "ana", "open('bot.py', 'a').write('# edited'); os._exit(1)")
-    with Referee(tmp_path / "out", ana, "house:random", *SHORT, "--concurrency", 1) as referee:
+    # With duplicate deals the bot has a second process, which may be started before the first edits the file.
+    one_process = ("--concurrency", 1, "--deals", "independent")
+    with Referee(tmp_path / "out", ana, "house:random", *SHORT, *one_process) as referee:
         wait_for(lambda: "ana is benched: has changed on disk" in referee.said)
         row = rows(referee.result())["ana"]
     assert (row["forfeits"], row["walkovers"]) == (1, 3)
