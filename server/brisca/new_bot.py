@@ -11,12 +11,14 @@ from brisca.text import listed
 
 
 class Template(NamedTuple):
+    """The starting project of one language."""
+
     source: str
-    """Its folder in the repository. hatch.toml puts it in a wheel under the same path."""
+    """The template's folder in the repository. hatch.toml puts it in a wheel under the same path."""
     strategy: str
     """The file that the author changes."""
     test: str
-    """Its unit test."""
+    """The file that holds the template's unit test."""
 
 
 TEMPLATES = {

@@ -124,6 +124,8 @@ def test_a_canvas_download_keeps_its_late_flag_and_fills_the_gradebook(tmp_path)
     _, *filled, excused = (row["Brisca (881)"] for row in read_csv(tmp_path / "class/sheet.csv"))
     assert (list(map(float, filled)), excused) == ([float(ana["mark"]), float(bo["mark"])], "EX")
     assert 'libo (12) from "3.33" to' in said
+    brisca("grade", "course.toml", "all.zip", "--out", "class", cwd=tmp_path)
+    assert [path.name for path in tmp_path.glob("class/sheet*")] == ["sheet.csv.old"]
 
 
 def test_a_choice_may_leave_out_folders_and_one_that_fits_nothing_is_reported(tmp_path):

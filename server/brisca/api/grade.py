@@ -109,8 +109,10 @@ def grade(
         if sheet and matching:
             _fill_sheet(grades, sheet, matching)
             grades.notes += notes.about_sheet(sheet, matching, course, roster)
-        elif (folder.path / outputs.SHEET).exists():
-            grades.notes.append(f"{outputs.SHEET} is from an earlier run. To fill it anew, add --sheet.")
+        elif (stale := folder.path / outputs.SHEET).exists():
+            # A sheet with earlier marks must not lie beside the new ones, where it could be uploaded.
+            kept = stale.replace(stale.with_suffix(".csv.old"))
+            grades.notes.append(f"The earlier {stale.name} is now {kept.name}. For a new one, add --sheet.")
         # The files are written together, once all are made, so that an interruption leaves none out of step.
         for name, content in grades.files.items():
             write_whole(folder.path / name, content)

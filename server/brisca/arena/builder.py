@@ -72,7 +72,7 @@ class Order:
     """The bytes of the team's quota that its sources take."""
     scratch: Path
     kills: int
-    """In how many earlier attempts at this submission the bot was killed during the checks."""
+    """The number of earlier attempts at this submission in which the bot was killed during the checks."""
 
 
 class _OverQuota(Exception):
@@ -224,7 +224,7 @@ class _Trial:
 
 
 def _die_with_the_arena() -> None:
-    """With no tidying, which could undo the work of an arena that has been started again."""
+    """Exit when the arena does. Tidying up could undo the work of an arena that was started again."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
 

@@ -13,6 +13,8 @@ _ARENAS_OWN = ("seed", "concurrency", "cpus", "sandbox", "registries")
 
 
 class ArenaRequest(NamedTuple):
+    """A tournament file in the form in which it is sent to an arena."""
+
     values: dict[str, Any]
     bots: list[str]
     references: list[str]

@@ -157,7 +157,7 @@ def is_built(bot: BotSpec) -> bool:
 
 
 def undo_unfinished_build(bot: BotSpec) -> None:
-    """Before an archive is built in place, give it back the files that it had when it was unpacked."""
+    """Give an archive back the files that it had when it was unpacked, before it is built in place."""
     if not bot.archive or is_built(bot):
         return
     original, draft = Path(f"{bot.dir}.original"), Path(f"{bot.dir}.draft")
@@ -171,7 +171,7 @@ def undo_unfinished_build(bot: BotSpec) -> None:
 
 
 def seal(bot: BotSpec) -> None:
-    """After an archive's build in place: make its files read-only and record them, so that it is final."""
+    """Make the files of an archive that was built in place read-only, and record them as final."""
     if not bot.archive or is_built(bot):
         return
     for folder, folders, names in os.walk(bot.dir):

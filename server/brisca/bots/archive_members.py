@@ -34,6 +34,8 @@ class BadArchive(Exception):
 
 
 class Member(NamedTuple):
+    """One file, folder or link of an archive or of a folder."""
+
     name: str
     kind: Literal["file", "folder", "link", "hard link", "alias", "special"]
     """An alias is a link that the referee adds, and that is left out if its name is taken."""

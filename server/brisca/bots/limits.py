@@ -34,6 +34,8 @@ _SHM = -1
 
 
 class LimitWatch:
+    """Measures one sandbox until it ends, and says when it must be killed for exceeding a limit."""
+
     def __init__(self, status_pipe: int, memory: int, threads: int) -> None:
         """`status_pipe` reads bubblewrap's --json-status-fd, and is closed with this object."""
         self._status = os.fdopen(status_pipe, "rb", buffering=0)

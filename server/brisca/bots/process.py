@@ -87,7 +87,7 @@ class BotProcess:
         return CoreWait(self.pid, min(cores, machine.cores()), move)
 
     def check_machine(self) -> None:
-        """It has failed. Raise Shortage if the machine may be to blame."""
+        """Raise Shortage if the machine may be to blame for the process's failure."""
         if self._shortage:
             raise self._shortage
         machine.check()

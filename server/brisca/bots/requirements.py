@@ -28,7 +28,7 @@ _LOCAL_FILE = re.compile(r"([\w.-]+) ?@ ?(file:\S+)")
 
 
 def installable(file: Path, including: set[Path] | None = None) -> Iterator[str]:
-    """Its lines, with those of the files that it includes, and without the referee's own.
+    """The file's lines, with those of the files that it includes, and without the referee's own.
 
     `pip freeze` names the author's copy of the referee, which is on no other machine. Raises UsageError.
     """

@@ -46,6 +46,8 @@ class LaunchContext:
 
 
 class Supervisor:
+    """Keeps one process of a launched bot running for as long as it is needed."""
+
     def __init__(
         self,
         context: LaunchContext,
@@ -69,7 +71,7 @@ class Supervisor:
         """What has ended the supervisor that is not the bot's fault, for its users to raise."""
         self.core_wait: CoreWait | None = None
         self.first_start: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
-        """None, or why it failed."""
+        """The outcome of the first start, which is None or the reason why it failed."""
         self._context = context
         self._clock, self._log = context.runtime.clock, context.runtime.log
         self._use_fewer = use_fewer
@@ -182,7 +184,7 @@ class Supervisor:
         raise StartFailure(process.with_output(f"{ending} before it said hello" if ended else late, 10))
 
     async def _greeted_in_time(self, process: BotProcess) -> bool:
-        """Its waits for a core do not count toward the start-up time."""
+        """Wait for the bot's hello. Its waits for a core do not count toward the start-up time."""
         allowed = left = self._context.startup
         core_wait, began = process.core_wait(self.entrant.spec.cores), self._clock.now()
         while not await self._until(lambda: self.player.present, process, None if self._debug else left):

@@ -23,7 +23,7 @@ from brisca.text import duration
 
 EXIT_SECONDS = 5.0
 _SILENCE_SECONDS = 2.0
-"""For how long a remote bot must stay away after the end."""
+"""The seconds for which a remote bot must stay away after the end."""
 _LAST_WORDS_SECONDS = 1.0
 _POLL_SECONDS = 0.005
 
@@ -33,6 +33,8 @@ class KilledInCheck(MachineTrouble):
 
 
 class Candidate:
+    """The bot that `brisca check` is testing."""
+
     def __init__(
         self,
         spec: BotSpec,
@@ -96,7 +98,7 @@ class Candidate:
         return time.monotonic() - began
 
     async def revive(self) -> None:
-        """After a failure, so that it costs no other check."""
+        """Start the bot afresh after a failure, so that the failure costs it no other check."""
         if not (self._process or self.call.ended or self.call.unanswered or self.call.problem):
             return
         if self._process:

@@ -16,6 +16,8 @@ Command = Callable[..., Any]
 
 
 class OutputFormat(StrEnum):
+    """The values of --format."""
+
     TABLE = "table"
     JSON = "json"
     CSV = "csv"

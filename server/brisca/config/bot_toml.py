@@ -38,6 +38,8 @@ def as_environment(value: object) -> dict[str, str]:
 
 
 class BotKeys(Section):
+    """The keys that a bot.toml and a tournament file's [[bot]] table have in common."""
+
     run: Annotated[str | tuple[str, ...], BeforeValidator(_as_line)] = ""
     build: Annotated[str | tuple[str, ...], BeforeValidator(_as_line)] = ""
     env: Annotated[dict[str, str], BeforeValidator(as_environment)] = Field(default_factory=dict)

@@ -180,7 +180,7 @@ def _house_name(name: str) -> str:
 
 
 def _program_name(bot: BotSpec) -> str:
-    """After an interpreter, as in `node ana.js`, the file tells bots apart."""
+    """The name of the bot's program, or of the file after an interpreter, as in `node ana.js`."""
     program, *arguments = bot.run
     interpreter = bot.kind == "command" and (
         not os.path.isabs(program) or PurePath(program).name.startswith("python")

@@ -1,4 +1,4 @@
-"""From the line that runs a bot to its words and its program."""
+"""Splits the line that runs a bot into words, and finds the program that it names."""
 
 import os
 import re
@@ -70,7 +70,7 @@ def is_path(word: str) -> bool:
 
 
 def find_program(word: str, path: str | None = None, windows: bool = os.name == "nt") -> str | None:
-    """As `shutil.which`, which before Python 3.12 does not try .exe and the like after a path."""
+    """Find a program as `shutil.which` does. Before Python 3.12, that does not try .exe after a path."""
     endings = os.environ.get("PATHEXT", ".EXE").split(";") if windows and is_path(word) else []
     return next(filter(None, (shutil.which(word + ending, path=path) for ending in ("", *endings))), None)
 

@@ -53,7 +53,7 @@ class BotSpec:
     reference: bool = False
     token_file: str | None = None
     problem: str | None = None
-    """Why it can never start, such as a folder with no bot.toml. Only `--keep-going` lets such a bot in."""
+    """Why it can never start, such as a mistake in its bot.toml. Only `--keep-going` lets such a bot in."""
     threads: int | None = None
     """How many processes and threads it may have, in the sandbox."""
     hosted_version: int = 0

@@ -27,6 +27,8 @@ _KEYS_OF = {"remote": {"token_file"}, "house": {"env", "memory", "cpus", "gpus"}
 
 @dataclass
 class NamedBot:
+    """A bot as the user listed it, before names that collide are settled."""
+
     bot: BotSpec
     named: bool
     """A name that the user gave is never changed."""
@@ -40,7 +42,7 @@ class TournamentFile(NamedTuple):
     """The settings that it gives, nested as it has them."""
     bots: list[NamedBot]
     choices: dict[str, str]
-    """Its [choose] table, which names the program of a student who handed in several, by the student's id."""
+    """The [choose] table, which picks the program of a student who handed in several, by student id."""
 
 
 def _as_path(value: object) -> str:

@@ -58,7 +58,7 @@ def shown(value: object) -> str:
     if isinstance(value, int) and value.bit_length() > 200:
         return "a huge number"
     written = str(value).lower() if isinstance(value, bool) else str(value)
-    written = printable(written[:80]) + "..." * (len(written) > 80)
+    written = printable(written[:80]) + ("..." if len(written) > 80 else "")
     return f'"{written}"' if isinstance(value, str) else written
 
 

@@ -13,6 +13,8 @@ from brisca.records.store import Store
 
 
 class Folder:
+    """The paths within a tournament's folder, and access to its database and its lock."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.database = path / "brisca.db"

@@ -5,18 +5,17 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from statistics import NormalDist
 
 from brisca.config.scale import Scale
 from brisca.records.search import find_matches
 from brisca.records.store import Store
 from brisca.results.cache import Board
+from brisca.stats.ratings import Z_95
 from brisca.v1 import match_pb2
 
 NO_MARK = "No mark was given, because "
 """The start of the reason of a benched bot whose failure may not be its author's fault."""
 
-_Z_95 = NormalDist().inv_cdf(0.975)
 _MOST_MATCHES = 10**9
 
 
@@ -98,7 +97,7 @@ def luck_margin(scales: Collection[Scale], matches: int) -> float:
     for scale in scales:
         share = min(max(0.5, scale.none), scale.full)
         error = math.sqrt(share * (1 - share) / matches)
-        margins.append(scale.worth * min(_Z_95 * error / (scale.full - scale.none), 1))
+        margins.append(scale.worth * min(Z_95 * error / (scale.full - scale.none), 1))
     return math.hypot(*margins)
 
 

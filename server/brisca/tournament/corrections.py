@@ -72,7 +72,7 @@ class Corrector:
         self._unpacked: dict[str, BotSpec] = {}
 
     def issue_tokens(self) -> None:
-        """For the remote bots that were added."""
+        """Store a token for each remote bot that was added."""
         store_tokens(self._folder, self._store, choose_tokens(self._added, self._store.token_hashes()))
 
     def apply(self) -> list[str]:

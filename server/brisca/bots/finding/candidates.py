@@ -47,7 +47,7 @@ class Certainty(IntEnum):
     ANY_PROGRAM = 0
     USES_A_KIT = 1
     PLAYS = 2
-    """It has a bot.toml, calls its kit's `run`, or visibly speaks the protocol."""
+    """The program has a bot.toml, calls its kit's `run`, or visibly speaks the protocol."""
 
 
 class PossibleBot(NamedTuple):
