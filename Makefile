@@ -5,7 +5,7 @@ PROTOS := $(wildcard proto/brisca/v1/*.proto)
 # Every test starts processes, and each would compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow chaos simulate bench lint proto
+.PHONY: demo test test-slow chaos simulate bench lint proto editor
 
 demo: .venv/.installed
 	$(BIN)/brisca run house:random house:greedy house:heuristic --matches 200
@@ -40,6 +40,10 @@ proto: .tools/.installed
 	.tools/protoc/bin/python -m grpc_tools.protoc -Iproto --python_out=server --pyi_out=server \
 		--grpc_python_out=server $(PROTOS)
 	rm -f $$(grep -L "^class " server/brisca/v1/*_grpc.py)
+
+editor:
+	npm ci --prefix tests/web --ignore-scripts --no-audit --no-fund
+	node tests/web/bundle.js
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

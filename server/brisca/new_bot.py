@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brisca.errors import BriscaError, UsageError
+from brisca.shipped import shipped_root
 from brisca.text import listed
 
 
 class Template(NamedTuple):
     """The starting project of one language."""
 
+    title: str
+    """The language's name, as people write it."""
     source: str
     """The template's folder in the repository. hatch.toml puts it in a wheel under the same path."""
     strategy: str
@@ -22,13 +25,13 @@ class Template(NamedTuple):
 
 
 TEMPLATES = {
-    "python": Template("clients/python/template", "bot.py", "test_bot.py"),
-    "typescript": Template("clients/typescript", "src/bot.ts", "src/bot.test.ts"),
-    "go": Template("clients/go", "main.go", "main_test.go"),
-    "java": Template("clients/java", "src/main/java/bot/Bot.java", "src/test/java/bot/BotTest.java"),
-    "rust": Template("clients/rust", "src/main.rs", "src/tests.rs"),
-    "cpp": Template("clients/cpp", "bot.cc", "bot_test.cc"),
-    "stdio": Template("clients/stdio", "bot.py", "test_bot.py"),
+    "python": Template("Python", "clients/python/template", "bot.py", "test_bot.py"),
+    "typescript": Template("TypeScript", "clients/typescript", "src/bot.ts", "src/bot.test.ts"),
+    "go": Template("Go", "clients/go", "main.go", "main_test.go"),
+    "java": Template("Java", "clients/java", "src/main/java/bot/Bot.java", "src/test/java/bot/BotTest.java"),
+    "rust": Template("Rust", "clients/rust", "src/main.rs", "src/tests.rs"),
+    "cpp": Template("C++", "clients/cpp", "bot.cc", "bot_test.cc"),
+    "stdio": Template("JSON lines", "clients/stdio", "bot.py", "test_bot.py"),
 }
 _PROTOS = [f"proto/brisca/v1/{name}.proto" for name in ("game", "match", "referee")]
 
@@ -70,8 +73,7 @@ def write_course(place: Path) -> Path:
 
 def template_files(template: Template) -> dict[Path, Path]:
     """Where each file of a new project is read from, by its path in the project."""
-    package = Path(__file__).resolve().parent
-    root = package / "templates" if (package / "templates").is_dir() else package.parent.parent
+    root = shipped_root()
     source = root / template.source
     # A checkout may hold what a build left, and pip compiles any .py file that it installs.
     litter = {source / line.strip("/") for line in (source / ".gitignore").read_text().split()}

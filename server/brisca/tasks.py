@@ -37,8 +37,12 @@ async def gather(works: Iterable[Awaitable[Answer]]) -> list[Answer]:
 
 async def to_the_end(lock: asyncio.Lock, work: Callable[[], Awaitable[Answer]]) -> Answer:
     """Do `work` under the lock. Once it has begun, it goes on even if the caller is cancelled."""
+
+    async def run() -> Answer:
+        return await work()  # An error from the call itself must release the lock too.
+
     await lock.acquire()
-    task = asyncio.ensure_future(work())
+    task = asyncio.ensure_future(run())
     task.add_done_callback(lambda _: lock.release())
     return await asyncio.shield(task)
 

@@ -31,6 +31,9 @@ WHAT_A_BOT_GETS = {
     "ApproveBot": DENIED,
     "StrikeBot": DENIED,
     "ListVersions": "OK",
+    "GetSource": DENIED,
+    "SetDeadline": DENIED,
+    "SetNotice": DENIED,
 }
 # In an arena that takes no submissions, these get past the check of the role and no further.
 WHAT_BOTH_GET = {
@@ -40,12 +43,13 @@ WHAT_BOTH_GET = {
     "CreateChallenge": "FAILED_PRECONDITION",
 }
 WHAT_A_BOT_GETS |= WHAT_BOTH_GET
+WHAT_THE_ADMIN_GETS = {"GetSource": "NOT_FOUND", "SetDeadline": "FAILED_PRECONDITION", **WHAT_BOTH_GET}
 
 
 def status_of(arena, method, token, **fields):
     try:
         response = arena.call(method, token, **fields)
-        if method == "WatchTournament":
+        if method in ("WatchTournament", "GetSource"):
             list(response)
     except grpc.RpcError as error:
         return error.code().name
@@ -68,6 +72,7 @@ def test_every_call_admits_only_its_roles(arena):
         "GetReplay": {"match_id": match.match_id},
         **{name: {"name": "role-target"} for name in ("ApproveBot", "StrikeBot")},
         **{name: {"bot": "role-a"} for name in ("ListVersions", "ActivateVersion", "CreateChallenge")},
+        "GetSource": {"bot": "role-a", "version": 1},
         **{name: {"tournament": finished} for name in ("GetTournament", "WatchTournament", "ListMatches")},
     }
     tokens = {"none": None, "wrong": "f" * 48, "revoked": revoked, "bot": arena.tokens["role-a"]}
@@ -83,7 +88,7 @@ def test_every_call_admits_only_its_roles(arena):
         unknown = dict.fromkeys(WHAT_A_BOT_GETS, "UNAUTHENTICATED")
         assert statuses(token) == (WHAT_A_BOT_GETS if role == "bot" else unknown), role
     assert everything() == before
-    assert statuses(ADMIN) == dict.fromkeys(WHAT_A_BOT_GETS, "OK") | WHAT_BOTH_GET
+    assert statuses(ADMIN) == dict.fromkeys(WHAT_A_BOT_GETS, "OK") | WHAT_THE_ADMIN_GETS
 
     for role, token in {**tokens, "admin": arena.admin_token}.items():
         player = Player(Endpoint(arena.address, token or ""))

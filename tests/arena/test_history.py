@@ -1,7 +1,7 @@
 """The league's past ratings follow the matches that count."""
 
 from brisca.arena.folder import ArenaFolder
-from brisca.records import teams
+from brisca.records import past_ratings
 from brisca.records.disqualification import disqualify
 from brisca.results.cache import ResultsCache
 from brisca.rules import Rules
@@ -24,7 +24,7 @@ def play_league(path, fields, absent=()):
 
 def history(folder, team):
     with folder.open() as store:
-        return [round(rating.elo, 1) for _, rating in teams.ratings_of(store, team)]
+        return [round(rating.elo, 1) for _, rating in past_ratings.ratings_of(store, team)]
 
 
 def test_a_strike_corrects_the_history_and_its_undoing_restores_it(tmp_path):
@@ -47,6 +47,7 @@ def test_a_strike_corrects_the_history_and_its_undoing_restores_it(tmp_path):
 def test_a_disqualification_outdates_only_the_ratings_that_its_tournament_went_into(tmp_path):
     folder = play_league(tmp_path, [["ana", "bo"]] * 13)
     with folder.open(write=True) as store:
-        teams.add_ratings(store, [teams.PastRating("ana", number, 0, 0, 0, 0) for number in range(1, 14)])
+        ratings = [past_ratings.PastRating("ana", number, 0, 0, 0, 0) for number in range(1, 14)]
+        past_ratings.add_ratings(store, ratings, [])
         disqualify(store, 2, 2, "")
-        assert teams.tournaments_without_ratings(store) == list(range(11, 1, -1))
+        assert past_ratings.tournaments_to_rate(store) == list(range(11, 1, -1))

@@ -94,7 +94,7 @@ def test_the_terminal_the_pages_and_the_report_lead_from_the_bracket_to_its_matc
     link = rf'href="([^"]*)" aria-label="Matches of {" and ".join(final["bots"])}"'
     with served(Folder(out)) as url:
         matches = page(url + re.search(link, page(url))[1][1:].replace("&amp;", "&"))
-    assert {*re.findall(r'href="/matches/([^"]*)"', matches)} == ids
+    assert {*re.findall(r'href="../../matches/([^"]*)"', matches)} == ids
     brisca("report", out, "-o", tmp_path / "report.html")
     assert re.search(link, (tmp_path / "report.html").read_text("utf-8"))[1][1:] in ids
 

@@ -55,7 +55,7 @@ def test_a_bots_page_its_hand_out_and_a_replay_have_the_review(folder, tmp_path)
     worst = json.loads(brisca("review", folder.path, "--bot", "cy", "--json").stdout)["worst"][0]
     with served(folder) as url:
         assert "/bots/3/review" in page(url + "tournaments/1/bots/3")
-        assert f'href="/matches/{worst["match_id"]}#{worst["turn"]}"' in page(
+        assert f'href="../../../../matches/{worst["match_id"]}#{worst["turn"]}"' in page(
             url + "tournaments/1/bots/3/review"
         )
         frames = json.loads(

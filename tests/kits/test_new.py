@@ -1,5 +1,6 @@
 """`brisca new`, from a checkout and from a wheel."""
 
+import io
 import os
 import shlex
 import shutil
@@ -13,6 +14,7 @@ import pytest
 
 from brisca.errors import BriscaError, UsageError
 from brisca.new_bot import TEMPLATES, write_project
+from brisca.web.arena import downloads
 from tests.e2e.support import brisca
 
 ROOT = Path(__file__).parents[2]
@@ -31,7 +33,7 @@ def test_a_project_has_its_strategy_and_the_protocol(language, tmp_path):
     assert (tmp_path / "bot.toml").is_file()
     readme = (tmp_path / "README.md").read_text()
     assert readme.count("\n") == 10
-    assert all(name in readme and (tmp_path / name).is_file() for name in TEMPLATES[language][1:])
+    assert all(name in readme and (tmp_path / name).is_file() for name in TEMPLATES[language][2:])
     protocol = contents(ROOT / "proto/brisca/v1")
     assert contents(tmp_path / "proto/brisca/v1") == {
         name: protocol[name] for name in ("game.proto", "match.proto", "referee.proto")
@@ -89,7 +91,7 @@ def test_lock_files_name_no_mirror():
 
 def test_a_littered_checkout_and_its_wheel_write_the_same_projects(tmp_path):
     checkout = tmp_path / "checkout"
-    for name in ("server", "clients", "proto"):
+    for name in ("server", "clients", "proto", "docs", "tests/rules"):
         shutil.copytree(ROOT / name, checkout / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in (".gitignore", "LICENSE", "README.md", "hatch.toml", "pyproject.toml"):
         shutil.copy(ROOT / name, checkout)
@@ -108,6 +110,8 @@ def test_a_littered_checkout_and_its_wheel_write_the_same_projects(tmp_path):
             "brisca_bot",
         }
         wheel.extractall(tmp_path / "installed")
+        with zipfile.ZipFile(io.BytesIO(downloads.wheel())) as arenas_wheel:
+            assert sorted(arenas_wheel.namelist()) == sorted(wheel.namelist())
 
     for language in TEMPLATES:
         write_project(language, tmp_path / "expected" / language)

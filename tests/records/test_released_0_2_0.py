@@ -12,6 +12,7 @@ import pytest
 
 from brisca.records import teams
 from brisca.records.folder import Folder
+from brisca.records.past_ratings import ratings_of
 from tests.arena.hosting import HostingArena, accepted, python_bot
 from tests.arena.support import ADMIN, Arena
 from tests.e2e.support import brisca
@@ -62,7 +63,7 @@ def test_an_arena_plays_the_versions_that_it_had_built(tmp_path):
 def test_an_arena_keeps_its_teams_and_history_and_the_versions_that_have_no_source(tmp_path):
     def stored():
         with Folder(folder).open() as store:
-            ratings = [teams.ratings_of(store, team) for team in ("ana", "bo")]
+            ratings = [ratings_of(store, team) for team in ("ana", "bo")]
             return (
                 teams.versions(store),
                 teams.submissions_of(store, "ana", 10),

@@ -1,5 +1,7 @@
 """Serving pages, and reading them without a browser."""
 
+import copy
+import html
 import http.client
 import json
 import re
@@ -27,6 +29,17 @@ class Answer(NamedTuple):
     status: int
     text: str
     headers: http.client.HTTPMessage
+    data: bytes
+
+    @property
+    def words(self):
+        return " ".join(html.unescape(re.sub(r"<[^>]*>", "", self.text)).split())
+
+    @property
+    def leads_to(self):
+        """The path that a redirect leads to, from the site's root."""
+        assert self.status == 303, self.words
+        return self.headers["Location"].lstrip("./")
 
 
 @contextmanager
@@ -40,7 +53,8 @@ def opened(url, body=None, **headers):
 
 def fetch(url, body=None, **headers):
     with opened(url, body, **headers) as response:
-        return Answer(response.status, response.read().decode(), response.headers)
+        data = response.read()
+        return Answer(response.status, data.decode(errors="replace"), response.headers, data)
 
 
 def page(url, **headers):
@@ -61,6 +75,16 @@ class Visitor:
         self.cookie = answer.headers.get("Set-Cookie", self.cookie).partition(";")[0]
         return answer
 
+    def read(self, path):
+        """The words of a page, without its tags."""
+        answer = self.get(path)
+        assert answer.status == 200, answer.text
+        return answer.words
+
+    def copy(self):
+        """Another connection of the same browser, which keeps the cookie that the browser has now."""
+        return copy.copy(self)
+
     def form_token(self):
         return re.search(r'name="form" value="(\w+)"', self.get("sign-in").text)[1]
 
@@ -68,14 +92,13 @@ class Visitor:
         body = urlencode({"form": self.form_token(), **fields})
         return self.get(path, body, Content_Type="application/x-www-form-urlencoded")
 
-    def upload(self, name, data):
-        parts = [(b'"form"', self.form_token().encode()), (f'"file"; filename="{name}"'.encode(), data)]
+    def upload(self, name, data, path="team/upload", form=None):
+        form = form or self.form_token()
+        parts = [(b'"form"', form.encode()), (f'"file"; filename="{name}"'.encode(), data)]
         body = b"".join(
             b"--EDGE\r\nContent-Disposition: form-data; name=%b\r\n\r\n%b\r\n" % part for part in parts
         )
-        return self.get(
-            "team/upload", body + b"--EDGE--\r\n", Content_Type="multipart/form-data; boundary=EDGE"
-        )
+        return self.get(path, body + b"--EDGE--\r\n", Content_Type="multipart/form-data; boundary=EDGE")
 
 
 def signed_in(url, token):
@@ -94,8 +117,12 @@ def events(response):
     return (json.loads(line[5:]) for line in response if line.startswith(b"data:"))
 
 
-def listed_matches(html):
-    return re.findall(r'href="/matches/([^"]+)"', html)
+def listed_matches(text):
+    return re.findall(r'href="[./]+matches/([^"]+)"', text)
+
+
+def shown_token(answer):
+    return re.search(r'data-part="token"[^>]*>(\w+)<', answer.text)[1]
 
 
 @contextmanager

@@ -69,7 +69,7 @@ def test_a_bracket_and_swiss_rounds_lead_to_their_matches(page, tmp_path):
         expect(page.locator("main")).to_contain_text("Third place")
         look(page, "stages")
         page.get_by_label(re.compile("^Matches of")).locator("visible=true").last.click()
-        page.locator('a[href^="/matches/"]').first.click()
+        page.locator('a[href*="/matches/"]').first.click()
         expect(page).to_have_url(re.compile(r"/matches/\d-\d-100\da"))
 
 

@@ -1,4 +1,5 @@
 import json
+from urllib.parse import urljoin
 
 import psutil
 import pytest
@@ -28,12 +29,12 @@ def test_a_person_plays_real_matches_in_pairs_and_sees_no_hand_but_their_sides(t
                 assert move(url, event["turn"], made[-1]) == 204
             elif event["type"] == "stored":
                 links.append(event["url"])
-                assert "won the match" in page(url.partition("/table/")[0] + event["url"])
+                assert "won the match" in page(urljoin(url, event["url"]))
             elif event["type"] == "over":
                 break
     assert process.returncode == 0
     stored = replays(tmp_path)
-    assert links == [f"/matches/{replay['match_id']}" for replay in stored]
+    assert links == [f"../../matches/{replay['match_id']}" for replay in stored]
     cards = [
         one["action"]["card"].split("_")
         for replay in stored

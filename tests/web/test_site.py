@@ -196,7 +196,7 @@ def test_the_league_rates_the_latest_ten_league_tournaments(tmp_path):
         assert "t12-1-2-1b" in listed_matches(page(url + "matches/t12-1-2-1a"))
     assert sorted(re.findall(r'class="bot">([^<]+)<', league)) == ["ana", "bo"]
     assert "latest 10 league tournaments" in league
-    assert len(re.findall('href="/tournaments/', listed)) == 12
+    assert len(re.findall('href="./tournaments/', listed)) == 12
 
 
 def test_the_stream_tells_of_a_new_database_new_results_and_corrections(tmp_path):

@@ -54,12 +54,12 @@ class Host:
         return join(self.cluster, bots, settings, options)
 
     @contextlib.contextmanager
-    def pages(self, folder: Folder) -> Iterator[None]:
+    def pages(self, folder: Folder, *, arena: bool = False) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
             if self.web is not None:
                 key = new_token()
                 url = stack.enter_context(
-                    pages_beside(folder.path, self.web, key, show_private=self.show_private)
+                    pages_beside(folder.path, self.web, key, show_private=self.show_private, arena=arena)
                 )
                 self.listener.say(f"Pages at {url}")
                 offer_organisers_link(url, key, self.listener.say)

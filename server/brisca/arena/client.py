@@ -83,6 +83,17 @@ class ArenaClient:
             raise self._explained(error) from None
         return submission
 
+    def save_source(self, team: str, version: int, file: IO[bytes]) -> None:
+        """Write the archive that a version was made from to `file`."""
+        try:
+            for part in self._start("GetSource", {"bot": team, "version": version}):
+                file.write(part.data)
+        except grpc.RpcError as error:
+            raise self._explained(error) from None
+
+    def bots(self) -> list[arena_pb2.Bot]:
+        return [bot for page in self.pages("ListBots", page_size=1000) for bot in page.bots]
+
     def follow(self, submission: int, report: Callable[[str], None]) -> Iterator[arena_pb2.Submission]:
         """It as it is now, again and again, through any restarts of the arena."""
 

@@ -33,7 +33,13 @@ class ArenaFolder(Folder):
         """A builder holds this lock from when it finds room on the disk until it has filled that room."""
         self.removing_lock = self.sources / ".lock"
         """A backup holds this lock, so that no version's built files are removed while it copies them."""
+        self.sessions = path / "sessions.db"
+        self._languages = path / ".languages"
         self._local_address = path / ".local-address"
+
+    def is_arena(self) -> bool:
+        """Whether `brisca serve` has run in this folder."""
+        return os.path.exists(self.admin_token)
 
     def source(self, team: str, version: int) -> Path:
         """The archive that the team submitted. A version that 0.2.0 accepted has only its built folder."""
@@ -45,6 +51,18 @@ class ArenaFolder(Folder):
         names = map(own.fullmatch, os.listdir(self.logs) if self.logs.is_dir() else ())
         found = [(int(name[2]), name[1], self.logs / name[0]) for name in names if name]
         return sorted(found, key=lambda log: (-log[0], log[1]))
+
+    def draft_logs(self, team: str, draft: str = "") -> list[Path]:
+        """What a team's draft printed in its trial. With no `draft`, the logs of all the team's drafts."""
+        own = re.compile(re.escape(f"{safe_file_name(team)}.draft-{draft}") + r"[\w-]+\.log")
+        return sorted(file for file in self.logs.glob("*.log") if own.fullmatch(file.name))
+
+    def record_languages(self, languages: list[str]) -> None:
+        write_whole(self._languages, " ".join(languages) + "\n")
+
+    def languages(self) -> list[str]:
+        """The languages whose starters the arena found that it can build, when it last started."""
+        return read_text(self._languages).split() if self._languages.exists() else ["python"]
 
     def refuse_a_tournament(self) -> None:
         """Its entrants are the organiser's commands, which an arena never runs."""
@@ -97,6 +115,10 @@ class ArenaFolder(Folder):
         """Once the lock is held, a local address that is left over must not be taken for this arena's."""
         self._local_address.unlink(missing_ok=True)
 
+    def is_open(self) -> bool:
+        """Whether an arena is running in this folder, and has begun to take calls."""
+        return self.has_referee() and self._local_address.exists()
+
     def local_address(self) -> str:
         """Where this machine reaches the running arena with no TLS, whatever name its certificate has."""
         if not os.access(self.admin_token, os.R_OK):
@@ -104,6 +126,6 @@ class ArenaFolder(Folder):
                 f"cannot read {self.admin_token}: give the arena's folder, as the user that serves it"
             )
         # Anyone may have a stopped arena's port by now, and would be sent the admin token.
-        if not self.has_referee() or not self._local_address.exists():
+        if not self.is_open():
             raise UsageError(f"no arena is running in {self.path}. Start it with: brisca serve {self.path}")
         return read_text(self._local_address).strip()

@@ -2,14 +2,15 @@
 
 import asyncio
 import time
+from dataclasses import asdict
 from functools import partial
 
 from brisca.arena.authorisation import Caller
 from brisca.arena.queries import QueryThread, is_over
-from brisca.records import teams
+from brisca.records import past_ratings
+from brisca.records.past_ratings import PastRating, VersionRecord
 from brisca.records.recorder import Recorder
 from brisca.records.store import Correction, Store
-from brisca.records.teams import PastRating
 from brisca.results.cache import ResultsCache
 
 _Corrections = dict[int, list[Correction]]
@@ -19,7 +20,8 @@ _Corrections = dict[int, list[Correction]]
 class RatingHistory:
     """Stores the league as it stood after each automatic tournament that has no stored ratings.
 
-    A tournament has none when it has just ended, or when a disqualification has deleted them.
+    A tournament has none when it has just ended, or when a disqualification has deleted them. The record
+    of each version that played is stored with them, so that it outlasts the league's latest tournaments.
     """
 
     def __init__(self, queries: QueryThread, recorder: Recorder) -> None:
@@ -36,7 +38,7 @@ class RatingHistory:
         """Runs until it is cancelled."""
         while True:
             self._outdated.clear()
-            for tournament in await self._queries.read(Caller(None), teams.tournaments_without_ratings):
+            for tournament in await self._queries.read(Caller(None), past_ratings.tournaments_to_rate):
                 began = time.monotonic()
                 rate = partial(self._ratings_after, tournament)
                 await self._recorder.call(partial(_keep, *await self._queries.read(Caller(None), rate)))
@@ -44,22 +46,28 @@ class RatingHistory:
                 await asyncio.sleep(time.monotonic() - began)
             await self._outdated.wait()
 
-    def _ratings_after(self, tournament: int, store: Store) -> tuple[list[PastRating], _Corrections]:
+    def _ratings_after(
+        self, tournament: int, store: Store
+    ) -> tuple[list[PastRating], list[VersionRecord], _Corrections]:
         if not is_over(store, store.tournament(tournament)):
-            return [], {}
-        (rated, league), found = self._results.league(store, tournament), []
+            return [], [], {}
+        (rated, league), ratings, records = self._results.league(store, tournament), [], []
         for entrant in (each for each in store.entrants(tournament) if each.disqualified is None):
-            rating, version = league.ratings[entrant.name], entrant.spec.hosted_version
+            team, rating, version = entrant.name, league.ratings[entrant.name], entrant.spec.hosted_version
             if rating.elo is not None and rating.low is not None and rating.high is not None:
-                found.append(
-                    PastRating(entrant.name, tournament, version, rating.elo, rating.low, rating.high)
+                ratings.append(PastRating(team, tournament, version, rating.elo, rating.low, rating.high))
+            if version:
+                records.append(
+                    VersionRecord(team, version, tournament, asdict(league.versions_of(team)[version]))
                 )
-        return found, {number: store.corrections(number) for number in rated}
+        return ratings, records, {number: store.corrections(number) for number in rated}
 
 
-def _keep(ratings: list[PastRating], corrections: _Corrections, store: Store) -> None:
-    """Store the ratings, unless a disqualification has outdated them since they were worked out."""
+def _keep(
+    ratings: list[PastRating], records: list[VersionRecord], corrections: _Corrections, store: Store
+) -> None:
+    """Store the figures, unless a disqualification has outdated them since they were worked out."""
     if ratings:
         with store.transaction():
             if all(store.corrections(number) == made for number, made in corrections.items()):
-                teams.add_ratings(store, ratings)
+                past_ratings.add_ratings(store, ratings, records)

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from brisca.arena.registry import Registry
 from brisca.arena.tournaments import Tournaments
 from brisca.config.arena_settings import ArenaSettings
-from brisca.errors import UsageError
 from brisca.records.disqualification import disqualify
 from brisca.records.store import Store
 from brisca.referee.runtime import Log
@@ -74,13 +73,14 @@ async def hold_league(
         due = settings.next_start(max(time.time(), due + every / 2))
 
 
-def strike(store: Store, name: str, reason: str, *, undo: bool) -> int:
-    """Returns how many matches were struck, or count again. Other disqualifications stay as they are."""
+def strike(store: Store, name: str, reason: str, *, undo: bool) -> list[int]:
+    """Strike a team from every automatic tournament, or undo that. Other disqualifications stay as they are.
+
+    The result has the number of the team's matches in each tournament that was changed.
+    """
     why, matches = "" if undo else f"{_STRUCK}: {reason}" if reason else _STRUCK, []
     for tournament in store.league_tournaments():
         for entrant in (entrant for entrant in store.entrants(tournament.id) if entrant.name == name):
             if (entrant.disqualified or "").startswith(_STRUCK) if undo else entrant.disqualified is None:
                 matches.append(disqualify(store, tournament.id, entrant.number, why, undo=undo))
-    if undo and not matches:
-        raise UsageError(f"{name} is struck from no tournament. To let it be rated, approve it.")
-    return sum(matches)
+    return matches

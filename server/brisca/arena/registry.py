@@ -26,6 +26,7 @@ from brisca.referee.requests import Refusal
 from brisca.referee.tokens import Keyring, new_token, token_hash
 from brisca.scheduler.play.local_referee import LocalReferee
 from brisca.tasks import to_the_end
+from brisca.text import count
 from brisca.v1 import arena_pb2
 
 Answer = TypeVar("Answer")
@@ -45,6 +46,12 @@ class Registration:
     def name(self) -> str:
         return self.player.name
 
+    def version(self, number: int) -> Version:
+        if not 1 <= number <= len(self.versions):
+            has = count(len(self.versions), "version")
+            raise Refusal("NOT_FOUND", f"{self.name} has no version {number}: it has {has}")
+        return self.versions[number - 1]
+
     def to_message(self) -> arena_pb2.Bot:
         return arena_pb2.Bot(
             name=self.name,
@@ -54,6 +61,7 @@ class Registration:
             create_time=timestamp(self.created),
             unapproved=not self.team.approved,
             active_version=self.team.active,
+            struck=self.team.struck is not None,
         )
 
 
@@ -129,7 +137,7 @@ class Registry:
         except Refusal as unknown:
             houses = ", ".join(HOUSE_PREFIX + name for name in HOUSE_BOTS)
             raise UsageError(f"{unknown} An arena enters only registered bots and {houses}.") from None
-        if why := self._unfit(bot):
+        if why := self.why_unrated(bot):
             raise Refusal("FAILED_PRECONDITION", f"{bot.name} {why}")
         return self.active(bot) or BotSpec(bot.name, "remote")
 
@@ -139,10 +147,12 @@ class Registry:
             return None
         return as_hosted(bot.versions[bot.team.active - 1].spec, self._unpacked, self._settings.submissions)
 
-    def _unfit(self, bot: Registration) -> str | None:
-        """Why it may not be rated, if so."""
+    def why_unrated(self, bot: Registration) -> str | None:
+        """Why the team may not be rated, in words that follow its name, or None if it may."""
         if bot.token_hash is None:
             return "is revoked. Re-key it to let it play."
+        if bot.team.struck is not None:
+            return "has been struck from the league."
         if not bot.team.approved:
             return "has not been approved by the organiser."
         if not (bot.team.active or self._settings.rates_remote_bots):
@@ -156,10 +166,11 @@ class Registry:
 
     def eligible(self) -> list[Registration]:
         """Those that may be rated."""
-        return [bot for bot in self.with_tokens() if not self._unfit(bot)]
+        return [bot for bot in self.with_tokens() if not self.why_unrated(bot)]
 
     async def add(self, wanted: Sequence[str], *, by_invite: bool = False) -> list[tuple[Registration, str]]:
-        tokens, team = {name: new_token() for name in self.new_names(wanted)}, Team(approved=not by_invite)
+        names = self.new_names(wanted, by_invite=by_invite)
+        tokens, team = {name: new_token() for name in names}, Team(approved=not by_invite)
         if by_invite and len(self.with_tokens()) + len(tokens) > self._settings.teams:
             raise Refusal(
                 "RESOURCE_EXHAUSTED", f"this arena is full: its limit is {self._settings.teams} teams"
@@ -208,5 +219,6 @@ class Registry:
         if hashed:
             self._referee.keyring[hashed], self._callers[hashed] = bot.player, Caller(bot.name)
 
-    def new_names(self, wanted: Sequence[str]) -> list[str]:
-        return new_team_names(wanted, (bot.name for bot in self.registrations.values()))
+    def new_names(self, wanted: Sequence[str], *, by_invite: bool = False) -> list[str]:
+        registered = (bot.name for bot in self.registrations.values())
+        return new_team_names(wanted, registered, by_invite=by_invite)

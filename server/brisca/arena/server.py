@@ -10,10 +10,13 @@ from pathlib import Path
 
 from brisca.arena.authorisation import SERVICE, Authoriser, Caller
 from brisca.arena.build_queue import BuildQueue
+from brisca.arena.challenges import Challenges
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.history import RatingHistory
+from brisca.arena.languages import describe_languages, missing_toolchains
 from brisca.arena.league import hold_league
 from brisca.arena.metrics import Metrics, TimedRecorder
+from brisca.arena.noticeboard import Noticeboard
 from brisca.arena.practice import Practice
 from brisca.arena.queries import QueryThread, is_over
 from brisca.arena.registry import Registry
@@ -26,6 +29,7 @@ from brisca.arena.versions import as_hosted
 from brisca.bots.mounts import real
 from brisca.config.arena_settings import ArenaSettings
 from brisca.config.options import Listening
+from brisca.new_bot import TEMPLATES
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store, Tournament
@@ -86,7 +90,8 @@ async def serve(
         registry.load(store)
         files = VersionFiles(folder, registry, tournaments)
         builds = BuildQueue(folder, settings, hidden, machine, registry, files, recorder)
-        submissions = Submissions(folder, hosting, registry, builds, files, recorder)
+        noticeboard = Noticeboard(store, hosting, registry, recorder, log)
+        submissions = Submissions(folder, hosting, registry, builds, files, recorder, noticeboard)
         metrics.follow(referee, tournaments.running, practice.running, lambda: len(builds.pending))
         stack.callback(log.info, "stopped")
         for part in (practice, tournaments, registry, builds):
@@ -97,13 +102,19 @@ async def serve(
         builds.recover(store)
         if hosting.enabled:
             say(f"Builds may reach {', '.join(builds.registries) or 'no host'}.")
+            lacking = await asyncio.to_thread(missing_toolchains)
+            folder.record_languages([language for language in TEMPLATES if language not in lacking])
+            say(describe_languages(lacking))
         for tournament in interrupted:
             await tournaments.start(tournament.id)
         await builds.review()
-        for_teams = TeamService(
-            settings, registry, submissions, builds, tournaments, history, queries, recorder
-        )
-        authoriser.open([ArenaService(settings, registry, tournaments, queries, submissions), for_teams], log)
+        parts = [
+            ArenaService(settings, registry, tournaments, queries, submissions),
+            TeamService(folder, registry, submissions, builds, history, queries, log),
+            Challenges(folder, settings, registry, tournaments, queries, recorder),
+            noticeboard,
+        ]
+        authoriser.open(parts, log)
         await asyncio.to_thread(
             folder.publish, replace(listening, address=referee.address), referee.local_address
         )
@@ -121,7 +132,7 @@ def _to_resume(store: Store, folder: ArenaFolder, settings: ArenaSettings) -> li
         if tournament.options.league and tournament.id not in latest:
             store.stop(tournament.id, "cut")
             continue
-        hosted = [one for one in store.entrants(tournament.id) if one.spec.hosted_version]
+        hosted = [one for one in store.entrants(tournament.id) if one.spec.hosted]
         if not all((folder.unpacked / Path(one.spec.dir).name).is_dir() for one in hosted):
             # A version whose files have been deleted would lose every match through no fault of its own.
             store.stop(tournament.id, "cancelled")

@@ -1,9 +1,11 @@
 """ArenaService's calls for tokens, tournaments and results. The authoriser has checked each caller's role.
 
-Methods are named as in arena.proto. Those for submissions and challenges are in `team_service.py`.
+Methods are named as in arena.proto. The other calls are in `team_service.py`, `challenges.py` and
+`noticeboard.py`.
 """
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,9 +16,9 @@ from brisca.arena.authorisation import Caller, Send
 from brisca.arena.queries import QueryThread
 from brisca.arena.registry import Registry
 from brisca.arena.submissions import Submissions
-from brisca.arena.tournaments import Tournaments
+from brisca.arena.tournaments import Tournaments, plan_for_arena
 from brisca.config.arena_settings import ArenaSettings
-from brisca.config.settings import merged, settings_from
+from brisca.config.settings import Settings, merged, settings_from
 from brisca.config.spec import BotSpec
 from brisca.config.tournament_file import MOST_BOTS
 from brisca.errors import UsageError
@@ -75,7 +77,13 @@ class ArenaService:
 
     async def RekeyBot(self, request: api.RekeyBotRequest, _: Caller) -> api.RekeyBotResponse:
         registration, token = self._registry.named(request.name), new_token()
-        await self._change(partial(self._registry.replace_token, registration, token))
+
+        async def replace_token() -> None:
+            if request.replaced_token_hash not in (b"", registration.token_hash):
+                raise Refusal("FAILED_PRECONDITION", "that token has already been revoked or replaced")
+            await self._registry.replace_token(registration, token)
+
+        await self._change(replace_token)
         return api.RekeyBotResponse(issued=api.IssuedToken(bot=registration.to_message(), token=token))
 
     async def RevokeBot(self, request: api.RevokeBotRequest, _: Caller) -> api.RevokeBotResponse:
@@ -90,15 +98,36 @@ class ArenaService:
         if request.references and "stage" not in values:
             values.setdefault("schedule", "gauntlet")
         settings = settings_from(values)
-
-        async def create() -> int:
-            self._submissions.require_final_versions(request.bots and [*request.bots, *request.references])
-            return await self._tournaments.create(settings, self._entrants(request))
-
-        number = await self._change(create)
+        if request.validate_only:
+            return await self._preview(settings, self._entrants(request))
+        number = await self._change(lambda: self._tournaments.create(settings, self._entrants(request)))
         return api.CreateTournamentResponse(tournament=await self._describe(str(number), caller))
 
+    async def _preview(self, settings: Settings, bots: list[BotSpec]) -> api.CreateTournamentResponse:
+        plan = plan_for_arena(settings, bots)
+        estimate = await self._tournaments.estimate(plan)
+        entering = {bot.name for bot in plan.bots}
+        return api.CreateTournamentResponse(
+            tournament=api.Tournament(
+                settings=messages.settings_message(plan.settings.model_dump()),
+                bots=[bot.name for bot in plan.bots if not bot.reference],
+                references=[bot.name for bot in plan.bots if bot.reference],
+                scheduled_matches=estimate.matches,
+            ),
+            preview=api.TournamentPreview(
+                duration={"seconds": math.ceil(estimate.seconds)},
+                untimed_bots=estimate.untimed_bots,
+                versions={bot.name: bot.hosted_version for bot in plan.bots if bot.hosted_version},
+                left_out={
+                    bot.name: self._registry.why_unrated(bot) or "is not among the bots that were named."
+                    for bot in self._registry.registrations.values()
+                    if bot.name not in entering
+                },
+            ),
+        )
+
     def _entrants(self, request: api.CreateTournamentRequest) -> list[BotSpec]:
+        self._submissions.require_final_versions(request.bots and [*request.bots, *request.references])
         names = request.bots or [bot.name for bot in self._registry.eligible()]
         bots: dict[str, BotSpec] = {}
         for bot in map(self._registry.entrant, names):

@@ -13,6 +13,7 @@ from pathlib import Path
 from brisca.arena.authorisation import Caller
 from brisca.arena.build_queue import BuildQueue
 from brisca.arena.folder import ArenaFolder
+from brisca.arena.noticeboard import Noticeboard
 from brisca.arena.registry import Registration, Registry
 from brisca.arena.version_files import VersionFiles, size_of, sync_folder
 from brisca.config.arena_settings import SubmissionSettings
@@ -45,7 +46,9 @@ class Submissions:
         queue: BuildQueue,
         files: VersionFiles,
         recorder: Recorder,
+        noticeboard: Noticeboard,
     ) -> None:
+        self._noticeboard = noticeboard
         self._folder = folder
         self._settings = settings
         self._registry = registry
@@ -57,13 +60,13 @@ class Submissions:
 
     def _require_open(self, caller: Caller) -> None:
         """Refuse a change of versions that this caller may not make now."""
-        settings = self._settings
-        if not settings.enabled:
+        announced = self._noticeboard.now
+        if not self._settings.enabled:
             raise Refusal(
                 "FAILED_PRECONDITION", "this arena takes no submissions: connect your bot to it instead"
             )
-        if settings.deadline and settings.closed and caller.bot is not None:
-            when = utc(settings.deadline.timestamp())
+        if announced.deadline and announced.closed and caller.bot is not None:
+            when = utc(announced.deadline)
             raise Refusal("FAILED_PRECONDITION", f"the deadline was {when}, and the versions are frozen")
 
     def require_final_versions(self, names: Collection[str]) -> None:
@@ -71,7 +74,7 @@ class Submissions:
 
         `names` are the tournament's bots. With none, every team that may be rated is to play.
         """
-        if not (self._settings.enabled and self._settings.closed):
+        if not self._noticeboard.now.closed:
             return
         keys, awaited = {name_key(name.strip()) for name in names}, {}
         for submission in self._queue.pending.values():
@@ -97,10 +100,7 @@ class Submissions:
 
     async def _activate(self, bot: Registration, version: int, caller: Caller) -> Submission | None:
         self._require_open(caller)
-        if not 1 <= version <= len(bot.versions):
-            has = count(len(bot.versions), "version")
-            raise Refusal("NOT_FOUND", f"{bot.name} has no version {version}: it has {has}")
-        if version in bot.built:
+        if bot.version(version).number in bot.built:
             team = bot.team._replace(active=version, chosen=time.time())
             await self._registry.set_team(bot, team, lambda _: None)
             return None
@@ -181,8 +181,8 @@ class Submissions:
             raise _refusal(_DISK_FULL)
 
     async def _store(self, name: str, upload: Path, caller: Caller, received: float) -> Submission:
-        deadline = self._settings.deadline
-        if deadline and received > deadline.timestamp():
+        deadline = self._noticeboard.now.deadline
+        if deadline and received > deadline:
             self._require_open(caller)
         whole = upload.rename(upload.with_suffix(".upload"))
         await asyncio.to_thread(sync_folder, whole.parent)

@@ -16,6 +16,10 @@ from brisca.referee.requests import Refusal
 from brisca.text import listed
 
 HOUSE_PREFIX = "house:"
+_TAKEN_FOR_THE_ADMIN = "Nothing was changed. For a new token, use `brisca arena bot rekey`."
+_TAKEN_FOR_A_TEAM = (
+    "Choose another name. If that is your team, sign in with its token, or ask the organiser for a new token."
+)
 # Unicode does not call the blank Braille pattern or the null notehead ignorable, but they draw nothing.
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Format}\u2800\U0001D159]")
 _JOINERS = "\u200c\u200d"
@@ -25,13 +29,13 @@ _PART_OF_AN_EMOJI = regex.compile(
 )
 
 
-def new_team_names(wanted: Sequence[str], registered: Iterable[str]) -> list[str]:
+def new_team_names(wanted: Sequence[str], registered: Iterable[str], *, by_invite: bool = False) -> list[str]:
     """The wanted names as they will be stored. Raises UsageError or Refusal if any of them cannot be had."""
     if not 1 <= len(wanted) <= MOST_BOTS:
         raise UsageError(f"give 1 to {MOST_BOTS} names, not {len(wanted)}")
     names, existing = list(map(check_name, wanted)), {name_key(name): name for name in registered}
     if taken := [existing[name_key(name)] for name in names if name_key(name) in existing]:
-        cure = "Nothing was changed. For a new token, use `brisca arena bot rekey`."
+        cure = _TAKEN_FOR_A_TEAM if by_invite else _TAKEN_FOR_THE_ADMIN
         raise Refusal("ALREADY_EXISTS", f"already registered: {listed(taken, 5)}. {cure}")
     house = {look for name in HOUSE_BOTS for look in _looks(name)}
     owners = {look: name for name in existing.values() for look in _looks(name)}

@@ -1,52 +1,52 @@
-"""ArenaService's calls for submissions, versions, approval and challenges, named as in arena.proto."""
+"""ArenaService's calls for submissions, versions and approval. They are named as in arena.proto."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator
-from dataclasses import replace
 from functools import partial
 
-from brisca.arena import messages, queries
-from brisca.arena.authorisation import Caller
+from brisca.arena import messages
+from brisca.arena.authorisation import Caller, Send
 from brisca.arena.build_queue import BuildQueue
+from brisca.arena.folder import ArenaFolder
 from brisca.arena.history import RatingHistory
 from brisca.arena.league import strike
 from brisca.arena.queries import QueryThread
-from brisca.arena.registry import Registration, Registry
+from brisca.arena.registry import Registry
 from brisca.arena.submissions import Submissions
-from brisca.arena.tournaments import Tournaments
-from brisca.config.arena_settings import MOST_TEXT, ArenaSettings
+from brisca.arena.version_files import open_source
+from brisca.config.arena_settings import MOST_TEXT
 from brisca.errors import UsageError
 from brisca.records import teams
-from brisca.records.recorder import Recorder
+from brisca.records.store import Store
 from brisca.referee.requests import Refusal
-from brisca.text import count, duration, printable
+from brisca.referee.runtime import Log
+from brisca.text import printable
 from brisca.v1 import arena_pb2 as api
 
-_HOUR = 3600
+_CHUNK = 256 * 2**10
 _POLL_SECONDS = 0.3
 
 
 class TeamService:
+    """Answers the calls that are about one team."""
+
     def __init__(
         self,
-        settings: ArenaSettings,
+        folder: ArenaFolder,
         registry: Registry,
         submissions: Submissions,
         builds: BuildQueue,
-        tournaments: Tournaments,
         history: RatingHistory,
         stored: QueryThread,
-        recorder: Recorder,
+        log: Log,
     ) -> None:
-        self._settings = settings
+        self._folder = folder
         self._registry = registry
         self._submissions = submissions
         self._builds = builds
-        self._tournaments = tournaments
         self._history = history
         self._queries = stored
-        self._recorder = recorder
+        self._log = log
 
     async def SubmitBot(
         self, requests: AsyncIterator[api.SubmitBotRequest], caller: Caller
@@ -69,9 +69,7 @@ class TeamService:
         self, request: api.ListVersionsRequest, caller: Caller
     ) -> api.ListVersionsResponse:
         bot = self._registry.acting(caller, request.bot)
-        rows = await self._queries.read(
-            caller, lambda store: self._queries.results.league(store)[1].versions_of(bot.name)
-        )
+        rows = await self._queries.read(caller, lambda store: self._queries.results.versions(store, bot.name))
         return api.ListVersionsResponse(
             versions=[
                 api.Version(
@@ -105,18 +103,29 @@ class TeamService:
     async def ApproveBot(self, request: api.ApproveBotRequest, _: Caller) -> api.ApproveBotResponse:
         bot = self._registry.named(request.name)
         await self._registry.change(
-            lambda: self._registry.set_team(bot, bot.team._replace(approved=True), lambda _: None)
+            lambda: self._registry.set_team(
+                bot, bot.team._replace(approved=True, struck=None), lambda _: None
+            )
         )
+        self._log.info("approved", bot=bot.name)
         return api.ApproveBotResponse(bot=bot.to_message())
 
     async def StrikeBot(self, request: api.StrikeBotRequest, _: Caller) -> api.StrikeBotResponse:
         bot = self._registry.named(request.name)
         if len(request.reason) > MOST_TEXT:
             raise UsageError(f"a reason may have {MOST_TEXT} characters")
-        work = partial(strike, name=bot.name, reason=printable(request.reason.strip()), undo=request.undo)
+        reason = printable(request.reason.strip())
+
+        def write(store: Store) -> int:
+            matches = strike(store, bot.name, reason, undo=request.undo)
+            if request.undo and not matches and bot.team.struck is None:
+                raise UsageError(f"{bot.name} is struck from no tournament. To let it be rated, approve it.")
+            return sum(matches)
 
         async def change() -> int:
-            matches = await self._registry.set_team(bot, bot.team._replace(approved=request.undo), work)
+            team = bot.team._replace(approved=request.undo, struck=None if request.undo else reason)
+            matches = await self._registry.set_team(bot, team, write)
+            self._log.info("reinstated" if request.undo else "struck", bot=bot.name, reason=reason)
             self._history.refresh()
             if not request.undo:
                 await self._builds.hold(bot.name)
@@ -125,44 +134,9 @@ class TeamService:
         matches = await self._registry.change(change)
         return api.StrikeBotResponse(bot=bot.to_message(), matches=matches)
 
-    async def CreateChallenge(
-        self, request: api.CreateChallengeRequest, caller: Caller
-    ) -> api.CreateChallengeResponse:
-        bot = self._registry.acting(caller, request.bot)
-        number = await self._registry.change(partial(self._challenge, bot, request.opponent.strip()))
-        made = await self._queries.read(
-            caller, lambda store: queries.describe(store, store.tournament(number))
-        )
-        return api.CreateChallengeResponse(tournament=made)
-
-    async def _challenge(self, bot: Registration, opponent: str) -> int:
-        limits = self._settings.challenges
-        if not limits.per_hour:
-            raise Refusal("FAILED_PRECONDITION", "this arena has turned challenges off")
-        if not (own := self._registry.active(bot)):
-            raise Refusal(
-                "FAILED_PRECONDITION", f"a challenge is between hosted bots, and {bot.name} has none"
-            )
-        if (other := self._registry.entrant(opponent)).name == bot.name:
-            raise UsageError("a team cannot challenge itself")
-        if other.remote:
-            raise Refusal(
-                "FAILED_PRECONDITION", f"a challenge is between hosted bots, and {other.name} has none"
-            )
-        if other.hosted_version and not bot.team.approved:
-            raise Refusal(
-                "FAILED_PRECONDITION", f"until {bot.name} is approved, it may challenge only house bots"
-            )
-        for running in self._tournaments.running.values():
-            if running.runner.tournament.options.challenge and running.runner.bots[0].name == bot.name:
-                raise Refusal("RESOURCE_EXHAUSTED", "the team's last challenge is not over yet")
-        made = await self._recorder.call(lambda store: store.challenge_times(bot.name, time.time() - _HOUR))
-        if len(made) >= limits.per_hour:
-            wait = duration(max(round(made[-limits.per_hour] + _HOUR - time.time()), 1))
-            why = f"a team may make {count(limits.per_hour, 'challenge')} an hour. Try again in {wait}."
-            raise Refusal("RESOURCE_EXHAUSTED", why)
-        settings = self._settings.of_a_tournament().model_copy(
-            update={"name": "challenge", "matches": limits.matches}
-        )
-        bots = [replace(spec, in_challenge=True) for spec in (own, other)]
-        return await self._tournaments.create(settings, bots, challenge=True)
+    async def GetSource(self, request: api.GetSourceRequest, _: Caller, send: Send) -> None:
+        version = self._registry.named(request.bot).version(request.version)
+        self._log.info("source_downloaded", bot=version.team, version=version.number)
+        with await asyncio.to_thread(open_source, self._folder, version) as archive:
+            while data := await asyncio.to_thread(archive.read, _CHUNK):
+                await send(api.GetSourceResponse(data=data))

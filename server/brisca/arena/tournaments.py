@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 
+from brisca.arena.estimate import Estimate, estimate_tournament
 from brisca.arena.metrics import Metrics
 from brisca.config.options import Options
 from brisca.config.settings import Settings
@@ -19,11 +20,18 @@ from brisca.scheduler.workers.machine import Machine
 from brisca.text import count
 from brisca.tournament.defaults import with_safe_deals
 from brisca.tournament.listener import ProgressListener
-from brisca.tournament.plan import plan_tournament
+from brisca.tournament.plan import TournamentPlan, plan_tournament
 from brisca.tournament.runner import Runner
 from brisca.tournament.schedule import new_secret
 
 OpenCluster = Callable[[Runner], AbstractAsyncContextManager[Workforce]]
+
+
+def plan_for_arena(settings: Settings, bots: list[BotSpec]) -> TournamentPlan:
+    """Check that the settings suit the bots. A tournament with a hosted bot is always in the sandbox."""
+    if any(bot.hosted for bot in bots):
+        settings = with_safe_deals(settings.model_copy(update={"sandbox": True}))
+    return plan_tournament(settings, bots)
 
 
 class RunningTournament(ProgressListener):
@@ -86,9 +94,7 @@ class Tournaments:
     async def create(
         self, settings: Settings, bots: list[BotSpec], *, league: bool = False, challenge: bool = False
     ) -> int:
-        if hosted := any(bot.hosted_version for bot in bots):
-            settings = with_safe_deals(settings.model_copy(update={"sandbox": True}))
-        plan = plan_tournament(settings, bots)
+        plan, hosted = plan_for_arena(settings, bots), any(bot.hosted for bot in bots)
         options = Options(arena=True, league=league, challenge=challenge, keep_going=hosted)
         async with self.changing:
             number = await self._recorder.call(
@@ -98,6 +104,13 @@ class Tournaments:
             )
             await self.start(number)
         return number
+
+    async def estimate(self, plan: TournamentPlan) -> Estimate:
+        """Work out how long the tournament would take on this machine."""
+        try:
+            return await estimate_tournament(plan, self._queue, self._referee.concurrency)
+        finally:
+            self._release(plan.bots)
 
     async def start(self, number: int) -> None:
         running = RunningTournament(self._metrics)
@@ -171,12 +184,14 @@ class Tournaments:
             await self._finish(running)
         del self.running[number]
         self._pardon()
-        needed = {bot.identity for other in self.running.values() for bot in other.runner.bots}
-        self._machine.release(
-            frozenset(bot.identity for bot in running.runner.bots if bot.qualifiers) - needed
-        )
+        self._release(running.runner.bots)
         running.news.set()
         self.after_each()
+
+    def _release(self, bots: Sequence[BotSpec]) -> None:
+        """End the processes of those hosted bots and challengers that no running tournament needs."""
+        needed = {bot.identity for other in self.running.values() for bot in other.runner.bots}
+        self._machine.release(frozenset(bot.identity for bot in bots if bot.qualifiers) - needed)
 
     async def _finish(self, running: RunningTournament) -> None:
         tournament, progress = running.runner.tournament, running.runner.progress

@@ -4,18 +4,24 @@ import asyncio
 import contextlib
 import os
 import shutil
+import tarfile
+import tempfile
 from collections.abc import Container, Iterator
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 import filelock
 
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.registry import Registration, Registry
 from brisca.arena.tournaments import Tournaments
+from brisca.bots.finding.files import LEFTOVERS
 from brisca.records.teams import Version
+from brisca.referee.requests import Refusal
 
 _VERSIONS_WITH_LOGS = 10
+_MADE_BY_BUILDS = LEFTOVERS | {"node_modules", "target"}
 
 
 class VersionFiles:
@@ -68,6 +74,28 @@ class VersionFiles:
             for number in () if bot.name in spared else bot.built - {bot.team.active}:
                 if (bot.name, number) not in playing and self._folder.source(bot.name, number).exists():
                     yield bot, bot.versions[number - 1]
+
+
+def open_source(folder: ArenaFolder, version: Version) -> IO[bytes]:
+    """Open the archive that the version was made from.
+
+    Release 0.2.0 kept only the built folder of a version, so such a folder is packed now.
+    """
+    with contextlib.suppress(FileNotFoundError):
+        return folder.source(version.team, version.number).open("rb")
+    if not (built := folder.unpacked / version.digest).is_dir():
+        raise Refusal("NOT_FOUND", f"version {version.number} is missing from the arena's folder")
+
+    def is_source(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+        # The team's own build could have made a link to any file of this machine.
+        is_plain = member.isfile() or member.isdir()
+        return member if is_plain and os.path.basename(member.name) not in _MADE_BY_BUILDS else None
+
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (The caller closes it.)
+    with tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as archive:
+        archive.add(built, "bot", filter=is_source)
+    file.seek(0)
+    return file
 
 
 def size_of(file: Path) -> int:

@@ -40,7 +40,7 @@ class Step(NamedTuple):
 def steps_of(spec: BotSpec) -> list[Step]:
     """What must run before the bot can start. A version that an arena hosts is built already."""
     steps: list[Step] = []
-    if spec.hosted_version:
+    if spec.hosted:
         return steps
     if command.has_own_python(spec):
         steps.append(Step("installing requirements.txt", python_env.command(with_pip=bool(spec.build))))

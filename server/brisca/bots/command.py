@@ -43,7 +43,7 @@ def has_own_python(spec: BotSpec) -> bool:
     """Whether the bot gets a virtual environment, because it has requirements or its build calls pip."""
     if not spec.folder:
         return False
-    if spec.hosted_version:  # An arena keeps the built folder, and forgets the line that built it.
+    if spec.hosted:  # An arena keeps the built folder, and forgets the line that built it.
         return os.path.lexists(python_env.interpreter(Path(spec.dir)))
     return os.path.isfile(Path(spec.dir, "requirements.txt")) or bool(_PIP.search(" ".join(spec.build)))
 

@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 import shutil
 import socket
 import stat
@@ -36,6 +37,13 @@ from brisca.config.spec import BotSpec
 from brisca.tasks import alongside, finish_in_thread, gather
 from brisca.text import duration, listed, mebibytes
 
+_LARGE_LIBRARY = re.compile(r"(?i)\b(torch|triton|nvidia[-_]\w+)\b")
+_WITHOUT_TORCH = (
+    "PyPI's torch brings about 3 GB of CUDA libraries, which a bot here cannot use. Export the model, and "
+    "run it with NumPy or with ONNX Runtime (onnxruntime). Or use torch's CPU build, by putting the line "
+    "`--extra-index-url https://download.pytorch.org/whl/cpu` in requirements.txt. For that, the organiser "
+    "must add PyTorch's download hosts to `registries`."
+)
 _NEARLY_FULL = 0.02
 _STAMP = ".brisca-built-from"
 """A file in a built folder, which holds a digest of everything that the build started from."""
@@ -171,6 +179,8 @@ class ConfinedBuild(Build):
         full = self._copy and shutil.disk_usage(self._copy).free < limits.disk * _NEARLY_FULL
         if full or mentions_full_disk(self._last_output):
             sentences.append(f"A build has {mebibytes(limits.disk)} of disk, the limit.")
+            if _LARGE_LIBRARY.search(self._last_output):
+                sentences.append(_WITHOUT_TORCH)
         if refused := self._proxy.refused:
             allowed = listed(sorted(limits.registries), 12) or "no host"
             sentences.append(f"It was kept from {listed(refused, 5)}. A build here may reach {allowed}.")

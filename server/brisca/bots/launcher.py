@@ -76,7 +76,7 @@ class Launcher:
         """Start one process. With `terminal` it has the referee's input and standard error, and no log."""
         if spec.problem:
             raise StartFailure(spec.problem)
-        if spec.hosted_version and not self._sandbox:
+        if spec.hosted and not self._sandbox:
             raise BriscaError(f"{spec.name} was submitted to an arena, and runs only in the sandbox")
         contact = {"BRISCA_ADDRESS": address, "BRISCA_TOKEN": token, "BRISCA_LAUNCHED": "1"}
         log = None if terminal else self._log(spec, label)

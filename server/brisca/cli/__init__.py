@@ -16,7 +16,7 @@ from brisca.version import __version__
 
 _COMMANDS = (
     *("run", "duel", "grade", "resume", "disqualify"),
-    *("standings", "matches", "replay", "review", "export", "verify", "view", "report"),
+    *("standings", "matches", "replay", "review", "export", "verify", "view", "report", "publish"),
     *("new", "check", "play", "submit"),
     *("serve", "arena", "backup"),
 )

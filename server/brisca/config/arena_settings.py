@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import time
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -30,6 +29,9 @@ from brisca.errors import UsageError
 
 _YEAR = 365 * 86_400
 MOST_TEXT = 200
+LONGEST_NOTICE = 2000
+MOST_DRAFT_BYTES = 128 * 2**10
+"""The size limit of a bot that is written in the editor on the team's page."""
 _ROOM_FOR_SOURCES = 2 * 2**30
 _UNAPPROVED_QUOTA = 256 * 2**20
 
@@ -67,6 +69,7 @@ class ChallengeSettings(Section):
 class SubmissionSettings(Section):
     enabled: Switch = False
     deadline: Moment | None = None
+    """The organiser can move it while the arena runs, so `records/announcements.py` has the one in force."""
     remote: Switch = False
     """Whether a team that has submitted nothing is rated too, by its own connections."""
     memory: Size = 2**30
@@ -91,11 +94,6 @@ class SubmissionSettings(Section):
         """The bytes that the sources of a team's versions and the built files of one of them may take."""
         quota = int(self.quota or self.disk + _ROOM_FOR_SOURCES)
         return quota if approved else min(quota, _UNAPPROVED_QUOTA)
-
-    @property
-    def closed(self) -> bool:
-        """Whether the deadline has passed."""
-        return self.deadline is not None and time.time() > self.deadline.timestamp()
 
 
 class ArenaSettings(Settings):

@@ -61,6 +61,8 @@ class BotSpec:
 
     A submitted version has been built already, and the referee never trusts it.
     """
+    draft: str = ""
+    """A random label, if this is a one-file bot that a team is trying out in an arena's editor."""
     in_challenge: bool = False
     """Whether it plays an arena's unrated matches, and so shares no process with its rated self."""
     play_env: dict[str, str] = field(default_factory=dict)
@@ -85,9 +87,16 @@ class BotSpec:
         qualifiers = []
         if self.hosted_version:
             qualifiers.append(f"v{self.hosted_version}")
+        if self.draft:
+            qualifiers.append(f"draft-{self.draft}")
         if self.in_challenge:
             qualifiers.append("challenge")
         return qualifiers
+
+    @property
+    def hosted(self) -> bool:
+        """Whether a team handed this bot to an arena, as a version or as a draft."""
+        return bool(self.hosted_version or self.draft)
 
     @property
     def remote(self) -> bool:

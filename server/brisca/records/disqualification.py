@@ -1,9 +1,9 @@
 """Disqualifying a bot, which needs no lock: it changes no match, only which ones count."""
 
 from brisca.errors import UsageError
+from brisca.records.past_ratings import forget_ratings
 from brisca.records.search import count_matches
 from brisca.records.store import Store
-from brisca.records.teams import forget_ratings
 
 
 def disqualify(store: Store, tournament: int, number: int, reason: str, *, undo: bool = False) -> int:

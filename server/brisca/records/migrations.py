@@ -38,13 +38,25 @@ STEPS = {
         "ALTER TABLE submissions ADD COLUMN waits_for TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE submissions ADD COLUMN reason TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE submissions ADD COLUMN ahead INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE teams ADD COLUMN struck TEXT",
+        # Version 2 recorded a strike only in the tournaments, as "struck from the league: REASON".
+        """UPDATE teams SET struck = (
+            SELECT substr(disqualified, 25) FROM entrants
+            WHERE entrants.name = teams.name AND disqualified LIKE 'struck from the league%'
+            ORDER BY tournament DESC LIMIT 1
+        ) WHERE NOT approved""",
+        "CREATE TABLE announcements (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        """CREATE TABLE version_records (
+            team TEXT NOT NULL, version INTEGER NOT NULL, tournament INTEGER NOT NULL, record TEXT NOT NULL,
+            PRIMARY KEY (team, version)
+        )""",
     ],
 }
 """The statements that lead to each version from the one before it.
 
 Versions 2 and 3 also add keys to the stored JSON, so a reader must allow those keys to be absent. No
-tournament of version 1 has luck to store, so its readers never ask for that table. `pairings.py` and
-`teams.py` read a missing table as empty, and a missing column as its default.
+tournament of version 1 has luck to store, so its readers never ask for that table. The other modules
+of this package read a missing table as empty, and a missing column as its default.
 """
 SCHEMA_VERSION = max(STEPS)
 

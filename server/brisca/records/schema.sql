@@ -35,7 +35,14 @@ CREATE TABLE teams (
     name TEXT PRIMARY KEY,
     approved INTEGER NOT NULL DEFAULT 1,
     active INTEGER NOT NULL DEFAULT 0,  -- The version that plays, or 0.
-    chosen REAL NOT NULL DEFAULT 0  -- When the team asked for that version.
+    chosen REAL NOT NULL DEFAULT 0,  -- When the team asked for that version.
+    struck TEXT                     -- Why the team was struck from the league, or NULL if it was not.
+);
+
+-- What an arena's organiser has announced while it ran: 'deadline' and 'notice'.
+CREATE TABLE announcements (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL             -- JSON.
 );
 
 CREATE TABLE submissions (
@@ -73,6 +80,15 @@ CREATE TABLE ratings (
     low REAL NOT NULL,
     high REAL NOT NULL,
     PRIMARY KEY (team, tournament)
+);
+
+-- Each version's own record, as it stood after the last automatic tournament that the version played.
+CREATE TABLE version_records (
+    team TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    tournament INTEGER NOT NULL,
+    record TEXT NOT NULL,           -- JSON: a row of the league.
+    PRIMARY KEY (team, version)
 );
 
 CREATE TABLE corrections (

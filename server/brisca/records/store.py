@@ -157,6 +157,11 @@ class Store:
         where = "WHERE json_extract(options, '$.league') AND (?2 IS NULL OR id <= ?2)"
         return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?1", most, until)[::-1]
 
+    def organisers_tournaments(self, most: int) -> list[Tournament]:
+        """The latest tournaments that are neither automatic nor challenges, with the latest first."""
+        where = f"WHERE json_extract(options, '$.league') IS NOT 1 AND NOT {_IS_CHALLENGE}"
+        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?", most)
+
     def tournaments_of(self, team: str, most: int, *, challenges: bool) -> list[Tournament]:
         """The team's challenges, made or received, or else the other tournaments that it entered.
 

@@ -1,11 +1,10 @@
-"""What an arena stores of its teams: their approval, submissions, versions and ratings over time."""
+"""What an arena stores of its teams: their approval, submissions and versions."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from brisca.config.spec import BotSpec
-from brisca.figures import LEAGUE_TOURNAMENTS
 from brisca.records.store import Store
 
 SubmissionState = Literal["queued", "building", "checking", "accepted", "refused"]
@@ -20,6 +19,11 @@ class Team(NamedTuple):
     """The version that plays, or 0."""
     chosen: float = 0.0
     """When the team asked for that version."""
+    struck: str | None = None
+    """Why the organiser struck the team from the league, which may be empty.
+
+    It is None for any other team.
+    """
 
 
 class Submission(NamedTuple):
@@ -59,29 +63,21 @@ class Version(NamedTuple):
     received: float
 
 
-class PastRating(NamedTuple):
-    team: str
-    tournament: int
-    version: int
-    elo: float
-    low: float
-    high: float
-
-
 def _rows(store: Store, sql: str, *parameters: object) -> Iterator[Any]:
     return store.query(sql, parameters) if store.schema > 1 else iter(())
 
 
 def teams(store: Store) -> dict[str, Team]:
     """Every registered bot's, by name."""
-    rows = _rows(store, "SELECT name, approved, active, chosen FROM teams")
+    struck = "struck" if store.schema > 2 else "NULL"
+    rows = _rows(store, f"SELECT name, approved, active, chosen, {struck} FROM teams")
     stored = {name: Team(bool(approved), *rest) for name, approved, *rest in rows}
     return {bot.name: stored.get(bot.name, Team()) for bot in store.remote_bots()}
 
 
 def set_team(store: Store, name: str, team: Team) -> None:
     with store.transaction() as db:
-        db.execute("INSERT OR REPLACE INTO teams VALUES (?, ?, ?, ?)", (name, *team))
+        db.execute("INSERT OR REPLACE INTO teams VALUES (?, ?, ?, ?, ?)", (name, *team))
 
 
 def add_submission(store: Store, team: str, received: float, upload: str, version: int = 0) -> Submission:
@@ -105,6 +101,11 @@ def find_submission(store: Store, number: int) -> Submission | None:
 def submissions_of(store: Store, team: str, most: int) -> list[Submission]:
     """The latest first."""
     return _submissions(store, "WHERE team = ? ORDER BY id DESC LIMIT ?", team, most)
+
+
+def refused_submissions(store: Store, most: int) -> list[Submission]:
+    """The latest submissions that were refused, of all teams, with the latest first."""
+    return _submissions(store, "WHERE state = 'refused' ORDER BY id DESC LIMIT ?", most)
 
 
 def pending_submissions(store: Store) -> list[Submission]:
@@ -141,29 +142,3 @@ def versions(store: Store, team: str | None = None) -> list[Version]:
         Version(name, number, digest, BotSpec.from_json(spec), received)
         for name, number, digest, spec, received in _rows(store, sql, *parameters)
     ]
-
-
-def add_ratings(store: Store, ratings: Iterable[PastRating]) -> None:
-    with store.transaction() as db:
-        db.executemany("INSERT OR REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, ?)", ratings)
-
-
-def forget_ratings(store: Store, tournament: int) -> None:
-    """Delete the past ratings that this tournament's matches went into. The arena works them out again."""
-    league = "SELECT id FROM tournaments WHERE json_extract(options, '$.league') AND id >= ?1"
-    with store.transaction() as db:
-        sql = f"DELETE FROM ratings WHERE ?1 IN ({league}) AND tournament IN ({league} ORDER BY id LIMIT ?2)"
-        db.execute(sql, (tournament, LEAGUE_TOURNAMENTS))
-
-
-def tournaments_without_ratings(store: Store) -> list[int]:
-    """The ids of the automatic tournaments for which no past rating is stored, the latest first."""
-    unrated = "json_extract(options, '$.league') AND id NOT IN (SELECT tournament FROM ratings)"
-    return [row[0] for row in _rows(store, f"SELECT id FROM tournaments WHERE {unrated} ORDER BY id DESC")]
-
-
-def ratings_of(store: Store, team: str) -> list[tuple[float, PastRating]]:
-    """The oldest first, each with the time at which its tournament began."""
-    columns = ", ".join(PastRating._fields)
-    sql = f"SELECT created, {columns} FROM ratings JOIN tournaments ON id = tournament WHERE team = ?"
-    return [(row[0], PastRating._make(row[1:])) for row in _rows(store, f"{sql} ORDER BY tournament", team)]

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 
 from brisca.config.spec import Entrant
 from brisca.figures import LEAGUE_TOURNAMENTS
-from brisca.records import search, teams, totals
+from brisca.records import past_ratings, search, teams, totals
 from brisca.records.pairings import stored_pairings
 from brisca.records.store import Store, Tournament
-from brisca.results.league import League
+from brisca.results.league import League, LeagueRow
 from brisca.results.league_results import LeagueResults
 from brisca.results.standings import Standing
 from brisca.results.summary import Summary, summary_of
@@ -105,3 +105,21 @@ class ResultsCache:
             league = League([results for _, results in self._rated.values()], active)
             self._league = ((self._rated, active), league)
         return list(self._rated), self._league[1]
+
+    def versions(self, store: Store, team: str) -> dict[int, LeagueRow]:
+        """The record of each of the team's versions that has played in the league, by the version's number.
+
+        A version that no longer plays keeps the record that it had after its last tournament.
+        """
+        recent = self.league(store)[1].versions_of(team)
+        stored = {
+            version: replace(LeagueRow(**row), elo_labels=tuple(row["elo_labels"]))
+            for version, row in past_ratings.version_records(store, team).items()
+        }
+        playing = {
+            entrant.spec.hosted_version
+            for tournament in store.league_tournaments(1)
+            for entrant in store.entrants(tournament.id)
+            if entrant.name == team
+        }
+        return recent | {version: row for version, row in stored.items() if version not in playing}

@@ -37,7 +37,7 @@ class Reader(NamedTuple):
         An entrant is the team's only if it plays by the team's token or is one of its submitted versions. A
         house bot that merely has the team's name is not.
         """
-        teams = {entrant.name for entrant in entrants if entrant.spec.remote or entrant.spec.hosted_version}
+        teams = {entrant.name for entrant in entrants if entrant.spec.remote or entrant.spec.hosted}
         return self._replace(bot=self.team if self.team in teams else None)
 
     def sees_private(self, bot: str) -> bool:

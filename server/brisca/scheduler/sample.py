@@ -61,7 +61,9 @@ def of_one_round(settings: Settings) -> Settings:
     return settings.model_copy(update={"rules": settings.rules.model_copy(update={"rounds_to_win": 1})})
 
 
-async def play_trial(queue: JobQueue, settings: Settings, entrants: Sequence[Entrant]) -> Tried:
+async def play_trial(
+    queue: JobQueue, settings: Settings, entrants: Sequence[Entrant], seconds: float | None = None
+) -> Tried:
     """Each plays both sides of one round against a house bot, and fails if it has a fault on both."""
     names = {entrant.name for entrant in entrants}
     house = Entrant(0, parse_bot(f"{'random-2' if 'random' in names else 'random'}=house:random"))
@@ -69,7 +71,7 @@ async def play_trial(queue: JobQueue, settings: Settings, entrants: Sequence[Ent
         Pairing(0, (entrant, house), new_secret(None), (), (range(1, 2),), duplicate=True)
         for entrant in entrants
     )
-    sample = await play_sample(queue, of_one_round(settings), pairings, None)
+    sample = await play_sample(queue, of_one_round(settings), pairings, seconds)
     return {
         one: sample.broken[one.name] if sample.faulty_matches[one.name] == 2 else None for one in entrants
     }

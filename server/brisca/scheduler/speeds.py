@@ -32,11 +32,13 @@ def moves_in_a_match(rounds_to_win: int) -> float:
 
 def quick_match_seconds(settings: Settings) -> float:
     """About how long one worker takes over a match between bots that hardly think."""
-    return moves_in_a_match(settings.rules.rounds_to_win) * (_QUICK_MOVE + _overhead(settings))
+    return match_seconds_at(_QUICK_MOVE, settings)
 
 
-def _overhead(settings: Settings) -> float:
-    return _REFEREE_MOVE + _MESSAGE / (settings.matches_at_once or _FULL_BATCH)
+def match_seconds_at(move_seconds: float, settings: Settings) -> float:
+    """About how long one worker takes over a match whose bots think for this long on a mean move."""
+    overhead = _REFEREE_MOVE + _MESSAGE / (settings.matches_at_once or _FULL_BATCH)
+    return moves_in_a_match(settings.rules.rounds_to_win) * (move_seconds + overhead)
 
 
 class Speeds:
@@ -74,8 +76,7 @@ class Speeds:
 
     def match_seconds(self, pairing: Pairing, settings: Settings) -> float:
         """About how long one worker takes over each match of the pairing."""
-        move = sum(map(self.move_seconds, pairing.sides)) / 2
-        return moves_in_a_match(settings.rules.rounds_to_win) * (move + _overhead(settings))
+        return match_seconds_at(sum(map(self.move_seconds, pairing.sides)) / 2, settings)
 
     def play_seconds(self, pairings: Iterable[Pairing], settings: Settings) -> float:
         """About how long one worker takes over all the matches of these pairings."""

@@ -119,7 +119,7 @@ class Runner(ResultSink):
         self._news.set()
 
     def note_version(self, entrant: Entrant, version: str) -> None:
-        if version and version != self._versions[entrant.number] and not entrant.spec.hosted_version:
+        if version and version != self._versions[entrant.number] and not entrant.spec.hosted:
             self._versions[entrant.number] = version
             self._update(entrant, "version", version)
 

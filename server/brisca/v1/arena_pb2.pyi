@@ -46,7 +46,7 @@ SUBMISSION_STATE_ACCEPTED: SubmissionState
 SUBMISSION_STATE_REFUSED: SubmissionState
 
 class Bot(_message.Message):
-    __slots__ = ("name", "revoked", "connections", "version", "create_time", "unapproved", "active_version")
+    __slots__ = ("name", "revoked", "connections", "version", "create_time", "unapproved", "active_version", "struck")
     NAME_FIELD_NUMBER: _ClassVar[int]
     REVOKED_FIELD_NUMBER: _ClassVar[int]
     CONNECTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -54,6 +54,7 @@ class Bot(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     UNAPPROVED_FIELD_NUMBER: _ClassVar[int]
     ACTIVE_VERSION_FIELD_NUMBER: _ClassVar[int]
+    STRUCK_FIELD_NUMBER: _ClassVar[int]
     name: str
     revoked: bool
     connections: int
@@ -61,7 +62,8 @@ class Bot(_message.Message):
     create_time: _timestamp_pb2.Timestamp
     unapproved: bool
     active_version: int
-    def __init__(self, name: _Optional[str] = ..., revoked: bool = ..., connections: _Optional[int] = ..., version: _Optional[str] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., unapproved: bool = ..., active_version: _Optional[int] = ...) -> None: ...
+    struck: bool
+    def __init__(self, name: _Optional[str] = ..., revoked: bool = ..., connections: _Optional[int] = ..., version: _Optional[str] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., unapproved: bool = ..., active_version: _Optional[int] = ..., struck: bool = ...) -> None: ...
 
 class IssuedToken(_message.Message):
     __slots__ = ("bot", "token")
@@ -456,10 +458,12 @@ class ListBotsResponse(_message.Message):
     def __init__(self, bots: _Optional[_Iterable[_Union[Bot, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class RekeyBotRequest(_message.Message):
-    __slots__ = ("name",)
+    __slots__ = ("name", "replaced_token_hash")
     NAME_FIELD_NUMBER: _ClassVar[int]
+    REPLACED_TOKEN_HASH_FIELD_NUMBER: _ClassVar[int]
     name: str
-    def __init__(self, name: _Optional[str] = ...) -> None: ...
+    replaced_token_hash: bytes
+    def __init__(self, name: _Optional[str] = ..., replaced_token_hash: _Optional[bytes] = ...) -> None: ...
 
 class RekeyBotResponse(_message.Message):
     __slots__ = ("issued",)
@@ -480,20 +484,50 @@ class RevokeBotResponse(_message.Message):
     def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ...) -> None: ...
 
 class CreateTournamentRequest(_message.Message):
-    __slots__ = ("bots", "references", "settings")
+    __slots__ = ("bots", "references", "settings", "validate_only")
     BOTS_FIELD_NUMBER: _ClassVar[int]
     REFERENCES_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
     bots: _containers.RepeatedScalarFieldContainer[str]
     references: _containers.RepeatedScalarFieldContainer[str]
     settings: TournamentSettings
-    def __init__(self, bots: _Optional[_Iterable[str]] = ..., references: _Optional[_Iterable[str]] = ..., settings: _Optional[_Union[TournamentSettings, _Mapping]] = ...) -> None: ...
+    validate_only: bool
+    def __init__(self, bots: _Optional[_Iterable[str]] = ..., references: _Optional[_Iterable[str]] = ..., settings: _Optional[_Union[TournamentSettings, _Mapping]] = ..., validate_only: bool = ...) -> None: ...
 
 class CreateTournamentResponse(_message.Message):
-    __slots__ = ("tournament",)
+    __slots__ = ("tournament", "preview")
     TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_FIELD_NUMBER: _ClassVar[int]
     tournament: Tournament
-    def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ...) -> None: ...
+    preview: TournamentPreview
+    def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ..., preview: _Optional[_Union[TournamentPreview, _Mapping]] = ...) -> None: ...
+
+class TournamentPreview(_message.Message):
+    __slots__ = ("duration", "untimed_bots", "versions", "left_out")
+    class VersionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class LeftOutEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    DURATION_FIELD_NUMBER: _ClassVar[int]
+    UNTIMED_BOTS_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    LEFT_OUT_FIELD_NUMBER: _ClassVar[int]
+    duration: _duration_pb2.Duration
+    untimed_bots: _containers.RepeatedScalarFieldContainer[str]
+    versions: _containers.ScalarMap[str, int]
+    left_out: _containers.ScalarMap[str, str]
+    def __init__(self, duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., untimed_bots: _Optional[_Iterable[str]] = ..., versions: _Optional[_Mapping[str, int]] = ..., left_out: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class GetTournamentRequest(_message.Message):
     __slots__ = ("tournament",)
@@ -694,15 +728,51 @@ class StrikeBotResponse(_message.Message):
     def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ..., matches: _Optional[int] = ...) -> None: ...
 
 class CreateChallengeRequest(_message.Message):
-    __slots__ = ("bot", "opponent")
+    __slots__ = ("bot", "opponent", "draft")
     BOT_FIELD_NUMBER: _ClassVar[int]
     OPPONENT_FIELD_NUMBER: _ClassVar[int]
+    DRAFT_FIELD_NUMBER: _ClassVar[int]
     bot: str
     opponent: str
-    def __init__(self, bot: _Optional[str] = ..., opponent: _Optional[str] = ...) -> None: ...
+    draft: str
+    def __init__(self, bot: _Optional[str] = ..., opponent: _Optional[str] = ..., draft: _Optional[str] = ...) -> None: ...
 
 class CreateChallengeResponse(_message.Message):
     __slots__ = ("tournament",)
     TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
     tournament: Tournament
     def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ...) -> None: ...
+
+class GetSourceRequest(_message.Message):
+    __slots__ = ("bot", "version")
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    bot: str
+    version: int
+    def __init__(self, bot: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
+
+class GetSourceResponse(_message.Message):
+    __slots__ = ("data",)
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    def __init__(self, data: _Optional[bytes] = ...) -> None: ...
+
+class SetDeadlineRequest(_message.Message):
+    __slots__ = ("deadline",)
+    DEADLINE_FIELD_NUMBER: _ClassVar[int]
+    deadline: _timestamp_pb2.Timestamp
+    def __init__(self, deadline: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class SetDeadlineResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class SetNoticeRequest(_message.Message):
+    __slots__ = ("text",)
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    def __init__(self, text: _Optional[str] = ...) -> None: ...
+
+class SetNoticeResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

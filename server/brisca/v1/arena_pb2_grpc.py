@@ -135,6 +135,21 @@ class ArenaServiceStub(object):
                 request_serializer=brisca_dot_v1_dot_arena__pb2.CreateChallengeRequest.SerializeToString,
                 response_deserializer=brisca_dot_v1_dot_arena__pb2.CreateChallengeResponse.FromString,
                 _registered_method=True)
+        self.GetSource = channel.unary_stream(
+                '/brisca.v1.ArenaService/GetSource',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.GetSourceRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.GetSourceResponse.FromString,
+                _registered_method=True)
+        self.SetDeadline = channel.unary_unary(
+                '/brisca.v1.ArenaService/SetDeadline',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.SetDeadlineRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.SetDeadlineResponse.FromString,
+                _registered_method=True)
+        self.SetNotice = channel.unary_unary(
+                '/brisca.v1.ArenaService/SetNotice',
+                request_serializer=brisca_dot_v1_dot_arena__pb2.SetNoticeRequest.SerializeToString,
+                response_deserializer=brisca_dot_v1_dot_arena__pb2.SetNoticeResponse.FromString,
+                _registered_method=True)
 
 
 class ArenaServiceServicer(object):
@@ -287,6 +302,28 @@ class ArenaServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetSource(self, request, context):
+        """Sends the .zip or .tar.gz that a version was made from. Admin only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetDeadline(self, request, context):
+        """Moves or removes the deadline for submissions. The new value holds through restarts, until the deadline
+        in arena.toml is changed. Admin only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetNotice(self, request, context):
+        """Posts a notice on the front page and on every team's own page, in place of the last one. Admin only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ArenaServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -384,6 +421,21 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     servicer.CreateChallenge,
                     request_deserializer=brisca_dot_v1_dot_arena__pb2.CreateChallengeRequest.FromString,
                     response_serializer=brisca_dot_v1_dot_arena__pb2.CreateChallengeResponse.SerializeToString,
+            ),
+            'GetSource': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetSource,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.GetSourceRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.GetSourceResponse.SerializeToString,
+            ),
+            'SetDeadline': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetDeadline,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.SetDeadlineRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.SetDeadlineResponse.SerializeToString,
+            ),
+            'SetNotice': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetNotice,
+                    request_deserializer=brisca_dot_v1_dot_arena__pb2.SetNoticeRequest.FromString,
+                    response_serializer=brisca_dot_v1_dot_arena__pb2.SetNoticeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -905,6 +957,87 @@ class ArenaService(object):
             '/brisca.v1.ArenaService/CreateChallenge',
             brisca_dot_v1_dot_arena__pb2.CreateChallengeRequest.SerializeToString,
             brisca_dot_v1_dot_arena__pb2.CreateChallengeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSource(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/brisca.v1.ArenaService/GetSource',
+            brisca_dot_v1_dot_arena__pb2.GetSourceRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.GetSourceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetDeadline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/brisca.v1.ArenaService/SetDeadline',
+            brisca_dot_v1_dot_arena__pb2.SetDeadlineRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.SetDeadlineResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetNotice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/brisca.v1.ArenaService/SetNotice',
+            brisca_dot_v1_dot_arena__pb2.SetNoticeRequest.SerializeToString,
+            brisca_dot_v1_dot_arena__pb2.SetNoticeResponse.FromString,
             options,
             channel_credentials,
             insecure,

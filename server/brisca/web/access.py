@@ -1,122 +1,89 @@
-"""Who is reading the pages: sessions, the organiser's link, and the guards on forms."""
+"""Who is reading the pages. A browser has a random cookie, and the server remembers who signed in with it."""
 
 import hmac
-import time
-from collections import deque
+import re
 
-from starlette.datastructures import FormData
-from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
-from starlette.middleware.sessions import SessionMiddleware
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import RedirectResponse, Response
+from starlette.requests import HTTPConnection
 
 from brisca.arena.folder import ArenaFolder
+from brisca.records.sessions import SESSION_SECONDS, Sessions, SignIn
 from brisca.referee.tokens import new_token, token_hash
 from brisca.results.privacy import Reader
-from brisca.web.listener import Listener
+from brisca.web.proxy import sub_path, uses_tls
 
-_SESSION_SECONDS = 14 * 86_400
-_FORM_BYTES = 16 * 2**10
-_GUESSES, _GUESS_SECONDS = 10, 60
-
-
-class Guesses:
-    """Wrong answers to one question, by everyone: behind a proxy, all readers have one address."""
-
-    def __init__(self) -> None:
-        self._times: deque[float] = deque(maxlen=_GUESSES)
-
-    def check(self) -> None:
-        if len(self._times) == _GUESSES and time.monotonic() < self._times[0] + _GUESS_SECONDS:
-            raise HTTPException(429, "There have been too many wrong guesses. Try again in a minute.")
-
-    def wrong(self) -> None:
-        self.check()
-        self._times.append(time.monotonic())
+_NEW_COOKIE = "brisca.new_cookie"
+"""The key under which a request's scope has the cookie that its response is to set."""
+_COOKIE = re.compile(r"[0-9a-f]{48,64}")
 
 
 class Access:
-    """A session is a cookie that this process signed. It ends with its token, but does not hold it."""
+    """Signs readers in and out. A sign-in also ends when the token that it was made with stops working."""
 
-    def __init__(self, folder: ArenaFolder, key: str, *, show_private: bool) -> None:
+    def __init__(
+        self, folder: ArenaFolder, sessions: Sessions, key: str, port: int, *, show_private: bool
+    ) -> None:
         self.key = key
-        """Of the organiser's link."""
+        """The secret in the organiser's link."""
+        self.sessions = sessions
         self._folder = folder
+        self._cookie_name = f"brisca-{port}"  # Browsers share a host's cookies among all its ports.
         self._show_private = show_private
-        # A right token is never turned away for others' guesses, or anyone could lock every team out.
-        self._guesses = Guesses()
 
-    def sessions(self, listener: Listener) -> Middleware:
-        # Browsers share a host's cookies among its ports.
-        name = f"brisca-{listener.socket.getsockname()[1]}"
-        return Middleware(SessionMiddleware, new_token(), name, _SESSION_SECONDS)
+    def cookie(self, request: HTTPConnection) -> str:
+        """The browser's cookie, or nothing if it has none."""
+        cookie: str = request.scope.get(_NEW_COOKIE) or request.cookies.get(self._cookie_name, "")
+        return cookie if _COOKIE.fullmatch(cookie) else ""
 
-    def reader(self, request: Request) -> Reader:
-        session = request.session
-        if "token" in session and session["token"] != _fingerprint(self.token_hash(session.get("team"))):
-            session.clear()
-        organiser = session.get("organiser", False)
-        return Reader(organiser or self._show_private, session.get("team"), organiser)
+    def set_cookie(self, request: HTTPConnection, cookie: str) -> None:
+        request.scope[_NEW_COOKIE] = cookie
+
+    def cookie_header(self, request: HTTPConnection) -> str | None:
+        """The Set-Cookie header for the response to this request, if it needs one."""
+        if _NEW_COOKIE not in request.scope:
+            return None
+        attributes = [f"Path={sub_path(request)}/", f"Max-Age={SESSION_SECONDS}", "HttpOnly", "SameSite=Lax"]
+        if uses_tls(request):
+            attributes.append("Secure")
+        return "; ".join([f"{self._cookie_name}={request.scope[_NEW_COOKIE]}", *attributes])
+
+    def signed_in(self, request: HTTPConnection) -> SignIn | None:
+        sign_in = self.sessions.find(token_hash(self.cookie(request)))
+        return sign_in if sign_in and sign_in.token_hash == self.token_hash(sign_in.team) else None
+
+    def reader(self, request: HTTPConnection) -> Reader:
+        sign_in = self.signed_in(request)
+        organiser = sign_in is not None and sign_in.team is None
+        return Reader(organiser or self._show_private, sign_in.team if sign_in else None, organiser)
 
     def token_hash(self, team: str | None) -> bytes:
-        """A team's, or with None the admin's. Empty once it is revoked."""
+        """The hash of a team's token, or with None of the admin's. It is empty if there is no such token."""
         if team is None:
-            return token_hash(self._folder.read_admin_token())
+            return token_hash(self._folder.read_admin_token()) if self._folder.is_arena() else b""
         with self._folder.open() as store:
             return store.token_hashes().get(team, b"")
 
-    async def follow_link(self, request: Request) -> Response:
-        if not same(request.query_params.get("key", ""), self.key):
-            self._guesses.wrong()
-            raise HTTPException(403, "This link is out of date. The command prints a new one at each start.")
-        sign_in(request, organiser=True)
-        return RedirectResponse("/", 303)
-
-    def sign_in_by(self, request: Request, token: str) -> bool:
-        """Says whether the token is a team's or the admin's."""
+    def holder_of(self, token: str) -> SignIn | None:
+        """Whose token this is. Guesses need no limit, because a token is far too long to guess."""
+        hashed = token_hash(token)
         with self._folder.open() as store:
-            holders: dict[bytes, str | None] = {hashed: name for name, hashed in store.token_hashes().items()}
+            holders: dict[bytes, str | None] = {each: name for name, each in store.token_hashes().items()}
         holders[self.token_hash(None)] = None
-        if (hashed := token_hash(token)) not in holders:
-            self._guesses.wrong()
-            return False
-        sign_in(request, organiser=holders[hashed] is None, team=holders[hashed], token=_fingerprint(hashed))
-        return True
+        return SignIn(holders[hashed], hashed) if hashed in holders else None
 
+    def sign_in(self, request: HTTPConnection, who: SignIn, cookie: str) -> None:
+        """Sign the browser in under `cookie`, which nobody but this browser may be able to know."""
+        self.sign_out(request)
+        self.sessions.begin(token_hash(cookie), who)
+        self.set_cookie(request, cookie)
 
-def sign_in(request: Request, **who: object) -> None:
-    request.session.clear()
-    request.session.update(who)
+    def sign_in_as_organiser(self, request: HTTPConnection) -> None:
+        if not self.reader(request).organiser:
+            self.sign_in(request, SignIn(None, self.token_hash(None)), new_token())
 
-
-def form_token(request: Request) -> str:
-    """For each form to send back. Another site cannot read it, and so cannot post in the reader's name."""
-    if "form" not in request.session:
-        request.session["form"] = new_token()
-    return str(request.session["form"])
-
-
-async def read_form(request: Request, file_bytes: int = 0) -> FormData:
-    """A form that came from these pages, with one file of up to `file_bytes`."""
-    length = request.headers.get("content-length", "")
-    if not length.isdecimal() or "transfer-encoding" in request.headers:
-        raise HTTPException(411, "A form must state its length.")
-    if int(length) > _FORM_BYTES + file_bytes:
-        raise HTTPException(413, "That is more than this form takes.")
-    try:
-        form = await request.form(max_files=int(file_bytes > 0), max_fields=8)
-    except ClientDisconnect:
-        raise HTTPException(400, "The form was cut off.") from None
-    if "form" not in request.session or not same(str(form.get("form")), request.session["form"]):
-        await form.close()
-        raise HTTPException(403, "That form is out of date, or came from another site. Load its page again.")
-    return form
+    def sign_out(self, request: HTTPConnection) -> None:
+        self.sessions.end(token_hash(self.cookie(request)))
 
 
 def same(guess: str, secret: str) -> bool:
+    """Compare in a time that says nothing about the secret."""
     return hmac.compare_digest(token_hash(guess), token_hash(secret))
-
-
-def _fingerprint(hashed: bytes) -> str:
-    return token_hash(hashed.hex()).hex()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import ceil, floor
 from typing import NamedTuple
 
-from brisca.records.teams import PastRating
+from brisca.records.past_ratings import PastRating
 from brisca.results.league import LeagueRow
 from brisca.results.standings import Standing
 

@@ -24,6 +24,8 @@ class ListedFault(NamedTuple):
     kind: str
     detail: str
     counted: bool
+    output: str
+    """The last lines that the bot's process had printed."""
 
 
 def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], Replay]) -> list[ListedFault]:
@@ -39,6 +41,7 @@ def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], 
             fault_words(fault.kind),
             fault.detail,
             board.counts(result.first, result.second),
+            fault.output,
         )
         for result, replay in replays
         for place, fault in enumerate(replay.faults, 1)
@@ -59,14 +62,22 @@ def own_output_first(output: str, match_id: str) -> str:
     brisca-bot: error in match 2, at x:
     A
     """
+    own, rest = split_output(output, match_id)
+    parts = {
+        "Its traceback in this match": own,
+        "The last output of its process, which may be of other matches": rest,
+    }
+    return "\n".join(f"{title}:\n{text.rstrip()}" for title, text in parts.items() if text.strip())
+
+
+def split_output(output: str, match_id: str) -> tuple[str, str]:
+    """The traceback that the Python kit printed for this match, if there is one, and the rest of
+    the output.
+    """
     headings = list(_ERROR_HEADING.finditer(output))
     ends = [heading.start() for heading in headings[1:]] + [len(output)]
     spans = [
         (heading.start(), end) for heading, end in zip(headings, ends, strict=False) if heading[1] == match_id
     ]
     start, end = spans[-1] if spans else (0, 0)
-    parts = {
-        "Its traceback in this match": output[start:end],
-        "The last output of its process, which may be of other matches": output[:start] + output[end:],
-    }
-    return "\n".join(f"{title}:\n{text.rstrip()}" for title, text in parts.items() if text.strip())
+    return output[start:end], output[:start] + output[end:]

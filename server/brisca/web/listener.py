@@ -26,13 +26,17 @@ class Listener:
     loopback: bool
     url: str
 
-    def answers_to(self, host_header: str) -> bool:
-        """A site that points its own name at 127.0.0.1 could otherwise read a loopback server's pages."""
+    def answers_to(self, host_header: str, public_host: str | None = None) -> bool:
+        """Whether to serve a request with this Host.
+
+        A loopback server refuses unknown names, or a site could point its own name at 127.0.0.1 and read the
+        pages through its visitor's browser.
+        """
         if not self.loopback:
             return True
         try:
             name = urlsplit(f"//{host_header}").hostname or ""
-            return name in ("localhost", self.host) or ipaddress.ip_address(name).is_loopback
+            return name in ("localhost", self.host, public_host) or ipaddress.ip_address(name).is_loopback
         except ValueError:
             return False
 

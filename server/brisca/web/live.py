@@ -4,14 +4,14 @@ import gzip
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from brisca.errors import BriscaError
+from brisca.web.links import path_to_root, with_relative_links
 from brisca.web.streams import Streams, event_stream
 
 _REST_SECONDS = (1, 5)
@@ -23,17 +23,21 @@ _WORK_FOR_A_READER = 0.002
 
 @dataclass
 class Page:
+    """A rendered page, which is compressed once for all its readers."""
+
     html: str
     version: str = ""
-
-    @cached_property
-    def compressed(self) -> bytes:
-        return gzip.compress(self.html.encode(), 4)
+    _compressed: dict[str, bytes] = field(default_factory=dict)
+    """The compressed page, for each depth at which it is served. Its links differ with the depth."""
 
     def response(self, request: Request, status: int = 200) -> Response:
+        root = path_to_root(request.scope)
         if "gzip" not in request.headers.get("accept-encoding", ""):
-            return HTMLResponse(self.html, status)
-        return HTMLResponse(self.compressed, status, {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
+            return HTMLResponse(with_relative_links(self.html, root), status)
+        if root not in self._compressed:
+            self._compressed[root] = gzip.compress(with_relative_links(self.html, root).encode(), 4)
+        headers = {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
+        return HTMLResponse(self._compressed[root], status, headers)
 
 
 Draft = tuple[str, Callable[[], str]]

@@ -22,13 +22,16 @@ _HANDOVER_SECONDS = 1
 
 
 @contextmanager
-def pages_beside(folder: Path, address: str, key: str, *, show_private: bool) -> Iterator[str]:
+def pages_beside(
+    folder: Path, address: str, key: str, *, show_private: bool, arena: bool = False
+) -> Iterator[str]:
     """Serve a folder, which need not exist yet, and yield the URL. A bad address raises UsageError at once.
 
     The pages end when their standard input does, and so with this process however it dies. Open browsers are
-    first given the tournament's last state. `key` is that of the organiser's link.
+    first given the tournament's last state. `key` is the secret of the organiser's link. With `arena`, the
+    pages wait until the arena has made its folder, and keep their sign-ins there.
     """
-    order = json.dumps([str(folder.absolute()), address, show_private])
+    order = json.dumps([str(folder.absolute()), address, show_private, arena])
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, order],
         env={**os.environ, _KEY: key},  # Unlike the arguments, this is hidden from other users.
@@ -60,7 +63,7 @@ def _listen_patiently(address: str) -> Listener:
     return listen(address)
 
 
-def _main(folder: str, address: str, show_private: bool) -> None:
+def _main(folder: str, address: str, show_private: bool, arena: bool) -> None:
     try:
         listener = _listen_patiently(address)
     except UsageError as refusal:
@@ -69,24 +72,34 @@ def _main(folder: str, address: str, show_private: bool) -> None:
     # The referee is waiting for this line, so the slow imports come after it.
     print(json.dumps([listener.url, None]), flush=True)
     with one_blas_thread():
-        from brisca.records.folder import Folder
+        from brisca.arena.folder import ArenaFolder
         from brisca.web.server import PageServer
         from brisca.web.site import Site
 
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    site = Site(Folder(Path(folder)), listener, show_private=show_private, key=os.environ[_KEY])
+    referee_left, place = threading.Event(), ArenaFolder(Path(folder))
+
+    def watch_referee() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        referee_left.set()
+
+    threading.Thread(target=watch_referee, daemon=True).start()
+    while arena and not place.is_arena():
+        if referee_left.wait(0.05):
+            return
+    site = Site(place, listener, show_private=show_private, key=os.environ[_KEY], lasting=arena)
     site.ends_with_referee = True
     # A reader is told of any trouble with the folder, and so is the referee's user.
     with suppress(BriscaError):
         site.read_ahead()
     server = PageServer(site)
 
-    def follow_referee() -> None:
-        os.read(sys.stdin.fileno(), 1)
+    def stop_with_referee() -> None:
+        referee_left.wait()
         site.referee_is_leaving = server.should_exit = True
 
-    threading.Thread(target=follow_referee, daemon=True).start()
+    threading.Thread(target=stop_with_referee, daemon=True).start()
     with suppress(KeyboardInterrupt):
         server.run()
 

@@ -28,6 +28,10 @@ from brisca.text import alphabetical, count, duration, mebibytes, printable, utc
 from brisca.web import charts
 
 STATIC = Path(__file__).with_name("static")
+CONTENT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 
 
 def brief_time(seconds: float) -> str:
@@ -77,7 +81,7 @@ _TEMPLATES.globals.update(
 )
 _TEMPLATES.globals.update(DECIDED_BY=DECIDED_BY, DRAWN=DRAWN, SCHEDULES=SCHEDULES, THIRD_PLACE=THIRD_PLACE)
 _TEMPLATES.globals.update(LEAGUE_RULE=LEAGUE_RULE, contest=None, words=words, PHASES=PHASES)
-_TEMPLATES.globals.update(temporary=False, row_id=_row_id, won_among_level=won_among_level)
+_TEMPLATES.globals.update(temporary=False, published=False, row_id=_row_id, won_among_level=won_among_level)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -24,8 +23,7 @@ from brisca.web.handout import handout_for, losses_first, with_worst_moves
 from brisca.web.rendering import STATIC, render
 from brisca.web.replays import shown_replay
 from brisca.web.reviews import Reviewer, short_review
-
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+from brisca.web.scripts import joined_modules
 
 
 class Report(NamedTuple):
@@ -62,7 +60,7 @@ def report_of(
     """The report of standings that are already worked out. A hand-out with a `mark` begins with that."""
     reader, handout = Reader(everything_private=show_private), None
     withheld = not reader.sees_replays_of(board)
-    redact, best = reader.redacted, _best_first(store, board, replays)
+    redact, best = reader.redacted, best_first(store, board, replays)
     if bot is None:
         board = board.showing(reader.summary(board.summary))
     else:
@@ -75,7 +73,7 @@ def report_of(
     chosen = [] if withheld else list(islice(best, replays))
     stored = [(result, store.replay(result.match_id)) for result in chosen]
     matches = [shown_replay(one.match_id, redact(replay)) for one, replay in stored if replay]
-    script = _joined_modules("report.js", set())
+    script = joined_modules("report.js")
     style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("site.css", "table.css"))
     html = render(
         "report.html",
@@ -110,7 +108,7 @@ def _pairing_link(board: Board, held: Sequence[Result], stage: int, bots: Sequen
     )
 
 
-def _best_first(store: Store, board: Board, most: int) -> Iterator[Result]:
+def best_first(store: Store, board: Board, most: int) -> Iterator[Result]:
     """The matches whose replays a report should hold, beginning with those of the last stage."""
     settings = board.tournament.settings
     for stage in reversed(range(len(settings.stage) or 1)):
@@ -132,16 +130,6 @@ def _of_stage(store: Store, board: Board, most: int, numbers: range | None) -> I
     for turn in zip_longest(*(deals[pairing] for pairing in pairings), fillvalue=()):
         for deal in turn:
             yield from deal
-
-
-def _joined_modules(name: str, included: set[str]) -> str:
-    """A module after all that it imports, as one: a page opened from disk may not load others."""
-    if name in included:
-        return ""
-    included.add(name)
-    source = (STATIC / name).read_text(encoding="utf-8")
-    needed = "".join(_joined_modules(other, included) for other in _IMPORT.findall(source))
-    return needed + _IMPORT.sub("", source)
 
 
 def _hash(text: str) -> str:

@@ -4,11 +4,13 @@ import logging
 import mimetypes
 import socket
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
@@ -16,20 +18,26 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from brisca.errors import BriscaError
 from brisca.web.arena.routes import arena_routes
-from brisca.web.listener import Listener
-from brisca.web.rendering import STATIC
+from brisca.web.links import path_to_root
+from brisca.web.rendering import CONTENT_POLICY, STATIC
 from brisca.web.site import Site
 
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": CONTENT_POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-cache",
 }
+_WRONG_HOST = """These pages answer as {url}, and the request's Host header names another host.
+Behind a proxy, have the proxy send that address as Host. For an arena, you can instead name the public host
+in arena.toml, as in: address = "arena.example.org:7777"
+"""
 
 
 class PageServer(uvicorn.Server):
+    """The HTTP server of one site."""
+
     def __init__(self, site: Site, more_routes: Sequence[BaseRoute] = ()) -> None:
         # Windows may say text/plain, and a browser runs no module that is served so.
         mimetypes.add_type("text/javascript", ".js")
@@ -40,11 +48,10 @@ class PageServer(uvicorn.Server):
                 *more_routes,
                 Mount("/static", StaticFiles(directory=STATIC)),
             ],
-            middleware=[site.access.sessions(site.listener)],
             exception_handlers={HTTPException: site.problem, BriscaError: site.problem},
         )
         config = uvicorn.Config(
-            _guarded(app, site.listener),
+            _guarded(app, site),
             lifespan="off",
             ws="none",
             log_level="error",
@@ -63,23 +70,33 @@ class PageServer(uvicorn.Server):
         # A slow request, such as a review, is about to be cancelled, and that is no error to print.
         logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
         await super().shutdown(sockets)
+        self._site.access.sessions.close()
 
 
-def _guarded(app: ASGIApp, listener: Listener) -> ASGIApp:
+def _guarded(app: ASGIApp, site: Site) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
+        request = HTTPConnection(scope)
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS)
-                headers.setdefault("Cache-Control", "no-cache")
-                if "set-cookie" in headers and Headers(scope=scope).get("x-forwarded-proto") == "https":
-                    headers["set-cookie"] += "; secure"
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+                if cookie := site.access.cookie_header(request):
+                    headers["Set-Cookie"] = cookie
+                if "location" in headers:
+                    # Every redirect stays within the site. A relative one also stays under a proxy's
+                    # sub-path.
+                    place = urlsplit(headers["location"])._replace(scheme="", netloc="").geturl()
+                    headers["location"] = path_to_root(scope) + place.lstrip("/")
             await send(message)
 
-        if listener.answers_to(Headers(scope=scope).get("host", "")):
+        # The check of Host is against pages in a browser. No browser speaks HTTP/1.0, but nginx does.
+        host = request.headers.get("host", "")
+        if scope["http_version"] == "1.0" or site.listener.answers_to(host, site.public_host()):
             await app(scope, receive, send_with_headers)
         else:
-            refusal = PlainTextResponse(f"These pages answer only as {listener.url}\n", 421)
+            refusal = PlainTextResponse(_WRONG_HOST.format(url=site.listener.url), 421)
             await refusal(scope, receive, send_with_headers)
 
     return guard

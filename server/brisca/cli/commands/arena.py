@@ -10,6 +10,7 @@ from typing import Any
 import typer
 
 from brisca.arena.client import ArenaClient
+from brisca.arena.code_download import download_code, wanted_code
 from brisca.arena.messages import settings_message
 from brisca.arena.tournament_file import read_for_arena
 from brisca.cli import options
@@ -24,12 +25,15 @@ from brisca.cli.render.arena_tables import (
 )
 from brisca.cli.render.submission import follow
 from brisca.config.naming import check_name
+from brisca.errors import BriscaError, UsageError
 from brisca.text import count, printable, say
 
 command = typer.Typer(no_args_is_help=True)
 bots = typer.Typer(no_args_is_help=True, help="Register bots, and look after their tokens.")
 tournaments = typer.Typer(no_args_is_help=True, help="Start, follow and cancel tournaments.")
-versions = typer.Typer(no_args_is_help=True, help="List a team's submitted versions, and choose one.")
+versions = typer.Typer(
+    no_args_is_help=True, help="List a team's submitted versions, choose one, and download their code."
+)
 command.add_typer(bots, name="bot")
 command.add_typer(versions, name="version")
 command.add_typer(tournaments, name="tournament")
@@ -54,7 +58,7 @@ def add(names: list[str] = options.argument("NAME...", "The bots."), folder: Pat
 def list_bots(folder: Path | None = _DIR) -> None:
     """List the bots, and which are connected."""
     with ArenaClient(folder) as arena:
-        found = [bot for page in arena.pages("ListBots", page_size=1000) for bot in page.bots]
+        found = arena.bots()
     if found:
         print_bots(found)
     else:
@@ -124,6 +128,35 @@ def activate(
             follow(arena, answer.submission.id)
         [active] = [each.number for each in arena.call("ListVersions", bot=team).versions if each.active]
     say(f"Version {active} now plays for {answer.bot.name}.")
+
+
+@versions.command()
+def download(
+    number: int = options.argument(
+        "[NUMBER]", "The version. Default: the active one.", default=0, min=0, max=10**9, show_default=False
+    ),
+    out: Path = options.option("DIR", "Where to make the teams' folders.", "--out", "-o", default=...),
+    team: str = options.option(
+        "NAME",
+        "The team. Default: every team that has a version.",
+        "--as",
+        default="",
+        callback=options.storable,
+    ),
+    folder: Path | None = _DIR,
+) -> None:
+    """For the admin: save the code of one team or of all, in folders named by team."""
+    if number and not team:
+        raise UsageError(f"whose version {number}? Add --as NAME.")
+    failed = []
+    with ArenaClient(folder) as arena:
+        for code, problem in download_code(arena, wanted_code(arena, team, number), out):
+            if problem:
+                failed.append(f"{code.team}: {problem}")
+            else:
+                say(f"Version {code.version} of {code.team} is in {out / code.folder_name}")
+    if failed:
+        raise BriscaError("\n  ".join(["some code could not be downloaded:", *failed]))
 
 
 @command.command()

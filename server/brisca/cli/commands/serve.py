@@ -52,7 +52,7 @@ def command(
     with contextlib.ExitStack() as stack:
         if metrics:
             say(f"Metrics at {stack.enter_context(figures.served(metrics))}")
-        stack.enter_context(host.pages(folder))
+        stack.enter_context(host.pages(folder, arena=True))
         on_cluster = None
         if cluster is not None:
             on_cluster = partial(stack.enter_context(host.workforce([], settings, Options())), folder)

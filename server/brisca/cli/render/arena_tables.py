@@ -22,14 +22,14 @@ def print_tokens(issued: Iterable[arena_pb2.IssuedToken]) -> None:
 def print_bots(bots: Sequence[arena_pb2.Bot]) -> None:
     states = ["revoked" if bot.revoked else "connected" if bot.connections else "away" for bot in bots]
     hosted = [str(bot.active_version or "") for bot in bots]
-    approval = ["waiting" if bot.unapproved else "given" for bot in bots]
+    approval = ["struck" if bot.struck else "waiting" if bot.unapproved else "given" for bot in bots]
     print_columns(
         [
             Column("Bot", [bot.name for bot in bots], text=True),
             Column("State", states, text=True),
             Column("Copies", [str(bot.connections) for bot in bots]),
             Column("Registered", [utc(bot.create_time.seconds, "minutes") for bot in bots], spare=True),
-            *[Column("Approval", approval, text=True)] * ("waiting" in approval),
+            *[Column("Approval", approval, text=True)] * any(bot.unapproved for bot in bots),
             *[Column("Hosted", hosted)] * any(hosted),
             Column("Version", [bot.version for bot in bots], text=True),
         ]

@@ -1,56 +1,153 @@
-"""What an arena's pages share: answers with forms in them, and calls to the arena."""
+"""What an arena's handlers share: who may use a page, answers that hold forms, and calls to the arena."""
 
 import asyncio
-from collections.abc import Callable
+import secrets
+import time
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
+from urllib.parse import quote
 
+from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from brisca.arena.client import ArenaClient, Declined
 from brisca.errors import BriscaError, UsageError
+from brisca.records.sessions import SignIn
+from brisca.referee.tokens import token_hash
 from brisca.results.paths import remover_for
-from brisca.web.access import form_token
+from brisca.web.links import path_to_root, with_relative_links
+from brisca.web.rendering import CONTENT_POLICY
 from brisca.web.site import Site
 
 Answer = TypeVar("Answer")
 
 UNSTORED = {"Cache-Control": "no-store"}
+_TOKEN_SECONDS = 1800
+
+
+class NotSignedIn(Exception):
+    """The page or the form is for someone who has signed in, and this reader has not."""
+
+
+class FreshTokens:
+    """Keeps a new token in memory for half an hour, so that its page can be loaded again without
+    losing it.
+    """
+
+    def __init__(self, site: Site) -> None:
+        self._access = site.access
+        self._kept: dict[str, tuple[str, str, float]] = {}
+        """The token, the cookie of the browser that may see it, and when it is forgotten, by team."""
+
+    def keep(self, request: Request, team: str, token: str) -> None:
+        self._kept[team] = (token, self._access.cookie(request), time.monotonic() + _TOKEN_SECONDS)
+
+    def shown_to(self, request: Request, team: str) -> str | None:
+        self._kept = {name: kept for name, kept in self._kept.items() if kept[2] > time.monotonic()}
+        token, cookie, _ = self._kept.get(team, ("", None, 0))
+        is_current = cookie == self._access.cookie(request) and token_hash(token) == self._access.token_hash(
+            team
+        )
+        return token if is_current else None
 
 
 class ArenaPages:
-    def __init__(self, site: Site) -> None:
+    """The base of the classes that have the handlers of an arena's pages."""
+
+    def __init__(self, site: Site, tokens: FreshTokens) -> None:
         self.site = site
+        self.tokens = tokens
 
-    def page(self, request: Request, template: str, **values: Any) -> Response:
-        """One reader's own."""
-        reader = self.site.access.reader(request)
-        html = self.site.render(
-            template, reader=reader, form=form_token(request), **{"mistake": "", **values}
+    def signed_in_team(self, request: Request) -> tuple[str, SignIn]:
+        """The name and the sign-in of the team that made the request. Anyone else is turned away."""
+        if not (sign_in := self.site.access.signed_in(request)):
+            raise NotSignedIn
+        if sign_in.team is None:
+            if request.method == "POST":
+                raise HTTPException(403, "You are signed in as the organiser, and this form is a team's.")
+            raise HTTPException(303, headers={"Location": "/organiser"})
+        return sign_in.team, sign_in
+
+    def require_organiser(self, request: Request) -> None:
+        if not (sign_in := self.site.access.signed_in(request)):
+            raise NotSignedIn
+        if sign_in.team is not None:
+            raise HTTPException(403, "Only the organiser may do this, and you are signed in as a team.")
+
+    def page(self, request: Request, template: str, status: int = 200, **values: Any) -> Response:
+        """A page for this reader alone. With a `mistake` among the values, it answers a refused form."""
+        nonce = secrets.token_hex(16)  # The editor adds its own styles to the page.
+        shared = {"reader": self.site.access.reader(request), "form": self.site.forms.token(request)}
+        html = self.site.render(template, **shared, style_nonce=nonce, **{"mistake": "", **values})
+        policy = CONTENT_POLICY.replace("style-src 'self'", f"style-src 'self' 'nonce-{nonce}'")
+        return HTMLResponse(
+            with_relative_links(html, path_to_root(request.scope)),
+            400 if values.get("mistake") and status == 200 else status,
+            UNSTORED | {"Content-Security-Policy": policy},
         )
-        return HTMLResponse(html, 400 if values.get("mistake") else 200, UNSTORED)
 
-    async def call(self, work: Callable[[ArenaClient], Answer], team: str | None = None) -> Answer:
-        """As `team`, or else as the admin. Raises UsageError with what to tell the reader."""
+    async def act(
+        self,
+        request: Request,
+        work: Callable[[FormData], Awaitable[str]],
+        refuse: Callable[[Request, str, FormData], Awaitable[Response]],
+        more_bytes: int = 0,
+        *,
+        signs_in: bool = False,
+    ) -> Response:
+        """Take a form once, and go to the page that `work` returns.
+
+        If it raises UsageError, `refuse` answers.
+        """
+        sent = FormData()
+
+        async def work_on(form: FormData) -> str:
+            nonlocal sent
+            sent = form
+            return await work(form)
+
+        try:
+            return redirect(await self.site.forms.act_once(request, work_on, more_bytes, signs_in=signs_in))
+        except UsageError as mistake:
+            return await refuse(request, str(mistake), sent)
+
+    async def call(self, work: Callable[[ArenaClient], Answer], team: SignIn | None = None) -> Answer:
+        """Call the arena as `team`, or else as the admin.
+
+        A refusal raises UsageError with words for the reader.
+        """
         folder = self.site.folder
-        on_behalf = self.site.access.token_hash(team) if team is not None else b""
-        if team is not None and not on_behalf:
-            raise HTTPException(403, "This team's token has been revoked.")
-        if not folder.has_referee():
-            raise HTTPException(503, "The arena is not running just now. Try again later.")
 
         def through_client() -> Answer:
-            with ArenaClient(folder.path, on_behalf) as arena:
+            with ArenaClient(folder.path, team.token_hash if team else b"") as arena:
                 return work(arena)
 
+        if not folder.is_open():
+            raise HTTPException(
+                503, "The form was not taken, because the arena is not running. Reload this page in a minute."
+            )
         try:
             return await asyncio.to_thread(through_client)
         except (UsageError, Declined) as error:
             raise UsageError(remover_for([], folder.path)(str(error))) from None
         except BriscaError:
-            raise HTTPException(503, "The arena did not answer. Try again later.") from None
+            raise HTTPException(
+                503,
+                "The arena did not answer, so the form may not have been taken. Go back in a minute and see.",
+            ) from None
 
 
 def redirect(path: str) -> Response:
     return RedirectResponse(path, 303)
+
+
+def saved_as(name: str) -> dict[str, str]:
+    """The header that makes a browser save the response as a file."""
+    plain = quote(name) == name
+    return {
+        "Content-Disposition": f'attachment; filename="{name}"'
+        if plain
+        else f"attachment; filename*=UTF-8''{quote(name)}"
+    }

@@ -1,52 +1,95 @@
-"""Registering with the invite, and signing in and out."""
+"""Registering with the invite, signing in and signing out."""
 
 import unicodedata
 
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from brisca.config.values import LONGEST_NORMALISED
 from brisca.errors import UsageError
-from brisca.web.access import Guesses, read_form, same
-from brisca.web.arena.base import ArenaPages, redirect
+from brisca.records.announcements import announcements
+from brisca.records.sessions import SignIn
+from brisca.referee.tokens import token_hash
+from brisca.web.access import same
+from brisca.web.arena.base import ArenaPages, FreshTokens, redirect
+from brisca.web.forms import text_of
+from brisca.web.guesses import Guesses
 from brisca.web.site import Site
 
 
 class JoiningPages(ArenaPages):
-    def __init__(self, site: Site) -> None:
-        super().__init__(site)
+    """The handlers by which a visitor becomes a team or the organiser."""
+
+    def __init__(self, site: Site, tokens: FreshTokens) -> None:
+        super().__init__(site, tokens)
         self._guesses = Guesses()
 
     async def register(self, request: Request) -> Response:
-        invite = self.site.settings.invite
+        access, invite = self.site.access, self.site.settings.invite
         if request.method != "POST" or invite is None:
-            return self.page(request, "register.html", name="", open=invite is not None)
-        form = await read_form(request)
-        name, guess = (str(form.get(field, "")).strip() for field in ("name", "invite"))
-        # An invite may be a word that could be guessed, so past the limit even the right one is turned away.
-        self._guesses.check()
-        try:
+            return await self._registration(
+                request, "", FormData(invite=request.query_params.get("invite", ""))
+            )
+
+        async def register(form: FormData) -> str:
+            name, guess = (text_of(form, field).strip() for field in ("name", "invite"))
+            self._guesses.check(request, access.cookie(request))
             if not same(
                 *(unicodedata.normalize("NFKC", text[:LONGEST_NORMALISED]) for text in (guess, invite))
             ):
-                self._guesses.wrong()
-                raise UsageError("That is not the invite. The organiser has it.")
+                self._guesses.count_wrong(request, access.cookie(request))
+                raise UsageError(
+                    "That is not the invite. Check its spelling and capitals, or ask the organiser."
+                )
             made = await self.call(lambda arena: arena.call("BatchCreateBots", names=[name], by_invite=True))
-        except UsageError as mistake:
-            return self.page(request, "register.html", name=name, open=True, mistake=str(mistake))
-        [issued] = made.issued
-        self.site.access.sign_in_by(request, issued.token)
-        return self.page(request, "registered.html", name=issued.bot.name, token=issued.token)
+            [issued] = made.issued
+            who = SignIn(issued.bot.name, token_hash(issued.token))
+            access.sign_in(request, who, self.site.forms.cookie_after(request, form))
+            self.tokens.keep(request, issued.bot.name, issued.token)
+            return "/team"
+
+        return await self.act(request, register, self._registration, signs_in=True)
+
+    async def _registration(self, request: Request, mistake: str, sent: FormData) -> Response:
+        settings = self.site.settings
+        with self.site.folder.open() as store:
+            announced = announcements(store, settings.submissions)
+        typed = {field: text_of(sent, field) for field in ("name", "invite")}
+        return self.page(
+            request, "register.html", mistake=mistake, settings=settings, announced=announced, typed=typed
+        )
 
     async def sign_in(self, request: Request) -> Response:
-        access, mistake = self.site.access, ""
-        if request.method == "POST":
-            if access.sign_in_by(request, str((await read_form(request)).get("token", "")).strip()):
-                return redirect("/teams" if access.reader(request).organiser else "/team")
-            mistake = "That token is not known here. If yours is lost, ask the organiser for a new one."
-        return self.page(request, "sign_in.html", mistake=mistake, open=self.site.settings.invite is not None)
+        if request.method != "POST":
+            return await self.sign_in_page(request)
+
+        async def sign_in(form: FormData) -> str:
+            if not (who := self.site.access.holder_of(text_of(form, "token").strip())):
+                raise UsageError(
+                    "That token is not known here. If yours is lost, ask the organiser for a new one."
+                )
+            self.site.access.sign_in(request, who, self.site.forms.cookie_after(request, form))
+            return "/organiser" if who.team is None else "/team"
+
+        return await self.act(
+            request, sign_in, lambda _, mistake, __: self.sign_in_page(request, mistake), signs_in=True
+        )
+
+    async def sign_in_page(self, request: Request, mistake: str = "", status: int = 200) -> Response:
+        return self.page(
+            request, "sign_in.html", status, mistake=mistake, open=bool(self.site.settings.invite)
+        )
 
     async def sign_out(self, request: Request) -> Response:
-        await read_form(request)
-        request.session.clear()
+        async with self.site.forms.read(request):
+            self.site.access.sign_out(request)
         return redirect("/")
+
+    async def follow_link(self, request: Request) -> Response:
+        """Sign the organiser in by the link that the command printed."""
+        if not same(request.query_params.get("key", ""), self.site.access.key):
+            raise HTTPException(403, "This link is out of date. The command prints a new one at each start.")
+        self.site.access.sign_in_as_organiser(request)
+        return redirect("/organiser" if self.site.folder.is_arena() else "/")

@@ -1,136 +1,117 @@
-"""A signed-in team's own pages: its uploads, versions, challenges, logs and replays."""
+"""A signed-in team's own pages: its standing, its token, its submissions, trials, logs and replays."""
 
-from collections.abc import Callable, Iterator
-from pathlib import PurePath
+from collections.abc import Iterator
+from typing import Any
 
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response, StreamingResponse
 
-from brisca.arena.client import ArenaClient
-from brisca.arena.upload import packed_script
+from brisca.arena.challenges import challenges_left
 from brisca.bots.output import end_of_log
-from brisca.config.naming import NEEDS_A_PROJECT
 from brisca.config.spec import HOUSE_BOTS
-from brisca.errors import UsageError
 from brisca.records import search, teams
+from brisca.records.announcements import announcements
 from brisca.records.export import replay_line
+from brisca.records.store import Store
+from brisca.results.cache import Board
 from brisca.results.paths import remover_for
 from brisca.results.privacy import Reader
-from brisca.text import alphabetical, mebibytes
-from brisca.web.access import read_form
-from brisca.web.arena.base import UNSTORED, ArenaPages, redirect
+from brisca.text import alphabetical
+from brisca.web.arena.base import UNSTORED, ArenaPages, saved_as
+from brisca.web.arena.bot_errors import bot_errors, output_cleaner
+from brisca.web.arena.editor import latest_file, starter_file
+from brisca.web.content import Content, number_in
+from brisca.web.forms import text_of
 from brisca.web.live import Draft
-from brisca.web.site import Site, number_in
 
 _LISTED = 10
 _LOG_BYTES = 256 * 2**10
+_TRIAL_OUTPUT_BYTES = 8 * 2**10
+_LISTED_MATCHES = 20
 
 
 class OwnPages(ArenaPages):
-    """The handlers of the pages and forms that only a signed-in team may use."""
+    """The handlers of the pages that only a signed-in team may read. Its forms are in `team_forms.py`."""
 
-    def __init__(self, site: Site) -> None:
-        super().__init__(site)
-        self._uploading: set[str] = set()
-
-    def _team(self, request: Request) -> str:
-        reader = self.site.access.reader(request)
-        if reader.team is None:
-            raise HTTPException(303, headers={"Location": "/teams" if reader.organiser else "/sign-in"})
-        return reader.team
-
-    async def home(self, request: Request, mistake: str = "") -> Response:
-        site, name = self.site, self._team(request)
+    async def home(self, request: Request, mistake: str = "", sent: FormData | None = None) -> Response:
+        site, (name, _) = self.site, self.signed_in_team(request)
         with site.folder.open() as store:
             every, with_tokens = teams.teams(store), store.token_hashes()
+            team, versions = every[name], teams.versions(store, name)
             challenges, tournaments = (
                 site.boards(store, [one.id for one in store.tournaments_of(name, _LISTED, challenges=wanted)])
                 for wanted in (True, False)
             )
             rivals = [
                 other
-                for other, team in every.items()
-                if team.approved and team.active and other in with_tokens and other != name
+                for other, rival in every.items()
+                if team.approved
+                and rival.approved
+                and rival.active
+                and other in with_tokens
+                and other != name
             ]
+            played = next((board for board in tournaments if _has_played(board, name)), None)
+            trial = next((board for board in challenges if board.entrants[0].spec.draft), None)
             return self.page(
                 request,
                 "own.html",
                 mistake=mistake,
                 name=name,
-                team=every[name],
+                team=team,
+                token=self.tokens.shown_to(request, name),
                 settings=site.settings,
-                versions=teams.versions(store, name),
-                rated=site.results.league(store)[1].versions_of(name),
+                announced=announcements(store, site.settings.submissions),
+                league=site.results.league(store)[1].rows,
+                played=played,
+                errors=bot_errors(site.folder, store, played, name) if played else [],
+                versions=versions,
+                rated=site.results.versions(store, name),
                 submissions=teams.submissions_of(store, name, _LISTED),
-                opponents=sorted(rivals, key=alphabetical) * every[name].approved
-                + [f"house:{bot}" for bot in HOUSE_BOTS],
+                opponents=sorted(rivals, key=alphabetical) + [f"house:{bot}" for bot in HOUSE_BOTS],
+                house_bots=HOUSE_BOTS,
+                latest=latest_file(site.folder, versions[team.active - 1] if team.active else None),
+                starter=starter_file(),
+                typed=text_of(sent, "source") if sent else "",
+                trial=self._trial_values(store, trial, name) if trial else None,
+                left=challenges_left(store, name, site.settings.challenges)[0],
                 challenges=challenges,
                 tournaments=tournaments,
                 logs=[label for _, label, _ in site.folder.version_logs(name)],
             )
 
-    async def _act(self, request: Request, work: Callable[[ArenaClient], str]) -> Response:
-        """`work` returns where to go next."""
-        try:
-            return redirect(await self.call(work, self._team(request)))
-        except UsageError as mistake:
-            return await self.home(request, str(mistake))
+    async def trial(self, request: Request) -> Response:
+        site, (name, _) = self.site, self.signed_in_team(request)
+        with site.folder.open() as store:
+            board = site.board(store, number_in(request.path_params["tournament"]), Reader(team=name))
+            if not (board.entrants[0].spec.draft and board.entrants[0].name == name):
+                raise HTTPException(404, "The team has no such trial.")
+            left = challenges_left(store, name, site.settings.challenges)[0]
+            trial = self._trial_values(store, board, name)
+        return self.page(request, "trial.html", trial=trial, left=left, settings=site.settings)
 
-    async def upload(self, request: Request) -> Response:
-        name, limit = self._team(request), self.site.settings.submissions.size
-        if name in self._uploading:
-            return await self.home(request, "The team has another upload under way.")
-        self._uploading.add(name)
-        try:
-            form = await read_form(request, limit)
-        except HTTPException as error:
-            if error.status_code != 413:
-                raise
-            return await self.home(
-                request, f"That file is larger than {mebibytes(limit)}, which is the limit."
-            )
-        finally:
-            self._uploading.remove(name)
-        try:
-            if not isinstance(file := form.get("file"), UploadFile) or not file.size:
-                return await self.home(request, "Choose a file that is not empty.")
-            return await self._act(request, lambda arena: f"/team/submissions/{_send(arena, file)}")
-        finally:
-            await form.close()
-
-    async def activate(self, request: Request) -> Response:
-        self._team(request)
-        number = number_in(str((await read_form(request)).get("version")))
-
-        def activate(arena: ArenaClient) -> str:
-            rebuild = arena.call("ActivateVersion", version=number, return_at_once=True).submission.id
-            return f"/team/submissions/{rebuild}" if rebuild else "/team"
-
-        return await self._act(request, activate)
-
-    async def challenge(self, request: Request) -> Response:
-        self._team(request)
-        opponent = str((await read_form(request)).get("opponent"))
-        return await self._act(
-            request,
-            lambda arena: f"/tournaments/{arena.call('CreateChallenge', opponent=opponent).tournament.id}",
-        )
+    def _trial_values(self, store: Store, board: Board, team: str) -> dict[str, Any]:
+        folder = self.site.folder
+        cleaned = output_cleaner(folder, board, team)
+        logs = folder.draft_logs(team, board.entrants[0].spec.draft)[:1]
+        printed = "".join(end_of_log(file, _TRIAL_OUTPUT_BYTES).decode(errors="replace") for file in logs)
+        own_lines = [line for line in cleaned(printed).splitlines() if not line.startswith("[brisca] ")]
+        return {
+            "board": board,
+            "row": next(row for row in board.rows if row.bot == team),
+            "errors": bot_errors(folder, store, board, team),
+            "results": list(search.find_matches(store, board.tournament.id, limit=_LISTED_MATCHES)),
+            "printed": "\n".join(own_lines),
+        }
 
     async def submission(self, request: Request) -> Response:
-        number = number_in(request.path_params["submission"])
-        return self.site.live(self._draft_submission, self._team(request), number).response(request)
-
-    def _draft_submission(self, team: str, number: int) -> Draft:
-        with self.site.folder.open() as store:
-            found = teams.find_submission(store, number)
-            if found is None or found.team != team:
-                raise HTTPException(404, "The team has no such submission.")
-            return self.site.draft("submission.html", submission=found)
+        number, (name, _) = number_in(request.path_params["submission"]), self.signed_in_team(request)
+        return self.site.live(draft_submission, name, number).response(request)
 
     async def log(self, request: Request) -> Response:
-        folder, name = self.site.folder, self._team(request)
+        folder, (name, _) = self.site.folder, self.signed_in_team(request)
         for _, label, file in folder.version_logs(name):
             if label == request.path_params["label"]:
                 with folder.open() as store:
@@ -140,7 +121,7 @@ class OwnPages(ArenaPages):
         raise HTTPException(404, "The team has no such log.")
 
     async def replays(self, request: Request) -> Response:
-        name, number = self._team(request), number_in(request.path_params["tournament"])
+        (name, _), number = self.signed_in_team(request), number_in(request.path_params["tournament"])
         with self.site.folder.open() as store:
             board = self.site.board(store, number, Reader(team=name))
         reader = Reader(team=name).among(board.entrants)
@@ -154,14 +135,20 @@ class OwnPages(ArenaPages):
                 for replay in search.find_replays(store, number, bot=board.numbers[name]):
                     yield replay_line(reader.redacted(replay)) + "\n"
 
-        saved_as = {"Content-Disposition": f'attachment; filename="tournament-{number}.jsonl"'}
-        return StreamingResponse(lines(), headers=UNSTORED | saved_as, media_type="application/jsonl")
+        headers = UNSTORED | saved_as(f"tournament-{number}.jsonl")
+        return StreamingResponse(lines(), headers=headers, media_type="application/jsonl")
 
 
-def _send(arena: ArenaClient, file: UploadFile) -> int:
-    """Returns the submission's id."""
-    suffix = PurePath(file.filename or "").suffix.lower()
-    if suffix not in (".py", *NEEDS_A_PROJECT):
-        return arena.submit(file.file).id
-    with packed_script(file.file, suffix) as archive:
-        return arena.submit(archive).id
+def draft_submission(content: Content, team: str | None, number: int) -> Draft:
+    """A submission's page for its `team`, or with None for the organiser."""
+    with content.folder.open() as store:
+        found = teams.find_submission(store, number)
+    if found is None or team not in (None, found.team):
+        raise HTTPException(
+            404, "There is no such submission." if team is None else "The team has no such submission."
+        )
+    return content.draft("submission.html", submission=found, for_organiser=team is None)
+
+
+def _has_played(board: Board, team: str) -> bool:
+    return any(row.bot == team and (row.played or row.status == "benched") for row in board.rows)

@@ -1,4 +1,4 @@
-"""The addresses of an arena's pages. In a tournament's folder they lead nowhere."""
+"""The addresses of an arena's pages, and who may use each. In a tournament's folder most lead nowhere."""
 
 from collections.abc import Awaitable, Callable
 
@@ -7,35 +7,100 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from brisca.web.arena import public
+from brisca.web.arena.base import FreshTokens, NotSignedIn, redirect
+from brisca.web.arena.final import FinalPages
+from brisca.web.arena.getting_started import StartingPages
 from brisca.web.arena.joining import JoiningPages
-from brisca.web.arena.own import OwnPages
-from brisca.web.arena.public import PublicPages
+from brisca.web.arena.organiser import OrganiserPages
+from brisca.web.arena.team_forms import TeamForms
 from brisca.web.site import Site
+
+Handler = Callable[[Request], Awaitable[Response]]
+
+_SIGNED_OUT = (
+    "The form was not taken, because you are not signed in. A sign-in ends after two weeks, or when its "
+    "token is replaced. Sign in, and then send the form again."
+)
 
 
 def arena_routes(site: Site) -> list[Route]:
-    def route(path: str, handler: Callable[[Request], Awaitable[Response]], *methods: str) -> Route:
-        async def in_an_arena(request: Request) -> Response:
-            if not site.is_arena():
+    tokens = FreshTokens(site)
+    starting, joining, team = StartingPages(site, tokens), JoiningPages(site, tokens), TeamForms(site, tokens)
+    organiser, final = OrganiserPages(site, tokens), FinalPages(site, tokens)
+
+    def guarded(path: str, handler: Handler) -> Handler:
+        async def handle(request: Request) -> Response:
+            if not site.folder.is_arena():
                 raise HTTPException(404)
-            return await handler(request)
+            try:
+                if path.startswith("/organiser"):
+                    organiser.require_organiser(request)
+                return await handler(request)
+            except NotSignedIn:
+                if request.method == "POST":
+                    return await joining.sign_in_page(request, _SIGNED_OUT, 403)
+                return redirect("/sign-in")
 
-        return Route(path, in_an_arena, methods=methods or ["GET"])
+        return handle
 
-    public, joining, own = PublicPages(site), JoiningPages(site), OwnPages(site)
+    def route(path: str, handler: Handler, *methods: str) -> Route:
+        """Every path that begins with /organiser is for the organiser alone."""
+        return Route(path, guarded(path, handler), methods=methods or ["GET"])
+
+    async def front(request: Request) -> Response:
+        if not site.folder.is_arena():
+            return await site.home(request)
+        return site.live(public.draft_front).response(request)
+
+    async def organisers_home(request: Request) -> Response:
+        if "key" in request.query_params or not site.folder.is_arena():
+            return await joining.follow_link(request)
+        return await guarded("/organiser", organiser.home)(request)
+
+    async def all_teams(request: Request) -> Response:
+        return starting.page(request, "teams.html", **public.teams_values(site, site.access.reader(request)))
+
+    async def one_team(request: Request) -> Response:
+        values = public.team_values(site, request.path_params["name"], site.access.reader(request))
+        return starting.page(request, "team.html", **values)
+
     return [
-        Route("/", public.front),
-        route("/teams", public.teams),
-        route("/teams/{name}", public.team),
-        route("/approve", public.approve, "POST"),
+        Route("/", front),
+        route("/teams", all_teams),
+        route("/teams/{name}", one_team),
+        route("/start", starting.start),
+        route("/downloads/{file}", starting.download),
+        route("/rules", starting.rules),
+        route("/manual/{page:path}", starting.manual),
         route("/register", joining.register, "GET", "POST"),
         route("/sign-in", joining.sign_in, "GET", "POST"),
         route("/sign-out", joining.sign_out, "POST"),
-        route("/team", own.home),
-        route("/team/upload", own.upload, "POST"),
-        route("/team/activate", own.activate, "POST"),
-        route("/team/challenge", own.challenge, "POST"),
-        route("/team/submissions/{submission}", own.submission),
-        route("/team/logs/{label}", own.log),
-        route("/team/replays/{tournament}", own.replays),
+        route("/team", team.home),
+        route("/team/upload", team.upload, "POST"),
+        route("/team/play-draft", team.play_draft, "POST"),
+        route("/team/submit-draft", team.submit_draft, "POST"),
+        route("/team/activate", team.activate, "POST"),
+        route("/team/challenge", team.challenge, "POST"),
+        route("/team/token", team.new_token, "GET", "POST"),
+        route("/team/trials/{tournament}", team.trial),
+        route("/team/submissions/{submission}", team.submission),
+        route("/team/logs/{label}", team.log),
+        route("/team/replays/{tournament}", team.replays),
+        Route("/organiser", organisers_home),
+        route("/organiser/team", organiser.team),
+        route("/organiser/add", organiser.add, "POST"),
+        route("/organiser/approve", organiser.approve, "POST"),
+        route("/organiser/reinstate", organiser.reinstate, "POST"),
+        route("/organiser/strike", organiser.strike, "GET", "POST"),
+        route("/organiser/revoke", organiser.revoke, "GET", "POST"),
+        route("/organiser/rekey", organiser.rekey, "GET", "POST"),
+        route("/organiser/deadline", organiser.deadline, "POST"),
+        route("/organiser/notice", organiser.notice, "POST"),
+        route("/organiser/code", organiser.code, "POST"),
+        route("/organiser/builds", organiser.builds),
+        route("/organiser/submissions/{submission}", organiser.submission),
+        route("/organiser/final", final.preview, "GET", "POST"),
+        route("/organiser/start", final.start, "POST"),
+        route("/organiser/cancel", final.cancel, "GET", "POST"),
     ]

@@ -27,7 +27,7 @@ class _OpenTurn(NamedTuple):
     choices: Mapping[str, Callable[[], None]]
 
 
-_PERSONS_REVIEW = "/tournaments/1/bots/1/review"
+_PERSONS_REVIEW = "../../tournaments/1/bots/1/review"
 
 
 class Chair:
@@ -95,7 +95,7 @@ class Chair:
         asked.wait()
 
     def _tell_stored(self, match_id: str) -> None:
-        links = {"url": f"/matches/{match_id}", "review": _PERSONS_REVIEW}
+        links = {"url": f"../../matches/{match_id}", "review": _PERSONS_REVIEW}
         self.events.append({"type": "stored", **links, "failure": self._explain(match_id)})
 
     def _read(self, notice: referee_pb2.Notice) -> None:

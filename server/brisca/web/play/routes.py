@@ -7,14 +7,15 @@ from collections.abc import AsyncIterator
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from brisca.config.settings import RuleSettings
-from brisca.web.access import sign_in
+from brisca.web.live import Page
 from brisca.web.play.chair import Chair
 from brisca.web.rendering import render
-from brisca.web.streams import Streams, event_stream
+from brisca.web.site import Site
+from brisca.web.streams import event_stream
 
 _LOOK_SECONDS = 0.04
 _MOST_BODY_BYTES = 200
@@ -23,10 +24,11 @@ _MOST_BODY_BYTES = 200
 class TablePages:
     """They lie under a secret path, so no other site, and no other user of the machine, can see or move."""
 
-    def __init__(self, chair: Chair, streams: Streams, rules: RuleSettings) -> None:
+    def __init__(self, chair: Chair, site: Site, rules: RuleSettings) -> None:
         self._rules = rules
         self._chair = chair
-        self._streams = streams
+        self._streams = site.streams
+        self._access = site.access
         self.path = f"table/{secrets.token_urlsafe(16)}/"
         self.routes = [
             Route(f"/{self.path}", self._page),
@@ -35,8 +37,8 @@ class TablePages:
         ]
 
     async def _page(self, request: Request) -> Response:
-        sign_in(request, organiser=True)
-        return HTMLResponse(render("play.html", rules=self._rules))
+        self._access.sign_in_as_organiser(request)
+        return Page(render("play.html", rules=self._rules)).response(request)
 
     async def _events(self, request: Request) -> Response:
         return event_stream(self._from_this_match())

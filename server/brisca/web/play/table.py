@@ -40,7 +40,7 @@ class BrowserTable(ProgressListener):
             Chair(self._endpoint, self._explain),
         )
         with self.folder.open() as store:
-            pages = TablePages(chair, site.streams, store.tournament().settings.rules)
+            pages = TablePages(chair, site, store.tournament().settings.rules)
         self._server = PageServer(site, pages.routes)
         self._serving = threading.Thread(target=self._server.run, daemon=True)
         self._serving.start()

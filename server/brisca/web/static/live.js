@@ -29,6 +29,7 @@ async function refresh() {
     });
   }
   restore();
+  document.dispatchEvent(new Event("refreshed"));
 }
 
 /** A row that changes places takes neither the focus nor the selection with it. Returns how to put them back. */

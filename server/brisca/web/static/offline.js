@@ -16,7 +16,7 @@ async function goIfServed(event, go) {
 
 if ("temporary" in document.body.dataset) {
   document.addEventListener("click", (event) => {
-    const link = event.target instanceof Element && event.target.closest('a[href^="/"], a[href^="?"]');
+    const link = event.target instanceof Element && event.target.closest('a[href^="."], a[href^="?"]');
     const elsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
     if (link instanceof HTMLAnchorElement && !elsewhere) goIfServed(event, () => location.assign(link.href));
   });

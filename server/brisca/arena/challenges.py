@@ -1,0 +1,127 @@
+"""ArenaService's call for a team's unrated matches, with its active version or with a draft."""
+
+import asyncio
+import hashlib
+import secrets
+import time
+from dataclasses import replace
+from functools import partial
+
+from brisca.arena import queries
+from brisca.arena.authorisation import Caller
+from brisca.arena.folder import ArenaFolder
+from brisca.arena.queries import QueryThread
+from brisca.arena.registry import Registration, Registry
+from brisca.arena.tournaments import Tournaments
+from brisca.arena.version_files import remove
+from brisca.arena.versions import as_hosted
+from brisca.config.arena_settings import MOST_DRAFT_BYTES, ArenaSettings, ChallengeSettings
+from brisca.config.spec import BotSpec
+from brisca.errors import UsageError
+from brisca.records.folder import write_whole
+from brisca.records.recorder import Recorder
+from brisca.records.store import Store
+from brisca.referee.requests import Refusal
+from brisca.text import count, duration
+from brisca.v1 import arena_pb2 as api
+
+DRAFT_FILE = "bot.py"
+_HOUR = 3600
+
+
+class Challenges:
+    """Starts challenges within the arena's limits. A trial is a challenge in which a draft plays."""
+
+    def __init__(
+        self,
+        folder: ArenaFolder,
+        settings: ArenaSettings,
+        registry: Registry,
+        tournaments: Tournaments,
+        stored: QueryThread,
+        recorder: Recorder,
+    ) -> None:
+        self._folder = folder
+        self._settings = settings
+        self._registry = registry
+        self._tournaments = tournaments
+        self._queries = stored
+        self._recorder = recorder
+
+    async def CreateChallenge(
+        self, request: api.CreateChallengeRequest, caller: Caller
+    ) -> api.CreateChallengeResponse:
+        bot = self._registry.acting(caller, request.bot)
+        if len(request.draft.encode()) > MOST_DRAFT_BYTES:
+            raise UsageError(
+                f"a draft may have {MOST_DRAFT_BYTES // 2**10} KiB. Submit a larger bot as a file."
+            )
+        start = partial(self._start, bot, request.opponent.strip(), request.draft)
+        number = await self._registry.change(start)
+        made = await self._queries.read(
+            caller, lambda store: queries.describe(store, store.tournament(number))
+        )
+        return api.CreateChallengeResponse(tournament=made)
+
+    async def _start(self, bot: Registration, opponent: str, draft: str) -> int:
+        limits, own = self._settings.challenges, self._registry.active(bot)
+        if not limits.per_hour:
+            raise Refusal("FAILED_PRECONDITION", "this arena has turned challenges off")
+        if draft and not self._settings.submissions.enabled:
+            raise Refusal("FAILED_PRECONDITION", "this arena runs no team's code: connect your bot to it")
+        if not (own or draft):
+            raise Refusal(
+                "FAILED_PRECONDITION", f"a challenge is between hosted bots, and {bot.name} has none"
+            )
+        other = self._opponent(bot, opponent)
+        if draft and other.kind != "house":
+            raise UsageError("a draft plays only house bots. Submit it to challenge a team.")
+        await self._check_limits(bot.name)
+        if draft or not own:
+            own = await asyncio.to_thread(self._store_draft, bot.name, draft)
+        settings = self._settings.of_a_tournament().model_copy(
+            update={"name": "trial" if draft else "challenge", "matches": limits.matches}
+        )
+        bots = [replace(spec, in_challenge=True) for spec in (own, other)]
+        return await self._tournaments.create(settings, bots, challenge=True)
+
+    def _opponent(self, bot: Registration, name: str) -> BotSpec:
+        if (other := self._registry.entrant(name)).name == bot.name:
+            raise UsageError("a team cannot challenge itself")
+        if other.remote:
+            raise Refusal(
+                "FAILED_PRECONDITION", f"a challenge is between hosted bots, and {other.name} has none"
+            )
+        if other.hosted and not bot.team.approved:
+            raise Refusal(
+                "FAILED_PRECONDITION", f"until {bot.name} is approved, it may challenge only house bots"
+            )
+        return other
+
+    async def _check_limits(self, team: str) -> None:
+        for running in self._tournaments.running.values():
+            if running.runner.tournament.options.challenge and running.runner.bots[0].name == team:
+                raise Refusal("RESOURCE_EXHAUSTED", "the team's last challenge or trial is not over yet")
+        limits = self._settings.challenges
+        left, wait = await self._recorder.call(partial(challenges_left, team=team, limits=limits))
+        if not left:
+            why = f"a team may make {count(limits.per_hour, 'challenge')} an hour, counting its trials."
+            raise Refusal("RESOURCE_EXHAUSTED", f"{why} Try again in {duration(wait)}.")
+
+    def _store_draft(self, team: str, source: str) -> BotSpec:
+        """Put the draft in a folder of its own, and remove the files and logs of the team's last draft."""
+        prefix, label = f"draft-{hashlib.sha256(team.encode()).hexdigest()[:16]}-", secrets.token_hex(4)
+        for old in (*self._folder.unpacked.glob(f"{prefix}*"), *self._folder.draft_logs(team)):
+            remove(old)
+        home = self._folder.unpacked / f"{prefix}{label}"
+        write_whole(home / DRAFT_FILE, source)
+        spec = BotSpec(team, "python", (str(home / DRAFT_FILE),), dir=str(home), folder=True, draft=label)
+        return as_hosted(spec, self._folder.unpacked, self._settings.submissions)
+
+
+def challenges_left(store: Store, team: str, limits: ChallengeSettings) -> tuple[int, int]:
+    """How many challenges the team may make now, and if that is none, the seconds until it may make one."""
+    made = store.challenge_times(team, time.time() - _HOUR)
+    if len(made) < limits.per_hour or not limits.per_hour:
+        return max(limits.per_hour - len(made), 0), 0
+    return 0, max(round(made[-limits.per_hour] + _HOUR - time.time()), 1)

@@ -1,0 +1,50 @@
+"""Estimates how long a tournament would take in an arena, for the organiser's preview."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+from brisca.config.settings import Settings
+from brisca.config.spec import Entrant
+from brisca.results.stages import expected_formats
+from brisca.scheduler.queue import JobQueue
+from brisca.scheduler.sample import play_trial
+from brisca.scheduler.speeds import match_seconds_at
+from brisca.tournament.plan import TournamentPlan
+
+_TIMING_SECONDS = 20
+_START_SECONDS = 0.7
+"""About how long a worker takes to start a Python bot in the sandbox."""
+_UNTIMED_MOVE_SECONDS = 1.0
+"""The time for a move that is assumed where neither the bot's speed nor a clock gives one."""
+
+
+class Estimate(NamedTuple):
+    """The size of a tournament that has not started."""
+
+    matches: int
+    seconds: float
+    untimed_bots: list[str]
+    """The bots whose speed is not known. They are assumed to use all their free time."""
+
+
+async def estimate_tournament(plan: TournamentPlan, queue: JobQueue, workers: int) -> Estimate:
+    """Use the speeds that the queue has learned. A bot that it has not seen first plays one unstored deal."""
+    speeds, entrants = queue.speeds, [Entrant(number, bot) for number, bot in enumerate(plan.bots, 1)]
+    launched = [entrant for entrant in entrants if not entrant.spec.remote]
+    if new := [entrant for entrant in launched if not speeds.knows(entrant)]:
+        await play_trial(queue, plan.settings.of_stage(0), new, _TIMING_SECONDS)
+
+    def move_seconds(entrant: Entrant, settings: Settings) -> float:
+        if speeds.knows(entrant):
+            return speeds.move_seconds(entrant)
+        return settings.clock.move or _UNTIMED_MOVE_SECONDS
+
+    # The bots that think longest are the likeliest to go on, so they are taken to fill the later stages.
+    entrants.sort(key=lambda entrant: -move_seconds(entrant, plan.settings))
+    matches, seconds = 0, _START_SECONDS * len(launched)
+    for stage in expected_formats(plan.settings, entrants):
+        move = fmean(move_seconds(entrant, stage.settings) for entrant in stage.entrants)
+        matches += stage.scheduled_matches()
+        seconds += stage.scheduled_matches() * match_seconds_at(move, stage.settings)
+    untimed = [entrant.name for entrant in entrants if not speeds.knows(entrant)]
+    return Estimate(matches, seconds / workers, untimed)

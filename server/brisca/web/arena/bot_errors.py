@@ -1,0 +1,65 @@
+"""Sums up why a team's bot failed in one tournament, for the top of the team's page and for a trial."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from brisca.arena.folder import ArenaFolder
+from brisca.bots.mounts import real
+from brisca.records.store import Store
+from brisca.results.cache import Board
+from brisca.results.paths import remover_for
+from brisca.web.faults import own_faults, split_output
+
+_MOST_ERRORS = 5
+_OWN_LINE = re.compile(r'File "\./([^"]+)", line (\d+)')
+_TIMESTAMP = re.compile(r"(?m)^( *)\d{4}-\d\d-\d\dT[\d:.]+Z ")
+_SEE_LOG = re.compile(r" \(see logs/.{1,260}?\.log\)")
+
+
+@dataclass
+class BotError:
+    """One way in which the bot failed, perhaps in many matches."""
+
+    kind: str
+    text: str
+    output: str = ""
+    link: str = ""
+    """The address of its first occurrence in a replay, if it happened in a match."""
+    times: int = 1
+
+    @property
+    def place(self) -> tuple[str, int] | None:
+        """The file and the line of the bot's own code at which a Python traceback ends."""
+        found = _OWN_LINE.findall(f"{self.text}\n{self.output}")
+        return (found[-1][0], int(found[-1][1])) if found else None
+
+
+def output_cleaner(folder: ArenaFolder, board: Board, team: str) -> Callable[[str], str]:
+    """A function that takes the timestamps and the server's paths out of what the team's bot printed."""
+    [spec] = [entrant.spec for entrant in board.entrants if entrant.name == team]
+    homes = [spec.dir, str(real(folder.unpacked) / Path(spec.dir).name)] if spec.dir else []
+    without_paths = remover_for(homes, folder.path)
+    return lambda text: without_paths(_SEE_LOG.sub("", _TIMESTAMP.sub(r"\1", text))).expandtabs(4)
+
+
+def bot_errors(folder: ArenaFolder, store: Store, board: Board, team: str) -> list[BotError]:
+    """The team's first faults, with those that look alike as one, and then why its bot was benched."""
+    cleaned = output_cleaner(folder, board, team)
+    errors: dict[object, BotError] = {}
+    for fault in own_faults(store, board, team, lambda replay: replay):
+        traceback, _ = split_output(fault.output, fault.match_id)
+        link = f"/matches/{fault.match_id}#{fault.anchor}"
+        error = BotError(fault.kind, cleaned(fault.detail), cleaned(traceback), link, times=0)
+        # Times, cards and seats differ from one occurrence to the next, so digits are left out of the key.
+        key = (error.kind, re.sub(r"\d\w*", "", error.text.partition("\n")[0]))
+        known = errors.setdefault(key, error)
+        known.times += 1
+        if error.place and not known.place:
+            known.text, known.output, known.link = error.text, error.output, error.link
+    found = sorted(errors.values(), key=lambda error: -error.times)[:_MOST_ERRORS]
+    [benched] = [entrant.benched for entrant in board.entrants if entrant.name == team]
+    if benched is not None:
+        found.append(BotError("stopped playing" if found else "could not play", cleaned(benched)))
+    return found

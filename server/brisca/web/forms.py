@@ -1,0 +1,146 @@
+"""Reads the pages' forms, refuses forged ones, and acts on each only once however often it is sent."""
+
+import asyncio
+import contextlib
+import hashlib
+import hmac
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from weakref import WeakValueDictionary
+
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+
+from brisca.referee.tokens import new_token
+from brisca.web.access import Access, same
+
+_USUAL_BYTES = 32 * 2**10
+_MOST_FIELDS = 16
+_NONCE_DIGITS = 32
+_CHUNK = 2**20
+_FORGED = (
+    "The form was not taken, and nothing has changed. Its page is from an earlier sign-in or from another "
+    "site, or the browser keeps no cookies. Load the page again, and send the form from there."
+)
+_UNFINISHED = (
+    "The arena stopped while it was working on this form, so the form may or may not have been taken. Load "
+    "its page again to see, and send it from there if it was not."
+)
+
+
+class Forms:
+    """Each form carries a token in its field `form`: a random nonce, signed with the browser's cookie.
+
+    Another site cannot read the cookie, so it cannot make a token. The nonce tells one loading of a page from
+    the next, so a second request with the same token and the same content is a double click or a reload.
+    """
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._locks: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
+
+    def token(self, request: Request) -> str:
+        """A token for the forms of one page. A browser that has no cookie is given one."""
+        if not self._access.cookie(request):
+            self._access.set_cookie(request, new_token())
+        nonce = secrets.token_hex(_NONCE_DIGITS // 2)
+        return nonce + self._signed(request, f"form {nonce}")
+
+    def cookie_after(self, request: Request, form: FormData) -> str:
+        """The new cookie of a browser that this form signs in.
+
+        A browser throws away the answer to the first click of a double click, so the answer to the second
+        must be able to set the same cookie.
+        """
+        return self._signed(request, f"cookie {form.get('form')}")
+
+    def _signed(self, request: Request, text: str) -> str:
+        return hmac.new(
+            self._access.cookie(request).encode(), text.encode(errors="replace"), "sha256"
+        ).hexdigest()
+
+    def _is_genuine(self, request: Request, form: FormData) -> bool:
+        token = str(form.get("form", ""))
+        expected = self._signed(request, f"form {token[:_NONCE_DIGITS]}")
+        return bool(self._access.cookie(request)) and same(token[_NONCE_DIGITS:], expected)
+
+    @contextlib.asynccontextmanager
+    async def read(self, request: Request, more_bytes: int = 0) -> AsyncIterator[FormData]:
+        """Read a form that changes nothing, and so may be answered twice."""
+        async with _parsed(request, more_bytes) as form:
+            if not self._is_genuine(request, form):
+                raise HTTPException(403, _FORGED)
+            yield form
+
+    async def act_once(
+        self,
+        request: Request,
+        act: Callable[[FormData], Awaitable[str]],
+        more_bytes: int = 0,
+        *,
+        signs_in: bool = False,
+    ) -> str:
+        """Call `act`, which returns the page to go to. If the form was taken before, return that page again.
+
+        A form whose `act` raises an error was not taken, and can be sent again. `more_bytes` is the room that
+        the form needs for a file or a long text. With `signs_in`, `act` uses `cookie_after`.
+        """
+        sessions = self._access.sessions
+        async with _parsed(request, more_bytes) as form:
+            digest, is_genuine = await _digest(request, form), self._is_genuine(request, form)
+            async with self._locks.setdefault(digest, asyncio.Lock()):
+                if earlier := sessions.form_outcome(digest):
+                    # A repeat is not genuine if the browser did get the new cookie, and then it needs none.
+                    if signs_in and is_genuine:
+                        self._access.set_cookie(request, self.cookie_after(request, form))
+                    return earlier
+                if not is_genuine:
+                    raise HTTPException(403, _FORGED)
+                if earlier is not None:
+                    raise HTTPException(409, _UNFINISHED)
+                sessions.record_form(digest, "")
+                try:
+                    location = await act(form)
+                except Exception:
+                    sessions.forget_form(digest)
+                    raise
+                sessions.record_form(digest, location)
+                return location
+
+
+def text_of(form: FormData, name: str) -> str:
+    """A field's text, with the line ends that the reader typed. It is empty if the form lacks the field."""
+    value = form.get(name)
+    return value.replace("\r\n", "\n") if isinstance(value, str) else ""
+
+
+@contextlib.asynccontextmanager
+async def _parsed(request: Request, more_bytes: int) -> AsyncIterator[FormData]:
+    length, limit = request.headers.get("content-length", ""), _USUAL_BYTES + more_bytes
+    if not length.isdecimal() or "transfer-encoding" in request.headers:
+        raise HTTPException(411, "The form was not taken, because the request does not state its length.")
+    if int(length) > limit:
+        raise HTTPException(413, "The form was not taken, because it is too large.")
+    try:
+        form = await request.form(max_files=int(more_bytes > 0), max_fields=_MOST_FIELDS)
+    except ClientDisconnect:
+        raise HTTPException(400, "The form was not taken, because it was cut off.") from None
+    try:
+        yield form
+    finally:
+        await form.close()
+
+
+async def _digest(request: Request, form: FormData) -> bytes:
+    """A hash of where the form was sent and of all that it holds."""
+    digest = hashlib.sha256(ascii(request.scope["path"]).encode())
+    for name, value in form.multi_items():
+        if isinstance(value, UploadFile):
+            digest.update(ascii((name, value.filename, value.size)).encode())
+            while chunk := await value.read(_CHUNK):
+                digest.update(chunk)
+            await value.seek(0)
+        else:
+            digest.update(ascii((name, value)).encode())
+    return digest.digest()

@@ -1,0 +1,54 @@
+"""Limits how fast the invite can be guessed, without shutting out a class that mistypes it."""
+
+import math
+import time
+
+from limits import RateLimitItem, RateLimitItemPerHour, RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from brisca.text import count
+from brisca.web.proxy import client_network
+
+_FOR_A_BROWSER = RateLimitItemPerMinute(10, 10)
+_FOR_A_NETWORK = RateLimitItemPerMinute(100, 10)
+"""A whole class may share one address."""
+_FOR_EVERYONE = RateLimitItemPerHour(2000)
+"""This limit holds even against someone who has many addresses, or whose proxy lets them make addresses up.
+"""
+
+
+class Guesses:
+    """Counts the wrong guesses of each browser, of each network, and of everyone together."""
+
+    def __init__(self) -> None:
+        self._limiter = MovingWindowRateLimiter(MemoryStorage())
+
+    def check(self, request: Request, cookie: str) -> None:
+        """Refuse a guess that is past a limit.
+
+        The right one is refused too, or the refusal would be a hint.
+        """
+        for limit, guesser, whose in _limits(request, cookie):
+            if not self._limiter.test(limit, guesser):
+                seconds = self._limiter.get_window_stats(limit, guesser).reset_time - time.time()
+                wait = count(max(math.ceil(seconds / 60), 1), "minute")
+                raise HTTPException(
+                    429,
+                    f"There have been too many wrong invites {whose}, so no team was registered. "
+                    f"Try again in {wait}, or ask the organiser to register your team.",
+                )
+
+    def count_wrong(self, request: Request, cookie: str) -> None:
+        for limit, guesser, _ in _limits(request, cookie):
+            self._limiter.hit(limit, guesser)
+
+
+def _limits(request: Request, cookie: str) -> list[tuple[RateLimitItem, str, str]]:
+    return [
+        (_FOR_A_BROWSER, cookie, "from this browser"),
+        (_FOR_A_NETWORK, client_network(request), "from your network"),
+        (_FOR_EVERYONE, "everyone", "lately"),
+    ]

@@ -1,0 +1,157 @@
+"""Renders the pages of results: the list of tournaments, and each one's standings, bots and matches."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from brisca.match.ids import MatchId
+from brisca.records.search import count_matches, find_matches
+from brisca.records.store import Store
+from brisca.results.cache import Board
+from brisca.results.privacy import Reader
+from brisca.results.uncounted import own_record
+from brisca.review.summary import Review
+from brisca.web.content import Content, number_in
+from brisca.web.faults import own_faults
+from brisca.web.live import Draft
+from brisca.web.replays import shown_replay
+
+_MATCHES_A_PAGE = 50
+_TOURNAMENTS_A_PAGE = 20
+_FILTERS = {"": "All matches", "lost": "Lost by the bot", "faults": "With a fault"}
+
+
+def tournament_values(store: Store, board: Board, reader: Reader) -> dict[str, Any]:
+    """The values that the templates of all a tournament's pages use."""
+    return {
+        "board": board,
+        "base": f"/tournaments/{board.tournament.id}",
+        "arena": store.is_arena(),
+        "private": reader.among(board.entrants).sees_private,
+        "replays": reader.sees_replays_of(board),
+        "pairing_link": partial(_pairing_link, board),
+    }
+
+
+def draft_home(content: Content, reader: Reader) -> Draft:
+    """The first page of a folder that is not an arena's."""
+    if content.folder.database.exists():
+        with content.folder.open() as store:
+            latest = store.tournaments_before(None, 2)
+        if len(latest) == 1 and not latest[0].options.league:
+            return draft_standings(content, latest[0].id, reader)
+        if latest:
+            return draft_tournaments(content, 1)
+    return "waiting", lambda: content.render("waiting.html", version="waiting")
+
+
+def draft_standings(content: Content, number: int, reader: Reader) -> Draft:
+    with content.folder.open() as store:
+        board = content.board(store, number, reader)
+        values = tournament_values(store, board, reader)
+    return board.version, lambda: content.render("standings.html", version=board.version, **values)
+
+
+def draft_tournaments(content: Content, page: int) -> Draft:
+    with content.folder.open() as store:
+        total = store.count_tournaments()
+        listed = store.tournaments_before(None, _TOURNAMENTS_A_PAGE, (page - 1) * _TOURNAMENTS_A_PAGE)
+        boards = content.boards(store, [one.id for one in listed])
+        rated, whole = content.results.league(store)
+    league = whole.rows if page == 1 else []
+    version = "-".join(
+        [str(total), *(board.version for board in boards), f"{zlib.crc32(repr(league).encode()):x}"]
+    )
+    return version, lambda: content.render(
+        "tournaments.html",
+        version=version,
+        arena=True,
+        boards=boards,
+        league=league,
+        rated=len(rated),
+        page=page,
+        pages=_pages(total, _TOURNAMENTS_A_PAGE),
+    )
+
+
+def bot_page(
+    content: Content, tournament: int, number: int, reader: Reader, review: Review | None = None
+) -> str:
+    """One entrant's page. Without a `review`, a script in the page fetches it."""
+    with content.folder.open() as store:
+        board = content.board(store, tournament, reader)
+        name, values = board.names[entrant_in(board, number)], tournament_values(store, board, reader)
+        row, others = own_record(store, board, name)
+        redacted = reader.among(board.entrants).redacted
+        faults = own_faults(store, board, name, redacted) if values["replays"] else []
+    return content.render(
+        "bot.html", number=number, row=row, others=others, faults=faults, review=review, **values
+    )
+
+
+def matches_page(content: Content, tournament: int, asked: Mapping[str, str], reader: Reader) -> str:
+    """One page of the matches that fit the filters in the query `asked`."""
+    show, page = asked.get("show", ""), number_in(asked.get("page") or "1")
+    if show not in _FILTERS:
+        raise HTTPException(404, "There is no such filter.")
+    with content.folder.open() as store:
+        board = content.board(store, tournament, reader)
+        bot, opponent = (
+            entrant_in(board, number_in(asked[key])) if asked.get(key) else None
+            for key in ("bot", "opponent")
+        )
+        opponent = None if opponent == bot else opponent
+        wanted: dict[str, Any] = {"bot": bot, "opponent": opponent, **({show: True} if show else {})}
+        stage = number_in(asked["stage"]) if asked.get("stage") else None
+        if stage:
+            if stage > len(board.summary.stages):
+                raise HTTPException(404, "There is no such stage.")
+            wanted["deals"] = board.tournament.settings.deals_of_stage(stage - 1)
+        total = count_matches(store, tournament, **wanted)
+        pages = _pages(total, _MATCHES_A_PAGE)
+        page = min(page, pages)
+        start = (page - 1) * _MATCHES_A_PAGE
+        return content.render(
+            "matches.html",
+            results=list(find_matches(store, tournament, **wanted, limit=_MATCHES_A_PAGE, offset=start)),
+            total=total,
+            page=page,
+            pages=pages,
+            chosen={"bot": bot or "", "opponent": opponent or "", "show": show}
+            | ({"stage": stage} if stage else {}),
+            filters=_FILTERS,
+            **tournament_values(store, board, reader),
+        )
+
+
+def match_page(content: Content, match_id: MatchId, reader: Reader) -> str:
+    with content.folder.open() as store:
+        board = content.board(store, match_id.tournament, reader)
+        values = tournament_values(store, board, reader)
+        if not values["replays"]:
+            raise HTTPException(403, "Every entrant meets the same deals, so replays wait for the end.")
+        replay = store.replay(match_id)
+    if replay is None:
+        raise HTTPException(404, f"Match {match_id} is not among the finished matches.")
+    match = shown_replay(match_id, reader.among(board.entrants).redacted(replay))
+    return content.render("match.html", match=match, **values)
+
+
+def entrant_in(board: Board, number: int) -> int:
+    if number not in board.names:
+        raise HTTPException(404, "There is no such bot.")
+    return number
+
+
+def _pairing_link(board: Board, stage: int, bots: Sequence[str | None]) -> str | None:
+    if not (bots[0] and bots[1]):
+        return None
+    query = f"bot={board.numbers[bots[0]]}&opponent={board.numbers[bots[1]]}&stage={stage}"
+    return f"/tournaments/{board.tournament.id}/matches?{query}"
+
+
+def _pages(rows: int, size: int) -> int:
+    return max(-(-rows // size), 1)

@@ -1,0 +1,24 @@
+// A published site has one list of matches for each tournament. This shows the rows that the link asked for.
+
+import { part } from "./dom.js";
+
+const asked = new URLSearchParams(location.search);
+const [bot, opponent, show, stage] = ["bot", "opponent", "show", "stage"].map((name) => asked.get(name));
+
+/** @param {DOMStringMap} match */
+function fits(match) {
+  const bots = (match.bots ?? "").split(" ");
+  const faulty = (match.faulty ?? "").split(" ").filter(Boolean);
+  if ([bot, opponent].some((wanted) => wanted && !bots.includes(wanted))) return false;
+  if (stage && match.stage !== stage) return false;
+  if (show === "lost") return match.winner !== "" && match.winner !== bot;
+  return show !== "faults" || (bot ? faulty.includes(bot) : faulty.length > 0);
+}
+
+if (bot || opponent || show || stage) {
+  const rows = [...document.querySelectorAll("tr")].filter((row) => "bots" in row.dataset);
+  for (const row of rows) row.hidden = !fits(row.dataset);
+  const shown = rows.filter((row) => !row.hidden).length;
+  part("fitting", HTMLElement).textContent = `The link that you followed asks for ${shown || "none"} of them.`;
+  part("filtered", HTMLElement).hidden = false;
+}
