@@ -83,7 +83,10 @@ def use_everything():
         brisca("arena", "bot", "add", "--dir=arena", "ana")
         brisca("arena", "tournament", "create", "--dir=arena", "house:random", "house:greedy", "--name=t")
         brisca("arena", "tournament", "watch", "--dir=arena", "t")
-        assert page(url)
+        assert all(
+            page(url + path) for path in ("", "start", "rules", "manual/tutorial", "register", "sign-in")
+        )
+    brisca("publish", "arena", "site", "--replays=2")
     if importlib.util.find_spec("ray"):
         pair = ("house:random", "house:greedy", "--matches=2")
         assert play(*pair, "--cluster=local") == play(*pair)

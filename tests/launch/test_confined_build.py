@@ -170,6 +170,11 @@ except urllib.error.HTTPError as error:
         ("open('big', 'wb').write(bytes(48 << 20))", {"disk": 16 * MIB}, "16 MiB of disk"),
         ("open('/tmp/big', 'wb').write(bytes(48 << 20))", {"disk": 16 * MIB}, "16 MiB of disk"),
         ("open('holes', 'wb').truncate(48 << 20)", {"disk": 16 * MIB}, "16 MiB of disk"),
+        (
+            "print('Downloading torch-2.9.0.whl'); open('big', 'wb').write(bytes(48 << 20))",
+            {"disk": 16 * MIB},
+            "NumPy or with ONNX Runtime.*CPU build",
+        ),
         ("import os; os.makedirs('d/' * 70)", {}, "more than 64 deep"),
         (
             "import time; kept = b'x' * (192 << 20); time.sleep(60)",

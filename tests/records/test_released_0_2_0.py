@@ -86,3 +86,10 @@ def test_an_arena_keeps_its_teams_and_history_and_the_versions_that_have_no_sour
     now = stored()
     assert set(map(str, versions)) < set(map(str, now[0])) and (now[1][1:], now[3]) == (submissions, tokens)
     assert [later[: len(earlier)] for earlier, later in zip(ratings, now[2], strict=True)] == ratings
+
+
+@needs_bubblewrap
+def test_the_organiser_can_download_the_versions_that_have_no_source(tmp_path):
+    with HostingArena(unpacked("arena", tmp_path), "--listen", "127.0.0.1:0") as arena:
+        arena.command("version", "download", "-o", tmp_path / "code")
+    assert {file.parent.name for file in (tmp_path / "code").glob("*/*.py")} == {"ana", "bo"}

@@ -30,6 +30,8 @@ _LISTED = 10
 _LOG_BYTES = 256 * 2**10
 _TRIAL_OUTPUT_BYTES = 8 * 2**10
 _LISTED_MATCHES = 20
+_NOT_THE_DRAFTS = ("[brisca] ", "brisca-bot: connected")
+"""How the lines begin that the referee and the kit add to every bot's log."""
 
 
 class OwnPages(ArenaPages):
@@ -97,7 +99,7 @@ class OwnPages(ArenaPages):
         cleaned = output_cleaner(folder, board, team)
         logs = folder.draft_logs(team, board.entrants[0].spec.draft)[:1]
         printed = "".join(end_of_log(file, _TRIAL_OUTPUT_BYTES).decode(errors="replace") for file in logs)
-        own_lines = [line for line in cleaned(printed).splitlines() if not line.startswith("[brisca] ")]
+        own_lines = [line for line in cleaned(printed).splitlines() if not line.startswith(_NOT_THE_DRAFTS)]
         return {
             "board": board,
             "row": next(row for row in board.rows if row.bot == team),
