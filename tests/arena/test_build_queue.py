@@ -118,6 +118,8 @@ def test_revoking_or_striking_ends_a_build_and_keeps_the_submission(tmp_path, st
         arena.restart()
         waiting = arena.in_state(number, "queued")
         assert words in waiting.waiting and waiting.needs_organiser
+        if stop == "StrikeBot":
+            assert words in arena.why_waiting(arena.send("ana", python_bot()))
         arena.call(undo, name="ana")
         assert arena.in_state(number, "building").waiting == ""
 

@@ -19,6 +19,7 @@ from brisca.rules import Rules
 from brisca.stats.scores import Scores
 from brisca.stats.sprt import Sprt, elo_of, expected_score
 from brisca_bot.house import expert, greedy, heuristic, master, random
+from tests.benchmarks import installs
 from tests.benchmarks.measuring import Figure, measure, report
 from tests.records.sample import make_folder
 from tests.review.playing import ONE_ROUND, noisy, replays_of, resigning
@@ -31,8 +32,14 @@ RESAMPLES = 2000
 def speed():
     with tempfile.TemporaryDirectory() as scratch:
         folder = make_folder(Path(scratch), ("ana", "bo"), matches=300)
-        run = measure("review", scratch, "--bot", "ana", "--json")
+        # The release cannot read this version's database, and both can read an export.
+        (export := Path(scratch, "all.jsonl")).write_text(measure("export", scratch).printed)
+        old, run = (
+            measure("review", export, "--bot", "ana", "--json", command=command)
+            for command in (installs.released(), installs.current())
+        )
         yield Figure("review of 1,000 rounds, s", run.seconds * 1000 / run.summary["rounds"], at_most=30)
+        yield Figure("  its time over that of version 0.2.0", run.seconds / old.seconds, at_most=2)
         with serving_command("view", folder.path) as (url, _):
             page(url)
             times = []

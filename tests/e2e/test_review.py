@@ -1,13 +1,16 @@
 """`brisca review` and `duel --correct-luck`, as their users run them."""
 
+import html
 import json
 import re
 import shlex
 import sqlite3
+import textwrap
 from contextlib import closing
 
 import pytest
 
+from brisca.rules import Rules
 from tests.e2e.support import brisca
 from tests.records.sample import make_folder
 from tests.records.test_released import unpacked
@@ -26,8 +29,7 @@ def test_a_folder_and_its_export_give_one_review_whose_commands_work(folder, tmp
     assert (
         json.loads(brisca("review", "-", "--bot", "cy", "--json", input=export.read_text()).stdout) == found
     )
-    costs = [pattern["given_away"] for pattern in found["patterns"]]
-    assert found["given_away"] > sum(costs) > 0 and costs == sorted(costs, reverse=True)
+    assert found["given_away"] == pytest.approx(sum(found["phases"].values()), abs=1e-4)
     assert all(
         score["low"] <= score["mean"] <= score["high"] for score in (found["score"], found["corrected_score"])
     )
@@ -38,6 +40,27 @@ def test_a_folder_and_its_export_give_one_review_whose_commands_work(folder, tmp
     assert command[2:] == [worst["match_id"], "--turn", worst["turn"]]
     assert len(turn["observation"]["hand"]) == len(worst["hand"]) and worst["better"] in printed
     assert "The bots are ana, bo, cy" in brisca("review", export, "--bot", "dee", status=2).stderr
+
+
+@pytest.mark.slow
+def test_the_command_the_page_and_the_hand_out_give_the_same_advice(tmp_path):
+    folder = make_folder(tmp_path / "cup", ("ana", "bo"), matches=200, rules=Rules(rounds_to_win=1))
+    advice = json.loads(brisca("review", folder.path, "--bot", "bo", "--json").stdout)["patterns"]
+    assert advice and all(one["given_away"] > one["gain"] - 1e-4 > 0 < one["better_in"] for one in advice)
+    brisca("report", folder.path, "--bot", "bo", "-o", tmp_path / "bo.html")
+    with served(folder) as url:
+        texts = [page(url + "tournaments/1/bots/2/review"), (tmp_path / "bo.html").read_text()]
+    for text in [brisca("review", folder.path, "--bot", "bo").stdout, *map(html.unescape, texts)]:
+        gains = re.findall(r"It gains (\S+) points", words := " ".join(text.split()))
+        assert gains == [f"{100 * one['gain']:.1f}" for one in advice]
+        assert all(one["text"] in words and textwrap.indent(one["code"], "    ") in text for one in advice)
+        assert "reads more of them" not in words
+
+
+@pytest.mark.slow
+def test_a_page_that_reads_fewer_rounds_says_so(tmp_path):
+    with served(make_folder(tmp_path, ("ana", "bo"), matches=420, rules=Rules(rounds_to_win=1))) as url:
+        assert "400 rounds, sampled from 420 matches" in page(url + "tournaments/1/bots/2/review")
 
 
 @pytest.mark.slow

@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.e2e.support import BRISCA, rows, run_json
@@ -58,6 +60,28 @@ def test_the_rules_bot_beats_random_play_and_passes_its_tests(saved):
 @pytest.mark.slow
 def test_the_searching_bot_beats_random_play(saved):
     assert share_won(saved / "search_bot.py", "house:random", 10, saved) >= 0.7
+
+
+@pytest.mark.slow
+def test_the_tutorials_loop_of_review_paste_and_duel_gives_a_stronger_bot(saved):
+    [review, duel] = [
+        code for code in blocks("tutorial.md", "sh") if re.search("brisca review|advised_bot", code)
+    ]
+    printed = run("sh", "-e", "-c", review, cwd=saved)
+    code = re.search(r"(?s)The code for all of it\n\n(.*?)\nIts worst moves", printed)[1]
+    source = (saved / "rules_bot.py").read_text()
+    (saved / "advised_bot.py").write_text(re.sub(r"def choose.*\n", lambda line: line[0] + code, source))
+    assert "advised_bot is stronger" in run("sh", "-e", "-c", f"exec 2>&1\n{duel}", cwd=saved)
+
+
+def test_the_ppo_bot_plays_exported_weights_and_needs_no_learning_library(tmp_path):
+    """The weights make a bot that plays its card of the highest index, so it passes through every layer."""
+    first, last = np.eye(40, 370), np.eye(42, 40) * np.arange(1, 41)
+    np.savez(tmp_path / "policy.npz", first, np.zeros(40), np.eye(40), np.zeros(40), last, np.zeros(42))
+    shutil.copy(EXAMPLES / "ppo_bot.py", tmp_path)
+    for library in ("gymnasium", "pettingzoo", "torch"):
+        (tmp_path / f"{library}.py").write_text("raise ImportError")
+    assert 0 < share_won(f"'{tmp_path}/ppo_bot.py' '{tmp_path}/policy.npz'", "house:random", 20, tmp_path) < 1
 
 
 def test_the_learning_pages_code_runs():

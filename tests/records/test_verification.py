@@ -204,13 +204,16 @@ def test_a_file_that_is_no_export_of_this_version_is_refused_with_the_cure(folde
     for data, cure in [
         (b"", "is empty"),
         (b"\xef\xbb\xbf\r\n", "is empty"),
-        (b"rank,bot\n", "is not an export"),
+        (b"rank,bot,status\n", "is not an export of matches: it holds standings"),
+        (json.dumps(json.loads(turns[0])["turn"]).encode(), "is one saved turn"),
+        (json.dumps(json.loads(turns[0])["turn"], indent=2).encode(), "is one saved turn"),
+        (b'[\n  {"match_id": "1-2-1a", "bot0": "ana"}]', "is a list of results"),
         (b'{"event": "match"}\n', "is not an export"),
         (b"\x89PNG\xff\x00", "is not an export"),
         (json.dumps(json.loads(lines[0]), indent=2).encode(), "over many lines"),
         (gzip.compress(lines[0].encode()), "unpack it"),
         (folder.database.read_bytes(), "give the folder"),
-        (turns, "without --turns"),
+        (turns, "exported with --turns"),
         ([{"format_version": 3, "match_id": "new", "rounds": 5}], "Upgrade"),
     ]:
         with pytest.raises(UsageError, match=cure):

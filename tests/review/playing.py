@@ -1,17 +1,22 @@
 """Matches between functions, as replays, with no referee."""
 
 import hashlib
+import re
+import textwrap
+from pathlib import Path
 from random import Random
 
 from brisca.match.scoresheet import Scoresheet
 from brisca.match.settings import MatchSettings, ScheduledMatch
-from brisca.rules import Action, ActionKind, Match, Rules, beats
+from brisca.rules import ActionKind, Match, Rules
 from brisca.v1 import match_pb2
 from brisca.v1.replay_pb2 import Replay
+from brisca_bot.choices import action_of
 from brisca_bot.house import heuristic
 from tests.kit.positions import live_turn
 
 ONE_ROUND = Rules(rounds_to_win=1)
+STARTER = (Path(__file__).parents[2] / "clients/python/template/bot.py").read_text(encoding="utf-8")
 
 
 def replay_of(bots, rules, deal, leg=0, seed=""):
@@ -58,50 +63,24 @@ def resigning(turn):
     return None if behind > 25 else heuristic.choose(turn)
 
 
-def _with_habit(cards_for):
-    def choose(turn):
-        cards = cards_for(turn) if turn.stock_size else []
-        return Action.play(min(cards, key=lambda card: card.strength)) if cards else heuristic.choose(turn)
-
-    return choose
-
-
-def _plain(turn, least=0):
-    return [card for card in turn.hand if card.suit != turn.trump and card.points >= least]
-
-
-def _trumps(turn):
-    return [card for card in turn.hand if card.suit == turn.trump]
-
-
-def _losing(turn, cards):
-    return [card for card in cards if turn.table and not beats(card, turn.table[0], turn.trump)]
-
-
-def _never_exchanges(turn):
-    plays = tuple(action for action in turn.legal_actions if action.kind == ActionKind.PLAY)
-    turn.legal_actions = plays
+def never_exchanging(turn):
+    turn.legal_actions = tuple(action for action in turn.legal_actions if action.kind == ActionKind.PLAY)
     return heuristic.choose(turn)
 
 
-HABITS = {
-    "leads a 1 or 3 of a plain suit while the stock lasts": _with_habit(
-        lambda turn: [] if turn.table else _plain(turn, 10)
-    ),
-    "leads a lesser trump while the stock lasts": _with_habit(
-        lambda turn: [] if turn.table else [card for card in _trumps(turn) if card.points < 10]
-    ),
-    "takes a trick of no points with a lesser trump, where it should let it go": _with_habit(
-        lambda turn: [
-            card for card in _trumps(turn) if turn.table and not turn.table[0].points and card.points < 10
-        ]
-    ),
-    "throws a 1 or 3 of a plain suit to a trick that it loses": _with_habit(
-        lambda turn: _losing(turn, _plain(turn, 10))
-    ),
-    "lets a trick of a few points go that it should take": _with_habit(
-        lambda turn: _losing(turn, turn.hand) if turn.table and 0 < turn.table[0].points < 10 else []
-    ),
-    "does not exchange for the face-up card": _never_exchanges,
-}
-"""house:heuristic with one bad habit, by the review's words for it."""
+def bot_from(source, advice=()):
+    """The function `choose` of a bot's source, with the code of this advice pasted at its top."""
+    code = textwrap.indent("".join(one.change.code for one in advice), "    ")
+    pasted, count = re.subn(r"(?m)^def choose\(turn.*:\n", lambda line: line[0] + code, source)
+    assert count == 1
+    names = {"__name__": "pasted"}
+    exec(pasted, names)
+    return lambda turn: action_of(names["choose"](turn))
+
+
+def calling(choose, advice=()):
+    """Like `bot_from`, for a bot that is a function and has no source of its own to paste into."""
+    code = textwrap.indent("".join(one.change.code for one in advice), "    ")
+    names = {"old_choose": choose}
+    exec(f"def choose(turn):\n{code}    return old_choose(turn)", names)
+    return lambda turn: action_of(names["choose"](turn))

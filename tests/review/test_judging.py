@@ -10,19 +10,13 @@ from brisca.analysis.judge import is_exact, judge
 from brisca.review.moves import judged_moves
 from brisca.review.sample import Sample
 from brisca.review.summary import review
-from brisca.rules import BLACK_HAND, Action, Card, Rules
+from brisca.rules import BLACK_HAND, Action, ActionKind, Card, Rules
+from brisca.rules.view import view_of_round
 from brisca_bot.house import greedy, heuristic
 from brisca_bot.testing import make_turn
 from tests.kit.house.test_expert import after, brute_force, endgames
 from tests.kit.positions import any_rules, quick, random_play, seeds, view_to_move
-from tests.review.playing import HABITS, noisy, replays_of
-
-
-@pytest.mark.parametrize("habit", HABITS)
-@pytest.mark.slow
-def test_a_bad_habit_is_among_the_first_three_patterns(habit):
-    found = review("a", replays_of(HABITS[habit], heuristic.choose, 150), 150)
-    assert habit in [pattern.text for pattern in found.patterns[:3]]
+from tests.review.playing import never_exchanging, noisy, replays_of
 
 
 @settings(quick, max_examples=8)
@@ -67,6 +61,22 @@ def test_a_black_hand_is_a_sure_win_and_an_exchange_never_a_loss():
         chances[view.legal_actions[-1]] == max(chances.values())
         for view, chances in zip(views, judge(views), strict=True)
     )
+
+
+def test_a_skipped_exchange_costs_something_only_once_it_is_lost():
+    moves = judged_moves(replays_of(never_exchanging, heuristic.choose, 60), "a")
+    skipped = [move for move in moves if move.view.legal_actions[-1].kind == ActionKind.EXCHANGE]
+    kept = [
+        move
+        for move in skipped
+        if move.view.stock_size > 2 and move.played.card != move.view.legal_actions[-1].card
+    ]
+    assert len(kept) > 20 and any(move.cost > 0.01 for move in skipped if move not in kept)
+    for move in kept:
+        position = hidden.sample(move.view, Random(0))
+        position.apply(move.view.legal_actions[-1])
+        [if_exchanged] = judge([view_of_round(position, move.view.seat, 1, (0, 0))])
+        assert move.cost == pytest.approx(max(if_exchanged.values()) - if_exchanged[move.played], abs=1e-4)
 
 
 @pytest.mark.parametrize("rules", [Rules(2, 2, False, True), Rules(4, 1, True, True)])

@@ -138,6 +138,12 @@ def test_the_organiser_gets_code_in_the_browser_and_by_command(arena, tmp_path):
     wait_for(lambda: arena.events("source_downloaded"))
 
 
+def test_the_editor_opens_a_version_only_if_it_is_one_file(arena):
+    ana, bo = (signed_in(arena.pages, arena.tokens[name]).read("team") for name in ("ana", "bo"))
+    assert "# Bo's." in bo
+    assert "Ana's second" not in ana and "Version 2 is more than one Python file" in ana
+
+
 def plan_in(preview):
     assert preview.status == 200, preview.words
     return unescape(re.search(r'name="plan" value="([^"]*)"', preview.text)[1])

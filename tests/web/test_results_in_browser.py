@@ -102,7 +102,7 @@ def test_a_bot_lists_its_own_faults_and_each_leads_to_its_move(page, tmp_path):
         page.goto(url + "tournaments/1/bots/1")
         expect(part(page, "faults").locator("li")).to_have_text([re.compile(f"{ana} made no move")] * total)
         expect(page.locator("main")).not_to_contain_text("withheld")
-        expect(part(page, "review")).to_contain_text("Costliest habits")
+        expect(part(page, "review")).to_contain_text("How to make it stronger")
         look(page, "bot")
         part(page, "faults").get_by_role("link").last.click()
         expect(page.locator(".at-fault")).to_contain_text(ana)

@@ -7,11 +7,13 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
+from brisca.arena.client import ArenaClient
 from brisca.arena.folder import ArenaFolder
+from brisca.errors import BriscaError
 from brisca.web.arena.routes import arena_routes
 from brisca.web.listener import listen
 from brisca.web.site import Site
-from tests.arena.support import Arena
+from tests.arena.support import Arena, always
 from tests.e2e.support import wait_for
 from tests.launch.support import write
 from tests.web.support import HOSTILE_NAME, HOSTILE_TEXT, Visitor, page, served, shown_token, signed_in
@@ -115,6 +117,36 @@ def test_a_team_gets_a_new_token_from_its_own_page_and_the_old_one_ends(arena):
     assert "not known here" in elsewhere.post("sign-in", token=old).words
 
 
+def test_a_team_cannot_stop_its_clock_by_getting_a_new_token(arena):
+    player, _ = arena.connect("stalling", holds=always), arena.connect("waiting")
+    team = signed_in(arena.pages, arena.tokens["stalling"])
+    arena.create("stalling", "waiting", matches=1, clock={"move": {"seconds": 3}, "bank": {"seconds": 0}})
+    wait_for(lambda: player.held)
+    assert [team.post("team/token").status for _ in range(6)] == [303] * 5 + [400]
+    wait_for(lambda: any(event["bot"] == "stalling" for event in arena.events("fault")))
+
+
+def test_a_form_from_another_site_does_not_replace_the_cookie(arena):
+    for path in ("team/challenge", "organiser/notice", "register", "sign-in", "sign-out"):
+        answer = Visitor(arena.pages).get(path, "x=1", Content_Type="application/x-www-form-urlencoded")
+        assert answer.status == 403 and "Set-Cookie" not in answer.headers, path
+
+
+def test_a_form_that_the_arena_did_not_answer_is_not_sent_again(arena, monkeypatch):
+    def acts_and_then_dies(client, *arguments, **fields):
+        real(client, *arguments, **fields)
+        raise BriscaError("the arena has gone")
+
+    real = ArenaClient.call
+    with served(ArenaFolder(arena.folder)) as url:
+        organiser = signed_in(url, arena.admin_token)
+        fields = {"form": organiser.form_token(), "name": "unanswered"}
+        with monkeypatch.context() as patched:
+            patched.setattr(ArenaClient, "call", acts_and_then_dies)
+            assert "may or may not" in organiser.post("organiser/add", **fields).words
+        assert "may or may not" in organiser.post("organiser/add", **fields).words
+
+
 @pytest.mark.parametrize("ending", ["RekeyBot", "RevokeBot", "sign-out"])
 def test_an_old_cookie_is_worth_nothing_once_the_sign_in_has_ended(arena, ending):
     team = signed_in(arena.pages, *arena.register(ending))
@@ -174,13 +206,20 @@ def test_the_organiser_strikes_revokes_and_rekeys_a_team_and_each_is_logged(aren
         assert "Leave it as it is" in organiser.read(f"organiser/{action}?name=cheat")
     assert "struck" not in team.read("team")
 
-    its_page = organiser.post("organiser/strike", name="cheat", reason=HOSTILE_TEXT).leads_to
+    final = arena.create("cheat", "house:random", matches=2)
+
+    def its_status():
+        return next(row.status for row in arena.get(final).standings if row.bot == "cheat")
+
+    its_page = organiser.post("organiser/strike", name="cheat", reason=HOSTILE_TEXT, everywhere="on").leads_to
+    assert its_status() == "disqualified"
     for answer in (team.get("team"), organiser.get(its_page)):
         assert "struck" in answer.words and f"The reason is: {HOSTILE_TEXT}" in answer.words
         assert "approved it" not in answer.words and HOSTILE_TEXT not in answer.text
     assert "Approve cheat" not in organiser.get("organiser").text
+    assert "has been struck" in organiser.post("organiser/approve", name="cheat").words
     organiser.post("organiser/reinstate", name="cheat")
-    assert "struck" not in team.read("team")
+    assert "struck" not in team.read("team") and its_status() == "ok"
 
     organiser.post("organiser/revoke", name="cheat")
     assert team.get("team").leads_to == "sign-in"
@@ -214,6 +253,8 @@ def test_a_class_can_mistype_the_invite_and_a_guesser_is_stopped(arena):
     for _ in range(9):
         assert guesses(Visitor(arena.pages), "192.0.2.2", range(10)) == [400] * 10
     assert guesses(Visitor(arena.pages), "192.0.2.2", [INVITE]) == [429]
+    link = signed_in(arena.pages, arena.admin_token).get("organiser").text
+    assert guesses(Visitor(arena.pages), "192.0.2.2", re.findall(r"invite=(\w+)", link)[:1]) == [303]
     assert guesses(Visitor(arena.pages), "192.0.2.3", [INVITE]) == [303]
 
 

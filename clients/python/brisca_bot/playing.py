@@ -5,12 +5,11 @@ import unicodedata
 from typing import NamedTuple
 
 from brisca.errors import UsageError
-from brisca.rules import Match, Rules, view_of
+from brisca.rules import Match, Rules
 from brisca.rules.deal import deal_key, secret_of
-from brisca.wire.turns import seat_seed
 from brisca_bot.bot import Bot
-from brisca_bot.choices import Choose, action_of, check_bot
-from brisca_bot.turn import TurnOfView
+from brisca_bot.choices import Choose, check_bot
+from brisca_bot.local_match import LocalMatch
 
 _MOST_MATCHES = 10_000_000
 _NAMES = ("a", "b")
@@ -58,40 +57,9 @@ def play(
     pairs = [0, 0, 0]
     for deal in range(1, (matches + 1) // 2 + 1):
         key = deal_key(secret, ("pairing", *_NAMES), deal)
-        first = _play_match(f"1-2-{deal}a", Match(rules, key), (a, b), _NAMES)
-        second = _play_match(f"1-2-{deal}b", Match(rules, key), (b, a), _NAMES[::-1])
+        first = LocalMatch(f"1-2-{deal}a", Match(rules, key), (a, b), _NAMES).play_on()
+        second = LocalMatch(f"1-2-{deal}b", Match(rules, key), (b, a), _NAMES[::-1]).play_on()
         pairs[(first == 0) + (second == 1)] += 1
     lead = lead_from(pairs)
     assert lead
     return Outcome(pairs[1] + 2 * pairs[2], pairs[1] + 2 * pairs[0], lead.elo, lead.low, lead.high)
-
-
-def _play_match(
-    match_id: str, match: Match, sides: tuple[Choose | type[Bot], ...], names: tuple[str, ...]
-) -> int:
-    """Returns the winning side."""
-    seats = range(match.rules.players)
-    seeds = [seat_seed(match.key, seat) for seat in seats]
-    choosers: list[Choose] = []
-    instances = []
-    for seat in seats:
-        bot = sides[seat % 2]
-        if isinstance(bot, type):
-            instances.append(instance := bot())
-            instance.match_started(seat, names * (len(seats) // 2), match.rules)
-            bot = instance.choose
-        choosers.append(bot)
-    while match.winning_side is None:
-        seat = match.round.to_move
-        turn = TurnOfView(view_of(match, seat), match_id, seeds[seat])
-        try:
-            played = match.apply(action_of(choosers[seat](turn)))
-        except Exception as error:
-            error.add_note(f"That was bot {names[seat % 2]} in match {match_id}, at {turn!r}")
-            raise
-        if played and played.result:
-            for instance in instances:
-                instance.round_ended(played.result, played.tricks)
-    for instance in instances:
-        instance.match_ended(match.winning_side)
-    return match.winning_side

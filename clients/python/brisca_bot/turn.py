@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from brisca.rules import Action, Card, Exchange, Round, Rules, Suit, Trick, View
 from brisca.rules.cards import spell
+from brisca.rules.tricks import partner_is_winning, takers
 from brisca.rules.view import view_of_round
 from brisca.v1 import game_pb2, referee_pb2
 from brisca.wire.game import (
@@ -167,6 +168,16 @@ class Turn:
     def table(self) -> tuple[Card, ...]:
         """The cards of the trick being played, the leader's first."""
         return tuple([CARDS[code] for code in self.message.observation.table.cards[:]])
+
+    @_lazy
+    def takers(self) -> tuple[Card, ...]:
+        """The cards in hand that beat every card on the table. There are none when this seat leads."""
+        return takers(self.hand, self.table, self.trump)
+
+    @property
+    def partner_is_winning(self) -> bool:
+        """Whether this seat's partner played the card that is winning the trick. Only pairs have partners."""
+        return partner_is_winning(self.table, self.trump)
 
     @_lazy
     def tricks(self) -> tuple[Trick, ...]:

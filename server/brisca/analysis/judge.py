@@ -38,18 +38,34 @@ def judge(views: Sequence[View]) -> list[dict[Action, float]]:
     of_swaps = iter(_of_plays([after for swap in swaps for after in swap.values()]))
     judged = []
     for view, swap, plays in zip(views, swaps, _of_plays(views), strict=True):
-        chances = dict.fromkeys(view.legal_actions, 1.0)  # That of a Black Hand stays.
-        chances.update(
-            zip(
-                map(Action.play, view.hand),
-                [0.0] * len(plays) if _faces_black_hand(view) else plays,
-                strict=True,
+        chances = dict.fromkeys(view.legal_actions, 1.0)  # A Black Hand keeps this value.
+        chances.update(zip(map(Action.play, view.hand), plays, strict=True))
+        if _faces_black_hand(view):
+            chances.update(dict.fromkeys(map(Action.play, view.hand), 0.0))
+        for exchange, after in swap.items():
+            chances.update(
+                _with_exchange(view, exchange, chances, dict(zip(after.hand, next(of_swaps), strict=True)))
             )
-        )
-        # An exchange gives a worse card for a better one, so where the network says otherwise it is wrong.
-        chances.update({action: max(*next(of_swaps), *plays) for action in swap})
         judged.append(chances)
     return judged
+
+
+def loses_exchange(view: View, exchange: Action, card: Card) -> bool:
+    """Whether playing `card` gives up the exchange for good. No other seat holds the card that it takes."""
+    return card == exchange.card or view.stock_size <= view.rules.players
+
+
+def _with_exchange(
+    view: View, exchange: Action, before: dict[Action, float], after: dict[Card, float]
+) -> dict[Action, float]:
+    """The chances on a turn that allows an exchange, from the network's chances `before` and `after` it."""
+    best = max(after.values())
+    chances = {exchange: best}
+    for card in view.hand:
+        # An exchange gives a worse card for a better one, so where the network says otherwise it is wrong.
+        chance, play = after.get(card, best), Action.play(card)
+        chances[play] = min(chance, before[play]) if loses_exchange(view, exchange, card) else chance
+    return chances
 
 
 def _after(view: View, given: Card) -> View:

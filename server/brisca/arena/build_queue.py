@@ -123,12 +123,6 @@ class BuildQueue:
     def pending_of(self, team: str) -> list[Submission]:
         return [submission for submission in self.pending.values() if submission.team == team]
 
-    async def hold(self, team: str) -> None:
-        """End a struck team's build, and keep its submissions waiting until the team is approved again."""
-        held: Fields = {"waits_for": "approval", "reason": _STRUCK}
-        await self._update({submission.id: held for submission in self.pending_of(team)})
-        self._changed.set()
-
     async def run(self) -> None:
         """Keep the builders at work until this is cancelled."""
         while True:
@@ -170,6 +164,8 @@ class BuildQueue:
         """What keeps the submission from taking its turn now, as its fields `waits_for` and `reason`."""
         bot, retry = self._registry.named(submission.team), self._retries.get(submission.id)
         unchanged: Fields = {"waits_for": submission.waits_for, "reason": submission.reason}
+        if bot.team.struck is not None:
+            return {"waits_for": "organiser", "reason": _STRUCK}
         if submission.waits_for == "approval" and not bot.team.approved:
             return unchanged
         if bot.token_hash is None or not self._settings.enabled:

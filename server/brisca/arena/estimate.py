@@ -7,7 +7,7 @@ from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.results.stages import expected_formats
 from brisca.scheduler.queue import JobQueue
-from brisca.scheduler.sample import play_trial
+from brisca.scheduler.sample import try_bots
 from brisca.scheduler.speeds import match_seconds_at
 from brisca.tournament.plan import TournamentPlan
 
@@ -32,7 +32,7 @@ async def estimate_tournament(plan: TournamentPlan, queue: JobQueue, workers: in
     speeds, entrants = queue.speeds, [Entrant(number, bot) for number, bot in enumerate(plan.bots, 1)]
     launched = [entrant for entrant in entrants if not entrant.spec.remote]
     if new := [entrant for entrant in launched if not speeds.knows(entrant)]:
-        await play_trial(queue, plan.settings.of_stage(0), new, _TIMING_SECONDS)
+        await try_bots(queue, plan.settings.of_stage(0), new, _TIMING_SECONDS)
 
     def move_seconds(entrant: Entrant, settings: Settings) -> float:
         if speeds.knows(entrant):

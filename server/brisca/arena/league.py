@@ -73,14 +73,18 @@ async def hold_league(
         due = settings.next_start(max(time.time(), due + every / 2))
 
 
-def strike(store: Store, name: str, reason: str, *, undo: bool) -> list[int]:
+def strike(store: Store, name: str, reason: str, *, undo: bool, everywhere: bool) -> list[int]:
     """Strike a team from every automatic tournament, or undo that. Other disqualifications stay as they are.
 
+    With `everywhere`, the organiser's own tournaments are included.
     The result has the number of the team's matches in each tournament that was changed.
     """
     why, matches = "" if undo else f"{_STRUCK}: {reason}" if reason else _STRUCK, []
-    for tournament in store.league_tournaments():
-        for entrant in (entrant for entrant in store.entrants(tournament.id) if entrant.name == name):
+    organisers = store.organisers_tournaments(-1) if everywhere or undo else []
+    for tournament in store.league_tournaments() + organisers:
+        for entrant in store.entrants(tournament.id):
+            if entrant.name != name or entrant.spec.kind == "house":
+                continue
             if (entrant.disqualified or "").startswith(_STRUCK) if undo else entrant.disqualified is None:
                 matches.append(disqualify(store, tournament.id, entrant.number, why, undo=undo))
     return matches

@@ -203,14 +203,17 @@ class Registry:
         )
         return answer
 
-    async def replace_token(self, bot: Registration, token: str | None) -> None:
-        """With None, revoke it."""
+    async def replace_token(self, bot: Registration, token: str | None, *, by_team: bool = False) -> None:
+        """Give the bot a new token, or with None revoke its token.
+
+        If the team itself asked, the clocks of its open turns keep running, or it could gain time that way.
+        """
         hashed = token_hash(token) if token else None
         await self._recorder.call(lambda store: store.set_token_hash(bot.name, hashed))
         if bot.token_hash:
             why = f"this token has been {'replaced by a new one' if token else 'revoked'}"
             self._callers.pop(bot.token_hash).dismiss(Refusal("UNAUTHENTICATED", why))
-            self._referee.keyring.pop(bot.token_hash).close("UNAUTHENTICATED", why)
+            self._referee.keyring.pop(bot.token_hash).close("UNAUTHENTICATED", why, stop_clocks=not by_team)
         self._accept(bot, hashed)
         self._referee.runtime.log.info("rekeyed" if token else "revoked", bot=bot.name)
 

@@ -81,7 +81,7 @@ class ArenaService:
         async def replace_token() -> None:
             if request.replaced_token_hash not in (b"", registration.token_hash):
                 raise Refusal("FAILED_PRECONDITION", "that token has already been revoked or replaced")
-            await self._registry.replace_token(registration, token)
+            await self._registry.replace_token(registration, token, by_team=bool(request.replaced_token_hash))
 
         await self._change(replace_token)
         return api.RekeyBotResponse(issued=api.IssuedToken(bot=registration.to_message(), token=token))

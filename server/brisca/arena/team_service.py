@@ -117,7 +117,7 @@ class TeamService:
         reason = printable(request.reason.strip())
 
         def write(store: Store) -> int:
-            matches = strike(store, bot.name, reason, undo=request.undo)
+            matches = strike(store, bot.name, reason, undo=request.undo, everywhere=request.everywhere)
             if request.undo and not matches and bot.team.struck is None:
                 raise UsageError(f"{bot.name} is struck from no tournament. To let it be rated, approve it.")
             return sum(matches)
@@ -128,7 +128,7 @@ class TeamService:
             self._log.info("reinstated" if request.undo else "struck", bot=bot.name, reason=reason)
             self._history.refresh()
             if not request.undo:
-                await self._builds.hold(bot.name)
+                await self._builds.review()
             return matches
 
         matches = await self._registry.change(change)

@@ -15,6 +15,17 @@ _LONGEST_LINE = 2**26
 _MOST_TOKENS = 500_000
 """A match of 199 rounds, with a note and a fault on every move, has about 400,000."""
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[,\[{]')
+_BEGINNING = 1000
+_OTHER_FILES = {
+    r'"turn"\s*:\s*\{': "holds single turns, because it was exported with --turns",
+    r'"observation"\s*:': "is one saved turn, as `brisca replay --turn` prints it",
+    r'"fingerprint"\s*:|^rank,bot,': "holds standings",
+    r'"given_away"\s*:': "is a review",
+    r'"bot0"\s*:|^match_id,bot0,': "is a list of results, which has no moves",
+    r'"event"\s*:': "is a referee's log",
+    r"(?i)^<!doctype html": "is a web page",
+}
+"""The referee's other files, each by a pattern that its beginning matches."""
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"BZh", b"\xfd7zXZ")
 
 
@@ -57,7 +68,8 @@ def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict
         except (ValueError, RecursionError):
             fields = None
         if not begun:
-            _refuse_other_files(content[:1000].strip(), fields, name)
+            is_spread = content.strip() in ("{", "[")
+            _refuse_other_files(content[:_BEGINNING] + text.read(_BEGINNING * is_spread), fields, name)
             begun = True
         if isinstance(fields, dict):
             yield number, fields
@@ -74,10 +86,15 @@ def _has_too_many_values(line: str) -> bool:
     return len(line) > _MOST_TOKENS and any(islice(_TOKEN.finditer(line), _MOST_TOKENS, None))
 
 
-def _refuse_other_files(line: str, fields: object, name: str) -> None:
-    if line in ("{", "["):
+def _refuse_other_files(beginning: str, fields: object, name: str) -> None:
+    """Raise UsageError unless a file that begins so is an export. `fields` is its first line, parsed."""
+    beginning, how = beginning.strip(), "Make an export with `brisca export DIR > FILE.jsonl`."
+    for pattern, what in _OTHER_FILES.items():
+        if re.search(pattern, beginning):
+            raise UsageError(f"{name} is not an export of matches: it {what}. {how}")
+    if beginning.partition("\n")[0].strip() in ("{", "["):
         raise UsageError(f"{name} spreads its JSON over many lines, but an export has one replay on each")
-    if isinstance(fields, dict) and "turn" in fields:
-        raise UsageError(f"{name} holds turns, which cannot be verified: export again without --turns")
-    if not line.startswith("{") or (isinstance(fields, dict) and not fields.keys() & {"match_id", "matchId"}):
-        raise UsageError(f"{name} is not an export: make one with `brisca export DIR > FILE.jsonl`")
+    if not beginning.startswith("{") or (
+        isinstance(fields, dict) and not fields.keys() & {"match_id", "matchId"}
+    ):
+        raise UsageError(f"{name} is not an export of matches. {how}")

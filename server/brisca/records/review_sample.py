@@ -56,6 +56,8 @@ def from_export(file: io.BufferedReader, name: str, bot: str) -> Sampled:
                 raise UsageError(f"{name}: match {replay.match_id} has a wrong number of seats")
             if sample.wants(replay.deal_id):
                 sample.add(replay.deal_id, max(sum(replay.result.rounds_won), 1), replay)
+    if not names:
+        raise UsageError(f"{name} is not an export of matches: none of its lines says which bots played")
     if name_key(bot) not in names:
         raise UsageError(
             f"no bot in {name} is named {bot}. The bots are {listed(sorted(names.values()), 12)}."

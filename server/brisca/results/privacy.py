@@ -1,7 +1,6 @@
 """Who may see a note, a fault's details, a bench reason or a replay.
 
-The pages (`web/site.py`, `web/report.py`) and the API (`arena/authorisation.py`) each say who is asking, as
-a `Reader`, and ask here.
+The pages and the API describe whoever is asking as a `Reader`, and this module decides what they get.
 """
 
 import re

@@ -1,1 +1,1 @@
-"""What finished matches show of a bot: its costly moves, its habits, and its luck."""
+"""What finished matches show of a bot: its costly moves, how it could be stronger, and its luck."""

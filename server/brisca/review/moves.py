@@ -5,20 +5,25 @@ from typing import Any, NamedTuple
 
 from brisca.analysis.judge import is_exact, judge
 from brisca.match.positions import walk
-from brisca.rules import Action, ActionKind, View, view_of
+from brisca.rules import Action, View, view_of
 from brisca.v1.replay_pb2 import Replay
 
 
 class JudgedMove(NamedTuple):
+    """A move that a bot chose, with the judge's opinion of it."""
+
     match_id: str
+    deal_key: str
     turn: str
-    """Such as "2:17"."""
+    """The round and the number of the move in it, such as "2:17"."""
     view: View
     played: Action
     better: Action
     """The best move, which may be the one played."""
     cost: float
     """The chance of winning the round that the best move has over the one played."""
+    chances: dict[Action, float]
+    """The chance of winning the round after each legal move."""
 
     @property
     def exact(self) -> bool:
@@ -39,7 +44,7 @@ class JudgedMove(NamedTuple):
 
 
 def judged_moves(replays: Sequence[Replay], bot: str | None = None) -> list[JudgedMove]:
-    """Those that the bot of this name, or any, chose itself from more than one."""
+    """Judge each move that `bot`, or with None any bot, chose itself while it held more than one card."""
     made = []
     for replay in replays:
         for step in walk(replay):
@@ -51,11 +56,10 @@ def judged_moves(replays: Sequence[Replay], bot: str | None = None) -> list[Judg
             ):
                 view = view_of(step.match, step.seat)
                 if len(view.hand) > 1:
-                    made.append((replay.match_id, f"{step.round}:{step.number}", view, step.action))
+                    made.append((replay, f"{step.round}:{step.number}", view, step.action))
     judged = []
-    for (match_id, turn, view, played), chances in zip(made, judge([move[2] for move in made]), strict=True):
-        best = max(
-            chances, key=lambda action: (chances[action], action == played, action.kind != ActionKind.PLAY)
-        )
-        judged.append(JudgedMove(match_id, turn, view, played, best, chances[best] - chances[played]))
+    for (replay, turn, view, played), chances in zip(made, judge([move[2] for move in made]), strict=True):
+        best = max(chances, key=lambda action: (chances[action], action == played))
+        cost = chances[best] - chances[played]
+        judged.append(JudgedMove(replay.match_id, replay.deal_key, turn, view, played, best, cost, chances))
     return judged

@@ -1,45 +1,42 @@
-"""One bot's review: what it gives away, by which habits, and its score with the luck taken out."""
+"""One bot's review: what it gives away, how it could play better, and its score with the luck taken out."""
 
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
+from brisca.review.advice import Advice, find_advice
 from brisca.review.luck import match_lucks
 from brisca.review.moves import JudgedMove, judged_moves
-from brisca.review.patterns import PHASES, pattern_of, phase_of
+from brisca.rules import View
 from brisca.stats.scores import Interval, Scores
 from brisca.v1.replay_pb2 import Replay
 
+PHASES = {"opening": "over 20", "middle": "9 to 20", "last_draws": "1 to 8", "endgame": "none"}
+"""The phases of a round, each with the number of cards that the stock has in it."""
+
 _LEAST_COST = 0.01
-"""A move that costs less is within the judge's own error, and belongs to no pattern."""
-_PATTERNS, _EXAMPLES = 6, 3
+"""A move that costs less is within the judge's own error, and is not listed among the worst."""
 _WORST = 5
-"""Of the exact moves, and as many of the others: every exact one costs a whole round, and would hide them."""
+"""So many exact moves are listed, and so many others. Each exact one costs a whole round, so in one list they
+would hide the rest.
+"""
 _ROUNDS_AT_ONCE = 100
-
-
-@dataclass
-class Pattern:
-    text: str
-    moves: int = 0
-    cost: float = 0.0
-    """Of all its moves."""
-    exact: bool = True
-    examples: list[JudgedMove] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Review:
+    """What one bot's matches show about its play."""
+
     bot: str
     matches: int
     sampled_from: int
     rounds: int
     phases: dict[str, float]
-    """The chance of winning that it gives away in each, in a mean round."""
+    """The chance of winning that the bot gives away in each phase of a mean round."""
     exact_phases: list[str]
-    patterns: list[Pattern]
+    advice: list[Advice]
     worst: list[JudgedMove]
     score: Interval
     corrected_score: Interval
@@ -49,16 +46,6 @@ class Review:
         return sum(self.phases.values())
 
     def to_json(self) -> dict[str, Any]:
-        def pattern(one: Pattern) -> dict[str, Any]:
-            return {
-                "text": one.text,
-                "given_away": round(one.cost / self.rounds, 5),
-                "times_a_round": round(one.moves / self.rounds, 4),
-                "cost": round(one.cost / one.moves, 4),
-                "exact": one.exact,
-                "examples": [move.to_json() for move in one.examples],
-            }
-
         def rounded(figures: dict[str, float]) -> dict[str, float]:
             return {name: round(figure, 5) for name, figure in figures.items()}
 
@@ -67,7 +54,7 @@ class Review:
             "given_away": round(self.given_away, 5),
             "phases": rounded(self.phases),
             "exact_phases": self.exact_phases,
-            "patterns": list(map(pattern, self.patterns)),
+            "patterns": [advice.to_json() for advice in self.advice],
             "worst": [move.to_json() for move in self.worst],
             "score": rounded(self.score._asdict()),
             "corrected_score": rounded(self.corrected_score._asdict()),
@@ -80,19 +67,16 @@ def review(
     sampled_from: int,
     advance: Callable[[int], object] = lambda matches: None,
 ) -> Review:
-    """Each replay is of a match that the bot played. `advance` is told of so many more that are judged."""
+    """Review the bot's play in these replays. `advance` is called with the number of matches just judged."""
     rounds = sum(len(replay.rounds) for replay in replays)
-    phases, patterns = dict.fromkeys(PHASES, 0.0), dict[str, Pattern]()
-    worst: list[JudgedMove] = []
+    phases = dict.fromkeys(PHASES, 0.0)
+    every_move: list[JudgedMove] = []
     by_deal: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
     for some in _batches(replays):
         moves = judged_moves(some, bot)
         for move in moves:
-            phases[phase_of(move.view)] += move.cost / rounds
-            if move.cost >= _LEAST_COST:
-                _count(patterns.setdefault(text := pattern_of(move), Pattern(text)), move)
-        kinds = ([move for move in (*worst, *moves) if move.exact == exact] for exact in (True, False))
-        worst = [move for kind in kinds for move in _costliest(kind, _WORST)]
+            phases[_phase_of(move.view)] += move.cost / rounds
+        every_move += moves
         for replay, luck in zip(some, match_lucks(some), strict=True):
             side = list(replay.seats).index(bot)
             won = float(replay.result.winning_side == side)
@@ -109,24 +93,21 @@ def review(
         rounds=rounds,
         phases=phases,
         exact_phases=["endgame"] * all(replay.rules.players == 2 for replay in replays),
-        patterns=heapq.nlargest(_PATTERNS, patterns.values(), key=lambda pattern: pattern.cost),
-        worst=worst,
+        advice=find_advice(replays, every_move),
+        worst=[move for exact in (True, False) for move in _worst(every_move, exact=exact)],
         score=score.interval(),
         corrected_score=corrected.interval(),
     )
 
 
-def _count(pattern: Pattern, move: JudgedMove) -> None:
-    pattern.moves += 1
-    pattern.cost += move.cost
-    pattern.exact &= move.exact
-    pattern.examples = _costliest([*pattern.examples, move], _EXAMPLES)
+def _phase_of(view: View) -> str:
+    stock = view.stock_size
+    return "opening" if stock > 20 else "middle" if stock > 8 else "last_draws" if stock else "endgame"
 
 
-def _costliest(moves: Sequence[JudgedMove], most: int) -> list[JudgedMove]:
-    return [
-        move for move in heapq.nlargest(most, moves, key=lambda move: move.cost) if move.cost >= _LEAST_COST
-    ]
+def _worst(moves: Sequence[JudgedMove], *, exact: bool) -> list[JudgedMove]:
+    costly = (move for move in moves if move.exact == exact and move.cost >= _LEAST_COST)
+    return heapq.nlargest(_WORST, costly, key=lambda move: move.cost)
 
 
 def _batches(replays: Sequence[Replay]) -> Iterator[Sequence[Replay]]:

@@ -1,16 +1,22 @@
 """A review's figures and moves as the terminal and the pages both say them."""
 
+import textwrap
+
+from brisca.review.advice import Advice
 from brisca.review.moves import JudgedMove
-from brisca.review.summary import Pattern
+from brisca.review.summary import Review
 from brisca.rules import Action, ActionKind
 from brisca.rules.cards import spell
 from brisca.stats.scores import Interval
+from brisca.text import count
 
 METHOD = (
     "A move's cost is the chance of winning its round that the best move had over it, judged from what its "
     "seat could see. An exact cost is against perfect play. The others are a network's estimates, which may "
     "be wrong in any one move."
 )
+_ENOUGH_ROUNDS = 2000
+_COMMENT_WIDTH = 100
 
 
 def share(figure: float) -> str:
@@ -25,10 +31,41 @@ def with_interval(score: Interval) -> str:
     return f"{share(score.mean)} of its matches (95% interval {share(score.low)} to {share(score.high)})"
 
 
-def frequency(pattern: Pattern, rounds: int) -> str:
-    times = pattern.moves / rounds
-    often = f"{times:.1f} times a round" if times >= 0.2 else f"once in {1 / times:,.0f} rounds"
-    return f"{often}, {share(pattern.cost / pattern.moves)} each{', exactly' * pattern.exact}"
+def about_advice(review: Review) -> str:
+    """The sentences that stand above the advice, or in its place if there is none."""
+    rounds = count(review.rounds, "round")
+    if not review.advice:
+        more = " More rounds can show smaller gains." if review.rounds < _ENOUGH_ROUNDS else ""
+        return f"In these {rounds}, no simple change has a gain that is clearly above zero.{more}"
+    total = _points(sum(advice.gain for advice in review.advice))
+    return (
+        f"Following all of this should add about {total} to the percentage of rounds that the bot wins. Each "
+        f"change was chosen on one half of these {rounds} and measured on the other, as if those above it "
+        "were already made. In a Python bot, paste the code at the top of `choose`, in this order."
+    )
+
+
+def effect(advice: Advice) -> str:
+    times = advice.times_a_round
+    often = f"{times:.1f} moves a round" if times >= 0.2 else f"a move once in {1 / times:,.0f} rounds"
+    gain = _points(advice.gain)
+    return f"It gains {gain}. It changes {often}, and is better in {advice.better_in:.0%} of those."
+
+
+def all_code(review: Review) -> str:
+    """The code of all the advice, indented for the body of a function, with a comment above each part."""
+    parts = [
+        textwrap.fill(
+            f"{number}. {advice.change.text}", _COMMENT_WIDTH, initial_indent="# ", subsequent_indent="# "
+        )
+        + f"\n{advice.change.code}"
+        for number, advice in enumerate(review.advice, 1)
+    ]
+    return textwrap.indent("".join(parts), "    ")
+
+
+def _points(gain: float) -> str:
+    return f"{100 * gain:.1f} points"
 
 
 def in_words(move: JudgedMove) -> str:

@@ -41,3 +41,20 @@ def winning_index(cards: Sequence[Card], trump: Suit) -> int:
         if beats(cards[index], cards[best], trump):
             best = index
     return best
+
+
+def takers(hand: Sequence[Card], table: Sequence[Card], trump: Suit) -> tuple[Card, ...]:
+    """The cards of `hand` that beat every card on the table. There are none if the table is empty.
+
+    >>> takers([Card.OROS_2, Card.COPAS_1, Card.COPAS_4], [Card.COPAS_3], Suit.OROS)
+    (2o, 1c)
+    """
+    if not table:
+        return ()
+    best = table[winning_index(table, trump)]
+    return tuple([card for card in hand if beats(card, best, trump)])
+
+
+def partner_is_winning(table: Sequence[Card], trump: Suit) -> bool:
+    """Whether the partner of the seat to move played the card that is winning the trick."""
+    return len(table) - winning_index(table, trump) == 2

@@ -61,7 +61,7 @@ def of_one_round(settings: Settings) -> Settings:
     return settings.model_copy(update={"rules": settings.rules.model_copy(update={"rounds_to_win": 1})})
 
 
-async def play_trial(
+async def try_bots(
     queue: JobQueue, settings: Settings, entrants: Sequence[Entrant], seconds: float | None = None
 ) -> Tried:
     """Each plays both sides of one round against a house bot, and fails if it has a fault on both."""

@@ -12,7 +12,7 @@ from brisca.records.store import Store
 from brisca.referee.player import Player
 from brisca.scheduler.play.local_referee import secret_paths
 from brisca.scheduler.queue import JobQueue
-from brisca.scheduler.sample import play_trial
+from brisca.scheduler.sample import try_bots
 from brisca.scheduler.workers.machine import Machine, children_pay, open_machine
 from brisca.tournament.preflight import Tried
 from brisca.tournament.runner import Runner
@@ -61,7 +61,7 @@ async def try_here(folder: Folder, runner: Runner, entrants: Sequence[Entrant]) 
         tried = await workforce.try_out(entrants)
         if any(tried.values()):
             return tried
-        return await play_trial(JobQueue(workforce, runner.log), runner.settings, list(tried))
+        return await try_bots(JobQueue(workforce, runner.log), runner.settings, list(tried))
 
 
 def _decline_practice(player: Player, hello: referee_pb2.Hello | None) -> None:

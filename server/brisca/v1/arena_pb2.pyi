@@ -710,14 +710,16 @@ class ApproveBotResponse(_message.Message):
     def __init__(self, bot: _Optional[_Union[Bot, _Mapping]] = ...) -> None: ...
 
 class StrikeBotRequest(_message.Message):
-    __slots__ = ("name", "reason", "undo")
+    __slots__ = ("name", "reason", "undo", "everywhere")
     NAME_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     UNDO_FIELD_NUMBER: _ClassVar[int]
+    EVERYWHERE_FIELD_NUMBER: _ClassVar[int]
     name: str
     reason: str
     undo: bool
-    def __init__(self, name: _Optional[str] = ..., reason: _Optional[str] = ..., undo: bool = ...) -> None: ...
+    everywhere: bool
+    def __init__(self, name: _Optional[str] = ..., reason: _Optional[str] = ..., undo: bool = ..., everywhere: bool = ...) -> None: ...
 
 class StrikeBotResponse(_message.Message):
     __slots__ = ("bot", "matches")

@@ -70,6 +70,10 @@ class Access:
         holders[self.token_hash(None)] = None
         return SignIn(holders[hashed], hashed) if hashed in holders else None
 
+    def invitation_key(self, invite: str) -> str:
+        """The key in the invitation link. It is too long to guess, and changes with the invite."""
+        return hmac.new(self.token_hash(None), f"invitation {invite}".encode(), "sha256").hexdigest()[:32]
+
     def sign_in(self, request: HTTPConnection, who: SignIn, cookie: str) -> None:
         """Sign the browser in under `cookie`, which nobody but this browser may be able to know."""
         self.sign_out(request)

@@ -12,6 +12,7 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
+from brisca.errors import UsageError
 from brisca.referee.tokens import new_token
 from brisca.web.access import Access, same
 
@@ -27,6 +28,13 @@ _UNFINISHED = (
     "The arena stopped while it was working on this form, so the form may or may not have been taken. Load "
     "its page again to see, and send it from there if it was not."
 )
+
+
+class Unanswered(HTTPException):
+    """The arena stopped while it worked on a form, so nobody knows whether the form was taken."""
+
+    def __init__(self) -> None:
+        super().__init__(409, _UNFINISHED)
 
 
 class Forms:
@@ -83,7 +91,7 @@ class Forms:
     ) -> str:
         """Call `act`, which returns the page to go to. If the form was taken before, return that page again.
 
-        A form whose `act` raises an error was not taken, and can be sent again. `more_bytes` is the room that
+        A form that `act` refuses was not taken, and can be sent again. `more_bytes` is the room that
         the form needs for a file or a long text. With `signs_in`, `act` uses `cookie_after`.
         """
         sessions = self._access.sessions
@@ -98,12 +106,13 @@ class Forms:
                 if not is_genuine:
                     raise HTTPException(403, _FORGED)
                 if earlier is not None:
-                    raise HTTPException(409, _UNFINISHED)
+                    raise Unanswered
                 sessions.record_form(digest, "")
                 try:
                     location = await act(form)
-                except Exception:
-                    sessions.forget_form(digest)
+                except (UsageError, HTTPException) as refusal:
+                    if not isinstance(refusal, Unanswered):
+                        sessions.forget_form(digest)
                     raise
                 sessions.record_form(digest, location)
                 return location

@@ -38,7 +38,7 @@ class Guesses:
                 raise HTTPException(
                     429,
                     f"There have been too many wrong invites {whose}, so no team was registered. "
-                    f"Try again in {wait}, or ask the organiser to register your team.",
+                    f"Try again in {wait}, or ask the organiser for the invitation link.",
                 )
 
     def count_wrong(self, request: Request, cookie: str) -> None:

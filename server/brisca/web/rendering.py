@@ -23,7 +23,7 @@ from brisca.formats.chart import THIRD_PLACE
 from brisca.match.outcomes import NOT_PLAYED_OUT
 from brisca.results.standings import won_among_level
 from brisca.review import words
-from brisca.review.patterns import PHASES
+from brisca.review.summary import PHASES
 from brisca.text import alphabetical, count, duration, mebibytes, printable, utc
 from brisca.web import charts
 

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from brisca.rules import Match, Rules, View, view_of
-from brisca.rules.cards import spell
 from brisca_bot.rl.encoder import ACTIONS, FEATURES, action_mask, decode, encode
+from brisca_bot.rl.rendering import RENDER_MODES, checked_render_mode, render
 
 try:
     from gymnasium import spaces
@@ -20,7 +20,7 @@ except ModuleNotFoundError as error:
     ) from None
 
 
-_METADATA = {"name": "brisca_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}
+_METADATA = {"name": "brisca_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}
 
 
 class BriscaEnv(OrderEnforcingWrapper):  # type: ignore[misc]
@@ -59,9 +59,7 @@ class _Table(AECEnv):  # type: ignore[misc]
 
     def __init__(self, rules: Rules, render_mode: str | None) -> None:
         super().__init__()
-        if render_mode not in (None, "ansi", "human"):
-            raise ValueError(f"render_mode is 'ansi', 'human' or None, not {render_mode!r}")
-        self.render_mode = render_mode
+        self.render_mode = checked_render_mode(render_mode)
         self._rules = rules
         self._rng = Random()
         self.possible_agents = [f"seat_{seat}" for seat in range(rules.players)]
@@ -117,20 +115,7 @@ class _Table(AECEnv):  # type: ignore[misc]
             self.render()
 
     def render(self) -> str | None:
-        """The whole position, with every hand."""
-        position = self._match.round
-        text = "\n".join(
-            [
-                f"round {self._match.round_number}, points {position.points[0]} to {position.points[1]}, "
-                f"face-up {position.face_up}, stock {len(position.stock)}, "
-                f"table {spell(position.table) or 'empty'}",
-                *(f"seat_{seat}: {spell(hand)}" for seat, hand in enumerate(position.hands)),
-            ]
-        )
-        if self.render_mode != "human":
-            return text
-        print(text)
-        return None
+        return render(self._match, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -1,4 +1,4 @@
-"""Say why a bot loses: its costliest habits, its worst moves, and how much was luck.
+"""Say how a bot could be stronger, with code to paste. Also show its worst moves, and how much was luck.
 
 Each move is judged from what the bot's seat could see. Of a very large tournament, a sample is judged.
 """

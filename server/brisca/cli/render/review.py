@@ -4,9 +4,8 @@ import shlex
 
 from brisca.cli.render.columns import Column, print_columns, print_wrapped, shown
 from brisca.review.moves import JudgedMove
-from brisca.review.patterns import PHASES
-from brisca.review.summary import Review
-from brisca.review.words import METHOD, frequency, in_words, share, with_interval
+from brisca.review.summary import PHASES, Review
+from brisca.review.words import METHOD, about_advice, all_code, effect, in_words, share, with_interval
 from brisca.text import count
 
 
@@ -35,11 +34,15 @@ def print_review(review: Review, replay_command: str) -> None:
             ),
         ]
     )
-    if review.patterns:
-        print("\nIts costliest habits")
-    for number, pattern in enumerate(review.patterns, 1):
-        print_wrapped(f"{number}. {pattern.text}: {frequency(pattern, review.rounds)}", "  ")
-        print_move(pattern.examples[0], "     ")
+    print("\nHow to make it stronger")
+    print_wrapped(about_advice(review))
+    for number, advice in enumerate(review.advice, 1):
+        print()
+        print_wrapped(f"{number}. {advice.change.text}", "  ")
+        print_wrapped(f"{effect(advice)} For example:", "     ")
+        print_move(advice.examples[0], "     ")
+    if review.advice:
+        print(f"\nThe code for all of it\n\n{all_code(review)}", end="")
     if review.worst:
         print("\nIts worst moves")
     for move in review.worst:

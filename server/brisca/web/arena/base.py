@@ -4,9 +4,12 @@ import asyncio
 import secrets
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from typing import Any, TypeVar
 from urllib.parse import quote
+from weakref import WeakValueDictionary
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -17,6 +20,7 @@ from brisca.errors import BriscaError, UsageError
 from brisca.records.sessions import SignIn
 from brisca.referee.tokens import token_hash
 from brisca.results.paths import remover_for
+from brisca.web.forms import Unanswered
 from brisca.web.links import path_to_root, with_relative_links
 from brisca.web.rendering import CONTENT_POLICY
 from brisca.web.site import Site
@@ -59,6 +63,7 @@ class ArenaPages:
     def __init__(self, site: Site, tokens: FreshTokens) -> None:
         self.site = site
         self.tokens = tokens
+        self._turns: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
     def signed_in_team(self, request: Request) -> tuple[str, SignIn]:
         """The name and the sign-in of the team that made the request. Anyone else is turned away."""
@@ -129,14 +134,13 @@ class ArenaPages:
                 503, "The form was not taken, because the arena is not running. Reload this page in a minute."
             )
         try:
-            return await asyncio.to_thread(through_client)
+            # A team's calls take turns, so that one team cannot occupy every thread.
+            async with self._turns.setdefault(team.token_hash, asyncio.Lock()) if team else nullcontext():
+                return await run_in_threadpool(through_client)
         except (UsageError, Declined) as error:
             raise UsageError(remover_for([], folder.path)(str(error))) from None
         except BriscaError:
-            raise HTTPException(
-                503,
-                "The arena did not answer, so the form may not have been taken. Go back in a minute and see.",
-            ) from None
+            raise Unanswered from None
 
 
 def redirect(path: str) -> Response:

@@ -1,11 +1,13 @@
 """What the editor on a team's page needs: the file that it opens on, and a check of a draft's syntax."""
 
-import asyncio
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
+
+from starlette.concurrency import run_in_threadpool
 
 from brisca.arena.folder import ArenaFolder
 from brisca.config.arena_settings import MOST_DRAFT_BYTES
@@ -13,7 +15,8 @@ from brisca.errors import UsageError
 from brisca.new_bot import TEMPLATES, template_files
 from brisca.records.teams import Version
 
-_PARSE_SECONDS = 20
+_MOST_PARSERS = 4
+_PARSE_SECONDS = 5
 _PARSE = """
 import ast, json, sys
 try:
@@ -40,15 +43,18 @@ def latest_file(folder: ArenaFolder, active: Version | None) -> EditorFile:
     """The file of the team's active version if that is a one-file Python bot, and otherwise the starter."""
     if active is None or active.spec.kind != "python" or active.spec.stdio:
         return starter_file()
-    home = folder.unpacked / active.digest
-    modules = [file for file in home.glob("*.py") if not file.name.startswith("test_")]
-    if [file.name for file in modules] != [Path(active.spec.run[0]).name] or (
-        home / "requirements.txt"
-    ).exists():
-        return starter_file()
-    # The team's own build could have made a link to any file of this machine.
-    [file] = modules
+    home, script = folder.unpacked / active.digest, Path(active.spec.run[0]).name
+    # A draft is played and submitted alone, so it must need no other file and no setting.
+    unneeded = {name.parts[0] for name in template_files(TEMPLATES["python"])} - {
+        "requirements.txt",
+        "bot.py",
+    }
+    file = home / script
     try:
+        names = {name for name in os.listdir(home) if not name.startswith((".", "__pycache__"))}
+        if names - unneeded != {script} or active.spec.run[1:] or active.spec.env:
+            return starter_file()
+        # The team's own build could have made a link to any file of this machine.
         if not file.is_symlink() and file.is_file() and file.stat().st_size <= MOST_DRAFT_BYTES:
             return EditorFile(file.read_text(encoding="utf-8-sig"), active.number)
     except (OSError, UnicodeDecodeError):
@@ -56,20 +62,40 @@ def latest_file(folder: ArenaFolder, active: Version | None) -> EditorFile:
     return starter_file()
 
 
-async def check_draft(source: str) -> None:
-    """Raise UsageError for a draft that cannot run at all, so that it uses up no trial and no submission."""
-    if not source.strip():
-        raise UsageError("The editor is empty.")
-    if len(data := source.encode(errors="replace")) > MOST_DRAFT_BYTES:
-        raise UsageError(f"A draft may have {MOST_DRAFT_BYTES // 2**10} KiB. Upload a larger bot as a file.")
-    # The parser runs no code, but hostile text can crash it or keep it busy, so it gets a process of its own.
+class DraftChecker:
+    """Refuses a draft that cannot run at all, so that it uses up no trial and no submission.
+
+    The check of its syntax is a courtesy that nobody waits in line for. It is skipped when the checker is
+    busy, and the sandbox then finds the error.
+    """
+
+    def __init__(self) -> None:
+        self._teams: set[str] = set()
+        """The teams whose drafts are being parsed."""
+
+    async def check(self, team: str, source: str) -> None:
+        if not source.strip():
+            raise UsageError("The editor is empty.")
+        if len(data := source.encode(errors="replace")) > MOST_DRAFT_BYTES:
+            raise UsageError(
+                f"A draft may have {MOST_DRAFT_BYTES // 2**10} KiB. Upload a larger bot as a file."
+            )
+        if team in self._teams or len(self._teams) >= _MOST_PARSERS:
+            return
+        self._teams.add(team)
+        try:
+            await run_in_threadpool(_parse, data)
+        finally:
+            self._teams.remove(team)
+
+
+def _parse(source: bytes) -> None:
+    """The parser runs no code, but hostile text can crash it or keep it busy, so it gets its own process."""
     words = [sys.executable, "-I", "-S", "-c", _PARSE]
     try:
-        done = await asyncio.to_thread(
-            subprocess.run, words, input=data, capture_output=True, timeout=_PARSE_SECONDS
-        )
+        done = subprocess.run(words, input=source, capture_output=True, timeout=_PARSE_SECONDS)
     except subprocess.TimeoutExpired:
-        return  # The sandbox will find out what is wrong with it.
+        return
     if done.stdout:
         line, message = json.loads(done.stdout)
         raise UsageError(f"Line {line} has a syntax error: {message}. Nothing was played or submitted.")

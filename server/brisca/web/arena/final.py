@@ -1,5 +1,6 @@
 """The organiser's pages that preview a tournament, start it and cancel it."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path, PurePosixPath
@@ -124,6 +125,8 @@ def _from_fields(form: FormData) -> ArenaRequest:
     values: dict[str, Any] = {"name": text_of(form, "name"), "matches": text_of(form, "matches")}
     if schedule != _TWO_STAGES:
         values["schedule"] = schedule
+    elif not re.fullmatch(r"[0-9]{1,6}", text_of(form, "advance").strip()):
+        raise UsageError("Say how many teams go on to the knockout, as a whole number.")
     else:
         qualifier = {"name": "Qualifying", "advance": text_of(form, "advance")}
         values["stage"] = [qualifier, {"name": "Knockout", "schedule": "knockout"}]

@@ -35,14 +35,8 @@ class JoiningPages(ArenaPages):
 
         async def register(form: FormData) -> str:
             name, guess = (text_of(form, field).strip() for field in ("name", "invite"))
-            self._guesses.check(request, access.cookie(request))
-            if not same(
-                *(unicodedata.normalize("NFKC", text[:LONGEST_NORMALISED]) for text in (guess, invite))
-            ):
-                self._guesses.count_wrong(request, access.cookie(request))
-                raise UsageError(
-                    "That is not the invite. Check its spelling and capitals, or ask the organiser."
-                )
+            if not same(guess, access.invitation_key(invite)):
+                self._check_invite(request, guess, invite)
             made = await self.call(lambda arena: arena.call("BatchCreateBots", names=[name], by_invite=True))
             [issued] = made.issued
             who = SignIn(issued.bot.name, token_hash(issued.token))
@@ -51,6 +45,13 @@ class JoiningPages(ArenaPages):
             return "/team"
 
         return await self.act(request, register, self._registration, signs_in=True)
+
+    def _check_invite(self, request: Request, guess: str, invite: str) -> None:
+        cookie = self.site.access.cookie(request)
+        self._guesses.check(request, cookie)
+        if not same(*(unicodedata.normalize("NFKC", text[:LONGEST_NORMALISED]) for text in (guess, invite))):
+            self._guesses.count_wrong(request, cookie)
+            raise UsageError("That is not the invite. Check its spelling and capitals, or ask the organiser.")
 
     async def _registration(self, request: Request, mistake: str, sent: FormData) -> Response:
         settings = self.site.settings

@@ -56,6 +56,7 @@ class OrganiserPages(ArenaPages):
             pending=len(pending),
             boards=finals + [board for board in latest_league if not board.summary.over],
             root=public_address(request),
+            invitation_key=site.access.invitation_key(site.settings.invite or ""),
             longest_notice=LONGEST_NOTICE,
             **teams_values(site, Reader(organiser=True)),
         )
@@ -97,7 +98,13 @@ class OrganiserPages(ArenaPages):
 
     async def approve(self, request: Request) -> Response:
         async def approve(form: FormData) -> str:
-            await self._call("ApproveBot", name=text_of(form, "name"))
+            name = text_of(form, "name")
+            with self.site.folder.open() as store:
+                if (team := teams.teams(store).get(name)) and team.struck is not None:
+                    raise UsageError(
+                        f"{name} has been struck. To let it back in, undo the strike on its page."
+                    )
+            await self._call("ApproveBot", name=name)
             return "/organiser#teams"
 
         return await self._change(request, approve)
@@ -110,7 +117,8 @@ class OrganiserPages(ArenaPages):
 
     async def strike(self, request: Request) -> Response:
         async def strike(form: FormData) -> str:
-            done = await self._call("StrikeBot", name=text_of(form, "name"), reason=text_of(form, "reason"))
+            asked = {field: text_of(form, field) for field in ("name", "reason")}
+            done = await self._call("StrikeBot", **asked, everywhere="everywhere" in form)
             return _page_of(done.bot.name)
 
         return await self._after_asking(request, "strike", strike)

@@ -38,9 +38,12 @@ def arena_routes(site: Site) -> list[Route]:
                     organiser.require_organiser(request)
                 return await handler(request)
             except NotSignedIn:
-                if request.method == "POST":
-                    return await joining.sign_in_page(request, _SIGNED_OUT, 403)
-                return redirect("/sign-in")
+                if request.method != "POST":
+                    return redirect("/sign-in")
+                if not site.access.cookie(request):
+                    # A form from another site comes without the cookie, and a new one would replace it.
+                    raise HTTPException(403, _SIGNED_OUT) from None
+                return await joining.sign_in_page(request, _SIGNED_OUT, 403)
 
         return handle
 

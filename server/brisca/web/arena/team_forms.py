@@ -5,6 +5,9 @@ from collections import Counter
 from pathlib import PurePath
 from typing import IO
 
+from limits import RateLimitItemPerHour
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -19,13 +22,14 @@ from brisca.records.sessions import SignIn
 from brisca.referee.tokens import token_hash
 from brisca.text import mebibytes
 from brisca.web.arena.base import FreshTokens
-from brisca.web.arena.editor import check_draft
+from brisca.web.arena.editor import DraftChecker
 from brisca.web.arena.own import OwnPages
 from brisca.web.content import number_in
 from brisca.web.forms import text_of
 from brisca.web.site import Site
 
 _MOST_UPLOADS_AT_ONCE = 4
+_NEW_TOKENS = RateLimitItemPerHour(5)
 _DRAFT_FORM_BYTES = 6 * MOST_DRAFT_BYTES
 """A browser sends a line end as six bytes."""
 
@@ -39,6 +43,8 @@ class TeamForms(OwnPages):
     def __init__(self, site: Site, tokens: FreshTokens) -> None:
         super().__init__(site, tokens)
         self._uploading: Counter[str] = Counter()
+        self._limiter = MovingWindowRateLimiter(MemoryStorage())
+        self._checker = DraftChecker()
 
     async def upload(self, request: Request) -> Response:
         (name, team), limit = self.signed_in_team(request), self.site.settings.submissions.size
@@ -66,20 +72,20 @@ class TeamForms(OwnPages):
             self._uploading[name] -= 1
 
     async def submit_draft(self, request: Request) -> Response:
-        _, team = self.signed_in_team(request)
+        name, team = self.signed_in_team(request)
 
         async def submit(form: FormData) -> str:
-            await check_draft(source := text_of(form, "source"))
+            await self._checker.check(name, source := text_of(form, "source"))
             file = io.BytesIO(source.encode(errors="replace"))
             return await self.call(lambda arena: _submit(arena, file, ".py"), team)
 
         return await self.act(request, submit, self.home, _DRAFT_FORM_BYTES)
 
     async def play_draft(self, request: Request) -> Response:
-        _, team = self.signed_in_team(request)
+        name, team = self.signed_in_team(request)
 
         async def play(form: FormData) -> str:
-            await check_draft(source := text_of(form, "source"))
+            await self._checker.check(name, source := text_of(form, "source"))
             asked = {"opponent": text_of(form, "opponent"), "draft": source}
             made = await self.call(lambda arena: arena.call("CreateChallenge", **asked), team)
             return f"/team/trials/{made.tournament.id}"
@@ -116,6 +122,10 @@ class TeamForms(OwnPages):
         async def replace_token(_: FormData) -> str:
             # The sign-in is checked only now: the second click of a double click may come between two tokens.
             name, team = self.signed_in_team(request)
+            if not self._limiter.hit(_NEW_TOKENS, name):
+                raise UsageError(
+                    f"A team may make {_NEW_TOKENS.amount} new tokens in any hour. Try again later."
+                )
             asked = {"name": name, "replaced_token_hash": team.token_hash}
             token = (await self.call(lambda arena: arena.call("RekeyBot", **asked))).issued.token
             access = self.site.access

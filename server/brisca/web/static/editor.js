@@ -69,7 +69,7 @@ for (const button of form.querySelectorAll("button")) {
 // The next person at this computer must not find the team's code.
 part("sign-out", HTMLButtonElement).addEventListener("click", (event) => {
   if (storedDraft() === null) return;
-  if (confirm("Signing out removes your draft from this browser, and you have not submitted it. Sign out?")) {
+  if (confirm("Signing out removes your draft from this browser, and it is not the active version. Sign out?")) {
     localStorage.removeItem(storageKey);
   } else {
     event.preventDefault();
