@@ -127,11 +127,11 @@ def test_revoking_or_striking_ends_a_build_and_keeps_the_submission(tmp_path, st
 def test_a_build_beyond_an_unapproved_teams_quota_waits_for_the_approval(tmp_path):
     with HostingArena(tmp_path / "arena") as arena:
         invite(arena, "guest")
-        (tmp_path / "big.zip").write_bytes(zipped(padded(300)))
+        (tmp_path / "big.zip").write_bytes(zipped(padded(650)))
         said = brisca(
             "submit", tmp_path / "big.zip", env=environment(arena.address, arena.tokens["guest"]), status=1
         )
-        assert "not approved is 256 MiB" in said.stderr and "no need to send it again" in said.stderr
+        assert "not approved is 640 MiB" in said.stderr and "no need to send it again" in said.stderr
         assert built_folders(arena) == 0
         arena.call("ApproveBot", name="guest")
         assert accepted(arena.outcome(1)) == 1

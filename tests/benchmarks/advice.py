@@ -62,9 +62,7 @@ def masters_row():
 
 
 if __name__ == "__main__":
-    print(
-        "| bot | won before | changes | predicted | gained | against its old self | (the same from 400 rounds)"
-    )
+    print("| bot | won before | changes | predicted | gained | against its old self | from 400 rounds")
     with ProcessPoolExecutor(2) as pool:
         masters, results = pool.submit(masters_row), []
         for line, passes in [*pool.map(row_of, BOTS), masters.result()]:

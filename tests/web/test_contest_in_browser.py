@@ -124,7 +124,7 @@ def test_a_newcomer_plays_mends_and_submits_a_bot_with_nothing_installed(browser
         expect(editor).to_contain_text("turn.hand[7]")
         press(page, "Play")
         expect(part(page, "errors")).to_contain_text(re.compile("at line 2 of bot.py.*IndexError"))
-        expect(part(page, "left")).to_contain_text("has 3 left")
+        expect(part(page, "left")).to_contain_text("has 28 left")
         look(page, "trial-errors")
         follow(page, "Watch it happen")
         page.wait_for_url("**/cup/matches/*")

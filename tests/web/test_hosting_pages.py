@@ -64,13 +64,22 @@ def test_a_trial_names_the_line_of_each_kind_of_error_and_has_the_limit_of_chall
     team = new_team(arena, "drafter")
     refusal = team.post("team/play-draft", source="x = 1\r\nif x\r\n", opponent="house:random")
     assert "Line 2 has a syntax error" in refusal.words and "if x" in refusal.words
-    assert re.search("line 2 of bot.py.*no_such_module", outcome_of_trial(team, "\nimport no_such_module\n"))
+    assert re.search(
+        "line 2 of bot.py.*no_such_module.*upload a .zip", outcome_of_trial(team, "\nimport no_such_module\n")
+    )
     crashing = outcome_of_trial(team, python_bot("print('MY-OUTPUT')", "1 / 0")["bot.py"])
     assert re.search("won 0 of 2 matches.*line 3 of bot.py.*ZeroDivisionError.*MY-OUTPUT", crashing)
     assert str(arena.folder) not in crashing
     assert "Illegal" in outcome_of_trial(team, python_bot("from brisca_bot import DECK", "DECK[0]")["bot.py"])
     assert "an hour" in team.post("team/play-draft", source="pass", opponent="house:random").words
     assert arena.active("drafter") is None and "drafter" not in str(arena.call("ListTournaments"))
+
+
+def test_a_new_trial_takes_the_place_of_one_that_is_stuck(arena):
+    team = new_team(arena, "looper")
+    stuck = team.post("team/play-draft", source="while True: pass", opponent="house:random").leads_to
+    assert "of 2 matches" in outcome_of_trial(team, python_bot()["bot.py"])
+    assert "The trial was called off" in team.read(stuck)
 
 
 def test_a_draft_plays_in_the_sandbox_and_only_its_team_sees_the_trial(arena):

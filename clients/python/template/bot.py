@@ -1,4 +1,4 @@
-"""A Brisca bot. Change `choose`, then try it from this folder: brisca run . house:greedy"""
+"""A Brisca bot. Change `choose`, and then play it. From a shell in this folder: brisca run . house:random"""
 
 from brisca_bot import Action, ActionKind, Card, Turn, beats, run, winning_index
 

@@ -77,11 +77,16 @@ class Challenges:
         if draft and other.kind != "house":
             raise UsageError("a draft plays only house bots. Submit it to challenge a team.")
         await self._check_limits(bot.name)
+        await self._end_last_trial(bot.name)
         if draft or not own:
             own = await asyncio.to_thread(self._store_draft, bot.name, draft)
         settings = self._settings.of_a_tournament().model_copy(
             update={"name": "trial" if draft else "challenge", "matches": limits.matches}
         )
+        if draft:  # One timeout or crash says enough, and each further one would keep the author waiting.
+            settings = settings.model_copy(
+                update={"faults": settings.faults.model_copy(update={"bench_after": 1})}
+            )
         bots = [replace(spec, in_challenge=True) for spec in (own, other)]
         return await self._tournaments.create(settings, bots, challenge=True)
 
@@ -99,14 +104,22 @@ class Challenges:
         return other
 
     async def _check_limits(self, team: str) -> None:
-        for running in self._tournaments.running.values():
-            if running.runner.tournament.options.challenge and running.runner.bots[0].name == team:
-                raise Refusal("RESOURCE_EXHAUSTED", "the team's last challenge or trial is not over yet")
         limits = self._settings.challenges
         left, wait = await self._recorder.call(partial(challenges_left, team=team, limits=limits))
         if not left:
             why = f"a team may make {count(limits.per_hour, 'challenge')} an hour, counting its trials."
-            raise Refusal("RESOURCE_EXHAUSTED", f"{why} Try again in {duration(wait)}.")
+            raise Refusal(
+                "RESOURCE_EXHAUSTED", f"{why} Try again in {duration(wait)}, or play on your own machine."
+            )
+
+    async def _end_last_trial(self, team: str) -> None:
+        """A team has one challenge at a time. A trial gives way, because its draft may be stuck in a loop."""
+        for number, running in list(self._tournaments.running.items()):
+            challenger = running.runner.bots[0]
+            if running.runner.tournament.options.challenge and challenger.name == team:
+                if not challenger.draft:
+                    raise Refusal("RESOURCE_EXHAUSTED", "the team's last challenge is not over yet")
+                await self._tournaments.cancel(number)
 
     def _store_draft(self, team: str, source: str) -> BotSpec:
         """Put the draft in a folder of its own, and remove the files and logs of the team's last draft."""

@@ -42,7 +42,7 @@ _WITHOUT_TORCH = (
     "PyPI's torch brings about 3 GB of CUDA libraries, which a bot here cannot use. Export the model, and "
     "run it with NumPy or with ONNX Runtime (onnxruntime). Or use torch's CPU build, by putting the line "
     "`--extra-index-url https://download.pytorch.org/whl/cpu` in requirements.txt. For that, the organiser "
-    "must add PyTorch's download hosts to `registries`."
+    "must add download.pytorch.org to `registries`."
 )
 _NEARLY_FULL = 0.02
 _STAMP = ".brisca-built-from"

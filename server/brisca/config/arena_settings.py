@@ -33,7 +33,8 @@ LONGEST_NOTICE = 2000
 MOST_DRAFT_BYTES = 128 * 2**10
 """The size limit of a bot that is written in the editor on the team's page."""
 _ROOM_FOR_SOURCES = 2 * 2**30
-_UNAPPROVED_QUOTA = 256 * 2**20
+_UNAPPROVED_QUOTA = 640 * 2**20
+"""This leaves room for every starter. The largest is Rust's, which takes about 510 MiB once it is built."""
 
 
 def _as_line(value: object) -> str:
@@ -62,7 +63,7 @@ class PracticeSettings(Section):
 class ChallengeSettings(Section):
     matches: Annotated[int, whole(1, 10_000)] = 10
     """For each challenge."""
-    per_hour: Annotated[int, whole(0, 10_000)] = 5
+    per_hour: Annotated[int, whole(0, 10_000)] = 30
     """The challenges that one team may make in any hour. 0 turns them off."""
 
 

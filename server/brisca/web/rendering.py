@@ -20,7 +20,7 @@ from brisca.figures import (
     signed,
 )
 from brisca.formats.chart import THIRD_PLACE
-from brisca.match.outcomes import NOT_PLAYED_OUT
+from brisca.match.outcomes import CONTESTED, NOT_PLAYED_OUT
 from brisca.results.standings import won_among_level
 from brisca.review import words
 from brisca.review.summary import PHASES
@@ -82,6 +82,7 @@ _TEMPLATES.globals.update(
 _TEMPLATES.globals.update(DECIDED_BY=DECIDED_BY, DRAWN=DRAWN, SCHEDULES=SCHEDULES, THIRD_PLACE=THIRD_PLACE)
 _TEMPLATES.globals.update(LEAGUE_RULE=LEAGUE_RULE, contest=None, words=words, PHASES=PHASES)
 _TEMPLATES.globals.update(temporary=False, published=False, row_id=_row_id, won_among_level=won_among_level)
+_TEMPLATES.globals.update(CONTESTED=CONTESTED)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

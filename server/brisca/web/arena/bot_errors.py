@@ -7,6 +7,7 @@ from pathlib import Path
 
 from brisca.arena.folder import ArenaFolder
 from brisca.bots.mounts import real
+from brisca.bots.supervisor import LATE_HELLO
 from brisca.records.store import Store
 from brisca.results.cache import Board
 from brisca.results.paths import remover_for
@@ -15,6 +16,15 @@ from brisca.web.faults import own_faults, split_output
 _MOST_ERRORS = 5
 _OWN_LINE = re.compile(r'File "\./([^"]+)", line (\d+)')
 _TIMESTAMP = re.compile(r"(?m)^( *)\d{4}-\d\d-\d\dT[\d:.]+Z ")
+_CURE = re.compile(r"\nCure: .*")
+_HINTS_FOR_A_DRAFT = {
+    "did not answer in time": "Look for a loop in `choose` that never ends, or for work that takes too long.",
+    LATE_HELLO: "The file never got as far as its call of `run`. Look for a loop above it that never ends.",
+    "EOFError": "A bot has no keyboard, so it cannot call `input`. All that it may know is in `turn`.",
+    "ModuleNotFoundError": "A draft can import the standard library, NumPy and brisca_bot. For another library "
+    "or a second file, upload a .zip of the bot's folder, with a requirements.txt.",
+}
+"""What to tell the author of a draft, by the words of the error."""
 _SEE_LOG = re.compile(r" \(see logs/.{1,260}?\.log\)")
 
 
@@ -28,6 +38,7 @@ class BotError:
     link: str = ""
     """The address of its first occurrence in a replay, if it happened in a match."""
     times: int = 1
+    hint: str = ""
 
     @property
     def place(self) -> tuple[str, int] | None:
@@ -60,6 +71,12 @@ def bot_errors(folder: ArenaFolder, store: Store, board: Board, team: str) -> li
             known.text, known.output, known.link = error.text, error.output, error.link
     found = sorted(errors.values(), key=lambda error: -error.times)[:_MOST_ERRORS]
     [benched] = [entrant.benched for entrant in board.entrants if entrant.name == team]
-    if benched is not None:
+    is_draft = bool(board.entrants[board.numbers[team] - 1].spec.draft)
+    # A draft is benched at its first failure, so the reason would only repeat that failure.
+    if benched is not None and not (is_draft and found):
         found.append(BotError("stopped playing" if found else "could not play", cleaned(benched)))
+    for error in found if is_draft else ():
+        error.hint = next((hint for words, hint in _HINTS_FOR_A_DRAFT.items() if words in error.text), "")
+        if error.hint:
+            error.text = _CURE.sub("", error.text)
     return found

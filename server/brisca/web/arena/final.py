@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from google.protobuf import json_format
@@ -16,7 +16,6 @@ from brisca.arena.tournament_file import ArenaRequest, read_for_arena
 from brisca.config.files import MOST_BYTES
 from brisca.config.settings import settings_from
 from brisca.errors import UsageError
-from brisca.filenames import safe_file_name
 from brisca.records import teams
 from brisca.records.announcements import announcements
 from brisca.results.privacy import Reader
@@ -69,6 +68,7 @@ class FinalPages(ArenaPages):
             tournament=answer.tournament,
             preview=answer.preview,
             planned=settings_from(settings_values(answer.tournament.settings)),
+            league_goes_on=bool(self.site.settings.every),
             left_out=asked.left_out,
             is_open=self.site.settings.submissions.enabled and not announced.closed,
             plan=json_format.MessageToJson(message, indent=None),
@@ -111,13 +111,13 @@ def _from_file(upload: UploadFile) -> ArenaRequest:
     if not upload.size:
         raise UsageError("Choose a tournament file that is not empty.")
     with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, safe_file_name(PurePosixPath(upload.filename or "final.toml").name))
+        file = Path(scratch, "Final.toml")  # A tournament that has no name is named after its file.
         with file.open("wb") as copy:
             shutil.copyfileobj(upload.file, copy)
         try:
             return read_for_arena(file, {})
         except UsageError as mistake:
-            raise UsageError(str(mistake).replace(str(file), f"the file {file.name}")) from None
+            raise UsageError(str(mistake).replace(str(file), "the file")) from None
 
 
 def _from_fields(form: FormData) -> ArenaRequest:

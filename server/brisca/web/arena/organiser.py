@@ -27,6 +27,7 @@ from brisca.web.forms import text_of
 from brisca.web.live import Draft
 from brisca.web.proxy import public_address
 
+_ORGANISER = Reader(organiser=True)
 _LISTED_TOURNAMENTS = 10
 _LISTED_SUBMISSIONS = 200
 
@@ -54,11 +55,12 @@ class OrganiserPages(ArenaPages):
             settings=site.settings,
             announced=announced,
             pending=len(pending),
+            held=sum(submission.needs_organiser for submission in pending),
             boards=finals + [board for board in latest_league if not board.summary.over],
             root=public_address(request),
             invitation_key=site.access.invitation_key(site.settings.invite or ""),
             longest_notice=LONGEST_NOTICE,
-            **teams_values(site, Reader(organiser=True)),
+            **teams_values(site, _ORGANISER),
         )
 
     async def team(self, request: Request) -> Response:
@@ -191,7 +193,9 @@ def _draft_builds(content: Content) -> Draft:
             teams.refused_submissions(store, _LISTED_SUBMISSIONS),
         )
     pending.sort(key=lambda one: (one.state == "queued", bool(one.waits_for), one.ahead))
-    return content.draft("builds.html", pending=pending, refused=refused, most=_LISTED_SUBMISSIONS)
+    return content.draft(
+        "builds.html", reader=_ORGANISER, pending=pending, refused=refused, most=_LISTED_SUBMISSIONS
+    )
 
 
 def _page_of(team: str) -> str:

@@ -149,7 +149,9 @@ def draft_submission(content: Content, team: str | None, number: int) -> Draft:
         raise HTTPException(
             404, "There is no such submission." if team is None else "The team has no such submission."
         )
-    return content.draft("submission.html", submission=found, for_organiser=team is None)
+    return content.draft(
+        "submission.html", submission=found, for_organiser=team is None, reader=Reader(organiser=team is None)
+    )
 
 
 def _has_played(board: Board, team: str) -> bool:

@@ -148,8 +148,8 @@ async function play(button) {
     complain(cause ?? "The arena did not answer. Your draft is kept, so try again in a minute.");
   }
   outcome.scrollIntoView({ block: "nearest" });
-  await followTrial();
   button.disabled = false;
+  await followTrial();
 }
 
 form.addEventListener("submit", (event) => {
