@@ -21,8 +21,15 @@ _STOP_SECONDS = 30
 _SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
-def run_loop(work: Coroutine[Any, Any, Answer], signals: Sequence[str] = _SIGNALS) -> Answer:
-    """Wait for `work`. One of `signals` cancels it, and raises KeyboardInterrupt once it has tidied up."""
+def run_loop(
+    work: Coroutine[Any, Any, Answer],
+    signals: Sequence[str] = _SIGNALS,
+    before_cancelling: Callable[[], None] = lambda: None,
+) -> Answer:
+    """Wait for `work`. One of `signals` cancels it, and raises KeyboardInterrupt once it has tidied up.
+
+    `before_cancelling` is called on the caller's thread after the signal, while `work` is still running.
+    """
     loop, process_id = _loop()
     if process_id != os.getpid():
         work.close()
@@ -48,7 +55,10 @@ def run_loop(work: Coroutine[Any, Any, Answer], signals: Sequence[str] = _SIGNAL
                 raise_if_interrupted()
         except BaseException:
             task = starting.result()
-            loop.call_soon_threadsafe(task.cancel)
+            try:
+                before_cancelling()
+            finally:
+                loop.call_soon_threadsafe(task.cancel)
             if over.wait(_STOP_SECONDS) and not task.cancelled():
                 task.result()  # An error in tidying up, such as a full disk, is the greater news.
             raise

@@ -5,6 +5,9 @@ LABELS = {
     "lost_all": "Lost every rated match, so the true rating may be far lower",
     "all_split": "Split every deal, as copies of one bot do",
 }
+TIMEOUTS_LEFT_OUT = (
+    "These times are of the moves that were made, so they leave out the turns that ran out of time."
+)
 PROVISIONAL = (
     "A provisional bot ranks below the others until it has one whole tournament's rated matches, "
     "against at least half the field"

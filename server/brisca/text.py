@@ -82,6 +82,10 @@ def listed(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
+TIME_IS_SHORT = "the turn's time is nearly up, and "
+"""How the stdio bridge begins its warning about a silent program. A timeout quotes the rest."""
+
+
 def with_cure(failure: str, cure: str) -> str:
     return f"{failure}\nCure: {cure}" if cure else failure
 

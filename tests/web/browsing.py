@@ -11,6 +11,8 @@ AXE = Path(__file__).with_name("node_modules") / "axe-core" / "axe.min.js"
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 UPRIGHT, ON_ITS_SIDE = {"width": 390, "height": 720}, {"width": 720, "height": 390}
 LONG_NAMES = ("María José Fernández Álvarez", "María José Fernández Gutiérrez")
+TABLES_THAT_SCROLL = """[...document.querySelectorAll(".box:has(> .stacking)")]
+    .filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.ariaLabel)"""
 
 
 def need(found, what):
@@ -31,6 +33,7 @@ def audit(page):
         assert [(one["id"], one["nodes"][0]["html"]) for one in grave] == [], page.url
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
         assert cut_names(page) == [], page.url
+        assert size is DESKTOP or page.evaluate(TABLES_THAT_SCROLL) == [], page.url
 
 
 def look(page, name):

@@ -116,7 +116,7 @@ def test_a_newcomer_plays_mends_and_submits_a_bot_with_nothing_installed(browser
         expect(part(page, "trial-score")).to_contain_text(re.compile(r"Your draft won \d of 2 matches"))
         look(page, "trial")
 
-        write_in_editor(page, "\n\ndef choose(:\n")
+        write_in_editor(page, "x = 1\ny = 2\ndef choose(:\n")
         press(page, "Play")
         expect(part(page, "outcome")).to_contain_text("Line 3 has a syntax error")
         write_in_editor(page, CRASHING)

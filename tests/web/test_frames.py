@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -9,14 +10,16 @@ from brisca.rules import Match, Rules, view_of
 from brisca.v1 import match_pb2, replay_pb2
 from brisca.web.play.following import Follower
 from brisca.web.replays import shown_replay
+from brisca_bot.house.random import choose as at_random
 from tests.records.sample import play
+from tests.review.playing import replays_of
 
 PUBLIC = ("anchor", "kind", "seat", "table", "taken", "points", "text", "shown")
 
 
 def frames_of(finished):
     replay = replay_pb2.Replay.FromString(finished.replay)
-    return replay, shown_replay(MatchId(1, 1, 2, 1, 0), replay).data["frames"]
+    return replay, shown_replay(MatchId(1, 1, 2, 1, 0), replay, "withheld").data["frames"]
 
 
 def fixture(seed):
@@ -115,3 +118,22 @@ def test_a_black_hand_is_put_down_to_the_seat_that_showed_it(players):
         assert followed == replayed
         shown += followed
     assert shown
+
+
+def test_the_graph_is_exact_in_the_endgame_and_falls_where_a_won_round_was_thrown_away():
+    thrown_away = 0
+    for replay in replays_of(at_random, at_random, 30):
+        frames = shown_replay(MatchId(1, 1, 2, 1, 0), replay, "").data["frames"]
+        assert [bool(frame.get("exact")) for frame in frames[:-1]] == [
+            not one["stock"] for one in frames[:-1]
+        ]
+        for before, frame in pairwise(frames):
+            if before.get("exact"):
+                mover_wins, is_mistake = (
+                    1 - frame["seat"],
+                    "sure to be won" in frame.get("costly", {}).get("text", ""),
+                )
+                assert before["chance"] in (0, 1) and (frame["chance"] != before["chance"]) == is_mistake
+                assert not is_mistake or (before["chance"], frame["costly"]["size"]) == (mover_wins, 1)
+                thrown_away += is_mistake
+    assert thrown_away

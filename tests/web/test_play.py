@@ -1,4 +1,5 @@
 import json
+import signal
 from urllib.parse import urljoin
 
 import psutil
@@ -34,7 +35,7 @@ def test_a_person_plays_real_matches_in_pairs_and_sees_no_hand_but_their_sides(t
                 break
     assert process.returncode == 0
     stored = replays(tmp_path)
-    assert links == [f"../../matches/{replay['match_id']}" for replay in stored]
+    assert links == [f"../../matches/{one['match_id']}#1:0/near{one['seats'].index('you')}" for one in stored]
     cards = [
         one["action"]["card"].split("_")
         for replay in stored
@@ -61,6 +62,42 @@ def test_only_the_tables_own_page_can_move_and_only_legally_and_once(tmp_path):
         helpers = psutil.Process(process.pid).children()
     assert process.returncode == 130
     assert not any(helper.is_running() for helper in helpers)
+
+
+@pytest.mark.parametrize("how", ["Ctrl-C between rounds", "Ctrl-C on a turn", "Stop here"])
+def test_the_rounds_that_a_person_finished_are_kept_when_they_stop(tmp_path, how):
+    in_second_round, seen = False, []
+    with (
+        serving_command("play", "house:greedy", "--out", tmp_path) as (url, process),
+        opened(url + "events") as stream,
+    ):
+        for event in events(stream):
+            seen.append(event)
+            actions = event["turn"]["actions"] if event["type"] == "turn" else []
+            if "stop" in actions and how == "Stop here":
+                move(url, event["turn"], "stop")
+            elif actions and (in_second_round or ("stop" in actions and how == "Ctrl-C between rounds")):
+                process.send_signal(signal.SIGINT)
+            elif actions:
+                in_second_round = "stop" in actions
+                move(url, event["turn"], actions[0])
+            elif event["type"] == "over":
+                break
+    [replay] = replays(tmp_path)
+    assert [bool(played.get("result")) for played in replay["rounds"]] == [True, False]
+    assert [event["failure"] for event in seen if event["type"] == "stored"] == [""]
+    brisca("verify", tmp_path)
+
+
+def test_ctrl_c_in_the_first_round_tells_the_table_that_the_referee_has_stopped(tmp_path):
+    with (
+        serving_command("play", "house:greedy", "--out", tmp_path) as (url, process),
+        opened(url + "events") as stream,
+    ):
+        for event in events(stream):
+            if event["type"] == "turn":
+                process.send_signal(signal.SIGINT)
+    assert (event["type"], event["finished"]) == ("over", False) and "has stopped" in event["text"]
 
 
 @pytest.mark.parametrize(

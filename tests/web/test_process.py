@@ -1,4 +1,6 @@
 import os
+import pty
+import re
 import signal
 import subprocess
 import sys
@@ -13,7 +15,7 @@ import pytest
 from brisca.errors import UsageError
 from brisca.web.listener import listen
 from brisca.web.process import pages_beside
-from tests.e2e.support import wait_for
+from tests.e2e.support import BRISCA, wait_for
 from tests.records.sample import make_folder
 from tests.web.support import events, opened, page, serving_command
 
@@ -91,3 +93,30 @@ def test_ctrl_c_during_a_review_prints_no_error(tmp_path):
         page(url)
         process.send_signal(signal.SIGINT)
         assert "error" not in process.stderr.read().lower()
+
+
+def test_at_a_terminal_the_pages_outlast_the_run_until_ctrl_c(tmp_path):
+    controller, terminal = pty.openpty()
+    words = [
+        BRISCA,
+        "run",
+        "house:random",
+        "house:greedy",
+        "--matches=2",
+        "--web=127.0.0.1:0",
+        "--out",
+        tmp_path,
+    ]
+    ends = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
+    with subprocess.Popen(
+        ["setsid", "--ctty", *words], **ends, env={**os.environ, "BROWSER": "true"}
+    ) as process:
+        os.close(terminal)
+        said = b""
+        while b"Press Ctrl-C to stop" not in said:
+            said += os.read(controller, 4096)
+        url = re.search(r"Pages at (http://[\d.:]+/)", said.decode())[1]
+        assert "greedy" in said.decode() and "finished" in page(url) and process.poll() is None
+        os.write(controller, b"\x03")
+    os.close(controller)
+    assert process.returncode == 0

@@ -1,3 +1,5 @@
+import base64
+import hashlib
 import re
 
 import pytest
@@ -19,6 +21,8 @@ def test_a_report_holds_the_stated_replays_the_best_pairings_first(tmp_path):
     assert "replays of 7 of the 120 matches" in html
     assert "with 7 replays" in done.stderr
     assert "#2-3-2b" not in html
+    [script] = re.findall(r'(?s)<script type="module">(.*?)</script>', html)
+    assert base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() in html
     assert not re.search(r'(src|href)="(?!#|data:)', html)
 
 

@@ -134,7 +134,6 @@ def test_the_pages_take_no_writes(url):
         ("", lambda one: True),
         ("bot=2&show=lost", lambda one: 2 in (one.bot0, one.bot1) and one.winner != 2),
         ("bot=3&opponent=1", lambda one: (one.first, one.second) == (1, 3)),
-        ("bot=&show=lost", lambda one: True),
         ("bot=&opponent=2", lambda one: 2 in (one.first, one.second)),
         ("show=faults", lambda one: one.faults0 or one.faults1),
     ],
@@ -148,6 +147,12 @@ def test_the_pages_of_a_filtered_list_hold_each_match_once(folder, url, query, w
         link = following and html.unescape(following[1])
     with folder.open() as store:
         assert found == [str(one.match_id) for one in find_matches(store, 1) if wanted(one)] != []
+
+
+@pytest.mark.parametrize("query", ["show=lost", "opponent=2&show=lost", "bot=2&opponent=2"])
+def test_filters_that_make_no_sense_are_refused_and_not_dropped(url, query):
+    answer = fetch(f"{url}tournaments/1/matches?{query}")
+    assert answer.status == 400 and "Choose" in answer.words
 
 
 def test_the_legs_of_a_duplicate_link_to_each_other(url):

@@ -1,6 +1,7 @@
 """A person at `brisca play`, in Chromium."""
 
 import re
+import signal
 import subprocess
 
 import pytest
@@ -218,3 +219,39 @@ def test_a_bot_that_fails_is_explained_on_the_page_and_in_the_terminal(page, tmp
         expect(part(page, "where")).to_have_text("Round 1, trick 1")
         assert any("ZeroDivisionError" in line for line in process.stderr)
         look(page, "failed")
+
+
+def test_a_move_is_sent_again_after_an_error_and_a_stopped_referee_ends_the_turn(page, tmp_path, errors):
+    with serving_command("play", "house:greedy", "--out", tmp_path) as (url, process):
+        page.goto(url)
+        expect(page.locator(".suits li")).to_have_count(4)
+        expect(page.locator("#how")).to_contain_text("At 60 all")
+        page.route("**/move", lambda route: route.fulfill(status=502, body="Bad Gateway"))
+        page.locator(".playable").first.click()
+        expect(part(page, "choices")).to_contain_text("That move did not arrive")
+        page.unroute("**/move")
+        page.route("**/move", lambda route: route.fulfill(status=502, body="Bad Gateway"), times=1)
+        page.locator(".playable").first.click()
+        expect(page.locator(".log-line")).to_have_count(1)
+        expect(part(page, "choices")).to_contain_text("Your turn")
+        process.send_signal(signal.SIGINT)
+        expect(part(page, "choices")).to_have_text(re.compile("^The referee has stopped"))
+        expect(page.locator(".playable")).to_have_count(0)
+    errors[:] = [error for error in errors if "502" not in error and "net::ERR_" not in error]
+
+
+def test_the_log_shows_the_last_trick_and_the_next_match_keeps_the_last_replay(page, tmp_path, server_may_go):
+    page.add_init_script(NO_PAUSES)
+    with serving_command("play", "house:greedy", "--rounds-to-win=1", "--matches=2", "--out", tmp_path) as (
+        url,
+        _,
+    ):
+        page.goto(url)
+        next_match = play_until(page, "Next match")
+        expect(page.locator(".log-line").last).to_be_in_viewport(ratio=0.9)
+        next_match.click()
+        for _ in range(2):
+            expect(part(page, "earlier").get_by_role("link")).to_have_text(["Replay of match 1"])
+            page.reload()
+        part(page, "earlier").get_by_role("link").click()
+        expect(page.locator(".south .name")).to_have_text("you")

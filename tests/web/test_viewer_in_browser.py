@@ -1,6 +1,8 @@
 """The replay viewer, in Chromium."""
 
+import json
 import re
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
@@ -101,6 +103,52 @@ def test_a_review_leads_to_a_costly_move_and_a_key_to_the_next(page, tmp_path):
             expect(part(page, "caption")).to_contain_text("That gave away")
             seen.add(part(page, "link").inner_text())
         assert len(seen) == marks > 1
+
+
+def test_the_worst_move_comes_first_has_the_largest_dot_and_its_button_is_beside_the_cards(page, tmp_path):
+    with served(make_folder(tmp_path)) as url:
+        page.set_viewport_size(UPRIGHT)
+        page.goto(url + "matches/2-3-1a")
+        frames = json.loads(part(page, "replay").text_content())["frames"]
+        sizes = {frame["anchor"]: frame["costly"]["size"] for frame in frames if "costly" in frame}
+        met = []
+        for _ in range(3):
+            expect(part(page, "costly")).to_be_in_viewport(ratio=1)
+            part(page, "costly").click()
+            met.append(sizes[part(page, "link").inner_text()])
+            expect(page.locator(".felt")).to_be_in_viewport(ratio=1)
+        assert met == sorted(sizes.values(), reverse=True)[:3]
+        radii = page.locator(".graph circle").evaluate_all(
+            "dots => dots.map(dot => Number(dot.getAttribute('r')))"
+        )
+        assert radii.index(max(radii)) == list(sizes.values()).index(met[0]) and max(radii) > min(radii) + 1
+
+
+def test_links_keep_the_point_of_view(page, tmp_path):
+    with served(make_folder(tmp_path, faulty={"ana": 0.2})) as url:
+        page.goto(url + "matches/1-2-1a#1:0/seat1")
+        page.get_by_role("link", name="Fault in round").click()
+        page.wait_for_url("**#fault-1/seat1")
+        page.goto(url + "matches/2-3-1a#1:0/near1")
+        page.keyboard.press("ArrowRight")
+        page.wait_for_url("**#1:1/near1")
+        expect(page.locator(".south")).to_have_attribute("data-seat", "1")
+        assert len(cards(page, ".hand")) == 5
+
+
+def test_in_pairs_long_names_leave_the_hands_on_the_table_and_no_card_hides_the_lead(page, tmp_path):
+    with served(make_folder(tmp_path, ("W" * 64, "M" * 64), rules=Rules(players=4))) as url:
+        for size, seat in product((UPRIGHT, DESKTOP), range(4)):
+            page.set_viewport_size(size)
+            page.goto(f"{url}matches/1-2-1a#1:4/near{seat}")
+            expect(page.locator(".south")).to_have_attribute("data-seat", str(seat))
+            felt = page.locator(".felt").bounding_box()
+            for hand in (one.bounding_box() for one in page.locator(".hand").all()):
+                assert felt["x"] <= hand["x"] <= felt["x"] + felt["width"] - hand["width"]
+            (led := page.locator(".led")).scroll_into_view_if_needed()
+            assert led.evaluate("""(led) => { const box = led.getBoundingClientRect();
+                return [box.top + 2, box.bottom - 2].every(
+                    (y) => document.elementFromPoint(box.x + box.width / 2, y) === led) }""")
 
 
 def test_a_fault_opens_on_its_own_matchs_traceback(page, tmp_path):

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from brisca.cpu_time import threads_of
 from brisca.errors import BriscaError, UsageError
-from brisca.text import duration
+from brisca.text import TIME_IS_SHORT
 from brisca_bot.countdown import Countdown
 from brisca_bot.log import say
 
@@ -23,6 +23,7 @@ _READ_BYTES = 2**16
 _LONG_WAIT = 5.0
 _STARTING_STEP = 0.005
 _GOODBYE = 1.0
+_MARGIN = 0.25
 LOG_ELSEWHERE = "standard output is for answers alone, so print anything else to standard error"
 _FLUSH = "end each answer with a newline, and flush standard output"
 
@@ -64,6 +65,7 @@ class Program:
         self._in, self._out = (pipe.fileno() for pipe in self._pipes)
         self._begun = False
         self._answered = False
+        self._longest_wait = math.inf
         if sys.platform == "linux":
             import fcntl
 
@@ -85,8 +87,13 @@ class Program:
                 raise Exited(self._process.wait(_GOODBYE))
 
     def ask(self, line: bytes, seconds: float) -> bytes:
-        """Its answer to a line that begins with `{`. Raises Misbehaved or Exited."""
-        countdown = self._countdown(seconds)
+        """The program's answer to a line that begins with `{`. Raises Misbehaved or Exited.
+
+        Shortly before the referee's `seconds` run out, this prints what it is still waiting for, so that the
+        timeout can quote it. It gives up only after them, so that the referee's clock alone decides.
+        """
+        margin = min(seconds / 10, _MARGIN)
+        countdown, self._longest_wait = self._countdown(seconds - margin), seconds + margin + _MARGIN
         if not self._begun:
             # Stray output that comes at this very moment is caught by the next wait.
             self._wait_to_write(countdown, look_twice=False)
@@ -101,8 +108,8 @@ class Program:
         while b"\n" not in pieces[-1]:
             if size > _LONGEST_LINE:
                 raise Misbehaved(f"the program printed an endless line, {quote(pieces[1])}: {LOG_ELSEWHERE}")
-            if not self._wait(countdown)[0]:
-                raise Misbehaved(_unfinished(b"".join(pieces), seconds))
+            while not self._wait(countdown)[0]:
+                self._warn_or_give_up(countdown, _unfinished(b"".join(pieces)))
             pieces.append(self._read())
             size += len(pieces[-1])
         output = b"".join(pieces)
@@ -157,14 +164,19 @@ class Program:
         return Countdown(seconds, self._process.pid)
 
     def _wait_to_write(self, countdown: Countdown, *, look_twice: bool = True) -> None:
-        readable, writable = self._wait(countdown, writing=True)
+        while not any(ready := self._wait(countdown, writing=True)):
+            self._warn_or_give_up(countdown, "the program did not read its turn from standard input")
+        readable = ready[0]
         # select looks at one pipe after the other, and the program may have acted in between.
         if readable or (look_twice and _ready(self._out, None, 0)[0]):
             when = "after its last answer" if self._answered else "before it had read a turn"
             raise Misbehaved(f"the program printed {quote(self._read())} {when}: {LOG_ELSEWHERE}")
-        if not writable:
-            allowed = duration(countdown.seconds)
-            raise Misbehaved(f"the program did not read its turn from standard input in {allowed}")
+
+    def _warn_or_give_up(self, countdown: Countdown, problem: str) -> None:
+        if countdown.seconds == self._longest_wait:
+            raise Misbehaved(problem)
+        say(f"{TIME_IS_SHORT}{problem}")
+        countdown.seconds = self._longest_wait
 
     def _wait(self, countdown: Countdown, writing: bool = False) -> tuple[bool, bool]:
         while True:
@@ -197,12 +209,12 @@ def quote(output: bytes) -> str:
     return repr(text[:120]) + ("..." if len(text) > 120 else "")
 
 
-def _unfinished(output: bytes, seconds: float) -> str:
+def _unfinished(output: bytes) -> str:
     if b"\r" in output:
         return f"the program ended {quote(output)} with a carriage return alone: {_FLUSH}"
     if output:
         return f"the program wrote {quote(output)}, but never finished the line: {_FLUSH}"
-    return f"the program printed nothing in {duration(seconds)}. If it was not still thinking: {_FLUSH}"
+    return f"the program printed nothing. If it was not still thinking: {_FLUSH}"
 
 
 def _ready(out: int, into: int | None, seconds: float) -> tuple[bool, bool]:

@@ -46,11 +46,8 @@ def bridge(command: Sequence[str]) -> None:
 
 
 def _time_for(turn: referee_pb2.Turn) -> float:
-    """A little less than the clock, so that the fault is the bridge's, which says more than a timeout can."""
-    if not turn.HasField("clock"):
-        return math.inf
-    seconds = (turn.clock.move_ms + turn.clock.bank_ms) / 1000
-    return seconds - min(seconds / 10, 0.25)
+    """The seconds that the referee allows for this turn."""
+    return (turn.clock.move_ms + turn.clock.bank_ms) / 1000 if turn.HasField("clock") else math.inf
 
 
 def read_answer(line: bytes, turn: referee_pb2.Turn) -> tuple[Action, str]:

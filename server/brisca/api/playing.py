@@ -43,6 +43,8 @@ class Host:
     show_private: bool = False
     go_on: str | None = None
     """What to tell the user to run after an interruption, if that is not `brisca resume`."""
+    pages_end_with: contextlib.ExitStack | None = None
+    """If this is given, the pages outlive the run, and end when it closes."""
 
     def workforce(
         self, bots: Sequence[BotSpec], settings: Settings, options: Options
@@ -58,7 +60,7 @@ class Host:
         with contextlib.ExitStack() as stack:
             if self.web is not None:
                 key = new_token()
-                url = stack.enter_context(
+                url = (self.pages_end_with or stack).enter_context(
                     pages_beside(folder.path, self.web, key, show_private=self.show_private, arena=arena)
                 )
                 self.listener.say(f"Pages at {url}")
@@ -70,7 +72,9 @@ class Host:
         flags = ["--cluster", self.cluster] if self.cluster else []
         resume = self.go_on or shlex.join(["brisca", "resume", str(folder.path), *flags])
         try:
-            run_loop(self._play(folder, store, open_workforce))
+            run_loop(
+                self._play(folder, store, open_workforce), before_cancelling=self.listener.before_interruption
+            )
         except KeyboardInterrupt:
             self.listener.say(f"Interrupted. To go on: {resume}")
             raise

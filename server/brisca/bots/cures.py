@@ -14,7 +14,7 @@ from brisca.bots.program import imported_modules, main_file
 from brisca.bots.python_env import KIT_MODULES
 from brisca.config.run_line import spelling_on_disk
 from brisca.config.spec import BotSpec
-from brisca.text import printable
+from brisca.text import TIME_IS_SHORT, printable
 
 LEFT_BEFORE_HELLO = "exited with status 0 before it said hello"
 LFS_POINTER = "is a Git LFS pointer"
@@ -39,6 +39,8 @@ _NOT_IN_MODULE = re.compile(r"(?:ImportError|AttributeError|ModuleNotFoundError)
 
 def cure_for(spec: BotSpec, last_words: str, *, sandboxed: bool) -> str:
     """A sentence, or nothing. `sandboxed` is for a bot at play, whose folder is read-only."""
+    if spec.stdio and (warning := last_words.rpartition("\n")[2].partition(TIME_IS_SHORT)[2]):
+        return printable(warning[0].upper() + warning[1:] + ".")
     if not spec.dir:
         return ""
     main, lines = main_file(spec), [line[:1000] for line in last_words.splitlines()]

@@ -15,12 +15,15 @@ from brisca.bots.affinity import Affinity
 from brisca.bots.command import Command
 from brisca.bots.failure import StartFailure
 from brisca.bots.guardian import Guardian, kill_group
+from brisca.bots.last_words import fatal_error, without_caught_errors
 from brisca.bots.output import LogFile, Output
 from brisca.bots.pausing import Pauser
 from brisca.cpu_time import CoreWait
 from brisca.text import with_cure
 
 _SIGKILL = 9
+
+_SEARCHED_LINES, _QUOTED_LINES = 200, 10
 
 
 class BotProcess:
@@ -80,6 +83,15 @@ class BotProcess:
         tail = self.tail(lines)
         text = what + (f" (see {self.log_name})" if self.log_name else "") + (f":\n{tail}" if tail else "")
         return with_cure(text, self.cure_for(f"{tail}\n{what}"))
+
+    def crash_report(self, ending: str) -> str:
+        """Like `with_output`, for a process that died in play. The error that ended it comes first."""
+        own_lines = without_caught_errors(self.tail(_SEARCHED_LINES)).splitlines()[-_QUOTED_LINES:]
+        tail = "\n".join(own_lines)
+        text = ending + (f" (see {self.log_name})" if self.log_name else "")
+        if tail:
+            text += f": {fatal_error(tail)}".rstrip() + f"\n{tail}"
+        return with_cure(text, self.cure_for(f"{tail}\n{ending}"))
 
     def core_wait(self, cores: int) -> CoreWait:
         """A measure of its waits for a core. If it is held to cores that prove crowded, it is moved."""

@@ -252,7 +252,7 @@ class Supervisor:
             return process.with_output("kept losing its connection", 10)
         # Replies that it sent before it died may not have been read yet.
         await self._until(lambda: not player.connected, None, _LAST_WORDS_SECONDS)
-        detail = process.with_output(ending, 10)
+        detail = process.crash_report(ending)
         if not player.process_ended(detail):
             self.failed_starts += 1
         return detail

@@ -135,6 +135,10 @@ class Settings(_Play):
     def stage_name(self, index: int) -> str:
         return self.stage[index].name if self.stage else self.schedule
 
+    def stage_of_deal(self, deal: int) -> int:
+        """The index of the stage that a deal's number belongs to."""
+        return (deal - 1) // len(self.deals_of_stage(0)) if self.stage else 0
+
     def deals_of_stage(self, index: int) -> range:
         """Each stage has deal numbers of its own, and so ids and cards of its own.
 

@@ -23,7 +23,7 @@ MARKS, WORKBOOK, SHEET, FEEDBACK, PAGE = (
     "feedback.zip",
     "feedback.html",
 )
-_REPLAYS = 6
+_REPLAYS = 8
 _WIDEST_COLUMN = 80
 
 Cell = str | float | None

@@ -1,8 +1,9 @@
 """Reading the matches of one bot that a review takes, from a folder or from an export."""
 
 import io
+from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from brisca.config.naming import name_key
 from brisca.errors import UsageError
@@ -17,44 +18,57 @@ from brisca.v1.replay_pb2 import Replay
 
 
 class Sampled(NamedTuple):
+    """The matches of one bot that a review reads, and the results of those that it does not."""
+
     bot: str
     replays: list[Replay]
     matches: int
-    """Those that they were chosen from."""
+    """How many matches the replays were chosen from."""
+    unread: list[list[bool]]
+    """For each other deal, whether the bot won each of its matches. Walkovers are among these."""
+
+
+class _Results:
+    """Whether the bot won each match that it has, so that a review's win rate is of all of them."""
+
+    def __init__(self) -> None:
+        self._by_deal: defaultdict[tuple[str, bool], list[bool]] = defaultdict(list)
+
+    def add(self, deal_id: str, *, contested: bool, won: bool) -> None:
+        self._by_deal[deal_id, contested].append(won)
+
+    def outside(self, sample: Sample[Any]) -> list[list[bool]]:
+        return [
+            won for (deal, contested), won in self._by_deal.items() if not (contested and sample.has(deal))
+        ]
 
 
 def from_store(store: Store, bot: str, entered: Mapping[int, int], most_rounds: int = MOST_ROUNDS) -> Sampled:
-    """`entered` has the bot's number in each tournament. Matches against a disqualified bot are left out."""
-    sample = Sample[MatchId](most_rounds)
+    """`entered` has the bot's number in each tournament. Only the matches that count are read."""
+    sample, results = Sample[MatchId](most_rounds), _Results()
     for tournament, number in entered.items():
-        out = {one.number for one in store.entrants(tournament) if one.disqualified is not None} - {number}
-        for result in find_matches(store, tournament, bot=number):
-            match_id = result.match_id
-            if (
-                result.ending in CONTESTED
-                and out.isdisjoint(match_id[1:3])
-                and sample.wants(match_id.deal_id)
-            ):
-                sample.add(match_id.deal_id, max(result.rounds0 + result.rounds1, 1), match_id)
-    return Sampled(
-        bot,
-        [replay for one in sample.items() if (replay := store.replay(one)) and replay.rounds],
-        sample.matches,
-    )
+        out = {one.number for one in store.entrants(tournament) if one.disqualified is not None}
+        for result in find_matches(store, tournament, bot=number, left_out=() if number in out else out):
+            deal_id, contested = result.match_id.deal_id, result.ending in CONTESTED
+            results.add(deal_id, contested=contested, won=result.winner == number)
+            if contested and sample.wants(deal_id):
+                sample.add(deal_id, max(result.rounds0 + result.rounds1, 1), result.match_id)
+    replays = [replay for one in sample.items() if (replay := store.replay(one)) and replay.rounds]
+    return Sampled(bot, replays, sample.matches, results.outside(sample))
 
 
 def from_export(file: io.BufferedReader, name: str, bot: str) -> Sampled:
-    sample, names = Sample[Replay](), dict[str, str]()
+    sample, results, names = Sample[Replay](), _Results(), dict[str, str]()
     for replay in replays_in(file, name):
         names.update((name_key(seat), seat) for seat in replay.seats if name_key(seat) not in names)
-        if (
-            names.get(name_key(bot)) in replay.seats[:2]
-            and replay.result.ending in CONTESTED
-            and replay.rounds
-        ):
+        if (own := names.get(name_key(bot))) in replay.seats[:2] and replay.result.HasField("winning_side"):
             if len(replay.seats) != replay.rules.players:
                 raise UsageError(f"{name}: match {replay.match_id} has a wrong number of seats")
-            if sample.wants(replay.deal_id):
+            contested = replay.result.ending in CONTESTED and bool(replay.rounds)
+            results.add(
+                replay.deal_id, contested=contested, won=replay.seats[replay.result.winning_side % 2] == own
+            )
+            if contested and sample.wants(replay.deal_id):
                 sample.add(replay.deal_id, max(sum(replay.result.rounds_won), 1), replay)
     if not names:
         raise UsageError(f"{name} is not an export of matches: none of its lines says which bots played")
@@ -62,4 +76,4 @@ def from_export(file: io.BufferedReader, name: str, bot: str) -> Sampled:
         raise UsageError(
             f"no bot in {name} is named {bot}. The bots are {listed(sorted(names.values()), 12)}."
         )
-    return Sampled(names[name_key(bot)], sample.items(), sample.matches)
+    return Sampled(names[name_key(bot)], sample.items(), sample.matches, results.outside(sample))

@@ -1,6 +1,6 @@
 """Finding stored matches. Superseded ones are never found; a disqualified bot's are."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from brisca.errors import BriscaError
@@ -48,9 +48,20 @@ def _source(
     faults: bool = False,
     after: MatchId | None = None,
     deals: range | None = None,
+    left_out: Collection[int] | None = None,
+    uncounted: bool = False,
 ) -> str:
-    """`lost` and `faults` are the entrant `bot`'s, or without one those of anybody but `opponent`."""
+    """The SQL that selects the matches which fit these filters.
+
+    `lost` and `faults` are the entrant `bot`'s, or without one those of anybody but `opponent`. If `left_out`
+    is given, only the matches that count are selected: those that have a winner and none of these entrants.
+    With `uncounted`, it is the others.
+    """
     where = f"WHERE tournament = {tournament:d} AND superseded = 0"
+    if left_out is not None:
+        out = ", ".join(f"{number:d}" for number in left_out)
+        counts = f"(winning_side IS NOT NULL AND first NOT IN ({out}) AND second NOT IN ({out}))"
+        where += f" AND NOT {counts}" if uncounted else f" AND {counts}"
     if deals:
         where += f" AND deal >= {deals.start} AND deal < {deals.stop}"
     if after:

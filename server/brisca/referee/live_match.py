@@ -13,7 +13,7 @@ from brisca.referee import limits
 from brisca.referee.runtime import Runtime
 from brisca.referee.turn_clock import TurnClock
 from brisca.rules import IllegalAction, Match, Round, commitment, view_of
-from brisca.text import cut, with_cure
+from brisca.text import TIME_IS_SHORT, cut, with_cure
 from brisca.v1 import match_pb2, referee_pb2
 from brisca.wire.encoder import TurnEncoder
 from brisca.wire.game import ACTIONS_BY_FIELDS, MalformedAction, action_from_message, rules_to_message
@@ -117,7 +117,7 @@ class LiveMatch:
     def answer(self, seat: Seat, reply: referee_pb2.Reply, seconds: float) -> None:
         """Take a reply that came in time."""
         if reply.error:
-            # The stdio bridge reports a silent program this way, just before the clock would.
+            # An error that takes nearly all the time holds up the tournament as a timeout does.
             slow = seconds > _NEARLY_ALL * seat.clock.allowed
             detail = f"failed: {cut(reply.error, limits.ERROR_BYTES)}"
             self.fault(seat, Failure(match_pb2.FAULT_KIND_BOT_ERROR, detail, setback=slow), seconds)
@@ -229,6 +229,10 @@ class LiveMatch:
         fault.output = seat.connection.output()
         if failure.kind == match_pb2.FAULT_KIND_BOT_ERROR:
             fault.detail = with_cure(fault.detail, seat.connection.cure_for(failure.detail))
+        elif failure.kind == match_pb2.FAULT_KIND_TIMEOUT and TIME_IS_SHORT in (
+            last := fault.output.rpartition("\n")[2]
+        ):
+            fault.detail = with_cure(fault.detail, seat.connection.cure_for(last))
         self._sheet.faults.append(fault)
         # The detail may name cards of a deal that is still being played, so the log does without it.
         kind = match_pb2.FaultKind.Name(failure.kind)

@@ -45,12 +45,24 @@ class Board:
         return self.summary.standings + self.summary.references
 
     @cached_property
+    def row_of(self) -> dict[str, Standing]:
+        """Each bot's row of the overall standings, by its name."""
+        return {row.bot: row for row in self.rows}
+
+    @cached_property
     def _disqualified(self) -> set[int]:
         return {entrant.number for entrant in self.entrants if entrant.disqualified is not None}
 
     def counts(self, first: int, second: int) -> bool:
-        """Whether the matches between these entrants do."""
+        """Whether the matches between these entrants count."""
         return not self._disqualified & {first, second}
+
+    def left_out_for(self, *bots: int | None) -> set[int]:
+        """The entrants whose matches are left out of the totals and lists that are about these bots.
+
+        Those are the disqualified ones. A disqualified bot's own record is shown whole, as it was played.
+        """
+        return set() if self._disqualified.intersection(bots) else self._disqualified
 
     @property
     def awaited(self) -> tuple[str, ...]:

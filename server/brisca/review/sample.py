@@ -30,6 +30,10 @@ class Sample(Generic[Item]):
         if self._rounds > 2 * self._most:
             self._prune()
 
+    def has(self, deal_id: str) -> bool:
+        """Whether the deal is in the sample. Ask this after `items`."""
+        return _place(deal_id) in self._deals
+
     def items(self) -> list[Item]:
         self._prune()
         return [item for deal in self._deals.values() for _, item in deal]

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,9 +65,13 @@ def review(
     bot: str,
     replays: Sequence[Replay],
     sampled_from: int,
+    unread: Iterable[Sequence[bool]] = (),
     advance: Callable[[int], object] = lambda matches: None,
 ) -> Review:
-    """Review the bot's play in these replays. `advance` is called with the number of matches just judged."""
+    """Review the bot's play in these replays. `advance` is called with the number of matches just judged.
+
+    `unread` has the results of the bot's other deals. They count in its scores, with their luck left in.
+    """
     rounds = sum(len(replay.rounds) for replay in replays)
     phases = dict.fromkeys(PHASES, 0.0)
     every_move: list[JudgedMove] = []
@@ -86,6 +90,9 @@ def review(
     for deal in by_deal.values():
         score.add([won for won, _ in deal])
         corrected.add([net for _, net in deal])
+    for results in unread:
+        score.add(results)
+        corrected.add(results)
     return Review(
         bot=bot,
         matches=len(replays),

@@ -28,7 +28,7 @@ def share(figure: float) -> str:
 
 
 def with_interval(score: Interval) -> str:
-    return f"{share(score.mean)} of its matches (95% interval {share(score.low)} to {share(score.high)})"
+    return f"{share(score.mean)} of all its matches (95% interval {share(score.low)} to {share(score.high)})"
 
 
 def about_advice(review: Review) -> str:

@@ -36,5 +36,8 @@ class ProgressListener:
     def committed(self, results: Sequence[Result]) -> None:
         """These are on disk."""
 
+    def before_interruption(self) -> None:
+        """The user has pressed Ctrl-C. The referee plays on until this returns, and is then stopped."""
+
     def end(self, *, finished: bool) -> None:
         """Play is over, or has been cut short."""

@@ -16,6 +16,8 @@ _ERROR_HEADING = re.compile(r"^.*brisca-bot: error in match (\S+?),?(?: at |:)",
 
 
 class ListedFault(NamedTuple):
+    """One fault, as a list on a page shows it."""
+
     match_id: str
     anchor: str
     """Its place in the replay viewer."""
@@ -23,14 +25,17 @@ class ListedFault(NamedTuple):
     round: int
     kind: str
     detail: str
-    counted: bool
+    seconds: float
+    """How long the turn had taken."""
     output: str
     """The last lines that the bot's process had printed."""
 
 
 def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], Replay]) -> list[ListedFault]:
-    """The first of them, in the schedule's order."""
-    faulty = find_matches(store, board.tournament.id, bot=board.numbers[bot], faults=True, limit=MOST_FAULTS)
+    """The first of the faults that the bot's totals count, in the schedule's order."""
+    number = board.numbers[bot]
+    wanted = {"bot": number, "faults": True, "left_out": board.left_out_for(number)}
+    faulty = find_matches(store, board.tournament.id, MOST_FAULTS, 0, **wanted)
     replays = ((one, redact(replay)) for one in list(faulty) if (replay := store.replay(one.match_id)))
     listed = (
         ListedFault(
@@ -40,7 +45,7 @@ def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], 
             fault.round,
             fault_words(fault.kind),
             fault.detail,
-            board.counts(result.first, result.second),
+            fault.elapsed_ms / 1000,
             fault.output,
         )
         for result, replay in replays
@@ -48,6 +53,16 @@ def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], 
         if replay.seats[fault.seat] == bot
     )
     return list(islice(listed, MOST_FAULTS))
+
+
+def how_to_get_details(*, by_signing_in: bool) -> str:
+    """What a page says in place of a fault's details, if its reader may not see them."""
+    how = (
+        "The bot's team sees them here once it has signed in."
+        if by_signing_in
+        else "The bot's author can ask the organiser for its own report, which has them."
+    )
+    return f"The details are withheld, because they may quote the bot's code. {how}"
 
 
 def own_output_first(output: str, match_id: str) -> str:

@@ -9,6 +9,9 @@ from brisca.v1 import match_pb2
 
 Frame = dict[str, Any]
 
+PERSON_STOPPED = "the person at the table stopped playing"
+"""The error with which a person gives up a match, so that the referee stores its finished rounds."""
+
 
 class Sight(NamedTuple):
     """What is on the table. A card that is not known is None."""

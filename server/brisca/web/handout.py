@@ -2,17 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice, zip_longest
 
 from brisca.bots.output import end_of_log
 from brisca.filenames import safe_file_name
 from brisca.formats import kinds_of
-from brisca.match.outcomes import CONTESTED
 from brisca.records.folder import Folder
-from brisca.records.packing import Result
-from brisca.records.search import find_matches
 from brisca.records.store import Store
 from brisca.results.cache import Board
 from brisca.results.privacy import Recipient
@@ -58,35 +53,6 @@ def handout_for(
         {label: recipient.without_paths(text).expandtabs(4) for label, text in logs.items()},
         shows_field=not private,
         tournament="the gauntlet" if private and named_after_bots else name,
-    )
-
-
-def losses_first(store: Store, board: Board, bot: int, most: int) -> Iterator[Result]:
-    """The bot's losses and then its wins, from each opponent in turn. Matches with its faults come first."""
-    for won in (False, True):
-        results = find_matches(store, board.tournament.id, bot=bot) if most else ()
-        wanted = (one for one in results if one.ending in CONTESTED and (one.winner == bot) == won)
-        pairings = [
-            sorted(matches, key=lambda one: not (one.faults0 if one.bot0 == bot else one.faults1))[:most]
-            for _, matches in groupby(wanted, lambda one: (one.first, one.second))
-        ]
-        yield from (result for turn in zip_longest(*pairings) for result in turn if result)
-
-
-def with_worst_moves(
-    results: Iterator[Result], store: Store, board: Board, handout: Handout, most: int
-) -> Iterator[Result]:
-    """The first `most`, of which up to half make way for lost matches with the review's worst moves."""
-    bot, first = board.numbers[handout.row.bot], list(islice(results, most))
-    worst = {move.match_id for move in handout.review.worst} if handout.review else set()
-    lost = find_matches(store, board.tournament.id, bot=bot, lost=True) if worst else ()
-    missing = [one for one in lost if str(one.match_id) in worst and one not in first][: most // 2]
-    spare = [one for one in first if str(one.match_id) not in worst][::-1][: len(missing)]
-    return iter(
-        sorted(
-            [one for one in first + missing[: len(spare)] if one not in spare],
-            key=lambda one: one.winner == bot,
-        )
     )
 
 

@@ -7,10 +7,11 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import parse_qs, quote, unquote, urljoin, urlsplit
+from urllib.parse import parse_qs, parse_qsl, quote, unquote, urljoin, urlsplit
+
+from starlette.exceptions import HTTPException
 
 from brisca.config.files import read_text
 from brisca.errors import UsageError
@@ -24,9 +25,10 @@ from brisca.results.privacy import Reader
 from brisca.web import result_pages
 from brisca.web.arena import public
 from brisca.web.content import Content
+from brisca.web.held_replays import deciding_matches, for_a_tournament
 from brisca.web.links import with_links_replaced
+from brisca.web.match_filter import MatchFilter
 from brisca.web.rendering import STATIC
-from brisca.web.report import best_first
 from brisca.web.reviews import short_review
 from brisca.web.scripts import joined_modules
 
@@ -148,7 +150,7 @@ class _StaticSite:
                 name = "tournaments.html" if page == 1 else f"tournaments-{page}.html"
                 return name, lambda: result_pages.draft_tournaments(content, page)[1]()
             case ["tournaments", number, *rest] if self._is_public(_number(number)):
-                return self._tournament_file(int(number), rest)
+                return self._tournament_file(int(number), rest, parts.query)
             case ["matches", name]:
                 with suppress(ValueError):
                     match_id = MatchId.parse(name)
@@ -158,12 +160,12 @@ class _StaticSite:
                         )
         return None
 
-    def _tournament_file(self, number: int, rest: list[str]) -> _File | None:
+    def _tournament_file(self, number: int, rest: list[str], query: str) -> _File | None:
         match rest:
             case []:
                 draft = partial(result_pages.draft_standings, self._content, number, _STRANGER)
                 return f"tournaments/{number}.html", lambda: draft()[1]()
-            case ["matches"] if self._held(number):
+            case ["matches"] if self._holds_any(number, query):
                 return f"tournaments/{number}/matches.html", partial(self._matches_page, number)
             case ["bots", bot] if number in self._in_detail and 0 < _number(bot) <= len(
                 self._store.entrants(number)
@@ -179,8 +181,23 @@ class _StaticSite:
         if number not in self._in_detail:
             return {}
         board = self._content.board(self._store, number, _STRANGER)
-        chosen = islice(best_first(self._store, board, self._most_replays), self._most_replays)
-        return {result.match_id: result for result in chosen} if _STRANGER.sees_replays_of(board) else {}
+        if board.summary.state == "cancelled" or not _STRANGER.sees_replays_of(board):
+            return {}
+        deciders = deciding_matches(self._store, board).values()
+        return {
+            one.match_id: one for one in for_a_tournament(self._store, board, deciders, self._most_replays)
+        }
+
+    def _holds_any(self, number: int, query: str) -> bool:
+        """Whether the site holds a replay of any match that a link to the list of matches asks for."""
+        if not (held := self._held(number)):
+            return False
+        board = self._content.board(self._store, number, _STRANGER)
+        try:
+            wanted = MatchFilter.from_query(board, dict(parse_qsl(query)))
+        except HTTPException:
+            return False
+        return any(wanted.admits(result) for result in held.values())
 
     def _first_page(self) -> str:
         content = self._content
@@ -198,7 +215,7 @@ class _StaticSite:
     def _matches_page(self, number: int) -> str:
         board = self._content.board(self._store, number, _STRANGER)
         results = [result for _, result in sorted(self._held(number).items())]
-        values = result_pages.tournament_values(self._store, board, _STRANGER)
+        values = result_pages.tournament_values(self._content, self._store, board, _STRANGER)
         return self._content.render("published_matches.html", results=results, **values)
 
 

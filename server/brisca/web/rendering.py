@@ -2,10 +2,12 @@
 
 import zlib
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from brisca.figures import (
     CORRECTIONS,
@@ -15,17 +17,20 @@ from brisca.figures import (
     LEAGUE_RULE,
     PROVISIONAL,
     SCHEDULES,
+    TIMEOUTS_LEFT_OUT,
     percent,
     plain_number,
     signed,
 )
 from brisca.formats.chart import THIRD_PLACE
 from brisca.match.outcomes import CONTESTED, NOT_PLAYED_OUT
+from brisca.results.placing import place_of_match, podium
 from brisca.results.standings import won_among_level
 from brisca.review import words
 from brisca.review.summary import PHASES
 from brisca.text import alphabetical, count, duration, mebibytes, printable, utc
 from brisca.web import charts
+from brisca.web.narrow_tables import labelled
 
 STATIC = Path(__file__).with_name("static")
 CONTENT_POLICY = (
@@ -40,6 +45,12 @@ def brief_time(seconds: float) -> str:
     ('42 µs', '12.3 ms', '9.5 s')
     """
     return f"{seconds * 1e6:.0f} µs" if 0 < seconds < 0.001 else duration(seconds) if seconds else "0 s"
+
+
+def _brief_date(seconds: float) -> Markup:
+    """A time that is short enough for a table's cell. Its tooltip has the year and the seconds."""
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return Markup('<span title="{}">{}</span>').format(utc(seconds), f"{moment.day} {moment:%b %H:%M}")
 
 
 def _by_name(names: Iterable[str]) -> list[str]:
@@ -75,6 +86,8 @@ _TEMPLATES.filters.update(
     utc=utc,
     mebibytes=mebibytes,
     by_name=_by_name,
+    labelled=labelled,
+    brief_date=_brief_date,
 )
 _TEMPLATES.globals.update(
     charts=charts, endings=NOT_PLAYED_OUT, LABELS=LABELS, CORRECTIONS=CORRECTIONS, PROVISIONAL=PROVISIONAL
@@ -82,7 +95,8 @@ _TEMPLATES.globals.update(
 _TEMPLATES.globals.update(DECIDED_BY=DECIDED_BY, DRAWN=DRAWN, SCHEDULES=SCHEDULES, THIRD_PLACE=THIRD_PLACE)
 _TEMPLATES.globals.update(LEAGUE_RULE=LEAGUE_RULE, contest=None, words=words, PHASES=PHASES)
 _TEMPLATES.globals.update(temporary=False, published=False, row_id=_row_id, won_among_level=won_among_level)
-_TEMPLATES.globals.update(CONTESTED=CONTESTED)
+_TEMPLATES.globals.update(CONTESTED=CONTESTED, TIMEOUTS_LEFT_OUT=TIMEOUTS_LEFT_OUT)
+_TEMPLATES.globals.update(podium=podium, place_of_match=place_of_match)
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

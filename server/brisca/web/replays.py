@@ -7,13 +7,14 @@ from typing import Any
 from brisca.match.ids import MatchId
 from brisca.match.positions import Step, walk
 from brisca.referee.turn_clock import bank_after
+from brisca.review.exact import exact_chances
 from brisca.review.luck import match_chance, trick_starts
 from brisca.review.moves import judged_moves
 from brisca.rules import ActionKind, Round
 from brisca.text import printable
 from brisca.v1 import match_pb2, replay_pb2
 from brisca.web.faults import own_output_first
-from brisca.web.frames import Frame, Narrator, Sight, card_name, outcome
+from brisca.web.frames import PERSON_STOPPED, Frame, Narrator, Sight, card_name, outcome
 from brisca.web.rendering import brief_time
 
 _COSTLY = 0.04
@@ -29,6 +30,9 @@ _FAULTS = {
 
 @dataclass(frozen=True)
 class ShownReplay:
+    """One match with all that the viewer and its heading show."""
+
+    match_id: MatchId
     id: str
     sides: tuple[str, str]
     outcome: str
@@ -39,14 +43,16 @@ class ShownReplay:
     """For static/viewer.js. A walkover has no frames."""
 
 
-def shown_replay(match_id: MatchId, replay: replay_pb2.Replay) -> ShownReplay:
-    script = _Script(replay)
+def shown_replay(match_id: MatchId, replay: replay_pb2.Replay, withheld: str) -> ShownReplay:
+    """`withheld` is what the viewer says at a fault whose details have been taken out."""
+    script = _Script(replay, withheld)
     frames = list(script.frames())
     if frames:
         frames[-1] = script.narrator.end_match(frames[-1], replay.result)
         _add_judgements(frames, replay)
     seats = script.narrator.seats
     return ShownReplay(
+        match_id=match_id,
         id=str(match_id),
         sides=(seats[0], seats[1]),
         outcome=outcome(seats, replay.result),
@@ -68,6 +74,12 @@ def _add_judgements(frames: list[Frame], replay: replay_pb2.Replay) -> None:
         by_anchor[f"{start.round}:{start.moves}"].update(
             chance=round(start.chance, 3), luck=round(start.luck, 3)
         )
+    for known in exact_chances(replay):
+        frame = by_anchor[f"{known.round}:{known.moves}"]
+        # Only the last draw brings luck. Whatever the network had not foreseen until then is put down to it.
+        is_last_draw = frame["taken"] and by_anchor[f"{known.round}:{known.moves - 1}"]["stock"] > 0
+        luck = known.chance - (frame["chance"] - frame["luck"]) if is_last_draw else 0
+        frame.update(chance=round(known.chance, 3), luck=round(luck, 3), exact=True)
     for frame in frames:
         if frame["verdict"] and frame is not frames[-1]:
             frame["chance"] = match_chance(replay.rules.rounds_to_win, tuple(frame["rounds_won"]))
@@ -83,14 +95,25 @@ def _add_judgements(frames: list[Frame], replay: replay_pb2.Replay) -> None:
             else card_name(card)
         )
         cost = "a round that was sure to be won" if move.exact else f"about {move.cost:.0%} of the round"
+        first, second = move.view.rounds_won
+        won, lost = (
+            match_chance(replay.rules.rounds_to_win, score)
+            for score in ((first + 1, second), (first, second + 1))
+        )
+        if move.exact and won - lost == 1:
+            cost = "a match that was sure to be won"
         by_anchor[move.turn]["costly"] = {
+            "size": round(move.cost * (won - lost), 3),
             "better": card and str(card),
             "text": f"That gave away {cost}. Better was {better}.",
         }
 
 
 class _Script:
-    def __init__(self, replay: replay_pb2.Replay) -> None:
+    """Makes the frames of one stored match."""
+
+    def __init__(self, replay: replay_pb2.Replay, withheld: str) -> None:
+        self._withheld = withheld
         self.narrator = Narrator(replay.seats, replay.rules.rounds_to_win)
         self._replay = replay
         self._banks = [replay.clock.bank_ms / 1000] * len(replay.seats)
@@ -136,12 +159,16 @@ class _Script:
         what = _FAULTS.get(fault.kind, "made a fault")
         if fault.abandoned:
             what, timing = "left the match unfinished", "It was benched, or stayed away"
+        elif fault.detail.endswith(PERSON_STOPPED):
+            what, timing = "stopped playing", "The match went to the other side"
         text = f"{self.narrator.who(seat)} {what}."
         frame = self.narrator.frame("fault", sight, seat, text, timing=f"{timing}.")
         frame["anchor"] = f"fault-{self._faults}"
         if fault.detail or fault.output:
             output = own_output_first(fault.output, self._replay.match_id)
             frame["note"] = printable(f"{fault.detail}\n{output}".strip(), keep="\n\t")
+        else:
+            frame["withheld"] = self._withheld
         return self._with_banks(frame)
 
     def _charge(self, seat: int, seconds: float) -> None:

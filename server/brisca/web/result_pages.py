@@ -15,22 +15,24 @@ from brisca.results.privacy import Reader
 from brisca.results.uncounted import own_record
 from brisca.review.summary import Review
 from brisca.web.content import Content, number_in
-from brisca.web.faults import own_faults
+from brisca.web.faults import how_to_get_details, own_faults
 from brisca.web.live import Draft
+from brisca.web.match_filter import SHOWN, MatchFilter
+from brisca.web.pairing_link import PairingLink
 from brisca.web.replays import shown_replay
 
 _MATCHES_A_PAGE = 50
 _TOURNAMENTS_A_PAGE = 20
-_FILTERS = {"": "All matches", "lost": "Lost by the bot", "faults": "With a fault"}
 
 
-def tournament_values(store: Store, board: Board, reader: Reader) -> dict[str, Any]:
+def tournament_values(content: Content, store: Store, board: Board, reader: Reader) -> dict[str, Any]:
     """The values that the templates of all a tournament's pages use."""
     return {
         "board": board,
         "base": f"/tournaments/{board.tournament.id}",
         "arena": store.is_arena(),
         "private": reader.among(board.entrants).sees_private,
+        "withheld_details": how_to_get_details(by_signing_in=store.is_arena() and not content.published),
         "replays": reader.sees_replays_of(board),
         "pairing_link": partial(_pairing_link, board),
     }
@@ -51,7 +53,7 @@ def draft_home(content: Content, reader: Reader) -> Draft:
 def draft_standings(content: Content, number: int, reader: Reader) -> Draft:
     with content.folder.open() as store:
         board = content.board(store, number, reader)
-        values = tournament_values(store, board, reader)
+        values = tournament_values(content, store, board, reader)
     return board.version, lambda: content.render("standings.html", version=board.version, **values)
 
 
@@ -83,7 +85,10 @@ def bot_page(
     """One entrant's page. Without a `review`, a script in the page fetches it."""
     with content.folder.open() as store:
         board = content.board(store, tournament, reader)
-        name, values = board.names[entrant_in(board, number)], tournament_values(store, board, reader)
+        name, values = (
+            board.names[entrant_in(board, number)],
+            tournament_values(content, store, board, reader),
+        )
         row, others = own_record(store, board, name)
         redacted = reader.among(board.entrants).redacted
         faults = own_faults(store, board, name, redacted) if values["replays"] else []
@@ -94,49 +99,38 @@ def bot_page(
 
 def matches_page(content: Content, tournament: int, asked: Mapping[str, str], reader: Reader) -> str:
     """One page of the matches that fit the filters in the query `asked`."""
-    show, page = asked.get("show", ""), number_in(asked.get("page") or "1")
-    if show not in _FILTERS:
-        raise HTTPException(404, "There is no such filter.")
     with content.folder.open() as store:
         board = content.board(store, tournament, reader)
-        bot, opponent = (
-            entrant_in(board, number_in(asked[key])) if asked.get(key) else None
-            for key in ("bot", "opponent")
-        )
-        opponent = None if opponent == bot else opponent
-        wanted: dict[str, Any] = {"bot": bot, "opponent": opponent, **({show: True} if show else {})}
-        stage = number_in(asked["stage"]) if asked.get("stage") else None
-        if stage:
-            if stage > len(board.summary.stages):
-                raise HTTPException(404, "There is no such stage.")
-            wanted["deals"] = board.tournament.settings.deals_of_stage(stage - 1)
-        total = count_matches(store, tournament, **wanted)
+        chosen = MatchFilter.from_query(board, asked)
+        others = chosen._replace(uncounted=not chosen.uncounted)
+        total = count_matches(store, tournament, **chosen.for_search())
         pages = _pages(total, _MATCHES_A_PAGE)
-        page = min(page, pages)
+        page = min(number_in(asked.get("page") or "1"), pages)
         start = (page - 1) * _MATCHES_A_PAGE
         return content.render(
             "matches.html",
-            results=list(find_matches(store, tournament, **wanted, limit=_MATCHES_A_PAGE, offset=start)),
+            results=list(find_matches(store, tournament, _MATCHES_A_PAGE, start, **chosen.for_search())),
             total=total,
             page=page,
             pages=pages,
-            chosen={"bot": bot or "", "opponent": opponent or "", "show": show}
-            | ({"stage": stage} if stage else {}),
-            filters=_FILTERS,
-            **tournament_values(store, board, reader),
+            chosen=chosen,
+            others=others,
+            other_total=count_matches(store, tournament, **others.for_search()),
+            filters=SHOWN,
+            **tournament_values(content, store, board, reader),
         )
 
 
 def match_page(content: Content, match_id: MatchId, reader: Reader) -> str:
     with content.folder.open() as store:
         board = content.board(store, match_id.tournament, reader)
-        values = tournament_values(store, board, reader)
+        values = tournament_values(content, store, board, reader)
         if not values["replays"]:
             raise HTTPException(403, "Every entrant meets the same deals, so replays wait for the end.")
         replay = store.replay(match_id)
     if replay is None:
         raise HTTPException(404, f"Match {match_id} is not among the finished matches.")
-    match = shown_replay(match_id, reader.among(board.entrants).redacted(replay))
+    match = shown_replay(match_id, reader.among(board.entrants).redacted(replay), values["withheld_details"])
     return content.render("match.html", match=match, **values)
 
 
@@ -146,11 +140,12 @@ def entrant_in(board: Board, number: int) -> int:
     return number
 
 
-def _pairing_link(board: Board, stage: int, bots: Sequence[str | None]) -> str | None:
+def _pairing_link(board: Board, stage: int, bots: Sequence[str | None]) -> PairingLink | None:
+    """The link to a pairing's matches."""
     if not (bots[0] and bots[1]):
         return None
     query = f"bot={board.numbers[bots[0]]}&opponent={board.numbers[bots[1]]}&stage={stage}"
-    return f"/tournaments/{board.tournament.id}/matches?{query}"
+    return PairingLink(f"/tournaments/{board.tournament.id}/matches?{query}", "matches", "matches")
 
 
 def _pages(rows: int, size: int) -> int:

@@ -112,7 +112,7 @@ class Site(Content):
         reader = self.access.reader(request)
         with self.folder.open() as store:
             board = self.board(store, _path_number(request, "tournament"), reader)
-            values = result_pages.tournament_values(store, board, reader)
+            values = result_pages.tournament_values(self, store, board, reader)
         number = result_pages.entrant_in(board, _path_number(request, "bot"))
         if not values["replays"]:
             raise HTTPException(403, "Every entrant meets the same deals, so reviews wait for the end.")

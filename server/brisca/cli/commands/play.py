@@ -1,5 +1,6 @@
 """Play against a bot in your browser, with no clock."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,13 @@ def command(
     settings = {"name": "play", "matches": matches, "clock": {"move": None}, **overrides}
     say(f"Starting {bot}.")
     try:
-        start([f"{PERSON}=remote", bot], settings, {}, Host(table), out)
+        start(
+            [f"{PERSON}=remote", bot],
+            settings,
+            {},
+            Host(table, go_on=shlex.join(["brisca", "play", bot])),
+            out,
+        )
         table.serve_until_interrupted()
     except FailedToStart as failure:
         raise BriscaError(f"{failure.causes}\nThe logs are under {table.folder.path}.") from None

@@ -12,7 +12,9 @@ from brisca.web.report import make_report
 def command(
     folder: Path = options.FOLDER,
     out: Path = options.option("FILE.html", "The file to write.", "--out", "-o", default=...),
-    replays: int = options.option("N", "How many to include. Default: 20.", min=0, max=10_000, default=20),
+    replays: int | None = options.option(
+        "N", "How many to include. Default: those that it points to, and at least 20.", min=0, max=10_000
+    ),
     bot: str | None = options.option(
         "NAME", "A page to hand to this entrant, with nothing private of others."
     ),

@@ -1,12 +1,13 @@
 """Finish an interrupted tournament, or correct or lengthen a finished one."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from brisca.api.playing import Host
 from brisca.api.resume import resume
 from brisca.cli import options
-from brisca.cli.render.outcome import conclude
+from brisca.cli.render.outcome import run_and_conclude
 from brisca.cli.render.progress import Commentary
 from brisca.config.flags import overrides_from
 from brisca.records.folder import Folder
@@ -31,5 +32,5 @@ def command(
 ) -> None:
     longer = overrides_from({"matches": matches}).get("matches")
     corrections = Corrections(redo or (), replace or (), add or (), reason, redo_later, longer)
-    host = Host(Commentary(), cluster, web, show_private)
-    conclude(resume(Folder(directory), corrections, listening, host, keep_going=keep_going), as_json=as_json)
+    run = partial(resume, Folder(directory), corrections, listening, keep_going=keep_going)
+    run_and_conclude(Host(Commentary(), cluster, web, show_private), run, as_json=as_json)

@@ -4,13 +4,14 @@ A SPEC is house:random, house:greedy, house:heuristic, house:expert, house:maste
 a folder, an archive, a command that speaks gRPC, stdio:COMMAND, or remote.
 """
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from brisca.api.playing import Host
 from brisca.api.start import start
 from brisca.cli import options
-from brisca.cli.render.outcome import conclude
+from brisca.cli.render.outcome import run_and_conclude
 from brisca.cli.render.progress import Commentary
 
 
@@ -35,17 +36,16 @@ def command(
     web: str | None = options.WEB,
     show_private: bool = options.SHOW_PRIVATE,
 ) -> None:
-    host = Host(Commentary(), cluster, web, show_private)
-    outcome = start(
+    run = partial(
+        start,
         bots,
         overrides,
         listening,
-        host,
-        out,
+        out=out,
         references=reference or (),
         variables=env or (),
         keep_going=keep_going,
         debug=debug,
         dry_run=dry_run,
     )
-    conclude(outcome, as_json=as_json)
+    run_and_conclude(Host(Commentary(), cluster, web, show_private), run, as_json=as_json)

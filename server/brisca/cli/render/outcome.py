@@ -1,12 +1,43 @@
 """The last words of `run`, `duel` and `resume`."""
 
 import json
+import os
+import sys
 import textwrap
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 
+from brisca.api.playing import Host
 from brisca.cli.render.tables import print_summary
+from brisca.event_loop import interrupted_by
 from brisca.results.summary import Summary
 from brisca.scheduler.dry_run import DryRun
 from brisca.text import count, duration, printable, say
+
+
+def run_and_conclude(host: Host, run: Callable[[Host], Summary | DryRun], *, as_json: bool) -> None:
+    """Run a tournament and print its result. At a terminal, its pages are then served until Ctrl-C."""
+    with ExitStack() as pages:
+        outcome = run(replace(host, pages_end_with=pages))
+        try:
+            conclude(outcome, as_json=as_json)
+        finally:
+            if host.web is not None and isinstance(outcome, Summary) and _is_at_a_terminal():
+                with suppress(KeyboardInterrupt), interrupted_by():
+                    say("The pages are still being served. Press Ctrl-C to stop.")
+                    while True:
+                        time.sleep(1)
+
+
+def _is_at_a_terminal() -> bool:
+    """Whether a person is there to press Ctrl-C. A pipe, a file or a background job must get its exit."""
+    if not (os.isatty(0) and os.isatty(1)):
+        return False
+    with suppress(OSError):
+        return sys.platform == "win32" or os.tcgetpgrp(0) == os.getpgrp()
+    return False
 
 
 def conclude(outcome: Summary | DryRun, *, as_json: bool) -> None:

@@ -19,7 +19,10 @@ def print_review(review: Review, replay_command: str) -> None:
         f"{review.bot}: {count(review.matches, 'match')}{sample}, with {count(review.rounds, 'round')}"
     )
     print_wrapped(f"It won {with_interval(review.score)}.")
-    print_wrapped(f"With the luck of the cards taken out, {with_interval(review.corrected_score)}.")
+    where = " of the sampled matches" if sample else ""
+    print_wrapped(
+        f"With the luck of the cards taken out{where}, it won {with_interval(review.corrected_score)}."
+    )
     print()
     print_wrapped(f"In a mean round it gives away {share(review.given_away)} of a win.")
     print_columns(

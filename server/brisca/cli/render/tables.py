@@ -15,7 +15,7 @@ from brisca.cli.render.columns import (
     window_width,
 )
 from brisca.cli.render.spreadsheet import print_csv, standings_rows
-from brisca.figures import CORRECTIONS, DRAWN, LABELS, SCHEDULES, percent, signed
+from brisca.figures import CORRECTIONS, DRAWN, LABELS, SCHEDULES, TIMEOUTS_LEFT_OUT, percent, signed
 from brisca.results.league import LeagueRow
 from brisca.results.stage_summary import StageSummary
 from brisca.results.standings import Standing
@@ -157,7 +157,11 @@ def rating_notes(rows: Sequence[Standing | LeagueRow]) -> list[str]:
 
 def _print_notes(rows: list[Standing], *, rated: bool) -> None:
     notes = rating_notes(rows) if rated else []
-    notes += [f"{row.bot} is {row.status}: {row.reason}" for row in rows if row.status != "ok"]
+    notes += [
+        f"{row.bot} is {row.status}{f': {row.reason}' if row.reason else '.'}"
+        for row in rows
+        if row.status != "ok"
+    ]
     if notes:
         print()
     for note in notes:
@@ -219,6 +223,8 @@ def _print_conduct(rows: list[Standing]) -> None:
         columns.append(Column("Version", [row.version for row in rows], text=True))
     print("\nThinking time for a move, in ms")
     print_columns(columns)
+    if any(row.faults["timeout"] for row in rows):
+        print_wrapped(TIMEOUTS_LEFT_OUT)
     troubles = [line for line in map(_troubles, rows) if line]
     if troubles:
         print("\nFaults and walkovers")

@@ -21,8 +21,8 @@ _HINTS_FOR_A_DRAFT = {
     "did not answer in time": "Look for a loop in `choose` that never ends, or for work that takes too long.",
     LATE_HELLO: "The file never got as far as its call of `run`. Look for a loop above it that never ends.",
     "EOFError": "A bot has no keyboard, so it cannot call `input`. All that it may know is in `turn`.",
-    "ModuleNotFoundError": "A draft can import the standard library, NumPy and brisca_bot. For another library "
-    "or a second file, upload a .zip of the bot's folder, with a requirements.txt.",
+    "ModuleNotFoundError": "A draft can import the standard library, NumPy and brisca_bot. For another "
+    "library or a second file, upload a .zip of the bot's folder, with a requirements.txt.",
 }
 """What to tell the author of a draft, by the words of the error."""
 _SEE_LOG = re.compile(r" \(see logs/.{1,260}?\.log\)")

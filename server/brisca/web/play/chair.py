@@ -13,18 +13,22 @@ from brisca.errors import BriscaError
 from brisca.rules import Action
 from brisca.text import printable
 from brisca.v1 import referee_pb2
-from brisca.web.frames import Frame
+from brisca.web.frames import PERSON_STOPPED, Frame
 from brisca.web.play.following import Follower
 from brisca.wire import game
-from brisca.wire.replies import encode_action
+from brisca.wire.replies import encode_action, encode_error
 
 _PATIENCE_SECONDS = 1
+_STORING_SECONDS = 10
 
 
 class _OpenTurn(NamedTuple):
+    """What the person is being asked, and what each answer does."""
+
     number: int
     """The browser's name for it, which no other turn has had."""
     choices: Mapping[str, Callable[[], None]]
+    give_up: Callable[[], None]
 
 
 _PERSONS_REVIEW = "../../tournaments/1/bots/1/review"
@@ -33,22 +37,50 @@ _PERSONS_REVIEW = "../../tournaments/1/bots/1/review"
 class Chair:
     """The person plays as a remote bot would, and so can be shown nothing that a bot is not sent."""
 
-    def __init__(self, endpoint: Endpoint, explain: Callable[[str], str]) -> None:
+    def __init__(self, endpoint: Endpoint, matches: int, explain: Callable[[str], str]) -> None:
         """`explain` says how the opponent failed in a stored match, if it did."""
         self._explain = explain
         self.events: list[dict[str, Any]] = []
         """It only grows. static/types.d.ts describes them."""
-        self.finished = False
+        self._matches_left = matches
+        self._is_giving_up = False
+        self._has_round_to_keep = False
+        """Whether the match that is being played has a finished round."""
+        self._kept = threading.Event()
         self.stored: queue.SimpleQueue[str] = queue.SimpleQueue()
         """The ids of the matches, as the referee stores them."""
         self._session = Session(endpoint, referee_pb2.Hello(), patience=_PATIENCE_SECONDS)
         self._lock = threading.Lock()
         self._follower: Follower
+        self._seat = 0
         self._turn: _OpenTurn | None = None
-        threading.Thread(target=self._follow, daemon=True).start()
+        self._following = threading.Thread(target=self._follow, daemon=True)
+        self._following.start()
+
+    @property
+    def finished(self) -> bool:
+        """Whether every match has been played and stored."""
+        return not self._matches_left
+
+    def keep_finished_rounds(self) -> bool:
+        """Give up the open match if it has a finished round, and say whether the referee has stored it."""
+        with self._lock:
+            if not self._has_round_to_keep:
+                return False
+            self._kept.clear()
+            self._is_giving_up, turn, self._turn = True, self._turn, None
+            if turn:
+                turn.give_up()
+        return self._kept.wait(_STORING_SECONDS)
 
     def leave(self) -> None:
+        """Close the stream, and wait until the browser's last event has been added."""
         self._session.close()
+        with self._lock:
+            if self._turn and not self._turn.choices.keys().isdisjoint({"round", "match"}):
+                self._turn.give_up()
+            self._is_giving_up = True
+        self._following.join(_PATIENCE_SECONDS)
 
     def move(self, number: object, text: str) -> bool:
         """Answer the open turn, unless it is another turn or does not allow this move."""
@@ -62,7 +94,6 @@ class Chair:
         return True
 
     def _follow(self) -> None:
-        farewell = "The referee has stopped."
         try:
             for response, stream in self._session:
                 # In pairs, both of our seats are sent each notice.
@@ -80,45 +111,64 @@ class Chair:
                         self._wait_for_next("round")
                     with self._lock:
                         self._ask(turn, stream)
-            self.finished = True
-            farewell = "Thank you for playing. Ctrl-C in the terminal closes the table."
         except BriscaError:
             pass
         finally:
-            self.events.append({"type": "over", "text": farewell})
+            farewell = (
+                "Thank you for playing. Ctrl-C in the terminal closes the table."
+                if self.finished
+                else "The referee has stopped, so no more can be played at this table."
+            )
+            self.events.append({"type": "over", "text": farewell, "finished": self.finished})
 
     def _wait_for_next(self, what: str) -> None:
         """A result stays on the table, in every tab and through any reload, until the person has seen it."""
         asked = threading.Event()
+
+        def stop() -> None:
+            self._is_giving_up = True
+            asked.set()
+
         with self._lock:
-            self._offer({what: asked.set})
+            if self._is_giving_up:
+                return
+            self._offer({what: asked.set} | ({"stop": stop} if what == "round" else {}), asked.set)
         asked.wait()
 
     def _tell_stored(self, match_id: str) -> None:
-        links = {"url": f"../../matches/{match_id}", "review": _PERSONS_REVIEW}
+        links = {"url": f"../../matches/{match_id}#1:0/near{self._seat}", "review": _PERSONS_REVIEW}
         self.events.append({"type": "stored", **links, "failure": self._explain(match_id)})
+        self._matches_left -= 1
+        self._is_giving_up = False
+        self._kept.set()
 
     def _read(self, notice: referee_pb2.Notice) -> None:
         if notice.HasField("match_started"):
             seats, rounds = notice.match_started.seats, notice.match_started.rules.rounds_to_win
-            self._follower = Follower(seats, rounds)
+            self._follower, self._seat = Follower(seats, rounds), notice.seat
             about = {"id": notice.match_id, "seats": list(map(printable, seats)), "rounds_to_win": rounds}
             self.events.append({"type": "match", "game": about, "seat": notice.seat})
         elif notice.HasField("round_ended"):
-            ended = notice.round_ended
+            ended, self._has_round_to_keep = notice.round_ended, True
             tricks = [game.trick_from_message(trick) for trick in ended.tricks]
             self._show(self._follower.end_round(tricks, game.round_result_from_message(ended.result)))
         elif notice.HasField("match_ended"):
-            self._turn = None
+            self._turn, self._has_round_to_keep = None, False
             self._show([self._follower.end_match(notice.match_ended.result)])
 
     def _ask(self, turn: referee_pb2.Turn, stream: Stream) -> None:
+        give_up = partial(stream.send, encode_error(turn.id, PERSON_STOPPED))
+        if self._is_giving_up:
+            give_up()
+            return
         legal = tuple(map(game.action_from_message, turn.legal_actions))
         self._show(self._follower.see(game.view_from_message(turn.observation, legal)))
-        self._offer({str(action): partial(self._answer, turn.id, action, stream) for action in legal})
+        self._offer(
+            {str(action): partial(self._answer, turn.id, action, stream) for action in legal}, give_up
+        )
 
-    def _offer(self, choices: Mapping[str, Callable[[], None]]) -> None:
-        self._turn = _OpenTurn(len(self.events), choices)
+    def _offer(self, choices: Mapping[str, Callable[[], None]], give_up: Callable[[], None]) -> None:
+        self._turn = _OpenTurn(len(self.events), choices, give_up)
         self.events.append({"type": "turn", "turn": {"id": self._turn.number, "actions": list(choices)}})
 
     def _answer(self, turn_id: int, action: Action, stream: Stream) -> None:

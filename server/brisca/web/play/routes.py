@@ -46,10 +46,15 @@ class TablePages:
     async def _from_this_match(self) -> AsyncIterator[str]:
         events, old = self._chair.events, len(self._chair.events)
         sent = next((at for at in reversed(range(old)) if events[at]["type"] == "match"), 0)
-        while not self._streams.finishing:
+        earlier = [event["url"] for event in events[:sent] if event["type"] == "stored"]
+        yield f"data: {json.dumps({'type': 'earlier', 'urls': earlier, 'old': True})}\n\n"
+        while True:
+            is_last_look = self._streams.finishing
             for event in events[sent:]:
                 sent += 1
                 yield f"data: {json.dumps(event | {'old': sent <= old})}\n\n"
+            if is_last_look:
+                return
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _move(self, request: Request) -> Response:

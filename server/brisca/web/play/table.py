@@ -1,5 +1,6 @@
 """A person's table in the browser, set up as a tournament in which they are a remote bot gets under way."""
 
+import shlex
 import threading
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ from brisca.records.folder import Folder
 from brisca.records.packing import Result
 from brisca.text import printable, say
 from brisca.tournament.listener import Progress, ProgressListener
+from brisca.web.frames import PERSON_STOPPED
 from brisca.web.listener import Listener, open_in_browser
 from brisca.web.play.chair import Chair
 from brisca.web.play.routes import TablePages
@@ -21,6 +23,8 @@ PERSON = "you"
 
 
 class BrowserTable(ProgressListener):
+    """Follows the tournament of `brisca play`, and serves the table once play begins."""
+
     def __init__(self, listener: Listener) -> None:
         self.folder: Folder
         self._listener = listener
@@ -37,7 +41,7 @@ class BrowserTable(ProgressListener):
     def begin(self, progress: Progress) -> None:
         site, chair = (
             Site(self.folder, self._listener, show_private=False),
-            Chair(self._endpoint, self._explain),
+            Chair(self._endpoint, progress.scheduled, self._explain),
         )
         with self.folder.open() as store:
             pages = TablePages(chair, site, store.tournament().settings.rules)
@@ -49,6 +53,11 @@ class BrowserTable(ProgressListener):
         open_in_browser(self._listener.url + pages.path)
         say(f"Your table is ready. Matches go to {self.folder.path}. Ctrl-C leaves.")
 
+    def before_interruption(self) -> None:
+        if self._chair and self._chair.keep_finished_rounds():
+            command = shlex.join(["brisca", "view", str(self.folder.path)])
+            say(f"Your finished rounds are kept, in a match that you gave up. To watch them: {command}")
+
     def committed(self, results: Sequence[Result]) -> None:
         assert self._chair
         for result in results:
@@ -58,7 +67,11 @@ class BrowserTable(ProgressListener):
         """It is said in the terminal too."""
         with self.folder.open() as store:
             replay = store.replay(MatchId.parse(match_id))
-            reasons = [fault.detail for fault in replay.faults] if replay else []
+            reasons = (
+                [fault.detail for fault in replay.faults if PERSON_STOPPED not in fault.detail]
+                if replay
+                else []
+            )
             reasons += [f"{one.name} is benched: {one.benched}" for one in store.entrants(1) if one.benched]
         if text := printable("\n".join(reasons), keep="\n"):
             say(f"Match {match_id}: {text}")

@@ -82,6 +82,7 @@ export class Felt {
       hand.append(face);
     });
     const element = make("div", `seat ${this.place(seat)}`, hand, plate);
+    plate.title = this.seats[seat];
     element.dataset.seat = String(seat);
     return element;
   }

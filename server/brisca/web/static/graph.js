@@ -1,4 +1,5 @@
 // The chance of winning through a match. Upright strokes are the luck of the cards, and the rest is play.
+// Play is drawn dashed where the chance is an estimate, and solid where it is exact.
 
 import { make } from "./dom.js";
 
@@ -17,14 +18,14 @@ export class Graph {
     this.cursor = shape("line", { class: "cursor", y2: "100%" });
     const svg = shape("svg", { role: "img", "aria-label": `The chance that ${replay.seats[0]} wins, through the match` });
     svg.append(shape("line", { class: "even", x2: "100%", y1: "50%", y2: "50%" }));
-    const points = frames.flatMap(({ chance, luck = 0 }, index) =>
-      chance === undefined ? [] : [{ index, before: Math.min(Math.max(chance - luck, 0), 1), after: chance }],
+    const points = frames.flatMap(({ chance, luck = 0, exact }, index) =>
+      chance === undefined ? [] : [{ index, exact, before: Math.min(Math.max(chance - luck, 0), 1), after: chance }],
     );
     points.forEach((point, place) => {
       const x = this.x(point.index);
       const last = points[place - 1];
       if (frames[point.index].kind === "deal") svg.append(shape("line", { class: "even", x1: x, x2: x, y2: "100%" }));
-      if (last) svg.append(shape("line", { class: "moves", x1: this.x(last.index), y1: y(last.after), x2: x, y2: y(point.before) }));
+      if (last) svg.append(shape("line", { class: last.exact ? "moves exact" : "moves", x1: this.x(last.index), y1: y(last.after), x2: x, y2: y(point.before) }));
       svg.append(shape("line", { class: "draws", x1: x, y1: y(point.before), x2: x, y2: y(point.after) }));
     });
     frames.forEach((frame, index) => {
@@ -33,7 +34,8 @@ export class Graph {
       const to = points.find((point) => point.index >= index) ?? from;
       const along = to.index > from.index ? (index - from.index) / (to.index - from.index) : 0;
       const cy = y(from.after + along * (to.before - from.after));
-      const mark = shape("circle", { class: `side${(frame.seat ?? 0) % 2}`, cx: this.x(index), cy, r: 4.5 });
+      const r = 2.5 + 7.5 * Math.sqrt(frame.costly.size);
+      const mark = shape("circle", { class: `side${(frame.seat ?? 0) % 2}`, cx: this.x(index), cy, r });
       mark.appendChild(shape("title", {})).textContent = `${frame.text.split("\n")[0]} ${frame.costly.text}`;
       mark.onclick = (event) => {
         event.stopPropagation();

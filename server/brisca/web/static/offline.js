@@ -9,8 +9,8 @@ export function setOffline(offline) {
 async function goIfServed(event, go) {
   event.preventDefault();
   const answer = await fetch(import.meta.url, { method: "HEAD", cache: "no-store" }).catch(() => null);
-  setOffline(!answer);
-  if (answer) go();
+  setOffline(!answer?.ok);
+  if (answer?.ok) go();
   else document.querySelector(".lost-touch")?.scrollIntoView();
 }
 

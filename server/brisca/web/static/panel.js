@@ -3,6 +3,8 @@
 import { cardChip } from "./cards.js";
 import { make, part } from "./dom.js";
 
+const LONGEST_IN_LOG = 32;
+
 /** @param {Game} game @param {Frame} frame */
 export function showScore(game, frame) {
   const sides = [0, 1].map((side) => {
@@ -32,6 +34,7 @@ export function showCaption(frame) {
   if (frame.verdict) caption.append(make("p", "outcome lines", frame.verdict));
   if (frame.costly) caption.append(make("p", "bad", frame.costly.text));
   if (frame.note) caption.append(make("p", "note", frame.note));
+  if (frame.withheld) caption.append(make("p", "quiet", frame.withheld));
   caption.scrollTop = 0;
 }
 
@@ -50,7 +53,7 @@ export function logLine(game, frame, tag) {
     `log-line side${seat % 2} is-${frame.kind}`,
     make("span", "quiet", frame.taken ? String(frame.trick) : ""),
     make("span", "chips", ...cards.map(cardChip)),
-    make("bdi", "name", game.seats[seat]),
+    make("bdi", game.seats.some((name) => name.length > LONGEST_IN_LOG) ? "name long" : "name", game.seats[seat]),
     make("b", "", frame.taken ? `+${frame.taken.points}` : word),
   );
 }

@@ -5,12 +5,14 @@ import { make, part } from "./dom.js";
 import { Felt } from "./felt.js";
 import { setOffline } from "./offline.js";
 import { isLogged, logLine, reveal, showCaption, showScore } from "./panel.js";
+import { fetchPatiently } from "./requests.js";
 
 const BEAT_MS = 500;
 const TRICK_MS = 1400;
+const RETRY_MS = 2000;
 const DOUBLE_CLICK_MS = 600;
 /** @type {Record<string, string>} */
-const LABELS = { black: "Show the Black Hand", round: "Next round", match: "Next match" };
+const LABELS = { black: "Show the Black Hand", round: "Next round", match: "Next match", stop: "Stop here" };
 
 const choices = part("choices", HTMLElement);
 const log = part("log", HTMLElement);
@@ -27,6 +29,9 @@ let hurry = () => {};
 let [received, past] = [0, 0];
 let movedAt = -Infinity;
 let byKeyboard = false;
+let isOver = false;
+/** The addresses of the finished matches' replays. @type {string[]} */
+let replays = [];
 
 /** @param {number} milliseconds @returns {Promise<void>} */
 function linger(milliseconds) {
@@ -42,8 +47,9 @@ async function move(turn, action) {
   movedAt = performance.now();
   withdraw();
   const body = JSON.stringify({ turn: turn.id, action });
-  const sent = await fetch("move", { method: "POST", body }).catch(() => null);
-  if (sent) return;
+  const answer = await fetchPatiently("move", { method: "POST", body });
+  // 409 means that the turn has been answered, by an earlier try or in another tab.
+  if (answer?.ok || answer?.status === 409 || isOver) return;
   offer(turn);
   choices.prepend(make("span", "bad", "That move did not arrive. Is brisca play still running?"));
 }
@@ -66,10 +72,19 @@ function offer(turn) {
   }
   for (const action of turn.actions.filter((action) => !plays.includes(action))) {
     const label = LABELS[action] ?? `Swap the ${cardName(action.slice(1))} for the ${cardName(frame.face_up ?? "")}`;
-    const button = choices.appendChild(make("button", "button", label));
+    const button = choices.appendChild(make("button", action === "stop" ? "button plain" : "button", label));
     button.onclick = () => move(turn, action);
-    if (!plays.length) button.focus({ preventScroll: true });
+    if (!plays.length && action !== "stop") button.focus({ preventScroll: true });
   }
+}
+
+function showEndOfLog() {
+  if (log.lastElementChild instanceof HTMLElement) reveal(log.lastElementChild);
+}
+
+function showEarlierReplays() {
+  const links = replays.map((url, index) => Object.assign(make("a", "", `Replay of match ${index + 1}`), { href: url }));
+  part("earlier", HTMLElement).replaceChildren(...links.map((link) => make("li", "", link)));
 }
 
 /** @param {Frame} frame @param {boolean} live */
@@ -83,14 +98,19 @@ function showFrame(frame, live) {
   showScore(table.game, frame);
   showCaption(frame);
   if (frame.kind === "deal") log.replaceChildren();
-  if (isLogged(frame)) reveal(log.appendChild(logLine(table.game, frame, "div")));
+  if (isLogged(frame)) log.append(logLine(table.game, frame, "div"));
+  showEndOfLog();
   if (live) seen = linger(isLogged(frame) ? TRICK_MS : BEAT_MS);
 }
 
 /** @param {TableEvent} event @param {number} number */
 async function handle(event, number) {
   switch (event.type) {
+    case "earlier":
+      replays = event.urls;
+      return;
     case "match":
+      showEarlierReplays();
       table = { game: event.game, felt: new Felt(part("felt", HTMLElement), event.game.seats) };
       table.felt.near = event.seat;
       return;
@@ -104,12 +124,16 @@ async function handle(event, number) {
     case "stored": {
       const [replay, review] = ["Watch the replay", "Review your play"].map((label) => make("a", "button", label));
       replay.href = event.url;
+      replays.push(event.url);
       review.href = event.review;
       if (event.failure) part("caption", HTMLElement).append(make("p", "bad lines", event.failure));
       return choices.replaceChildren(replay, review);
     }
     case "over":
-      return lastTrick.replaceChildren(event.text);
+      isOver = true;
+      if (event.finished) return lastTrick.replaceChildren(event.text);
+      withdraw();
+      return choices.replaceChildren(make("b", "bad", event.text));
   }
 }
 
@@ -118,7 +142,11 @@ function follow() {
   stream?.close();
   stream = new EventSource("events");
   stream.onopen = () => setOffline(false);
-  stream.onerror = () => setOffline(true);
+  stream.onerror = () => {
+    setOffline(true);
+    // The browser gives up after an error page, as from a proxy.
+    if (stream?.readyState === EventSource.CLOSED) setTimeout(follow, RETRY_MS);
+  };
   stream.onmessage = (/** @type {MessageEvent<string>} */ message) => {
     /** @type {TableEvent & {old: boolean}} */
     const event = JSON.parse(message.data);
@@ -135,6 +163,8 @@ function follow() {
 
 // These also come when Back takes the page from the browser's cache, where it has heard nothing.
 addEventListener("pageshow", follow);
+// The log shrinks when the caption above it grows, which would hide its last lines.
+new ResizeObserver(showEndOfLog).observe(log);
 addEventListener("pagehide", () => stream?.close());
 part("felt", HTMLElement).addEventListener("click", (event) => {
   if (event.detail < 2 && performance.now() > movedAt + DOUBLE_CLICK_MS) hurry();

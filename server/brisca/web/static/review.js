@@ -1,9 +1,43 @@
 // A bot's page comes at once. Its review takes seconds, and is fetched into it.
 
-import { part } from "./dom.js";
+import { make, part } from "./dom.js";
+import { fetchPatiently } from "./requests.js";
 
 const place = part("review", HTMLElement);
-const response = await fetch(place.querySelector("a")?.href ?? "");
-const page = new DOMParser().parseFromString(await response.text(), "text/html");
-const review = page.querySelector('[data-part="review"]');
-if (review) place.replaceWith(review);
+const address = place.querySelector("a")?.href ?? "";
+
+/** The browser cannot restore the reader's place in a part that comes later, so the page's history keeps it. */
+function rememberPlace() {
+  const open = [...document.querySelectorAll("details[open]")].map((details) => details.id);
+  history.replaceState({ open, top: scrollY }, "");
+}
+
+/** @param {Element} review */
+function show(review) {
+  place.replaceWith(review);
+  /** @type {{open: string[], top: number} | null} */
+  const before = history.state;
+  for (const details of review.querySelectorAll("details")) details.open = before?.open.includes(details.id) ?? false;
+  if (before) scrollTo(0, before.top);
+  document.addEventListener("click", (event) => {
+    if (event.target instanceof Element && event.target.closest("a")) rememberPlace();
+  });
+}
+
+async function load() {
+  place.replaceChildren(make("span", "quiet", "Its moves are being judged."));
+  const text = await (await fetchPatiently(address))?.text().catch(() => "");
+  const page = new DOMParser().parseFromString(text ?? "", "text/html");
+  const review = page.querySelector('[data-part="review"]');
+  if (review) {
+    // The review's links are relative to its own address.
+    for (const link of review.querySelectorAll("a")) link.href = new URL(link.getAttribute("href") ?? "", address).href;
+    return show(review);
+  }
+  const cause = page.querySelector("main [role=alert]")?.textContent ?? "The server did not answer.";
+  const again = make("button", "button plain", "Try again");
+  again.onclick = load;
+  place.replaceChildren(make("span", "bad", `The review could not be loaded. ${cause} `), again);
+}
+
+await load();

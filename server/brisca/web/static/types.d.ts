@@ -32,8 +32,12 @@ interface Frame {
   /** Side 0's chance of winning the match, as a trick begins or a round ends, and what the cards just added. */
   chance?: number;
   luck?: number;
+  /** Set where `chance` assumes perfect play in this round, and is not a network's estimate. */
+  exact?: boolean;
+  /** What to say at a fault whose details this reader may not see. */
+  withheld?: string;
   /** Set for a move that gave much away. `better` is a card of the hand, or null for the Black Hand. */
-  costly?: { better: string | null; text: string };
+  costly?: { size: number; better: string | null; text: string };
 }
 
 interface Game {
@@ -48,7 +52,7 @@ interface Replay extends Game {
 
 interface Turn {
   id: number;
-  /** As text: "7o", "x7o" or "black". After a result, it is "round" or "match", for the next one. */
+  /** As text: "7o", "x7o" or "black". After a result, it is "round" or "match" for the next one, or "stop". */
   actions: string[];
 }
 
@@ -58,7 +62,8 @@ type TableEvent =
   | { type: "turn"; turn: Turn }
   | { type: "answered" }
   | { type: "stored"; url: string; review: string; failure: string }
-  | { type: "over"; text: string };
+  | { type: "earlier"; urls: string[] }
+  | { type: "over"; text: string; finished: boolean };
 
 /** From vendor/idiomorph.js. */
 declare const Idiomorph: {

@@ -12,6 +12,8 @@ export class Viewer {
     this.prefix = prefix;
     this.frames = replay.frames;
     this.index = 0;
+    /** The seat at the bottom of the table while all hands are shown. */
+    this.near = 0;
     this.timer = 0;
     this.linkTimer = 0;
     this.felt = new Felt(part("felt", HTMLElement), replay.seats);
@@ -23,7 +25,6 @@ export class Viewer {
       new Option("All hands", ""),
       ...replay.seats.map((name, seat) => new Option(`Seat ${seat}: ${name}`, String(seat))),
     );
-    part("costly", HTMLButtonElement).disabled = !this.frames.some((frame) => frame.costly);
     this.listen();
   }
 
@@ -79,9 +80,11 @@ export class Viewer {
     document.onkeydown = document.onpointerdown = null;
   }
 
-  /** Go where a link says, such as "2:17" or "2:17/seat1". @param {string} place */
+  /** Go where a link says, such as "2:17", "2:17/seat1" or "2:17/near1". @param {string} place */
   open(place) {
-    const [anchor, seat = ""] = place.split("/seat");
+    const [rest, near] = place.split("/near");
+    const [anchor, seat = ""] = rest.split("/seat");
+    this.near = Object.hasOwn(this.replay.seats, near) ? Number(near) : 0;
     this.eyes.value = Object.hasOwn(this.replay.seats, seat) ? seat : "";
     const index = anchor === "end" ? this.frames.length - 1 : this.frames.findIndex((frame) => frame.anchor === anchor);
     this.jump(index);
@@ -97,11 +100,18 @@ export class Viewer {
     return index;
   }
 
-  /** After the last comes the first again. In one seat's view, only that seat's count. */
-  nextCostly() {
+  /** The indexes of the costly moves, with the worst first. In one seat's view, only that seat's moves count. */
+  worstFirst() {
     const own = (/** @type {Frame} */ frame) => !this.eyes.value || frame.seat === Number(this.eyes.value);
     const places = this.frames.flatMap((frame, index) => (frame.costly && own(frame) ? [index] : []));
-    return places.find((index) => index > this.index) ?? places[0] ?? this.index;
+    const size = (/** @type {number} */ index) => this.frames[index].costly?.size ?? 0;
+    return places.sort((one, other) => size(other) - size(one));
+  }
+
+  /** From a costly move this leads to the next worst, and from anywhere else to the worst. */
+  nextCostly() {
+    const places = this.worstFirst();
+    return places[(places.indexOf(this.index) + 1) % places.length] ?? this.index;
   }
 
   /** @param {number} index */
@@ -125,9 +135,10 @@ export class Viewer {
     part("play", HTMLButtonElement).ariaPressed = "false";
   }
 
-  /** @param {Frame} frame */
+  /** A link to a position, which keeps the point of view. @param {{anchor: string}} frame */
   link(frame) {
-    return `#${this.prefix}${frame.anchor}${this.eyes.value && `/seat${this.eyes.value}`}`;
+    const view = this.eyes.value ? `/seat${this.eyes.value}` : this.near ? `/near${this.near}` : "";
+    return `#${this.prefix}${frame.anchor}${view}`;
   }
 
   /** What the chosen seat could see of a frame. @param {Frame} frame */
@@ -143,7 +154,7 @@ export class Viewer {
   /** @param {number} index */
   show(index) {
     const frame = this.masked(this.frames[index]);
-    this.felt.near = Number(this.eyes.value);
+    this.felt.near = this.eyes.value ? Number(this.eyes.value) : this.near;
     this.felt.show(frame, index === this.index + 1);
     this.index = index;
     part("missing", HTMLElement).textContent = "";
@@ -152,6 +163,12 @@ export class Viewer {
     this.graph.show(index);
     const better = frame.costly?.better && this.felt.root.querySelector(`[data-card="${frame.costly.better}"]`);
     if (better) better.classList.add("better");
+    const [costly, worst] = [part("costly", HTMLButtonElement), this.worstFirst()];
+    costly.disabled = worst.length === 0;
+    costly.textContent = worst.slice(0, -1).includes(index) ? "Next worst" : "Worst move";
+    for (const fault of document.querySelectorAll(".title a[data-anchor]")) {
+      fault.setAttribute("href", this.link({ anchor: fault.getAttribute("data-anchor") ?? "" }));
+    }
     this.showRounds(frame);
     this.showLog(frame);
     this.scrub.value = String(index);

@@ -19,6 +19,6 @@ if (bot || opponent || show || stage) {
   const rows = [...document.querySelectorAll("tr")].filter((row) => "bots" in row.dataset);
   for (const row of rows) row.hidden = !fits(row.dataset);
   const shown = rows.filter((row) => !row.hidden).length;
-  part("fitting", HTMLElement).textContent = `The link that you followed asks for ${shown || "none"} of them.`;
+  part("fitting", HTMLElement).textContent = `Of the matches that you asked for, this site holds ${shown || "none"}.`;
   part("filtered", HTMLElement).hidden = false;
 }

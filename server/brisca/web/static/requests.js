@@ -1,0 +1,16 @@
+// Requests that are tried again when the server, or a proxy in front of it, fails for a moment.
+
+const PAUSES_MS = [500, 1500, 3000];
+
+/**
+ * The server's answer, or null if there was none but errors of the server's own after several tries.
+ * @param {string} address @param {RequestInit} [options]
+ */
+export async function fetchPatiently(address, options) {
+  for (const pause of [...PAUSES_MS, null]) {
+    const answer = await fetch(address, options).catch(() => null);
+    if (answer && answer.status < 500) return answer;
+    if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
+  }
+  return null;
+}
