@@ -28,6 +28,7 @@ NAMES = [
 ]
 NAMES[1] = "W" * 64
 STAGES = """
+seed = "pages"
 rules.rounds_to_win = 1
 clock.move = "none"
 stage = [
