@@ -3,9 +3,9 @@
 import numpy as np
 from training import Samples, deal, greedy, parse_options, train, untrained
 
-from brisca.analysis import features
-from brisca.analysis.network import POINTS_UNIT, Network, load, worth
-from brisca.analysis.rounds import Rounds
+from brisca.evaluation import features
+from brisca.evaluation.network import POINTS_UNIT, Network, load, worth
+from brisca.evaluation.rounds import Rounds
 
 ROUNDS_AT_ONCE = 512
 LAYERS = (192, 64)

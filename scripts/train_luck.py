@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from training import Samples, deal, parse_options, train, untrained
 
-from brisca.analysis import features, luck
-from brisca.analysis.luck import NONE, Positions
-from brisca.analysis.network import POINTS_UNIT, Network, load, worth
-from brisca.analysis.rounds import BIT, Ints, Rounds
+from brisca.evaluation import features, luck
+from brisca.evaluation.luck import NONE, Positions
+from brisca.evaluation.network import POINTS_UNIT, Network, load, worth
+from brisca.evaluation.rounds import BIT, Ints, Rounds
 
 ROUNDS_AT_ONCE = 512
 LAYERS = (192, 64)

@@ -8,10 +8,10 @@ they get most of the weight. A network to start from is widened if it is smaller
 import numpy as np
 from training import Samples, deal, greedy, parse_options, train, untrained
 
-from brisca.analysis import features
-from brisca.analysis.network import POINTS_UNIT, Network, load, worth
-from brisca.analysis.playouts import outlook
-from brisca.analysis.rounds import SIGNS, Floats, Ints, Rounds, SteadyRounds
+from brisca.evaluation import features
+from brisca.evaluation.network import POINTS_UNIT, Network, load, worth
+from brisca.evaluation.playouts import outlook
+from brisca.evaluation.rounds import SIGNS, Floats, Ints, Rounds, SteadyRounds
 
 ROUNDS_AT_ONCE = 512
 LAYERS = (320, 96)

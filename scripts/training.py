@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from brisca.analysis.network import Network, chance
-from brisca.analysis.rounds import BEATS, SUIT, Floats, Ints, Rounds
+from brisca.evaluation.network import Network, chance
+from brisca.evaluation.rounds import BEATS, SUIT, Floats, Ints, Rounds
 
 SomeRounds = TypeVar("SomeRounds", bound=Rounds)
 Samples = tuple[Floats, Floats, Floats]

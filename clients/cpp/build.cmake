@@ -14,4 +14,5 @@ endif()
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 execute_process(COMMAND "${CMAKE_COMMAND}" -S "${source}" -B "${binary}" -DCMAKE_BUILD_TYPE=Release
                 COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND "${CMAKE_COMMAND}" --build "${binary}" --parallel ${cores} COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND "${CMAKE_COMMAND}" --build "${binary}" --config Release --parallel ${cores}
+                COMMAND_ERROR_IS_FATAL ANY)

@@ -10,6 +10,8 @@ __all__ = ["__version__", "run_tournament"]
 
 # gRPC's C core reads this once, when it is first imported, and chatters on standard error without it.
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+# On macOS, Python starts a child process by forking, and gRPC's handlers for a fork then abort the child.
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 
 _Path = str | os.PathLike[str]
 
@@ -24,6 +26,6 @@ def run_tournament(
     `brisca.errors.BriscaError` with the command's message, or for bad input its subclass `UsageError`.
     """
     # Imported here, since every Python bot imports this package and should start quickly.
-    from brisca.api.start import start_from_keywords
+    from brisca.running.start import start_from_keywords
 
     return start_from_keywords(bots, out, settings)

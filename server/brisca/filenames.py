@@ -1,9 +1,11 @@
 """Names from users, as parts of file names."""
 
 import hashlib
+import os
 import re
 import sys
 import unicodedata
+from pathlib import Path
 
 _MOST_BYTES = 200  # File systems allow 255, and callers add an ending.
 _SPECIAL = frozenset('/\\:*?"<>|%')
@@ -37,3 +39,15 @@ def _is_special(char: str) -> bool:
 
 def _escaped(char: str) -> str:
     return "".join(f"%{byte:02X}" for byte in char.encode(errors="surrogatepass"))
+
+
+def log_name(bot: str, label: str) -> str:
+    """The name of the file that holds the output of one of a bot's processes, such as "build" or "seat0"."""
+    return f"{safe_file_name(bot)}.{safe_file_name(label)}.log"
+
+
+def logs_of(folder: Path, bot: str) -> dict[str, Path]:
+    """Each of the bot's logs in this folder, by its label."""
+    own = re.compile(re.escape(safe_file_name(bot)) + r"\.([\w-]+)\.log")
+    names = map(own.fullmatch, sorted(os.listdir(folder)) if folder.is_dir() else ())
+    return {name[1]: folder / name[0] for name in names if name}

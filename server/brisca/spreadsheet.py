@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import IO
 
-from brisca.text import printable
+from brisca.safe_text import printable
 
 _FORMULA = re.compile(r"\s*['=+\-@\uff1d\uff0b\uff0d\uff20]")
 _VALUE = re.compile(r"[\s($€£.]*\d[\d\s.,:/%)$€£e+-]*|true|false", re.IGNORECASE)

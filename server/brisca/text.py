@@ -1,40 +1,8 @@
-"""Text for people."""
+"""Puts numbers, times and lists into words for people to read."""
 
-import os
-import re
-import sys
 import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import TextIO
-
-# Control characters, line and paragraph separators, the controls of bidirectional text, and surrogates.
-_BEYOND_ASCII = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
-_ACTING = re.compile(rf"[\x00-\x1f{_BEYOND_ASCII}]")
-_ACTING_IN_A_FILE = re.compile(rf"[\x00-\x08\x0b-\x1f{_BEYOND_ASCII}]")
-
-
-def printable(text: str, keep: str = "") -> str:
-    r"""Spell out whatever a terminal would act on, except the characters in `keep`.
-
-    >>> print(printable("ñ\x1b[2J"))
-    ñ\x1b[2J
-    """
-    return _ACTING.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
-
-
-def defused(text: str) -> str:
-    r"""For a log: a question mark for whatever a terminal would act on, except tabs and newlines.
-
-    >>> defused("ñ\x9b2J\u202e\n")
-    'ñ?2J?\n'
-    """
-    return _ACTING_IN_A_FILE.sub("?", text)
-
-
-def cut(text: str, size: int) -> str:
-    """At most `size` bytes of UTF-8, in whole characters."""
-    return text[:size].encode(errors="replace")[:size].decode(errors="ignore")
 
 
 def duration(seconds: float) -> str:
@@ -80,28 +48,6 @@ def listed(names: Sequence[str], most: int) -> str:
     ('a, b', 'a, b and 3 more')
     """
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
-TIME_IS_SHORT = "the turn's time is nearly up, and "
-"""How the stdio bridge begins its warning about a silent program. A timeout quotes the rest."""
-
-
-def with_cure(failure: str, cure: str) -> str:
-    return f"{failure}\nCure: {cure}" if cure else failure
-
-
-def say(message: str) -> None:
-    """Print a line for the user on standard error, which leaves standard output to the results."""
-    try:
-        print(printable(message, keep="\n"), file=sys.stderr, flush=True)
-    except BrokenPipeError:  # The work goes on, though nobody reads about it.
-        discard(sys.stderr)
-
-
-def discard(stream: TextIO) -> None:
-    """Send the rest of a stream nowhere. Python would fail again, and say so, as it flushes at exit."""
-    with open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def alphabetical(name: str) -> tuple[str, str]:

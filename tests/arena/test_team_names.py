@@ -3,8 +3,8 @@
 import pytest
 
 from brisca.arena.team_names import new_team_names
-from brisca.config.spec import HOUSE_BOTS
 from brisca.errors import UsageError
+from brisca.house_bots import HOUSE_BOTS
 from brisca.referee.requests import Refusal
 
 REGISTERED = ["Reyes", "lara", "Los Ases", "scope", "modem", "José", "אור"]

@@ -12,7 +12,7 @@ from unittest import mock
 
 import psutil
 
-from brisca.bots.machine import cores
+from brisca.launching.machine import cores
 from brisca.rules import Round, Rules, shuffled_deck
 from tests.arena import support
 from tests.benchmarks.echo import echo_rate

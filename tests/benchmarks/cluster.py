@@ -43,7 +43,7 @@ def coordinate_instant_nodes():
     matches.
     """
     from brisca import cli
-    from brisca.scheduler.job import Mark, Report, Thinking
+    from brisca.scheduler.job import BenchCall, Report, TimeTaken
     from brisca.scheduler.workers.ray import tasks
     from brisca.tournament.runner import Runner
 
@@ -62,8 +62,8 @@ def coordinate_instant_nodes():
             )
 
         matches = [copy(deal, lane) for deals in pairing.deals for deal in deals for lane in (0, 1)]
-        marks = [Mark("played_out", side.number) for side in pairing.sides]
-        thinking = {side.number: Thinking(0.001, 1000, 1) for side in pairing.sides}
+        marks = [BenchCall("played_out", side.number) for side in pairing.sides]
+        thinking = {side.number: TimeTaken(0.001, 1000, 1) for side in pairing.sides}
         return replace(tasks.sample, reports=[Report(matches, marks=marks, thinking=thinking)])
 
     async def run(runner, way, real=Runner.run, **options):
@@ -71,7 +71,7 @@ def coordinate_instant_nodes():
         await real(runner, way, **options)
         Path("cpu-seconds").write_text(str(time.process_time() - began))
 
-    tasks.play, tasks.preflight, Runner.run = play, lambda *_: tasks.Outcome(""), run
+    tasks.play, tasks.preflight, Runner.run = play, lambda *_: tasks.TaskOutcome(""), run
     cli.main()
 
 

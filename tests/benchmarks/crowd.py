@@ -10,7 +10,7 @@ from pathlib import Path
 import grpc
 import uvloop
 
-from brisca.referee.server import raise_descriptor_limit
+from brisca.referee.descriptors import raise_descriptor_limit
 from brisca.v1.referee_pb2 import Hello, PlayRequest, Reply
 from brisca.v1.referee_pb2_grpc import RefereeServiceStub
 

@@ -11,7 +11,7 @@ import time
 import grpc
 
 from brisca.client.channel import Endpoint
-from brisca.client.stream import open_stream
+from brisca.client.stream import Stream
 from brisca.rules import Match, Rules, view_of
 from brisca.v1.referee_pb2 import Hello
 from brisca.wire.encoder import TurnEncoder, encode_clock, frame_turn
@@ -32,7 +32,7 @@ def typical_messages():
 
 def answer(address, batch):
     replies = typical_messages()[1] * batch
-    stream = open_stream(Endpoint(address, "echo"), Hello())
+    stream = Stream(Endpoint(address, "echo"), Hello())
     for _ in stream:
         stream.send(replies)
 

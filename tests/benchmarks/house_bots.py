@@ -7,8 +7,8 @@ import importlib
 import statistics
 import time
 
+from brisca.house_bots import HOUSE_BOTS
 from brisca.rules import Match, Rules
-from brisca_bot.house import NAMES
 from tests.kit.positions import live_turn
 
 ROUNDS = 50
@@ -27,7 +27,7 @@ def milliseconds(choose, players):
 
 
 def main():
-    for name in NAMES:
+    for name in HOUSE_BOTS:
         choose = importlib.import_module(f"brisca_bot.house.{name}").choose
         for players in (2, 4):
             times = list(milliseconds(choose, players))

@@ -7,7 +7,7 @@ import pytest
 
 from brisca.check.checks import CHECKS
 from brisca.check.session import check_bot
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
 from brisca.config.options import Listening
 from brisca.config.settings import settings_from
 

@@ -46,7 +46,7 @@ def test_a_transcript_has_every_move_and_what_a_dispute_needs(folder):
         "| still thinking",
         "by referee",
         r'"mine\x1b[2J"',
-        "ana wins the match by forfeit",
+        "ana won the match by forfeit",
     ]:
         assert fact in text
 
@@ -67,7 +67,7 @@ def test_a_transcript_of_pairs_reaches_the_stored_scores(tmp_path, capsys):
         replay = next(find_replays(store, 1))
     print_transcript(replay)
     text = capsys.readouterr().out
-    scores = [[int(a), int(b)] for a, b in re.findall(r"wins round \d+ \((\d+)-(\d+)\)", text)]
+    scores = [[int(a), int(b)] for a, b in re.findall(r"won round \d+ \((\d+)-(\d+)\)", text)]
     assert scores == [record.result.points[:] for record in replay.rounds]
     assert "Trick 10: " in text
     assert "bo/3" in text
@@ -76,7 +76,7 @@ def test_a_transcript_of_pairs_reaches_the_stored_scores(tmp_path, capsys):
 def test_a_walkover_has_a_transcript_but_no_turn(folder, capsys):
     replay = first(folder, MATCH_ENDING_WALKOVER)
     print_transcript(replay)
-    assert capsys.readouterr().out.endswith("ana wins by walkover: cy was absent or benched.\n")
+    assert capsys.readouterr().out.endswith("ana won the match by walkover.\n")
     with pytest.raises(UsageError, match="it never started"):
         find_turn(replay, 1, 1)
 

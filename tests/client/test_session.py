@@ -8,21 +8,11 @@ import pytest
 import trustme
 from grpc import StatusCode
 
-from brisca.client import session as session_module
 from brisca.client.channel import Endpoint
 from brisca.client.session import Session
-from brisca.client.stream import DirectStream, ThreadedStream, open_stream
 from brisca.errors import BriscaError
 from brisca.v1.referee_pb2 import Hello, Notice, PlayRequest, Reply, Turn
 from tests.client.scripted import WAIT, ScriptedReferee, in_background
-
-
-@pytest.fixture(params=[DirectStream, ThreadedStream])
-def either_stream(request, monkeypatch):
-    def open_that_kind(endpoint, hello):
-        return request.param(endpoint, PlayRequest(hello=hello).SerializeToString())
-
-    monkeypatch.setattr(session_module, "open_stream", open_that_kind)
 
 
 @pytest.fixture
@@ -60,7 +50,6 @@ def play_one_turn(referee, bot):
     return call
 
 
-@pytest.mark.usefixtures("either_stream")
 class TestEitherStream:
     def test_says_hello_with_the_token_and_returns_on_ok(self, referee):
         call = play_one_turn(referee, echo(referee.address, Hello(version="v2")))
@@ -123,45 +112,6 @@ class TestEitherStream:
         assert call.replies(1)[0].turn_id == 1
         call.end()
         bot.result(WAIT)
-
-
-def test_the_installed_grpcio_allows_the_direct_stream(referee):
-    stream = open_stream(Endpoint(referee.address, "secret"), Hello())
-    stream.close()
-    assert isinstance(stream, DirectStream)
-
-
-def test_a_grpcio_that_has_changed_inside_still_plays(referee, monkeypatch):
-    monkeypatch.setattr("brisca.client.stream.import_module", lambda name: object())
-    play_one_turn(referee, echo(referee.address))
-
-
-@pytest.mark.parametrize("gone", ["operate", "next_event", "batch_operations", "message", "tag"])
-def test_a_grpcio_that_turns_out_to_have_changed_during_a_call_still_plays(referee, monkeypatch, gone):
-    class Changed:
-        def __init__(self, real):
-            self.real = real
-
-        def __getattr__(self, name):
-            if name == gone:
-                raise AttributeError(name)
-            found = getattr(self.real, name)
-            if name == "next_event":
-                return lambda: Changed(found())
-            return [*map(Changed, found)] if name == "batch_operations" else found
-
-    def open_changed(self, endpoint, first, original=DirectStream.__init__):
-        original(self, endpoint, first)
-        self._call = Changed(self._call)
-        calls.put(referee.accept().welcome())
-
-    calls = Queue()
-    monkeypatch.setattr(DirectStream, "works", True)
-    monkeypatch.setattr(DirectStream, "__init__", open_changed)
-    bot = echo(referee.address)
-    first = calls.get(timeout=WAIT)
-    assert play_one_turn(referee, bot).hello.instance_id == first.hello.instance_id
-    assert not DirectStream.works
 
 
 def test_practice_is_asked_for_until_a_welcome_has_come(referee):

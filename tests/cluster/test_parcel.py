@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from brisca.bots.failure import StartFailure
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
+from brisca.launching.failure import StartFailure
 from brisca.scheduler.workers.ray import parcel
 
 

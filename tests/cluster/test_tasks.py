@@ -11,14 +11,14 @@ from pathlib import Path
 import pytest
 
 from brisca import __version__
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
 from brisca.config.settings import settings_from
 from brisca.config.spec import Entrant
 from brisca.referee.batching import ALLOWANCE
 from brisca.scheduler.job import Job
 from brisca.scheduler.workers.ray import parcel
 from brisca.scheduler.workers.ray.depot import Delivery, Depot
-from brisca.scheduler.workers.ray.tasks import Outcome, Run, Task
+from brisca.scheduler.workers.ray.tasks import Run, Task, TaskOutcome
 from brisca.tournament.schedule import Schedule
 
 pytestmark = pytest.mark.slow
@@ -56,7 +56,7 @@ async def play(depot, bots, matches=2, forgiven=None, seconds=None, deals="auto"
     for entry in pairing.sides:
         packed = parcel.pack(entry.spec, (), sandboxed=False)
         deliveries.append(Delivery(entry, packed.roots, memoryview(packed.archive)))
-    outcome = Outcome("node")
+    outcome = TaskOutcome("node")
     task = Task(Run(__version__, settings, "key", "run", ()), depot, deliveries, [], outcome)
     await task.do(lambda task: task.play(Job(settings, (pairing,), seconds, forgiven or {})))
     outcome.matches = [match for report in outcome.reports for match in report.matches]

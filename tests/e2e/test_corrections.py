@@ -61,8 +61,6 @@ def test_a_course_that_is_copied_or_moved_goes_on_with_the_entries_beside_it(tmp
     entry(copy / "loose", "v2")
     assert versions(copy, "--replace", "ana", "--replace", "bo") == {"ana": "v2", "bo": "v2", "cy": ""}
 
-    with closing(sqlite3.connect(course / "class/brisca.db")) as db, db:  # As version 0.1.0 stored it.
-        db.execute("UPDATE tournaments SET options = json_remove(options, '$.folders')")
     course.rename(moved)
     assert versions(moved, "--replace", "cy") == {"ana": "v1", "bo": "v1", "cy": ""}
 

@@ -92,7 +92,7 @@ from brisca.wire.game import action_from_message
 from brisca.wire.replies import encode_action
 hello, stream = Hello(instance_id="the same"), None
 while True:
-    answered, stream = False, open_stream(Endpoint.from_environment(), hello)
+    answered, stream = False, Stream(Endpoint.from_environment(), hello)
     for response in stream:
         if answered:
             break

@@ -3,7 +3,7 @@ import re
 import psutil
 import pytest
 
-from brisca.bots.output import LOG_BYTES
+from brisca.launching.output import LOG_BYTES
 from tests.e2e.referee import faults_of, is_alive, shelf
 from tests.e2e.support import brisca, replays, rows, run_json, wait_for
 

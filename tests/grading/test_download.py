@@ -2,9 +2,9 @@
 
 import pytest
 
-from brisca.bots.finding.files import content_of
 from brisca.errors import UsageError
 from brisca.grading.intake import opened
+from brisca.launching.finding.files import content_of
 from tests.grading.downloads import Pupil, canvas_files, moodle_files, write_zip
 from tests.launch.archives import BOT, ENTRY, notebook, within, zip_bytes
 from tests.launch.support import write

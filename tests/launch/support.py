@@ -9,10 +9,10 @@ import zipfile
 import psutil
 import pytest
 
-from brisca.bots.build_limits import BuildLimits
-from brisca.bots.launcher import Launcher
-from brisca.bots.sandbox import Sandbox
 from brisca.config.spec import BotSpec
+from brisca.launching.build_limits import BuildLimits
+from brisca.launching.launcher import Launcher
+from brisca.launching.sandbox import Sandbox
 
 TOKEN = "Zk3-secret-token-0123456789abcdef"
 

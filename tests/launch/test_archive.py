@@ -14,10 +14,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brisca.bots import archive_members, program
-from brisca.bots.archive import sealed_program, unpack, unpacked
-from brisca.bots.archive_members import BadArchive
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
+from brisca.launching import archive_members
+from brisca.launching.archive import sealed_program, unpack, unpacked
+from brisca.launching.archive_members import BadArchive
+from brisca.launching.snapshot import snapshot
 from brisca.tournament.plan import load_plan, unpack_plan
 from tests.launch.archives import ENTRY, Link, tarred, within, zipped
 from tests.launch.support import play, write
@@ -67,7 +68,7 @@ def test_it_is_built_once_and_then_read_only(tmp_path):
     assert [play(bot_of(archive), tmp_path / "logs")[1] for _ in range(2)] == [["once"]] * 2
     bot = bot_of(archive)
     assert not os.stat(f"{bot.dir}/builds").st_mode & 0o222
-    assert set(program.snapshot(bot, [tmp_path])) == {"bot.toml", "builds"}
+    assert set(snapshot(bot, [tmp_path])) == {"bot.toml", "builds"}
     Path(bot.dir, "learnt.json").touch()
     assert set(sealed_program(bot)) == {"bot.toml", "builds"}
 

@@ -13,11 +13,11 @@ import psutil
 import pytest
 import trustme
 
-from brisca.bots import build
-from brisca.bots.archive import unpacked
-from brisca.bots.failure import MachineTrouble, StartFailure
-from brisca.bots.launcher import Launcher
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
+from brisca.launching import build
+from brisca.launching.archive import unpacked
+from brisca.launching.failure import MachineTrouble, StartFailure
+from brisca.launching.launcher import Launcher
 from tests.arena.hosting import built_by, python_bot
 from tests.launch.archives import zipped
 from tests.launch.support import needs_bubblewrap, play, sandbox_in, until, write, write_wheel

@@ -10,12 +10,12 @@ from functools import partial
 
 import pytest
 
-from brisca.bots import registries
-from brisca.bots.build_limits import BuildLimits
-from brisca.bots.failure import StartFailure
-from brisca.bots.launcher import Launcher
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
 from brisca.event_loop import run_loop
+from brisca.launching import registries
+from brisca.launching.build_limits import BuildLimits
+from brisca.launching.failure import StartFailure
+from brisca.launching.launcher import Launcher
 from tests.arena.hosting import built_by, need_sandbox
 from tests.launch.support import sandbox_in, write, write_wheel
 

@@ -1,9 +1,9 @@
 import pytest
 
-from brisca.bots.cures import LEFT_BEFORE_HELLO, cure_for
-from brisca.bots.requirements import installable
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
 from brisca.errors import UsageError
+from brisca.launching.cures import LEFT_BEFORE_HELLO, cure_for
+from brisca.launching.requirements import installable
 from tests.launch.support import write
 
 MISSING = "FileNotFoundError: [Errno 2] No such file or directory: '{}'"

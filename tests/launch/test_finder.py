@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from brisca.bots.archive import unpacked
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
+from brisca.launching.archive import unpacked
 from brisca.new_bot import TEMPLATES, write_project
 from brisca.tournament.defaults import has_rival_authors
 from tests.launch.archives import BOT, ENTRY, notebook, within, zip_bytes, zipped

@@ -12,11 +12,11 @@ import psutil
 import pytest
 import uvloop
 
-from brisca.bots import build
-from brisca.bots.failure import StartFailure
-from brisca.bots.guardian import Guardian
-from brisca.bots.launcher import Launcher
 from brisca.config.spec import BotSpec
+from brisca.launching import build
+from brisca.launching.failure import StartFailure
+from brisca.launching.guardian import Guardian
+from brisca.launching.launcher import Launcher
 from tests.e2e.support import wait_for
 from tests.launch.support import is_dead, play, printed, python, shell, start, until, write, write_wheel
 
@@ -75,7 +75,7 @@ def test_leaving_the_launcher_ends_every_process_even_one_whose_start_was_cancel
 
 REFEREE = """
 import asyncio, os, pathlib, sys
-from brisca.bots.launcher import Launcher
+from brisca.launching.launcher import Launcher
 from brisca.config.spec import BotSpec
 
 async def main():
@@ -102,7 +102,7 @@ def test_no_bot_or_child_outlives_a_referee_that_is_killed(tmp_path, terminal):
 def test_a_referee_killed_in_the_middle_of_a_spawn_leaves_no_bot(tmp_path):
     source = """
 import os, subprocess
-from brisca.bots.guardian import Guardian
+from brisca.launching.guardian import Guardian
 
 class Fatal(subprocess.Popen):
     def __init__(self, words, **options):

@@ -7,8 +7,8 @@ import time
 import psutil
 import pytest
 
-from brisca.bots import machine
 from brisca.cpu_time import CoreWait
+from brisca.launching import machine
 from tests.e2e.support import wait_for
 
 MIB = 2**20

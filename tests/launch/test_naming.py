@@ -3,7 +3,8 @@ import unicodedata
 
 import pytest
 
-from brisca.config.naming import check_name, name_key, parse_bot
+from brisca.config.bot_argument import parse_bot
+from brisca.config.naming import check_name, name_key
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
 

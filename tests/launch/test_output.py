@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from brisca.bots import output as output_module
-from brisca.bots.output import TAIL_BYTES, LogFile, Output
+from brisca.launching import output as output_module
+from brisca.launching.output import TAIL_BYTES, LogFile, Output
 from tests.launch.support import TOKEN, play, shell
 
 STAMP = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z "

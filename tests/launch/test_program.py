@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from brisca.bots import program
-from brisca.bots.program import changes, snapshot
 from brisca.config.run_line import find_program
 from brisca.config.spec import BotSpec
+from brisca.house_bots import HOUSE_PLAY
+from brisca.launching.snapshot import changes, snapshot
 from tests.launch.support import write
 
 
@@ -39,7 +39,7 @@ def test_code_is_the_program_and_what_a_bot_writes_is_not(tmp_path):
 
 def test_the_referees_redirected_output_is_no_part_of_a_bot(tmp_path):
     spec = folder_bot(tmp_path, "python", write(tmp_path / "bot.py").name)
-    source = f"from brisca.bots.program import *; print(*snapshot({spec!r}, read_only=True))"
+    source = f"from brisca.launching.snapshot import *; print(*snapshot({spec!r}, read_only=True))"
     with (tmp_path / "results.txt").open("w") as results:
         subprocess.run([sys.executable, "-c", source], stdout=results, check=True)
     assert (tmp_path / "results.txt").read_text() == "bot.py\n"
@@ -109,8 +109,8 @@ def test_a_house_bot_changes_with_its_play_and_not_with_the_version(monkeypatch)
     record = snapshot(spec)
     assert changes(spec, record) == []
     monkeypatch.setattr("brisca.__version__", "99")
-    assert program.changes(spec, {"brisca-referee": "0.1.0"}) == []
-    monkeypatch.setitem(program.HOUSE_PLAY, "greedy", "99")
+    assert changes(spec, {"brisca-referee": "0.1.0"}) == []
+    monkeypatch.setitem(HOUSE_PLAY, "greedy", "99")
     assert "now 99" in changes(spec, record)[0]
 
 

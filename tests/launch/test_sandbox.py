@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 import brisca
-from brisca.bots.failure import StartFailure
-from brisca.bots.launcher import Launcher
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
+from brisca.launching.failure import StartFailure
+from brisca.launching.launcher import Launcher
 from tests.e2e.support import wait_for
 from tests.launch.support import (
     TOKEN,
@@ -261,9 +261,9 @@ def test_a_kill_reaches_a_child_in_its_own_session_and_no_command_line_has_the_t
 def test_a_child_in_its_own_session_dies_with_a_referee_that_is_killed(tmp_path):
     source = """
 import asyncio, pathlib
-from brisca.bots.build_limits import BuildLimits
-from brisca.bots.launcher import Launcher
-from brisca.bots.sandbox import Sandbox
+from brisca.launching.build_limits import BuildLimits
+from brisca.launching.launcher import Launcher
+from brisca.launching.sandbox import Sandbox
 from brisca.config.spec import BotSpec
 
 async def main():

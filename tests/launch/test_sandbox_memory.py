@@ -2,8 +2,8 @@
 
 import pytest
 
-from brisca.bots.archive import unpacked
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
+from brisca.launching.archive import unpacked
 from tests.launch.archives import zipped
 from tests.launch.support import needs_bubblewrap, play, python, sandbox_in
 

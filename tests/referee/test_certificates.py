@@ -4,7 +4,7 @@ import pytest
 
 from brisca.config.options import Listening
 from brisca.errors import UsageError
-from brisca.referee.server import check_listening
+from brisca.referee.listening import check_listening
 
 
 def listening_with(folder, kind):

@@ -6,11 +6,12 @@ import contextlib
 import grpc
 import pytest
 
+from brisca.address import split_address
 from brisca.config.options import Listening
 from brisca.referee import limits, service
 from brisca.referee.player import Player
 from brisca.referee.runtime import Runtime
-from brisca.referee.server import serving, split_address
+from brisca.referee.server import serving
 from brisca.v1.referee_pb2 import Hello, PlayRequest
 from brisca.v1.referee_pb2_grpc import RefereeServiceStub
 

@@ -24,15 +24,15 @@ def verified(replay):
     return audit(replay)
 
 
-@pytest.mark.parametrize(("strikes", "version"), [(0, 1), (5, 2)])
+@pytest.mark.parametrize("strikes", [0, 5])
 @in_loop
-def test_a_withdrawn_side_forfeits_with_its_moves_kept_whatever_its_strikes(strikes, version):
+def test_a_withdrawn_side_forfeits_with_its_moves_kept_whatever_its_strikes(strikes):
     bench, _, match = begun(strikes=strikes)
     match.withdraw({0: BENCHED})
     [replay] = bench.replays
     assert (replay.result.ending, replay.result.winning_side) == (match_pb2.MATCH_ENDING_FORFEIT, 1)
     assert [(fault.seat, fault.abandoned) for fault in replay.faults] == [(0, True)]
-    assert (replay.format_version, verified(replay).moves >= 6) == (version, True)
+    assert (replay.format_version, verified(replay).moves >= 6) == (2, True)
 
 
 @in_loop

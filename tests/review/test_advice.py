@@ -43,6 +43,7 @@ def test_the_code_of_every_condition_and_choice_plays_the_card_that_was_measured
             assert choose(TurnOfView(move.view, "m", 0)) == expected, change.text
 
 
+@pytest.mark.slow
 def test_the_starter_gains_what_was_promised_in_either_order_and_still_exchanges():
     advice = advice_for(bot_from(STARTER), 200)
     promised = sum(one.gain for one in advice)

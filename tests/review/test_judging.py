@@ -5,10 +5,10 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 
-from brisca.analysis import hidden
-from brisca.analysis.judge import is_exact, judge
+from brisca.evaluation import hidden
+from brisca.evaluation.judge import is_exact, judge
 from brisca.review.moves import judged_moves
-from brisca.review.sample import Sample
+from brisca.review.sample import DealSample
 from brisca.review.summary import review
 from brisca.rules import BLACK_HAND, Action, ActionKind, Card, Rules
 from brisca.rules.view import view_of_round
@@ -98,7 +98,7 @@ def test_a_move_that_the_referee_made_is_not_the_bots():
 
 def test_a_sample_is_whole_deals_whatever_their_order():
     def sampled(legs):
-        sample = Sample(most_rounds=50)
+        sample = DealSample(most_rounds=50)
         for deal, leg in legs:
             if sample.wants(f"1-2-{deal}"):
                 sample.add(f"1-2-{deal}", 3, (deal, leg))

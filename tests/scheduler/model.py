@@ -9,7 +9,7 @@ from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec, Entrant
 from brisca.scheduler.backlog import Backlog, Customer
 from brisca.scheduler.choice import Running, Situation, next_job
-from brisca.scheduler.job import Thinking
+from brisca.scheduler.job import TimeTaken
 from brisca.scheduler.speeds import Speeds, moves_in_a_match
 from brisca.scheduler.usage import Usage
 from brisca.tournament.bench import Bench
@@ -69,7 +69,7 @@ class Model:
                 self.usage.charge(account, seconds, self.now)
             for bot, matches in matches_of_each_bot(job).items():
                 moves = round(matches * moves_in_a_match(job.settings.rules.rounds_to_win) / 2)
-                self.speeds.learn(bot, Thinking(moves * move_seconds(bot), moves, 1))
+                self.speeds.learn(bot, TimeTaken(moves * move_seconds(bot), moves, 1))
                 self.usage.charge(("team", bot.name), moves * move_seconds(bot), self.now)
             free.append(worker)
         return self

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from brisca.config.spec import BotSpec, Entrant
-from brisca.scheduler.job import Thinking
+from brisca.scheduler.job import TimeTaken
 from brisca.scheduler.speeds import Speeds
 from tests.scheduler.model import Model, backlog_of, matches_of_each_bot
 
@@ -109,10 +109,10 @@ def test_deals_that_are_given_back_are_cut_again_before_later_ones():
 
 def test_a_slow_first_match_is_outweighed_and_a_bot_that_turns_slow_is_noticed():
     speeds, bot = Speeds(), Entrant(0, BotSpec("bot"))
-    speeds.learn(bot, Thinking(1.0, 80, 1))
+    speeds.learn(bot, TimeTaken(1.0, 80, 1))
     assert not speeds.is_quick(bot)
-    speeds.learn(bot, Thinking(0.5, 50_000, 1))
-    speeds.learn(bot, Thinking(0.2, 200, 1))  # The last matches of a job have no batches.
+    speeds.learn(bot, TimeTaken(0.5, 50_000, 1))
+    speeds.learn(bot, TimeTaken(0.2, 200, 1))  # The last matches of a job have no batches.
     assert speeds.move_seconds(bot) < 50e-6
-    speeds.learn(bot, Thinking(10.0, 100, 1))
+    speeds.learn(bot, TimeTaken(10.0, 100, 1))
     assert speeds.move_seconds(bot) > 0.05

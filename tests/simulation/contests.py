@@ -11,8 +11,8 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from brisca.bots.machine import Shortage
 from brisca.config.settings import settings_from
+from brisca.launching.machine import Shortage
 from brisca.records.search import find_replays
 from brisca.records.verification import Verification
 from brisca.results.summary import summarise

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from brisca.bots import machine
 from brisca.config.settings import settings_from
+from brisca.launching import machine
 from brisca.referee.connection_clock import ConnectionClock
 from brisca.referee.live_match import LiveMatch
 from brisca.referee.player import Player

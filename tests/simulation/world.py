@@ -9,12 +9,12 @@ from types import SimpleNamespace
 from brisca.arena.metrics import Metrics
 from brisca.arena.practice import Practice
 from brisca.arena.tournaments import Tournaments
-from brisca.bots.machine import Shortage
-from brisca.bots.pool import Pool
-from brisca.bots.supervisor import LaunchContext
 from brisca.config.arena_settings import ArenaSettings
 from brisca.config.options import Options
 from brisca.config.spec import BotSpec
+from brisca.launching.machine import Shortage
+from brisca.launching.pool import Pool
+from brisca.launching.supervisor import LaunchContext
 from brisca.records import database
 from brisca.records.store import Store
 from brisca.referee.player import Player
@@ -79,6 +79,9 @@ class Process:
 
     def tail(self, lines=20):
         return ""
+
+    def crash_report(self, ending):
+        return ending
 
     def with_output(self, what, lines=20):
         return what

@@ -64,6 +64,7 @@ def test_only_the_tables_own_page_can_move_and_only_legally_and_once(tmp_path):
     assert not any(helper.is_running() for helper in helpers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["Ctrl-C between rounds", "Ctrl-C on a turn", "Stop here"])
 def test_the_rounds_that_a_person_finished_are_kept_when_they_stop(tmp_path, how):
     in_second_round, seen = False, []

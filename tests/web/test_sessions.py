@@ -258,6 +258,7 @@ def test_a_class_can_mistype_the_invite_and_a_guesser_is_stopped(arena):
     assert guesses(Visitor(arena.pages), "192.0.2.3", [INVITE]) == [303]
 
 
+@pytest.mark.slow
 def test_a_sign_in_its_open_forms_and_the_notice_survive_a_restart(tmp_path):
     with start(tmp_path / "arena") as arena:
         team, organiser = (

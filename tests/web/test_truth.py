@@ -73,9 +73,8 @@ def counted_links(text):
             yield html.unescape(link[1]), sum(map(int, re.findall(r"<span>(\d+)</span>", box)))
 
 
-@pytest.mark.parametrize(
-    "seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed != 2)) for seed in range(8)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
 def test_counts_equal_their_lists_and_a_reports_links_lead_somewhere(tmp_path, seed):
     folder = generated(tmp_path, seed)
     rows = json.loads(brisca("standings", folder.path, "--format=json").stdout)["standings"]

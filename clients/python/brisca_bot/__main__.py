@@ -6,15 +6,15 @@ import sys
 
 from brisca.blas import one_blas_thread
 from brisca.errors import UsageError
+from brisca.house_bots import HOUSE_BOTS
 from brisca.version import __version__
-from brisca_bot.house import NAMES
 from brisca_bot.runner import plain_exit, require_referee, run
 
 _USAGE = f"""\
 Usage: brisca-bot house NAME
        brisca-bot stdio -- COMMAND [ARGUMENT...]
 
-Connects a house bot ({", ".join(NAMES)}), or a program
+Connects a house bot ({", ".join(HOUSE_BOTS)}), or a program
 that reads and writes JSON lines, to a referee.
 
 Environment:
@@ -45,8 +45,8 @@ def main() -> None:
 
 
 def _house(name: str) -> None:
-    if name not in NAMES:
-        raise UsageError(f"there is no house bot named {name!r}: choose from {', '.join(NAMES)}")
+    if name not in HOUSE_BOTS:
+        raise UsageError(f"there is no house bot named {name!r}: choose from {', '.join(HOUSE_BOTS)}")
     with one_blas_thread():
         bot = importlib.import_module(f"brisca_bot.house.{name}")
     require_referee(f"house:{name}")

@@ -4,7 +4,8 @@ import os
 import sys
 import traceback
 
-from brisca.text import printable, with_cure
+from brisca.hints import with_cure
+from brisca.safe_text import printable
 from brisca.v1.match_pb2 import FaultKind
 from brisca.v1.referee_pb2 import PlayResponse
 

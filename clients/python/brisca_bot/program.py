@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from brisca.cpu_time import threads_of
 from brisca.errors import BriscaError, UsageError
-from brisca.text import TIME_IS_SHORT
+from brisca.hints import TIME_IS_SHORT
 from brisca_bot.countdown import Countdown
 from brisca_bot.log import say
 

@@ -14,7 +14,8 @@ from brisca.client.outbox import Outbox
 from brisca.client.session import Session
 from brisca.errors import BriscaError, UsageError
 from brisca.rules import Action, Card, IllegalAction
-from brisca.text import count, cut
+from brisca.safe_text import cut
+from brisca.text import count
 from brisca.v1 import referee_pb2
 from brisca.wire.replies import encode_action, encode_error
 from brisca_bot.bot import Bot, HookFailed, Seats

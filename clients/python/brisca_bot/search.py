@@ -2,7 +2,7 @@
 
 from random import Random
 
-from brisca.analysis.hidden import known, sample, unseen
+from brisca.evaluation.hidden import known, sample, unseen
 from brisca.rules import Card, View
 
 __all__ = ["known", "sample", "solve", "unseen"]
@@ -14,8 +14,8 @@ def solve(view: View) -> dict[Card, float]:
     It is for the turns of two players once the stock is gone. The last trick adds half a point, so a card
     wins the round exactly if its lead is above 0. It plays the cards out, and does not look for a Black Hand.
     """
-    from brisca.analysis import endgame, playouts
-    from brisca.analysis.rounds import Rounds
+    from brisca.evaluation import endgame, playouts
+    from brisca.evaluation.rounds import Rounds
 
     if view.rules.players != 2 or view.stock_size or not view.legal_actions:
         raise ValueError("only a turn of two players can be solved, and only once the stock is gone")

@@ -13,7 +13,7 @@ from brisca.v1 import game_pb2, referee_pb2
 from brisca.wire.game import MalformedAction, action_from_message
 from brisca.wire.json import to_line
 from brisca.wire.replies import encode_action, encode_error
-from brisca_bot.lines import line_of
+from brisca.wire.turn_json import turn_line
 from brisca_bot.program import LOG_ELSEWHERE, Misbehaved, Program, quote
 from brisca_bot.runner import MATCHES_AT_ONCE, require_referee, serve
 
@@ -30,7 +30,7 @@ def bridge(command: Sequence[str]) -> None:
     def answer(turn: referee_pb2.Turn) -> bytes:
         nonlocal program
         try:
-            line = program.ask(line_of(turn).encode() + b"\n", _time_for(turn))
+            line = program.ask(turn_line(turn).encode() + b"\n", _time_for(turn))
             return encode_action(turn.id, *read_answer(line, turn))
         except Misbehaved as error:
             # Its real answer may still be on its way, and only a new process is sure to be in step.

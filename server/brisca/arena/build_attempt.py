@@ -5,13 +5,13 @@ import contextlib
 import json
 import pickle
 import subprocess
-import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from brisca.arena.builder import Order
+from brisca.arena.builder import BuildOrder
 from brisca.arena.version_files import remove
+from brisca.children import module_command
 from brisca.config.spec import BotSpec
 from brisca.referee.runtime import Log
 from brisca.tasks import finish_in_thread
@@ -28,7 +28,7 @@ Fields = dict[str, Any]
 class BuildAttempt:
     """Starts a builder, and collects what it reports."""
 
-    def __init__(self, order: Order, log: Log) -> None:
+    def __init__(self, order: BuildOrder, log: Log) -> None:
         self.order = order
         self.digest = ""
         """The name of the folder in `unpacked` that the builder makes, once it has begun to make one."""
@@ -73,11 +73,11 @@ class BuildAttempt:
 
 
 @contextlib.asynccontextmanager
-async def _builder(order: Order) -> AsyncIterator[asyncio.StreamReader]:
+async def _builder(order: BuildOrder) -> AsyncIterator[asyncio.StreamReader]:
     order.scratch.mkdir(exist_ok=True)
     with (order.scratch / "errors").open("wb") as errors:
         # This is not done in a thread, because a cancellation meanwhile would leave the process running.
-        words, pipe = [sys.executable, "-P", "-m", Order.__module__], subprocess.PIPE
+        words, pipe = module_command(BuildOrder.__module__), subprocess.PIPE
         child = subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=errors, process_group=0)
     assert child.stdin and child.stdout
     try:

@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 
 from brisca.arena.build_attempt import BuildAttempt, Fields
-from brisca.arena.builder import Order
+from brisca.arena.builder import BuildOrder
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.registry import Registration, Registry
 from brisca.arena.version_files import VersionFiles, remove, size_of
-from brisca.bots.registries import machine_registries
 from brisca.config.arena_settings import ArenaSettings
+from brisca.launching.registries import machine_registries
 from brisca.records import teams
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
@@ -86,7 +86,7 @@ class BuildQueue:
         self._builders = max(machine.referee.concurrency // _CORES_FOR_A_BUILDER, _LEAST_BUILDERS)
         allowed = settings.submissions.registries
         self.registries = machine_registries() if allowed is None else allowed
-        self._order = partial(Order, folder, settings, self.registries, list(hidden))
+        self._order = partial(BuildOrder, folder, settings, self.registries, list(hidden))
         self._building: dict[str, _Build] = {}
         """The builds under way, by team, in the order in which they began."""
         self._last_turn: dict[str, float] = {}

@@ -1,7 +1,7 @@
 """The process that unpacks, builds and checks one submission, so that none of that work holds up a clock.
 
-It reads a pickled `Order` from standard input, and dies when that input ends. It writes a line of JSON for
-each change, with the fields of the `Submission` that are new. `build_attempt.py` reads those lines, and
+It reads a pickled `BuildOrder` from standard input, and dies when that input ends. It writes a line of JSON
+for each change, with the fields of the `Submission` that are new. `build_attempt.py` reads those lines, and
 four more keys in them: `digest`, `spec`, `needs_disk` and `killed`.
 """
 
@@ -22,16 +22,6 @@ import filelock
 
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.versions import as_hosted
-from brisca.bots.archive import unpack
-from brisca.bots.archive_members import BadArchive
-from brisca.bots.build import steps_of
-from brisca.bots.build_limits import BuildLimits
-from brisca.bots.failure import StartFailure
-from brisca.bots.launcher import Launcher
-from brisca.bots.mounts import real
-from brisca.bots.output import end_of_log
-from brisca.bots.sandbox import Sandbox
-from brisca.bots.tree_copy import list_tree
 from brisca.check.candidate import KilledInCheck
 from brisca.check.findings import Finding
 from brisca.check.session import check_bot
@@ -41,8 +31,19 @@ from brisca.config.options import Listening
 from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
+from brisca.launching.archive import unpack
+from brisca.launching.archive_members import BadArchive
+from brisca.launching.build import steps_of
+from brisca.launching.build_limits import BuildLimits
+from brisca.launching.failure import StartFailure
+from brisca.launching.launcher import Launcher
+from brisca.launching.mounts import real
+from brisca.launching.output import end_of_log
+from brisca.launching.sandbox import Sandbox
+from brisca.launching.tree_copy import list_tree
 from brisca.results.paths import remover_for
-from brisca.text import duration, mebibytes, printable
+from brisca.safe_text import printable
+from brisca.text import duration, mebibytes
 
 SPARE_DISK = 2**30
 """The bytes that a builder always leaves free, for uploads and for the results of matches."""
@@ -52,7 +53,7 @@ _LOG_BYTES = 16 * 2**10
 
 
 @dataclass(frozen=True)
-class Order:
+class BuildOrder:
     """All that a builder needs to know to work on one submission."""
 
     folder: ArenaFolder
@@ -87,10 +88,10 @@ def _tell(**news: object) -> None:
     print(json.dumps(news), flush=True)
 
 
-class _Trial:
+class _Builder:
     """Works on one order, and reports either a verdict or the reason why the submission must wait."""
 
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: BuildOrder) -> None:
         self._order = order
         self._logs = order.scratch / "logs"
         self._findings: list[Finding] = []
@@ -232,4 +233,4 @@ def _die_with_the_arena() -> None:
 if __name__ == "__main__":
     given = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_die_with_the_arena, daemon=True).start()
-    run_loop(_Trial(given).run(), signals=())
+    run_loop(_Builder(given).run(), signals=())

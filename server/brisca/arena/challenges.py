@@ -21,6 +21,7 @@ from brisca.errors import UsageError
 from brisca.records.folder import write_whole
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store
+from brisca.records.tournament_lists import challenge_times
 from brisca.referee.requests import Refusal
 from brisca.text import count, duration
 from brisca.v1 import arena_pb2 as api
@@ -134,7 +135,7 @@ class Challenges:
 
 def challenges_left(store: Store, team: str, limits: ChallengeSettings) -> tuple[int, int]:
     """How many challenges the team may make now, and if that is none, the seconds until it may make one."""
-    made = store.challenge_times(team, time.time() - _HOUR)
+    made = challenge_times(store, team, time.time() - _HOUR)
     if len(made) < limits.per_hour or not limits.per_hour:
         return max(limits.per_hour - len(made), 0), 0
     return 0, max(round(made[-limits.per_hour] + _HOUR - time.time()), 1)

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brisca.arena.client import ArenaClient
-from brisca.bots.archive import unpack
-from brisca.bots.archive_members import BadArchive
 from brisca.config.naming import name_key
 from brisca.config.values import shown
 from brisca.errors import UsageError
 from brisca.filenames import safe_file_name
+from brisca.launching.archive import unpack
+from brisca.launching.archive_members import BadArchive
 
 
 class WantedCode(NamedTuple):

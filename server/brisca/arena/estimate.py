@@ -18,7 +18,7 @@ _UNTIMED_MOVE_SECONDS = 1.0
 """The time for a move that is assumed where neither the bot's speed nor a clock gives one."""
 
 
-class Estimate(NamedTuple):
+class DurationEstimate(NamedTuple):
     """The size of a tournament that has not started."""
 
     matches: int
@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
     """The bots whose speed is not known. They are assumed to use all their free time."""
 
 
-async def estimate_tournament(plan: TournamentPlan, queue: JobQueue, workers: int) -> Estimate:
+async def estimate_tournament(plan: TournamentPlan, queue: JobQueue, workers: int) -> DurationEstimate:
     """Use the speeds that the queue has learned. A bot that it has not seen first plays one unstored deal."""
     speeds, entrants = queue.speeds, [Entrant(number, bot) for number, bot in enumerate(plan.bots, 1)]
     launched = [entrant for entrant in entrants if not entrant.spec.remote]
@@ -47,4 +47,4 @@ async def estimate_tournament(plan: TournamentPlan, queue: JobQueue, workers: in
         matches += stage.scheduled_matches()
         seconds += stage.scheduled_matches() * match_seconds_at(move, stage.settings)
     untimed = [entrant.name for entrant in entrants if not speeds.knows(entrant)]
-    return Estimate(matches, seconds / workers, untimed)
+    return DurationEstimate(matches, seconds / workers, untimed)

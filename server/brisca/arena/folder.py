@@ -10,7 +10,7 @@ from typing import Any
 from brisca.config.files import read_text
 from brisca.config.options import Listening
 from brisca.errors import UsageError
-from brisca.filenames import safe_file_name
+from brisca.filenames import logs_of, safe_file_name
 from brisca.records import database
 from brisca.records.folder import Folder, write_whole
 from brisca.referee.tokens import new_token
@@ -37,7 +37,7 @@ class ArenaFolder(Folder):
         self._languages = path / ".languages"
         self._local_address = path / ".local-address"
 
-    def is_arena(self) -> bool:
+    def has_been_served(self) -> bool:
         """Whether `brisca serve` has run in this folder."""
         return os.path.exists(self.admin_token)
 
@@ -47,15 +47,17 @@ class ArenaFolder(Folder):
 
     def version_logs(self, team: str) -> list[tuple[int, str, Path]]:
         """What its hosted bot has printed at play: each log's version, label and file, the latest first."""
-        own = re.compile(re.escape(safe_file_name(team)) + r"\.(v(\d+)-[\w-]+)\.log")
-        names = map(own.fullmatch, os.listdir(self.logs) if self.logs.is_dir() else ())
-        found = [(int(name[2]), name[1], self.logs / name[0]) for name in names if name]
+        logs = (
+            (re.match(r"v(\d+)-", label), label, file) for label, file in logs_of(self.logs, team).items()
+        )
+        found = [(int(version[1]), label, file) for version, label, file in logs if version]
         return sorted(found, key=lambda log: (-log[0], log[1]))
 
     def draft_logs(self, team: str, draft: str = "") -> list[Path]:
         """What a team's draft printed in its trial. With no `draft`, the logs of all the team's drafts."""
-        own = re.compile(re.escape(f"{safe_file_name(team)}.draft-{draft}") + r"[\w-]+\.log")
-        return sorted(file for file in self.logs.glob("*.log") if own.fullmatch(file.name))
+        return [
+            file for label, file in logs_of(self.logs, team).items() if label.startswith(f"draft-{draft}")
+        ]
 
     def record_languages(self, languages: list[str]) -> None:
         write_whole(self._languages, " ".join(languages) + "\n")

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from dulwich.ignore import Pattern, read_ignore_patterns
 from dulwich.wildmatch import MalformedPattern
 
-from brisca.bots.program import MOST_DEPTH
 from brisca.errors import UsageError
+from brisca.launching.program import MOST_DEPTH
 
 
 class _Rule(NamedTuple):

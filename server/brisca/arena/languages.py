@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from brisca.bots import toolchains
+from brisca.launching import toolchains
 from brisca.new_bot import TEMPLATES
 
 _SECONDS_TO_ANSWER = 30

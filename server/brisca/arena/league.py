@@ -1,4 +1,4 @@
-"""Starts an arena's automatic tournaments, and strikes a team from them."""
+"""Starts an arena's automatic tournaments at their set times."""
 
 import asyncio
 import random
@@ -8,8 +8,6 @@ from collections.abc import Callable
 from brisca.arena.registry import Registry
 from brisca.arena.tournaments import Tournaments
 from brisca.config.arena_settings import ArenaSettings
-from brisca.records.disqualification import disqualify
-from brisca.records.store import Store
 from brisca.referee.runtime import Log
 from brisca.text import duration, utc
 
@@ -20,7 +18,6 @@ Without this wait, the first two bots to reconnect would play a tournament alone
 """
 _LONGEST_SLEEP = 30.0
 """The longest wait between two readings of the system clock, which someone may change during the wait."""
-_STRUCK = "struck from the league"
 
 
 async def hold_league(
@@ -71,20 +68,3 @@ async def hold_league(
                     running.finish_begun()
             await registry.change(start)
         due = settings.next_start(max(time.time(), due + every / 2))
-
-
-def strike(store: Store, name: str, reason: str, *, undo: bool, everywhere: bool) -> list[int]:
-    """Strike a team from every automatic tournament, or undo that. Other disqualifications stay as they are.
-
-    With `everywhere`, the organiser's own tournaments are included.
-    The result has the number of the team's matches in each tournament that was changed.
-    """
-    why, matches = "" if undo else f"{_STRUCK}: {reason}" if reason else _STRUCK, []
-    organisers = store.organisers_tournaments(-1) if everywhere or undo else []
-    for tournament in store.league_tournaments() + organisers:
-        for entrant in store.entrants(tournament.id):
-            if entrant.name != name or entrant.spec.kind == "house":
-                continue
-            if (entrant.disqualified or "").startswith(_STRUCK) if undo else entrant.disqualified is None:
-                matches.append(disqualify(store, tournament.id, entrant.number, why, undo=undo))
-    return matches

@@ -9,13 +9,13 @@ import prometheus_client as prometheus
 from prometheus_client.core import CounterMetricFamily
 from prometheus_client.registry import Collector
 
+from brisca.address import split_address
 from brisca.errors import UsageError
 from brisca.match.outcomes import ENDING_NAMES, FAULT_NAMES
 from brisca.records.packing import Result
 from brisca.records.recorder import Answer, Recorder
 from brisca.records.store import Store
 from brisca.referee.clock import RefereeClock
-from brisca.referee.server import split_address
 from brisca.scheduler.play.local_referee import LocalReferee
 
 _COMMIT_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)

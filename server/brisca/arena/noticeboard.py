@@ -13,7 +13,8 @@ from brisca.records.recorder import Recorder
 from brisca.records.store import Store
 from brisca.referee.requests import Refusal
 from brisca.referee.runtime import Log
-from brisca.text import printable, utc
+from brisca.safe_text import printable
+from brisca.text import utc
 from brisca.v1 import arena_pb2 as api
 
 _LATEST_DEADLINE = 2**37

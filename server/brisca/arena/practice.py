@@ -8,8 +8,9 @@ from functools import partial
 
 from brisca.arena.metrics import Metrics
 from brisca.config.arena_settings import ArenaSettings
-from brisca.config.spec import HOUSE_BOTS, BotSpec, Entrant
+from brisca.config.spec import BotSpec, Entrant
 from brisca.config.values import shown
+from brisca.house_bots import HOUSE_BOTS
 from brisca.match.outcomes import CONTESTED, fault_words
 from brisca.referee.connection import Connection
 from brisca.referee.player import Player

@@ -16,7 +16,6 @@ from brisca.records.store import Store, Tournament
 from brisca.referee.requests import Refusal
 from brisca.results.cache import ResultsCache
 from brisca.results.privacy import Reader
-from brisca.results.stages import Stages
 from brisca.results.summary import progress_of
 from brisca.tasks import to_the_end
 from brisca.v1 import arena_pb2, replay_pb2
@@ -87,17 +86,16 @@ def stored_since(store: Store, tournament: int, cursor: int, most: int) -> tuple
     return messages.matches(results, store.entrants(tournament) if results else []), cursor
 
 
-def replay_for(store: Store, match_id: MatchId, reader: Reader, *, running: bool) -> replay_pb2.Replay:
+def replay_for(
+    store: Store, results: ResultsCache, match_id: MatchId, reader: Reader, *, running: bool
+) -> replay_pb2.Replay:
     replay = store.replay(match_id)
     if replay is None or not reader.sees_tournament(store, store.tournament(match_id.tournament)):
         raise Refusal("NOT_FOUND", f"match {match_id} is not among the finished matches")
-    tournament = store.tournament(match_id.tournament)
-    pair = [entrant for entrant in store.entrants(tournament.id) if entrant.number in match_id[1:3]]
-    stage = Stages(store, tournament).current
-    has_ended = bool(stage.finished or tournament.stopped) and not (running and stage.is_last)
-    over = has_ended or match_id.deal not in stage.deals
+    board = results.board(store, match_id.tournament, running=running)
+    pair = [entrant for entrant in board.entrants if entrant.number in match_id[1:3]]
     # The admin waits too, since a program that holds that token may be feeding a public display.
-    if not reader._replace(organiser=False).sees_replays(tournament, pair, over=over):
+    if not reader._replace(organiser=False).sees_replays_of(board, pair):
         why = f"other pairings get the cards of match {match_id}, so its replay waits for the gauntlet's end"
         raise Refusal("FAILED_PRECONDITION", why)
     return reader.among(pair).redacted(replay)

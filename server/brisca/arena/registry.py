@@ -14,9 +14,10 @@ from brisca.arena.team_names import HOUSE_PREFIX, new_team_names
 from brisca.arena.versions import as_hosted
 from brisca.config.arena_settings import ArenaSettings
 from brisca.config.naming import name_key
-from brisca.config.spec import HOUSE_BOTS, BotSpec
+from brisca.config.spec import BotSpec
 from brisca.config.values import shown, suggestion
 from brisca.errors import UsageError
+from brisca.house_bots import HOUSE_BOTS
 from brisca.records import teams
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store

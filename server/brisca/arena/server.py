@@ -26,13 +26,14 @@ from brisca.arena.team_service import TeamService
 from brisca.arena.tournaments import OpenCluster, Tournaments
 from brisca.arena.version_files import VersionFiles
 from brisca.arena.versions import as_hosted
-from brisca.bots.mounts import real
 from brisca.config.arena_settings import ArenaSettings
 from brisca.config.options import Listening
+from brisca.launching.mounts import real
 from brisca.new_bot import TEMPLATES
 from brisca.records.log import referee_log
 from brisca.records.recorder import Recorder
 from brisca.records.store import Store, Tournament
+from brisca.records.tournament_lists import league_tournaments
 from brisca.referee.tokens import token_hash
 from brisca.scheduler.workers.machine import children_pay, open_machine
 from brisca.tasks import gather
@@ -127,7 +128,7 @@ async def serve(
 
 def _to_resume(store: Store, folder: ArenaFolder, settings: ArenaSettings) -> list[Tournament]:
     """The unfinished tournaments. An automatic one that has a successor was cut short, and now ends."""
-    latest, found = [tournament.id for tournament in store.league_tournaments(1)], []
+    latest, found = [tournament.id for tournament in league_tournaments(store, 1)], []
     for tournament in [one for one in store.tournaments() if not one.stopped and not is_over(store, one)]:
         if tournament.options.league and tournament.id not in latest:
             store.stop(tournament.id, "cut")

@@ -25,6 +25,7 @@ from brisca.errors import UsageError
 from brisca.match.ids import MatchId
 from brisca.records import search
 from brisca.records.store import Store
+from brisca.records.tournament_lists import tournaments_before
 from brisca.referee.requests import Refusal
 from brisca.referee.tokens import new_token
 from brisca.text import count
@@ -157,7 +158,7 @@ class ArenaService:
         found = await self._queries.read(
             caller,
             lambda store: [
-                queries.describe(store, one) for one in store.tournaments_before(before, size + 1)
+                queries.describe(store, one) for one in tournaments_before(store, before, size + 1)
             ],
         )
         page, token = _page(found, size, lambda last: str(last.id))
@@ -223,7 +224,10 @@ class ArenaService:
             raise UsageError(str(error)) from None
         running = match_id.tournament in self._tournaments.running
         replay = await self._queries.read(
-            caller, lambda store: queries.replay_for(store, match_id, caller.reader, running=running)
+            caller,
+            lambda store: queries.replay_for(
+                store, self._queries.results, match_id, caller.reader, running=running
+            ),
         )
         return api.GetReplayResponse(replay=replay)
 

@@ -8,10 +8,10 @@ import idna.core
 import regex
 
 from brisca.config.naming import check_name, name_key
-from brisca.config.spec import HOUSE_BOTS
 from brisca.config.tournament_file import MOST_BOTS
 from brisca.config.values import shown
 from brisca.errors import UsageError
+from brisca.house_bots import HOUSE_BOTS
 from brisca.referee.requests import Refusal
 from brisca.text import listed
 

@@ -9,9 +9,9 @@ from brisca.arena.authorisation import Caller, Send
 from brisca.arena.build_queue import BuildQueue
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.history import RatingHistory
-from brisca.arena.league import strike
 from brisca.arena.queries import QueryThread
 from brisca.arena.registry import Registry
+from brisca.arena.strike import strike
 from brisca.arena.submissions import Submissions
 from brisca.arena.version_files import open_source
 from brisca.config.arena_settings import MOST_TEXT
@@ -20,7 +20,7 @@ from brisca.records import teams
 from brisca.records.store import Store
 from brisca.referee.requests import Refusal
 from brisca.referee.runtime import Log
-from brisca.text import printable
+from brisca.safe_text import printable
 from brisca.v1 import arena_pb2 as api
 
 _CHUNK = 256 * 2**10

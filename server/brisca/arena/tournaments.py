@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 
-from brisca.arena.estimate import Estimate, estimate_tournament
+from brisca.arena.estimate import DurationEstimate, estimate_tournament
 from brisca.arena.metrics import Metrics
 from brisca.config.options import Options
 from brisca.config.settings import Settings
@@ -105,7 +105,7 @@ class Tournaments:
             await self.start(number)
         return number
 
-    async def estimate(self, plan: TournamentPlan) -> Estimate:
+    async def estimate(self, plan: TournamentPlan) -> DurationEstimate:
         """Work out how long the tournament would take on this machine."""
         try:
             return await estimate_tournament(plan, self._queue, self._referee.concurrency)

@@ -13,18 +13,15 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from brisca.arena.git_files import files_for_git
-from brisca.bots import archive_members
-from brisca.bots.archive import files_of_one
-from brisca.bots.finding.files import LEFTOVERS
-from brisca.bots.finding.finder import find_bot
-from brisca.bots.program import program_files
-from brisca.config.naming import is_archive, needs_a_project
+from brisca.config.file_kinds import is_archive, needs_a_project
 from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError, UsageError
+from brisca.launching import archive_members
+from brisca.launching.archive import files_of_one
+from brisca.launching.finding.finder import find_bot
+from brisca.launching.foreign_files import LEFTOVERS, LOCAL_MARKERS
+from brisca.launching.program import program_files
 from brisca.text import mebibytes
-
-_NOT_THE_BOTS = ("pyvenv.cfg", "brisca.db")
-"""A folder with one of these is an environment, or a tournament with its tokens."""
 
 
 class Packed(NamedTuple):
@@ -113,7 +110,7 @@ def _bots_files(home: Path) -> list[Path]:
     def is_left_out(path: Path) -> bool:
         if path == home:
             return False
-        is_foreign = any(os.path.lexists(path / marker) for marker in _NOT_THE_BOTS)
+        is_foreign = any(os.path.lexists(path / marker) for marker in LOCAL_MARKERS)
         return path.name in LEFTOVERS or is_foreign or is_left_out(path.parent)
 
     return [path for path in files_for_git(home) if not is_left_out(path)]

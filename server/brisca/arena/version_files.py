@@ -16,7 +16,7 @@ import filelock
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.registry import Registration, Registry
 from brisca.arena.tournaments import Tournaments
-from brisca.bots.finding.files import LEFTOVERS
+from brisca.launching.foreign_files import LEFTOVERS
 from brisca.records.teams import Version
 from brisca.referee.requests import Refusal
 

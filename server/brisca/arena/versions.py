@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from brisca.bots.mounts import real
 from brisca.config.arena_settings import SubmissionSettings
 from brisca.config.spec import BotSpec
+from brisca.launching.mounts import real
 
 
 def as_hosted(spec: BotSpec, unpacked: Path, limits: SubmissionSettings) -> BotSpec:

@@ -4,15 +4,15 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from brisca.bots.build import STOPPING_SIGNALS
-from brisca.bots.cures import LEFT_BEFORE_HELLO
-from brisca.bots.failure import MachineTrouble, StartFailure
-from brisca.bots.launcher import Launcher
-from brisca.bots.process import BotProcess
 from brisca.check.findings import Crashed, Failed
 from brisca.check.tap import Tap
 from brisca.config.settings import ClockSettings
 from brisca.config.spec import BotSpec
+from brisca.launching.build import STOPPING_SIGNALS
+from brisca.launching.cures import LEFT_BEFORE_HELLO
+from brisca.launching.failure import MachineTrouble, StartFailure
+from brisca.launching.launcher import Launcher
+from brisca.launching.process import BotProcess
 from brisca.referee import limits
 from brisca.referee.connection import Connection
 from brisca.referee.player import Player

@@ -15,7 +15,8 @@ from brisca.check.sparring import Sparring
 from brisca.check.timing import Timing
 from brisca.referee.live_match import Failure
 from brisca.rules import Rules
-from brisca.text import count, duration, printable
+from brisca.safe_text import printable
+from brisca.text import count, duration
 from brisca.v1.match_pb2 import FAULT_KIND_TIMEOUT, Fault
 from brisca.v1.referee_pb2 import Notice
 

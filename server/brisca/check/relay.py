@@ -7,8 +7,8 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
+from brisca.address import split_address
 from brisca.errors import UsageError
-from brisca.referee.server import split_address
 
 _TLS_HANDSHAKE = 0x16
 

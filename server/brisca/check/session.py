@@ -8,10 +8,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from brisca.bots.archive import unpacked
-from brisca.bots.build_limits import BuildLimits
-from brisca.bots.launcher import Launcher
-from brisca.bots.sandbox import Sandbox, socket_path
+from brisca.address import split_address
 from brisca.check.candidate import Candidate
 from brisca.check.checks import examine
 from brisca.check.findings import Finding
@@ -19,9 +16,14 @@ from brisca.check.relay import Relay
 from brisca.config.options import Listening
 from brisca.config.settings import Settings, with_cpus
 from brisca.config.spec import BotSpec
+from brisca.launching.archive import unpacked
+from brisca.launching.build_limits import BuildLimits
+from brisca.launching.launcher import Launcher
+from brisca.launching.sandbox import Sandbox, socket_path
 from brisca.records.log import referee_log
+from brisca.referee.listening import check_listening
 from brisca.referee.runtime import Runtime
-from brisca.referee.server import check_listening, serving, split_address
+from brisca.referee.server import serving
 from brisca.referee.service import SERVICE, play_handler
 from brisca.rules import Rules
 from brisca.text import duration

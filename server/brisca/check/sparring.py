@@ -13,7 +13,8 @@ from brisca.match.settings import MatchSettings, ScheduledMatch
 from brisca.referee.live_match import Failure, LiveMatch
 from brisca.referee.player import Player
 from brisca.rules import Rules
-from brisca.text import duration, printable
+from brisca.safe_text import printable
+from brisca.text import duration
 from brisca.v1 import match_pb2
 from brisca.v1.referee_pb2 import Hello, PlayRequest, PlayResponse, Reply, Turn
 from brisca.v1.replay_pb2 import Replay

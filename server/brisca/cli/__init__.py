@@ -11,7 +11,8 @@ import typer
 
 from brisca.blas import one_blas_thread
 from brisca.errors import BriscaError
-from brisca.text import discard, printable, say
+from brisca.safe_text import printable
+from brisca.terminal import discard, say
 from brisca.version import __version__
 
 _COMMANDS = (

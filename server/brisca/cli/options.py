@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from brisca.config.flags import LISTENING_FLAGS, SETTING_FLAGS, Flag, listening_from, overrides_from
-from brisca.text import printable
+from brisca.safe_text import printable
 
 Command = Callable[..., Any]
 

@@ -1,17 +1,16 @@
 """Where the referee is, and a gRPC channel to it."""
 
-import ipaddress
+import contextlib
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
 import grpc
 
+from brisca.address import is_loopback, parse_address, split_address
 from brisca.errors import UsageError
 
-_HOST_AND_PORT = re.compile(r"(?P<host>\[[^\]\s]+\]|[^:/\s]+):(?P<port>[0-9]{1,5})")
 _ON, _OFF = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
 
 
@@ -27,8 +26,8 @@ class Endpoint:
     """A PEM file to trust in place of the usual authorities. It implies `tls`."""
 
     def __post_init__(self) -> None:
-        parts = _HOST_AND_PORT.fullmatch(self.address)
-        if not (0 < int(parts["port"]) < 65536 if parts else self.address.startswith("unix:")):
+        parts = parse_address(self.address)
+        if not (parts.port if parts else self.address.startswith("unix:")):
             raise UsageError(
                 f"the referee's address must be HOST:PORT or unix:PATH, as in localhost:50051, "
                 f"not {self.address!r}"
@@ -57,11 +56,7 @@ class Endpoint:
 
     @property
     def local(self) -> bool:
-        host = self.address.rpartition(":")[0].strip("[]")
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host.lower() == "localhost" or self.address.startswith("unix:")
+        return self.address.startswith("unix:") or is_loopback(split_address(self.address).host)
 
     @property
     def metadata(self) -> tuple[tuple[str, str], ...]:
@@ -86,18 +81,26 @@ def open_channel(endpoint: Endpoint) -> grpc.Channel:
     ]
     if not endpoint.secure:
         return grpc.insecure_channel(endpoint.address, options)
-    authorities = _read_certificates(endpoint.ca) if endpoint.ca else _system_authorities()
+    authorities = _read_certificates(endpoint.ca) if endpoint.ca else _usual_authorities()
     return grpc.secure_channel(endpoint.address, grpc.ssl_channel_credentials(authorities), options)
 
 
-def _system_authorities() -> bytes | None:
-    """None leaves the choice to grpcio: the file in its variable, or else a list that it brings along."""
-    import ssl  # Here, since few bots need it and all should start quickly.
+def _usual_authorities() -> bytes | None:
+    """The system's certificate authorities and grpcio's own. With None, grpcio reads its variable's file.
+
+    Windows fetches a root certificate only when it first needs it, so its store alone may lack the referee's.
+    """
+    # These are imported here, because few bots need them and all should start quickly.
+    import pkgutil
+    import ssl
 
     if "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH" in os.environ:
         return None
     trusted = ssl.create_default_context().get_ca_certs(binary_form=True)
-    return "".join(map(ssl.DER_cert_to_PEM_cert, trusted)).encode() or None
+    pem = "".join(map(ssl.DER_cert_to_PEM_cert, trusted)).encode()
+    with contextlib.suppress(OSError):  # A distribution's build of grpcio may come without the file.
+        pem += pkgutil.get_data("grpc._cython", "_credentials/roots.pem") or b""
+    return pem or None
 
 
 def _read_certificates(path: str) -> bytes:

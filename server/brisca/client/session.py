@@ -8,7 +8,7 @@ from grpc import StatusCode
 
 from brisca.client.channel import Endpoint
 from brisca.client.reconnection import LOST, PATIENCE, Reconnection, cause_of, tls_mistake
-from brisca.client.stream import Stream, open_stream
+from brisca.client.stream import Stream
 from brisca.errors import BriscaError
 from brisca.v1.referee_pb2 import Hello, PlayResponse
 
@@ -40,7 +40,7 @@ class Session:
     def __iter__(self) -> Iterator[tuple[PlayResponse, Stream]]:
         welcomed, address = False, self._endpoint.address
         while not self._closed.is_set():
-            self._stream = stream = open_stream(self._endpoint, self._hello)
+            self._stream = stream = Stream(self._endpoint, self._hello)
             try:
                 for response in () if self._closed.is_set() else stream:
                     if greeting := response.HasField("welcome"):

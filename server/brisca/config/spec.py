@@ -2,20 +2,12 @@
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
-HOUSE_PLAY = {
-    "random": "0.1.0",
-    "greedy": "0.1.0",
-    "heuristic": "0.1.0",
-    "expert": "0.1.0",
-    "master": "0.2.0",
-}
-"""Each house bot, with the version in which its play last changed."""
-HOUSE_BOTS = tuple(HOUSE_PLAY)
 SANDBOX_MEMORY = 2 * 2**30
 """The bytes of memory that a sandboxed bot may use, unless the organiser gives it another limit."""
 
@@ -113,18 +105,28 @@ class BotSpec:
         ('/new/bot', '--data=/new/d', '/x')
         """
 
-        def moved(word: str) -> str:
-            flag, equals, path = word.partition("=") if word.startswith("-") else ("", "", word)
-            if not Path(path).is_relative_to(self.dir):
-                return word
-            return flag + equals + str(folder / Path(path).relative_to(self.dir))
+        def moved(path: str) -> str:
+            is_own = Path(path).is_relative_to(self.dir)
+            return str(folder / Path(path).relative_to(self.dir)) if is_own else path
+
+        return self.with_paths(str(folder), moved)
+
+    def with_paths(self, home: str, moved: Callable[[str], str]) -> Self:
+        """The same bot in the folder `home`, with `moved` applied to each word that could be a path.
+
+        Those are the words of its commands, the values of flags such as --data=FILE, and its variables.
+        """
+
+        def word(text: str) -> str:
+            flag, equals, path = text.partition("=") if text.startswith("-") else ("", "", text)
+            return flag + equals + moved(path)
 
         return replace(
             self,
-            dir=str(folder),
-            run=tuple(map(moved, self.run)),
-            build=tuple(map(moved, self.build)),
-            env={name: moved(value) for name, value in self.env.items()},
+            dir=home,
+            run=tuple(map(word, self.run)),
+            build=tuple(map(word, self.build)),
+            env={name: word(value) for name, value in self.env.items()},
         )
 
     def to_json(self) -> str:

@@ -9,16 +9,17 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
+from brisca.config.bot_argument import describe
 from brisca.config.bot_toml import BotKeys
 from brisca.config.files import read_toml
-from brisca.config.naming import as_name, describe
+from brisca.config.naming import as_name
 from brisca.config.run_line import locate
 from brisca.config.scale import Scale
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.config.values import Place, Switch, as_text, dotted, shown, validated
 from brisca.errors import UsageError
-from brisca.text import printable
+from brisca.safe_text import printable
 
 MOST_BOTS = 1000
 

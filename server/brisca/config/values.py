@@ -20,7 +20,8 @@ from pydantic import (
 )
 
 from brisca.errors import UsageError
-from brisca.text import duration, printable
+from brisca.safe_text import printable
+from brisca.text import duration
 
 Place = tuple[str | int, ...]
 T = TypeVar("T", bound="Section")

@@ -6,7 +6,7 @@ from brisca.config.settings import MOST_EXTRA_DEALS
 from brisca.config.spec import Entrant
 from brisca.formats.base import Rounds
 from brisca.formats.chart import THIRD_PLACE, ShownPairing, ShownRound
-from brisca.formats.meeting import DecidedBy, Meeting, Outcome
+from brisca.formats.meeting import DecidedBy, Decision, Meeting
 from brisca.formats.rounds import RoundsFormat
 
 _TITLES = ("Final", "Semi-finals", "Quarter-finals")
@@ -72,9 +72,9 @@ class Knockout(RoundsFormat):
             return min(meeting.matches + deal, regular + deal * MOST_EXTRA_DEALS)
         return regular
 
-    def outcome(self, meeting: Meeting) -> Outcome:
+    def outcome(self, meeting: Meeting) -> Decision:
         if not meeting.second:
-            return Outcome(meeting.first, "bye")
+            return Decision(meeting.first, "bye")
         extra = meeting.matches > self.settings.matches
         tests: list[tuple[DecidedBy, Sequence[int]]] = [
             ("disqualified", [-out for out in meeting.disqualified]),
@@ -85,8 +85,8 @@ class Knockout(RoundsFormat):
         ]
         for name, (first, second) in tests:
             if first != second:
-                return Outcome(meeting.first if first > second else meeting.second, name)
-        return Outcome(meeting.first, "seed")
+                return Decision(meeting.first if first > second else meeting.second, name)
+        return Decision(meeting.first, "seed")
 
     def merits(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
         """The round in which each went out, or more for one that has not; then whether it won third place."""

@@ -35,7 +35,7 @@ class Meeting:
         return [side.disqualified is not None for side in self.sides]
 
 
-class Outcome(NamedTuple):
+class Decision(NamedTuple):
     winner: Entrant | None
     """None for a level pairing, where the format allows one."""
     decided_by: DecidedBy

@@ -7,7 +7,7 @@ from functools import cached_property
 from brisca.config.spec import Entrant
 from brisca.formats.base import Format, Merits, Rounds
 from brisca.formats.chart import ShownPairing, ShownRound
-from brisca.formats.meeting import Meeting, Outcome
+from brisca.formats.meeting import Decision, Meeting
 
 
 class RoundsFormat(Format, ABC):
@@ -16,7 +16,7 @@ class RoundsFormat(Format, ABC):
     is_seeded = True
 
     @abstractmethod
-    def outcome(self, meeting: Meeting) -> Outcome:
+    def outcome(self, meeting: Meeting) -> Decision:
         """Who won a pairing that is over, and by what."""
 
     @abstractmethod

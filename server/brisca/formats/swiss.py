@@ -9,7 +9,7 @@ from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import UsageError
 from brisca.formats.base import Rounds
-from brisca.formats.meeting import Meeting, Outcome
+from brisca.formats.meeting import Decision, Meeting
 from brisca.formats.rounds import RoundsFormat
 from brisca.text import count
 
@@ -89,11 +89,11 @@ class Swiss(RoundsFormat):
         ]
         return [(pair[0], pair[1] if pair[1:] else None) for pair in sorted(pairs, key=len, reverse=True)]
 
-    def outcome(self, meeting: Meeting) -> Outcome:
+    def outcome(self, meeting: Meeting) -> Decision:
         if not meeting.second:
-            return Outcome(meeting.first, "bye")
+            return Decision(meeting.first, "bye")
         if any(meeting.disqualified):
-            return Outcome(
+            return Decision(
                 next((one for one in meeting.sides if one.disqualified is None), None), "disqualified"
             )
         return _by_matches(meeting)
@@ -135,6 +135,6 @@ def _always_absent(played: Rounds) -> set[Entrant]:
     return absent - present
 
 
-def _by_matches(meeting: Meeting) -> Outcome:
+def _by_matches(meeting: Meeting) -> Decision:
     first, second = meeting.won
-    return Outcome(None if first == second else meeting.sides[second > first], "matches")
+    return Decision(None if first == second else meeting.sides[second > first], "matches")

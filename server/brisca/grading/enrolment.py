@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from brisca.bots.program import change_of
 from brisca.config.naming import find_entrant
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import UsageError
+from brisca.launching.snapshot import change_of
 from brisca.records.folder import Folder
 from brisca.records.store import Store
 from brisca.results.marks import NO_MARK

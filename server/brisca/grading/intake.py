@@ -8,22 +8,24 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from brisca.bots.archive import in_copy, store_copy
-from brisca.bots.archive_members import BadArchive
-from brisca.bots.command import has_own_python
-from brisca.bots.finding import platforms
-from brisca.bots.finding.files import Undecided, listing, tidied
-from brisca.bots.finding.finder import SeveralBots, find_bot
-from brisca.bots.finding.platforms import Download, HandIn
-from brisca.config.naming import derived_name, name_key, suggested_name
+from brisca.config.bot_argument import suggested_name
+from brisca.config.naming import derived_name, name_key
 from brisca.config.run_line import find_program, is_path
 from brisca.config.spec import BotSpec
 from brisca.config.tournament_file import MOST_BOTS
 from brisca.errors import UsageError
 from brisca.grading.course import Course
 from brisca.grading.roster import Roster, Student
+from brisca.launching.archive import in_copy, store_copy
+from brisca.launching.archive_members import BadArchive
+from brisca.launching.command import has_own_python
+from brisca.launching.finding import platforms
+from brisca.launching.finding.files import Undecided, listing, tidied
+from brisca.launching.finding.finder import SeveralBots, find_bot
+from brisca.launching.finding.platforms import Download, HandIn
 from brisca.results.marks import NO_MARK
-from brisca.text import count, printable
+from brisca.safe_text import printable
+from brisca.text import count
 
 _ENTRIES = 40
 """A download may be this many times as large as a single entry, in bytes and in files."""

@@ -4,9 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from brisca.bots.finding.finder import is_chosen
-from brisca.bots.finding.platforms import HandIn
-from brisca.config.naming import ARCHIVE_SUFFIX
+from brisca.config.file_kinds import ARCHIVE_SUFFIX
 from brisca.config.values import shown
 from brisca.figures import plain_number
 from brisca.grading.course import Course
@@ -15,6 +13,8 @@ from brisca.grading.matching import Matching
 from brisca.grading.roster import Roster
 from brisca.grading.rows import Graded
 from brisca.grading.sheet import Row, Sheet
+from brisca.launching.finding.finder import is_chosen
+from brisca.launching.finding.platforms import HandIn
 from brisca.results.marks import worth_of
 from brisca.text import count, listed
 

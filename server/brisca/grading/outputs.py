@@ -12,8 +12,8 @@ from brisca.grading.rows import Graded
 from brisca.records.folder import Folder
 from brisca.records.store import Store
 from brisca.results.cache import Board
+from brisca.safe_text import printable
 from brisca.spreadsheet import write_csv
-from brisca.text import printable
 from brisca.web.report import report_of
 
 MARKS, WORKBOOK, SHEET, FEEDBACK, PAGE = (

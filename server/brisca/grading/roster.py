@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
-from brisca.bots.finding.platforms import Platform
 from brisca.errors import BriscaError
+from brisca.launching.finding.platforms import Platform
 from brisca.records.folder import Folder, write_whole
 
 _FILE = "students.json"

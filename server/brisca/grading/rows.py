@@ -4,14 +4,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from brisca.bots.cures import LFS_POINTER
 from brisca.config.scale import Scale
 from brisca.grading.roster import Roster, Student
+from brisca.launching.cures import LFS_POINTER
 from brisca.records.store import Store
 from brisca.results.cache import Board
 from brisca.results.marks import NO_MARK, Mark, mark_of
 from brisca.results.privacy import Recipient
-from brisca.text import alphabetical, printable
+from brisca.safe_text import printable
+from brisca.text import alphabetical
 from brisca.web.faults import own_faults
 
 _TIMESTAMP = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+Z ")

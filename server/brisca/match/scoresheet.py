@@ -15,7 +15,7 @@ from brisca.wire.game import rules_to_message
 from brisca.wire.rounds import RecordedMove, encode_round
 
 FORMAT_VERSION = 2
-"""Format 2 lets an abandoned match end with strikes to spare. Any other replay is written as format 1."""
+"""The format in which replays are written. Unlike format 1, it lets an abandoned match have strikes left."""
 
 _MOST_MICROSECONDS = 2**32 - 1
 _MOST_SECONDS = _MOST_MICROSECONDS / 1e6
@@ -88,9 +88,8 @@ class Scoresheet:
         settings, scheduled = self._settings, self._scheduled
         key = scheduled.key if self._rounds else ""
         seats = scheduled.sides * (settings.rules.players // 2)
-        abandoned = any(fault.abandoned for fault in self.faults)
         replay = replay_pb2.Replay(
-            format_version=2 if abandoned and settings.strikes else 1,
+            format_version=FORMAT_VERSION,
             match_id=scheduled.match_id,
             tournament=settings.tournament,
             rules=rules_to_message(settings.rules),

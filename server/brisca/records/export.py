@@ -6,7 +6,7 @@ tricks repeat, so each is converted once and remembered.
 
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -16,13 +16,13 @@ from google.protobuf.message import Message
 from brisca.errors import UsageError
 from brisca.match.positions import walk
 from brisca.records.export_file import parsed_lines
-from brisca.rules import DECK, Card, View, view_of
-from brisca.v1 import game_pb2, replay_pb2
-from brisca.wire.game import action_to_message, exchange_to_message, rules_to_message, trick_to_message
+from brisca.rules import view_of
+from brisca.v1 import game_pb2, referee_pb2, replay_pb2
+from brisca.wire.encoder import TurnEncoder
+from brisca.wire.game import action_to_message
 from brisca.wire.json import to_line
+from brisca.wire.turn_json import turn_line
 from brisca.wire.turns import seat_seed
-
-_CARDS = {card: f'"{game_pb2.Card.Name(card)}"' for card in DECK}
 
 
 def replay_line(replay: replay_pb2.Replay) -> str:
@@ -46,37 +46,20 @@ def _round(record: replay_pb2.RoundRecord) -> str:
 
 def turn_lines(replay: replay_pb2.Replay, bot: str | None = None) -> Iterator[str]:
     """A line for each move that a bot chose itself: that of this name, or any."""
-    match_id, match_result = json.dumps(replay.match_id), to_line(replay.result)
+    match_result = to_line(replay.result)
     seeds = [seat_seed(replay.deal_key, seat) for seat in range(len(replay.seats))]
+    encoder = TurnEncoder(replay.match_id, seeds)
     wanted = [bot in (None, name) for name in replay.seats]
     round_results = [_round_result(record) for record in replay.rounds]
     for step in walk(replay):
         if step.move is None or step.move.substituted or not wanted[step.seat]:
             continue
-        view = view_of(step.match, step.seat)
+        turn = referee_pb2.Turn.FromString(encoder.encode(view_of(step.match, step.seat)))
         yield (
-            f'{{"turn":{{"id":0,"match_id":{match_id},"observation":{_observation(view)},'
-            f'"legal_actions":{_list(action_to_message, view.legal_actions)},"seed":{seeds[step.seat]}}},'
+            f'{{"turn":{turn_line(turn)},'
             f'"action":{_json(action_to_message, step.action)},'
             f'"round_result":{round_results[step.round - 1]},"match_result":{match_result}}}'
         )
-
-
-def _observation(view: View) -> str:
-    return (
-        f'{{"rules":{_json(rules_to_message, view.rules)},'
-        f'"seat":{view.seat},"round":{view.round},"dealer":{view.dealer},'
-        f'"hand":{_cards(view.hand)},"trump":"SUIT_{view.trump.name}","face_up":{_CARDS[view.face_up]},'
-        f'"stock_size":{view.stock_size},"table":{{"leader":{view.leader},"cards":{_cards(view.table)}}},'
-        f'"tricks":{_list(trick_to_message, view.tricks)},'
-        f'"exchanges":{_list(exchange_to_message, view.exchanges)},'
-        f'"points":[{view.points[0]},{view.points[1]}],'
-        f'"rounds_won":[{view.rounds_won[0]},{view.rounds_won[1]}]}}'
-    )
-
-
-def _cards(cards: Iterable[Card]) -> str:
-    return f"[{','.join([_CARDS[card] for card in cards])}]"
 
 
 def _note(note: str) -> str:
@@ -91,10 +74,6 @@ def _round_result(record: replay_pb2.RoundRecord) -> str:
 @lru_cache(maxsize=2**16)
 def _json(to_message: Callable[[Any], Message], value: object) -> str:
     return to_line(to_message(value))
-
-
-def _list(to_message: Callable[[Any], Message], values: Iterable[object]) -> str:
-    return f"[{','.join([_json(to_message, value) for value in values])}]"
 
 
 def replays_in(file: io.BufferedReader, name: str) -> Iterator[replay_pb2.Replay]:

@@ -78,7 +78,7 @@ def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict
         else:
             yield number, "it breaks off, so the file was cut short"
     if not begun:
-        raise UsageError(f"{name} is empty: make an export with `brisca export DIR > FILE.jsonl`")
+        raise UsageError(f"{name} is empty: make an export with `brisca export DIR -o FILE.jsonl`")
 
 
 def _has_too_many_values(line: str) -> bool:
@@ -88,7 +88,7 @@ def _has_too_many_values(line: str) -> bool:
 
 def _refuse_other_files(beginning: str, fields: object, name: str) -> None:
     """Raise UsageError unless a file that begins so is an export. `fields` is its first line, parsed."""
-    beginning, how = beginning.strip(), "Make an export with `brisca export DIR > FILE.jsonl`."
+    beginning, how = beginning.strip(), "Make an export with `brisca export DIR -o FILE.jsonl`."
     for pattern, what in _OTHER_FILES.items():
         if re.search(pattern, beginning):
             raise UsageError(f"{name} is not an export of matches: it {what}. {how}")

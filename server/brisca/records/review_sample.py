@@ -12,7 +12,7 @@ from brisca.match.outcomes import CONTESTED
 from brisca.records.export import replays_in
 from brisca.records.search import find_matches
 from brisca.records.store import Store
-from brisca.review.sample import MOST_ROUNDS, Sample
+from brisca.review.sample import MOST_ROUNDS, DealSample
 from brisca.text import listed
 from brisca.v1.replay_pb2 import Replay
 
@@ -37,7 +37,7 @@ class _Results:
     def add(self, deal_id: str, *, contested: bool, won: bool) -> None:
         self._by_deal[deal_id, contested].append(won)
 
-    def outside(self, sample: Sample[Any]) -> list[list[bool]]:
+    def outside(self, sample: DealSample[Any]) -> list[list[bool]]:
         return [
             won for (deal, contested), won in self._by_deal.items() if not (contested and sample.has(deal))
         ]
@@ -45,7 +45,7 @@ class _Results:
 
 def from_store(store: Store, bot: str, entered: Mapping[int, int], most_rounds: int = MOST_ROUNDS) -> Sampled:
     """`entered` has the bot's number in each tournament. Only the matches that count are read."""
-    sample, results = Sample[MatchId](most_rounds), _Results()
+    sample, results = DealSample[MatchId](most_rounds), _Results()
     for tournament, number in entered.items():
         out = {one.number for one in store.entrants(tournament) if one.disqualified is not None}
         for result in find_matches(store, tournament, bot=number, left_out=() if number in out else out):
@@ -58,7 +58,7 @@ def from_store(store: Store, bot: str, entered: Mapping[int, int], most_rounds: 
 
 
 def from_export(file: io.BufferedReader, name: str, bot: str) -> Sampled:
-    sample, results, names = Sample[Replay](), _Results(), dict[str, str]()
+    sample, results, names = DealSample[Replay](), _Results(), dict[str, str]()
     for replay in replays_in(file, name):
         names.update((name_key(seat), seat) for seat in replay.seats if name_key(seat) not in names)
         if (own := names.get(name_key(bot))) in replay.seats[:2] and replay.result.HasField("winning_side"):

@@ -4,14 +4,11 @@
 """
 
 import json
-import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from brisca.config.options import Options
 from brisca.config.settings import Settings
@@ -19,16 +16,15 @@ from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import UsageError
 from brisca.match.ids import MatchId
 from brisca.match.outcomes import CONTESTED
-from brisca.records import database
 from brisca.records.compression import unpack_replay
 from brisca.records.packing import PackedMatch, Result
+from brisca.records.transactor import Transactor
 from brisca.v1 import replay_pb2
 
 RESULT_COLUMNS = ", ".join(Result._fields)
 SCHEDULE_ORDER = "first, second, deal, leg"
 _INSERT_MATCH = f"INSERT INTO matches ({RESULT_COLUMNS}) VALUES ({', '.join('?' * len(Result._fields))})"
 
-_IS_CHALLENGE = "json_extract(options, '$.challenge') IS 1"
 
 EntrantColumn = Literal["spec", "program", "version", "benched", "disqualified"]
 Stopped = Literal["decided", "benched", "cancelled", "cut"]
@@ -77,55 +73,8 @@ class RemoteBot(NamedTuple):
     created: float
 
 
-class Store:
-    """One connection, for one thread at a time."""
-
-    def __init__(self, path: Path, *, write: bool = False) -> None:
-        self.path = path
-        self._db = database.connect(path, write=write)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._db.close()
-
-    def query(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Iterator[Any]:
-        """For this package alone."""
-        with database.explained(self.path):
-            # Not from the cursor itself: a query that is dropped would close it, perhaps after the store.
-            yield from iter(self._db.execute(sql, parameters).fetchone, None)
-
-    def _write(self, sql: str, *parameters: object) -> sqlite3.Cursor:
-        with self.transaction():
-            return self._db.execute(sql, parameters)
-
-    @contextmanager
-    def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
-        """Writes that are stored together or not at all. An inner one joins the outer."""
-        if self._db.in_transaction:
-            yield self._db
-            return
-        with database.explained(self.path), self._db:
-            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield self._db
-
-    @contextmanager
-    def undone(self) -> Iterator[None]:
-        """Writes that only the block itself sees."""
-        with self.transaction() as db:
-            yield
-            db.rollback()
-
-    @property
-    def schema(self) -> int:
-        """The version of the database's schema, which is an older one only in a store that is read-only."""
-        [(version,)] = self.query("PRAGMA user_version")
-        return int(version)
-
-    def snapshot(self) -> AbstractContextManager[object]:
-        """Several queries that see the same commits."""
-        return self.transaction(write=False)
+class Store(Transactor):
+    """Reads and writes the tournaments, entrants, tokens and corrections of one folder."""
 
     def add_tournament(
         self, settings: Settings, options: Options, secret: bytes, bots: Iterable[BotSpec]
@@ -140,54 +89,16 @@ class Store:
         return tournament
 
     def tournaments(self) -> list[Tournament]:
-        return self._tournaments("ORDER BY id")
-
-    def tournaments_before(self, before: int | None, most: int, skipping: int = 0) -> list[Tournament]:
-        """The latest first, without challenges."""
-        where = f"WHERE (?1 IS NULL OR id < ?1) AND NOT {_IS_CHALLENGE}"
-        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?2 OFFSET ?3", before, most, skipping)
-
-    def count_tournaments(self) -> int:
-        """Without challenges."""
-        [(number,)] = self.query(f"SELECT count(*) FROM tournaments WHERE NOT {_IS_CHALLENGE}")
-        return int(number)
-
-    def league_tournaments(self, most: int = -1, until: int | None = None) -> list[Tournament]:
-        """An arena's latest automatic tournaments, up to the id `until`, with the oldest of them first."""
-        where = "WHERE json_extract(options, '$.league') AND (?2 IS NULL OR id <= ?2)"
-        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?1", most, until)[::-1]
-
-    def organisers_tournaments(self, most: int) -> list[Tournament]:
-        """The latest tournaments that are neither automatic nor challenges, with the latest first."""
-        where = f"WHERE json_extract(options, '$.league') IS NOT 1 AND NOT {_IS_CHALLENGE}"
-        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?", most)
-
-    def tournaments_of(self, team: str, most: int, *, challenges: bool) -> list[Tournament]:
-        """The team's challenges, made or received, or else the other tournaments that it entered.
-
-        The latest comes first. A house bot that has the team's name is not the team.
-        """
-        is_team = "entrants.name = ?1 AND json_extract(spec, '$.kind') != 'house'"
-        entered = f"EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND {is_team})"
-        where = f"WHERE ({_IS_CHALLENGE}) = ?2 AND {entered}"
-        return self._tournaments(f"{where} ORDER BY id DESC LIMIT ?3", team, challenges, most)
-
-    def challenge_times(self, bot: str, since: float) -> list[float]:
-        """When it made each of its challenges, the oldest first."""
-        made = "EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND number = 1 AND entrants.name = ?1)"
-        found = self._tournaments(
-            f"WHERE created > ?2 AND {_IS_CHALLENGE} AND {made} ORDER BY id", bot, since
-        )
-        return [tournament.created for tournament in found]
+        return self.select_tournaments("ORDER BY id")
 
     def find_tournament(self, wanted: int | str) -> Tournament | None:
         """By id, or the latest of a name."""
         by_name = "" if isinstance(wanted, int) else "OR name = ?1 ORDER BY id = ?1 DESC, id DESC LIMIT 1"
-        return next(iter(self._tournaments(f"WHERE id = ?1 {by_name}", wanted)), None)
+        return next(iter(self.select_tournaments(f"WHERE id = ?1 {by_name}", wanted)), None)
 
     def tournament(self, wanted: int | str | None = None) -> Tournament:
         """As `find_tournament`, or with nothing wanted the only one. Raises UsageError."""
-        found = self._tournaments("LIMIT 2") if wanted is None else [self.find_tournament(wanted)]
+        found = self.select_tournaments("LIMIT 2") if wanted is None else [self.find_tournament(wanted)]
         if len(found) > 1:
             raise UsageError(f"{self.path.parent} holds several tournaments: choose one with --tournament")
         if not found or not found[0]:
@@ -196,10 +107,11 @@ class Store:
 
     def is_arena(self) -> bool:
         """Any other folder has exactly one tournament from its first moment."""
-        found = self._tournaments("LIMIT 2")
+        found = self.select_tournaments("LIMIT 2")
         return len(found) != 1 or found[0].options.arena
 
-    def _tournaments(self, clause: str, *parameters: object) -> list[Tournament]:
+    def select_tournaments(self, clause: str, *parameters: object) -> list[Tournament]:
+        """The tournaments that an SQL clause selects. Only this package may call it."""
         sql = f"SELECT id, name, created, settings, options, stopped FROM tournaments {clause}"
         return [
             Tournament(number, name, created, settings, _options_from(options), stopped)

@@ -13,7 +13,7 @@ from brisca.referee.batching import Pace, Width
 from brisca.referee.connection_clock import ConnectionClock
 from brisca.referee.connection_state import TRANSITIONS, Event, State
 from brisca.referee.live_match import Failure, LiveMatch, Seat
-from brisca.referee.requests import Refusal, Stream, parse_replies
+from brisca.referee.requests import Refusal, ServerStream, parse_replies
 from brisca.referee.runtime import Runtime
 from brisca.referee.turn_clock import TurnClock
 from brisca.text import count, duration
@@ -68,7 +68,7 @@ class Connection:
         self.width = Width(player.pace, self.parallel_turns, self.matches_at_once, bool(player.supervisor))
         self.matches: dict[LiveMatch, list[Seat]] = {}
         self.state = State.SUSPENDED
-        self.stream: Stream | None = None
+        self.stream: ServerStream | None = None
         self._runtime = player.runtime
         self._supervisor = player.supervisor
         self._clock = ConnectionClock(player.runtime.clock)
@@ -122,7 +122,7 @@ class Connection:
             self._take_back(keep_clocks=True)
         self.player.state_changed(self, event)
 
-    def attach(self, stream: Stream) -> None:
+    def attach(self, stream: ServerStream) -> None:
         """Take a new stream, on which its matches are introduced and its open turns sent again."""
         self._take_back(keep_clocks=True)
         self._set_stream(stream)
@@ -138,7 +138,7 @@ class Connection:
         self._forget_ended()
         self._move(Event.CLOCKS_STOPPED if stop_clocks else Event.STREAM_LOST)
 
-    def _set_stream(self, stream: Stream | None) -> None:
+    def _set_stream(self, stream: ServerStream | None) -> None:
         self.stream = stream
         self._owed.clear()
         self._notices.clear()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any, NamedTuple, Protocol
 
+from brisca.hints import TIME_IS_SHORT, with_cure
 from brisca.match.outcomes import CONTESTED
 from brisca.match.scoresheet import FinishedMatch, Scoresheet, walkover
 from brisca.match.settings import MatchSettings, ScheduledMatch, cheapest_play
@@ -13,7 +14,7 @@ from brisca.referee import limits
 from brisca.referee.runtime import Runtime
 from brisca.referee.turn_clock import TurnClock
 from brisca.rules import IllegalAction, Match, Round, commitment, view_of
-from brisca.text import TIME_IS_SHORT, cut, with_cure
+from brisca.safe_text import cut
 from brisca.v1 import match_pb2, referee_pb2
 from brisca.wire.encoder import TurnEncoder
 from brisca.wire.game import ACTIONS_BY_FIELDS, MalformedAction, action_from_message, rules_to_message

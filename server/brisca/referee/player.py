@@ -10,9 +10,10 @@ from brisca.referee.batching import Pace
 from brisca.referee.connection import Connection, ProcessSupervisor
 from brisca.referee.connection_state import Event, State
 from brisca.referee.live_match import Failure
-from brisca.referee.requests import Stream
+from brisca.referee.requests import ServerStream
 from brisca.referee.runtime import Runtime
-from brisca.text import cut, duration
+from brisca.safe_text import cut
+from brisca.text import duration
 from brisca.v1 import match_pb2, referee_pb2
 from brisca.version import __version__
 
@@ -43,7 +44,7 @@ class Player:
         self.core_wait: CoreWait | None = None
         """That of a process on this machine which has no supervisor."""
         self.connections: list[Connection] = []
-        self.streams: set[Stream] = set()
+        self.streams: set[ServerStream] = set()
         """All that are open, whether or not they have said hello."""
         self.allowance = limits.Allowance(runtime.clock.real)
         self.version = ""
@@ -108,7 +109,7 @@ class Player:
             self.runtime.arrive()
         self._last_arrival = now
 
-    def connect(self, stream: Stream, hello: referee_pb2.Hello) -> Connection:
+    def connect(self, stream: ServerStream, hello: referee_pb2.Hello) -> Connection:
         """A stream has said hello. With a known instance_id it takes that connection's place."""
         known = [each for each in self.connections if hello.instance_id == each.instance_id != ""]
         if known:

@@ -9,7 +9,7 @@ from brisca.referee import limits
 from brisca.v1 import referee_pb2
 
 
-class Stream(Protocol):
+class ServerStream(Protocol):
     """The referee's end of a Play call. Neither method waits, or calls back."""
 
     def send(self, data: bytes) -> None: ...

@@ -11,6 +11,7 @@ from brisca.figures import LEAGUE_TOURNAMENTS
 from brisca.records import past_ratings, search, teams, totals
 from brisca.records.pairings import stored_pairings
 from brisca.records.store import Store, Tournament
+from brisca.records.tournament_lists import league_tournaments
 from brisca.results.league import League, LeagueRow
 from brisca.results.league_results import LeagueResults
 from brisca.results.standings import Standing
@@ -103,7 +104,7 @@ class ResultsCache:
     def league(self, store: Store, until: int | None = None) -> tuple[list[int], League]:
         """The ids of the tournaments that the league rates, and the league: now, or as of the id `until`."""
         before, self._rated = self._rated, {}
-        for tournament in store.league_tournaments(LEAGUE_TOURNAMENTS, until):
+        for tournament in league_tournaments(store, LEAGUE_TOURNAMENTS, until):
             number = tournament.id
             first, last, _ = search.span(store, number)
             basis = (first != last and (first, last), store.corrections(number), tournament.stopped)
@@ -130,7 +131,7 @@ class ResultsCache:
         }
         playing = {
             entrant.spec.hosted_version
-            for tournament in store.league_tournaments(1)
+            for tournament in league_tournaments(store, 1)
             for entrant in store.entrants(tournament.id)
             if entrant.name == team
         }

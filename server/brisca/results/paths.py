@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from brisca.config.spec import Entrant
 from brisca.records.folder import Folder
 from brisca.records.store import Tournament
-from brisca.text import printable
+from brisca.safe_text import printable
 
 _ROOT = r"(?<![\w.…:/\\])(?:[A-Za-z]:)?(?=[/\\][^\s/\\'\"]+[/\\])"
 _FOLDERS = r"(?:[/\\][^\s/\\'\"]+(?=[/\\]))*"

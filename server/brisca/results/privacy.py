@@ -43,12 +43,14 @@ class Reader(NamedTuple):
         """A bot's notes, its faults' details and output, and the whole reason why it was benched."""
         return self.everything_private or bot == self.bot
 
-    def sees_replays(self, tournament: Tournament, entrants: Sequence[Entrant], *, over: bool) -> bool:
-        """Whether these entrants' replays may be shown. Others may still have to play their deals."""
-        return over or self.organiser or tournament.never_repeats_deals or not share_deals(entrants)
+    def sees_replays_of(self, board: Board, entrants: Sequence[Entrant] | None = None) -> bool:
+        """Whether the reader may see the replays of a tournament, or only those between some `entrants`.
 
-    def sees_replays_of(self, board: Board) -> bool:
-        return self.sees_replays(board.tournament, board.entrants, over=board.summary.shared_deals_are_over)
+        They are withheld for as long as another entrant may still have to play the same deals.
+        """
+        if board.summary.shared_deals_are_over or self.organiser or board.tournament.never_repeats_deals:
+            return True
+        return not share_deals(entrants or board.entrants)
 
     def summary(self, summary: Summary) -> Summary:
         """The same summary, without the reasons that this reader may not see."""

@@ -1,10 +1,10 @@
 """Each bot's row in the standings, and the order of the rows, with its tie-breaks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from brisca.config.spec import Entrant
 from brisca.formats.base import Merits
@@ -13,6 +13,8 @@ from brisca.results.tally import Tally, Thinking
 from brisca.stats.ratings import Label, Ratings
 from brisca.text import alphabetical
 from brisca.v1 import match_pb2
+
+Bot = TypeVar("Bot", str, int)
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ class Ranking:
             merits[number] = (
                 number not in absent,
                 wins,
-                sum(times for other, times in self._beat[number].items() if won.get(other) == wins),
+                _wins_among_level(self._beat[number], wins, won),
                 -given_up,
                 totals.rounds_won - totals.rounds_lost,
                 totals.points_for - totals.points_against,
@@ -146,13 +148,13 @@ def _by_name(entrant: Entrant) -> tuple[str, str]:
 
 
 def won_among_level(rows: Sequence[Standing]) -> dict[str, int]:
-    """The first tie-break of `Ranking.merits`, for each of these bots that has won as many as another."""
-    level: defaultdict[int, list[Standing]] = defaultdict(list)
-    for row in rows:
-        level[row.won] += [row] * (row.rank is not None)
-    return {
-        row.bot: sum(row.wins_against.get(other.bot, 0) for other in group)
-        for group in level.values()
-        for row in group
-        if len(group) > 1
-    }
+    """The first tie-break of each ranked bot that has won as many matches as another, by its name."""
+    won = {row.bot: row.won for row in rows if row.rank is not None}
+    times = Counter(won.values())
+    tied = (row for row in rows if row.bot in won and times[row.won] > 1)
+    return {row.bot: _wins_among_level(row.wins_against, row.won, won) for row in tied}
+
+
+def _wins_among_level(wins_against: Mapping[Bot, int], own_wins: int, won: Mapping[Bot, int]) -> int:
+    """How many matches a bot won against the bots that have won as many in all as it has."""
+    return sum(times for other, times in wins_against.items() if won.get(other) == own_wins)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from brisca.analysis.judge import loses_exchange
+from brisca.evaluation.judge import loses_exchange
 from brisca.review import changes
 from brisca.review.changes import Change
 from brisca.review.moves import JudgedMove

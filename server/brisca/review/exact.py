@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from brisca.analysis.judge import is_exact, judge
+from brisca.evaluation.judge import is_exact, judge
 from brisca.match.positions import walk
 from brisca.review.luck import match_chance
 from brisca.rules import Round, view_of

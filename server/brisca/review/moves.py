@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from brisca.analysis.judge import is_exact, judge
+from brisca.evaluation.judge import is_exact, judge
 from brisca.match.positions import walk
 from brisca.rules import Action, View, view_of
 from brisca.v1.replay_pb2 import Replay

@@ -8,7 +8,7 @@ Item = TypeVar("Item")
 MOST_ROUNDS = 4000
 
 
-class Sample(Generic[Item]):
+class DealSample(Generic[Item]):
     """Whole deals, in the order of their ids' hashes. So it is the same each time, and blind to results."""
 
     def __init__(self, most_rounds: int = MOST_ROUNDS) -> None:

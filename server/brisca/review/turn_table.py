@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brisca.analysis import hidden
+from brisca.evaluation import hidden
 from brisca.review.moves import JudgedMove
 from brisca.review.vocabulary import CONDITIONS, KINDS, Phrase
 from brisca.rules import Card, View

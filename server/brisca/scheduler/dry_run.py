@@ -19,7 +19,7 @@ from brisca.scheduler.queue import JobQueue
 from brisca.scheduler.sample import of_one_round, play_sample
 from brisca.scheduler.speeds import moves_in_a_match
 from brisca.scheduler.workers.machine import children_pay, open_machine
-from brisca.text import say
+from brisca.terminal import say
 from brisca.tournament.plan import TournamentPlan
 from brisca.tournament.schedule import Pairing, Schedule, new_secret
 

@@ -28,7 +28,7 @@ class Job:
         return {*self.trials, *(entrant for pairing in self.pairings for entrant in pairing.sides)}
 
 
-class Mark(NamedTuple):
+class BenchCall(NamedTuple):
     """A call that a job made to its own `Bench`, to be repeated on the tournament's."""
 
     kind: Literal["setback", "played_out", "benched"]
@@ -36,7 +36,7 @@ class Mark(NamedTuple):
     text: str = ""
 
 
-class Thinking(NamedTuple):
+class TimeTaken(NamedTuple):
     """How long a bot took over some moves."""
 
     seconds: float
@@ -52,9 +52,9 @@ class Report:
     """The matches of the deals that have been finished. Both legs of a duplicate deal come together."""
     unbegun: dict[int, list[int]] = field(default_factory=dict)
     """The deals that the worker hands back, by the place of their pairing in the job."""
-    marks: list[Mark] = field(default_factory=list)
+    marks: list[BenchCall] = field(default_factory=list)
     versions: dict[int, str] = field(default_factory=dict)
-    thinking: dict[int, Thinking] = field(default_factory=dict)
+    thinking: dict[int, TimeTaken] = field(default_factory=dict)
     forgiven: dict[int, float] = field(default_factory=dict)
     """The seconds by which each bot's `Pace.forgiven` has grown."""
     trials: dict[int, str | None] = field(default_factory=dict)

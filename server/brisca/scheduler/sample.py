@@ -5,7 +5,7 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.records.compression import unpack_replay
@@ -18,7 +18,7 @@ from brisca.tournament.schedule import Pairing, new_secret
 from brisca.tournament.sink import ResultSink
 
 
-class Sample(ResultSink):
+class SampleResults(ResultSink):
     """What some matches showed of the bots."""
 
     def __init__(self) -> None:
@@ -47,9 +47,9 @@ class Sample(ResultSink):
 
 async def play_sample(
     queue: JobQueue, settings: Settings, pairings: Iterable[Pairing], seconds: float | None
-) -> Sample:
+) -> SampleResults:
     """Play the pairings, for at most `seconds`. Faults bench nobody."""
-    sample = Sample()
+    sample = SampleResults()
     lenient = settings.model_copy(update={"faults": settings.faults.model_copy(update={"bench_after": 0})})
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):

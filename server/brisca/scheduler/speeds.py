@@ -6,7 +6,7 @@ from math import comb
 
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
-from brisca.scheduler.job import Thinking
+from brisca.scheduler.job import TimeTaken
 from brisca.tournament.schedule import Pairing
 
 _MOVES_IN_A_ROUND = 40
@@ -51,7 +51,7 @@ class Speeds:
         self._guessed: dict[str, float] = {}
         self._parallel_turns: dict[str, int] = {}
 
-    def learn(self, entrant: Entrant, thinking: Thinking) -> None:
+    def learn(self, entrant: Entrant, thinking: TimeTaken) -> None:
         bot, seconds = entrant.spec.identity, thinking.seconds / thinking.parallel_turns
         earlier = self._weights.get(bot, 0.0) * 0.5 ** (seconds / _HALF_LIFE)
         self._weights[bot] = earlier + thinking.moves

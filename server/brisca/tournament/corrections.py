@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from brisca.bots import program
-from brisca.bots.archive import unpacked
+from brisca.config.bot_argument import describe, parse_bot, split_name
 from brisca.config.bot_toml import BotKeys
-from brisca.config.naming import MOST_NAME, describe, entrant_named, find_entrant, parse_bot, split_name
+from brisca.config.naming import MOST_NAME, entrant_named, find_entrant
 from brisca.config.settings import with_cpus
 from brisca.config.spec import BotSpec, Entrant
 from brisca.config.tournament_file import read_tournament_file
 from brisca.errors import UsageError
 from brisca.formats import has_one_phase
+from brisca.launching.archive import unpacked
+from brisca.launching.snapshot import change_of
 from brisca.records.folder import Folder
 from brisca.records.pairings import reopen_benched
 from brisca.records.store import Store
@@ -49,7 +50,7 @@ def refuse_changed(entrants: Sequence[Entrant], *, before_build: bool = False) -
         f"  {entrant.name} {change}"
         for entrant in entrants
         if entrant.benched is None and entrant.disqualified is None
-        if (change := program.change_of(entrant, before_build=before_build))
+        if (change := change_of(entrant, before_build=before_build))
     ]
     if lines:
         cure = "Put the old files back, or add `--replace NAME` to play all its matches again."

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Collection, Hashable, Sequence
 
-from brisca.bots.mounts import real
-from brisca.bots.program import main_file
-from brisca.config.naming import ARCHIVE_SUFFIX
+from brisca.config.file_kinds import ARCHIVE_SUFFIX
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
+from brisca.launching.mounts import real
+from brisca.launching.program import main_file
 
 _PROGRAMS_OF_A_CONTEST = 3
 _SHORTEST_SAFE_SEED = 32

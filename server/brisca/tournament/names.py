@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from brisca.bots.program import main_file
-from brisca.config.naming import derived_name, name_key, suggested_name
+from brisca.config.bot_argument import suggested_name
+from brisca.config.naming import derived_name, name_key
 from brisca.config.spec import BotSpec
 from brisca.config.tournament_file import NamedBot
 from brisca.config.values import shown
 from brisca.errors import UsageError
+from brisca.launching.program import main_file
 
 
 def settle_names(entries: Sequence[NamedBot]) -> None:

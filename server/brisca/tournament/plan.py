@@ -6,14 +6,16 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, TypeVar
 
-from brisca.bots.archive import unpacked
-from brisca.config.naming import MACOS_LEFTOVER, derived_name, name_key, parse_bot, split_name
+from brisca.config.bot_argument import parse_bot, split_name
+from brisca.config.naming import derived_name, name_key
 from brisca.config.settings import Settings, Stage, overridden, settings_from, with_cpus
 from brisca.config.spec import BotSpec
 from brisca.config.tournament_file import MOST_BOTS, NamedBot, read_tournament_file, tournament_file_among
 from brisca.config.variables import with_variables
 from brisca.errors import UsageError
 from brisca.formats import FORMATS
+from brisca.launching.archive import unpacked
+from brisca.launching.foreign_files import MACOS_LEFTOVER
 from brisca.text import count
 from brisca.tournament.defaults import has_rival_authors, plays_on_without, with_safe_deals
 from brisca.tournament.names import settle_names

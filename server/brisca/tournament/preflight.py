@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from brisca.bots import program
-from brisca.bots.archive import is_built, sealed_program
-from brisca.bots.failure import StartFailure
-from brisca.bots.launcher import Launcher
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
+from brisca.launching.archive import is_built, sealed_program
+from brisca.launching.failure import StartFailure
+from brisca.launching.launcher import Launcher
+from brisca.launching.snapshot import snapshot
 from brisca.tasks import gather
 from brisca.text import count
 
@@ -40,7 +40,7 @@ async def build_all(
         async with builders:
             try:
                 await launcher.build(entrant.spec)
-                record = partial(program.snapshot, ignore=[folder], read_only=sandboxed)
+                record = partial(snapshot, ignore=[folder], read_only=sandboxed)
                 files = await asyncio.to_thread(
                     sealed_program if is_built(entrant.spec) else record, entrant.spec
                 )

@@ -1,13 +1,13 @@
 """Following a course's folder that was moved or copied, with its entries and its results together."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from brisca.bots.mounts import real
-from brisca.bots.program import main_file, name_of
 from brisca.config.spec import Entrant
+from brisca.launching.mounts import real
+from brisca.launching.program import main_file
+from brisca.launching.snapshot import name_of
 from brisca.records.store import Store
 from brisca.text import count
 
@@ -42,7 +42,7 @@ class _Move:
             own = spec.folder and os.path.isabs(text) and Path(text).is_relative_to(spec.dir)
             return self.beside(text) if own else self.if_there(text)
 
-        moved = replace(spec, dir=home, run=tuple(map(word, spec.run)), build=tuple(map(word, spec.build)))
+        moved = spec.with_paths(home, word)
         program = {
             name_of(Path(word(str(Path(spec.dir, name)))), home): digest
             for name, digest in (entrant.program or {}).items()
@@ -59,7 +59,7 @@ def follow_move(store: Store) -> list[str]:
     options, entrants = tournament.options, store.entrants(tournament.id)
     if options.folders[-1:] == (str(here),):
         return []
-    old = Path(options.folders[-1]) if options.folders else _former_place(here, entrants)
+    old = Path(options.folders[-1]) if options.folders else here
     move, moved = _Move(old, here), 0
     for entrant, now in zip(entrants, map(move.entrant, entrants), strict=True):
         store.update_entrant(tournament.id, entrant.number, "spec", now.spec.to_json())
@@ -82,13 +82,3 @@ def _anchor(entrant: Entrant) -> str:
         return spec.dir
     file = main_file(spec) or next((Path(spec.dir, name) for name in entrant.program or ()), None)
     return str(file) if file else "" if os.path.isdir(spec.dir) else spec.dir
-
-
-def _former_place(here: Path, entrants: Iterable[Entrant]) -> Path:
-    """Version 0.1.0 did not store it. A bot that has left its place, and lies near `here`, shows it."""
-    for lost in (Path(path) for one in entrants if (path := _anchor(one)) and not os.path.lexists(path)):
-        for old in reversed(lost.parents):
-            for new in here.parents:
-                if os.path.lexists(new / lost.relative_to(old)):
-                    return old / here.relative_to(new)
-    return here

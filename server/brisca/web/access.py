@@ -58,7 +58,7 @@ class Access:
     def token_hash(self, team: str | None) -> bytes:
         """The hash of a team's token, or with None of the admin's. It is empty if there is no such token."""
         if team is None:
-            return token_hash(self._folder.read_admin_token()) if self._folder.is_arena() else b""
+            return token_hash(self._folder.read_admin_token()) if self._folder.has_been_served() else b""
         with self._folder.open() as store:
             return store.token_hashes().get(team, b"")
 

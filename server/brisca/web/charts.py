@@ -88,7 +88,7 @@ class History:
         return round(100 * (self.axis.ticks[-1] - elo) / (self.axis.ticks[-1] - self.axis.ticks[0]), 2)
 
 
-class Meeting(NamedTuple):
+class HeadToHead(NamedTuple):
     """One bot's matches against another."""
 
     won: int
@@ -98,7 +98,7 @@ class Meeting(NamedTuple):
     def share(self) -> int:
         """In percent: 0 or 100 only for a clean sweep.
 
-        >>> Meeting(999, 1).share, Meeting(4, 0).share
+        >>> HeadToHead(999, 1).share, HeadToHead(4, 0).share
         (99, 100)
         """
         return min(max(round(100 * self.won / (self.won + self.lost)), self.won > 0), 100 - (self.lost > 0))
@@ -108,6 +108,6 @@ class Meeting(NamedTuple):
         return f"h{5 + round((self.share - 50) / 10)}"
 
 
-def meeting(row: Standing, other: Standing) -> Meeting | None:
+def meeting(row: Standing, other: Standing) -> HeadToHead | None:
     won, lost = row.wins_against.get(other.bot, 0), other.wins_against.get(row.bot, 0)
-    return Meeting(won, lost) if won + lost else None
+    return HeadToHead(won, lost) if won + lost else None

@@ -40,7 +40,7 @@ class Content:
     def render(self, template: str, **values: Any) -> str:
         title = None
         with suppress(BriscaError):
-            title = self.settings.title if self.folder.is_arena() else None
+            title = self.settings.title if self.folder.has_been_served() else None
         temporary = self.ends_with_referee and not title
         return render(template, contest=title, temporary=temporary, published=self.published, **values)
 

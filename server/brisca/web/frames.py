@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from brisca.match.outcomes import result_in_words
 from brisca.rules import Action, ActionKind, Card, RoundEnding, RoundResult, Suit, Trick
-from brisca.text import count, printable
+from brisca.safe_text import printable
+from brisca.text import count
 from brisca.v1 import match_pb2
 
 Frame = dict[str, Any]
@@ -116,7 +118,7 @@ class Narrator:
         return {**last, "to_move": None, "rounds_won": self._rounds_won[:], "verdict": verdict}
 
     def end_match(self, last: Frame, result: match_pb2.MatchResult) -> Frame:
-        verdict = f"{last['verdict']}\n{outcome(self.seats, result)}".strip()
+        verdict = f"{last['verdict']}\n{result_in_words(self.seats, result)}".strip()
         return {**last, "to_move": None, "verdict": verdict}
 
     def frame(self, kind: str, sight: Sight, seat: int | None, text: str, **more: Any) -> Frame:
@@ -143,13 +145,3 @@ class Narrator:
 
     def _table(self, leader: int, cards: Sequence[Card]) -> list[tuple[int, str]]:
         return [(seat % len(self.seats), str(card)) for seat, card in enumerate(cards, leader)]
-
-
-def outcome(seats: Sequence[str], result: match_pb2.MatchResult) -> str:
-    if not result.HasField("winning_side"):
-        return "The match is void."
-    side = result.winning_side
-    if result.ending == match_pb2.MATCH_ENDING_PLAYED:
-        return f"{seats[side]} won the match, {result.rounds_won[side]} to {result.rounds_won[1 - side]}."
-    how = "forfeit" if result.ending == match_pb2.MATCH_ENDING_FORFEIT else "walkover"
-    return f"{seats[side]} won the match by {how}."

@@ -1,12 +1,10 @@
 """What a report for one entrant adds: its faults, its review, its output and its own replays."""
 
-import os
-import re
 from dataclasses import dataclass
 
-from brisca.bots.output import end_of_log
-from brisca.filenames import safe_file_name
+from brisca.filenames import logs_of
 from brisca.formats import kinds_of
+from brisca.launching.output import end_of_log
 from brisca.records.folder import Folder
 from brisca.records.store import Store
 from brisca.results.cache import Board
@@ -57,9 +55,6 @@ def handout_for(
 
 
 def _logs(folder: Folder, bot: str) -> dict[str, str]:
-    own = re.compile(re.escape(safe_file_name(bot)) + r"\.(build|seat\d(?:-\d+)?)\.log")
-    names = map(own.fullmatch, os.listdir(folder.logs) if folder.logs.is_dir() else ())
-    found = sorted((len(name[1]), name[1], name[0]) for name in names if name)[:_MOST_LOGS]
-    return {
-        label: end_of_log(folder.logs / name, _LOG_BYTES).decode(errors="replace") for _, label, name in found
-    }
+    logs = logs_of(folder.logs, bot)
+    labels = sorted(logs, key=lambda label: (len(label), label))[:_MOST_LOGS]
+    return {label: end_of_log(logs[label], _LOG_BYTES).decode(errors="replace") for label in labels}

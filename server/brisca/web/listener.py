@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from brisca.address import is_loopback, parse_address
 from brisca.errors import UsageError
 
 
@@ -36,20 +37,16 @@ class Listener:
             return True
         try:
             name = urlsplit(f"//{host_header}").hostname or ""
-            return name in ("localhost", self.host, public_host) or ipaddress.ip_address(name).is_loopback
+            return name in (self.host, public_host) or is_loopback(name)
         except ValueError:
             return False
 
 
 def listen(address: str) -> Listener:
     """Port 0 picks a free one."""
-    try:
-        parts = urlsplit(f"//{address}")
-        host, port = parts.hostname, parts.port
-    except ValueError:
-        host = port = None
-    if not host or port is None or parts.netloc != address or "@" in address:
+    if not (parts := parse_address(address)):
         raise UsageError(f"the pages' address must be HOST:PORT, such as 127.0.0.1:8000, not {address!r}")
+    host, port = parts.host.lower(), parts.port
     try:
         # Where a name has both, IPv4 is the one that every browser and container can reach.
         family, *_, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from brisca.blas import one_blas_thread
+from brisca.children import module_command
 from brisca.errors import BriscaError, UsageError
 from brisca.web.listener import Listener, PortInUse, listen
 
@@ -33,7 +34,7 @@ def pages_beside(
     """
     order = json.dumps([str(folder.absolute()), address, show_private, arena])
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, order],
+        [*module_command(__name__), order],
         env={**os.environ, _KEY: key},  # Unlike the arguments, this is hidden from other users.
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -85,7 +86,7 @@ def _main(folder: str, address: str, show_private: bool, arena: bool) -> None:
         referee_left.set()
 
     threading.Thread(target=watch_referee, daemon=True).start()
-    while arena and not place.is_arena():
+    while arena and not place.has_been_served():
         if referee_left.wait(0.05):
             return
     site = Site(place, listener, show_private=show_private, key=os.environ[_KEY], lasting=arena)

@@ -21,6 +21,7 @@ from brisca.records import teams
 from brisca.records.folder import Folder, write_whole
 from brisca.records.packing import Result
 from brisca.records.store import Store
+from brisca.records.tournament_lists import league_tournaments, organisers_tournaments
 from brisca.results.privacy import Reader
 from brisca.web import result_pages
 from brisca.web.arena import public
@@ -97,7 +98,7 @@ class _StaticSite:
         self._store = store
         self._most_replays = replays
         self._in_detail = {
-            one.id for one in (*store.organisers_tournaments(-1), *store.league_tournaments(1))
+            one.id for one in (*organisers_tournaments(store, -1), *league_tournaments(store, 1))
         }
         self._teams = {name for name, team in teams.teams(store).items() if team.approved}
         self._held = cache(self._choose_replays)
@@ -140,7 +141,7 @@ class _StaticSite:
                     else partial(read_text, STATIC / name)
                 )
                 return f"static/{name}", read
-            case ["teams"] if content.folder.is_arena():
+            case ["teams"] if content.folder.has_been_served():
                 return "teams.html", partial(self._arena_page, "teams.html", public.teams_values)
             case ["teams", name] if name in self._teams:
                 values = partial(public.team_values, name=name)
@@ -201,7 +202,7 @@ class _StaticSite:
 
     def _first_page(self) -> str:
         content = self._content
-        is_arena = content.folder.is_arena()
+        is_arena = content.folder.has_been_served()
         return (public.draft_front(content) if is_arena else result_pages.draft_home(content, _STRANGER))[1]()
 
     def _arena_page(self, template: str, values: Callable[..., dict[str, Any]]) -> str:

@@ -28,7 +28,8 @@ from brisca.results.placing import place_of_match, podium
 from brisca.results.standings import won_among_level
 from brisca.review import words
 from brisca.review.summary import PHASES
-from brisca.text import alphabetical, count, duration, mebibytes, printable, utc
+from brisca.safe_text import printable
+from brisca.text import alphabetical, count, duration, mebibytes, utc
 from brisca.web import charts
 from brisca.web.narrow_tables import labelled
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from brisca.match.ids import MatchId
+from brisca.match.outcomes import result_in_words
 from brisca.match.positions import Step, walk
 from brisca.referee.turn_clock import bank_after
 from brisca.review.exact import exact_chances
 from brisca.review.luck import match_chance, trick_starts
 from brisca.review.moves import judged_moves
 from brisca.rules import ActionKind, Round
-from brisca.text import printable
+from brisca.safe_text import printable
 from brisca.v1 import match_pb2, replay_pb2
 from brisca.web.faults import own_output_first
-from brisca.web.frames import PERSON_STOPPED, Frame, Narrator, Sight, card_name, outcome
+from brisca.web.frames import PERSON_STOPPED, Frame, Narrator, Sight, card_name
 from brisca.web.rendering import brief_time
 
 _COSTLY = 0.04
@@ -55,7 +56,7 @@ def shown_replay(match_id: MatchId, replay: replay_pb2.Replay, withheld: str) ->
         match_id=match_id,
         id=str(match_id),
         sides=(seats[0], seats[1]),
-        outcome=outcome(seats, replay.result),
+        outcome=result_in_words(seats, replay.result),
         leg=match_id.leg,
         other_leg=str(match_id._replace(leg=3 - match_id.leg)) if match_id.leg else None,
         faults=[frame for frame in frames if frame["kind"] == "fault"],

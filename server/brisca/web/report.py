@@ -26,7 +26,7 @@ from brisca.web.reviews import Reviewer, short_review
 from brisca.web.scripts import joined_modules
 
 
-class Report(NamedTuple):
+class RenderedReport(NamedTuple):
     """A finished page."""
 
     html: str
@@ -38,7 +38,7 @@ class Report(NamedTuple):
 
 def make_report(
     folder: Folder, tournament: str | None, *, replays: int | None, show_private: bool, bot: str | None = None
-) -> Report:
+) -> RenderedReport:
     """The report of a folder's tournament. With `bot` it is a hand-out for that entrant.
 
     If `replays` is None, it holds all the replays that its pages point to, and at least twenty.
@@ -59,7 +59,7 @@ def report_of(
     bot: str | None = None,
     mark: Mark | None = None,
     reviewer: Reviewer = short_review,
-) -> Report:
+) -> RenderedReport:
     """The report of standings that are already worked out. A hand-out with a `mark` begins with that."""
     reader, handout = Reader(everything_private=show_private), None
     withheld = not reader.sees_replays_of(board)
@@ -104,7 +104,7 @@ def report_of(
         policy=f"default-src 'none'; script-src '{_hash(script)}'; style-src '{_hash(style)}'; "
         "img-src data:; base-uri 'none'; form-action 'none'",
     )
-    return Report(html, len(matches), withheld)
+    return RenderedReport(html, len(matches), withheld)
 
 
 def _pairing_link(

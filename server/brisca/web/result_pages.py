@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from brisca.match.ids import MatchId
 from brisca.records.search import count_matches, find_matches
 from brisca.records.store import Store
+from brisca.records.tournament_lists import count_tournaments, tournaments_before
 from brisca.results.cache import Board
 from brisca.results.privacy import Reader
 from brisca.results.uncounted import own_record
@@ -42,7 +43,7 @@ def draft_home(content: Content, reader: Reader) -> Draft:
     """The first page of a folder that is not an arena's."""
     if content.folder.database.exists():
         with content.folder.open() as store:
-            latest = store.tournaments_before(None, 2)
+            latest = tournaments_before(store, None, 2)
         if len(latest) == 1 and not latest[0].options.league:
             return draft_standings(content, latest[0].id, reader)
         if latest:
@@ -59,8 +60,8 @@ def draft_standings(content: Content, number: int, reader: Reader) -> Draft:
 
 def draft_tournaments(content: Content, page: int) -> Draft:
     with content.folder.open() as store:
-        total = store.count_tournaments()
-        listed = store.tournaments_before(None, _TOURNAMENTS_A_PAGE, (page - 1) * _TOURNAMENTS_A_PAGE)
+        total = count_tournaments(store)
+        listed = tournaments_before(store, None, _TOURNAMENTS_A_PAGE, (page - 1) * _TOURNAMENTS_A_PAGE)
         boards = content.boards(store, [one.id for one in listed])
         rated, whole = content.results.league(store)
     league = whole.rows if page == 1 else []

@@ -12,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from brisca.address import split_address
 from brisca.errors import BriscaError
 from brisca.match.ids import MatchId
 from brisca.records.folder import Folder
@@ -70,8 +71,8 @@ class Site(Content):
     def public_host(self) -> str | None:
         """The host by which teams know the arena, if arena.toml names it."""
         with suppress(BriscaError):
-            if self.folder.is_arena() and self.settings.address:
-                return self.settings.address.rpartition(":")[0].strip("[]")
+            if self.folder.has_been_served() and self.settings.address:
+                return split_address(self.settings.address).host.lower()
         return None
 
     async def problem(self, request: Request, error: Exception) -> Response:

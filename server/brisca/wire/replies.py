@@ -2,7 +2,7 @@
 
 from brisca.rules import Action
 from brisca.rules.actions import ACTIONS
-from brisca.text import cut
+from brisca.safe_text import cut
 from brisca.v1.referee_pb2 import PlayRequest, Reply
 from brisca.wire.game import action_to_message
 from brisca.wire.varints import varint

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given, settings
 
-from brisca.analysis import playouts
-from brisca.analysis.endgame import solve
-from brisca.analysis.features import describe
-from brisca.analysis.network import load
-from brisca.analysis.rounds import Rounds
+from brisca.evaluation import playouts
+from brisca.evaluation.endgame import solve
+from brisca.evaluation.features import describe
+from brisca.evaluation.network import load
+from brisca.evaluation.rounds import Rounds
 from brisca.rules import Rules
 from brisca_bot import Clock
 from brisca_bot.house import expert, heuristic

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from brisca.analysis.features import describe_with_signs
-from brisca.analysis.rounds import Rounds, index
+from brisca.evaluation.features import describe_with_signs
+from brisca.evaluation.rounds import Rounds, index
 from brisca.rules import ActionKind, Match, Rules
 from brisca_bot import search
 from tests.kit.positions import quick, seeds, view_to_move

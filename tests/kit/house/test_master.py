@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from brisca.analysis import hidden, luck
-from brisca.analysis.features import describe
-from brisca.analysis.inference import likelihoods
-from brisca.analysis.judge import best_network
-from brisca.analysis.network import load
-from brisca.analysis.playouts import orders
-from brisca.analysis.rounds import BIT, Rounds, index
+from brisca.evaluation import hidden, luck
+from brisca.evaluation.features import describe
+from brisca.evaluation.inference import likelihoods
+from brisca.evaluation.judge import best_network
+from brisca.evaluation.network import load
+from brisca.evaluation.playouts import orders
+from brisca.evaluation.rounds import BIT, Rounds, index
 from brisca.rules import Match, Rules
 from brisca_bot import Clock
 from brisca_bot.house import heuristic, master
@@ -84,7 +84,7 @@ def test_beats_the_heuristic():
 
 
 def test_its_weights_are_under_two_megabytes():
-    files = list(ROOT.glob("server/brisca/analysis/master*.npz"))
+    files = list(ROOT.glob("server/brisca/evaluation/master*.npz"))
     assert len(files) == 2 and sum(file.stat().st_size for file in files) < 2_000_000
 
 

@@ -1,4 +1,1 @@
 """The bots that ship with the referee. Each is a module with a function `choose(turn)`."""
-
-NAMES = ("random", "greedy", "heuristic", "expert", "master")
-"""Weakest first."""

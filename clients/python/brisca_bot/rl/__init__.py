@@ -3,7 +3,8 @@
 from brisca_bot.imports import LibrariesFirst
 
 with LibrariesFirst():
-    from brisca_bot.rl.encoder import ACTIONS, CARDS, FEATURES, action_mask, decode, encode
+    from brisca_bot.rl.encoder import CARDS, action_mask, decode, encode
+    from brisca_bot.rl.layout import ACTIONS, FEATURES
     from brisca_bot.rl.simulator import Simulator
 
 __all__ = ["ACTIONS", "CARDS", "FEATURES", "Simulator", "action_mask", "decode", "encode"]

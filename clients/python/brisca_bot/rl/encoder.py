@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from brisca.analysis.rounds import index as card_index
+from brisca.evaluation.rounds import index as card_index
 from brisca.rules import DECK, Action, ActionKind, IllegalAction, Suit, View
 from brisca_bot import search
 from brisca_bot.rl import layout
-from brisca_bot.rl.layout import ACTIONS as ACTIONS
-from brisca_bot.rl.layout import FEATURES as FEATURES
+from brisca_bot.rl.layout import ACTIONS, FEATURES
 
 if TYPE_CHECKING:
     from brisca_bot import Turn

@@ -6,7 +6,8 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from brisca.rules import Match, Rules, View, view_of
-from brisca_bot.rl.encoder import ACTIONS, FEATURES, action_mask, decode, encode
+from brisca_bot.rl.encoder import action_mask, decode, encode
+from brisca_bot.rl.layout import ACTIONS, FEATURES
 from brisca_bot.rl.rendering import RENDER_MODES, checked_render_mode, render
 
 try:

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from brisca.house_bots import HOUSE_BOTS
 from brisca.rules import IllegalAction, Match, Rules, View, view_of
 from brisca_bot import house
 from brisca_bot.bot import Bot
 from brisca_bot.choices import Choose, check_bot
 from brisca_bot.local_match import LocalMatch
-from brisca_bot.rl.encoder import ACTIONS, FEATURES, action_mask, decode, encode
+from brisca_bot.rl.encoder import action_mask, decode, encode
+from brisca_bot.rl.layout import ACTIONS, FEATURES
 from brisca_bot.rl.rendering import RENDER_MODES, checked_render_mode, render
 
 try:
@@ -118,8 +120,8 @@ class BriscaGymEnv(gymnasium.Env[Observation, np.int64]):
 
 
 def _house_bot(name: str) -> Choose:
-    if (short := name.removeprefix("house:")) not in house.NAMES:
-        known = ", ".join(f"house:{each}" for each in house.NAMES)
+    if (short := name.removeprefix("house:")) not in HOUSE_BOTS:
+        known = ", ".join(f"house:{each}" for each in HOUSE_BOTS)
         raise ValueError(f"the opponent is a function, a Bot class or one of {known}, and not {name!r}")
     choose: Choose = importlib.import_module(f"{house.__name__}.{short}").choose
     return choose

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from brisca.analysis import hidden
-from brisca.analysis.rounds import BEATS, POINTS, SUIT, SWAP, Ints, index
+from brisca.evaluation import hidden
+from brisca.evaluation.rounds import BEATS, POINTS, SUIT, SWAP, Ints, index
 from brisca.rules import IllegalAction, Round, Rules, View, winning_index
 from brisca.rules.round import HAND_SIZE
 from brisca_bot.rl import layout

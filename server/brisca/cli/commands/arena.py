@@ -14,6 +14,7 @@ from brisca.arena.code_download import download_code, wanted_code
 from brisca.arena.messages import settings_message
 from brisca.arena.tournament_file import read_for_arena
 from brisca.cli import options
+from brisca.cli.output_file import with_output_file
 from brisca.cli.render.arena_tables import (
     print_bots,
     print_league,
@@ -26,7 +27,9 @@ from brisca.cli.render.arena_tables import (
 from brisca.cli.render.submission import follow
 from brisca.config.naming import check_name
 from brisca.errors import BriscaError, UsageError
-from brisca.text import count, printable, say
+from brisca.safe_text import printable
+from brisca.terminal import say
+from brisca.text import count
 
 command = typer.Typer(no_args_is_help=True)
 bots = typer.Typer(no_args_is_help=True, help="Register bots, and look after their tokens.")
@@ -217,6 +220,7 @@ def list_tournaments(folder: Path | None = _DIR) -> None:
 
 
 @tournaments.command()
+@with_output_file
 def show(
     tournament: str = _WHICH, format: options.OutputFormat = options.FORMAT, folder: Path | None = _DIR
 ) -> None:
@@ -246,6 +250,7 @@ def cancel(tournament: str = _WHICH, folder: Path | None = _DIR) -> None:
 
 
 @command.command()
+@with_output_file
 def league(format: options.OutputFormat = options.FORMAT, folder: Path | None = _DIR) -> None:
     """Rank the teams over the latest automatic tournaments."""
     with ArenaClient(folder) as arena:

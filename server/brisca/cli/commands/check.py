@@ -5,18 +5,19 @@ from typing import Any
 
 import typer
 
-from brisca.bots.sandbox import check_sandbox
 from brisca.check.findings import Finding
 from brisca.check.session import check_bot
 from brisca.cli import options
 from brisca.cli.render.columns import shown
 from brisca.cli.render.findings import MARKS, print_finding
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
 from brisca.config.options import Listening
 from brisca.config.settings import settings_from
 from brisca.errors import UsageError
 from brisca.event_loop import run_loop
-from brisca.text import count, say
+from brisca.launching.sandbox import check_sandbox
+from brisca.terminal import say
+from brisca.text import count
 
 
 @options.with_settings(only=["--move-time", "--bank", "--lag", "--startup-time", "--join-time", "--sandbox"])

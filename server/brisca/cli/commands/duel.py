@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from brisca.api.playing import Host
-from brisca.api.start import start
 from brisca.cli import options
 from brisca.cli.render.outcome import conclude
 from brisca.cli.render.progress import Commentary
 from brisca.config.options import DuelOptions
 from brisca.errors import UsageError
+from brisca.running.playing import Host
+from brisca.running.start import start
 
 _SPRT_CAP = 100_000
 _SPRT = options.option(

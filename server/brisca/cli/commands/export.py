@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from brisca.cli import options
+from brisca.cli.output_file import with_output_file
 from brisca.config.naming import entrant_named
 from brisca.errors import BriscaError, UsageError
 from brisca.records.export import replay_line, turn_lines
@@ -13,6 +14,7 @@ from brisca.results.cache import ResultsCache
 from brisca.results.privacy import Recipient
 
 
+@with_output_file
 def command(
     path: Path = options.FOLDER,
     turns: bool = options.switch(

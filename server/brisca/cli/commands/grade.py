@@ -7,14 +7,14 @@ A student can give their own bot in place of the download. `brisca new course` w
 from pathlib import Path
 from typing import Any
 
-from brisca.api.grade import grade, preview
-from brisca.api.playing import Host
 from brisca.cli import options
 from brisca.cli.render.grades import print_grades, print_preview
 from brisca.cli.render.progress import Commentary, counting
 from brisca.errors import UsageError
 from brisca.grading.course import read_course
 from brisca.grading.sheet import read_sheet
+from brisca.running.grade import grade, preview
+from brisca.running.playing import Host
 
 
 @options.with_settings(only=["--matches", "--seed", "--concurrency", "--sandbox"])

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from brisca.cli import options
+from brisca.cli.output_file import with_output_file
 from brisca.cli.render.match_list import print_match_data, print_matches
 from brisca.config.naming import entrant_named, name_key
 from brisca.config.settings import Settings
@@ -11,6 +12,7 @@ from brisca.records.folder import Folder
 from brisca.records.search import find_matches
 
 
+@with_output_file
 def command(
     path: Path = options.FOLDER,
     bot: str | None = options.option("NAME", "Only this bot's matches."),

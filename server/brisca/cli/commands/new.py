@@ -7,7 +7,7 @@ from pathlib import Path
 from brisca.cli import options
 from brisca.errors import UsageError
 from brisca.new_bot import TEMPLATES, write_course, write_project
-from brisca.text import printable
+from brisca.safe_text import printable
 
 
 def command(

@@ -4,12 +4,12 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from brisca.api.playing import Host
-from brisca.api.start import start
 from brisca.cli import options
-from brisca.config.naming import parse_bot
+from brisca.config.bot_argument import parse_bot
 from brisca.errors import BriscaError, UsageError
-from brisca.text import say
+from brisca.running.playing import Host
+from brisca.running.start import start
+from brisca.terminal import say
 from brisca.tournament.preflight import FailedToStart
 from brisca.web import listener
 from brisca.web.play.table import PERSON, BrowserTable

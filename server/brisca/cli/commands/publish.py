@@ -8,7 +8,8 @@ from pathlib import Path
 
 from brisca.cli import options
 from brisca.records.folder import Folder
-from brisca.text import count, say
+from brisca.terminal import say
+from brisca.text import count
 from brisca.web.publish import publish
 
 _FILES_BETWEEN_REMARKS = 100

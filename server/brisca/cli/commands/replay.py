@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from brisca.cli import options
+from brisca.cli.output_file import with_output_file
 from brisca.cli.render.transcript import print_transcript
 from brisca.errors import UsageError
 from brisca.match.ids import MatchId
@@ -14,9 +15,10 @@ from brisca.records.export_file import opened_export
 from brisca.records.folder import Folder
 from brisca.records.store import Store
 from brisca.v1.replay_pb2 import Replay
-from brisca.wire.json import to_line
+from brisca.wire.turn_json import turn_line
 
 
+@with_output_file
 def command(
     path: Path = options.FOLDER_OR_EXPORT,
     match_id: str = options.argument("MATCH_ID", "As `brisca matches` lists it."),
@@ -41,7 +43,7 @@ def command(
     sent = find_turn(replay, int(place[1]), int(place[2]))
     if seat not in (None, sent.observation.seat):
         raise UsageError(f"turn {turn} was seat {sent.observation.seat}'s, not seat {seat}'s")
-    print(to_line(sent))
+    print(turn_line(sent))
 
 
 def _exported(path: Path, text: str, tournament: str | None) -> Replay:

@@ -5,7 +5,8 @@ from pathlib import Path
 from brisca.cli import options
 from brisca.errors import UsageError
 from brisca.records.folder import Folder, write_whole
-from brisca.text import count, say
+from brisca.terminal import say
+from brisca.text import count
 from brisca.web.report import make_report
 
 

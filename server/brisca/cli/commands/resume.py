@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from brisca.api.playing import Host
-from brisca.api.resume import resume
 from brisca.cli import options
 from brisca.cli.render.outcome import run_and_conclude
 from brisca.cli.render.progress import Commentary
 from brisca.config.flags import overrides_from
 from brisca.records.folder import Folder
+from brisca.running.playing import Host
+from brisca.running.resume import resume
 from brisca.tournament.corrections import Corrections
 
 

@@ -9,6 +9,7 @@ import shlex
 from pathlib import Path
 
 from brisca.cli import options
+from brisca.cli.output_file import with_output_file
 from brisca.cli.render.progress import counting
 from brisca.cli.render.review import print_review
 from brisca.config.naming import entrant_named, find_entrant
@@ -18,11 +19,13 @@ from brisca.records.folder import Folder
 from brisca.records.review_sample import Sampled, from_export, from_store
 from brisca.records.store import Store
 from brisca.review.summary import review
-from brisca.text import count, say
+from brisca.terminal import say
+from brisca.text import count
 
 _ARENAS_TOURNAMENTS = 20
 
 
+@with_output_file
 def command(
     path: Path = options.FOLDER_OR_EXPORT,
     bot: str = options.option("NAME", "The bot to review.", default=..., callback=options.storable),

@@ -1,6 +1,6 @@
 """Run a tournament, and print its standings.
 
-A SPEC is house:random, house:greedy, house:heuristic, house:expert, house:master, a source file, a notebook,
+A SPEC is a house bot (from house:random up to house:master), a source file, a notebook,
 a folder, an archive, a command that speaks gRPC, stdio:COMMAND, or remote.
 """
 
@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from brisca.api.playing import Host
-from brisca.api.start import start
 from brisca.cli import options
 from brisca.cli.render.outcome import run_and_conclude
 from brisca.cli.render.progress import Commentary
+from brisca.running.playing import Host
+from brisca.running.start import start
 
 
 @options.with_settings()

@@ -11,19 +11,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from brisca.api.playing import Host
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.metrics import Metrics
 from brisca.arena.server import serve
-from brisca.bots.sandbox import check_sandbox, is_root
 from brisca.cli import options
 from brisca.cli.render.progress import Commentary
 from brisca.config.arena_settings import read_settings
 from brisca.config.options import Options
 from brisca.errors import UsageError
 from brisca.event_loop import run_loop
-from brisca.referee.server import check_listening
-from brisca.text import say
+from brisca.launching.sandbox import check_sandbox, is_root
+from brisca.referee.listening import check_listening
+from brisca.running.playing import Host
+from brisca.terminal import say
 
 
 @options.with_listening

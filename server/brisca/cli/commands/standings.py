@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from brisca.cli import options
+from brisca.cli.output_file import with_output_file
 from brisca.cli.render.tables import print_summary
 from brisca.records.folder import Folder
 from brisca.results.summary import summarise
 
 
+@with_output_file
 def command(
     path: Path = options.FOLDER,
     format: options.OutputFormat = options.FORMAT,

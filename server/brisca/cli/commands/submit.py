@@ -11,7 +11,7 @@ from brisca.arena.client import ArenaClient
 from brisca.arena.upload import packed
 from brisca.cli import options
 from brisca.cli.render.submission import follow, say_what_is_sent
-from brisca.text import say
+from brisca.terminal import say
 
 
 def command(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from brisca.cli import options
 from brisca.records.folder import Folder
-from brisca.text import say
+from brisca.terminal import say
 from brisca.web import listener
 from brisca.web.server import PageServer
 from brisca.web.site import Site

@@ -9,9 +9,10 @@ from brisca.cli.render.columns import Column, print_columns, print_wrapped, show
 from brisca.cli.render.spreadsheet import print_csv
 from brisca.cli.render.tables import print_summary, rating_columns, rating_notes
 from brisca.figures import LEAGUE_RULE, PROVISIONAL
+from brisca.match.outcomes import result_in_words
 from brisca.results.league import LeagueRow
 from brisca.text import count, utc
-from brisca.v1 import arena_pb2, match_pb2
+from brisca.v1 import arena_pb2
 
 
 def print_tokens(issued: Iterable[arena_pb2.IssuedToken]) -> None:
@@ -71,17 +72,9 @@ def print_standings(response: arena_pb2.GetTournamentResponse, format: str) -> N
 
 
 def print_match(match: arena_pb2.Match) -> None:
-    result = match.result
-    order = -1 if result.winning_side else 1
-    winner, loser = match.sides[::order]
-    if result.ending == match_pb2.MATCH_ENDING_VOID:
-        line = f"{winner} against {loser} is void"
-    elif result.ending == match_pb2.MATCH_ENDING_PLAYED:
-        line = "{} beat {} {}-{}".format(winner, loser, *result.rounds_won[::order])
-    else:
-        how = "forfeit" if result.ending == match_pb2.MATCH_ENDING_FORFEIT else "walkover"
-        line = f"{winner} beat {loser} by {how}"
-    print(shown(f"{match.match_id}  {line}"), flush=True)
+    print(
+        shown(f"{match.match_id}  {result_in_words(match.sides, match.result, name_loser=True)}"), flush=True
+    )
 
 
 def print_league(league: arena_pb2.GetLeagueResponse, format: str) -> None:

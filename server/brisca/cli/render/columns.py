@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from brisca.text import printable
+from brisca.safe_text import printable
 
 NARROWEST_TEXT = 12
 _ROOMY_TEXT = 20

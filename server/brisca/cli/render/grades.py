@@ -5,13 +5,13 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 
-from brisca.api.grade import Grades, Preview
 from brisca.cli.render.columns import Column, print_columns, print_wrapped
 from brisca.figures import plain_number
 from brisca.grading.course import Course
 from brisca.grading.roster import Student
 from brisca.grading.rows import Graded, one_line
 from brisca.results.marks import NO_MARK, luck_margin, matches_to_halve_luck, worth_of
+from brisca.running.grade import Grades, Preview
 from brisca.text import alphabetical, count
 
 _BANDS = 10

@@ -9,12 +9,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
-from brisca.api.playing import Host
 from brisca.cli.render.tables import print_summary
 from brisca.event_loop import interrupted_by
 from brisca.results.summary import Summary
+from brisca.running.playing import Host
+from brisca.safe_text import printable
 from brisca.scheduler.dry_run import DryRun
-from brisca.text import count, duration, printable, say
+from brisca.terminal import say
+from brisca.text import count, duration
 
 
 def run_and_conclude(host: Host, run: Callable[[Host], Summary | DryRun], *, as_json: bool) -> None:

@@ -10,7 +10,8 @@ from typing import Any
 from brisca.config.options import Listening
 from brisca.records.folder import Folder
 from brisca.records.packing import Result
-from brisca.text import count, duration, listed, say
+from brisca.terminal import say
+from brisca.text import count, duration, listed
 from brisca.tournament.forecast import Forecast
 from brisca.tournament.listener import Progress, ProgressListener
 

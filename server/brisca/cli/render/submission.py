@@ -7,7 +7,9 @@ import typer
 
 from brisca.arena.client import ArenaClient
 from brisca.cli.render.findings import print_finding
-from brisca.text import count, printable, say
+from brisca.safe_text import printable
+from brisca.terminal import say
+from brisca.text import count
 from brisca.v1 import arena_pb2 as api
 
 _STEPS = {api.SUBMISSION_STATE_BUILDING: "Building it...", api.SUBMISSION_STATE_CHECKING: "Checking it..."}

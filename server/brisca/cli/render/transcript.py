@@ -2,7 +2,7 @@
 
 from brisca.cli.render.columns import Column, fitted, print_wrapped, shown, width_of
 from brisca.match.ids import MatchId
-from brisca.match.outcomes import fault_words
+from brisca.match.outcomes import fault_words, result_in_words
 from brisca.match.positions import Step, walk
 from brisca.rules import ActionKind, Round, RoundEnding
 from brisca.rules.cards import spell
@@ -38,7 +38,7 @@ class _Transcript:
                 self._round_heading(step)
             self._turn(step)
         print()
-        print_wrapped(self._outcome())
+        print_wrapped(result_in_words(self._replay.seats, self._replay.result))
 
     def _heading(self) -> None:
         replay, rules = self._replay, self._replay.rules
@@ -100,17 +100,7 @@ class _Transcript:
             print_wrapped(f"Trick {len(after.tricks)}: {taken} ({score}){last_draw}", _UNDER_MOVE)
         if after.result:
             winner = self._replay.seats[after.result.winning_side]
-            print_wrapped(f"{winner} wins round {step.round} ({score}){_ROUND_ENDINGS[after.result.ending]}")
-
-    def _outcome(self) -> str:
-        result, seats = self._replay.result, self._replay.seats
-        if not result.HasField("winning_side"):
-            return "The match is void: neither bot was there to play it."
-        winner, loser = seats[result.winning_side % 2], seats[1 - result.winning_side % 2]
-        if result.ending == match_pb2.MATCH_ENDING_WALKOVER:
-            return f"{winner} wins by walkover: {loser} was absent or benched."
-        how = " by forfeit" if result.ending == match_pb2.MATCH_ENDING_FORFEIT else ""
-        return f"{winner} wins the match{how} (rounds {'-'.join(map(str, result.rounds_won))})."
+            print_wrapped(f"{winner} won round {step.round} ({score}){_ROUND_ENDINGS[after.result.ending]}")
 
 
 def _clock(holder: replay_pb2.Replay) -> str:

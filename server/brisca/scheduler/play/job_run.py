@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from brisca.config.spec import Entrant
 from brisca.match.settings import MatchSettings
-from brisca.scheduler.job import Job, Mark, Report, Thinking
+from brisca.scheduler.job import BenchCall, Job, Report, TimeTaken
 from brisca.scheduler.play.line_up import MatchGroup
 from brisca.scheduler.play.pairing_progress import PairingProgress
 from brisca.scheduler.play.seating import Seating
@@ -125,7 +125,7 @@ class JobRun(ResultSink):
         for number, times in zip(leg.bots, leg.match.thinking_us, strict=True):
             if times:
                 seconds, moves, _ = self._report.thinking.get(number, (0.0, 0, 1))
-                self._report.thinking[number] = Thinking(
+                self._report.thinking[number] = TimeTaken(
                     seconds + sum(times) / 1e6, moves + len(times), self._paces[number].parallel_turns
                 )
         self._report.matches += (each.pack() for each in whole_deal(leg, self._first_legs))
@@ -137,19 +137,21 @@ class JobRun(ResultSink):
 class _MarkingBench(Bench):
     """A job's own bench. It starts empty, so the tournament's bench will bench whoever this one does."""
 
-    def __init__(self, after: int, keep: Callable[[Mark], None]) -> None:
-        super().__init__(after, {}, lambda entrant, why: keep(Mark("benched", entrant.number, why or "")))
+    def __init__(self, after: int, keep: Callable[[BenchCall], None]) -> None:
+        super().__init__(
+            after, {}, lambda entrant, why: keep(BenchCall("benched", entrant.number, why or ""))
+        )
         self._keep = keep
         self.unblemished: set[int] = set()
         """The bots whose latest mark in the coming report is that they played a match out."""
 
     def setback(self, entrant: Entrant, what: str) -> None:
         self.unblemished.discard(entrant.number)
-        self._keep(Mark("setback", entrant.number, what))
+        self._keep(BenchCall("setback", entrant.number, what))
         super().setback(entrant, what)
 
     def played_out(self, entrant: Entrant) -> None:
         if entrant.number not in self.unblemished:
             self.unblemished.add(entrant.number)
-            self._keep(Mark("played_out", entrant.number))
+            self._keep(BenchCall("played_out", entrant.number))
         super().played_out(entrant)

@@ -4,8 +4,8 @@ import asyncio
 from collections import Counter
 from dataclasses import dataclass, field
 
-from brisca.bots.supervisor import Supervisor
 from brisca.config.spec import Entrant
+from brisca.launching.supervisor import Supervisor
 from brisca.match.outcomes import CONTESTED
 from brisca.match.scoresheet import FinishedMatch
 from brisca.match.settings import MatchSettings

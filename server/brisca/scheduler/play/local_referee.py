@@ -9,15 +9,15 @@ from pathlib import Path
 
 import grpc
 
-from brisca.bots import machine
-from brisca.bots.build_limits import BuildLimits
-from brisca.bots.launcher import Launcher
-from brisca.bots.pool import WARM_SEATS, Pool
-from brisca.bots.sandbox import Sandbox, socket_path
-from brisca.bots.supervisor import LaunchContext
 from brisca.config.options import Listening, Options
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
+from brisca.launching import machine
+from brisca.launching.build_limits import BuildLimits
+from brisca.launching.launcher import Launcher
+from brisca.launching.pool import WARM_SEATS, Pool
+from brisca.launching.sandbox import Sandbox, socket_path
+from brisca.launching.supervisor import LaunchContext
 from brisca.records.folder import Folder
 from brisca.referee import service
 from brisca.referee.player import Player

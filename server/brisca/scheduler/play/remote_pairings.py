@@ -7,9 +7,9 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from brisca.bots import machine
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
+from brisca.launching import machine
 from brisca.match.settings import MatchSettings
 from brisca.scheduler.play.line_up import MatchGroup
 from brisca.scheduler.play.pairing_progress import PairingProgress

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import partial
 
-from brisca.bots.pool import Pool
+from brisca.launching.pool import Pool
 from brisca.referee import limits
 from brisca.referee.connection import Connection
 from brisca.referee.player import Player

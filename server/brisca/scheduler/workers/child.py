@@ -4,20 +4,20 @@ import asyncio
 import contextlib
 import itertools
 import subprocess
-import sys
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from brisca.bots import machine
-from brisca.bots.failure import MachineTrouble
+from brisca.children import module_command
+from brisca.launching import machine
+from brisca.launching.failure import MachineTrouble
 from brisca.referee.runtime import Runtime
 from brisca.scheduler.job import Job, Report
 from brisca.scheduler.workers.base import SILENCE_SECONDS, Worker
 from brisca.scheduler.workers.child_process import Answer, Request, Setup, read_pickles, write_pickle
 
-_COMMAND = (sys.executable, "-P", "-m", "brisca.scheduler.workers")
+_COMMAND = module_command("brisca.scheduler.workers")
 _START_SECONDS = 120.0
 """A child is given up after this long without its first answer."""
 _MOST_LOSSES_IN_A_ROW = 3

@@ -11,10 +11,10 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from brisca.bots import machine
-from brisca.bots.pool import WARM_SEATS
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec, Entrant
+from brisca.launching import machine
+from brisca.launching.pool import WARM_SEATS
 from brisca.records.folder import Folder
 from brisca.referee.runtime import Log
 from brisca.scheduler.job import Job

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from brisca.arena.folder import ArenaFolder
-from brisca.bots.mounts import real
-from brisca.bots.supervisor import LATE_HELLO
+from brisca.launching.mounts import real
+from brisca.launching.supervisor import LATE_HELLO
 from brisca.records.store import Store
 from brisca.results.cache import Board
 from brisca.results.paths import remover_for

@@ -10,7 +10,7 @@ from typing import Any
 
 from brisca.arena.client import ArenaClient
 from brisca.arena.code_download import WantedCode, download_code
-from brisca.text import printable
+from brisca.safe_text import printable
 
 
 class _Pipe(io.RawIOBase):

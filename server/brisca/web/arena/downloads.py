@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from brisca.bots.python_env import kit_paths
+from brisca.launching.python_env import kit_paths
 from brisca.new_bot import TEMPLATES, template_files
 from brisca.shipped import PACKAGE, files_under, manual_files, shipped_root
 from brisca.version import __version__

@@ -8,9 +8,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
+from brisca.address import split_address
 from brisca.new_bot import TEMPLATES
 from brisca.records.announcements import announcements
-from brisca.referee.server import split_address
 from brisca.web.arena import downloads, manual
 from brisca.web.arena.base import ArenaPages, saved_as
 from brisca.web.live import Page

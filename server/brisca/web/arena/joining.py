@@ -93,4 +93,4 @@ class JoiningPages(ArenaPages):
         if not same(request.query_params.get("key", ""), self.site.access.key):
             raise HTTPException(403, "This link is out of date. The command prints a new one at each start.")
         self.site.access.sign_in_as_organiser(request)
-        return redirect("/organiser" if self.site.folder.is_arena() else "/")
+        return redirect("/organiser" if self.site.folder.has_been_served() else "/")

@@ -16,6 +16,7 @@ from brisca.config.arena_settings import LONGEST_NOTICE, MOST_TEXT
 from brisca.errors import UsageError
 from brisca.records import teams
 from brisca.records.announcements import announcements
+from brisca.records.tournament_lists import league_tournaments, organisers_tournaments
 from brisca.results.privacy import Reader
 from brisca.text import utc
 from brisca.web.arena.base import UNSTORED, ArenaPages, saved_as
@@ -41,8 +42,10 @@ class OrganiserPages(ArenaPages):
     async def home(self, request: Request, mistake: str = "", sent: FormData | None = None) -> Response:
         site = self.site
         with site.folder.open() as store:
-            finals = site.boards(store, [one.id for one in store.organisers_tournaments(_LISTED_TOURNAMENTS)])
-            latest_league = site.boards(store, [one.id for one in store.league_tournaments(1)])
+            finals = site.boards(
+                store, [one.id for one in organisers_tournaments(store, _LISTED_TOURNAMENTS)]
+            )
+            latest_league = site.boards(store, [one.id for one in league_tournaments(store, 1)])
             announced, pending = (
                 announcements(store, site.settings.submissions),
                 teams.pending_submissions(store),

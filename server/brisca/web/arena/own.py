@@ -9,12 +9,13 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response, StreamingResponse
 
 from brisca.arena.challenges import challenges_left
-from brisca.bots.output import end_of_log
-from brisca.config.spec import HOUSE_BOTS
+from brisca.house_bots import HOUSE_BOTS
+from brisca.launching.output import end_of_log
 from brisca.records import search, teams
 from brisca.records.announcements import announcements
 from brisca.records.export import replay_line
 from brisca.records.store import Store
+from brisca.records.tournament_lists import tournaments_of
 from brisca.results.cache import Board
 from brisca.results.paths import remover_for
 from brisca.results.privacy import Reader
@@ -43,7 +44,9 @@ class OwnPages(ArenaPages):
             every, with_tokens = teams.teams(store), store.token_hashes()
             team, versions = every[name], teams.versions(store, name)
             challenges, tournaments = (
-                site.boards(store, [one.id for one in store.tournaments_of(name, _LISTED, challenges=wanted)])
+                site.boards(
+                    store, [one.id for one in tournaments_of(store, name, _LISTED, challenges=wanted)]
+                )
                 for wanted in (True, False)
             )
             rivals = [

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from brisca.records import teams
 from brisca.records.announcements import announcements
 from brisca.records.past_ratings import ratings_of
+from brisca.records.tournament_lists import organisers_tournaments, tournaments_before
 from brisca.results.privacy import Reader
 from brisca.web import charts
 from brisca.web.arena.manual import organisers_markdown
@@ -22,9 +23,9 @@ def draft_front(content: Content) -> Draft:
     settings, folder = content.settings, content.folder
     with folder.open() as store:
         boards = content.boards(
-            store, [one.id for one in store.tournaments_before(None, _LATEST_TOURNAMENTS)]
+            store, [one.id for one in tournaments_before(store, None, _LATEST_TOURNAMENTS)]
         )
-        finals = content.boards(store, [one.id for one in store.organisers_tournaments(_LATEST_FINALS)])
+        finals = content.boards(store, [one.id for one in organisers_tournaments(store, _LATEST_FINALS)])
         rated, league = content.results.league(store)
         announced = announcements(store, settings.submissions)
     goes_on = settings.every and folder.has_referee() and not content.published
@@ -62,7 +63,8 @@ def team_values(content: Content, name: str, reader: Reader) -> dict[str, Any]:
         league = content.results.league(store)[1]
         versions, rated = teams.versions(store, name), content.results.versions(store, name)
     meetings = {
-        row.bot: charts.Meeting(league.wins[name, row.bot], league.wins[row.bot, name]) for row in league.rows
+        row.bot: charts.HeadToHead(league.wins[name, row.bot], league.wins[row.bot, name])
+        for row in league.rows
     }
     return {
         "name": name,

@@ -31,7 +31,7 @@ def arena_routes(site: Site) -> list[Route]:
 
     def guarded(path: str, handler: Handler) -> Handler:
         async def handle(request: Request) -> Response:
-            if not site.folder.is_arena():
+            if not site.folder.has_been_served():
                 raise HTTPException(404)
             try:
                 if path.startswith("/organiser"):
@@ -52,12 +52,12 @@ def arena_routes(site: Site) -> list[Route]:
         return Route(path, guarded(path, handler), methods=methods or ["GET"])
 
     async def front(request: Request) -> Response:
-        if not site.folder.is_arena():
+        if not site.folder.has_been_served():
             return await site.home(request)
         return site.live(public.draft_front).response(request)
 
     async def organisers_home(request: Request) -> Response:
-        if "key" in request.query_params or not site.folder.is_arena():
+        if "key" in request.query_params or not site.folder.has_been_served():
             return await joining.follow_link(request)
         return await guarded("/organiser", organiser.home)(request)
 

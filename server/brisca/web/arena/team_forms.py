@@ -16,7 +16,7 @@ from starlette.responses import Response
 from brisca.arena.client import ArenaClient
 from brisca.arena.upload import packed_script
 from brisca.config.arena_settings import MOST_DRAFT_BYTES
-from brisca.config.naming import NEEDS_A_PROJECT
+from brisca.config.file_kinds import NEEDS_A_PROJECT
 from brisca.errors import UsageError
 from brisca.records.sessions import SignIn
 from brisca.referee.tokens import token_hash

@@ -11,7 +11,7 @@ from brisca.client.session import Session
 from brisca.client.stream import Stream
 from brisca.errors import BriscaError
 from brisca.rules import Action
-from brisca.text import printable
+from brisca.safe_text import printable
 from brisca.v1 import referee_pb2
 from brisca.web.frames import PERSON_STOPPED, Frame
 from brisca.web.play.following import Follower

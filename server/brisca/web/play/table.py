@@ -10,7 +10,8 @@ from brisca.config.options import Listening
 from brisca.match.ids import MatchId
 from brisca.records.folder import Folder
 from brisca.records.packing import Result
-from brisca.text import printable, say
+from brisca.safe_text import printable
+from brisca.terminal import say
 from brisca.tournament.listener import Progress, ProgressListener
 from brisca.web.frames import PERSON_STOPPED
 from brisca.web.listener import Listener, open_in_browser

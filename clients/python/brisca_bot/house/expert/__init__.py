@@ -7,10 +7,10 @@ import math
 import time
 from pathlib import Path
 
-from brisca.analysis.features import describe
-from brisca.analysis.network import load, worth
-from brisca.analysis.playouts import orders, play_out
-from brisca.analysis.rounds import Rounds
+from brisca.evaluation.features import describe
+from brisca.evaluation.network import load, worth
+from brisca.evaluation.playouts import orders, play_out
+from brisca.evaluation.rounds import Rounds
 from brisca.rules import Action, ActionKind
 from brisca_bot.turn import Clock, Turn
 

@@ -12,8 +12,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+from brisca.address import split_address
 from brisca.errors import BriscaError, UsageError
-from brisca.referee.server import split_address
 from brisca.scheduler.workers.ray.needs import Need, Node
 from brisca.scheduler.workers.ray.tasks import Unfit
 from brisca.version import __version__

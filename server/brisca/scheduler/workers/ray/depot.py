@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import filelock
 
-from brisca.bots import program
-from brisca.bots.launcher import Launcher
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
+from brisca.launching.launcher import Launcher
+from brisca.launching.snapshot import snapshot
 from brisca.scheduler.workers.ray import parcel
 
 
@@ -60,7 +60,7 @@ class Depot:
                 parcel.unpack(delivery.archive, delivery.entrant.spec, home)
                 await launcher.build(entrant.spec)
                 draft = record.with_suffix(".new")
-                draft.write_text(json.dumps(program.snapshot(entrant.spec, read_only=sandboxed)))
+                draft.write_text(json.dumps(snapshot(entrant.spec, read_only=sandboxed)))
                 draft.replace(record)
         return replace(entrant, program=json.loads(record.read_text()))
 

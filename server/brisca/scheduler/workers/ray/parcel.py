@@ -5,24 +5,23 @@ import os
 import stat
 import tarfile
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from brisca.bots.failure import StartFailure
-from brisca.bots.mounts import real
-from brisca.bots.program import MOST_DEPTH, main_file, program_files
-from brisca.bots.python_env import WORK_FOLDER
-from brisca.bots.toolchains import is_too_wide
 from brisca.config.spec import BotSpec
+from brisca.launching.failure import StartFailure
+from brisca.launching.foreign_files import (
+    BUILD_MARKERS,
+    FETCHED_FOLDERS,
+    LEFTOVERS,
+    LOCAL_MARKERS,
+    TOURNAMENT_MARKER,
+)
+from brisca.launching.mounts import real
+from brisca.launching.program import MOST_DEPTH, main_file, program_files
+from brisca.launching.toolchains import is_too_wide
 
 MOST_BYTES = 2 * 2**30
-
-_LOCAL_FOLDERS = frozenset((".git", ".hg", "__pycache__", WORK_FOLDER))
-_LOCAL_MARKERS = frozenset(("brisca.db", "pyvenv.cfg"))
-# A build makes these again, and some of them hold this machine's paths.
-_BUILT_FOLDERS = frozenset(("node_modules",))
-_BUILT_MARKERS = frozenset(("CACHEDIR.TAG", "CMakeCache.txt"))
 
 
 class Parcel(NamedTuple):
@@ -62,11 +61,12 @@ def pack(spec: BotSpec, barred: Collection[Path], *, sandboxed: bool) -> Parcel:
 def _walk(top: Path, barred: Collection[Path], *, built: bool, depth: int = 0) -> Iterator[Path]:
     if depth > MOST_DEPTH:
         raise StartFailure(f"it has folders more than {MOST_DEPTH} deep, which is the limit")
-    unwanted = _LOCAL_FOLDERS | (_BUILT_FOLDERS if built else frozenset())
-    markers = _LOCAL_MARKERS | (_BUILT_MARKERS if built else frozenset())
+    # A build fetches and compiles these again, and some of them hold this machine's paths.
+    unwanted = LEFTOVERS | (FETCHED_FOLDERS if built else frozenset())
+    markers = LOCAL_MARKERS | (BUILD_MARKERS if built else frozenset())
     for path in sorted(top.iterdir()):
         # With `--out` naming the bot's own folder, the tournament's files lie among the bot's.
-        if path.name in unwanted or path.name.startswith("brisca.db") or real(path) in barred:
+        if path.name in unwanted or path.name.startswith(TOURNAMENT_MARKER) or real(path) in barred:
             continue
         if path.is_symlink() or not path.is_dir():
             yield path
@@ -141,13 +141,8 @@ def unpack(archive: bytes | memoryview, spec: BotSpec, home: Path) -> None:
 def moved(spec: BotSpec, roots: Collection[str], home: Path) -> BotSpec:
     """How to run the bot that was unpacked in `home`. Paths of what was not sent stay as they are."""
 
-    def move(word: str) -> str:
-        flag, equals, path = word.partition("=") if word.startswith("-") else ("", "", word)
+    def move(path: str) -> str:
         sent = os.path.isabs(path) and any(map(Path(os.path.normpath(path)).is_relative_to, roots))
-        return flag + equals + _under(home, path) if sent else word
+        return _under(home, path) if sent else path
 
-    if not spec.dir:
-        return spec
-    return replace(
-        spec, dir=_under(home, spec.dir), run=tuple(map(move, spec.run)), build=tuple(map(move, spec.build))
-    )
+    return spec.with_paths(_under(home, spec.dir), move) if spec.dir else spec

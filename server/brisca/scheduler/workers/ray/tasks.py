@@ -12,12 +12,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from brisca.bots.failure import StartFailure
-from brisca.bots.output import end_of_log
 from brisca.config.settings import Settings
 from brisca.config.spec import Entrant
 from brisca.errors import BriscaError
 from brisca.event_loop import run_loop
+from brisca.launching.failure import StartFailure
+from brisca.launching.output import end_of_log
 from brisca.scheduler.job import Job, Report
 from brisca.scheduler.play.local_referee import LocalReferee, start_referee
 from brisca.scheduler.workers.base import Events
@@ -48,7 +48,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Order:
+class TaskOrder:
     """One task's bots. Their archives are arguments of their own, so that Ray fetches them beforehand."""
 
     run: Run
@@ -57,7 +57,7 @@ class Order:
 
 
 @dataclass
-class Outcome:
+class TaskOutcome:
     """All that comes back from a task. It is one value, so it arrives whole or not at all."""
 
     node: str
@@ -69,15 +69,15 @@ class Outcome:
     logs: dict[str, bytes] = field(default_factory=dict)
 
 
-def build(order: Order, *archives: Any) -> Outcome:
+def build(order: TaskOrder, *archives: Any) -> TaskOutcome:
     return _perform(order, archives, Task.build)
 
 
-def preflight(order: Order, *archives: Any) -> Outcome:
+def preflight(order: TaskOrder, *archives: Any) -> TaskOutcome:
     return _perform(order, archives, Task.preflight)
 
 
-def play(job: Job, order: Order, *archives: Any) -> Outcome:
+def play(job: Job, order: TaskOrder, *archives: Any) -> TaskOutcome:
     return _perform(order, archives, lambda task: task.play(job))
 
 
@@ -86,12 +86,12 @@ def clear(tournament_key: str, node_id: str) -> None:
 
 
 def _perform(
-    order: Order, archives: Sequence[Any], work: Callable[["Task"], Coroutine[Any, Any, None]]
-) -> Outcome:
+    order: TaskOrder, archives: Sequence[Any], work: Callable[["Task"], Coroutine[Any, Any, None]]
+) -> TaskOutcome:
     import ray
 
     node_id = ray.get_runtime_context().get_node_id()
-    outcome = Outcome(node_name(socket.gethostname(), node_id))
+    outcome = TaskOutcome(node_name(socket.gethostname(), node_id))
     # Ray sets this for its own worker. Bots would inherit it, in place of the limits that go by their `cpus`.
     os.environ.pop("OMP_NUM_THREADS", None)
     try:
@@ -111,7 +111,12 @@ class Task:
     """One Ray task on its node, with a referee of its own."""
 
     def __init__(
-        self, run: Run, depot: Depot, deliveries: Sequence[Delivery], gpus: Sequence[str], outcome: Outcome
+        self,
+        run: Run,
+        depot: Depot,
+        deliveries: Sequence[Delivery],
+        gpus: Sequence[str],
+        outcome: TaskOutcome,
     ) -> None:
         self._run = run
         self._depot = depot

@@ -11,16 +11,16 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from brisca.bots import program
-from brisca.bots.command import has_own_python
-from brisca.bots.failure import StartFailure
-from brisca.bots.mounts import real
-from brisca.bots.output import LogFile
-from brisca.bots.visibility import belongings
 from brisca.config.options import Options
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec, Entrant
 from brisca.errors import BriscaError
+from brisca.launching.command import has_own_python
+from brisca.launching.failure import StartFailure
+from brisca.launching.mounts import real
+from brisca.launching.output import LogFile
+from brisca.launching.snapshot import snapshot
+from brisca.launching.visibility import belongings
 from brisca.records.folder import Folder
 from brisca.scheduler.job import Job, Report
 from brisca.scheduler.play.local_referee import secret_paths
@@ -28,7 +28,7 @@ from brisca.scheduler.workers.base import ClusterTrouble, OpenWorkforce, Worker,
 from brisca.scheduler.workers.ray import parcel, tasks
 from brisca.scheduler.workers.ray.connection import Cluster, connect
 from brisca.scheduler.workers.ray.needs import Need, Node, need_of, refuse_unmet, refuse_unsuited, unmet
-from brisca.scheduler.workers.ray.tasks import Outcome
+from brisca.scheduler.workers.ray.tasks import TaskOutcome
 from brisca.tasks import alongside, gather
 from brisca.text import count
 from brisca.tournament.preflight import Tried
@@ -170,15 +170,15 @@ class RayWorkforce(Workforce):
             if problem := spec.problem or unmet([spec], self._run.settings, self._nodes):
                 raise StartFailure(problem)
             hosted = bool(spec.hosted_version)
-            files = {} if hosted else program.snapshot(spec, [self._folder.path], read_only=sandboxed)
+            files = {} if hosted else snapshot(spec, [self._folder.path], read_only=sandboxed)
             packed = parcel.pack(spec, self._hidden - belongings(spec), sandboxed=sandboxed)
         except StartFailure as failure:
             return entrant, str(failure)
         self._parcels[entrant.number] = packed.roots, self._cluster.put(packed.archive)
         return replace(entrant, program=files), None
 
-    async def _try(self, task: Callable[..., Outcome], entrant: Entrant) -> str | None:
-        async def on(node: Node | None) -> Outcome:
+    async def _try(self, task: Callable[..., TaskOutcome], entrant: Entrant) -> str | None:
+        async def on(node: Node | None) -> TaskOutcome:
             async with self._trials:
                 return await self._call(task, self._run, [entrant], near=node)
 
@@ -192,7 +192,7 @@ class RayWorkforce(Workforce):
             return f"on {len(failed)} of {len(outcomes)} nodes, such as {failed[0].node}, {why}"
         return why + (_LOOSE_HINT if spec.dir and not (spec.folder or spec.build) else "")
 
-    async def play(self, job: Job) -> Outcome:
+    async def play(self, job: Job) -> TaskOutcome:
         """Have some node play a job of one pairing."""
         [pairing] = job.pairings
         first, second = pairing.sides
@@ -214,15 +214,15 @@ class RayWorkforce(Workforce):
 
     async def _call(
         self,
-        task: Callable[..., Outcome],
+        task: Callable[..., TaskOutcome],
         run: tasks.Run,
         entrants: Sequence[Entrant],
         *first: object,
         near: Node | None = None,
-    ) -> Outcome:
+    ) -> TaskOutcome:
         """Run a task, and keep the events and the bots' output that come back from it."""
         roots, archives = zip(*(self._parcels[entrant.number] for entrant in entrants), strict=True)
-        order = tasks.Order(run, tuple(map(_bare, entrants)), roots)
+        order = tasks.TaskOrder(run, tuple(map(_bare, entrants)), roots)
         try:
             outcome = await self._cluster.call(
                 task,
@@ -241,7 +241,7 @@ class RayWorkforce(Workforce):
             await asyncio.to_thread(self._keep_logs, outcome)
         return outcome
 
-    def _keep_logs(self, outcome: Outcome) -> None:
+    def _keep_logs(self, outcome: TaskOutcome) -> None:
         for name, data in outcome.logs.items():
             LogFile(self._folder.logs / name).append(data)
 

@@ -1,0 +1,24 @@
+"""Strikes a team from an arena's tournaments, and undoes that."""
+
+from brisca.records.disqualification import disqualify
+from brisca.records.store import Store
+from brisca.records.tournament_lists import league_tournaments, organisers_tournaments
+
+_STRUCK = "struck from the league"
+
+
+def strike(store: Store, name: str, reason: str, *, undo: bool, everywhere: bool) -> list[int]:
+    """Strike a team from every automatic tournament, or undo that. Other disqualifications stay as they are.
+
+    With `everywhere`, the organiser's own tournaments are included.
+    The result has the number of the team's matches in each tournament that was changed.
+    """
+    why, matches = "" if undo else f"{_STRUCK}: {reason}" if reason else _STRUCK, []
+    organisers = organisers_tournaments(store, -1) if everywhere or undo else []
+    for tournament in league_tournaments(store) + organisers:
+        for entrant in store.entrants(tournament.id):
+            if entrant.name != name or entrant.spec.kind == "house":
+                continue
+            if (entrant.disqualified or "").startswith(_STRUCK) if undo else entrant.disqualified is None:
+                matches.append(disqualify(store, tournament.id, entrant.number, why, undo=undo))
+    return matches

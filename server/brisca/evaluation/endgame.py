@@ -1,0 +1,37 @@
+"""The exact two-player endgame: once the stock is gone, each knows the other's hand."""
+
+import numpy as np
+
+from brisca.evaluation.rounds import BEATS, LAST_TRICK, POINTS, Floats, Ints, Rounds
+
+_OTHERS = {2: np.array([[1], [0]]), 3: np.array([[1, 2], [0, 2], [0, 1]])}
+"""By size of hand and place of the card played, the places of the rest."""
+
+
+def solve(rounds: Rounds) -> Floats:
+    """What `rounds.margin()` will be, with best play by both."""
+    rows, leader, size = np.arange(len(rounds.hands)), rounds.leader, rounds.hand_size
+    leading, following = rounds.hands[rows, leader, :size], rounds.hands[rows, 1 - leader, :size]
+    if rounds.on_table:
+        leading[:, -1] = rounds.best
+    by_lead = _margins(leading, following)
+    gain = by_lead[:, -1] if rounds.on_table else by_lead.max(axis=1)
+    margin: Floats = rounds.points[:, 0] - rounds.points[:, 1] + np.where(leader, -gain, gain)
+    return margin.astype(np.float32)
+
+
+def _margins(leading: Ints, following: Ints) -> Floats:
+    """By round and card led: what the leader gains from here on, against the best reply."""
+    count, size = leading.shape
+    led, reply = leading[:, :, None], following[:, None, :]
+    lost = BEATS[reply, led]
+    gain = POINTS[led] + POINTS[reply]
+    if size == 1:
+        gain = gain + LAST_TRICK
+    else:
+        ours, theirs = leading[:, _OTHERS[size]][:, :, None], following[:, _OTHERS[size]][:, None]
+        winner = np.where(lost[..., None], theirs, ours).reshape(-1, size - 1)
+        loser = np.where(lost[..., None], ours, theirs).reshape(-1, size - 1)
+        gain = gain + _margins(winner, loser).max(axis=1).reshape(count, size, size)
+    margins: Floats = np.where(lost, -gain, gain).min(axis=2)
+    return margins

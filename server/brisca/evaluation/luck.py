@@ -1,0 +1,123 @@
+"""The luck of a deal or a draw, by a network that sees every hand.
+
+Cards are taken to come one at a time. A card's luck is the chance of winning once it has come, less the mean
+of that chance over all the cards that could have come. So luck averages to 0, however poor the network is and
+whoever is playing. This is MIVAT (White and Bowling, 2009). `scripts/train_luck.py` makes the weights.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from brisca.evaluation.features import Features
+from brisca.evaluation.network import Network, load
+from brisca.evaluation.rounds import BIT, POINTS, SWAP, Floats, Ints
+
+NONE = -1
+"""In place of a card."""
+
+_RANKS = ((np.arange(1024)[:, None] >> np.arange(10)) & 1).astype(np.float32)
+_SUIT_POINTS = _RANKS @ POINTS[:10].astype(np.float32)
+_SUIT_CARDS = _RANKS.sum(axis=1)
+_BELOW_BEST = np.array([(1 << max(mask.bit_length() - 1, 0)) - 1 for mask in range(1024)])
+_POINT_STEPS = np.arange(20, 61, 5)
+_EACH_HAND = 25
+SHARED = 42 + 2 * len(_POINT_STEPS)
+
+
+class Positions(NamedTuple):
+    """Positions between two tricks, with cards as in `rounds.py`. Seats and sides count from the leader's."""
+
+    hands: Ints
+    """By position and seat, as masks."""
+    stock: Ints
+    """The cards that lie face down."""
+    face_up: Ints
+    """NONE once it is taken."""
+    points: Ints
+    has_won: Ints
+    """By position and seat, whether it has won a trick."""
+    exchange: Ints
+    trick: Ints
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(*(field[rows] for field in self))
+
+    def moved(self, cards: Ints, seat: int) -> Self:
+        """With each card moved from the stock to that seat's hand, or back."""
+        bits, hands = np.where(cards == NONE, 0, BIT[cards]), self.hands.copy()
+        hands[:, seat] ^= bits
+        return self._replace(hands=hands, stock=self.stock ^ bits)
+
+
+@cache
+def luck_network(players: int) -> Network:
+    return load(Path(__file__).with_name(f"luck{players}.npz"))
+
+
+def each_size(players: int) -> int:
+    return _EACH_HAND * players + 22
+
+
+def describe(positions: Positions) -> Features:
+    """Each position is as a round with one card to choose from."""
+    count, players = positions.hands.shape
+    rows, points = np.arange(count), positions.points
+    margin, left = points[:, 0] - points[:, 1], 120 - points.sum(axis=1)
+    shared = np.zeros((count, SHARED), np.float32)
+    shared[rows, positions.trick + 20 - 40 // players] = 1
+    shared[rows, 21 + positions.face_up] = 1
+    shared[:, 31] = positions.exchange
+    shared[:, 32 : 32 + players] = positions.has_won * positions.exchange[:, None]
+    shared[:, 36], shared[:, 37] = margin / 30, left / 60 - 1
+    shared[:, 38] = np.clip(margin / (left + 1), -1.5, 1.5) * 2
+    shared[:, 39] = positions.trick * players / 20 - 1
+    shared[:, 40:42] = points > 60
+    shared[:, 42:] = np.clip((points[:, :, None] - _POINT_STEPS) / 5 + 1, 0, 1).reshape(count, -1) / 2
+
+    each = np.zeros((count, each_size(players)), np.float32)
+    suits = positions.hands[None] >> np.arange(0, 40, 10)[:, None, None] & 1023
+    rivals = np.roll(suits, 1, axis=2) | np.roll(suits, -1, axis=2)
+    beaten = suits & _BELOW_BEST[rivals]
+    swap = np.where((positions.face_up != NONE) & (positions.exchange > 0), SWAP[positions.face_up], NONE)
+    hands = each[:, : _EACH_HAND * players].reshape(count, players, _EACH_HAND)
+    hands[..., :10] = _RANKS.take(suits[0], axis=0)
+    hands[..., 10:20] = sum(_RANKS.take(suit, axis=0) for suit in suits[1:])
+    hands[..., 20] = _SUIT_POINTS[beaten[0]] / 5
+    hands[..., 21] = _SUIT_POINTS[beaten[1:]].sum(axis=0) / 5
+    hands[..., 22] = (_SUIT_POINTS[suits[1:] ^ beaten[1:]] * (rivals[1:] > 0)).sum(axis=0) / 5
+    hands[..., 23] = _SUIT_CARDS[beaten[1:]].sum(axis=0)
+    hands[..., 24] = (suits[0] & np.where(swap == NONE, 0, BIT[swap])[:, None] > 0) * (
+        1 + POINTS[positions.face_up, None] / 5
+    )
+    stock = each[:, _EACH_HAND * players :]
+    stock[:, :10] = _RANKS.take(positions.stock & 1023, axis=0)
+    stock[:, 10:20] = sum(_RANKS.take(positions.stock >> shift & 1023, axis=0) for shift in (10, 20, 30)) / 2
+    cards = np.maximum(stock[:, :10].sum(axis=1) + 2 * stock[:, 10:20].sum(axis=1), 1)
+    stock[:, 20], stock[:, 21] = 3 * stock[:, :10].sum(axis=1) / cards, 2 / cards
+    return Features(shared, each[:, None], margin[:, None])
+
+
+def chances(network: Network, positions: Positions) -> Floats:
+    """The chance that the leader's side wins the round."""
+    return network.predict(describe(positions))[0][:, 0]
+
+
+def luck(network: Network, positions: Positions, drawn: Ints) -> Floats:
+    """What the cards that led to each position added to its leader's chance.
+
+    `drawn` has those that came from the stock, by position, to each seat in turn.
+    """
+    total = np.zeros(len(drawn))
+    for place in reversed(range(drawn.shape[1])):
+        seat, came = place % positions.hands.shape[1], drawn[:, place]
+        positions = positions.moved(came, seat)
+        rows, cards = np.nonzero((positions.stock[:, None] & BIT > 0) & (came != NONE)[:, None])
+        if len(rows):
+            values = chances(network, positions.take(rows).moved(cards, seat))
+            total += np.bincount(
+                rows, values * ((cards == came[rows]) - 1 / np.bincount(rows)[rows]), len(total)
+            )
+    return total.astype(np.float32)

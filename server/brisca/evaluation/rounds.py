@@ -1,0 +1,302 @@
+"""Many rounds played at once in NumPy, for training and for playouts.
+
+A card is `10 * suit + strength` here, with the suits turned so that trump is suit 0, and a set of cards is a
+bit mask. All the rounds are at the same move of the same trick. An exchange is made whenever it is allowed,
+and the Black Hand is left out. The tests hold the rest to the referee's rules.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brisca.evaluation.hidden import known
+from brisca.rules import DECK, Card, Suit, View, beats, exchange_card_for, winning_index
+from brisca.rules.round import HAND_SIZE
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+_CARDS = sorted(DECK, key=lambda card: (card.suit, card.strength))
+POINTS = np.array([card.points for card in _CARDS])
+BEATS = np.array([[beats(card, best, Suit.OROS) for best in _CARDS] for card in _CARDS])
+SUIT = np.arange(40) // 10
+BIT = 1 << np.arange(40, dtype=np.int64)
+SWAP = np.array([swap.strength if (swap := exchange_card_for(card)) else -1 for card in _CARDS[:10]])
+"""By face-up card, the trump that is exchanged for it."""
+KIND = np.array([0] * 7 + [1] * 3 + ([2] * 5 + [3] * 3 + [4] * 2) * 3)
+"""Low trump, high trump, blank, picture, and 1 or 3."""
+KINDS = 5
+HABITS = 5 * KINDS
+SIGNS = HABITS + 4 * KINDS + 4
+"""The sorts of play, those that follow a winning partner apart, and the suits in which a trick was let go."""
+LAST_TRICK = 0.5
+"""A bonus for it settles a round at 60 to 60, and no other."""
+_FADE = np.float32(0.6)
+_SIGN_FADE = np.float32(0.5)
+
+
+def index(card: Card, trump: Suit) -> int:
+    return (card.suit - trump) % 4 * 10 + card.strength
+
+
+@dataclass(slots=True)
+class Rounds:
+    """The first axis of each array is the round."""
+
+    players: int
+    trick: int
+    """How many tricks are finished."""
+    on_table: int
+    exchange: NDArray[np.bool_]
+    hands: Ints
+    """By seat. A hand is the first `hand_size` of its three places."""
+    stock: Ints
+    """All that was ever drawn or will be, in that order, so the face-up card is the last."""
+    played: Ints
+    shown: Ints
+    """By seat, the cards that everyone saw it pick up."""
+    has_won: NDArray[np.bool_]
+    points: Ints
+    leader: Ints
+    best: Ints
+    best_seat: Ints
+    stake: Ints
+    """The points on the table."""
+    habits: Floats
+    """By side, how often it has made each sort of play. They hint at its cards, and at its skill."""
+    recent: Floats
+    """The same, fading with each play."""
+    passed: Floats
+    """By side and suit, how lately it let a trick in that suit go: a sign that it lacks the 1 and the 3."""
+    signs: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    """By seat, how lately it gave each sign of its cards. Only pairs have any: otherwise a side is a seat."""
+
+    def __post_init__(self) -> None:
+        if not len(self.signs):
+            self.signs = np.zeros((len(self.hands), self.players, SIGNS * (self.players == 4)), np.float32)
+
+    @classmethod
+    def deal(cls, decks: Ints, players: int, leader: Ints, exchange: NDArray[np.bool_]) -> Self:
+        """Each deck is the hands in seat order and then the stock, whose last card must be of suit 0."""
+        count, dealt = len(decks), HAND_SIZE * players
+        return cls(
+            players=players,
+            trick=0,
+            on_table=0,
+            exchange=exchange,
+            hands=decks[:, :dealt].reshape(count, players, HAND_SIZE).copy(),
+            stock=decks[:, dealt:].copy(),
+            played=np.zeros(count, np.int64),
+            shown=np.zeros((count, players), np.int64),
+            has_won=np.zeros((count, players), np.bool_),
+            points=np.zeros((count, 2), np.int64),
+            leader=leader,
+            best=np.zeros(count, np.int64),
+            best_seat=leader,
+            stake=np.zeros(count, np.int64),
+            habits=np.zeros((count, 2, HABITS), np.float32),
+            recent=np.zeros((count, 2, HABITS), np.float32),
+            passed=np.zeros((count, 2, 4), np.float32),
+        )
+
+    @classmethod
+    def seen_from(cls, view: View) -> Self:
+        """One round, as the seat to move sees it. `imagine` fills in the hidden cards."""
+        players, trump = view.rules.players, view.trump
+        blank = np.zeros((1, len(DECK)), np.int64)
+        self = cls.deal(blank, players, np.array([view.leader]), np.array([view.rules.exchange]))
+        self.trick, self.on_table = len(view.tricks), len(view.table)
+        self.stock[0, -1] = view.face_up.strength
+        self.points[0] = view.points
+        self.has_won[0, [trick.winning_seat for trick in view.tricks]] = True
+        for seat, cards in enumerate(known(view)):
+            self.hands[0, seat, : len(cards)] = [index(card, trump) for card in cards]
+        for made in view.exchanges:
+            self.shown[0, made.seat] |= BIT[made.taken.strength]
+        if not view.stock_size:
+            self.shown[0, (view.tricks[self.draws - 1].winning_seat - 1) % players] |= BIT[self.stock[0, -1]]
+        if view.table:
+            winning = winning_index(view.table, trump)
+            self.best[0] = index(view.table[winning], trump)
+            self.best_seat = (self.leader + winning) % players
+            self.stake[0] = sum(card.points for card in view.table)
+        self._recall([*(trick[:2] for trick in view.tricks), (view.leader, view.table)], trump)
+        return self
+
+    def _recall(self, tricks: Iterable[tuple[int, tuple[Card, ...]]], trump: Suit) -> None:
+        plays: tuple[list[Any], list[Any]] = ([], [])
+        for leader, cards in tricks:
+            best = stake = best_place = 0
+            for place, card in enumerate(index(card, trump) for card in cards):
+                seat = (leader + place) % self.players
+                plays[seat % 2].append((card, best, stake, place, best_place, seat))
+                if place == 0 or BEATS[card, best]:
+                    best, best_place = card, place
+                stake += cards[place].points
+        for side in (0, 1):
+            if plays[side]:
+                made, bests, stakes, places, best_places, seats = np.array(plays[side]).T
+                habit, passed = _habit(made, bests, stakes, places > 0)
+                faded = _FADE ** np.arange(len(made))[::-1]
+                self.habits[0, side] = np.bincount(habit, minlength=HABITS)
+                self.recent[0, side] = np.bincount(habit, faded, minlength=HABITS)
+                self.passed[0, side] = np.bincount(SUIT[bests], faded * passed, minlength=4)
+                self.played |= BIT[made].sum()
+                if self.players == 4:
+                    signs = _signs(habit, passed, bests, places - best_places == 2)
+                    for seat in (side, side + 2):
+                        own = signs[seats == seat]
+                        self.signs[0, seat] = _SIGN_FADE ** np.arange(len(own))[::-1] @ own
+
+    def imagine(self, view: View, hidden: Ints) -> Self:
+        """From `seen_from(view)`, one round for each row of `hidden`: an order of the unseen cards."""
+        worlds = self.take(np.zeros(len(hidden), np.int64))
+        used = 0
+        for seat, cards in enumerate(known(view)):
+            size = self.hand_size - ((seat - view.leader) % self.players < self.on_table)
+            missing = size - len(cards)
+            worlds.hands[:, seat, len(cards) : size] = hidden[:, used : used + missing]
+            used += missing
+        worlds.stock[:, self.trick * self.players : -1] = hidden[:, used:]
+        return worlds
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """They must all be at the same move."""
+        names = [one.name for one in fields(cls) if not isinstance(getattr(parts[0], one.name), int)]
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in names
+        }
+        return replace(parts[0], **arrays)
+
+    def branched(self) -> Self:
+        """A round for each card that the seat to move could play, with that card played."""
+        count, cards = len(self.hands), self.hand_size
+        branches = self.take(np.arange(count).repeat(cards))
+        branches.play(np.tile(np.arange(cards), count))
+        return branches
+
+    @property
+    def solvable(self) -> bool:
+        """Whether two players have drawn every card, and so know each other's hands."""
+        return self.players == 2 and self.trick >= self.draws
+
+    def take(self, rows: Ints) -> Self:
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
+        arrays: dict[str, Any] = {name: v[rows] for name, v in values.items() if not isinstance(v, int)}
+        return replace(self, **arrays)
+
+    @property
+    def draws(self) -> int:
+        """How many tricks are followed by a draw."""
+        return len(DECK) // self.players - HAND_SIZE
+
+    @property
+    def hand_size(self) -> int:
+        """Of the seat to move: 0 once the rounds are over."""
+        return min(HAND_SIZE, len(DECK) // self.players - self.trick)
+
+    @property
+    def to_move(self) -> Ints:
+        return (self.leader + self.on_table) % self.players
+
+    def hand(self) -> Ints:
+        return self.hands[np.arange(len(self.hands)), self.to_move, : self.hand_size]
+
+    def margin(self) -> Floats:
+        """Once the rounds are over: side 0's lead, with the last trick's bonus. Above 0 it has won."""
+        bonus = np.where(self.leader % 2, -LAST_TRICK, LAST_TRICK)
+        margin: Floats = (self.points[:, 0] - self.points[:, 1] + bonus).astype(np.float32)
+        return margin
+
+    def play(self, places: Ints) -> None:
+        """In each round, the seat to move plays the card at that place of its hand."""
+        rows, seat = np.arange(len(places)), self.to_move
+        card = self.hands[rows, seat, places]
+        self.hands[rows, seat, places] = self.hands[rows, seat, self.hand_size - 1]
+        self.played |= BIT[card]
+
+        side = seat % 2
+        habit, passed = _habit(card, self.best, self.stake, self.on_table > 0)
+        self.habits[rows, side, habit] += 1
+        self.recent[rows, side] *= _FADE
+        self.recent[rows, side, habit] += 1
+        self.passed[rows, side] *= _FADE
+        self.passed[rows, side, SUIT[self.best]] += passed
+        if self.players == 4:
+            partner_wins = (self.on_table > 1) & (self.best_seat % 2 == side)
+            signs = _signs(habit, passed, self.best, partner_wins)
+            self.signs[rows, seat] = _SIGN_FADE * self.signs[rows, seat] + signs
+
+        takes = BEATS[card, self.best] | (self.on_table == 0)
+        self.best = np.where(takes, card, self.best)
+        self.best_seat = np.where(takes, seat, self.best_seat)
+        self.stake = self.stake + POINTS[card]
+        self.on_table += 1
+        if self.on_table == self.players:
+            self._finish_trick(rows)
+        if self.trick < self.draws:
+            self._exchange(rows)
+
+    def _finish_trick(self, rows: Ints) -> None:
+        self.leader = winner = self.best_seat
+        self.points[rows, winner % 2] += self.stake
+        self.has_won[rows, winner] = True
+        if self.trick < self.draws:
+            self._draw(rows)
+        if self.trick == self.draws - 1:
+            self.shown[rows, (winner - 1) % self.players] |= BIT[self.stock[:, -1]]
+        self.stake = np.zeros_like(self.stake)
+        self.trick += 1
+        self.on_table = 0
+
+    def _draw(self, rows: Ints) -> None:
+        for place in range(self.players):
+            drawn = self.stock[:, self.trick * self.players + place]
+            self.hands[rows, (self.leader + place) % self.players, -1] = drawn
+
+    def _exchange(self, rows: Ints) -> None:
+        seat = self.to_move
+        allowed = self.exchange & self.has_won[rows, seat]
+        rows, places = np.nonzero((self.hand() == SWAP[self.stock[:, -1:]]) & allowed[:, None])
+        seat, taken = seat[rows], self.stock[rows, -1]
+        self.stock[rows, -1] = self.hands[rows, seat, places]
+        self.hands[rows, seat, places] = taken
+        self.shown[rows, seat] |= BIT[taken]
+
+
+class SteadyRounds(Rounds):
+    """Rounds in which a seat draws the same card whoever won the trick, until the face-up card is drawn.
+
+    The stock's order is hidden, so the game is the same. But two lines of play from one position then meet
+    the same luck, and can be compared with far fewer trials.
+    """
+
+    def _draw(self, rows: Ints) -> None:
+        if self.trick == self.draws - 1:
+            super()._draw(rows)
+        else:
+            self.hands[:, :, -1] = self.stock[:, self.trick * self.players :][:, : self.players]
+
+
+def _habit(
+    card: Ints, best: Ints, stake: Ints, follows: bool | NDArray[np.bool_]
+) -> tuple[Ints, NDArray[np.bool_]]:
+    """The sort of a play, and whether it let the trick go.
+
+    It leads, or takes or leaves a poor or a rich trick, with one of the kinds of card.
+    """
+    takes = BEATS[card, best]
+    situation = follows * (1 + takes + 2 * (stake >= 10))
+    return situation * KINDS + KIND[card], follows & ~takes
+
+
+def _signs(habit: Ints, passed: NDArray[np.bool_], best: Ints, partner_wins: NDArray[np.bool_]) -> Floats:
+    """By play, a 1 for each sign that it gives. A trick that is left to a partner is not let go."""
+    rows, signs = np.arange(len(habit)), np.zeros((len(habit), SIGNS), np.float32)
+    signs[rows, habit + 4 * KINDS * partner_wins] = 1
+    signs[rows, SIGNS - 4 + SUIT[best]] = passed & ~partner_wins
+    return signs

@@ -1,0 +1,193 @@
+"""Makes the referee's own copy of a bot that was handed in, under the hash of its content."""
+
+import contextlib
+import errno
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from brisca.config.bot_toml import BotKeys, from_folder
+from brisca.config.spec import BotSpec
+from brisca.config.values import shown
+from brisca.errors import BriscaError
+from brisca.launching import archive_members
+from brisca.launching.archive_members import BadArchive, Member
+from brisca.launching.build_limits import RoomFor
+from brisca.launching.finding import platforms
+from brisca.launching.finding.files import Files, Parts, listing, tidied
+from brisca.launching.finding.finder import find_bot
+from brisca.launching.foreign_files import WORK_FOLDER
+from brisca.launching.mounts import real
+from brisca.launching.program import MACHINE_CODE, MOST_DEPTH, is_compiled
+from brisca.launching.snapshot import snapshot
+from brisca.launching.tree_copy import size_on_disk
+from brisca.records.folder import write_whole
+from brisca.text import listed
+
+_PROGRAM_STARTS = (b"#!", b"MZ\x90", *MACHINE_CODE)
+_BAD_NAME = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ)
+
+
+def unpacked(bot: BotSpec, store: Path) -> BotSpec:
+    """The bot in its copy within `store`, or with its `problem`. One that needs no copy is unchanged."""
+    if not bot.archive or bot.dir:
+        return bot
+    title, keys = os.path.basename(bot.archive), BotKeys.model_construct(**bot.organisers_keys)
+    try:
+        # Two entrants share a copy only if it would be built alike for both.
+        home = unpack(Path(bot.archive), store, salt=json.dumps([keys.build, keys.env]))
+    except BadArchive as error:
+        return replace(bot, problem=f"{title} {error}.")
+    return in_copy(bot, home, title)
+
+
+def in_copy(bot: BotSpec, home: Path, title: str) -> BotSpec:
+    """Read the bot.toml of the copy at `home`. In an error message, `title` replaces the copy's path."""
+    keys = BotKeys.model_construct(**bot.organisers_keys)
+    bot = from_folder(replace(bot, dir=str(home), folder=True), keys)
+    return replace(bot, problem=bot.problem and bot.problem.replace(str(home), title))
+
+
+def unpack(archive: Path, store: Path, salt: str = "", room_for: RoomFor = contextlib.nullcontext) -> Path:
+    """Find the bot in an archive, a folder or a file, and copy it into `store`. Raises BadArchive."""
+    with listing(archive, skip=[store]) as members, find_bot(files_of_one(members)) as found:
+        return store_copy(found.files, store, salt, room_for)
+
+
+def files_of_one(members: Sequence[Member]) -> Files:
+    """The files of a single entry. Raises BadArchive if they are those of a whole class."""
+    files, items = tidied(members), platforms.top_items(members)
+    download = platforms.from_platform(items)
+    names = [one.name for one in download.hand_ins] if download else platforms.folders_with_bots(items)
+    if names[1:]:
+        raise BadArchive(
+            f"holds the work of several people ({listed([shown(name) for name in names], 4)}): "
+            "to grade them all, use `brisca grade`, and to play one, name its own files"
+        )
+    return tidied(download.hand_ins[0].members) if download else files
+
+
+def store_copy(files: Files, store: Path, salt: str = "", room_for: RoomFor = contextlib.nullcontext) -> Path:
+    """Write the files to a folder within `store`, which appears whole or not at all. Raises BadArchive."""
+    try:
+        store.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=store) as scratch:
+            draft = Path(scratch, os.path.basename(scratch))  # No link can guess its way back in.
+            with room_for(sum(size_on_disk(member.size) for member in files.values())):
+                content = _write(files, draft)
+            home = real(store) / hashlib.sha256(json.dumps([content, salt]).encode()).hexdigest()[:32]
+            if not home.exists():
+                draft.rename(home)
+            return home
+    except OSError as error:
+        if error.errno in _BAD_NAME:
+            name = shown(os.path.basename(error.filename2 or error.filename or ""))
+            raise BadArchive(f"holds {name}, which cannot be unpacked: {error.strerror}") from None
+        raise BriscaError(f"cannot unpack a bot into {store}: {error.strerror}") from None
+
+
+def _write(files: Files, home: Path) -> Sequence[object]:
+    """Returns what identifies the content. Links come last, so that nothing is written through one."""
+    digests: dict[Parts, object] = {}
+    written: dict[Member, Parts] = {}
+    links = {parts: member for parts, member in files.items() if member.kind == "link"}
+    aliases = {parts: member for parts, member in files.items() if member.kind == "alias"}
+    for parts, member in files.items():
+        path = home.joinpath(*parts)
+        (path if member.kind == "folder" else path.parent).mkdir(parents=True, exist_ok=True)
+        if member in written:  # Going back in a gzipped file would mean reading it from its start.
+            shutil.copy(home.joinpath(*written[member]), path)
+            digests[parts] = digests[written[member]]
+        elif member.kind == "file":
+            digests[parts], written[member] = _write_file(member, path), parts
+        elif member.kind not in ("folder", "link", "alias"):
+            raise BadArchive(f"holds {shown(member.name)}, which is no ordinary file, folder or link")
+    _restore_times({home.joinpath(*parts): files[parts].modified for parts in digests})
+    _make_links(links | aliases, home)
+    return sorted({**digests, **{parts: link.target for parts, link in links.items()}}.items())
+
+
+def _write_file(member: Member, path: Path) -> object:
+    digest, executable = hashlib.sha256(), member.executable or path.suffix == ".sh"
+    with path.open("wb") as file:
+        for chunk in member.chunks():
+            executable |= not file.tell() and chunk.startswith(_PROGRAM_STARTS)
+            digest.update(chunk)
+            file.write(chunk)
+    path.chmod(0o755 if executable else 0o644)
+    return digest.hexdigest(), executable
+
+
+def _restore_times(times: Mapping[Path, float]) -> None:
+    """Give the files the times that they were packed with, by which `make` tells that a program is stale."""
+    # Times from a clock that ran ahead are brought into the past, in order, or a build would never look done.
+    corrected, latest = {}, time.time()
+    for packed in sorted({each for each in times.values() if each > 1}, reverse=True):
+        latest = corrected[packed] = min(packed, latest - 0.001)
+    for path, packed in times.items():
+        # A zip keeps only even seconds, and `git archive` gives every file one time. A compiled program that
+        # is level with its source may therefore be stale, so it is made to lose the tie.
+        seconds = corrected.get(packed, 1) - (0.0005 if is_compiled(path) else 0)
+        os.utime(path, (seconds, seconds))
+
+
+def _make_links(links: Mapping[Parts, Member], home: Path) -> None:
+    for parts, link in links.items():
+        # An alias fails where the file system ignores case, and on Windows, which does not need it either.
+        with contextlib.suppress(*([OSError] if link.kind == "alias" else [])):
+            home.joinpath(*parts).symlink_to(link.target or ".")
+    deadline = archive_members.Deadline()
+    for parts, link in links.items():
+        deadline.check()
+        path = home.joinpath(*parts)
+        if os.path.isabs(link.target) or not real(path).is_relative_to(real(home)):
+            raise BadArchive(f"holds a link that leads outside the bot's folder, {shown(link.name)}")
+        if not path.exists():  # A loop may hide where it leads, and a build could complete a dangling one.
+            path.unlink(missing_ok=True)
+
+
+def is_built(bot: BotSpec) -> bool:
+    """Whether the bot is an archive that has been built in the folder where it was unpacked."""
+    return bool(bot.archive) and os.path.exists(f"{bot.dir}.built")
+
+
+def undo_unfinished_build(bot: BotSpec) -> None:
+    """Give an archive back the files that it had when it was unpacked, before it is built in place."""
+    if not bot.archive or is_built(bot):
+        return
+    original, draft = Path(f"{bot.dir}.original"), Path(f"{bot.dir}.draft")
+    if original.exists():
+        shutil.rmtree(bot.dir, ignore_errors=True)
+        shutil.copytree(original, bot.dir, symlinks=True, dirs_exist_ok=True)
+    else:
+        shutil.rmtree(draft, ignore_errors=True)
+        shutil.copytree(bot.dir, draft, symlinks=True)
+        draft.rename(original)
+
+
+def seal(bot: BotSpec) -> None:
+    """Make the files of an archive that was built in place read-only, and record them as final."""
+    if not bot.archive or is_built(bot):
+        return
+    for folder, folders, names in os.walk(bot.dir):
+        too_deep = len(Path(folder).relative_to(bot.dir).parts) > MOST_DEPTH
+        folders[:] = [name for name in folders if name != WORK_FOLDER and not too_deep]
+        for path in (Path(folder, name) for name in names):
+            # A build may link to a file of the organiser's, whose mode must stay.
+            with contextlib.suppress(OSError):
+                if not path.is_symlink() and path.stat().st_nlink == 1:
+                    path.chmod(path.stat().st_mode & 0o555)
+    write_whole(Path(f"{bot.dir}.built"), json.dumps(snapshot(bot)))
+    shutil.rmtree(f"{bot.dir}.original", ignore_errors=True)
+
+
+def sealed_program(bot: BotSpec) -> dict[str, str]:
+    """A built archive's files as they were sealed, and so without any that it has added while playing."""
+    files: dict[str, str] = json.loads(Path(f"{bot.dir}.built").read_bytes())
+    return files

@@ -1,0 +1,167 @@
+"""Runs the steps of a bot's build, and tries again when the machine or a registry is to blame."""
+
+import asyncio
+import os
+import signal
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from brisca.config.spec import BotSpec
+from brisca.hints import with_cure
+from brisca.launching import archive, command, machine, python_env
+from brisca.launching.build_limits import BUILD_SECONDS
+from brisca.launching.build_trouble import (
+    PIP_FOUND_NOTHING,
+    BuildTrouble,
+    mentions_full_disk,
+    registry_failure,
+)
+from brisca.launching.command import Command
+from brisca.launching.cures import MISSING_PACKAGE
+from brisca.launching.failure import MachineTrouble, StartFailure
+from brisca.launching.output import LogFile
+from brisca.launching.process import BotProcess
+from brisca.launching.registries import machine_registries
+from brisca.text import duration
+
+PAUSES = (2.0, 10.0)
+"""The seconds to wait before the second attempt at a build, and before the third."""
+STOPPING_SIGNALS = (9, signal.SIGTERM)
+"""SIGKILL and SIGTERM, which an administrator or a memory daemon sends, and a failing compiler does not."""
+
+Launch = Callable[[Callable[[], Command], LogFile], Awaitable[BotProcess]]
+
+
+class BuildStep(NamedTuple):
+    """One command of a build. Its title begins the sentence that reports its failure."""
+
+    title: str
+    words: Sequence[str]
+
+
+def steps_of(spec: BotSpec) -> list[BuildStep]:
+    """What must run before the bot can start. A version that an arena hosts is built already."""
+    steps: list[BuildStep] = []
+    if spec.hosted:
+        return steps
+    if command.has_own_python(spec):
+        steps.append(BuildStep("installing requirements.txt", python_env.command(with_pip=bool(spec.build))))
+    if spec.build and not archive.is_built(spec):
+        steps.append(BuildStep("the build", spec.build))
+    return steps
+
+
+class Build(ABC):
+    """The build of one bot. A subclass says where its steps run."""
+
+    def __init__(self, spec: BotSpec, launch: Launch, log: LogFile, registries: Collection[str]) -> None:
+        self._spec = spec
+        self._launch = launch
+        self._log = log
+        self._registries = registries
+        self._attempts_left = len(PAUSES) + 1
+        self._last_output = ""
+        """The end of what the latest step printed."""
+
+    async def run(self) -> None:
+        """Raises StartFailure if the bot is at fault, and MachineTrouble if every attempt met trouble."""
+        pauses = iter(PAUSES)
+        while True:
+            self._attempts_left -= 1
+            try:
+                return await self._attempt_and_explain()
+            except (MachineTrouble, OSError) as error:
+                cause = _described(error)
+            if not self._attempts_left:
+                raise BuildTrouble(
+                    f"{self._spec.name} could not be built in {len(PAUSES) + 1} attempts, because {cause}\n"
+                    f"No bot was charged for it. The build's output is in {self._log.path}. "
+                    "If only this entry ever meets that trouble, it may be a fake: see `brisca disqualify`.",
+                    bot=self._spec.name,
+                )
+            self._log.note(f"the build will be tried again, because {cause}")
+            await asyncio.sleep(next(pauses))
+
+    async def _attempt_and_explain(self) -> None:
+        try:
+            await self._attempt(self._spec)
+        except StartFailure as failure:
+            if PIP_FOUND_NOTHING not in self._last_output:
+                raise
+            # Only pip's debugging output tells a missing package from an index that answered with an error.
+            # That output is long, so it is kept out of the log.
+            log, self._log = self._log, LogFile(Path(os.devnull))
+            try:
+                await self._attempt(replace(self._spec, env={**self._spec.env, "PIP_VERBOSE": "2"}))
+            except StartFailure:
+                raise StartFailure(with_cure(str(failure), MISSING_PACKAGE)) from None
+            finally:
+                self._log = log
+
+    @abstractmethod
+    async def _attempt(self, spec: BotSpec) -> None:
+        """Run all the steps once."""
+
+    @abstractmethod
+    def _trouble_behind(self, process: BotProcess, output: str) -> str | None:
+        """The trouble that explains a failed step, among the kinds that depend on where the step ran."""
+
+    async def _run_step(self, title: str, prepare: Callable[[], Command], seconds: float | None) -> None:
+        memory_kills = machine.memory_kills()
+        try:
+            process = await self._launch(prepare, self._log)
+        except StartFailure as failure:
+            raise StartFailure(f"{title} failed: {failure}") from None
+        try:
+            in_time, _ = await asyncio.wait([process.exited], timeout=seconds)
+        finally:
+            process.kill()
+        ending = await process.exited
+        self._last_output = process.recent_output()
+        if process.succeeded:
+            return
+        process.check_machine()
+        if not in_time:
+            raise StartFailure(process.with_output(f"{title} did not finish in {duration(BUILD_SECONDS)}"))
+        if not process.exceeded_limit:
+            # The kernel may have killed a compiler, after which `make` ends with an ordinary error.
+            if machine.claim_memory_kill(memory_kills):
+                raise machine.Shortage("memory, and killed a process of the build")
+            if trouble := self._trouble_behind(process, self._last_output):
+                raise BuildTrouble(trouble)
+        raise StartFailure(process.with_output(f"{title} {ending}"))
+
+
+class InPlaceBuild(Build):
+    """A build outside the sandbox, which works in the bot's own folder as its author's builds do."""
+
+    def __init__(self, spec: BotSpec, launch: Launch, log: LogFile) -> None:
+        super().__init__(spec, launch, log, machine_registries())
+
+    async def _attempt(self, spec: BotSpec) -> None:
+        await asyncio.to_thread(archive.undo_unfinished_build, spec)
+        for title, words in steps_of(spec):
+            await self._run_step(title, partial(_unconfined, spec, words), BUILD_SECONDS)
+
+    def _trouble_behind(self, process: BotProcess, output: str) -> str | None:
+        if process.signal in STOPPING_SIGNALS:
+            return f"its process {process.exited.result()}."
+        if mentions_full_disk(output):
+            return "the disk is full."
+        return registry_failure(output, self._registries)
+
+
+def _unconfined(spec: BotSpec, words: Sequence[str]) -> Command:
+    env = command.environment(spec, command.inherited())
+    words = command.located(words, spec, env)
+    return Command(command.past_the_shell(words, spec), spec.dir or None, env | spec.env)
+
+
+def _described(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"its files could not be stored: {error.strerror or error}."
+    return str(error)

@@ -1,0 +1,39 @@
+"""How much of the machine one sandboxed build may use."""
+
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Self
+
+from brisca.launching import machine
+from brisca.launching.registries import machine_registries
+
+BUILD_SECONDS = 15 * 60
+_MEMORY = 8 * 2**30
+_DISK = 8 * 2**30
+
+RoomFor = Callable[[int], AbstractContextManager[object]]
+"""Given a size in bytes, the context in which files of that size are written. It may raise to refuse them."""
+
+
+@dataclass(frozen=True)
+class BuildLimits:
+    """The limits of a build. An arena sets its own, and everything else uses `usual`."""
+
+    seconds: float
+    memory: int
+    disk: int
+    """The size in bytes of the build's folder, and also of its /tmp."""
+    cores: int
+    registries: Collection[str]
+    """The only hosts that the build can reach."""
+    room_for: RoomFor = nullcontext
+    """Decides whether the finished build may be stored."""
+
+    @classmethod
+    def usual(cls, registries: Collection[str] | None = None) -> Self:
+        """The limits outside an arena. The registries default to those of this machine's package managers."""
+        # A build's files are held in memory until it ends, so they must leave most of the memory free.
+        disk = min(_DISK, machine.memory().total // 4 // 2**20 * 2**20)
+        hosts = machine_registries() if registries is None else registries
+        return cls(BUILD_SECONDS, _MEMORY, disk, machine.cores(), hosts)

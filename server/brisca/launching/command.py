@@ -1,0 +1,137 @@
+"""From a bot's spec to the words and environment that build or start it."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from brisca.children import module_command
+from brisca.config.run_line import find_program
+from brisca.config.spec import BotSpec
+from brisca.launching import python_env
+from brisca.launching.affinity import Affinity
+from brisca.launching.failure import StartFailure
+from brisca.launching.limits import LimitWatch
+
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+)
+# -P keeps the working directory, which may hold anything, off the module path.
+_KIT = module_command("brisca_bot")
+_PIP = re.compile(r"\bpip[\d.]* install\b")
+
+
+@dataclass(frozen=True)
+class Command:
+    words: Sequence[str]
+    cwd: str | None
+    env: Mapping[str, str]
+    pass_fds: Sequence[int] = ()
+    """Handed over: closed here once the process has them."""
+    watch: LimitWatch | None = None
+    """For a sandboxed process. It is handed over too."""
+    affinity: Affinity | None = None
+    """For a sandboxed bot at play."""
+
+
+def has_own_python(spec: BotSpec) -> bool:
+    """Whether the bot gets a virtual environment, because it has requirements or its build calls pip."""
+    if not spec.folder:
+        return False
+    if spec.hosted:  # An arena keeps the built folder, and forgets the line that built it.
+        return os.path.lexists(python_env.interpreter(Path(spec.dir)))
+    return os.path.isfile(Path(spec.dir, "requirements.txt")) or bool(_PIP.search(" ".join(spec.build)))
+
+
+def program(spec: BotSpec) -> list[str]:
+    """The bot's own words, without the bridge."""
+    if spec.kind == "house":
+        return [*_KIT, "house", *spec.run]
+    if spec.kind == "python":
+        python = python_env.interpreter(Path(spec.dir)) if has_own_python(spec) else sys.executable
+        return [str(python), *spec.run]
+    return list(spec.run)
+
+
+def bridged(words: Sequence[str]) -> list[str]:
+    return [*_KIT, "stdio", "--", *words]
+
+
+def inherited() -> dict[str, str]:
+    """The referee's environment, less what would point a bot at another referee or give it a token."""
+    return {key: value for key, value in os.environ.items() if not key.startswith("BRISCA_")}
+
+
+def environment(spec: BotSpec, base: Mapping[str, str], folder: Path | None = None) -> dict[str, str]:
+    """`base` with the launcher's settings. The bot's own `env` goes on top of this.
+
+    `folder` is where the process will find the bot's files, if that is not the bot's own folder.
+    """
+    env = {**base, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
+    # A thread for each core in each bot would take the opponent's time.
+    if not any(key in env or key in spec.env for key in _THREAD_LIMITS):
+        env |= dict.fromkeys(_THREAD_LIMITS, str(spec.cores))
+    # In a folder, `python` is one that has the kit.
+    if has_own_python(spec):
+        python = python_env.interpreter(folder or Path(spec.dir))
+    elif spec.folder and sys.prefix != sys.base_prefix:
+        python = Path(sys.executable)
+    else:
+        return env
+    env["VIRTUAL_ENV"] = str(python.parent.parent)
+    env["PATH"] = os.pathsep.join([str(python.parent), env.get("PATH", os.defpath)])
+    return env
+
+
+def located(words: Sequence[str], spec: BotSpec, env: Mapping[str, str]) -> list[str]:
+    """`words`, once it is known that the first can be run. Otherwise the failure says what to mend."""
+    if spec.dir and not os.path.isdir(spec.dir):
+        raise StartFailure(f"its folder {spec.dir} does not exist")
+    word = words[0]
+    local = os.path.join(spec.dir, word)
+    is_path = bool(os.path.dirname(word))
+    search = spec.env.get("PATH", env.get("PATH", os.defpath)).split(os.pathsep)
+    path = os.pathsep.join(os.path.join(spec.dir, entry) for entry in search)
+    found = find_program(local if is_path else word, path)
+    if found is None or not os.path.isfile(found):
+        if not os.path.isfile(local):
+            where = "there is no such file" if is_path else "it is not installed, or not on PATH"
+            raise StartFailure(f"cannot run {word}: {where}")
+        if not is_path:
+            raise StartFailure(
+                f"cannot run {word}: it is not on PATH; for the file in its folder, write ./{word}"
+            )
+        raise StartFailure(f"cannot run {word}: it is not executable; run chmod +x on it")
+    if why := _made_elsewhere(found):
+        raise StartFailure(f"cannot run {word}: {why}")
+    # Windows looks for a program from the referee's folder and PATH, not the child's.
+    return [found if sys.platform == "win32" else word, *words[1:]]
+
+
+def past_the_shell(words: Sequence[str], spec: BotSpec) -> list[str]:
+    """The shell that starts a bot drops a variable with a name such as `log.level`, so set those again."""
+    odd = [f"{key}={value}" for key, value in spec.env.items() if not (key.isascii() and key.isidentifier())]
+    return ["/usr/bin/env", "--", *odd, *words] if odd and sys.platform != "win32" else list(words)
+
+
+def _made_elsewhere(path: str) -> str | None:
+    """Why a program from another system cannot run on this one, if so."""
+    try:
+        with open(path, "rb") as file:
+            line = file.readline(256)
+    except OSError:
+        return None
+    if line.startswith(b"#!") and line.endswith(b"\r\n"):
+        return "it has Windows line endings; save it with LF"
+    # Under WSL, or with Wine, Linux does run a program for Windows.
+    emulated = any(os.path.exists(f"/proc/sys/fs/binfmt_misc/{name}") for name in ("WSLInterop", "wine"))
+    system = "macOS" if line.startswith(b"\xcf\xfa\xed\xfe") else line.startswith(b"MZ\x90") and "Windows"
+    if system and sys.platform == "linux" and not emulated:
+        return f"it was compiled for {system}; hand in its source, with a `build` line in bot.toml"
+    return None

@@ -1,0 +1,176 @@
+"""Lists the programs among some files that could be the bot, and says how each would be run."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from brisca.launching.archive_members import BadArchive, Deadline, Member
+from brisca.launching.finding.files import Files, Parts, is_bot_toml, suffix_of, text_of
+from brisca.launching.finding.python_source import PythonSource, read_python
+from brisca.launching.program import MACHINE_CODE
+
+
+class Kit(NamedTuple):
+    """How to recognise a bot that uses the kit of a language other than Python."""
+
+    language: str
+    """The name of its template, as `brisca new` takes it."""
+    project_file: str
+    """The file that marks the top folder of a project."""
+    suffixes: tuple[str, ...]
+    call: re.Pattern[str]
+    """Matches the call to the kit's `run`."""
+
+
+KITS = (
+    Kit("go", "go.mod", (".go",), re.compile(r"\bkit\.Run\w*\(")),
+    Kit("rust", "Cargo.toml", (".rs",), re.compile(r"\bbrisca_kit::(?:run|\{[^}]{0,500}\brun)")),
+    Kit("java", "pom.xml", (".java",), re.compile(r"\bKit\.run\w*\(")),
+    Kit("cpp", "CMakeLists.txt", (".cc", ".cpp", ".h", ".hpp"), re.compile(r"\bbrisca::Run\w*[(<]")),
+    Kit("typescript", "package.json", (".ts",), re.compile(r"\brun\b[^;]{0,500}kit/index")),
+)
+_KIT_OF = {suffix: kit for kit in KITS for suffix in kit.suffixes}
+SOURCE_SUFFIXES = frozenset((*_KIT_OF, ".py", ".js", ".mjs", ".sh"))
+
+_READS_LINES = re.compile(r"stdin|\binput\(")
+_COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//|/?\*).*")
+_TEST = re.compile(r"(?i:^test_|^tests?\.|[_.]test\.|^conftest\.|^setup\.py$)|Test\.java$")
+_LIBRARIES = frozenset(("node_modules", "site-packages"))
+_SELDOM_THE_BOT = frozenset(("vendor", "target", "dist", "brisca_bot", "test", "tests"))
+_MOST_SOURCE_BYTES = 64 * 2**20
+
+
+class Certainty(IntEnum):
+    """How sure it is that a program is a bot."""
+
+    ANY_PROGRAM = 0
+    USES_A_KIT = 1
+    PLAYS = 2
+    """The program has a bot.toml, calls its kit's `run`, or visibly speaks the protocol."""
+
+
+class PossibleBot(NamedTuple):
+    """A program that could be the bot."""
+
+    path: Parts
+    """The path of its bot.toml, of its project's top file, or of the program itself."""
+    certainty: Certainty
+    run: tuple[str, ...] = ()
+    """The words of a single program's `run` line, in which {} stands for the program's path."""
+    kit: Kit | None = None
+
+    @property
+    def has_bot_toml(self) -> bool:
+        return is_bot_toml(self.path[-1])
+
+    @property
+    def is_project(self) -> bool:
+        return self.kit is not None and self.path[-1] == self.kit.project_file
+
+
+def is_authors(parts: Parts) -> bool:
+    """Whether the file is neither hidden nor in a folder of installed libraries."""
+    return not any(part.startswith(".") for part in parts) and _LIBRARIES.isdisjoint(parts[:-1])
+
+
+def _is_likely(parts: Parts) -> bool:
+    """Whether the file is neither a test nor in a folder that usually holds tests or a compiler's output."""
+    return _SELDOM_THE_BOT.isdisjoint(parts[:-1]) and not _TEST.search(parts[-1])
+
+
+def bot_tomls(files: Files) -> list[Parts]:
+    """The paths of the highest bot.toml files, one for each folder."""
+    described = [parts for parts, one in files.items() if one.kind != "folder" and is_bot_toml(parts[-1])]
+    depth = min(map(len, described), default=0)
+    # If a folder has bot.toml and bot.toml.txt, the first comes last here and so is the one that is kept.
+    highest = {parts[:-1]: parts for parts in sorted(described, reverse=True) if len(parts) == depth}
+    return sorted(highest.values())
+
+
+def undescribed(files: Files) -> Files:
+    """The authors' own files that lie outside every folder with a bot.toml."""
+    homes = {parts[:-1] for parts in files if is_bot_toml(parts[-1])}
+    return {
+        parts: member
+        for parts, member in files.items()
+        if member.kind == "file"
+        and is_authors(parts)
+        and homes.isdisjoint(parts[:end] for end in range(len(parts)))
+    }
+
+
+def candidates_in(files: Files) -> list[PossibleBot]:
+    """The highest bot.toml files, and the programs outside their folders. Raises BadArchive."""
+    others = undescribed(files)
+    found = [PossibleBot(parts, Certainty.PLAYS) for parts in bot_tomls(files)]
+    found += _programs({parts: member for parts, member in others.items() if _is_likely(parts)}, files)
+    return found or list(_programs(others, files))
+
+
+def _programs(searched: Files, files: Files) -> Iterator[PossibleBot]:
+    deadline, read = Deadline(), 0
+    structured = {parts[:end] for parts in files for end in range(len(parts) - 1)}
+    projects: dict[Parts, PossibleBot] = {}
+    python: dict[Parts, tuple[PythonSource, PossibleBot]] = {}
+    for parts, member in searched.items():
+        deadline.check()
+        suffix = suffix_of(parts)
+        if suffix not in SOURCE_SUFFIXES:
+            yield from _other_program(parts, member)
+            continue
+        text = text_of(member)
+        if (read := read + len(text)) > _MOST_SOURCE_BYTES:
+            limit = f"{_MOST_SOURCE_BYTES // 2**20} MiB"
+            raise BadArchive(f"has more than {limit} of source to search, which is the limit: add a bot.toml")
+        code = _COMMENT.sub("", text)
+        if kit := _KIT_OF.get(suffix):
+            plays = bool(kit.call.search(code))
+            # Files that were uploaded one by one have lost their folders, so they are no project any more.
+            tops = ((*parts[:end], kit.project_file) for end in range(len(parts)))
+            top = next((top for top in tops if top in files and top[:-1] in structured), None)
+            if top and (plays or top not in projects):
+                projects[top] = PossibleBot(top, Certainty.PLAYS if plays else Certainty.USES_A_KIT, kit=kit)
+            elif plays:
+                yield PossibleBot(parts, Certainty.PLAYS, kit=kit)
+        elif suffix == ".py":
+            python[parts] = read_python(text), _script(parts, code, ("{}",))
+        elif suffix != ".sh" or text.startswith("#!"):
+            yield _script(parts, code, ("node", "{}") if suffix in (".js", ".mjs") else ("{}",))
+    yield from projects.values()
+    yield from _python_programs(python)
+
+
+def _python_programs(files: dict[Parts, tuple[PythonSource, PossibleBot]]) -> Iterator[PossibleBot]:
+    """Each file comes with what it would be if it used no kit.
+
+    If a file calls `run` only in a function that it never calls, the bot is the script that imports it.
+    """
+    sources = {parts: source for parts, (source, _) in files.items()}
+    dormant = {parts[-1][:-3] for parts, one in sources.items() if one.calls_run and not one.starts_itself}
+    starters = {parts for parts, one in sources.items() if one.starts_itself and one.imports & dormant}
+    for parts, (source, without_kit) in files.items():
+        if parts in starters or (source.calls_run and (source.starts_itself or not starters)):
+            yield PossibleBot(parts, Certainty.PLAYS, ("{}",))
+        else:
+            yield PossibleBot(parts, Certainty.USES_A_KIT, ("{}",)) if source.uses_kit else without_kit
+
+
+def _other_program(parts: Parts, member: Member) -> Iterator[PossibleBot]:
+    if suffix_of(parts) == ".jar":
+        yield PossibleBot(parts, Certainty.ANY_PROGRAM, ("java", "-jar", "{}"))
+    elif suffix_of(parts) in ("", ".rb", ".pl", ".exe"):
+        start = next(member.chunks(), b"")
+        if start.startswith(b"#!"):
+            yield _script(parts, text_of(member), ("{}",))
+        elif start.startswith((*MACHINE_CODE, b"MZ\x90")):
+            yield PossibleBot(parts, Certainty.ANY_PROGRAM, ("{}",))
+
+
+def _script(parts: Parts, code: str, run: tuple[str, ...]) -> PossibleBot:
+    """A script that uses no kit. It visibly plays if it reads turns as JSON lines or calls the referee."""
+    if "BRISCA_ADDRESS" in code:
+        return PossibleBot(parts, Certainty.PLAYS, run)
+    if "legal_actions" in code and _READS_LINES.search(code.lower()):
+        return PossibleBot(parts, Certainty.PLAYS, ("stdio:", *run))
+    return PossibleBot(parts, Certainty.ANY_PROGRAM, run)

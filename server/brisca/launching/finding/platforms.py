@@ -1,0 +1,226 @@
+"""Splits a class's download into one hand-in for each student, from the names that Moodle and Canvas give.
+
+The names follow `mod/assign/classes/downloader.php` in Moodle and `lib/content_zipper.rb` in Canvas.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from brisca.config.file_kinds import ARCHIVE_SUFFIX
+from brisca.config.run_line import OTHER_ARCHIVES
+from brisca.filenames import safe_file_name
+from brisca.launching.archive_members import Member
+from brisca.launching.finding.candidates import KITS, SOURCE_SUFFIXES
+from brisca.launching.finding.files import (
+    common_folder,
+    is_bot_toml,
+    is_leftover,
+    split_path,
+    suffix_of,
+    text_of,
+)
+from brisca.launching.finding.finder import holds_a_bot
+
+Platform = Literal["Moodle", "Canvas", "folder"]
+
+_FEEDBACK = "feedback.html"
+# Moodle's group for students who are in no group has no id. A flat download has the file's name at the end.
+_MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?")
+_CANVAS = re.compile(
+    r"(?P<student>(?:(?P<late_anon>LATE_)?(?P<anon>anon_[^\W_]+)|(?P<name>\w*?)_(?P<late>LATE_)?(?P<id>\d+)))"
+    r"_(?:(?P<file_id>\d{1,20})_(?P<file>.+)|(?:text|link)\.html)"
+)
+# Canvas turns a second bot.py into bot-1.py, and ana.tar.gz into ana.tar-1.gz or ana-1.tar.gz.
+_RENAMED = re.compile(r"-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(?:\.tar)?\.\w+$|$)")
+_TEACHERS_FILES = (".md", ".txt", ".csv", ".toml", ".json", ".xlsx", ".ods", ".html", ".log")
+_PROJECT_FILES = frozenset(kit.project_file for kit in KITS)
+_BOTS_OF_A_CLASS = 3
+
+
+@dataclass
+class HandIn:
+    """What one student, or one group, handed in."""
+
+    id: str
+    """The platform's id. In a folder it is the name of the student's folder or file."""
+    name: str
+    members: list[Member] = field(default_factory=list)
+    """The files, under the names that the student gave them. Typed text and links are not among them."""
+    feedback: str = ""
+    """The path in a zip by which the platform knows a page to be this student's feedback, if there is one."""
+    late: bool = False
+
+
+class Download(NamedTuple):
+    """A class's hand-ins."""
+
+    platform: Platform
+    hand_ins: list[HandIn]
+    strays: list[str]
+    """The names of the files and folders that belong to no student."""
+
+
+Items = dict[str, list[Member]]
+"""The files and folders at the top of a download, each with its members, whose paths begin with its name."""
+
+
+def top_items(members: Iterable[Member]) -> Items:
+    """Group the members by their top folder, after going down through folders that only wrap another."""
+    paths = [(split_path(member.name), member) for member in members]
+    paths = [(parts, one) for parts, one in paths if parts and not any(map(is_leftover, parts))]
+    wrappers = common_folder(paths)
+    depth = next((depth for depth, name in enumerate(wrappers) if _MOODLE.fullmatch(name)), len(wrappers))
+    items: Items = defaultdict(list)
+    for parts, member in paths:
+        if parts[:depth] == wrappers[:depth] and parts[depth:] and not _is_hidden(parts[depth]):
+            target = (
+                "/".join(split_path(member.target)[depth:]) if member.kind == "hard link" else member.target
+            )
+            items[parts[depth]].append(member._replace(name="/".join(parts[depth:]), target=target))
+    return items
+
+
+def _is_hidden(name: str) -> bool:
+    """A person with a single name may have a full stop as the other, which begins Moodle's folder name."""
+    return name.startswith(".") and not _MOODLE.fullmatch(name)
+
+
+def from_platform(items: Items) -> Download | None:
+    """The hand-ins, if most of the items are named as Moodle or Canvas names them."""
+    moodle = {name: found for name in items if (found := _MOODLE.fullmatch(name))}
+    if moodle and 2 * len(moodle) >= len(items):
+        return Download("Moodle", _from_moodle(items, moodle), [name for name in items if name not in moodle])
+    canvas = {name: found for name in items if (found := _CANVAS.fullmatch(name))}
+    if canvas and 2 * len(canvas) >= len(items) and _could_be_canvas(list(canvas.values())):
+        return Download("Canvas", _from_canvas(items, canvas), [name for name in items if name not in canvas])
+    return None
+
+
+def _from_moodle(items: Items, names: dict[str, re.Match[str]]) -> list[HandIn]:
+    students: dict[str, HandIn] = {}
+    for item, found in names.items():
+        key = found["id"] or found["name"]
+        student = students.setdefault(key, HandIn(key, found["name"]))
+        if found["plugin"] == "file" or not student.feedback:
+            flat = found["file"] and item[: found.start("file")]
+            student.feedback = f"{flat}{_FEEDBACK}" if flat else f"{item}/{_FEEDBACK}"
+        if found["plugin"] == "file":
+            own = (one._replace(name=(found["file"] or ".") + one.name[len(item) :]) for one in items[item])
+            student.members += own
+    return list(students.values())
+
+
+def _could_be_canvas(names: Sequence[re.Match[str]]) -> bool:
+    """Other files can look like Canvas's, as ana_2027_01_bot.py and weights_1_2_a.npy do."""
+    file_ids = [found["file_id"] for found in names if found["file_id"]]
+    users = {(found["id"], found["name"]) for found in names if found["id"]}
+    has_program = any(_may_hold_a_bot(_RENAMED.sub("", found["file"] or "")) for found in names)
+    return has_program and len(set(file_ids)) == len(file_ids) and len(dict(users)) == len(users)
+
+
+def _from_canvas(items: Items, names: dict[str, re.Match[str]]) -> list[HandIn]:
+    by_student = defaultdict(list)
+    for found in names.values():
+        by_student[found["id"] or found["anon"]].append(found)
+    students = []
+    for key, uploads in by_student.items():
+        # Canvas numbers files as they arrive, so the highest number is of the latest attempt. A file whose
+        # late flag differs from that one's is of an earlier attempt.
+        uploads.sort(key=lambda found: int(found["file_id"] or 0))
+        latest = uploads[-1]
+        files = [
+            one._replace(name=found["file"] + one.name[len(found[0]) :])
+            for found in uploads
+            if found["file"] and found["student"] == latest["student"]
+            for one in items[found[0]]
+        ]
+        feedback = f"{latest['student']}_{latest['file_id']}_{_FEEDBACK}" if latest["file_id"] else ""
+        late = bool(latest["late"] or latest["late_anon"])
+        students.append(HandIn(key, latest["name"] or key, _with_original_names(files), feedback, late))
+    return students
+
+
+def _with_original_names(files: Sequence[Member]) -> list[Member]:
+    """Undo Canvas's renaming, except of a file that the student's own code names as it is.
+
+    The files are in the order of upload, and of several that get one name the last is kept.
+    """
+    renamed = [one for one in files if _RENAMED.search(one.name)]
+    sources = (one for one in files if suffix_of((one.name,)) in (*SOURCE_SUFFIXES, ".toml", ".ipynb"))
+    unnamed = {one.name for one in renamed}
+    for text in map(text_of, sources if renamed else ()):
+        unnamed -= {
+            name for name in unnamed if f'"{name}' in text or f"'{name}" in text or f"/{name}" in text
+        }
+    named = {}
+    for one in files:
+        # The code may put a data file's name together, as in f"layer-{number}.txt", so that name stays too.
+        if one.name not in unnamed or not (
+            _may_hold_a_bot(_RENAMED.sub("", one.name)) or ".toml" in one.name
+        ):
+            named[one.name] = one
+        if one.name in unnamed:
+            original = _RENAMED.sub("", one.name)
+            named[original] = one._replace(name=original)
+    return list(named.values())
+
+
+def from_folder(items: Items) -> Download:
+    """The hand-ins of a folder that has one folder, archive or file for each student."""
+    students: dict[str, HandIn] = {}
+    strays = []
+    for item, members in items.items():
+        is_file = _is_file(item, members)
+        if is_file and item.lower().endswith(_TEACHERS_FILES):
+            strays.append(item)
+            continue
+        name = os.path.splitext(re.sub(r"(?i)\.tar(?=\.\w+$)", "", item))[0] if is_file else item
+        student = students.setdefault(name, HandIn(name, name, feedback=f"{safe_file_name(name)}.html"))
+        student.members += members
+    return Download("folder", list(students.values()), strays)
+
+
+def _is_file(item: str, members: Sequence[Member]) -> bool:
+    return all(member.name == item and member.kind != "folder" for member in members)
+
+
+def _may_hold_a_bot(name: str) -> bool:
+    is_program = suffix_of((name,)) in (*SOURCE_SUFFIXES, ".ipynb", ".jar")
+    return is_program or bool(ARCHIVE_SUFFIX.search(name)) or name.lower().endswith(OTHER_ARCHIVES)
+
+
+def _with_bots(items: Items) -> list[str]:
+    """The items that each hold a bot. The search ends once there are enough for a class."""
+    return list(islice((item for item, members in items.items() if holds_a_bot(members)), _BOTS_OF_A_CLASS))
+
+
+def folders_with_bots(items: Items) -> list[str]:
+    """Some folders that each hold a bot, if there are so many that they must be of different people."""
+    folders = {item: members for item, members in items.items() if not _is_file(item, members)}
+    if len(folders) < _BOTS_OF_A_CLASS or any(map(_marks_one_bot, items)):
+        return []
+    found = _with_bots(folders)
+    return found if len(found) == _BOTS_OF_A_CLASS else []
+
+
+def _marks_one_bot(item: str) -> bool:
+    return is_bot_toml(item) or item in _PROJECT_FILES
+
+
+def is_one_bot(items: Items) -> bool:
+    """Whether the items are the files of a single bot, and not the hand-ins of a class."""
+    if len(items) == 1 or len(from_folder(items).hand_ins) == 1:
+        return True
+    sources = [item for item in items if item == "src" or suffix_of((item,)) in (*SOURCE_SUFFIXES, ".ipynb")]
+    if any(map(_marks_one_bot, items)):
+        # A stray bot.toml, such as the starter's, must not turn a whole class into one bot.
+        others = {
+            item: members for item, members in items.items() if item not in sources and not is_bot_toml(item)
+        }
+        return len(_with_bots(others)) < _BOTS_OF_A_CLASS
+    return bool(sources) and len(_with_bots(items)) <= 1

@@ -1,0 +1,23 @@
+"""Recognises the files in a bot's folder that are not the bot's own work.
+
+Recording a bot's program, submitting it, sending it to a cluster and finding it in a student's hand-in all
+leave such files out, and take their names from here.
+"""
+
+WORK_FOLDER = ".brisca"
+"""The folder, within a bot's own, in which the referee keeps the bot's environment and its build's caches."""
+MACOS_LEFTOVER = "__MACOSX"
+LEFTOVERS = frozenset(
+    (MACOS_LEFTOVER, ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".hg", "__pycache__", WORK_FOLDER)
+)
+"""The files and folders that an operating system, a version control system or Python leaves behind."""
+FETCHED_FOLDERS = frozenset(("node_modules",))
+"""The folders that a build fills with libraries."""
+
+TOURNAMENT_MARKER = "brisca.db"
+"""A folder with this file is a tournament's, which holds deals and tokens."""
+ENVIRONMENT_MARKER = "pyvenv.cfg"
+"""A folder with this file is a Python virtual environment, which works only on the machine that made it."""
+LOCAL_MARKERS = frozenset((TOURNAMENT_MARKER, ENVIRONMENT_MARKER))
+BUILD_MARKERS = frozenset(("CACHEDIR.TAG", "CMakeCache.txt"))
+"""A folder with one of these files is a compiler's output, which a build makes again."""

@@ -1,0 +1,192 @@
+"""The launched processes of one referee. They are kept running between the line-ups that use them."""
+
+import asyncio
+import itertools
+from collections import defaultdict
+from collections.abc import Container, Sequence
+from math import inf
+
+from brisca.config.spec import Entrant
+from brisca.launching import machine
+from brisca.launching.supervisor import LaunchContext, Supervisor
+from brisca.referee.batching import Pace
+
+WARM_SEATS = 128
+"""How many launched processes are kept running on one machine, besides further copies of the same seat."""
+_LARGEST_LINE_UP = 4
+_USERS_OF_A_SHARED_PROCESS = 64
+_LEAST_FREE_MEMORY = 0.2
+_SHORTAGE_SECONDS = 60
+
+
+class Pool:
+    """Starts a process for a bot and a seat number when one is needed. A process never changes its number."""
+
+    def __init__(
+        self,
+        context: LaunchContext,
+        *,
+        concurrency: int,
+        debug: str | None = None,
+        warm_seats: int = WARM_SEATS,
+        first_copy: int = 1,
+    ) -> None:
+        """The copies of a bot's seat are numbered from `first_copy`, to keep several pools' logs apart."""
+        self._first_copy = first_copy
+        self.paces: defaultdict[str, Pace] = defaultdict(Pace)
+        """What is known of each bot's speed, by the bot's `identity`."""
+        self._context = context
+        self._concurrency = concurrency
+        self._debug = debug
+        self._usual = min(warm_seats + _LARGEST_LINE_UP * concurrency, machine.most_processes())
+        self._fewer, self._fewer_until = 0, -inf
+        self._supervisors: defaultdict[tuple[str, int], list[Supervisor]] = defaultdict(list)
+        self._all: dict[Supervisor, tuple[str, int]] = {}
+        """Every process, with its bot's identity and its seat. The one used longest ago is first."""
+        self._leaving: set[asyncio.Task[None]] = set()
+
+    @property
+    def warm(self) -> set[str]:
+        """The identities of the bots that have a process which is running and free."""
+        return {identity for supervisor, (identity, _) in self._all.items() if not supervisor.users}
+
+    @property
+    def in_use(self) -> bool:
+        return any(supervisor.users for supervisor in self._all)
+
+    @property
+    def most(self) -> int:
+        """How many processes it may keep now."""
+        short = self._context.runtime.clock.now() < self._fewer_until
+        return max(self._fewer if short else self._usual, _LARGEST_LINE_UP)
+
+    def acquire(
+        self, seats: Sequence[tuple[Entrant, int]], user: object, owner: object, *, may_share: bool = False
+    ) -> list[Supervisor] | None:
+        """A process for each of these bots and seat numbers, or None while the pool is full of busy ones.
+
+        The processes may still be starting. Users with the same `owner` get the same processes. With
+        `may_share`, a quick bot's process also serves users that have other owners.
+        """
+        found = [self._existing(entrant, seat, owner, may_share) for entrant, seat in seats]
+        if not self._has_room_for(found):
+            return None
+        for supervisor in filter(None, found):
+            supervisor.users[user] = owner
+        taken: list[Supervisor] = []
+        for (entrant, seat), known in zip(seats, found, strict=True):
+            # A bot that is being debugged has one process for all its seats, which may have just been
+            # started.
+            process = known or self._existing(entrant, seat, owner, may_share) or self._start(entrant, seat)
+            if process is None:
+                for held in filter(None, [*found, *taken]):
+                    held.users.pop(user, None)
+                return None
+            process.users[user] = owner
+            self._all[process] = self._all.pop(process)
+            taken.append(process)
+        return taken
+
+    def _key(self, entrant: Entrant, seat: int) -> tuple[str, int]:
+        return entrant.spec.identity, 0 if entrant.name == self._debug else seat
+
+    def _existing(self, entrant: Entrant, seat: int, owner: object, may_share: bool) -> Supervisor | None:
+        """The running process that should take this seat, or None if a new one should."""
+        copies = self._supervisors[self._key(entrant, seat)]
+        for dead in [supervisor for supervisor in copies if supervisor.task.done()]:
+            self._retire(dead)
+        if owned := next((supervisor for supervisor in copies if owner in supervisor.users.values()), None):
+            return owned
+        if not (least_used := min(copies, key=lambda supervisor: len(supervisor.users), default=None)):
+            return None
+        quick = may_share and self.paces[entrant.spec.identity].quick
+        has_room = len(least_used.users) < (_USERS_OF_A_SHARED_PROCESS if quick else 1)
+        enough_copies = len(copies) >= (1 if entrant.name == self._debug else self._concurrency)
+        return least_used if has_room or enough_copies else None
+
+    def _has_room_for(self, found: Sequence[Supervisor | None]) -> bool:
+        """Whether the missing processes can all be started. Half a line-up would be started for nothing."""
+        if not (missing := found.count(None)) or len(self._all) + missing <= self.most:
+            return True
+        # A process that makes way keeps its descriptors until it has gone.
+        few_leaving = len(self._leaving) <= self.most // 8
+        busy = sum(bool(supervisor.users) or supervisor in found for supervisor in self._all)
+        return few_leaving and busy + missing <= self.most
+
+    def _start(self, entrant: Entrant, seat: int) -> Supervisor | None:
+        if not self._make_room():
+            return None
+        key, pace = self._key(entrant, seat), self.paces[entrant.spec.identity]
+        first = "-".join([*entrant.spec.qualifiers, f"seat{seat}"])
+        labels = (f"{first}-{copy}" if copy > 1 else first for copy in itertools.count(self._first_copy))
+        label = next(label for label in labels if all(one.label != label for one in self._supervisors[key]))
+        debug = entrant.name == self._debug
+        supervisor = Supervisor(self._context, entrant, pace, label, self._use_fewer, debug=debug)
+        self._supervisors[key].append(supervisor)
+        self._all[supervisor] = key
+        return supervisor
+
+    def release(self, identities: Container[str]) -> None:
+        """End the processes of bots that have nothing more to play, and forget them."""
+        for supervisor, (identity, _) in list(self._all.items()):
+            if identity in identities and not supervisor.users:
+                self._retire(supervisor)
+        for key in [key for key, copies in self._supervisors.items() if key[0] in identities and not copies]:
+            del self._supervisors[key]
+        for identity in [identity for identity in self.paces if identity in identities]:
+            del self.paces[identity]
+
+    def _make_room(self) -> bool:
+        full = len(self._all) >= self.most
+        if full or _short_of_memory():
+            if idle := [supervisor for supervisor in self._all if not supervisor.users]:
+                copies = (one for one in idle if len(self._supervisors[self._all[one]]) > 1)
+                self._retire(next(copies, idle[0]))
+            elif full or len(self._all) >= 4 * self._concurrency:
+                return False
+        return True
+
+    async def _use_fewer(self) -> bool:
+        """End the idle processes, and keep no more than are left for a while. Say whether any ended."""
+        for supervisor in [supervisor for supervisor in self._all if not supervisor.users]:
+            self._retire(supervisor)
+        self._fewer = len(self._all)
+        self._fewer_until = self._context.runtime.clock.now() + _SHORTAGE_SECONDS
+        if not self._leaving:
+            return False
+        await asyncio.wait(self._leaving)
+        return True
+
+    def _retire(self, supervisor: Supervisor, *, patient: bool = True) -> None:
+        self._supervisors[self._all.pop(supervisor)].remove(supervisor)
+        supervisor.dismiss()
+        leaving = asyncio.create_task(supervisor.gone(patient=patient))
+        self._leaving.add(leaving)
+        leaving.add_done_callback(self._leaving.discard)
+
+    async def preflight(self, entrant: Entrant) -> str | None:
+        """Start the bot once, and return why it failed, if it did."""
+        trial = object()
+        while not (acquired := self.acquire([(entrant, 0)], trial, trial)):
+            await asyncio.sleep(0.05)
+        [supervisor] = acquired
+        try:
+            failure = await asyncio.shield(supervisor.first_start)
+            if supervisor.error:
+                raise supervisor.error
+            return failure
+        finally:
+            del supervisor.users[trial]
+            if not supervisor.users and not supervisor.player.connected and supervisor in self._all:
+                self._retire(supervisor, patient=False)
+
+    async def close(self, *, patient: bool) -> None:
+        """End every process. With `patient`, bots get a moment to end by themselves and save their work."""
+        for supervisor in list(self._all):
+            self._retire(supervisor, patient=patient)
+        await asyncio.gather(*self._leaving)
+
+
+def _short_of_memory() -> bool:
+    memory = machine.memory()
+    return memory.available < _LEAST_FREE_MEMORY * memory.total

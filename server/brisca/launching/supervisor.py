@@ -1,0 +1,259 @@
+"""Keeps one process of a launched bot running: starts it, and starts it again when it is lost and needed."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from math import inf
+
+from brisca.config.spec import Entrant
+from brisca.cpu_time import MOST_WAIT, CoreWait
+from brisca.launching import machine
+from brisca.launching.failure import StartFailure
+from brisca.launching.launcher import Launcher
+from brisca.launching.process import BotProcess
+from brisca.launching.snapshot import change_of
+from brisca.referee.batching import ALLOWANCE, Pace
+from brisca.referee.clock import BEAT
+from brisca.referee.player import Player
+from brisca.referee.runtime import Runtime
+from brisca.referee.tokens import Keyring, new_token, token_hash
+from brisca.text import duration
+
+LATE_HELLO = "did not say hello within"
+"""The start of the reason of a bot that was too slow to start."""
+
+_MOST_FAILED_STARTS = 3
+_LAST_WORDS_SECONDS = 0.25
+_GOODBYE_SECONDS = 2.0
+_RETURN_SECONDS = 5.0
+_EXIT_SECONDS = 1.5
+"""A process that has lost its stream because it is crashing gets this long to end by itself."""
+
+
+@dataclass(frozen=True)
+class LaunchContext:
+    """What all of a referee's supervisors share."""
+
+    runtime: Runtime
+    launcher: Launcher
+    keyring: Keyring[Player]
+    address: str
+    startup: float
+    starting: asyncio.Semaphore
+    """Start-ups take turns, so that they crowd neither each other nor the bots whose clocks are running."""
+    awake: set["Supervisor"] = field(default_factory=set)
+    """The sandboxed processes that have said hello and are not paused."""
+
+
+class Supervisor:
+    """Keeps one process of a launched bot running for as long as it is needed."""
+
+    def __init__(
+        self,
+        context: LaunchContext,
+        entrant: Entrant,
+        pace: Pace,
+        label: str,
+        use_fewer: Callable[[], Awaitable[bool]],
+        debug: bool,
+    ) -> None:
+        """`use_fewer` is called in a shortage, and says whether it could end any other process."""
+        self.entrant = entrant
+        self.label = label
+        self.player = Player(context.runtime, entrant.name, pace=pace, supervisor=self, timed=not debug)
+        self.users: dict[object, object] = {}
+        """The line-ups that are using the process, each with its owner. `Pool.acquire` describes those."""
+        self.failed_starts = 0
+        """Processes in a row that ended with no match charged to them or finished."""
+        self.failure: str | None = None
+        """Why the bot has been given up."""
+        self.error: Exception | None = None
+        """What has ended the supervisor that is not the bot's fault, for its users to raise."""
+        self.core_wait: CoreWait | None = None
+        self.first_start: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
+        """The outcome of the first start, which is None or the reason why it failed."""
+        self._context = context
+        self._clock, self._log = context.runtime.clock, context.runtime.log
+        self._use_fewer = use_fewer
+        self._debug = debug
+        self._process: BotProcess | None = None
+        self._token_hash = b""
+        self._replaced = False
+        self.task = asyncio.create_task(self._run())
+
+    def output(self) -> str:
+        return self._process.tail() if self._process else ""
+
+    def cure_for(self, error: str) -> str:
+        return self._process.cure_for(error) if self._process else ""
+
+    def pause_others(self) -> None:
+        """This bot is thinking, so stop the sandboxed bots that have no turn from taking its core."""
+        for other in [other for other in self._context.awake if not other.player.is_thinking]:
+            self._context.awake.remove(other)
+            if other._process and other._process.pauser:
+                other._process.pauser.pause()
+
+    def resume(self) -> None:
+        """Let the process run, if it is a sandboxed one that may have been paused."""
+        if self._process and self._process.pauser and self not in self._context.awake:
+            self._process.pauser.resume()
+            self._context.awake.add(self)
+
+    def replace(self) -> None:
+        """Kill the process. Another is started if the bot is still needed."""
+        self._replaced = True
+        self._context.awake.discard(self)
+        self._context.keyring.pop(self._token_hash, None)
+        self.player.close("UNAVAILABLE", "its process is being replaced")
+        if self._process:
+            self._process.kill()
+
+    def dismiss(self) -> None:
+        self.task.cancel()
+        self.resume()
+        self._context.awake.discard(self)
+        self._context.keyring.pop(self._token_hash, None)
+        self.player.close("OK", "there is nothing more to play")
+
+    async def gone(self, *, patient: bool) -> None:
+        await asyncio.wait([self.task])
+        if self._process:
+            await self._process.stop(_GOODBYE_SECONDS if patient else 0)
+
+    async def _run(self) -> None:
+        try:
+            while not self.failure and await self._run_one_process():
+                pass
+        except Exception as error:
+            self.error = error
+            self._note_first_start(None)
+            self.replace()
+        self.player.changed()
+
+    async def _run_one_process(self) -> bool:
+        """Say whether another is needed."""
+        try:
+            trouble = await self._serve(await self._start())
+        except StartFailure as failure:
+            if self._clock.just_woke:
+                return True
+            trouble = str(failure)
+            self.failed_starts += 1
+        except machine.Shortage as shortage:
+            self._log.info("shortage", bot=self.entrant.name, reason=str(shortage))
+            self.player.process_ended(None)
+            if self.users and not await self._use_fewer():
+                raise
+            return bool(self.users)
+        self._note_first_start(trouble)
+        if self.users and self.failed_starts >= _MOST_FAILED_STARTS:
+            self.failure = trouble
+        return bool(self.users)
+
+    def _note_first_start(self, failure: str | None) -> None:
+        if not self.first_start.done():
+            self.first_start.set_result(failure)
+
+    async def _start(self) -> BotProcess:
+        context, spec = self._context, self.entrant.spec
+        if self.entrant.program and (change := await asyncio.to_thread(change_of, self.entrant)):
+            raise StartFailure(change)
+        context.awake.discard(self)
+        token = new_token()
+        self._token_hash, self._replaced = token_hash(token), False
+        context.keyring[self._token_hash] = self.player
+        async with contextlib.nullcontext() if self._debug else context.starting:
+            machine.check_descriptors()
+            self._process = process = await context.launcher.start(
+                spec, address=context.address, token=token, label=self.label, terminal=self._debug
+            )
+            self.core_wait = process.core_wait(spec.cores)
+            self._log.info("launched", bot=spec.name, pid=process.pid, log=process.log_name)
+            if await self._greeted_in_time(process):
+                self.resume()
+                self._note_first_start(None)
+                return process
+        ended = process.exited.done()
+        try:
+            process.check_machine()
+        finally:
+            self.replace()
+            ending = await asyncio.shield(process.exited)
+        late = f"{LATE_HELLO} {duration(context.startup)}"
+        raise StartFailure(process.with_output(f"{ending} before it said hello" if ended else late, 10))
+
+    async def _greeted_in_time(self, process: BotProcess) -> bool:
+        """Wait for the bot's hello. Its waits for a core do not count toward the start-up time."""
+        allowed = left = self._context.startup
+        core_wait, began = process.core_wait(self.entrant.spec.cores), self._clock.now()
+        while not await self._until(lambda: self.player.present, process, None if self._debug else left):
+            elapsed = self._clock.now() - began
+            left = allowed - elapsed + min(core_wait.seconds(elapsed, finished=False), MOST_WAIT * allowed)
+            if left < BEAT or process.exited.done():
+                return False
+        return True
+
+    async def _until(
+        self, holds: Callable[[], bool], process: BotProcess | None, seconds: float | None
+    ) -> bool:
+        """Wait for something to hold of the player, but no longer than `process` lives."""
+        held: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+        def check(_: object = None) -> None:
+            if holds() and not held.done():
+                held.set_result(None)
+
+        check()
+        self.player.watchers.append(check)
+        try:
+            await self._clock.within(seconds, held, *([process.exited] if process else []))
+        finally:
+            self.player.watchers.remove(check)
+        return held.done()
+
+    async def _comes_back(self, process: BotProcess) -> bool:
+        """Wait for a process that has lost a stream, and say whether it connected again in time.
+
+        No new clock starts meanwhile, so the wait is taken from the bot's allowance. A process whose bot has
+        none left may not connect again, and whatever it has worked out ends with it.
+        """
+        player, lost_at, excused = self.player, self._clock.now(), self._clock.just_woke
+        may_return = excused or player.pace.forgiven < ALLOWANCE
+        if not may_return:
+            self._context.keyring.pop(self._token_hash, None)
+            player.close("UNAVAILABLE", "it has lost its stream too often", stop_clocks=False)
+        self.resume()  # A paused process could not connect again.
+        # A turn whose clock is running must time out first, so that the outage is charged.
+        running = max((each.time_left for each in player.connections if each.time_left < inf), default=0)
+        patience = max(running, 0) + (_RETURN_SECONDS if may_return else _EXIT_SECONDS)
+        is_back = await self._until(lambda: not player.is_away, process, patience)
+        if is_back and not excused:
+            player.pace.forgive_absence(self._clock.now() - lost_at)
+        return is_back
+
+    async def _serve(self, process: BotProcess) -> str:
+        """Wait for the process to end, replacing it if it lives on without a stream, and say how it ended."""
+        player = self.player
+        while not self._debug and await self._until(lambda: player.is_away, process, None):
+            if not await self._comes_back(process):
+                if not process.exited.done():
+                    self.replace()
+                break
+        ending = await asyncio.shield(process.exited)
+        self._context.keyring.pop(self._token_hash, None)
+        self._log.info("exited", bot=self.entrant.name, pid=process.pid, ending=ending)
+        if self._clock.just_woke:
+            player.process_ended(None)
+            return "gave up on the referee while that was stopped"
+        process.check_machine()
+        if self._replaced:
+            self.failed_starts += 1
+            return process.with_output("kept losing its connection", 10)
+        # Replies that it sent before it died may not have been read yet.
+        await self._until(lambda: not player.connected, None, _LAST_WORDS_SECONDS)
+        detail = process.crash_report(ending)
+        if not player.process_ended(detail):
+            self.failed_starts += 1
+        return detail

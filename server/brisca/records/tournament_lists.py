@@ -1,0 +1,49 @@
+"""Lists an arena's tournaments by kind: the automatic ones, the organiser's, and teams' challenges."""
+
+from brisca.records.store import Store, Tournament
+
+_IS_CHALLENGE = "json_extract(options, '$.challenge') IS 1"
+
+
+def tournaments_before(store: Store, before: int | None, most: int, skipping: int = 0) -> list[Tournament]:
+    """The latest first, without challenges."""
+    where = f"WHERE (?1 IS NULL OR id < ?1) AND NOT {_IS_CHALLENGE}"
+    return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?2 OFFSET ?3", before, most, skipping)
+
+
+def count_tournaments(store: Store) -> int:
+    """Without challenges."""
+    [(number,)] = store.query(f"SELECT count(*) FROM tournaments WHERE NOT {_IS_CHALLENGE}")
+    return int(number)
+
+
+def league_tournaments(store: Store, most: int = -1, until: int | None = None) -> list[Tournament]:
+    """An arena's latest automatic tournaments, up to the id `until`, with the oldest of them first."""
+    where = "WHERE json_extract(options, '$.league') AND (?2 IS NULL OR id <= ?2)"
+    return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?1", most, until)[::-1]
+
+
+def organisers_tournaments(store: Store, most: int) -> list[Tournament]:
+    """The latest tournaments that are neither automatic nor challenges, with the latest first."""
+    where = f"WHERE json_extract(options, '$.league') IS NOT 1 AND NOT {_IS_CHALLENGE}"
+    return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?", most)
+
+
+def tournaments_of(store: Store, team: str, most: int, *, challenges: bool) -> list[Tournament]:
+    """The team's challenges, made or received, or else the other tournaments that it entered.
+
+    The latest comes first. A house bot that has the team's name is not the team.
+    """
+    is_team = "entrants.name = ?1 AND json_extract(spec, '$.kind') != 'house'"
+    entered = f"EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND {is_team})"
+    where = f"WHERE ({_IS_CHALLENGE}) = ?2 AND {entered}"
+    return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?3", team, challenges, most)
+
+
+def challenge_times(store: Store, bot: str, since: float) -> list[float]:
+    """When it made each of its challenges, the oldest first."""
+    made = "EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND number = 1 AND entrants.name = ?1)"
+    found = store.select_tournaments(
+        f"WHERE created > ?2 AND {_IS_CHALLENGE} AND {made} ORDER BY id", bot, since
+    )
+    return [tournament.created for tournament in found]
