@@ -14,8 +14,11 @@ def test_without_a_file_there_is_practice_but_no_league(tmp_path):
 
 
 def test_the_manual_shows_the_defaults(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "arena.md").read_text(encoding="utf-8")
-    first_steps, defaults = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    def first_toml_block(page):
+        text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+        return re.search(r"```toml\n(.*?)```", text, re.DOTALL)[1]
+
+    first_steps, defaults = first_toml_block("arena.md"), first_toml_block("arena-reference.md")
     (tmp_path / "defaults.toml").write_text(defaults)
     (tmp_path / "first.toml").write_text(first_steps)
     assert vars(read_settings(tmp_path / "defaults.toml")) == vars(read_settings(tmp_path / "arena.toml"))
