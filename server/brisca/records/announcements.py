@@ -1,4 +1,4 @@
-"""What an arena's organiser can change while the arena runs: the deadline, and a notice for the teams."""
+"""Stores the deadline and the notice for teams, which an organiser can change while the arena runs."""
 
 import json
 import time
@@ -21,7 +21,10 @@ class Announcements(NamedTuple):
 
 
 def announcements(store: Store, settings: SubmissionSettings) -> Announcements:
-    """A deadline that the organiser has moved holds until the one in arena.toml is edited."""
+    """Return the deadline and the notice that are in force.
+
+    A deadline that the organiser has moved holds until the deadline in arena.toml is edited.
+    """
     rows = store.query("SELECT name, value FROM announcements") if store.schema > 2 else ()
     stored: dict[str, Any] = {name: json.loads(value) for name, value in rows}
     moved, deadline = stored.get("deadline"), _in_the_file(settings)

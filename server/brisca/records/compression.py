@@ -1,7 +1,7 @@
-"""A replay as it is stored: a zlib stream, which may use the preset dictionary here.
+"""Compresses and decompresses stored replays, which are zlib streams with a preset dictionary.
 
-A short replay has little in it that repeats, so the dictionary holds what all replays have in common.
-Stored replays cannot be read without it: never change a byte of it.
+A short replay has little in it that repeats, so the dictionary holds what all replays have in common. Stored
+replays cannot be read without the dictionary, so never change a byte of it.
 """
 
 import zlib
@@ -14,7 +14,7 @@ from brisca.wire.varints import varint
 
 
 def _play(seat: bytes, card: int, time_bytes: int) -> bytes:
-    """A Move in a RoundRecord, up to the value of its time."""
+    """Return the bytes with which an encoded Move that plays `card` begins, up to the value of its time."""
     action = b"\x08\x01\x10" + varint(card)
     move = seat + b"\x12" + varint(len(action)) + action + b"\x18"
     return b"\x0a" + varint(len(move) + time_bytes) + move

@@ -1,4 +1,4 @@
-"""Opening brisca.db, and its failures as messages."""
+"""Creates, opens and copies the database brisca.db, and turns SQLite's errors into messages for users."""
 
 import os
 import sqlite3
@@ -16,7 +16,7 @@ _BUSY_SECONDS = 30
 
 
 class DiskFailure(BriscaError):
-    """The disk did not do what SQLite asked. What was committed before is safe."""
+    """A disk error kept SQLite from reading or writing. Whatever was committed before is safe."""
 
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"cannot use {path}: {cause}.")
@@ -40,7 +40,7 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def _why_not(name: str) -> str:
-    """For one of SQLite's I/O errors: https://sqlite.org/rescode.html"""
+    """Return a plain explanation of the SQLite I/O error `name`. See https://sqlite.org/rescode.html."""
     if name in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_FSYNC"):
         return f"a write was refused ({name}), for lack of room, a quota or a limit on a file's size"
     if "LOCK" in name or "SHM" in name or "MMAP" in name:
@@ -50,7 +50,10 @@ def _why_not(name: str) -> str:
 
 @contextmanager
 def drafted(path: Path) -> Iterator[Path]:
-    """A new database to fill. It reaches `path` whole or not at all, and only its owner can read it."""
+    """Create an empty database under a temporary name, yield its path, and then rename it to `path`.
+
+    The database therefore appears whole or not at all. Only its owner can read it.
+    """
     draft = path.with_name(f"{path.name}.draft")
     remove(draft)
     draft.touch(mode=0o600)
@@ -75,7 +78,10 @@ def remove(path: Path) -> None:
 
 
 def connect(path: Path, *, write: bool) -> sqlite3.Connection:
-    """A connection in autocommit mode. A file that is damaged, foreign or too new is refused untouched."""
+    """Open the database in autocommit mode. With `write`, also migrate it to the current schema.
+
+    A file that is damaged, is not a referee's database, or has a newer schema is refused and left unchanged.
+    """
     with explained(path):
         db = _reader(path)
         try:
@@ -92,7 +98,11 @@ def connect(path: Path, *, write: bool) -> sqlite3.Connection:
 
 
 def copy(source: Path, target: Path) -> None:
-    """In one step, which reads one snapshot: a copy made in several starts again at every commit."""
+    """Copy the database at `source` to a new database at `target`.
+
+    The copy is made in one step, from one snapshot. A copy in several steps would start again at every
+    commit.
+    """
     create(target)
     reading, writing = closing(connect(source, write=False)), closing(connect(target, write=True))
     with reading as original, writing as duplicate, explained(target):
@@ -107,7 +117,9 @@ def _open(path: Path, query: str) -> sqlite3.Connection:
 
 
 def uri(path: PurePath) -> str:
-    r"""Unlike `Path.as_uri`, it makes no host of a network drive's server, which SQLite would refuse.
+    r"""Return the `file:` URI with which SQLite opens `path`.
+
+    `Path.as_uri` would turn a network drive's server into the URI's host, which SQLite refuses.
 
     >>> from pathlib import PureWindowsPath
     >>> uri(PureWindowsPath(r"\\school\class\brisca.db")), uri(PureWindowsPath(r"C:\a b#1\brisca.db"))
@@ -121,7 +133,8 @@ def _reader(path: Path) -> sqlite3.Connection:
     try:
         db.execute("PRAGMA user_version")
     except sqlite3.OperationalError as error:
-        # In a read-only folder SQLite cannot make the WAL's index. Without commits there, it needs none.
+        # In a read-only folder SQLite cannot create the index of its write-ahead log. If that log is empty,
+        # the database can be opened as immutable, which needs no index.
         db.close()
         log = path.with_name(path.name + "-wal")
         if not log.exists() or not log.stat().st_size:

@@ -1,4 +1,4 @@
-"""Disqualifying a bot, which needs no lock: it changes no match, only which ones count."""
+"""Disqualifies a bot, which changes which matches count but no match, and so needs no folder lock."""
 
 from brisca.errors import UsageError
 from brisca.records.past_ratings import forget_ratings
@@ -7,7 +7,7 @@ from brisca.records.store import Store
 
 
 def disqualify(store: Store, tournament: int, number: int, reason: str, *, undo: bool = False) -> int:
-    """Returns how many stored matches the entrant has."""
+    """Disqualify entrant `number`, or reinstate it with `undo`, and return how many matches it has stored."""
     with store.transaction():
         [entrant] = [one for one in store.entrants(tournament) if one.number == number]
         if undo and entrant.disqualified is None:

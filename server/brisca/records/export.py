@@ -1,7 +1,7 @@
-"""Replays and turns as JSON Lines, and replays back from them.
+"""Writes replays and turns as JSON Lines, and reads replays back from such lines.
 
-The lines mean just what `brisca.wire.json.to_line` would write. Protobuf's JSON code is slow, and moves and
-tricks repeat, so each is converted once and remembered.
+Each line is equivalent to what `brisca.wire.json.to_line` would write. Protobuf's JSON code is slow, and
+actions and round results repeat, so each of them is converted once and cached.
 """
 
 import io
@@ -45,7 +45,10 @@ def _round(record: replay_pb2.RoundRecord) -> str:
 
 
 def turn_lines(replay: replay_pb2.Replay, bot: str | None = None) -> Iterator[str]:
-    """A line for each move that a bot chose itself: that of this name, or any."""
+    """Yield a JSON line for each move of the replay that a bot chose itself, with the turn that it saw.
+
+    If `bot` is given, only the moves of the bot with that name are included.
+    """
     match_result = to_line(replay.result)
     seeds = [seat_seed(replay.deal_key, seat) for seat in range(len(replay.seats))]
     encoder = TurnEncoder(replay.match_id, seeds)
@@ -77,7 +80,7 @@ def _json(to_message: Callable[[Any], Message], value: object) -> str:
 
 
 def replays_in(file: io.BufferedReader, name: str) -> Iterator[replay_pb2.Replay]:
-    """Those of an export. A line that is none raises UsageError."""
+    """Yield the replays in an exported file, and raise UsageError at a line that is not a replay."""
     for number, fields in parsed_lines(file, name):
         try:
             if isinstance(fields, str):
@@ -88,14 +91,17 @@ def replays_in(file: io.BufferedReader, name: str) -> Iterator[replay_pb2.Replay
 
 
 def replay_from_json(fields: dict[str, Any]) -> replay_pb2.Replay:
-    """From a parsed line, in any spelling that protobuf's JSON allows. Raises ValueError otherwise."""
+    """Convert a parsed JSON line to a replay, or raise ValueError if it is not one.
+
+    Every spelling that protobuf's JSON mapping allows is accepted.
+    """
     try:
         try:
             return _from_own_spelling(fields)
         except (KeyError, TypeError, ValueError, AttributeError):
             return json_format.ParseDict(fields, replay_pb2.Replay(), ignore_unknown_fields=True)
     except Exception as error:
-        # On odd values the parser lets out more than its ParseError: TypeError, even SystemError.
+        # On odd values, protobuf's parser raises not only ParseError but also TypeError and even SystemError.
         raise ValueError(str(error)) from None
 
 

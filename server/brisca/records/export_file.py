@@ -1,4 +1,4 @@
-"""Reading an export, whatever an editor or a shell has done to its encoding."""
+"""Reads the lines of an export, even if an editor or a shell has changed its encoding."""
 
 import contextlib
 import io
@@ -13,7 +13,10 @@ from brisca.errors import UsageError
 
 _LONGEST_LINE = 2**26
 _MOST_TOKENS = 500_000
-"""A match of 199 rounds, with a note and a fault on every move, has about 400,000."""
+"""The most JSON tokens that a line may have.
+
+A match of 199 rounds, with a note and a fault on every move, has about 400,000.
+"""
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[,\[{]')
 _BEGINNING = 1000
 _OTHER_FILES = {
@@ -25,13 +28,16 @@ _OTHER_FILES = {
     r'"event"\s*:': "is a referee's log",
     r"(?i)^<!doctype html": "is a web page",
 }
-"""The referee's other files, each by a pattern that its beginning matches."""
+"""A description of each other kind of file that the referee writes, by a pattern that identifies it."""
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"BZh", b"\xfd7zXZ")
 
 
 @contextlib.contextmanager
 def opened_export(path: Path, tournament: str | None = None) -> Iterator[tuple[io.BufferedReader, str]]:
-    """The file, or for - standard input, with what to call it. A user's `tournament` is refused."""
+    """Open an export, or standard input if `path` is `-`, and yield the file with its name for messages.
+
+    UsageError is raised if `tournament` is given, because that option applies only to a folder.
+    """
     if tournament is not None:
         raise UsageError(f"--tournament chooses within an arena's folder, and {path} is not a folder")
     source, name = (0, "standard input") if str(path) == "-" else (path, str(path))
@@ -45,9 +51,9 @@ def opened_export(path: Path, tournament: str | None = None) -> Iterator[tuple[i
 
 
 def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
-    """Each line's number, with its JSON object or with what is wrong with it. Blank lines are skipped.
+    """Yield each line's number with its JSON object, or with a string that says what is wrong with it.
 
-    Raises UsageError if the file is no export of replays at all.
+    Blank lines are skipped. UsageError is raised if the file is not an export of replays at all.
     """
     start = file.peek(16)
     if start.startswith(b"SQLite format 3"):
@@ -68,8 +74,10 @@ def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict
         except (ValueError, RecursionError):
             fields = None
         if not begun:
-            is_spread = content.strip() in ("{", "[")
-            _refuse_other_files(content[:_BEGINNING] + text.read(_BEGINNING * is_spread), fields, name)
+            beginning = content[:_BEGINNING]
+            if content.strip() in ("{", "["):
+                beginning += text.read(_BEGINNING)
+            _refuse_other_files(beginning, fields, name)
             begun = True
         if isinstance(fields, dict):
             yield number, fields
@@ -82,12 +90,18 @@ def parsed_lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict
 
 
 def _has_too_many_values(line: str) -> bool:
-    """Each would take a hundred times its length in memory."""
+    """Return whether the line has too many JSON values to be parsed safely.
+
+    A parsed value can take a hundred times as much memory as its text.
+    """
     return len(line) > _MOST_TOKENS and any(islice(_TOKEN.finditer(line), _MOST_TOKENS, None))
 
 
 def _refuse_other_files(beginning: str, fields: object, name: str) -> None:
-    """Raise UsageError unless a file that begins so is an export. `fields` is its first line, parsed."""
+    """Raise UsageError unless the text `beginning` looks like the start of an export of replays.
+
+    `fields` is the file's first line as parsed JSON, or None if it could not be parsed.
+    """
     beginning, how = beginning.strip(), "Make an export with `brisca export DIR -o FILE.jsonl`."
     for pattern, what in _OTHER_FILES.items():
         if re.search(pattern, beginning):

@@ -1,9 +1,10 @@
-"""A tournament's folder, or an arena's."""
+"""The layout of a tournament's or an arena's folder, and a safe way to write a file in it."""
 
 import os
 import re
 import threading
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from brisca.errors import BriscaError, UsageError
@@ -24,6 +25,8 @@ class Folder:
         self.built = path / "built"
         self.address = path / "address"
         self.lock = path / ".lock"
+        self.lock_host = path / "brisca.db.host"
+        """The file that says which machine the folder's referee runs on, while the referee is running."""
 
     def token_file(self, name: str) -> Path:
         return self.path / "tokens" / f"{safe_file_name(name)}.token"
@@ -33,14 +36,24 @@ class Folder:
         return Store(self.database, write=write)
 
     def require_database(self) -> None:
+        """Raise UsageError if the folder has no database, or if a referee on another machine is using it.
+
+        SQLite's write-ahead log needs memory that all its users share, so a reader on another machine could
+        get wrong results or damage the database.
+        """
         if not os.path.isfile(self.database):
             raise UsageError(
                 f"{self.path} holds no tournament: give the folder that has brisca.db in it, "
                 "such as one under runs/"
             )
+        if (host := lock.other_host(self.lock_host)) and self.has_referee():
+            raise UsageError(
+                f"a referee on the machine {host} is using {self.path}, and its database cannot be opened "
+                f"safely from another machine. Run this command on {host}, or wait until that referee stops."
+            )
 
     def refuse_to_overwrite_address(self) -> None:
-        """The referee writes its address to a file in the folder, whose name a user's own file may have."""
+        """Raise UsageError if the folder has a file named `address` that the referee did not write."""
         if os.path.lexists(self.address):
             if self.address.is_file() and re.fullmatch(rb"\S+:\S+\r?\n", self._start_of_address()):
                 return
@@ -53,9 +66,11 @@ class Folder:
         with self.address.open("rb") as file:
             return file.read(1024)
 
-    def locked(self) -> AbstractContextManager[None]:
-        """Be this folder's one referee."""
-        return lock.held(self.lock)
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the folder's lock during the block, so that no other referee can run in the folder."""
+        with lock.held(self.lock), lock.host_recorded(self.lock_host):
+            yield
 
     def has_referee(self) -> bool:
         return lock.is_held(self.lock)

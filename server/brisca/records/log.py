@@ -1,4 +1,4 @@
-"""referee.log: JSON Lines, written by a thread so that no clock waits for the disk."""
+"""Writes referee.log as JSON Lines, on a separate thread so that no match waits for the disk."""
 
 import contextlib
 import logging
@@ -18,11 +18,15 @@ _MOST_UNWRITTEN = 100_000
 
 
 class _File(RotatingFileHandler):
+    """A rotating log file that ignores errors in writing."""
+
     def handleError(self, record: logging.LogRecord) -> None:
-        """A full disk is the store's to report."""
+        """Ignore the error. If the disk is full, the database reports that."""
 
 
 class _Lines:
+    """A logger for structlog that buffers lines in memory, until a thread writes them to the file."""
+
     def __init__(self, file: _File) -> None:
         self._file = file
         self._lines: deque[str] = deque(maxlen=_MOST_UNWRITTEN)
@@ -41,9 +45,8 @@ class _Lines:
 
 @contextlib.contextmanager
 def referee_log(path: Path, *, rotate: bool = False) -> Iterator[FilteringBoundLogger]:
-    lines = _Lines(
-        _File(path, maxBytes=MOST_BYTES * rotate, backupCount=OLD_FILES, encoding="utf-8", delay=True)
-    )
+    most_bytes = MOST_BYTES if rotate else 0
+    lines = _Lines(_File(path, maxBytes=most_bytes, backupCount=OLD_FILES, encoding="utf-8", delay=True))
     writer = threading.Thread(target=lines.write_until_closed, name="log", daemon=True)
     writer.start()
     try:

@@ -1,6 +1,6 @@
-"""Bringing an older database up to today's schema, which only a writer does.
+"""Migrates an older database to the current schema. Only a process that writes to it does so.
 
-A reader opens an older database as it is. So each version must stay readable by today's queries.
+A reader opens an older database as it is, so the current queries must be able to read every version.
 """
 
 import sqlite3
@@ -62,7 +62,10 @@ SCHEMA_VERSION = max(STEPS)
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """In one transaction, so that a kill at any moment leaves the old version or the new."""
+    """Bring the database up to the current schema.
+
+    All the steps run in one transaction, so a process that is killed leaves either the old schema or the new.
+    """
     with db:
         db.execute("BEGIN IMMEDIATE")
         (version,) = db.execute("PRAGMA user_version").fetchone()

@@ -1,4 +1,4 @@
-"""A finished match as the row that stores it."""
+"""Converts a finished match to the values that are stored for it in the database."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from brisca.records.timing import histogram
 
 
 class Result(NamedTuple):
-    """The columns of the `matches` table, apart from `id` and `superseded`."""
+    """One match's result, as the columns of the `matches` table apart from `id` and `superseded`."""
 
     tournament: int
     first: int
@@ -44,14 +44,16 @@ class Result(NamedTuple):
 
 
 class PackedMatch(NamedTuple):
+    """A finished match that is ready to be stored: its result and its compressed replay."""
+
     result: Result
     replay: bytes
     luck: float | None = None
-    """Side 0's, in a duel that corrects for it."""
+    """The luck of side 0's cards. It is None except in a duel that corrects for luck."""
 
 
 def pack(match_id: MatchId, bots: tuple[int, int], match: FinishedMatch) -> PackedMatch:
-    """`bots` are the entrants' numbers, by side."""
+    """Convert a finished match to its stored form. `bots` has the entrant numbers of side 0 and side 1."""
     faults = [bytes(kind for side, kind in match.faults if side == wanted) for wanted in (0, 1)]
     times0, times1 = match.thinking_us
     result = Result(

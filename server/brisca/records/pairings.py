@@ -1,4 +1,7 @@
-"""The stored pairings of a tournament with stages or rounds, and their scores."""
+"""Reads and writes the stored pairings of a tournament with stages or rounds, and sums their scores.
+
+A benched bot is one that has been taken out of play, usually after several timeouts or crashes in a row.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -35,14 +38,17 @@ def add_pairings(store: Store, tournament: int, pairings: Iterable[StoredPairing
 
 
 def set_benched(store: Store, tournament: int, pairing: StoredPairing, benched: int | None) -> None:
-    """Close a pairing, or with None open it again."""
+    """Mark a pairing as finished by recording which of its bots were benched, or reopen it with None.
+
+    In `benched`, the bit 1 stands for the pairing's first bot and the bit 2 for its second.
+    """
     sql = f"UPDATE pairings SET benched = ?2 WHERE {_CURRENT} AND (stage, round, place) = (?3, ?4, ?5)"
     with store.transaction() as db:
         db.execute(sql, (tournament, benched, *pairing[:3]))
 
 
 def reopen_benched(store: Store, tournament: int, entrant: int) -> None:
-    """Open the pairings that ended with this entrant on the bench."""
+    """Mark as unfinished again every pairing that ended while this entrant was benched."""
     its_own = "((first = ?2 AND benched & 1) OR (second = ?2 AND benched & 2))"
     with store.transaction() as db:
         db.execute(
@@ -53,7 +59,10 @@ def reopen_benched(store: Store, tournament: int, entrant: int) -> None:
 def supersede_from(
     store: Store, tournament: int, stage: int, round: int, deals: range, correction: int
 ) -> int:
-    """Set aside this round and all that follows it. `deals` are the stage's. Returns how many matches."""
+    """Mark the pairings and matches of this round, and of all later rounds and stages, as superseded.
+
+    `deals` is the stage's range of deal numbers. The result is the number of matches that were superseded.
+    """
     later = f"{_CURRENT} AND (stage, round) >= (?2, ?3)"
     pairs = f"SELECT min(first, second), max(first, second) FROM pairings WHERE {later} AND stage = ?2"
     its_matches = (
@@ -69,9 +78,10 @@ def supersede_from(
 
 
 def scores(store: Store, tournament: int, deals: range) -> Iterator[Any]:
-    """Matches alike in bots, ending and winning side: those, their count, both sides' points, and a leg.
+    """Return the totals of the matches in `deals`, grouped by their bots, ending and winning side.
 
-    A disqualified bot's are among them.
+    Each row is (bot0, bot1, ending, winning side, count, side 0's points, side 1's points, highest leg). The
+    matches of disqualified bots are included.
     """
     alike = "bot0, bot1, ending, winning_side"
     return store.query(

@@ -1,4 +1,4 @@
-"""What an arena stores of its league's past: teams' ratings over time, and versions' last records."""
+"""Stores the history of an arena's league: each team's ratings over time, and each version's last row."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -29,7 +29,10 @@ class VersionRecord(NamedTuple):
 
 
 def add_ratings(store: Store, ratings: Iterable[PastRating], records: Iterable[VersionRecord]) -> None:
-    """Store what is new. A rating that is stored already stays, and so does a later record of a version."""
+    """Store new ratings and version records.
+
+    A rating that is already stored is kept, and so is a version's record from a later tournament.
+    """
     rows = [(*record[:3], json.dumps(record.row)) for record in records]
     with store.transaction() as db:
         db.executemany("INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, ?, ?, ?)", ratings)
@@ -41,7 +44,7 @@ def add_ratings(store: Store, ratings: Iterable[PastRating], records: Iterable[V
 
 
 def forget_ratings(store: Store, tournament: int) -> None:
-    """Delete the past figures that this tournament's matches went into. The arena works them out again."""
+    """Delete the past ratings and records that depend on this tournament, so that they are recomputed."""
     league = "SELECT id FROM tournaments WHERE json_extract(options, '$.league') AND id >= ?1"
     affected = f"?1 IN ({league}) AND tournament IN ({league} ORDER BY id LIMIT ?2)"
     with store.transaction() as db:
@@ -50,9 +53,7 @@ def forget_ratings(store: Store, tournament: int) -> None:
 
 
 def tournaments_to_rate(store: Store) -> list[int]:
-    """The ids of the automatic tournaments that lack their ratings or a version's record, the
-    latest first.
-    """
+    """Return the ids of the automatic tournaments that lack ratings or a version's record, newest first."""
     unrated = (
         "SELECT id FROM tournaments "
         "WHERE json_extract(options, '$.league') AND id NOT IN (SELECT tournament FROM ratings)"
@@ -65,7 +66,7 @@ def tournaments_to_rate(store: Store) -> list[int]:
 
 
 def ratings_of(store: Store, team: str) -> list[tuple[float, PastRating]]:
-    """The team's past ratings, the oldest first, each with the time at which its tournament began."""
+    """Return the team's past ratings, oldest first, each with the time at which its tournament began."""
     columns = ", ".join(PastRating._fields)
     sql = f"SELECT created, {columns} FROM ratings JOIN tournaments ON id = tournament WHERE team = ?"
     rows = store.query(f"{sql} ORDER BY tournament", (team,)) if store.schema > 1 else ()
@@ -73,7 +74,7 @@ def ratings_of(store: Store, team: str) -> list[tuple[float, PastRating]]:
 
 
 def version_records(store: Store, team: str) -> dict[int, dict[str, Any]]:
-    """The stored row of each of the team's versions, by the version's number."""
+    """Return the stored league row of each of the team's versions, by the version's number."""
     sql = "SELECT version, record FROM version_records WHERE team = ?"
     rows = store.query(sql, (team,)) if store.schema > 2 else ()
     return {version: json.loads(record) for version, record in rows}

@@ -1,4 +1,4 @@
-"""The store, on a thread of its own."""
+"""Runs database work on a separate thread, so that the event loop never waits for the disk."""
 
 import asyncio
 from collections.abc import Callable
@@ -11,7 +11,10 @@ Answer = TypeVar("Answer")
 
 
 class Recorder:
-    """Runs jobs one at a time, in order. A job is done even if its caller is cancelled."""
+    """Runs functions on the store one at a time, in order, on a thread of its own.
+
+    A function that has been submitted runs even if its caller is cancelled.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -1,4 +1,4 @@
-"""Reading the matches of one bot that a review takes, from a folder or from an export."""
+"""Reads a sample of one bot's matches for a review, from a folder's database or from an export."""
 
 import io
 from collections import defaultdict
@@ -25,11 +25,11 @@ class Sampled(NamedTuple):
     matches: int
     """How many matches the replays were chosen from."""
     unread: list[list[bool]]
-    """For each other deal, whether the bot won each of its matches. Walkovers are among these."""
+    """Whether the bot won each match of each deal outside the sample, including wins without play."""
 
 
 class _Results:
-    """Whether the bot won each match that it has, so that a review's win rate is of all of them."""
+    """Records whether the bot won each match, so that a review's win rate covers more than the sample."""
 
     def __init__(self) -> None:
         self._by_deal: defaultdict[tuple[str, bool], list[bool]] = defaultdict(list)
@@ -44,7 +44,10 @@ class _Results:
 
 
 def from_store(store: Store, bot: str, entered: Mapping[int, int], most_rounds: int = MOST_ROUNDS) -> Sampled:
-    """`entered` has the bot's number in each tournament. Only the matches that count are read."""
+    """Read a sample of the bot's replays from the database, among the matches that count.
+
+    `entered` maps the id of each tournament to read to the bot's entrant number in that tournament.
+    """
     sample, results = DealSample[MatchId](most_rounds), _Results()
     for tournament, number in entered.items():
         out = {one.number for one in store.entrants(tournament) if one.disqualified is not None}

@@ -1,4 +1,8 @@
-"""Finding stored matches. Superseded ones are never found; a disqualified bot's are."""
+"""Finds stored matches.
+
+Matches that a correction has superseded are never returned. The matches of disqualified bots are returned,
+unless a filter leaves them out.
+"""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -14,7 +18,7 @@ from brisca.v1 import replay_pb2
 def find_matches(
     store: Store, tournament: int, limit: int = -1, offset: int = 0, **which: Any
 ) -> Iterator[Result]:
-    """In the schedule's order. `which` are the filters of `_source`."""
+    """Return a tournament's results in schedule order. `which` has the filters of `_source`."""
     sql = f"SELECT {RESULT_COLUMNS} {_source(tournament, **which)} ORDER BY {SCHEDULE_ORDER} LIMIT ? OFFSET ?"
     return map(Result._make, store.query(sql, (limit, offset)))
 
@@ -25,7 +29,7 @@ def count_matches(store: Store, tournament: int, **which: Any) -> int:
 
 
 def find_replays(store: Store, tournament: int, *, bot: int | None = None) -> Iterator[replay_pb2.Replay]:
-    """In the schedule's order, one at a time."""
+    """Yield the replays of a tournament, or only those of the entrant `bot`, in schedule order."""
     replay = "(SELECT data FROM replays WHERE match = id)"
     for (data,) in store.query(f"SELECT {replay} {_source(tournament, bot)} ORDER BY {SCHEDULE_ORDER}"):
         if data is None:
@@ -34,7 +38,7 @@ def find_replays(store: Store, tournament: int, *, bot: int | None = None) -> It
 
 
 def stored_deals(store: Store, tournament: int, deals: range | None = None) -> Iterator[tuple[int, int, int]]:
-    """The entrants and the deal of each match, in the schedule's order."""
+    """Return the two entrant numbers and the deal number of each stored match, in schedule order."""
     return store.query(
         f"SELECT first, second, deal {_source(tournament, deals=deals)} ORDER BY {SCHEDULE_ORDER}"
     )
@@ -51,11 +55,12 @@ def _source(
     left_out: Collection[int] | None = None,
     uncounted: bool = False,
 ) -> str:
-    """The SQL that selects the matches which fit these filters.
+    """Return the FROM and WHERE clauses that select the matches which fit these filters.
 
-    `lost` and `faults` are the entrant `bot`'s, or without one those of anybody but `opponent`. If `left_out`
-    is given, only the matches that count are selected: those that have a winner and none of these entrants.
-    With `uncounted`, it is the others.
+    `lost` and `faults` select the matches that the entrant `bot` lost or had a fault in. Without `bot`, they
+    apply to any entrant but `opponent`. If `left_out` is given, only the matches that count are selected,
+    which are those that have a winner and none of these entrants. `uncounted` selects the other matches
+    instead.
     """
     where = f"WHERE tournament = {tournament:d} AND superseded = 0"
     if left_out is not None:
@@ -75,16 +80,18 @@ def _source(
     else:
         # Faults are rare, and one pass through the table is quicker than a jump for each entry of the index.
         rare = f"NOT INDEXED {where} AND length(faults0) + length(faults1) > 0"
-        return f"FROM matches {rare if faults else where}" + " AND winning_side IS NOT NULL" * lost
-    return (
-        f"FROM matches {where} AND {pairing}"
-        + f" AND winning_side = {is_side0}" * lost
-        + f" AND length(CASE WHEN {is_side0} THEN faults0 ELSE faults1 END) > 0" * faults
-    )
+        source = f"FROM matches {rare if faults else where}"
+        return f"{source} AND winning_side IS NOT NULL" if lost else source
+    source = f"FROM matches {where} AND {pairing}"
+    if lost:
+        source += f" AND winning_side = {is_side0}"
+    if faults:
+        source += f" AND length(CASE WHEN {is_side0} THEN faults0 ELSE faults1 END) > 0"
+    return source
 
 
 def span(store: Store, tournament: int) -> tuple[int, int, int]:
-    """The cursors before a tournament's first match, at its last, and at the folder's last.
+    """Return three cursors: before the tournament's first match, at its last, and at the database's last.
 
     A cursor is a match's row id, which grows with each commit.
     """
@@ -95,7 +102,7 @@ def span(store: Store, tournament: int) -> tuple[int, int, int]:
 
 
 def stored_since(store: Store, tournament: int, cursor: int, most: int) -> tuple[list[Result], int]:
-    """Results in the order stored, and the cursor after them."""
+    """Return up to `most` results that were stored after `cursor`, in order, and the cursor after them."""
     where = "tournament = ? AND id > ? AND superseded = 0"
     sql = f"SELECT id, {RESULT_COLUMNS} FROM matches WHERE {where} ORDER BY id LIMIT ?"
     rows = list(store.query(sql, (tournament, cursor, most)))

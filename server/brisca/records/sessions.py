@@ -1,4 +1,4 @@
-"""The pages' own small database: who is signed in, and which forms have been acted on.
+"""A small database for the web pages, which records who is signed in and which forms have been handled.
 
 It is separate from brisca.db, because the referee is the only writer of that file.
 """
@@ -26,16 +26,19 @@ CREATE TABLE IF NOT EXISTS forms (
 
 
 class SignIn(NamedTuple):
-    """Who is signed in to one browser."""
+    """The identity with which one browser is signed in."""
 
     team: str | None
     """The team's name, or None for the organiser."""
     token_hash: bytes
-    """The hash of the token that the sign-in ends with. It is empty for an organiser who has no token."""
+    """The hash of the token that was used to sign in. The sign-in ends when that token stops being valid.
+
+    The hash is empty for an organiser who has no token.
+    """
 
 
 class Sessions:
-    """The sign-ins and the sent forms. Without a `path` they are kept in memory, and end with the process."""
+    """Stores the sign-ins and the forms that were sent. If `path` is None, they are kept only in memory."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path or Path(":memory:")
@@ -77,9 +80,10 @@ class Sessions:
         self._run("DELETE FROM sessions WHERE cookie_hash = ?", cookie_hash)
 
     def form_outcome(self, digest: bytes) -> str | None:
-        """The page that the form led to.
+        """Return the location of the page that a form led to when it was first sent.
 
-        It is empty if work on the form never ended, and None for a new form.
+        The result is "" if the handling of the form never finished, and None if the form has not been sent
+        before.
         """
         return next(
             (row[0] for row in self._run("SELECT location FROM forms WHERE digest = ?", digest)), None

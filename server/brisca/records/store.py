@@ -28,15 +28,18 @@ _INSERT_MATCH = f"INSERT INTO matches ({RESULT_COLUMNS}) VALUES ({', '.join('?' 
 
 EntrantColumn = Literal["spec", "program", "version", "benched", "disqualified"]
 Stopped = Literal["decided", "benched", "cancelled", "cut"]
-"""Why a tournament ended short of its schedule.
+"""The reason why a tournament ended before its schedule was complete.
 
-The first two end a duel's sequential test. An automatic tournament is cut when the next one is due.
+"decided" and "benched" end a duel's sequential test. An automatic tournament is "cut" when the next one is
+due.
 """
 CorrectionKind = Literal["add", "replace", "redo", "disqualify", "reinstate", "lengthen"]
 
 
 @dataclass(frozen=True)
 class Tournament:
+    """A stored tournament, with its settings, its options and the reason why it stopped early, if it did."""
+
     id: int
     name: str
     created: float
@@ -59,6 +62,8 @@ class Tournament:
 
 
 class Correction(NamedTuple):
+    """A change that the organiser made to a stored tournament, such as replacing or disqualifying a bot."""
+
     id: int
     time: float
     kind: CorrectionKind
@@ -67,9 +72,11 @@ class Correction(NamedTuple):
 
 
 class RemoteBot(NamedTuple):
+    """A bot that is registered to connect with a token."""
+
     name: str
     token_hash: bytes | None
-    """None once it is revoked."""
+    """The hash of the bot's token, or None if the token has been revoked."""
     created: float
 
 
@@ -92,12 +99,15 @@ class Store(Transactor):
         return self.select_tournaments("ORDER BY id")
 
     def find_tournament(self, wanted: int | str) -> Tournament | None:
-        """By id, or the latest of a name."""
+        """Return the tournament with this id, or else the latest one with this name, or None."""
         by_name = "" if isinstance(wanted, int) else "OR name = ?1 ORDER BY id = ?1 DESC, id DESC LIMIT 1"
         return next(iter(self.select_tournaments(f"WHERE id = ?1 {by_name}", wanted)), None)
 
     def tournament(self, wanted: int | str | None = None) -> Tournament:
-        """As `find_tournament`, or with nothing wanted the only one. Raises UsageError."""
+        """Return the tournament that `wanted` names, or the folder's only tournament if `wanted` is None.
+
+        UsageError is raised if there is no such tournament, or if there are several to choose from.
+        """
         found = self.select_tournaments("LIMIT 2") if wanted is None else [self.find_tournament(wanted)]
         if len(found) > 1:
             raise UsageError(f"{self.path.parent} holds several tournaments: choose one with --tournament")
@@ -106,12 +116,12 @@ class Store(Transactor):
         return found[0]
 
     def is_arena(self) -> bool:
-        """Any other folder has exactly one tournament from its first moment."""
+        """Return whether this is an arena's database. Any other has exactly one tournament."""
         found = self.select_tournaments("LIMIT 2")
         return len(found) != 1 or found[0].options.arena
 
     def select_tournaments(self, clause: str, *parameters: object) -> list[Tournament]:
-        """The tournaments that an SQL clause selects. Only this package may call it."""
+        """Return the tournaments that an SQL clause selects. Only the `records` package may call this."""
         sql = f"SELECT id, name, created, settings, options, stopped FROM tournaments {clause}"
         return [
             Tournament(number, name, created, settings, _options_from(options), stopped)
@@ -126,7 +136,10 @@ class Store(Transactor):
         self._write("UPDATE tournaments SET stopped = ? WHERE id = ?", why, tournament)
 
     def begin_epoch(self, tournament: int) -> tuple[bytes, int]:
-        """The secret, and a number that no earlier start of this tournament has had."""
+        """Count a new start of the tournament, and return its secret and its new epoch.
+
+        The epoch is a number that no earlier start of this tournament has had.
+        """
         self._write("UPDATE tournaments SET epoch = epoch + 1 WHERE id = ?", tournament)
         [(secret, epoch)] = self.query("SELECT secret, epoch FROM tournaments WHERE id = ?", (tournament,))
         return secret, epoch
@@ -136,7 +149,11 @@ class Store(Transactor):
         return bytes(secret)
 
     def skip_used_epochs(self) -> None:
-        """A backup would count through its original's epochs, and deal cards that bots have seen."""
+        """Raise the epoch (the count of starts) of every tournament to at least the time in milliseconds.
+
+        Deals for remote bots depend on the epoch. A restored backup would otherwise reuse the epochs of its
+        original, and deal cards that bots have already seen.
+        """
         self._write("UPDATE tournaments SET epoch = max(epoch, ?)", time.time_ns() // 1_000_000)
 
     def add_entrant(self, tournament: int, spec: BotSpec) -> None:
@@ -163,7 +180,7 @@ class Store(Transactor):
         self._write(sql, stored, tournament, number)
 
     def set_token_hash(self, name: str, token_hash: bytes | None) -> None:
-        """Register a remote bot, give it a new token, or with None revoke it."""
+        """Register a remote bot or replace its token's hash. A hash of None revokes the token."""
         sql = "INSERT INTO bots VALUES (?1, ?2, ?3) ON CONFLICT (name) DO UPDATE SET token_hash = ?2"
         self._write(sql, name, token_hash, time.time())
 
@@ -182,14 +199,18 @@ class Store(Transactor):
         return list(map(Correction._make, self.query(sql, (tournament,))))
 
     def supersede(self, tournament: int, number: int, correction: int, *, only_walkovers: bool) -> int:
-        """Set aside an entrant's deals, or just those with a leg that it gave away. Returns the matches."""
+        """Mark the matches of entrant `number` as superseded by a correction, and return how many there were.
+
+        With `only_walkovers`, this applies only to the deals in which the entrant gave a match away without
+        playing.
+        """
         sql = (
             "UPDATE matches SET superseded = ?3 WHERE tournament = ?1 AND superseded = 0 "
             "AND (first, second, deal) IN (SELECT first, second, deal FROM matches "
             "WHERE tournament = ?1 AND superseded = 0 AND ?2 IN (first, second) "
-            + f"AND ending NOT IN {CONTESTED} AND winning_side IS NOT (bot1 = ?2)"
-            * only_walkovers
         )
+        if only_walkovers:
+            sql += f"AND ending NOT IN {CONTESTED} AND winning_side IS NOT (bot1 = ?2)"
         return self._write(f"{sql})", tournament, number, correction).rowcount
 
     def add_matches(self, matches: Iterable[PackedMatch]) -> None:
@@ -209,10 +230,10 @@ class Store(Transactor):
 
 
 def _options_from(text: str) -> Options:
-    """Every tournament since schema 3 stores `old_rules`, so one without that key is older."""
+    """Parse a tournament's stored options. If they lack `old_rules`, they are from before schema 3."""
     return Options.model_validate({"old_rules": True, **json.loads(text)})
 
 
 def _json(value: Settings | Options) -> str:
-    """Not pydantic's own JSON, which cannot hold a path whose bytes are not text."""
+    """Serialise settings or options. Pydantic's own JSON cannot hold a path that is not valid Unicode."""
     return json.dumps(value.model_dump())

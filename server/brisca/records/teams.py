@@ -1,4 +1,4 @@
-"""What an arena stores of its teams: their approval, submissions and versions."""
+"""Reads and writes an arena's teams, with their approval, their submissions and their versions."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,16 +14,15 @@ _PENDING = "state NOT IN ('accepted', 'refused')"
 
 
 class Team(NamedTuple):
+    """The stored state of a team: whether it is approved or struck, and which of its versions plays."""
+
     approved: bool = True
     active: int = 0
-    """The version that plays, or 0."""
+    """The number of the version that plays for the team, or 0 if there is none."""
     chosen: float = 0.0
-    """When the team asked for that version."""
+    """The Unix time at which the team asked for the active version."""
     struck: str | None = None
-    """Why the organiser struck the team from the league, which may be empty.
-
-    It is None for any other team.
-    """
+    """The reason, possibly empty, why the team was struck from the league, or None if it was not struck."""
 
 
 class Submission(NamedTuple):
@@ -41,7 +40,7 @@ class Submission(NamedTuple):
     waits_for: Obstacle = ""
     """What must happen before a queued submission can take its turn, if anything must."""
     reason: str = ""
-    """A sentence that tells the team about that obstacle."""
+    """A sentence for the team that explains what the submission is waiting for."""
     ahead: int = 0
     """How many submissions are being built, or will be, before this one has its turn."""
 
@@ -55,11 +54,13 @@ class Submission(NamedTuple):
 
 
 class Version(NamedTuple):
+    """A submission that passed its checks, and that the arena can therefore run for its team."""
+
     team: str
     number: int
     digest: str
     spec: BotSpec
-    """With the paths that it had when it was built."""
+    """How to run the version, with the paths that it had when it was built."""
     received: float
 
 
@@ -68,7 +69,7 @@ def _rows(store: Store, sql: str, *parameters: object) -> Iterator[Any]:
 
 
 def teams(store: Store) -> dict[str, Team]:
-    """Every registered bot's, by name."""
+    """Return the stored state of every registered team, by name."""
     struck = "struck" if store.schema > 2 else "NULL"
     rows = _rows(store, f"SELECT name, approved, active, chosen, {struck} FROM teams")
     stored = {name: Team(bool(approved), *rest) for name, approved, *rest in rows}
@@ -99,22 +100,25 @@ def find_submission(store: Store, number: int) -> Submission | None:
 
 
 def submissions_of(store: Store, team: str, most: int) -> list[Submission]:
-    """The latest first."""
+    """Return the team's latest submissions, at most `most` of them, newest first."""
     return _submissions(store, "WHERE team = ? ORDER BY id DESC LIMIT ?", team, most)
 
 
 def refused_submissions(store: Store, most: int) -> list[Submission]:
-    """The latest submissions that were refused, of all teams, with the latest first."""
+    """Return the latest refused submissions of all teams, at most `most` of them, newest first."""
     return _submissions(store, "WHERE state = 'refused' ORDER BY id DESC LIMIT ?", most)
 
 
 def pending_submissions(store: Store) -> list[Submission]:
-    """The oldest first."""
+    """Return the submissions that have been neither accepted nor refused, oldest first."""
     return _submissions(store, f"WHERE {_PENDING} ORDER BY id")
 
 
 def submission_times(store: Store, team: str, since: float, *, uploads: bool) -> list[float]:
-    """When the team sent each upload, or else asked for an old version to be built, the oldest first."""
+    """Return the times of the team's submissions after `since`, oldest first.
+
+    `uploads` chooses between the team's uploads and its requests to build an old version again.
+    """
     sql = (
         "SELECT received FROM submissions WHERE team = ? AND received > ? AND (upload != '') = ? ORDER BY id"
     )
@@ -135,7 +139,7 @@ def add_version(store: Store, version: Version) -> None:
 
 
 def versions(store: Store, team: str | None = None) -> list[Version]:
-    """One team's or all teams', each from its first."""
+    """Return the versions of one team, or of all teams if `team` is None, ordered by team and number."""
     which, parameters = ("", ()) if team is None else ("WHERE team = ?", (team,))
     sql = f"SELECT {', '.join(Version._fields)} FROM versions {which} ORDER BY team, number"
     return [

@@ -1,7 +1,7 @@
-"""A side's thinking times in one match, as a small histogram.
+"""Encodes one side's thinking times in a match as a small histogram.
 
-It is a string of byte pairs, a bucket and a count, so histograms are merged by joining them. Buckets are an
-eighth of a doubling wide, which puts a percentile within 5% of the truth.
+The histogram is a string of byte pairs, each a bucket and a count, so histograms are merged by joining them.
+There are eight buckets for each doubling of the time, which puts a percentile within 5% of the truth.
 """
 
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Sums over the matches that count: those that are not superseded, and have no disqualified bot."""
+"""Sums up the matches that count, which are those that are not superseded and have no disqualified bot."""
 
 import hashlib
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _ALIKE = "bot0, bot1, ending, winning_side, leg"
 
 
 def counted_matches(store: Store, tournament: int, deals: range | None = None) -> int:
-    """How many of the tournament's matches count. With `deals`, only those of one stage are counted."""
+    """Return how many of the tournament's matches count. `deals` limits this to the deals of one stage."""
     within = "" if deals is None else f"AND deal >= {deals.start:d} AND deal < {deals.stop:d}"
     [(number,)] = store.query(f"SELECT count(*) FROM matches WHERE {_counts(tournament)} {within}")
     return int(number)
@@ -31,7 +31,10 @@ def results_among(store: Store, tournament: int, rows: range) -> Iterator[Result
 
 
 def luck_among(store: Store, tournament: int, rows: range) -> Iterator[tuple[MatchId, float]]:
-    """Side 0's in each match. Only a duel that corrects for luck has it."""
+    """Yield the id of each match that counts among the row ids `rows`, with the luck of its side 0.
+
+    Luck is stored only in a duel that corrects for it.
+    """
     luck = "(SELECT side0 FROM luck WHERE match = id)"
     for *match_id, side0 in store.query(
         f"SELECT tournament, {SCHEDULE_ORDER}, {luck} {_among(tournament, rows)}"
@@ -42,9 +45,11 @@ def luck_among(store: Store, tournament: int, rows: range) -> Iterator[tuple[Mat
 def groups_among(
     store: Store, tournament: int, rows: range, deals: range | None, bot: int | None = None
 ) -> Iterator[Any]:
-    """Matches alike in sides, ending, winner and leg: those, their count, moves, deals and `_side`s.
+    """Return the totals of the matches with row ids in `rows`, grouped by bots, ending, winner and leg.
 
-    With `bot` they are all of that entrant's, whoever is disqualified.
+    Each row has those five columns, the number of matches, their moves, their deal numbers joined by commas,
+    and the columns of `_side` for each side. With `bot`, the matches are all those of that entrant, even if a
+    bot in them is disqualified.
     """
     sums = f"count(*), sum(moves), group_concat(deal), {_side(0)}, {_side(1)}"
     within = f"AND deal >= {deals.start} AND deal < {deals.stop}" if deals else ""
@@ -52,7 +57,10 @@ def groups_among(
 
 
 def _side(side: int) -> str:
-    """One side's sums. Blobs are joined as hex, since an older SQLite would stop at a zero byte."""
+    """Return the SQL columns that sum up one side's rounds, points, faults and thinking times.
+
+    Blobs are joined as hex, because an older SQLite would stop at a zero byte.
+    """
     return (
         f"sum(rounds{side}), sum(rounds{1 - side}), sum(points{side}), sum(points{1 - side}), "
         f"group_concat(hex(faults{side}), ''), group_concat(hex(timing{side}), ''), max(most_us{side})"
@@ -63,7 +71,7 @@ def _among(tournament: int, rows: range, bot: int | None = None) -> str:
     which = _counts(tournament)
     if bot is not None:
         which = f"tournament = {tournament:d} AND superseded = 0 AND {bot:d} IN (first, second)"
-    # An index would lead through all the tournament's rows, jumping about the file.
+    # The index is not used, because it would visit all the tournament's rows, jumping about the file.
     return f"FROM matches NOT INDEXED WHERE id >= {rows.start} AND id < {rows.stop} AND {which}"
 
 

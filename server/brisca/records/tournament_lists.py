@@ -6,31 +6,31 @@ _IS_CHALLENGE = "json_extract(options, '$.challenge') IS 1"
 
 
 def tournaments_before(store: Store, before: int | None, most: int, skipping: int = 0) -> list[Tournament]:
-    """The latest first, without challenges."""
+    """Return up to `most` tournaments with ids below `before`, newest first, leaving out challenges."""
     where = f"WHERE (?1 IS NULL OR id < ?1) AND NOT {_IS_CHALLENGE}"
     return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?2 OFFSET ?3", before, most, skipping)
 
 
 def count_tournaments(store: Store) -> int:
-    """Without challenges."""
+    """Return the number of tournaments, not counting challenges."""
     [(number,)] = store.query(f"SELECT count(*) FROM tournaments WHERE NOT {_IS_CHALLENGE}")
     return int(number)
 
 
 def league_tournaments(store: Store, most: int = -1, until: int | None = None) -> list[Tournament]:
-    """An arena's latest automatic tournaments, up to the id `until`, with the oldest of them first."""
+    """Return the latest `most` automatic tournaments with ids up to `until`, oldest first."""
     where = "WHERE json_extract(options, '$.league') AND (?2 IS NULL OR id <= ?2)"
     return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?1", most, until)[::-1]
 
 
 def organisers_tournaments(store: Store, most: int) -> list[Tournament]:
-    """The latest tournaments that are neither automatic nor challenges, with the latest first."""
+    """Return the latest `most` tournaments that are neither automatic nor challenges, newest first."""
     where = f"WHERE json_extract(options, '$.league') IS NOT 1 AND NOT {_IS_CHALLENGE}"
     return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?", most)
 
 
 def tournaments_of(store: Store, team: str, most: int, *, challenges: bool) -> list[Tournament]:
-    """The team's challenges, made or received, or else the other tournaments that it entered.
+    """Return the challenges that the team made or received, or else the other tournaments that it entered.
 
     The latest comes first. A house bot that has the team's name is not the team.
     """
@@ -41,7 +41,7 @@ def tournaments_of(store: Store, team: str, most: int, *, challenges: bool) -> l
 
 
 def challenge_times(store: Store, bot: str, since: float) -> list[float]:
-    """When it made each of its challenges, the oldest first."""
+    """Return the times at which the team `bot` made challenges after `since`, oldest first."""
     made = "EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND number = 1 AND entrants.name = ?1)"
     found = store.select_tournaments(
         f"WHERE created > ?2 AND {_IS_CHALLENGE} AND {made} ORDER BY id", bot, since

@@ -23,9 +23,10 @@ class Transactor:
         self._db.close()
 
     def query(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Iterator[Any]:
-        """For this package alone."""
+        """Run an SQL query and yield its rows. Only the `records` package may call this."""
         with database.explained(self.path):
-            # Not from the cursor itself: a query that is dropped would close it, perhaps after the store.
+            # The rows are not yielded from the cursor itself. A generator that is dropped would then close
+            # the cursor, perhaps after the database has been closed.
             yield from iter(self._db.execute(sql, parameters).fetchone, None)
 
     def _write(self, sql: str, *parameters: object) -> sqlite3.Cursor:
@@ -34,7 +35,10 @@ class Transactor:
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
-        """Writes that are stored together or not at all. An inner one joins the outer."""
+        """Run the block in a transaction, so that its writes are stored together or not at all.
+
+        If a transaction is already open, the block becomes part of that transaction.
+        """
         if self._db.in_transaction:
             yield self._db
             return
@@ -44,17 +48,17 @@ class Transactor:
 
     @contextmanager
     def undone(self) -> Iterator[None]:
-        """Writes that only the block itself sees."""
+        """Run the block in a transaction that is rolled back, so that only the block sees its writes."""
         with self.transaction() as db:
             yield
             db.rollback()
 
     @property
     def schema(self) -> int:
-        """The version of the database's schema, which is an older one only in a store that is read-only."""
+        """The version of the database's schema. It can be an old version only if the store is read-only."""
         [(version,)] = self.query("PRAGMA user_version")
         return int(version)
 
     def snapshot(self) -> AbstractContextManager[object]:
-        """Several queries that see the same commits."""
+        """Return a context manager within which all queries see the same state of the database."""
         return self.transaction(write=False)

@@ -1,4 +1,7 @@
-"""Checking every replay of an export or a folder, in constant memory."""
+"""Verifies every replay of an export or a folder, in constant memory.
+
+A duplicate deal is played twice with the sides swapped, and each of its two matches is called a leg.
+"""
 
 import hashlib
 import io
@@ -23,12 +26,16 @@ _LEGS_STORED = (
 
 
 class Verification:
-    """`of_export` and `of_store` yield one line for each bad match, and leave their counts here."""
+    """Verifies replays and counts them. `of_export` and `of_store` yield a message for each bad match."""
 
     def __init__(self) -> None:
         self.matches = self.moves = self.bad = 0
         self.in_order = True
-        """Legs are compared, and repeats found, only between neighbours."""
+        """Whether the matches have come in the order of their ids.
+
+        If they have not, some mistakes may be missed, because each match is compared only with the one before
+        it.
+        """
         self._legs = self._joined_legs = 0
         self._digests = hashlib.sha256()
         self._previous: tuple[MatchId, replay_pb2.Replay] | None = None
@@ -39,7 +46,7 @@ class Verification:
 
     @property
     def lone_legs(self) -> int:
-        """Of the sound matches, the legs of duplicate deals whose other leg was not beside them."""
+        """The number of valid matches of duplicate deals whose deal's other match was not next to them."""
         return self._legs - self._joined_legs
 
     def of_export(self, file: io.BufferedReader, name: str) -> Iterator[str]:
@@ -59,7 +66,10 @@ class Verification:
                 yield self._failed(f"{place}: {str(error)[:300]}")
 
     def of_store(self, store: Store, tournament: int) -> Iterator[str]:
-        """Superseded matches too. Each row's figures must be those of its replay."""
+        """Verify a tournament's stored matches, even superseded ones, and yield a message for each bad one.
+
+        The figures in each match's row must agree with its replay.
+        """
         with store.snapshot():
             names = {entrant.number: entrant.name for entrant in store.entrants(tournament)}
             set_aside = None
@@ -80,7 +90,8 @@ class Verification:
                     if row.leg and legs != 2:
                         raise WrongStep("deal", "its other leg is missing")
                 except WrongStep as wrong:
-                    yield self._failed(f"{'superseded ' * bool(superseded)}match {_row_id(row)}, {wrong}")
+                    kind = "superseded match" if superseded else "match"
+                    yield self._failed(f"{kind} {_row_id(row)}, {wrong}")
 
     def _failed(self, problem: str) -> str:
         self.bad += 1
