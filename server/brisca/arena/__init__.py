@@ -1,1 +1,1 @@
-"""The long-running server, and its API."""
+"""The arena: a long-running server where teams register, submit bots and play, and its gRPC API."""

@@ -1,4 +1,4 @@
-"""Who may make a call, and what ends it."""
+"""Checks the token of each call to the arena's API, and passes the call to the method that serves it."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -38,19 +38,22 @@ _OPEN_TO_BOTS = frozenset(
     )
 )
 _LONGEST_DETAILS = 600
-"""Characters. A client drops trailers that are over 8 KiB, and each byte may be escaped as three."""
+"""The most characters of an error message that are sent to the caller.
+
+A gRPC client drops trailers that are over 8 KiB, and each byte of the message may be escaped as three.
+"""
 
 Send = Callable[[Message], Awaitable[None]]
 
 
 @dataclass(eq=False)
 class Caller:
-    """The holder of one token."""
+    """The holder of one token, who is either the arena's admin or a team."""
 
     bot: str | None
-    """None for the admin."""
+    """The name of the team's bot, or None if the caller is the admin."""
     calls: set[asyncio.Future[None]] = field(default_factory=set)
-    """For each that is under way, a future whose error cuts it short."""
+    """One future for each of this caller's running calls. Setting an error on a future ends its call."""
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
@@ -58,13 +61,14 @@ class Caller:
         return Reader(everything_private=self.bot is None, team=self.bot, organiser=self.bot is None)
 
     def dismiss(self, refusal: Refusal) -> None:
+        """End all of this caller's running calls with the given error."""
         for call in self.calls:
             if not call.done():
                 call.set_exception(refusal)
 
 
 class Authoriser:
-    """Passes each call to the method of that name, once it knows who is calling."""
+    """Authenticates each API call, and passes it to the service method that has the call's name."""
 
     def __init__(self) -> None:
         self.keyring: Keyring[Caller] = Keyring()
@@ -73,7 +77,7 @@ class Authoriser:
         self._callers: set[Caller] = set()
 
     def open(self, services: Sequence[object], log: Any) -> None:
-        """Each method belongs to one of the `services`."""
+        """Start accepting calls. Each method of the API must be defined by exactly one of the `services`."""
         self._services, self._log = services, log
 
     def close(self) -> None:
@@ -82,7 +86,7 @@ class Authoriser:
             caller.dismiss(Refusal("UNAVAILABLE", "the arena is stopping"))
 
     def handler(self) -> grpc.GenericRpcHandler:
-        """Requests stay bytes until the token has been checked."""
+        """Return the API's gRPC handler, which parses a request only after it has checked the token."""
         return grpc.method_handlers_generic_handler(
             SERVICE.full_name, {method.name: self._handler(method) for method in SERVICE.methods}
         )
@@ -92,7 +96,7 @@ class Authoriser:
             try:
                 response = await self._serve(method, data, context)
             except Refusal as refusal:
-                # Unlike `abort`, these do not wait for a peer that has stopped reading.
+                # The status is set directly, because `abort` would wait for a peer that has stopped reading.
                 context.set_code(grpc.StatusCode[refusal.status])
                 context.set_details(str(refusal)[:_LONGEST_DETAILS])
                 return b""
@@ -129,7 +133,7 @@ class Authoriser:
             raise Refusal("INVALID_ARGUMENT", str(mistake)) from None
         except Exception as error:
             self._log.error("call_failed", call=method.name, exc_info=error)
-            # The store's messages name paths.
+            # Only the admin is shown the error, because the store's messages contain the server's paths.
             told = isinstance(error, BriscaError) and caller.bot is None
             raise Refusal("INTERNAL", str(error) if told else "the arena failed: its log says why") from None
         finally:

@@ -1,15 +1,17 @@
-"""A copy of a folder as it was at one commit, taken while its referee runs."""
+"""Makes a consistent copy of a tournament's or an arena's folder, even while its referee is running."""
 
 import contextlib
 import os
 import shutil
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 import filelock
 
 from brisca.arena.folder import ArenaFolder
+from brisca.arena.restoring import record_origin
 from brisca.config.arena_settings import read_settings
 from brisca.errors import BriscaError, UsageError
 from brisca.records import database, search, teams
@@ -19,12 +21,18 @@ _UNFINISHED = "unfinished-brisca-backup-"
 
 
 class Copied(NamedTuple):
+    """The number of tournaments and the number of matches in a backup."""
+
     tournaments: int
     matches: int
 
 
 def back_up(folder: ArenaFolder, destination: Path) -> Copied:
-    """The copy appears whole or not at all. It has no address, so a trial of it takes no bot away."""
+    """Copy `folder` to `destination`, and return how many tournaments and matches were copied.
+
+    The copy appears whole or not at all. The arena's address is not copied, so an organiser who tries out the
+    copy does not take connections away from the original.
+    """
     folder.require_database()
     try:
         if os.path.lexists(destination) and (not destination.is_dir() or any(destination.iterdir())):
@@ -52,14 +60,19 @@ def back_up(folder: ArenaFolder, destination: Path) -> Copied:
 
 
 def _clear_unfinished(place: Path) -> None:
-    """Those of backups that were killed. One that is under way holds its folder's lock."""
+    """Remove the temporary folders that killed backups left in `place`.
+
+    A backup that is still running holds the lock of its temporary folder, and is left alone.
+    """
     for draft in place.glob(f"{_UNFINISHED}*/draft"):
         if not Folder(draft.parent).has_referee():
             shutil.rmtree(draft.parent, ignore_errors=True)
 
 
 def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:
-    # Before and after: an upload comes before its row in the database, and goes once it is built.
+    began = time.time()
+    # The uploads are copied both before and after the database. An upload's file appears before its row does
+    # and is deleted once it has been built, so a single pass could miss a file that the copy needs.
     _copy_uploads(folder, draft)
     database.copy(folder.database, draft.database)
     _copy_uploads(folder, draft)
@@ -77,6 +90,8 @@ def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:
             target = draft.path / file.relative_to(folder.path)
             target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             shutil.copy(file, target)
+    if is_arena:
+        record_origin(draft, folder, began)
     for version in versions:
         _copy_version(version, folder, draft)
     if not is_arena and folder.unpacked.is_dir():
@@ -107,7 +122,10 @@ def _copy_uploads(folder: ArenaFolder, draft: ArenaFolder) -> None:
 
 
 def _about(folder: ArenaFolder) -> list[Path]:
-    """The organiser's words, if they lie in the folder. Settings with a mistake stop no backup."""
+    """Return the file that the `about` setting names, as a list that is empty unless it is in the folder.
+
+    A mistake in the settings is ignored here, so that it cannot prevent a backup.
+    """
     with contextlib.suppress(UsageError):
         if (about := read_settings(folder.settings).about) and not os.path.isabs(about) and ".." not in about:
             return [folder.path / about]

@@ -1,4 +1,4 @@
-"""One run of a builder process, as the arena sees it."""
+"""Runs one builder process for a submission, and reads its reports on the arena's side."""
 
 import asyncio
 import contextlib
@@ -31,7 +31,7 @@ class BuildAttempt:
     def __init__(self, order: BuildOrder, log: Log) -> None:
         self.order = order
         self.digest = ""
-        """The name of the folder in `unpacked` that the builder makes, once it has begun to make one."""
+        """The name of the bot's folder in `unpacked`. It is empty until the builder starts to make it."""
         self.spec: BotSpec | None = None
         """How the bot is run, once it has been built and has passed the checks."""
         self.needs_disk = 0
@@ -41,7 +41,10 @@ class BuildAttempt:
         self._log = log
 
     async def run(self, progress: Callable[[Fields], Awaitable[None]]) -> Fields:
-        """Returns the verdict, or the reason to wait. `progress` is given each report before that."""
+        """Run the builder, and return the fields that give its verdict or the reason why it must wait.
+
+        `progress` is called with each of the builder's earlier reports.
+        """
         try:
             patience = self.order.settings.submissions.build_time + _SPARE_SECONDS
             async with _builder(self.order) as lines, asyncio.timeout(patience):
@@ -66,7 +69,8 @@ class BuildAttempt:
         if self.digest and not accepted:
             home = self.order.folder.unpacked / self.digest
             with contextlib.suppress(OSError):
-                home.rename(self.order.scratch / "unwanted")  # A backup must never find half of it.
+                # The folder is moved away first, so that a backup never finds it half deleted.
+                home.rename(self.order.scratch / "unwanted")
             remove(home)
             remove(home.with_suffix(".draft"))
         remove(self.order.scratch)

@@ -1,4 +1,4 @@
-"""The submissions that have no verdict yet: which of them is built next, and why the others wait."""
+"""The queue of submissions that have no verdict yet. It decides which is built next and why others wait."""
 
 import asyncio
 import contextlib
@@ -40,7 +40,7 @@ _IN_LINE: Fields = {"waits_for": "", "reason": ""}
 
 @dataclass
 class _Retry:
-    """When a submission whose last attempt met trouble may be tried again."""
+    """The failed attempts to build a submission, and what must hold before the next attempt."""
 
     failures: int = 0
     kills: int = 0
@@ -161,7 +161,10 @@ class BuildQueue:
         await self._update(changes)
 
     def _obstacle(self, submission: Submission) -> Fields:
-        """What keeps the submission from taking its turn now, as its fields `waits_for` and `reason`."""
+        """Return the `waits_for` and `reason` fields that say why the submission cannot be built now.
+
+        Both fields are empty if the submission only has to wait for its turn.
+        """
         bot, retry = self._registry.named(submission.team), self._retries.get(submission.id)
         unchanged: Fields = {"waits_for": submission.waits_for, "reason": submission.reason}
         if bot.team.struck is not None:
@@ -177,7 +180,7 @@ class BuildQueue:
         return _IN_LINE
 
     def _in_turn(self, submissions: Sequence[Submission]) -> list[Submission]:
-        """The submissions in the order in which they are to be built."""
+        """Return the submissions in the order in which they are to be built."""
         turns_taken, keys = Counter(self._building.keys()), {}
         for submission in submissions:
             team = submission.team

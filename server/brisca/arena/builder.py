@@ -54,7 +54,7 @@ _LOG_BYTES = 16 * 2**10
 
 @dataclass(frozen=True)
 class BuildOrder:
-    """All that a builder needs to know to work on one submission."""
+    """Everything that a builder process needs to know to work on one submission."""
 
     folder: ArenaFolder
     settings: ArenaSettings
@@ -70,7 +70,7 @@ class BuildOrder:
     version: int
     """The number of the version whose source `archive` is, or 0 if `archive` is an upload."""
     sources: int
-    """The bytes of the team's quota that its sources take."""
+    """The number of bytes of the team's disk quota that its source archives already use."""
     scratch: Path
     kills: int
     """The number of earlier attempts at this submission in which the bot was killed during the checks."""
@@ -134,7 +134,9 @@ class _Builder:
         order = self._order
         order.archive.open(
             "rb"
-        ).close()  # `unpack` would blame the team if the arena's own file cannot be read.
+            # Opening the archive first keeps `unpack` from blaming the team for a file that the arena cannot
+            # read.
+        ).close()
         try:
             # With the team's name in the digest, no two teams share a folder or learn of each other's code.
             draft = unpack(order.archive, order.scratch, salt=order.team, room_for=self._room_for)
@@ -164,7 +166,7 @@ class _Builder:
         return _tell(state="accepted", version=number, log=self._log(), spec=spec.to_json())
 
     async def _build(self, spec: BotSpec, home: Path) -> bool:
-        """Put the bot in `home`, ready to play, and say whether that succeeded."""
+        """Build the bot in the sandbox, put the result in `home`, and return whether that succeeded."""
         order, allowed = self._order, self._order.settings.submissions
         limits = BuildLimits(
             allowed.build_time,
@@ -179,7 +181,8 @@ class _Builder:
         )
         try:
             async with Launcher(self._logs, sandbox=sandbox) as launcher:
-                await launcher.build(replace(spec, memory=None), into=home)  # That limit is for play.
+                # The bot's memory limit is removed, because it applies to play and not to the build.
+                await launcher.build(replace(spec, memory=None), into=home)
             if not steps_of(spec):
                 list_tree(Path(spec.dir), limits.disk)
                 Path(spec.dir).rename(home)
@@ -225,7 +228,10 @@ class _Builder:
 
 
 def _die_with_the_arena() -> None:
-    """Exit when the arena does. Tidying up could undo the work of an arena that was started again."""
+    """Wait for the arena to close standard input, and then exit at once.
+
+    The builder does not clean up, because that could undo the work of an arena that has been started again.
+    """
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
 

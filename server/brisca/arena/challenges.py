@@ -1,4 +1,7 @@
-"""ArenaService's call for a team's unrated matches, with its active version or with a draft."""
+"""Serves `CreateChallenge`, the call with which a team asks for unrated matches.
+
+The team plays with its active version, or with a draft, which is the source code in its editor.
+"""
 
 import asyncio
 import hashlib
@@ -84,7 +87,9 @@ class Challenges:
         settings = self._settings.of_a_tournament().model_copy(
             update={"name": "trial" if draft else "challenge", "matches": limits.matches}
         )
-        if draft:  # One timeout or crash says enough, and each further one would keep the author waiting.
+        # A draft is stopped after one timeout or crash, because each further one would only keep its author
+        # waiting.
+        if draft:
             settings = settings.model_copy(
                 update={"faults": settings.faults.model_copy(update={"bench_after": 1})}
             )
@@ -114,7 +119,11 @@ class Challenges:
             )
 
     async def _end_last_trial(self, team: str) -> None:
-        """A team has one challenge at a time. A trial gives way, because its draft may be stuck in a loop."""
+        """Cancel the team's running trial, or refuse the request if it has another challenge running.
+
+        A team may have one challenge at a time. A trial is cancelled because its draft may be stuck in a
+        loop.
+        """
         for number, running in list(self._tournaments.running.items()):
             challenger = running.runner.bots[0]
             if running.runner.tournament.options.challenge and challenger.name == team:
@@ -134,7 +143,10 @@ class Challenges:
 
 
 def challenges_left(store: Store, team: str, limits: ChallengeSettings) -> tuple[int, int]:
-    """How many challenges the team may make now, and if that is none, the seconds until it may make one."""
+    """Return how many challenges the team may make now, and the seconds until it may make another.
+
+    The seconds are 0 if the team has challenges left, or if challenges are turned off.
+    """
     made = challenge_times(store, team, time.time() - _HOUR)
     if len(made) < limits.per_hour or not limits.per_hour:
         return max(limits.per_hour - len(made), 0), 0

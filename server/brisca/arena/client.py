@@ -1,4 +1,4 @@
-"""Calling an arena, for the commands and the pages."""
+"""The client of an arena's API, which the commands and the web pages use."""
 
 import os
 import time
@@ -15,7 +15,7 @@ from brisca.errors import BriscaError, UsageError
 from brisca.v1 import arena_pb2, arena_pb2_grpc
 
 ON_BEHALF = "brisca-team-bin"
-"""Metadata with which the admin's call is taken for a team's: the hash of that team's token."""
+"""The metadata key with which the admin makes a call as a team. Its value is the hash of the team's token."""
 
 _CALL_SECONDS = 120
 _CHUNK = 256 * 2**10
@@ -24,12 +24,18 @@ _MISTAKES = ("INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDI
 
 
 class Declined(BriscaError):
-    """The arena's answer to a sound request that is past one of its limits."""
+    """The arena refused a valid request because the request would exceed one of its limits."""
 
 
 class ArenaClient:
+    """A connection to an arena's API, which turns gRPC's errors into messages for the user."""
+
     def __init__(self, folder: Path | None, on_behalf: bytes = b"") -> None:
-        """The arena that runs in `folder`, as its admin, or else the one that the environment names."""
+        """Connect as the admin to the arena that runs in `folder`.
+
+        If `folder` is None, the address and the token come from the environment. If `on_behalf` is the hash
+        of a team's token, the admin's calls are treated as that team's.
+        """
         self._folder = folder
         self._on_behalf = [(ON_BEHALF, on_behalf)] if on_behalf else []
         self._connect()
@@ -95,7 +101,7 @@ class ArenaClient:
         return [bot for page in self.pages("ListBots", page_size=1000) for bot in page.bots]
 
     def follow(self, submission: int, report: Callable[[str], None]) -> Iterator[arena_pb2.Submission]:
-        """It as it is now, again and again, through any restarts of the arena."""
+        """Poll a submission for ever and yield its current state, reconnecting if the arena restarts."""
 
         def look() -> Iterator[arena_pb2.Submission]:
             while True:
@@ -105,7 +111,7 @@ class ArenaClient:
         return self._patiently(look, report)
 
     def watch(self, tournament: int, report: Callable[[str], None]) -> Iterator[arena_pb2.Match]:
-        """Every match once, through any restarts of the arena."""
+        """Yield each finished match of a tournament once, reconnecting if the arena restarts."""
         asked = {"tournament": str(tournament), "cursor": ""}
         for news in self._patiently(lambda: self._start("WatchTournament", asked), report):
             asked["cursor"] = news.cursor
@@ -128,7 +134,8 @@ class ArenaClient:
                 if error.code() not in LOST:
                     raise self._explained(error) from None
             except UsageError:
-                pass  # Its folder has no arena running yet.
+                # The folder has no arena running yet, so the loop tries again.
+                pass
             again.pause("Lost the arena")
 
     @property

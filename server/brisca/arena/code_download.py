@@ -27,7 +27,10 @@ class WantedCode(NamedTuple):
 
 
 def wanted_code(arena: ArenaClient, team: str = "", version: int = 0) -> list[WantedCode]:
-    """A team's given version, or its active one. With no team, the active version of every team."""
+    """Return the versions to fetch: the team's given version, or by default its active version.
+
+    If no team is named, the result has the active version of every team.
+    """
     bots = arena.bots()
     if team:
         bots = [bot for bot in bots if name_key(bot.name) == name_key(team.strip())]
@@ -43,9 +46,9 @@ def wanted_code(arena: ArenaClient, team: str = "", version: int = 0) -> list[Wa
 def download_code(
     arena: ArenaClient, wanted: list[WantedCode], out: Path
 ) -> Iterator[tuple[WantedCode, str]]:
-    """Unpack each version into its own folder within `out`. Yield it with what went wrong, or with "".
+    """Unpack each version into its own folder within `out`, and yield it with an error message or "".
 
-    One version that cannot be had does not keep the organiser from the others.
+    A version that cannot be fetched or unpacked does not stop the others.
     """
     if taken := [code.folder_name for code in wanted if os.path.lexists(out / code.folder_name)]:
         raise UsageError(f"{out / taken[0]} is already there, so nothing was written. Name a new folder.")

@@ -19,7 +19,7 @@ _UNTIMED_MOVE_SECONDS = 1.0
 
 
 class DurationEstimate(NamedTuple):
-    """The size of a tournament that has not started."""
+    """The expected number of matches and duration of a tournament that has not started."""
 
     matches: int
     seconds: float
@@ -28,7 +28,10 @@ class DurationEstimate(NamedTuple):
 
 
 async def estimate_tournament(plan: TournamentPlan, queue: JobQueue, workers: int) -> DurationEstimate:
-    """Use the speeds that the queue has learned. A bot that it has not seen first plays one unstored deal."""
+    """Estimate the tournament's duration from the bots' speeds, as the queue has measured them.
+
+    A launched bot whose speed is not known first plays one deal, which is not stored.
+    """
     speeds, entrants = queue.speeds, [Entrant(number, bot) for number, bot in enumerate(plan.bots, 1)]
     launched = [entrant for entrant in entrants if not entrant.spec.remote]
     if new := [entrant for entrant in launched if not speeds.knows(entrant)]:

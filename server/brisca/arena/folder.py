@@ -1,4 +1,4 @@
-"""An arena's folder: a tournament's, with a few more files."""
+"""The layout of an arena's folder, which is a tournament's folder with a few more files."""
 
 import json
 import os
@@ -19,6 +19,8 @@ _SHORTEST_TOKEN = 16
 
 
 class ArenaFolder(Folder):
+    """The paths within an arena's folder, and the reading and writing of its small files."""
+
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self.settings = path / "arena.toml"
@@ -34,19 +36,24 @@ class ArenaFolder(Folder):
         self.removing_lock = self.sources / ".lock"
         """A backup holds this lock, so that no version's built files are removed while it copies them."""
         self.sessions = path / "sessions.db"
+        self.origin = path / "origin.json"
+        """The file in which a backup records where and when it was copied from. See `restoring.py`."""
         self._languages = path / ".languages"
         self._local_address = path / ".local-address"
 
     def has_been_served(self) -> bool:
-        """Whether `brisca serve` has run in this folder."""
+        """Return whether `brisca serve` has run in this folder."""
         return os.path.exists(self.admin_token)
 
     def source(self, team: str, version: int) -> Path:
-        """The archive that the team submitted. A version that 0.2.0 accepted has only its built folder."""
+        """Return the path of the archive that the team submitted for this version.
+
+        The file does not exist for a version that release 0.2.0 accepted, which has only its built folder.
+        """
         return self.sources / f"{safe_file_name(team)}.v{version}.upload"
 
     def version_logs(self, team: str) -> list[tuple[int, str, Path]]:
-        """What its hosted bot has printed at play: each log's version, label and file, the latest first."""
+        """Return the logs of the team's versions as (version, label, file), newest version first."""
         logs = (
             (re.match(r"v(\d+)-", label), label, file) for label, file in logs_of(self.logs, team).items()
         )
@@ -54,7 +61,7 @@ class ArenaFolder(Folder):
         return sorted(found, key=lambda log: (-log[0], log[1]))
 
     def draft_logs(self, team: str, draft: str = "") -> list[Path]:
-        """What a team's draft printed in its trial. With no `draft`, the logs of all the team's drafts."""
+        """Return the log files of one of the team's drafts, or of all its drafts if `draft` is empty."""
         return [
             file for label, file in logs_of(self.logs, team).items() if label.startswith(f"draft-{draft}")
         ]
@@ -63,11 +70,14 @@ class ArenaFolder(Folder):
         write_whole(self._languages, " ".join(languages) + "\n")
 
     def languages(self) -> list[str]:
-        """The languages whose starters the arena found that it can build, when it last started."""
+        """Return the languages whose starter projects the arena was able to build when it last started."""
         return read_text(self._languages).split() if self._languages.exists() else ["python"]
 
     def refuse_a_tournament(self) -> None:
-        """Its entrants are the organiser's commands, which an arena never runs."""
+        """Raise UsageError if the folder holds a tournament of `brisca run` and not an arena.
+
+        The entrants of such a tournament are arbitrary commands, which an arena must never run.
+        """
         if os.path.isfile(self.database):
             with self.open() as store:
                 if not store.is_arena():
@@ -82,7 +92,10 @@ class ArenaFolder(Folder):
             raise UsageError(f"cannot make the folder {self.path}: {error.strerror}") from None
 
     def initialise(self) -> bool:
-        """Add what is missing, and say whether the admin token is new. The caller holds the lock."""
+        """Create the database and the admin token if they are missing, and return whether the token is new.
+
+        The caller must hold the folder's lock.
+        """
         if not self.database.exists():
             database.create(self.database)
         if new := not self.admin_token.exists():
@@ -108,26 +121,29 @@ class ArenaFolder(Folder):
             raise UsageError(f"{self.listening} is damaged. Delete it, and give --listen again.") from None
 
     def publish(self, listening: Listening, local_address: str) -> None:
-        """`address` comes last: whoever sees it may rely on the others."""
+        """Write the files that say where the arena is listening.
+
+        The `address` file is written last, so a process that sees it can rely on the other files.
+        """
         write_whole(self.listening, json.dumps(asdict(listening), indent=2) + "\n")
         write_whole(self._local_address, local_address + "\n")
         write_whole(self.address, listening.address + "\n")
 
     def forget_local_address(self) -> None:
-        """Once the lock is held, a local address that is left over must not be taken for this arena's."""
+        """Delete the local address that an earlier run left, so that no client takes it for this run's."""
         self._local_address.unlink(missing_ok=True)
 
     def is_open(self) -> bool:
-        """Whether an arena is running in this folder, and has begun to take calls."""
+        """Return whether an arena is running in this folder, and has begun to take calls."""
         return self.has_referee() and self._local_address.exists()
 
     def local_address(self) -> str:
-        """Where this machine reaches the running arena with no TLS, whatever name its certificate has."""
+        """Return the address at which programs on this machine can reach the running arena without TLS."""
         if not os.access(self.admin_token, os.R_OK):
             raise UsageError(
                 f"cannot read {self.admin_token}: give the arena's folder, as the user that serves it"
             )
-        # Anyone may have a stopped arena's port by now, and would be sent the admin token.
+        # Another program may have taken a stopped arena's port, and would then be sent the admin token.
         if not self.is_open():
             raise UsageError(f"no arena is running in {self.path}. Start it with: brisca serve {self.path}")
         return read_text(self._local_address).strip()

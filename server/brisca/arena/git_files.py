@@ -25,9 +25,9 @@ class _Rule(NamedTuple):
 
 
 def files_for_git(folder: Path) -> Iterator[Path]:
-    """The files and links under `folder` that git tracks, or would add.
+    """Return the files and links under `folder` that git tracks or would add.
 
-    Outside a repository, or where the repository ignores the folder, its own .gitignore files decide.
+    Outside a repository, or if the repository ignores the folder, the folder's own .gitignore files decide.
     """
     if any(os.path.lexists(parent / ".git") for parent in (folder, *folder.parents)):
         tracked = _git(folder, "ls-files", "-z", "--cached")
@@ -46,7 +46,7 @@ def _in_repository(folder: Path, tracked: bytes) -> Iterator[Path]:
 
 
 def _git(folder: Path, *words: str) -> bytes:
-    """The output of a git command that is run in `folder`."""
+    """Run a git command in `folder`, and return its output."""
     try:
         done = subprocess.run(["git", *words], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
     except FileNotFoundError:
@@ -86,7 +86,7 @@ def _rules(folder: Path) -> Iterator[_Rule]:
 
 
 def _is_ignored(path: Path, is_folder: bool, rules: Sequence[_Rule]) -> bool:
-    """Whether the rules ignore the path. As in git, the last rule that matches it decides."""
+    """Return whether the rules ignore the path. As in git, the last rule that matches it decides."""
     for home, pattern, only_folders in reversed(rules):
         if (is_folder or not only_folders) and pattern.match(os.fsencode(path.relative_to(home).as_posix())):
             return pattern.is_exclude

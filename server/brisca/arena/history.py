@@ -31,18 +31,19 @@ class RatingHistory:
         self._outdated = asyncio.Event()
 
     def refresh(self) -> None:
-        """Have the missing ratings stored soon."""
+        """Ask the background task to compute and store the missing ratings soon."""
         self._outdated.set()
 
     async def run(self) -> None:
-        """Runs until it is cancelled."""
+        """Store the missing ratings now and after each `refresh`, until this task is cancelled."""
         while True:
             self._outdated.clear()
             for tournament in await self._queries.read(Caller(None), past_ratings.tournaments_to_rate):
                 began = time.monotonic()
                 rate = partial(self._ratings_after, tournament)
                 await self._recorder.call(partial(_keep, *await self._queries.read(Caller(None), rate)))
-                # A strike can outdate months of ratings. The pause keeps that work from delaying matches.
+                # Striking a team from the league can invalidate months of ratings. The pause keeps that work
+                # from delaying matches.
                 await asyncio.sleep(time.monotonic() - began)
             await self._outdated.wait()
 
@@ -66,7 +67,7 @@ class RatingHistory:
 def _keep(
     ratings: list[PastRating], records: list[VersionRecord], corrections: _Corrections, store: Store
 ) -> None:
-    """Store the figures, unless a disqualification has outdated them since they were worked out."""
+    """Store the ratings and records, unless a tournament has been corrected since they were computed."""
     if ratings:
         with store.transaction():
             if all(store.corrections(number) == made for number, made in corrections.items()):

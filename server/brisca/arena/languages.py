@@ -17,7 +17,7 @@ class _Need(NamedTuple):
 
     name: str
     command: str
-    """The command that prints its version, or only the program's name if any version will do."""
+    """The command that prints the needed version, or only the program's name if any version will do."""
     oldest: tuple[int, ...] = ()
 
 
@@ -36,7 +36,10 @@ _NEEDS = {
 
 
 def missing_toolchains() -> dict[str, str]:
-    """What each language that cannot be built here lacks, by the language's name in `TEMPLATES`."""
+    """Return a phrase that says what is missing for each language that this machine cannot build.
+
+    The keys are the languages' names in `TEMPLATES`.
+    """
 
     def first_lack(needs: tuple[_Need, ...]) -> str:
         return next(filter(None, map(_lack, needs)), "")
@@ -47,7 +50,7 @@ def missing_toolchains() -> dict[str, str]:
 
 
 def _lack(need: _Need) -> str:
-    """A phrase that says what is wrong with the program, or nothing if a build can use it."""
+    """Return a phrase that says why a build cannot use the needed program, or "" if it can."""
     program, *arguments = need.command.split()
     if not shutil.which(program):
         return f"it needs {need.name}, and {program} is not on the arena's PATH"
@@ -76,7 +79,7 @@ def _lack(need: _Need) -> str:
 
 
 def describe_languages(lacking: dict[str, str]) -> str:
-    """The lines that an arena prints as it starts."""
+    """Return the lines, printed when an arena starts, that say which languages it can build."""
     buildable = ", ".join(template.title for name, template in TEMPLATES.items() if name not in lacking)
     lines = [f"It cannot build {TEMPLATES[name].title}: {lack}." for name, lack in lacking.items()]
     return "\n".join([f"The arena can build these starters: {buildable}.", *lines])

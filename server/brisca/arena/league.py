@@ -56,11 +56,13 @@ async def hold_league(
     while True:
         while (left := due - time.time()) > 0:
             await asyncio.sleep(min(left, _LONGEST_SLEEP))
-            if due - time.time() > every + min(every / 2, _LONGEST_SLEEP):  # It has been set back.
+            # If the wait has grown this long, the system clock has been set back.
+            if due - time.time() > every + min(every / 2, _LONGEST_SLEEP):
                 due = settings.next_start(time.time())
         earlier = [one for one in tournaments.running.values() if one.runner.tournament.options.league]
         if any(running.is_starting for running in earlier):
-            # The next one would take as long to start, so cutting this one short would mean that none plays.
+            # The next tournament would take as long to start, so cutting this one short would mean that no
+            # tournament ever plays.
             log.info("tournament_skipped", reason="the last tournament's bots are still being tried")
         else:
             for running in earlier:

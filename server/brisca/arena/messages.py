@@ -1,4 +1,4 @@
-"""Settings and results as the API's messages, and back."""
+"""Converts settings and results to the messages of the arena's API, and back."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
@@ -38,7 +38,10 @@ def timestamp(seconds: float) -> Timestamp:
 
 
 def settings_message(values: Mapping[str, Any]) -> arena_pb2.TournamentSettings:
-    """From checked keys, nested as in the tournament file. Those that the API lacks are left out."""
+    """Convert validated settings, nested as in a tournament file, to the API's message.
+
+    Settings that the message has no field for are left out.
+    """
     written = {
         **_with_durations(values),
         "deals": _DEALS[values.get("deals", "auto")],
@@ -54,7 +57,7 @@ def _with_durations(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def settings_values(message: arena_pb2.TournamentSettings) -> dict[str, Any]:
-    """The keys that it sets, as a tournament file would have them. They are still to be checked."""
+    """Return the settings that the message sets, nested as in a tournament file and not yet validated."""
     try:
         values = json_format.MessageToDict(message, preserving_proto_field_name=True)
     except (ValueError, json_format.Error):
@@ -187,7 +190,7 @@ def _stage_from(stage: Any) -> StageSummary:
 
 
 def _message_fields(values: Mapping[str, Any], kind: Any) -> dict[str, Any]:
-    """The fields of the message `kind`, from those of a row."""
+    """Return the arguments for a message of the class `kind`, taken from a table row's `values`."""
     rating = arena_pb2.Rating(**{name: values[name] for name in _RATING})
     return {
         "rating": rating,
@@ -237,7 +240,10 @@ def _standing_from(row: arena_pb2.Standing) -> Standing:
 
 
 def _values(row: Any, kind: Any, **given: object) -> dict[str, Any]:
-    """The fields of the dataclass `kind`, from a row and its rating. An unset number is None."""
+    """Return the arguments for the dataclass `kind`, taken from a row's message and its rating.
+
+    An optional field that is not set becomes None. The values in `given` override those of the message.
+    """
     values: dict[str, Any] = {"elo_labels": tuple(row.rating.elo_labels), **given}
     for name in (field.name for field in fields(kind) if field.name not in values):
         message = row.rating if name in _RATING else row

@@ -1,4 +1,4 @@
-"""What Prometheus reads. No label names a bot, a match or a card."""
+"""The arena's Prometheus metrics. No label names a bot, a match or a card."""
 
 import contextlib
 import socket
@@ -22,12 +22,15 @@ _COMMIT_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2
 
 
 class _Stalls(Collector):
+    """A Prometheus collector that reports the total time for which the referee's event loop has stalled."""
+
     def __init__(self, clock: RefereeClock) -> None:
         self._clock = clock
         self._most = 0.0
 
     def collect(self) -> Iterator[CounterMetricFamily]:
-        # Read from another thread, it may catch a heartbeat halfway, and a counter must never go down.
+        # This runs on another thread, so it may read the clock in the middle of an update. The maximum is
+        # kept because a Prometheus counter must never go down.
         self._most = max(self._most, self._clock.stalled())
         yield CounterMetricFamily(
             "brisca_loop_stall_seconds", "The referee's own delay, which no bot was charged.", self._most
@@ -35,6 +38,8 @@ class _Stalls(Collector):
 
 
 class Metrics:
+    """The counters and gauges of one arena, and the HTTP server that exposes them."""
+
     def __init__(self) -> None:
         prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
         self._registry = prometheus.CollectorRegistry()
@@ -58,7 +63,7 @@ class Metrics:
     def follow(
         self, referee: LocalReferee, tournaments: Sized, practices: Sized, pending: Callable[[], int]
     ) -> None:
-        """The gauges are read on another thread."""
+        """Register the gauges that show the arena's current activity. They are read on another thread."""
         players = referee.seating.remotes.values()
         for name, meaning, read in (
             ("connections", "Open Play streams of the arena's own process.", lambda: referee.runtime.streams),
@@ -83,7 +88,7 @@ class Metrics:
 
     @contextlib.contextmanager
     def served(self, address: str) -> Iterator[str]:
-        """Yields the URL."""
+        """Serve the metrics over HTTP at `address` during the block, and yield their URL."""
         host, port = split_address(address)
         try:
             server, _ = prometheus.start_http_server(port, host, self._registry)
@@ -98,6 +103,8 @@ class Metrics:
 
 
 class TimedRecorder(Recorder):
+    """A `Recorder` that adds the duration of each database job to the commit histogram."""
+
     def __init__(self, store: Store, metrics: Metrics) -> None:
         super().__init__(store)
         self._metrics = metrics

@@ -1,4 +1,4 @@
-"""ArenaService's calls that move the deadline and post a notice. They are named as in arena.proto."""
+"""Serves the API calls that move the deadline and post a notice. Methods are named as in arena.proto."""
 
 import time
 from collections.abc import Callable
@@ -43,7 +43,8 @@ class Noticeboard:
         if request.HasField("deadline"):
             if request.deadline.seconds > _LATEST_DEADLINE:
                 raise UsageError("that deadline is thousands of years away. Check its year.")
-            # Submissions that have been taken stay, so an earlier deadline than now would not be true.
+            # Submissions that have already been received are kept, so the deadline cannot be earlier than
+            # now.
             deadline = max(request.deadline.seconds, time.time())
         await self._store(partial(set_deadline, settings=self._settings, deadline=deadline))
         self._log.info("deadline_moved", deadline=deadline and utc(deadline))

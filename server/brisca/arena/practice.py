@@ -1,4 +1,8 @@
-"""Unrated matches against a house bot, for the copy of a bot that asks in its Hello. Nothing is stored."""
+"""Plays practice matches between a remote bot and a house bot. They are not rated or stored.
+
+A running copy of the bot asks for practice in its Hello, which is the first message on its stream. A bot that
+times out, crashes or disconnects several times in a row is benched, which ends its practice.
+"""
 
 import asyncio
 import itertools
@@ -29,7 +33,7 @@ _CHECK_SECONDS = 0.5
 
 
 class _Session(ResultSink):
-    """One request for practice. It tells the author each result."""
+    """One request for practice. The session sends each match's result to the bot, for its author to read."""
 
     def __init__(self, player: Player, instance: str, house: str, bench_after: int, metrics: Metrics) -> None:
         self.player = player
@@ -44,7 +48,7 @@ class _Session(ResultSink):
 
     @property
     def behind(self) -> bool:
-        """So that a benched bot's other matches are not started, or given away."""
+        """Whether the session has met trouble, in which case no more matches are started or given away."""
         return bool(self.trouble)
 
     def tell(self, message: str) -> None:
@@ -70,7 +74,7 @@ class _Session(ResultSink):
         self.tell(f"{match.match_id}: {'won' if won else 'lost'} {how}")
 
     async def watch_over(self, playing: asyncio.Task[None]) -> None:
-        """Return once play is over, or there is trouble."""
+        """Wait until the `playing` task ends, a bot is benched, or the remote bot has been away too long."""
         clock = self.player.runtime.clock
         seen = clock.now()
         while not playing.done() and not self.trouble:
@@ -85,17 +89,20 @@ class _Session(ResultSink):
 
     def _benched(self, entrant: Entrant, reason: str | None) -> None:
         if reason is not None:
-            # A house bot's reason may quote its output, and so the server's paths.
+            # A house bot's reason is hidden, because it may quote output that contains the server's paths.
             self.trouble = reason if entrant.spec.remote else f"house:{entrant.name} failed"
 
 
 class Practice:
+    """Starts a practice session whenever a connecting bot asks for one, within the arena's hourly limit."""
+
     def __init__(self, referee: LocalReferee, settings: ArenaSettings, metrics: Metrics) -> None:
         self.running: dict[Player, asyncio.Task[None]] = {}
         self._seating = referee.seating
         self._log = referee.runtime.log
         self._limits = settings.practice
-        # A cap would hold for the house bot too, whose few processes serve everyone's practice.
+        # `matches_at_once` is removed because it would also limit the house bot, whose few processes serve
+        # every team's practice.
         self._settings = settings.model_copy(update={"name": "practice", "matches_at_once": None})
         self._metrics = metrics
         self._starts: defaultdict[Player, deque[float]] = defaultdict(deque)

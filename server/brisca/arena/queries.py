@@ -1,4 +1,4 @@
-"""Reading the store for the API, on a thread and a connection of its own, so that no commit waits."""
+"""Reads the database for the API on a separate thread and connection, so that no read delays a commit."""
 
 import asyncio
 import time
@@ -22,13 +22,18 @@ from brisca.v1 import arena_pb2, replay_pb2
 
 _CACHED_TOURNAMENTS = 4
 _REST = 4
-"""Bots' reads rest for this many times as long as they worked: they share the interpreter with the clocks."""
+"""The pause in the teams' reads after each of them, as a multiple of the CPU time that the read used.
+
+The reads share the Python interpreter with the matches' clocks, and must not starve them.
+"""
 
 
 class QueryThread:
+    """Runs the API's database reads one at a time, and limits how much time the teams' reads may take."""
+
     def __init__(self, reader: Recorder) -> None:
         self.results = ResultsCache(_CACHED_TOURNAMENTS, fingerprints=True)
-        """For the jobs that it runs."""
+        """The cache of standings. Only the jobs that are passed to `read` may use it."""
         self._reader = reader
         self._bots_turn = asyncio.Lock()
         self._rested = 0.0
@@ -49,7 +54,8 @@ class QueryThread:
 
         if caller.bot is None:
             return await self._reader.call(timed)
-        # Each bot has one place in the queue. Giving up a call does not free the thread, so it frees no turn.
+        # Each team has one place in the queue. A cancelled call keeps the teams' lock until its read ends,
+        # because the thread stays busy until then.
         async with caller.turn:
             return await to_the_end(self._bots_turn, in_turn)
 
@@ -73,7 +79,10 @@ def is_over(store: Store, tournament: Tournament) -> bool:
 def matches_after(
     store: Store, number: int, bot: str, after: MatchId | None, most: int
 ) -> list[arena_pb2.Match]:
-    """In the schedule's order."""
+    """Return up to `most` matches of tournament `number` that follow `after` in the schedule's order.
+
+    If `bot` is not empty, only that bot's matches are returned.
+    """
     entrant = find_entrant(entrants := store.entrants(number), bot)
     if bot and not entrant:
         raise Refusal("NOT_FOUND", f"no bot in tournament {number} is named {shown(bot)}")
@@ -94,7 +103,8 @@ def replay_for(
         raise Refusal("NOT_FOUND", f"match {match_id} is not among the finished matches")
     board = results.board(store, match_id.tournament, running=running)
     pair = [entrant for entrant in board.entrants if entrant.number in match_id[1:3]]
-    # The admin waits too, since a program that holds that token may be feeding a public display.
+    # The admin must wait for the replay too, because a program that holds the admin token may be feeding a
+    # public display.
     if not reader._replace(organiser=False).sees_replays_of(board, pair):
         why = f"other pairings get the cards of match {match_id}, so its replay waits for the gauntlet's end"
         raise Refusal("FAILED_PRECONDITION", why)

@@ -1,4 +1,4 @@
-"""The registered bots: their tokens, their approval, and which of their versions plays."""
+"""Keeps the arena's registered bots, with their tokens, their approval and their active versions."""
 
 import asyncio
 import time
@@ -35,6 +35,8 @@ Answer = TypeVar("Answer")
 
 @dataclass
 class Registration:
+    """One registered team: its player, its token's hash, its approval and its submitted versions."""
+
     player: Player
     created: float
     team: Team
@@ -67,7 +69,10 @@ class Registration:
 
 
 class Registry:
-    """Its changes are to be made through `change`. Each is on disk before it takes effect."""
+    """The arena's registered teams.
+
+    Every change must be made through `change`, and is written to disk before it takes effect.
+    """
 
     def __init__(
         self,
@@ -79,7 +84,7 @@ class Registry:
         unpacked: Path,
     ) -> None:
         self.registrations: dict[str, Registration] = {}
-        """By `name_key`."""
+        """The registered teams, keyed by the `name_key` of their names."""
         self._referee = referee
         self._callers = callers
         self._recorder = recorder
@@ -99,14 +104,19 @@ class Registry:
                 bot.built.add(version.number)
 
     async def change(self, change: Callable[[], Awaitable[Answer]]) -> Answer:
-        """One at a time, and to its end even if the caller goes, or memory would fall behind the disk."""
+        """Run `change` while no other change is running, and return its result.
+
+        The change runs to its end even if the caller is cancelled, so that memory always agrees with the
+        disk.
+        """
         return await to_the_end(self._changing, change)
 
     async def close(self) -> None:
         await self._changing.acquire()
 
     def _enrol(self, name: str, hashed: bytes | None, created: float, team: Team) -> Registration:
-        # A revoked bot has its place too: a tournament that it entered waits for it as for any absent one.
+        # A revoked bot gets a player too, so that a tournament which it entered waits for it as for any
+        # absent bot.
         player = self._referee.seating.remotes.setdefault(name, Player(self._referee.runtime, name))
         self._practice.listen_to(player)
         bot = self.registrations[name_key(name)] = Registration(player, created, team)
@@ -120,7 +130,7 @@ class Registry:
         raise Refusal("NOT_FOUND", f"no registered bot is named {shown(name)}.{hint}")
 
     def acting(self, caller: Caller, name: str) -> Registration:
-        """The team that a request is for: the caller's own, or the one that the admin names."""
+        """Return the team that a request is for: the caller's own team, or the team that the admin names."""
         if caller.bot is None and not name:
             raise UsageError("with the admin's token, say which team: add --as NAME")
         if caller.bot is not None and name and name_key(name) != name_key(caller.bot):
@@ -128,7 +138,10 @@ class Registry:
         return self.named(caller.bot or name)
 
     def entrant(self, text: str) -> BotSpec:
-        """The only way from a name that came over the network to something that is run."""
+        """Return the spec of the house bot or registered team that `text` names, to enter it in a tournament.
+
+        This is the only way in which a name that came over the network may become a program that is run.
+        """
         house = text.removeprefix(HOUSE_PREFIX)
         if text.startswith(HOUSE_PREFIX) and house in HOUSE_BOTS:
             # A team may have taken the name before there was such a house bot, and the name stays the team's.
@@ -143,13 +156,13 @@ class Registry:
         return self.active(bot) or BotSpec(bot.name, "remote")
 
     def active(self, bot: Registration) -> BotSpec | None:
-        """The version that plays for it, if submissions are on."""
+        """Return the spec of the team's active version, or None if it is not built or submissions are off."""
         if not (bot.team.active in bot.built and self._settings.submissions.enabled):
             return None
         return as_hosted(bot.versions[bot.team.active - 1].spec, self._unpacked, self._settings.submissions)
 
     def why_unrated(self, bot: Registration) -> str | None:
-        """Why the team may not be rated, in words that follow its name, or None if it may."""
+        """Return why the team may not be rated, as words to follow its name, or None if it may be rated."""
         if bot.token_hash is None:
             return "is revoked. Re-key it to let it play."
         if bot.team.struck is not None:
@@ -166,7 +179,7 @@ class Registry:
         return [bot for _, bot in sorted(self.registrations.items()) if bot.token_hash]
 
     def eligible(self) -> list[Registration]:
-        """Those that may be rated."""
+        """Return the teams that may play in rated tournaments."""
         return [bot for bot in self.with_tokens() if not self.why_unrated(bot)]
 
     async def add(self, wanted: Sequence[str], *, by_invite: bool = False) -> list[tuple[Registration, str]]:
@@ -191,7 +204,7 @@ class Registry:
         ]
 
     async def set_team(self, bot: Registration, team: Team, also: Callable[[Store], Answer]) -> Answer:
-        """`also` is stored in the same commit."""
+        """Store the team's new state, run `also` in the same transaction, and return what `also` returns."""
 
         def write(store: Store) -> Answer:
             with store.transaction():
@@ -205,9 +218,10 @@ class Registry:
         return answer
 
     async def replace_token(self, bot: Registration, token: str | None, *, by_team: bool = False) -> None:
-        """Give the bot a new token, or with None revoke its token.
+        """Give the bot a new token, or revoke its token if `token` is None, and close its connections.
 
-        If the team itself asked, the clocks of its open turns keep running, or it could gain time that way.
+        If the team itself asked, the clocks of its open turns keep running, so that it cannot gain time this
+        way.
         """
         hashed = token_hash(token) if token else None
         await self._recorder.call(lambda store: store.set_token_hash(bot.name, hashed))

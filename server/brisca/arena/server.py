@@ -1,4 +1,4 @@
-"""An arena at work, from its start to its stop."""
+"""Starts all the parts of an arena, runs them, and stops them in order."""
 
 import asyncio
 import contextlib
@@ -20,6 +20,7 @@ from brisca.arena.noticeboard import Noticeboard
 from brisca.arena.practice import Practice
 from brisca.arena.queries import QueryThread, is_over
 from brisca.arena.registry import Registry
+from brisca.arena.restoring import catch_up_on_tokens
 from brisca.arena.service import ArenaService
 from brisca.arena.submissions import Submissions
 from brisca.arena.team_service import TeamService
@@ -50,11 +51,12 @@ async def serve(
     say: Callable[[str], None],
     cluster: OpenCluster | None = None,
 ) -> None:
-    """Runs until it is cancelled. The caller holds the folder's lock."""
+    """Run the arena until this task is cancelled. The caller must hold the folder's lock."""
     authoriser = Authoriser()
-    authoriser.keyring[token_hash(folder.read_admin_token())] = Caller(None)
     async with contextlib.AsyncExitStack() as stack:
         store = stack.enter_context(folder.open(write=True))
+        catch_up_on_tokens(folder, store, say)
+        authoriser.keyring[token_hash(folder.read_admin_token())] = Caller(None)
         reader = stack.enter_context(Recorder(stack.enter_context(folder.open())))
         store.skip_used_epochs()
         interrupted = _to_resume(store, folder, settings)
@@ -127,7 +129,11 @@ async def serve(
 
 
 def _to_resume(store: Store, folder: ArenaFolder, settings: ArenaSettings) -> list[Tournament]:
-    """The unfinished tournaments. An automatic one that has a successor was cut short, and now ends."""
+    """Return the unfinished tournaments that should be resumed, and mark the others as stopped.
+
+    An automatic tournament is not resumed if a later one exists. No tournament is resumed if the built files
+    of one of its bots are missing.
+    """
     latest, found = [tournament.id for tournament in league_tournaments(store, 1)], []
     for tournament in [one for one in store.tournaments() if not one.stopped and not is_over(store, one)]:
         if tournament.options.league and tournament.id not in latest:
@@ -146,7 +152,11 @@ def _to_resume(store: Store, folder: ArenaFolder, settings: ArenaSettings) -> li
 
 
 async def _collect_cycles() -> None:
-    """Finished pairings and streams are cycles that have lived long, which Python would keep for hours."""
+    """Run the garbage collector at regular intervals, until this task is cancelled.
+
+    Finished pairings and streams are long-lived reference cycles, which Python would otherwise keep for
+    hours.
+    """
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         gc.collect()

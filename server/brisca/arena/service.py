@@ -38,10 +38,12 @@ _LARGEST_PAGE = 1000
 _TOURNAMENTS_A_PAGE = 50
 _WATCHED_AT_ONCE = 500
 _WATCH_SECONDS = 0.2
-"""A watcher that has caught up lets results gather for this long."""
+"""The seconds that `WatchTournament` waits for more results to gather once it has sent all of them."""
 
 
 class ArenaService:
+    """Serves the API calls that manage tokens and tournaments and that read results."""
+
     def __init__(
         self,
         settings: ArenaSettings,
@@ -51,7 +53,7 @@ class ArenaService:
         submissions: Submissions,
     ) -> None:
         self._announced = settings.model_dump(include={"rules", "clock", "faults"})
-        """What the front page tells the teams, which holds in a tournament unless its request differs."""
+        """The rules, clock and fault settings that the front page shows. They are a tournament's defaults."""
         self._registry = registry
         self._tournaments = tournaments
         self._queries = stored
@@ -177,11 +179,15 @@ class ArenaService:
         return api.CancelTournamentResponse(tournament=tournament)
 
     async def WatchTournament(self, request: api.WatchTournamentRequest, caller: Caller, send: Send) -> None:
-        """Each watcher reads the store at its own pace, so nothing is queued for a slow one."""
+        """Stream a tournament's matches to the caller as they are stored, until the tournament ends.
+
+        Each watcher reads the database at its own pace, so nothing is queued in memory for a slow watcher.
+        """
         read = partial(self._queries.read, caller)
         cursor = _number(request.cursor or "0", "cursor")
         number = (await read(partial(queries.find, wanted=request.tournament, reader=caller.reader))).id
-        async with self._tournaments.changing:  # One that has just been made is running by then.
+        # Waiting for this lock ensures that a tournament which has just been created is listed as running.
+        async with self._tournaments.changing:
             pass
         before, _, latest = await read(partial(search.span, tournament=number))
         if cursor > latest:
@@ -189,7 +195,7 @@ class ArenaService:
         since = partial(queries.stored_since, tournament=number)
         cursor, first = max(cursor, before), True
         while True:
-            # Taken before the read, so that no commit falls between the two.
+            # The event is fetched before the read, so that a commit just after the read is not missed.
             running = self._tournaments.running.get(number)
             news = running.news if running else None
             found, cursor = await read(partial(since, cursor=cursor, most=_WATCHED_AT_ONCE))
@@ -246,7 +252,10 @@ def _page_size(asked: int) -> int:
 
 
 def _page(found: Sequence[Item], size: int, token_after: Callable[[Item], str]) -> tuple[Sequence[Item], str]:
-    """`found` goes past the page if there is another. A token names a place, so insertions shift nothing."""
+    """Return the first `size` items, and the token of the next page, which is "" if there are no more.
+
+    The token is made from the page's last item and is not an offset, so insertions do not shift later pages.
+    """
     return found[:size], token_after(found[size - 1]) if len(found) > size else ""
 
 

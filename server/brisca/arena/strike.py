@@ -1,4 +1,4 @@
-"""Strikes a team from an arena's tournaments, and undoes that."""
+"""Disqualifies ("strikes") a team from an arena's tournaments, and undoes such a disqualification."""
 
 from brisca.records.disqualification import disqualify
 from brisca.records.store import Store

@@ -30,13 +30,15 @@ _DAY = 86_400
 _MOST_PENDING = 3
 _UPLOAD_SECONDS = 1800
 _SPARE_DISK = 128 * 2**20
-"""The bytes that uploads leave free for results. This is less than builds leave, so the arena still takes
-uploads while builds wait for disk space."""
+"""The number of bytes of disk space that uploads must leave free for results.
+
+This is less than builds must leave, so the arena still takes uploads while builds wait for disk space.
+"""
 _DISK_FULL = "the arena's disk is nearly full. Tell the organiser"
 
 
 class Submissions:
-    """Decides whether a submission is taken. Once it is, the `BuildQueue` keeps it until it has a verdict."""
+    """Accepts or refuses each upload and each choice of version, and passes the work to the `BuildQueue`."""
 
     def __init__(
         self,
@@ -56,10 +58,10 @@ class Submissions:
         self._files = files
         self._recorder = recorder
         self._arriving: dict[Path, tuple[str, int]] = {}
-        """The team and the size of each upload that is under way."""
+        """The team's name and the size in bytes of each upload that is still arriving, by its file."""
 
     def _require_open(self, caller: Caller) -> None:
-        """Refuse a change of versions that this caller may not make now."""
+        """Raise Refusal if submissions are off, or if the caller is a team and the deadline is past."""
         announced = self._noticeboard.now
         if not self._settings.enabled:
             raise Refusal(
@@ -70,9 +72,9 @@ class Submissions:
             raise Refusal("FAILED_PRECONDITION", f"the deadline was {when}, and the versions are frozen")
 
     def require_final_versions(self, names: Collection[str]) -> None:
-        """After the deadline, refuse a tournament while a submission could still change what plays in it.
+        """Refuse a tournament if the deadline is past and a pending submission could change what plays.
 
-        `names` are the tournament's bots. With none, every team that may be rated is to play.
+        `names` are the tournament's bots. If it is empty, every team that may be rated is to play.
         """
         if not self._noticeboard.now.closed:
             return
@@ -93,7 +95,11 @@ class Submissions:
         raise Refusal("FAILED_PRECONDITION", "\n".join(lines))
 
     async def activate(self, bot: Registration, version: int, caller: Caller) -> Submission | None:
-        """Make the version the active one. If it must be built first, return the submission that does so."""
+        """Make a version the team's active one, and return None if that took effect at once.
+
+        If the version must be built again first, the result is the submission that builds and then activates
+        it.
+        """
         submission = await self._registry.change(partial(self._activate, bot, version, caller))
         await self._queue.review()
         return submission
@@ -156,7 +162,10 @@ class Submissions:
             raise _refusal(f"it is {mebibytes(size)}, and the limit is {mebibytes(self._settings.size)}")
 
     async def _check_limits(self, name: str, caller: Caller) -> None:
-        """The uploads that are under way count toward each limit, and this upload is one of them."""
+        """Raise Refusal if the upload would exceed one of the team's limits or nearly fill the disk.
+
+        Uploads that are still arriving count toward each limit, and the upload being checked is one of them.
+        """
         limits, bot = self._settings, self._registry.registrations.get(name_key(name))
         today = await self._times_today(name, uploads=True)
         arriving = [size for team, size in self._arriving.values() if team == name]
@@ -191,7 +200,8 @@ class Submissions:
         return await self._enqueue(self._registry.named(name), received, whole.name)
 
     async def _enqueue(self, bot: Registration, received: float, upload: str, version: int = 0) -> Submission:
-        # If the clock has been set back, this is still later than the choice of the active version.
+        # Even if the system clock has been set back, the submission must not seem older than the team's last
+        # choice of version.
         received = max(received, bot.team.chosen)
         submission = await self._recorder.call(
             partial(teams.add_submission, team=bot.name, received=received, upload=upload, version=version)

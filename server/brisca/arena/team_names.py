@@ -1,4 +1,4 @@
-"""Which names a new team may have. Nobody may take a name that a reader could mistake for another's."""
+"""Decides which names a new team may have. A name that could be mistaken for another's is refused."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,10 @@ _PART_OF_AN_EMOJI = regex.compile(
 
 
 def new_team_names(wanted: Sequence[str], registered: Iterable[str], *, by_invite: bool = False) -> list[str]:
-    """The wanted names as they will be stored. Raises UsageError or Refusal if any of them cannot be had."""
+    """Return the wanted names as they will be stored.
+
+    UsageError or Refusal is raised if any of the names is not allowed.
+    """
     if not 1 <= len(wanted) <= MOST_BOTS:
         raise UsageError(f"give 1 to {MOST_BOTS} names, not {len(wanted)}")
     names, existing = list(map(check_name, wanted)), {name_key(name): name for name in registered}
@@ -72,12 +75,18 @@ def _changes_the_letters(name: str, place: int) -> bool:
 
 @lru_cache(4096)
 def _looks(name: str) -> frozenset[str]:
-    """The skeletons of a name as it is written and without its case. Names that share one look alike."""
+    """Return the `_skeleton` of a name as written, and that of the name with its case ignored.
+
+    Two names look alike if these sets have a member in common.
+    """
     return frozenset((_skeleton(name), _skeleton(name_key(name))))
 
 
 def _skeleton(text: str) -> str:
-    """The skeleton of UTS 39, section 4, with each run of spaces as one space, which is how a page shows it.
+    """Return a form of the text in which characters that look alike have become the same character.
+
+    This is the "skeleton" of Unicode's UTS 39, section 4. Each run of spaces also becomes one space, because
+    that is how a web page shows it.
 
     >>> _skeleton("\N{CYRILLIC SMALL LETTER A}na  1") == _skeleton("ana l")
     True
@@ -88,8 +97,9 @@ def _skeleton(text: str) -> str:
 
 @cache
 def _prototypes() -> dict[int, str]:
-    """Maps each of Unicode's confusable characters to the text that stands for all that look like it."""
-    from confusable_homoglyphs.confusables import confusables_data  # It reads 1 MB, which few commands need.
+    """Return a table that maps each confusable Unicode character to one text for all its lookalikes."""
+    # The import is delayed because it reads 1 MB of data, which few commands need.
+    from confusable_homoglyphs.confusables import confusables_data
 
     # The library lists each pair both ways round, and puts direction marks around right-to-left letters.
     alike = {

@@ -1,4 +1,4 @@
-"""ArenaService's calls for submissions, versions and approval. They are named as in arena.proto."""
+"""Serves the API calls for submissions, versions and approval. Methods are named as in arena.proto."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -28,7 +28,7 @@ _POLL_SECONDS = 0.3
 
 
 class TeamService:
-    """Answers the calls that are about one team."""
+    """Serves the API calls that are about one team."""
 
     def __init__(
         self,

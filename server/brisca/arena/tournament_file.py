@@ -1,4 +1,4 @@
-"""A tournament file, as a request to an arena."""
+"""Reads a tournament file and turns it into a request to an arena."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,13 +19,14 @@ class ArenaRequest(NamedTuple):
     bots: list[str]
     references: list[str]
     left_out: list[str]
-    """The file's settings that an arena decides for itself."""
+    """The names of the file's settings that are ignored, because an arena decides them for itself."""
 
 
 def read_for_arena(file: Path, overrides: Mapping[str, Any]) -> ArenaRequest:
     values, entries, _ = read_tournament_file(file)
     left_out = [key for key in _ARENAS_OWN if key in values]
-    left_out += ["clock.startup"] * ("startup" in values.get("clock", ()))
+    if "startup" in values.get("clock", ()):
+        left_out.append("clock.startup")
     values.setdefault("name", derived_name(file.stem))
     names = [
         [_name(entry, file) for entry in entries if entry.bot.reference == wanted] for wanted in (False, True)

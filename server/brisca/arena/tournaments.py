@@ -1,4 +1,4 @@
-"""The tournaments that an arena is playing."""
+"""Creates, runs and cancels the tournaments of an arena."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -28,7 +28,10 @@ OpenCluster = Callable[[Runner], AbstractAsyncContextManager[Workforce]]
 
 
 def plan_for_arena(settings: Settings, bots: list[BotSpec]) -> TournamentPlan:
-    """Check that the settings suit the bots. A tournament with a hosted bot is always in the sandbox."""
+    """Check that the settings suit the bots, and return the tournament's plan.
+
+    A tournament with a hosted bot, which is one that runs from a team's submission, always uses the sandbox.
+    """
     if any(bot.hosted for bot in bots):
         settings = with_safe_deals(settings.model_copy(update={"sandbox": True}))
     return plan_tournament(settings, bots)
@@ -44,14 +47,14 @@ class RunningTournament(ProgressListener):
 
     def __init__(self, metrics: Metrics) -> None:
         self.news = asyncio.Event()
-        """Set by the next commit or by the end, and then replaced."""
+        """An event that is set at the next commit or when the tournament ends. Each commit replaces it."""
         self.cut = False
         self.is_starting = False
-        """Whether its bots are still being tried on a cluster's nodes, so that no match can have begun."""
+        """Whether the bots are still being tried on a cluster's nodes, so that no match can have begun."""
         self._metrics = metrics
 
     def finish_begun(self) -> None:
-        """Begin no more of its matches, and end it once those that have begun are over."""
+        """Start no more deals, and let the tournament end once the deals that have begun are over."""
         self.cut = True
         self.booking.finish_begun()
 
@@ -77,11 +80,14 @@ class Tournaments:
         cluster: OpenCluster | None = None,
     ) -> None:
         self.after_each: Callable[[], None] = lambda: None
-        """Called whenever a tournament has ended."""
+        """A callback that is called whenever a tournament has ended."""
         self.running: dict[int, RunningTournament] = {}
-        """One leaves only when its last match is on disk."""
+        """The running tournaments, by id. A tournament is removed only when its last match is on disk."""
         self.changing = asyncio.Lock()
-        """Held from a tournament's first row until it is running, so that nobody takes it to be over."""
+        """The lock that is held while a tournament is created or cancelled.
+
+        It keeps readers from taking a tournament that is stored, but not yet running, for a finished one.
+        """
         self._machine = machine
         self._referee = machine.referee
         self._log = machine.referee.runtime.log
@@ -155,7 +161,7 @@ class Tournaments:
             return await runner.run(booking.play_phase)
 
     async def cancel(self, number: int) -> bool:
-        """Says whether it was running."""
+        """Cancel a tournament and wait for it to stop. Return whether the tournament was running."""
         async with self.changing:
             if not (running := self.running.get(number)):
                 return False
@@ -167,7 +173,7 @@ class Tournaments:
         return True
 
     async def close(self) -> None:
-        """Call off the running matches. The tournaments go on at the next start."""
+        """Abandon the running matches. Their tournaments are resumed when the arena next starts."""
         await self.changing.acquire()
         for running in self.running.values():
             running.playing.cancel()
@@ -177,7 +183,8 @@ class Tournaments:
         await asyncio.wait([running.playing])
         number = running.runner.tournament.id
         if running.playing.cancelled():
-            await self._recorder.call(lambda _: None)  # A commit that the runner had begun may be under way.
+            # This empty job waits for any commit that the runner had already begun.
+            await self._recorder.call(lambda _: None)
         elif error := running.playing.exception():
             await self._give_up(number, error)
         else:
@@ -198,11 +205,16 @@ class Tournaments:
         if cut := running.cut and progress.stored < progress.scheduled:
             await self._recorder.call(lambda store: store.stop(tournament.id, "cut"))
         self._log.info("tournament_finished", tournament=tournament.id, matches=progress.stored, cut=cut)
-        short = f": there was time for {progress.stored:,} of {count(progress.scheduled, 'match')}" * cut
+        short = ""
+        if cut:
+            short = f": there was time for {progress.stored:,} of {count(progress.scheduled, 'match')}"
         self._say(f"{running.title} is finished{short}.")
 
     async def _give_up(self, number: int, error: BaseException) -> None:
-        """An unexpected error cancels its tournament alone. A full disk or a shortage stops the arena."""
+        """Cancel the tournament that raised `error`, or stop the whole arena if the machine is in trouble.
+
+        A `BriscaError` other than `ClusterTrouble`, such as a full disk, stops the arena.
+        """
         if isinstance(error, BriscaError) and not isinstance(error, ClusterTrouble):
             self._referee.runtime.fail(error)
             raise error
@@ -216,7 +228,11 @@ class Tournaments:
         self._say(f"Tournament {number} is cancelled after an error {why}")
 
     def _pardon(self) -> None:
-        """Give its whole allowance for late batches back to each bot that has no tournament to play."""
+        """Reset the record of late batches of every bot that is in no running tournament.
+
+        A bot may answer batches of turns late for only a limited total time, as `referee/batching.py`
+        explains.
+        """
         busy = {bot.identity for running in self.running.values() for bot in running.runner.bots}
         seating = self._referee.seating
         remotes = ((name, player.pace) for name, player in seating.remotes.items())

@@ -1,4 +1,4 @@
-"""Packing what an author submits: a folder, a source file or an archive."""
+"""Packs what an author submits, which is a folder, a source file or an archive, for upload."""
 
 import contextlib
 import io
@@ -34,7 +34,10 @@ class Packed(NamedTuple):
 
 @contextlib.contextmanager
 def packed(path: Path) -> Iterator[Packed]:
-    """Pack a folder or a file, or take an archive as it is. It is refused here if no bot is found in it."""
+    """Yield an archive of the folder or file at `path`. A file that is already an archive is not repacked.
+
+    An error is raised if no bot is found in the archive.
+    """
     path = path.parent if path.name == "bot.toml" else path
     with _archive_of(path) as archive:
         try:
@@ -74,7 +77,7 @@ def _archive_of(path: Path) -> Iterator[IO[bytes]]:
 
 @contextlib.contextmanager
 def packed_script(script: IO[bytes], suffix: str) -> Iterator[IO[bytes]]:
-    """An archive of one source file or notebook, which is not read as code."""
+    """Yield an archive that holds one source file or notebook. The file's imports are not followed."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as file:
         with (path := Path(scratch, f"bot{suffix}")).open("wb") as copy:
             shutil.copyfileobj(script, copy)
@@ -104,7 +107,7 @@ def _write(file: IO[bytes], home: Path, files: Sequence[Path], recipe: str) -> N
 
 
 def _bots_files(home: Path) -> list[Path]:
-    """The files that git would commit, without those that cannot be part of a bot."""
+    """Return the files in `home` that git would commit, without those that cannot be part of a bot."""
 
     @cache
     def is_left_out(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""The teams' versions on an arena's disk: sources, which stay for good, and built files, which do not."""
+"""Manages the files of the teams' versions. Sources are kept for good, and unused builds are removed."""
 
 import asyncio
 import contextlib
@@ -38,7 +38,8 @@ class VersionFiles:
     def keep_source(self, version: Version, upload: Path) -> None:
         """Store a new version's upload as its source. The upload stays until the verdict is stored too."""
         source = self._folder.source(version.team, version.number)
-        source.unlink(missing_ok=True)  # An arena that was killed before it stored a verdict leaves one.
+        # An arena that was killed before it stored a verdict may have left a source of this name.
+        source.unlink(missing_ok=True)
         # A link needs no room on the disk, which may be full.
         os.link(upload, source)
         sync_folder(source.parent)
@@ -49,7 +50,10 @@ class VersionFiles:
                 remove(log)
 
     async def remove_unused(self, spared: Container[str]) -> None:
-        """Remove the unused built files that can be made again, except those of the `spared` teams."""
+        """Remove the built files of versions that are not active, are not playing, and can be rebuilt.
+
+        The files of the teams in `spared` are kept.
+        """
         if any(self._unused(spared)):
             # Versions are activated and entered in tournaments under the same lock.
             await self._registry.change(partial(self._set_aside, spared))
@@ -99,7 +103,7 @@ def open_source(folder: ArenaFolder, version: Version) -> IO[bytes]:
 
 
 def size_of(file: Path) -> int:
-    """The size of a file in bytes, or 0 if there is no such file."""
+    """Return the size of a file in bytes, or 0 if there is no such file."""
     try:
         return file.stat().st_size
     except FileNotFoundError:
@@ -107,7 +111,7 @@ def size_of(file: Path) -> int:
 
 
 def sync_folder(path: Path) -> None:
-    """Make the names in a folder survive a loss of power."""
+    """Flush a folder's list of files to the disk, so that new names survive a loss of power."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -1,4 +1,4 @@
-"""A team's stored version, as a bot that can be run."""
+"""Turns a team's stored version into the spec of a bot that the arena can run."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,11 @@ from brisca.launching.mounts import real
 
 
 def as_hosted(spec: BotSpec, unpacked: Path, limits: SubmissionSettings) -> BotSpec:
-    """With the organiser's limits in place of the author's, in the arena's folder wherever that is now."""
+    """Return the spec with the organiser's resource limits in place of the author's.
+
+    The spec's paths are also moved into `unpacked`, because the arena's folder may have moved since the
+    build.
+    """
     return replace(
         spec.moved_to(real(unpacked) / Path(spec.dir).name),
         memory=int(limits.memory),
