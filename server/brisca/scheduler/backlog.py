@@ -1,4 +1,8 @@
-"""The deals of one tournament's launched bots that no worker has at present."""
+"""Holds the deals of one tournament's launched bots that are waiting for a worker.
+
+A bot is benched, which means taken out of play, after several timeouts or crashes in a row. Its remaining
+matches become walkovers, which it loses without playing.
+"""
 
 import asyncio
 from collections import Counter
@@ -18,16 +22,16 @@ _LOOKAHEAD = 5000
 
 @dataclass(eq=False)
 class Customer:
-    """A tournament as the queue knows it, through all its phases."""
+    """The queue's record of one tournament, which lasts through all the tournament's phases."""
 
     sink: ResultSink
     kind: Literal["tournament", "league", "challenge"] = "tournament"
     account: str = ""
-    """The name to which its workers' time is charged. All the challenges of one team have the same one."""
+    """The name to which the workers' time is charged. All the challenges of one team share an account."""
     may_stop_early: bool = False
-    """Whether it is a sequential test, which takes its deals in order and may need only the first few."""
+    """Whether the tournament is a sequential test, which takes deals in order and may need only a few."""
     forgiven: dict[str, float] = field(default_factory=dict)
-    """The `Pace.forgiven` of each bot in this tournament, by the bot's identity."""
+    """The seconds of late batches that each bot has been forgiven in this tournament, by its identity."""
 
 
 class Backlog:
@@ -37,12 +41,12 @@ class Backlog:
         self.customer = customer
         self.settings = settings
         self.waiting: dict[Pair, Pairing] = {}
-        """What is left of each pairing that has been read from the schedule, in the schedule's order."""
+        """The unassigned deals of each pairing that has been read from the schedule, in schedule order."""
         self.parts_cut: Counter[Pair] = Counter()
         """How many jobs each of the waiting pairings has been in."""
         self.matches_given: Counter[Entrant] = Counter()
         self.slowness = 1.0
-        """The time that its latest finished job took, divided by the time that `Speeds` gives for it."""
+        """The time that this backlog's last complete job took, divided by the time that `Speeds` predicts."""
         self.walkovers: list[Pairing] = []
         """The deals that cannot be played, because one of their bots is benched."""
         self.error: BaseException | None = None
@@ -55,7 +59,7 @@ class Backlog:
         return self._unread is not None
 
     def refill(self) -> None:
-        """Set aside the pairings of benched bots, and read on in the schedule."""
+        """Move the pairings of benched bots to `walkovers`, and read more pairings from the schedule."""
         bench = self.customer.sink.bench
         for sides in list(self.waiting) if bench.reasons else ():
             if sides[0] in bench or sides[1] in bench:
@@ -69,7 +73,7 @@ class Backlog:
                 self.waiting[pairing.sides] = pairing
 
     def cut(self, pairing: Pairing, deals: int) -> Pairing:
-        """Take the first `deals` deals of a waiting pairing."""
+        """Remove the first `deals` deals from a waiting pairing, and return them as a new pairing."""
         part, rest = pairing.split(deals)
         if rest.deals:
             self.waiting[pairing.sides] = rest
@@ -81,7 +85,7 @@ class Backlog:
         return part
 
     def give_back(self, part: Pairing, deals: Iterable[int]) -> None:
-        """Put back these deals of a part that was cut, because they are still to be played."""
+        """Return unplayed deals to the backlog. `part` is the pairing that `cut` returned them in."""
         runs: list[range] = []
         for deal in sorted(deals):
             extend_runs(runs, deal)

@@ -1,4 +1,4 @@
-"""One tournament's use of the scheduler, from its first phase to its last."""
+"""Connects one tournament to the scheduler, from the tournament's first phase to its last."""
 
 import asyncio
 
@@ -20,7 +20,11 @@ class Booking:
     """Sends the pairings of launched bots to the queue, and plays those of remote bots in this process."""
 
     def __init__(self, queue: JobQueue, seating: Seating | None, customer: Customer) -> None:
-        """`seating` belongs to the referee to which remote bots connect. It is None if there is none."""
+        """Prepare to play the customer's pairings through `queue`.
+
+        `seating` belongs to the referee to which remote bots connect, and is None if there is no such
+        referee.
+        """
         self.queue = queue
         self._customer = customer
         self._remote = seating and RemotePairings(seating, customer.sink)
@@ -28,7 +32,10 @@ class Booking:
         self._finishing = False
 
     async def play_phase(self, phase: Phase) -> None:
-        """Return once every match has been reported. Cancelling this calls off the running matches."""
+        """Play all the pairings of a phase, and return once every match has been reported.
+
+        Cancelling this coroutine abandons the running matches.
+        """
         remote = self._remote
         if remote:
             await remote.await_arrivals(phase.awaited, phase.settings)
@@ -53,7 +60,11 @@ class Booking:
             self.queue.finish_begun(self._backlog)
 
     async def _give_walkovers(self, backlog: Backlog, settings: Settings) -> None:
-        """Walkovers come last, because a match is void if its other bot has been benched by then too."""
+        """Record the matches of benched bots as walkovers, which a bot loses without playing.
+
+        This is done last in a phase, because a match has no winner if its other bot has been benched by then
+        too.
+        """
         sink, each_match, given = self._customer.sink, MatchSettings.of(settings), 0
         for pairing in sorted(backlog.walkovers, key=lambda pairing: pairing.deals[0].start):
             progress = PairingProgress(pairing, sink)

@@ -15,24 +15,27 @@ from brisca.scheduler.workers.base import Worker
 from brisca.tournament.schedule import Pairing, processes_of_a_bot
 
 CHALLENGES_SHARE = 0.25
-"""The share of the workers' time that an arena's challenges get while rated matches wait too."""
+"""The share of the workers' time that an arena's challenges get while rated matches are waiting too."""
 _MOST_MATCHES = 2000
 _FIRST_JOBS_OF_A_TEST = 128
 """The number of matches in each of a sequential test's first jobs."""
 _SHORTEST_WARM_JOB, _SHORTEST_COLD_JOB = 0.5, 1.0
-"""The fewest seconds of play that are worth a job of their own, with its bots running already and without."""
+"""The shortest job, in seconds, if its bots are already running (warm) and if they are not (cold)."""
 _MATCHES_THAT_FILL_BATCHES, _LONGEST_STRETCH = 32, 8
-"""A job of short pairings may take this many times as long as others, to give each process these matches."""
+"""The matches that each process needs for full batches, and how far a job may be stretched for them.
+
+A job of short pairings may take up to `_LONGEST_STRETCH` times the usual length of a job.
+"""
 _SMALL_FIELD = 16
-"""The most bots of a field in which no job is made longer, to keep its live table even."""
+"""The number of bots up to which jobs are never stretched, so that the live standings fill evenly."""
 _CRUMB = 0.3
-"""What would be left of a pairing goes into the job too, if it is under this share of the job."""
+"""A job takes the rest of a pairing too if the rest is no more than this share of the job's deals."""
 _OVERRUN_TIMES, _OVERRUN_SECONDS = 2.0, 0.5
-"""A job has overrun once it has taken this many times its expected length, and this many seconds more."""
+"""A job has overrun once it has taken `_OVERRUN_TIMES` its expected length plus `_OVERRUN_SECONDS`."""
 
 
 class Running(NamedTuple):
-    """A job that a worker has."""
+    """A job that a worker is playing, with the backlog that it came from and the time when it began."""
 
     backlog: Backlog
     job: Job
@@ -41,7 +44,7 @@ class Running(NamedTuple):
 
 @dataclass(frozen=True)
 class Situation:
-    """All that the choice of a job goes by."""
+    """Everything that `next_job` needs to know to choose a job for one free worker."""
 
     worker: Worker
     places: int
@@ -54,7 +57,7 @@ class Situation:
 
 
 def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
-    """Cut the worker's next job from one of the backlogs. Returns None if there is nothing for it to play."""
+    """Take the worker's next job out of a backlog and return both, or return None if there is no job."""
     if not (backlog := _whose_turn(situation)):
         return None
     speeds, usual = situation.speeds, situation.worker.job_seconds
@@ -62,7 +65,7 @@ def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
     order = _order_of_pairings(situation, backlog)
     first = min(backlog.waiting.values(), key=order)
     longest = _length_of_the_job(situation, backlog, first)
-    # Every job ends with half-empty batches, so a pairing that keeps no other waiting gets long ones.
+    # Every job ends with half-empty batches, so a pairing gets long jobs if no other pairing is waiting.
     is_alone = len(situation.backlogs) == len(backlog.waiting) == 1 and all(map(speeds.is_quick, first.sides))
     deals = _deals_that_fit(
         situation, backlog, first, longest if is_alone and can_hand_back else min(longest, usual)
@@ -80,12 +83,16 @@ def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
 
 
 def _whose_turn(situation: Situation) -> Backlog | None:
-    """The tournament that has lately used the least time, with a fixed share for all challenges together."""
+    """Return the backlog that gets the next job, or None if no backlog has work that may start.
+
+    The backlog with the fewest running jobs is chosen, and then the one that has lately used the least time.
+    While rated matches are waiting, all challenges together get only `CHALLENGES_SHARE` of the time.
+    """
     ready = [one for one in situation.backlogs if one.waiting and not one.customer.sink.behind]
     jobs = Counter(running.backlog for running in situation.running)
     half = max(situation.places // 2, 1)
     rated = [one for one in ready if one.customer.kind != "challenge"]
-    # A slow job holds its worker for a whole match, so no challenge may ever hold more than half of them.
+    # A slow job holds its worker for a whole match, so no challenge may hold more than half of the workers.
     challenges = [one for one in ready if one.customer.kind == "challenge" and jobs[one] < half]
     if rated and challenges:
         busy = sum(number for backlog, number in jobs.items() if backlog.customer.kind == "challenge")
@@ -100,7 +107,10 @@ def _whose_turn(situation: Situation) -> Backlog | None:
 
 
 def _order_of_pairings(situation: Situation, backlog: Backlog) -> Callable[[Pairing], tuple[float, ...]]:
-    """A key by which the pairing that should be played first is the least. Ties go by the schedule."""
+    """Return a sort key that puts first the pairing that should be played next.
+
+    Pairings with equal keys are played in the order of the schedule.
+    """
     warm = situation.worker.warm
 
     def in_a_tournament(pairing: Pairing) -> tuple[float, ...]:
@@ -128,7 +138,10 @@ def _order_of_pairings(situation: Situation, backlog: Backlog) -> Callable[[Pair
 
 
 def _length_of_the_job(situation: Situation, backlog: Backlog, first: Pairing) -> float:
-    """The most seconds for the job. They get fewer toward the end, so that the workers finish together."""
+    """Return the most seconds that the next job may take.
+
+    Jobs get shorter toward the end of the backlog, so that the workers finish together.
+    """
     worker, left = situation.worker, math.inf if backlog.has_unread else 0.0
     longest = worker.job_seconds * _LONGEST_STRETCH
     left += sum(_seconds_left(situation, one) for one in situation.running if one.backlog is backlog)
@@ -166,10 +179,10 @@ def _short_pairings_beside(
     longest: float,
     order: Callable[[Pairing], tuple[float, ...]],
 ) -> list[Pairing]:
-    """Cut more whole pairings of quick bots for a job that `first` does not fill.
+    """Take more whole pairings of quick bots from the backlog, to fill a job that `first` is too short for.
 
     A bot's turns share a batch only if its matches are in the same job. So the job grows one bot at a time,
-    and each time takes the bot that has the most pairings with those that it already has.
+    and each time takes the bot that has the most pairings with the bots that are already in the job.
     """
     speeds, settings, usual = situation.speeds, backlog.settings, situation.worker.job_seconds
     processes = processes_of_a_bot(settings.rules.players, first.duplicate)
@@ -194,7 +207,7 @@ def _short_pairings_beside(
                 links[other].append(pairing)
 
     def rank(bot: Entrant) -> tuple[float, ...]:
-        # A bot that is running costs no start, so it is worth as much as one with twice as many pairings.
+        # A bot that is already running needs no start, so its pairings count double.
         is_warm = bot.spec.identity in situation.worker.warm
         return -len(links[bot]) * (2 if is_warm else 1), not is_warm, *order(links[bot][0])
 

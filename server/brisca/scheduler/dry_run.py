@@ -1,4 +1,7 @@
-"""A dry run: tries every launched bot, plays a sample, stores nothing, and estimates the real run."""
+"""Performs a dry run, which tries every launched bot and estimates the real run's duration.
+
+A dry run plays a sample of the matches, and stores none of them.
+"""
 
 import itertools
 import math
@@ -24,7 +27,10 @@ from brisca.tournament.plan import TournamentPlan
 from brisca.tournament.schedule import Pairing, Schedule, new_secret
 
 _PROMPT_SECONDS = 0.005
-"""A bot that takes this long over a move may still be quick, since its first deal has no batches."""
+"""The seconds for a move below which a bot is treated as quick.
+
+The limit is generous because the bot's first deal is played without batches.
+"""
 _TIMED_MOVES = 120_000
 _TIMED_SECONDS = 60
 _LONGEST_TIMED_PAIRING = 300
@@ -40,7 +46,7 @@ class DryRun:
     seconds: float
     """The estimated time, which leaves out builds and the matches of remote and broken bots."""
     broken: dict[str, str]
-    """Why each failed to start, or its first fault."""
+    """The reason why each broken bot failed to start, or else its first fault, by the bot's name."""
     untried: list[str]
 
     def to_json(self) -> dict[str, Any]:
@@ -50,7 +56,7 @@ class DryRun:
 async def run_dry(plan: TournamentPlan, options: Options, folder: Folder) -> DryRun:
     settings, hidden = plan.settings, secret_paths(plan.bots, folder.path, options)
     entrants = [Entrant(number, bot) for number, bot in enumerate(plan.bots, 1)]
-    # A secret of its own, so that no bot sees a deal of the real run.
+    # The dry run has its own secret, so that no bot sees a deal of the real run.
     schedule = Schedule(1, _sampled(settings), entrants, new_secret(None), 0, {})
     stages, settings = list(expected_formats(settings, entrants)), schedule.settings
     matches = sum(stage.scheduled_matches() for stage in stages)
@@ -75,7 +81,7 @@ async def run_dry(plan: TournamentPlan, options: Options, folder: Folder) -> Dry
 
 
 def _sampled(settings: Settings) -> Settings:
-    """The settings of the sample: those of the first stage, as a round robin if any two entrants may meet."""
+    """Return the first stage's settings, changed to a round robin if any two entrants may meet in it."""
     first = settings.of_stage(0)
     return (
         first.model_copy(update={"schedule": "round-robin"})
@@ -86,7 +92,8 @@ def _sampled(settings: Settings) -> Settings:
 
 def _one_deal_each(schedule: Schedule) -> Iterable[Pairing]:
     met: set[Entrant] = set()
-    # Strangers first, so that one slow bot is not made to play everyone.
+    # Pairings of two bots that have not played come first, so that one slow bot does not have to play
+    # everyone.
     for enough in (2, 1):
         for pairing in schedule.pairings():
             if len(set(pairing.sides) - met) >= enough:
@@ -99,7 +106,11 @@ def _first(pairing: Pairing, matches: int) -> Pairing:
 
 
 async def _playing_time(queue: JobQueue, workers: int, schedule: Schedule) -> float:
-    """A pairing with a slow bot takes the bots' thinking time. Quick ones are batched, so they are timed."""
+    """Estimate the seconds that the schedule takes on this many workers.
+
+    A pairing with a slow bot is estimated from the bots' thinking time. The turns of quick bots are sent in
+    batches, so a sample of their pairings is played and timed.
+    """
     settings, speeds = schedule.settings, queue.speeds
     prompt = [entrant for entrant in schedule.entrants if speeds.move_seconds(entrant) < _PROMPT_SECONDS]
     slow = (pairing for pairing in schedule.pairings() if not {*pairing.sides} <= {*prompt})

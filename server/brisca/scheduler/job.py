@@ -1,4 +1,4 @@
-"""A job, which is all that a worker needs to play some matches, and the reports that come back from it."""
+"""Defines a job, which is all that a worker needs to play some matches, and the worker's reports."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,16 +12,16 @@ from brisca.tournament.schedule import Pairing
 
 @dataclass(frozen=True)
 class Job:
-    """Some whole deals among a few launched bots: a pairing, a part of a long one, or several short ones."""
+    """A worker's unit of work: a pairing of launched bots, part of a long pairing, or several short ones."""
 
     settings: Settings
     pairings: tuple[Pairing, ...] = ()
     seconds: float | None = None
-    """If the job has played for this long, the worker hands back the deals that it has not begun."""
+    """The time limit. After playing for this long, the worker hands back the deals that it has not begun."""
     forgiven: Mapping[str, float] = field(default_factory=dict)
-    """The `Pace.forgiven` that each bot has in this tournament so far, by the bot's identity."""
+    """The seconds of late batches that each bot has been forgiven in this tournament, by its identity."""
     trials: tuple[Entrant, ...] = ()
-    """Bots that are only to be started, to find out whether they can be."""
+    """The bots that the worker only starts, without playing them, to find out whether they can start."""
 
     @property
     def bots(self) -> set[Entrant]:
@@ -29,7 +29,11 @@ class Job:
 
 
 class BenchCall(NamedTuple):
-    """A call that a job made to its own `Bench`, to be repeated on the tournament's."""
+    """A call that a job made to its own `Bench`, which the queue repeats on the tournament's `Bench`.
+
+    A `Bench` counts each bot's timeouts, crashes and outages, and takes a bot out of play after several in a
+    row.
+    """
 
     kind: Literal["setback", "played_out", "benched"]
     entrant: int
@@ -51,11 +55,11 @@ class Report:
     matches: list[PackedMatch] = field(default_factory=list)
     """The matches of the deals that have been finished. Both legs of a duplicate deal come together."""
     unbegun: dict[int, list[int]] = field(default_factory=dict)
-    """The deals that the worker hands back, by the place of their pairing in the job."""
+    """The deals that the worker hands back unplayed, keyed by the index of their pairing in the job."""
     marks: list[BenchCall] = field(default_factory=list)
     versions: dict[int, str] = field(default_factory=dict)
     thinking: dict[int, TimeTaken] = field(default_factory=dict)
     forgiven: dict[int, float] = field(default_factory=dict)
-    """The seconds by which each bot's `Pace.forgiven` has grown."""
+    """The further seconds of late batches that each bot has been forgiven since the last report."""
     trials: dict[int, str | None] = field(default_factory=dict)
-    """The reason why each of the job's `trials` did not start, or None if it did."""
+    """The reason why each bot in the job's `trials` failed to start, or None for a bot that started."""

@@ -13,7 +13,7 @@ from brisca.scheduler.usage import Usage
 from brisca.scheduler.workers.base import Worker, Workforce
 
 _REVIEW_SECONDS = 0.2
-"""How often the queue looks for what no report tells it, such as a worker's place that has come free."""
+"""The seconds between the queue's checks for changes that no report announces, such as a free worker."""
 
 
 class _Assignment:
@@ -34,7 +34,7 @@ class _Assignment:
 
 
 class JobQueue:
-    """All the tournaments that share some workers share one queue."""
+    """Hands out jobs to a set of workers, for all the tournaments that share those workers."""
 
     def __init__(self, workforce: Workforce, log: Log) -> None:
         self.speeds = Speeds()
@@ -46,7 +46,10 @@ class JobQueue:
         self._now = asyncio.get_running_loop().time
 
     async def play(self, backlog: Backlog) -> None:
-        """Return once the backlog is played, but for its walkovers. Cancelling this calls off its jobs."""
+        """Have the workers play the backlog, and return once nothing is left but the matches of benched bots.
+
+        Cancelling this coroutine cancels the backlog's running jobs.
+        """
         self._backlogs.append(backlog)
         try:
             while True:
@@ -99,7 +102,9 @@ class JobQueue:
             playing = worker.play(assignment.job, partial(self._take, assignment))
         except (
             Exception
-        ) as error:  # It may belong to another tournament than the one that is handing out jobs.
+            # The error is not raised here, because the job may belong to a different tournament from the one
+            # whose task is handing out jobs.
+        ) as error:
             assignment.backlog.error = error
             assignment.backlog.changed.set()
         else:

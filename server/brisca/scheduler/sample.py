@@ -1,4 +1,4 @@
-"""Matches that are played to learn about the bots, and not stored."""
+"""Plays sample matches, which are not stored, to learn whether bots work and how fast they are."""
 
 import asyncio
 import contextlib
@@ -19,7 +19,7 @@ from brisca.tournament.sink import ResultSink
 
 
 class SampleResults(ResultSink):
-    """What some matches showed of the bots."""
+    """Collects what sample matches show: which bots played, and which had faults."""
 
     def __init__(self) -> None:
         self.broken: dict[str, str] = {}
@@ -48,7 +48,7 @@ class SampleResults(ResultSink):
 async def play_sample(
     queue: JobQueue, settings: Settings, pairings: Iterable[Pairing], seconds: float | None
 ) -> SampleResults:
-    """Play the pairings, for at most `seconds`. Faults bench nobody."""
+    """Play the pairings for at most `seconds`, and return the results. No bot is benched for its faults."""
     sample = SampleResults()
     lenient = settings.model_copy(update={"faults": settings.faults.model_copy(update={"bench_after": 0})})
     with contextlib.suppress(TimeoutError):
@@ -64,7 +64,10 @@ def of_one_round(settings: Settings) -> Settings:
 async def try_bots(
     queue: JobQueue, settings: Settings, entrants: Sequence[Entrant], seconds: float | None = None
 ) -> Tried:
-    """Each plays both sides of one round against a house bot, and fails if it has a fault on both."""
+    """Have each entrant play both sides of a one-round deal against the random house bot.
+
+    The result maps each entrant to its first fault if it had a fault in both matches, and otherwise to None.
+    """
     names = {entrant.name for entrant in entrants}
     house = Entrant(0, parse_bot(f"{'random-2' if 'random' in names else 'random'}=house:random"))
     pairings = (

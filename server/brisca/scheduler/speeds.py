@@ -10,8 +10,8 @@ from brisca.scheduler.job import TimeTaken
 from brisca.tournament.schedule import Pairing
 
 _MOVES_IN_A_ROUND = 40
-# These three costs are rough seconds of CPU time, for a move of the referee's, a move of a quick bot's, and a
-# message, which the turns of a batch share.
+# These are rough costs in seconds of CPU time: the referee's work on a move, a quick bot's work on a move,
+# and one message, whose cost the turns of a batch share.
 _REFEREE_MOVE, _QUICK_MOVE, _MESSAGE = 20e-6, 10e-6, 300e-6
 _FULL_BATCH = 256
 _SLOWEST_QUICK_MOVE = 0.0015
@@ -21,7 +21,7 @@ _HALF_LIFE = 1.0
 
 @cache
 def moves_in_a_match(rounds_to_win: int) -> float:
-    """The mean number of moves in a match between equal bots.
+    """Return the mean number of moves in a match between equal bots.
 
     >>> moves_in_a_match(1), moves_in_a_match(3)
     (40.0, 165.0)
@@ -31,18 +31,18 @@ def moves_in_a_match(rounds_to_win: int) -> float:
 
 
 def quick_match_seconds(settings: Settings) -> float:
-    """About how long one worker takes over a match between bots that hardly think."""
+    """Estimate the seconds that one worker needs for a match between bots that hardly think."""
     return match_seconds_at(_QUICK_MOVE, settings)
 
 
 def match_seconds_at(move_seconds: float, settings: Settings) -> float:
-    """About how long one worker takes over a match whose bots think for this long on a mean move."""
+    """Estimate the seconds that one worker needs for a match whose mean move takes `move_seconds`."""
     overhead = _REFEREE_MOVE + _MESSAGE / (settings.matches_at_once or _FULL_BATCH)
     return moves_in_a_match(settings.rules.rounds_to_win) * (move_seconds + overhead)
 
 
 class Speeds:
-    """Each bot's time for a move. A bot that has not played yet is taken to be quick."""
+    """The estimated time that each bot takes for a move. A bot that has not played is assumed to be fast."""
 
     def __init__(self) -> None:
         self._measured: dict[str, float] = {}
@@ -59,7 +59,10 @@ class Speeds:
         self._parallel_turns[bot] = thinking.parallel_turns
 
     def note_overrun(self, pairing: Pairing, settings: Settings, seconds: float) -> None:
-        """The pairing has played for this long. A bot of it that has finished no match cannot be quick."""
+        """Guess the speeds of a pairing's bots from the fact that its job overran a limit of `seconds`.
+
+        The guess is that one match takes that long. It is used only for a bot that has no measured speed.
+        """
         for entrant in pairing.sides:
             self._guessed[entrant.spec.identity] = seconds / moves_in_a_match(settings.rules.rounds_to_win)
 
@@ -67,7 +70,7 @@ class Speeds:
         return entrant.spec.identity in self._measured
 
     def is_quick(self, entrant: Entrant) -> bool:
-        """Whether the bot is known to be quick enough for batches."""
+        """Return whether the bot is known to be quick enough for batches."""
         return self._measured.get(entrant.spec.identity, 1.0) < _SLOWEST_QUICK_MOVE
 
     def move_seconds(self, entrant: Entrant) -> float:
@@ -75,13 +78,13 @@ class Speeds:
         return self._measured.get(bot, self._guessed.get(bot, _QUICK_MOVE))
 
     def match_seconds(self, pairing: Pairing, settings: Settings) -> float:
-        """About how long one worker takes over each match of the pairing."""
+        """Estimate the seconds that one worker needs for each match of the pairing."""
         return match_seconds_at(sum(map(self.move_seconds, pairing.sides)) / 2, settings)
 
     def play_seconds(self, pairings: Iterable[Pairing], settings: Settings) -> float:
-        """About how long one worker takes over all the matches of these pairings."""
+        """Estimate the seconds that one worker needs for all the matches of these pairings."""
         return sum(pairing.matches * self.match_seconds(pairing, settings) for pairing in pairings)
 
     def parallel_turns(self, pairing: Pairing) -> int:
-        """The number of matches that the pairing must play at once for its bots to reach their speed."""
+        """Return how many matches the pairing must play at once for its bots to reach their full speed."""
         return max(self._parallel_turns.get(entrant.spec.identity, 1) for entrant in pairing.sides)

@@ -53,7 +53,10 @@ async def open_this_machine(folder: Folder, runner: Runner) -> AsyncIterator[Mac
 
 
 async def try_here(folder: Folder, runner: Runner, entrants: Sequence[Entrant]) -> Tried:
-    """Build and start launched bots, and have them play. It tells nobody its address, and stores nothing."""
+    """Build and start launched bots, play each against a house bot, and return why any of them failed.
+
+    The referee's address is not published, and no match is stored.
+    """
     hidden, say = secret_paths(runner.bots, folder.path, runner.tournament.options), runner.listener.say
     async with open_machine(
         runner.settings, runner.log, folder, bots=runner.bots, hidden=hidden, in_children=False, say=say
@@ -70,6 +73,9 @@ def _decline_practice(player: Player, hello: referee_pb2.Hello | None) -> None:
 
 
 def _publish(folder: Folder, options: Options, store: Store) -> None:
-    """The address is stored first, so that a resumed run listens wherever a bot was told to call."""
+    """Store the referee's address in the database, and then write it to the folder's `address` file.
+
+    In that order, a resumed run always listens at the address that the bots were given.
+    """
     store.update_tournament(store.tournament().id, options)
     write_whole(folder.address, options.listening.address + "\n")

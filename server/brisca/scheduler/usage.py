@@ -1,4 +1,4 @@
-"""How much of the workers' time each tournament and each team has lately used."""
+"""Tracks how much of the workers' time each tournament and each team has used recently."""
 
 from collections.abc import Hashable
 
@@ -8,7 +8,7 @@ _MOST_ACCOUNTS = 10_000
 
 
 class Usage:
-    """Seconds by account. A second counts half as much with every minute that passes."""
+    """The seconds that each account has used recently. A second counts half as much after each minute."""
 
     def __init__(self) -> None:
         self._accounts: dict[Hashable, tuple[float, float]] = {}

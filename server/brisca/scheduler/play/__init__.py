@@ -1,1 +1,1 @@
-"""Plays pairings on the referee in this process, whether they are a job or have a remote bot."""
+"""Plays pairings on the referee in this process: those of a job, and those that have a remote bot."""

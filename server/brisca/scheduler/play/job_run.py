@@ -20,11 +20,14 @@ _REVIEW_SECONDS = 0.1
 _REPORT_SECONDS = 0.1
 _TRIED_AT_ONCE = 16
 _REST, _LONGEST_REST = 20, 0.1
-"""A review is followed by a rest of this many times its own length, so that it never crowds out the moves."""
+"""The pause after each review of the job, as a multiple of the review's CPU time, and its limit.
+
+The pause keeps the reviews from taking the time that the moves need.
+"""
 
 
 class JobRun(ResultSink):
-    """One job while it is played. It is the sink of its own matches, and gathers them into reports."""
+    """One job that is being played. It receives the results of its matches, and gathers them into reports."""
 
     bench: "_MarkingBench"
 
@@ -43,7 +46,7 @@ class JobRun(ResultSink):
             PairingProgress(part, self, settings.matches_at_once): place
             for place, part in enumerate(job.pairings)
         }
-        """The pairings that are not over, each with its place in the job."""
+        """The pairings that are not over, each with its index in the job."""
         self._paces = {entrant.number: seating.pool.paces[entrant.spec.identity] for entrant in job.bots}
         for bot in (side for part in job.pairings for side in part.sides):
             self._paces[bot.number].take_total(job.forgiven.get(bot.spec.identity, 0.0))
@@ -52,7 +55,10 @@ class JobRun(ResultSink):
         self._finishing = False
 
     async def play(self) -> None:
-        """Return once every deal is reported or cannot be played. Cancelling this calls off the matches."""
+        """Play the job, and return once every deal has been reported or cannot be played.
+
+        Cancelling this coroutine abandons the running matches.
+        """
         starters = asyncio.Semaphore(min(_TRIED_AT_ONCE, self._seating.pool.most))
         await gather(self._try_out(entrant, starters) for entrant in self._job.trials)
         reported_at = self._clock.now()
@@ -91,13 +97,15 @@ class JobRun(ResultSink):
 
     def _review(self) -> None:
         group, limit = self._group, self._job.seconds
-        # Calling off what overruns would let a bot have a lost match played again, by being slow in it.
+        # Matches that overrun are finished and not abandoned. Otherwise a bot could get a lost match played
+        # again by being slow in it.
         if limit and self._first_match_at is not None and self._clock.now() > self._first_match_at + limit:
             self.finish_begun()
         self._seating.review(group)
         for progress in list(self._pairings):
             if benched := [side for side in progress.pairing.sides if side in self.bench]:
-                # Whole deals go back to the queue, which gives their walkovers once its bench is final.
+                # Deals that have not begun go back to the queue. Their walkovers are given at the end of the
+                # phase, when it is known which bots are benched.
                 progress.keep_only_begun()
                 while progress.left and progress.idle:
                     progress.give_walkover(group.settings, benched)
@@ -135,7 +143,11 @@ class JobRun(ResultSink):
 
 
 class _MarkingBench(Bench):
-    """A job's own bench. It starts empty, so the tournament's bench will bench whoever this one does."""
+    """A job's own `Bench`, which records each call so that the tournament's bench can repeat it.
+
+    A `Bench` takes a bot out of play after several timeouts or crashes in a row. This bench starts empty, so
+    the tournament's bench will take out every bot that this one does.
+    """
 
     def __init__(self, after: int, keep: Callable[[BenchCall], None]) -> None:
         super().__init__(
@@ -143,7 +155,7 @@ class _MarkingBench(Bench):
         )
         self._keep = keep
         self.unblemished: set[int] = set()
-        """The bots whose latest mark in the coming report is that they played a match out."""
+        """The bots whose latest recorded call in the next report says that they played a match to its end."""
 
     def setback(self, entrant: Entrant, what: str) -> None:
         self.unblemished.discard(entrant.number)

@@ -1,4 +1,8 @@
-"""A line-up, which is the players in the seats of one lane, and a group of line-ups that play together."""
+"""Defines a line-up, which is the players that fill the seats of a lane, and a group of line-ups.
+
+A lane is the matches of a pairing that have the same bot on each side. A bot is benched, which means taken
+out of play, after several setbacks in a row. A setback is a timeout, a crash or an outage.
+"""
 
 import asyncio
 from collections import Counter
@@ -27,35 +31,41 @@ _SETBACKS = {
 
 @dataclass(eq=False)
 class MatchGroup:
-    """What the line-ups of one job, of one tournament's remote pairings, or of one practice session share."""
+    """The state that is shared by the line-ups of one job, one practice session or one `RemotePairings`."""
 
     runtime: Runtime
     settings: MatchSettings
     sink: ResultSink
     matches_at_once: int | None
     practising_copy: str | None = None
-    """The instance_id of the copy that asked for practice, if this is practice. That gives way to others."""
+    """The `instance_id` of the bot's copy that asked for practice, or None if this is not practice.
+
+    Practice gives way to tournaments that need the same bot.
+    """
     line_ups: dict["LineUp", None] = field(default_factory=dict)
     changed: asyncio.Event = field(default_factory=asyncio.Event)
     error: Exception | None = None
     last_result_at: float = 0.0
     last_match: int = -1
-    """The serial of the match that it began last, which decides whose turn it is among tournaments."""
+    """The serial number of the group's latest match, which decides whose turn it is among tournaments."""
     last_failures: dict[Entrant, Failure] = field(default_factory=dict)
-    """Each bot's latest step toward the bench."""
+    """Each bot's latest failure that counted toward benching it."""
 
     @property
     def is_practice(self) -> bool:
         return self.practising_copy is not None
 
     def fail(self, error: Exception) -> None:
-        """Callbacks run on behalf of whichever bot sent a message, so their errors are raised later."""
+        """Keep the first error, so that the task which plays the group can raise it later.
+
+        Callbacks run on behalf of whichever bot sent a message, so they must not raise the error themselves.
+        """
         self.error = self.error or error
         self.changed.set()
 
 
 class LineUp:
-    """The players in the seats of one lane. It runs the matches that the `Seating` starts for it."""
+    """The players that fill the seats of one lane, and the matches that the `Seating` starts for them."""
 
     def __init__(self, group: MatchGroup, lane: Lane) -> None:
         self.group = group

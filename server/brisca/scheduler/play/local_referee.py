@@ -1,4 +1,4 @@
-"""Starting a referee in this process: its server, its clock, its launched bots and its seating."""
+"""Starts a referee in this process, with its server, its clock, its launched bots and its seating."""
 
 import asyncio
 import contextlib
@@ -40,16 +40,16 @@ class LocalReferee:
     """How many launched bots may think at the same time."""
     address: str
     local_address: str
-    """Where this machine connects with no TLS."""
+    """The address at which programs on this machine can connect without TLS."""
 
 
 def concurrency_of(settings: Settings) -> int:
-    """The number of workers on this machine."""
+    """Return the number of workers on this machine."""
     return settings.concurrency or max(machine.cores() // max(math.ceil(settings.cpus), 1), 1)
 
 
 def secret_paths(bots: Sequence[BotSpec], folder: Path, options: Options) -> list[Path]:
-    """The files and folders that no bot may see."""
+    """Return the files and folders that no bot may see."""
     paths = [
         folder,
         options.file,
@@ -76,11 +76,14 @@ async def start_referee(
     warm_seats: int = WARM_SEATS,
     first_copy: int = 1,
 ) -> AsyncIterator[LocalReferee]:
-    """`bots`, `hidden`, `built` and `cores` are for the sandbox, whose builds go beside `logs` by default.
+    """Start a referee in this process, yield its parts, and stop it when the block ends.
 
-    `tokens` are the hashes of the remote bots' tokens. `Pool` describes the other arguments.
+    `bots`, `hidden`, `built` and `cores` configure the sandbox, whose builds go beside `logs` by default.
+    `tokens` has the hash of each remote bot's token. `services` are further gRPC services to serve. `Pool`
+    describes `debug`, `warm_seats` and `first_copy`.
 
-    An error of the referee's own ends the block. At the end, each remote bot is told to call again.
+    An error in the referee itself ends the block. At the end, each remote bot's stream is closed with a
+    status that makes the bot try to reconnect.
     """
     async with contextlib.AsyncExitStack() as stack:
         plain_loopback = listening.address.startswith("127.0.0.1:") and not listening.tls_cert
@@ -100,7 +103,8 @@ async def start_referee(
         public, private = await stack.enter_async_context(serving(listening, handlers, local=local))
         launched, launched_address = keyring, private
         if sandbox:
-            # A server apart: a sandboxed bot can use no token but its own, and nobody outside can use that.
+            # Sandboxed bots get a separate server, so that they cannot use a remote bot's token, and nobody
+            # outside can use theirs.
             launched, launched_address = Keyring[Player](), f"unix:{socket}"
             play = {service.SERVICE: service.play_handler(launched.holder)}
             await stack.enter_async_context(serving(Listening(launched_address), play))

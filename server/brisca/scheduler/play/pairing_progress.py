@@ -1,4 +1,8 @@
-"""A pairing while it is played: which of its matches are running, and which come next."""
+"""Tracks a pairing while it is played: which of its matches are running, and which come next.
+
+A pairing's matches are split into two lanes, by which bot is on which side. A duplicate deal is played once
+in each lane, and each of those two matches is called a leg.
+"""
 
 import itertools
 from collections import Counter
@@ -17,7 +21,7 @@ _FULL_LANE = 100
 
 
 class PairingProgress:
-    """The two lanes of one pairing that is being played."""
+    """The state of a pairing that is being played, as two lanes with the bots on opposite sides."""
 
     def __init__(self, pairing: Pairing, sink: ResultSink, matches_at_once: int | None = None) -> None:
         self.pairing = pairing
@@ -25,7 +29,7 @@ class PairingProgress:
         self.full_lane = min(matches_at_once or _FULL_LANE, _FULL_LANE)
         self.lanes = (Lane(self, 0), Lane(self, 1))
         self.seated: Counter[Connection] = Counter()
-        """How many of its running matches each connection was given."""
+        """The number of this pairing's running matches that each connection was given."""
         self.remotes = [entrant for entrant in pairing.sides if entrant.spec.remote]
 
     @property
@@ -38,26 +42,26 @@ class PairingProgress:
         return not any(lane.has_line_up for lane in self.lanes)
 
     def keep_only_begun(self) -> None:
-        """Leave only the matches whose other leg has begun."""
+        """Drop the matches that have not started, except those whose deal has begun in the other lane."""
         for lane in self.lanes:
             lane.left = min(lane.left, max(-lane.lead, 0)) if self.pairing.duplicate else 0
 
     def unbegun_deals(self) -> list[int]:
-        """The deals of which no match has begun."""
+        """Return the numbers of the deals of which no match has begun."""
         each = [
             list(itertools.chain(*self.pairing.lane_deals(one.number)))[one.taken :] for one in self.lanes
         ]
         return min(each, key=len) if self.pairing.duplicate else each[0] + each[1]
 
     def give_walkover(self, settings: MatchSettings, absent: Container[Entrant]) -> None:
-        """Settle the next match without play."""
+        """Record the next match as a walkover, which the bots in `absent` lose without playing."""
         lane = min((lane for lane in self.lanes if lane.left), key=lambda lane: lane.lead)
         deal, present = lane.take(), (lane.sides[0] not in absent, lane.sides[1] not in absent)
         lane.finish(deal, walkover(settings, self.pairing.scheduled(deal, lane.number), present))
 
 
 class Lane:
-    """The matches of a pairing that have the same bot on each side, and so can share a line-up."""
+    """The matches of a pairing that have the same bot on each side, and so can use the same players."""
 
     def __init__(self, progress: PairingProgress, number: int) -> None:
         deals = progress.pairing.lane_deals(number)
@@ -72,6 +76,7 @@ class Lane:
 
     @property
     def lead(self) -> int:
+        """The number of matches by which this lane is ahead of the other lane. It may be negative."""
         return self.taken - self.progress.lanes[1 - self.number].taken
 
     @property
@@ -86,12 +91,16 @@ class Lane:
 
     @property
     def _is_within_reach(self) -> bool:
-        """Whether it has matches left and is not far ahead. A leg is stored only with its other leg."""
+        """Whether this lane has matches left and is not too far ahead of the other lane.
+
+        The lead is limited because a match of a duplicate deal is stored only once the deal's other match is
+        over.
+        """
         other = self.progress.lanes[1 - self.number]
         return self.left > 0 and (not other.left or self.lead < _LEAD_IN_WAVES * self._widest)
 
     def take(self) -> int:
-        """The next deal."""
+        """Count the lane's next match as running, and return the number of its deal."""
         self.left -= 1
         self.taken += 1
         self.running += 1

@@ -24,14 +24,18 @@ _LOOKAHEAD = 5000
 _STEPS_AT_ONCE = 200
 _REVIEW_SECONDS = 0.1
 _REST, _LONGEST_REST = 20, 0.4
-"""Planning is followed by a rest of this many times its own length, so that it never crowds out the moves."""
+"""The pause after each planning pass, as a multiple of the pass's CPU time, and its limit.
+
+The pause keeps the planning from taking the time that the moves need.
+"""
 
 
 class RemotePairings:
-    """The pairings of one tournament or practice session that are in play, wait for a bot, or are given away.
+    """Plays the pairings with a remote bot for one tournament or one practice session.
 
-    A pairing is *open* while it plays. It is *held* while one of its bots is absent, benched or busy with
-    other pairings, and it is *ready* once that may have changed.
+    A pairing is *open* while it plays. It is *held* while one of its bots is absent, benched (taken out of
+    play) or busy with other pairings, and it is *ready* once that may have changed. If a bot stays away, its
+    matches become walkovers, which it loses without playing.
     """
 
     def __init__(self, seating: Seating, sink: ResultSink, practising_copy: str | None = None) -> None:
@@ -45,7 +49,7 @@ class RemotePairings:
         self._held: dict[Entrant, list[PairingProgress]] = {}
         """The held pairings, by the bot that each is waiting for."""
         self._walkovers: deque[tuple[PairingProgress, list[Entrant]]] = deque()
-        """The pairings that are being given away, each with the bots that give its matches away."""
+        """The pairings that are being recorded as walkovers, each with the bots that cannot play it."""
         self._open_pairings: Counter[Entrant] = Counter()
         self._watched: set[Entrant] = set()
         self._watches = contextlib.ExitStack()
@@ -55,7 +59,7 @@ class RemotePairings:
         self._finishing = False
 
     async def await_arrivals(self, entrants: Sequence[Entrant], settings: Settings) -> None:
-        """Wait up to `join` for each of these remote bots to connect, and bench those that do not."""
+        """Wait for these remote bots to connect, and bench those that are not there after `clock.join`."""
         self._group.settings = MatchSettings.of(settings)
         deadline = self._clock.now() + settings.clock.join
         while (entrants := list(filter(self._absent, entrants))) and self._clock.now() < deadline:
@@ -67,9 +71,10 @@ class RemotePairings:
     async def play(
         self, pairings: Iterator[Pairing], settings: Settings, other_play: asyncio.Future[None] | None = None
     ) -> None:
-        """Return once every match has been reported. Cancelling this calls off the running matches.
+        """Play the pairings, and return once every match has been reported.
 
-        `other_play` is the rest of the phase. No absent bot is given up for lost until that is done.
+        Cancelling this coroutine abandons the running matches. `other_play` is the task that plays the rest
+        of the phase. No absent bot loses its matches until that task is done.
         """
         group = self._group
         group.settings, group.matches_at_once = MatchSettings.of(settings), settings.matches_at_once
@@ -121,7 +126,7 @@ class RemotePairings:
             self._announce_wait([], 0)
 
     def _unavailable(self, progress: PairingProgress) -> list[Entrant]:
-        """The bots of the pairing that cannot play now."""
+        """Return the bots of the pairing that cannot play now, because they are benched or absent."""
         return [one for one in progress.pairing.sides if one in self._sink.bench or self._absent(one)]
 
     def _absent(self, entrant: Entrant) -> bool:
@@ -186,7 +191,7 @@ class RemotePairings:
         self._group.changed.set()
 
     def _await_the_absent(self) -> None:
-        """Wait `join` for the absent bots of the pairings that are left, and then give walkovers."""
+        """Give the absent bots of the held pairings the `join` time to return, and then queue walkovers."""
         held = [progress for waiting in self._held.values() for progress in waiting]
         if not all(map(self._unavailable, held)):
             self._ready.extend(held)
@@ -225,7 +230,8 @@ class RemotePairings:
             self._ready.extend(self._held.pop(entrant, ()))
         elif entrant in self._present:
             self._present.remove(entrant)
-            # It gets `join` from now. Coming and going without playing earns that only once.
+            # The bot gets the `join` time to return, counted from now. A bot that comes and goes without
+            # playing gets that extra time only once.
             playing = any(each.matches for each in self._seating.remotes[entrant.name].connections)
             if playing or self._left_at.get(entrant, -1) < self._group.last_result_at:
                 self._left_at[entrant] = self._clock.now()

@@ -1,4 +1,8 @@
-"""Decides whether a match may start now, and on which connections. A referee has one `Seating`."""
+"""Decides whether a match may start now, and on which connections. A referee has one `Seating`.
+
+A lane is the matches of a pairing that have the same bot on each side, and a line-up is the players that fill
+the seats of a lane.
+"""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +22,7 @@ class _Demand:
     """The line-ups that want to seat one player in more matches."""
 
     line_ups: dict[LineUp, None] = field(default_factory=dict)
-    """The line-ups, with the one that is to be served next first."""
+    """The waiting line-ups, in the order in which they are to be served."""
     pairings: int = 0
     """How many pairings those line-ups belong to, not counting practice."""
     groups: int = 0
@@ -34,11 +38,11 @@ class Seating:
         self._demands: dict[Player, _Demand] = {}
 
     def is_wanted(self, player: Player) -> bool:
-        """Whether a tournament has matches ready for this player."""
+        """Return whether a tournament has matches ready for this player."""
         return player in self._demands and self._demands[player].pairings > 0
 
     def open(self, group: MatchGroup, progress: PairingProgress) -> bool:
-        """Give a line-up to each lane of the pairing that needs one. Returns whether there was room."""
+        """Give players to each lane of the pairing that needs them, and return whether there was room."""
         wanting = [lane for lane in progress.lanes if not lane.has_line_up and lane.may_take]
         return all(self._open(group, lane) for lane in sorted(wanting, key=lambda lane: lane.lead))
 
@@ -63,7 +67,7 @@ class Seating:
         return True
 
     def review(self, group: MatchGroup) -> None:
-        """Act on the bench, and close the line-ups that have nothing to do."""
+        """Withdraw the group's benched bots, start matches on idle line-ups, and close any still idle."""
         for line_up in list(group.line_ups):
             line_up.apply_bench()
             if not line_up.running:
@@ -101,12 +105,13 @@ class Seating:
             self._fill(line_up)
 
     def _fill(self, line_up: LineUp) -> None:
-        """Start as many of its matches as its players have room for."""
+        """Start as many of the line-up's matches as its players have room for."""
         group, lane = line_up.group, line_up.lane
         if group.error or group.sink.behind or line_up.benched:
             return
         try:
-            # While a crowd connects, play would keep the rest of it out.
+            # No match starts while a crowd of bots is connecting, because play would delay the rest of the
+            # crowd.
             while lane.may_take and not self.runtime.in_a_rush:
                 chosen = {}
                 for player in line_up.players:
@@ -116,14 +121,15 @@ class Seating:
                 line_up.start_match(chosen)
                 for served in (self._demands[player].line_ups for player in chosen):
                     served[line_up] = served.pop(line_up)
-            # `matches_at_once` holds only while the line-up is in demand, so with it the demand is kept up.
+            # `matches_at_once` is enforced only for line-ups that are in a player's demand, so a line-up with
+            # that limit stays there even when it has no match left to start.
             if not lane.left and not group.matches_at_once:
                 self._set_demand(line_up, wanted=False)
         except Exception as error:
             group.fail(error)
 
     def _roomiest(self, line_up: LineUp, player: Player) -> Connection | None:
-        """The connection that can best take one more match of this pairing, if any can.
+        """Return the player's connection that can best take one more match of this pairing, or None.
 
         A connection's matches are shared evenly among its pairings, so that a slow opponent starves nobody.
         """
@@ -132,7 +138,8 @@ class Seating:
         if only_copy is not None and demand.pairings:
             return None
         even_share = max(limits.SEATED_MATCHES // max(self.runtime.streams, 1), 1)
-        # A gauntlet's reference serves many pairings, whose batches would be tiny within an even share.
+        # A gauntlet's reference bot plays in many pairings, whose batches would be tiny if it had only an
+        # even share of the seats.
         if player.supervisor and self.runtime.seated < limits.SEATED_MATCHES // 2:
             even_share = max(even_share, limits.MATCHES_AT_ONCE)
         cap = min(group.matches_at_once or even_share, even_share) if player.timed else 1
@@ -151,9 +158,10 @@ class Seating:
 
 
 def _beside_others(group: MatchGroup, demand: _Demand, cap: int) -> tuple[int, bool]:
-    """The least cap of a player's tournaments, and whether to keep a seat for one whose turn it is.
+    """Return the limit on the matches of a player that several groups want, and whether to reserve a seat.
 
-    Two busy bots are hardly ever free at once, so without that a tournament could wait for good.
+    The limit is the lowest among the player's tournaments. A seat is reserved if it is another tournament's
+    turn. Two busy bots are hardly ever free at once, so that tournament could otherwise wait for ever.
     """
     kept = False
     for line_up in demand.line_ups:
@@ -166,7 +174,7 @@ def _beside_others(group: MatchGroup, demand: _Demand, cap: int) -> tuple[int, b
 
 
 def _lacks_only_seats(line_up: LineUp) -> bool:
-    """Whether its pairing has no match running, and nothing else keeps it from starting one."""
+    """Return whether the line-up's pairing has no match running and needs only free seats to start one."""
     able = all(player.present for player in line_up.players) and not line_up.benched
     idle = line_up.lane.may_take and not line_up.lane.progress.seated
     return able and idle and not line_up.group.sink.behind

@@ -12,43 +12,44 @@ from brisca.scheduler.job import Job, Report
 from brisca.scheduler.play.seating import Seating
 from brisca.tournament.preflight import Tried
 
-if TYPE_CHECKING:  # Importing it loads NumPy, which would add a third to a child worker's start-up.
+# Importing `Runner` loads NumPy, which would add a third to a child worker's start-up time.
+if TYPE_CHECKING:
     from brisca.tournament.runner import Runner
 
 HEARTBEAT_SECONDS, SILENCE_SECONDS = 1.0, 15.0
-"""A worker in another process sends a heartbeat this often, and is killed after this long without one."""
+"""The seconds between a worker process's heartbeats, and the silence after which it is killed."""
 
 
 class ClusterTrouble(BriscaError):
-    """A cluster cannot go on. In an arena this ends one tournament, and not the arena."""
+    """An error that keeps a cluster from playing on. In an arena it ends one tournament and not the arena."""
 
 
 class Worker(ABC):
-    """Plays one job at a time."""
+    """A place where jobs are played one at a time: this process, a child process or a cluster's node."""
 
     name: str
     """What the log calls this worker."""
     job_seconds = 4.0
-    """How long one of its jobs should take."""
+    """The number of seconds that one of this worker's jobs should take."""
     reports_as_it_goes = True
-    """Whether it reports during a job, and can therefore hand back deals that another worker could begin."""
+    """Whether the worker reports during a job, and so can hand back deals for another worker to begin."""
 
     @property
     @abstractmethod
     def warm(self) -> Container[str]:
-        """The identities of the bots that it has running."""
+        """The identities of the bots whose processes this worker already has running."""
 
     @property
     @abstractmethod
     def most_processes(self) -> int:
-        """How many processes of bots one of its jobs may need, if the job has more than one pairing."""
+        """The most bot processes that this worker's job may need, if it has more than one pairing."""
 
     @abstractmethod
     def play(self, job: Job, take: Callable[[Report], None]) -> Coroutine[Any, Any, None]:
-        """Take the job at once. Awaiting the result plays it, and gives each report to `take`.
+        """Accept the job at once, and return a coroutine that plays it and passes each report to `take`.
 
-        Cancelling that calls off the running matches. If the worker is lost, it returns without an error, and
-        the queue has the unreported deals played again.
+        Cancelling the coroutine abandons the running matches. If the worker is lost, the coroutine returns
+        without an error, and the queue has the unreported deals played again.
         """
 
     @abstractmethod
@@ -74,11 +75,11 @@ class Workforce(ABC):
 
 
 OpenWorkforce = Callable[[Folder, "Runner"], AbstractAsyncContextManager[Workforce]]
-"""Makes the workers ready for the tournament in a folder."""
+"""The type of a function that makes the workers ready for the tournament in a folder."""
 
 
 class Events(list[tuple[str, dict[str, Any]]]):
-    """The log of a referee in another process, which is kept until it can be sent to the first process."""
+    """A log that collects a worker process's events in a list, until they can be sent to the main process."""
 
     def info(self, event: str, **fields: Any) -> None:
         self.append((event, fields))

@@ -19,13 +19,16 @@ from brisca.scheduler.workers.child_process import Answer, Request, Setup, read_
 
 _COMMAND = module_command("brisca.scheduler.workers")
 _START_SECONDS = 120.0
-"""A child is given up after this long without its first answer."""
+"""The seconds that a new child may take to send its first answer before it is treated as lost."""
 _MOST_LOSSES_IN_A_ROW = 3
 _GOODBYE_SECONDS = 10
 
 
 class ChildWorker(Worker):
-    """The first process's end of a child. The child is started when it is needed, and again if it is lost."""
+    """The main process's handle on a child process that plays jobs.
+
+    The child is started when it is needed, and is started again if it dies or stops answering.
+    """
 
     def __init__(self, name: str, setup: Setup, runtime: Runtime, say: Callable[[str], None]) -> None:
         self.name = name
@@ -35,7 +38,7 @@ class ChildWorker(Worker):
         self._warm: frozenset[str] = frozenset()
         self._process: subprocess.Popen[bytes] | None = None
         self._writer = ThreadPoolExecutor(1, "requests")
-        """Writes the requests in order. A child that stops reading then cannot block this process."""
+        """The thread that writes requests, so that a child that stops reading cannot block this process."""
         self._inbox: asyncio.Queue[Answer | EOFError] = asyncio.Queue()
         self._serials = itertools.count(1)
         self._give_up_at = 0.0
@@ -54,7 +57,7 @@ class ChildWorker(Worker):
         if self._process:
             return
         try:
-            # The child has a session of its own, so that Ctrl-C reaches it only through the first process.
+            # The child has a session of its own, so that Ctrl-C reaches it only through the main process.
             self._process = process = subprocess.Popen(
                 _COMMAND,
                 stdin=subprocess.PIPE,
@@ -104,7 +107,7 @@ class ChildWorker(Worker):
         return await self._replace(silent=answer is None)
 
     async def _next_answer(self) -> Answer | EOFError | None:
-        """The child's next answer, or None if it has been silent for too long."""
+        """Wait for the child's next answer and return it, or return None after too long a silence."""
         # The referee's clock stands still while this process is stopped, so its own delays do not count.
         while (left := self._give_up_at - self._runtime.clock.now()) > 0 or not self._inbox.empty():
             with contextlib.suppress(TimeoutError):
@@ -113,7 +116,10 @@ class ChildWorker(Worker):
         return None
 
     async def _replace(self, *, silent: bool) -> None:
-        """The child has died or stopped. Kill what is left of it, so that the next job starts another."""
+        """Clean up after a child that has died or gone silent, so that the next job starts a new child.
+
+        MachineTrouble is raised if this worker has lost its child several times in a row.
+        """
         process, self._process, self._warm = self._process, None, frozenset()
         assert process
         if silent:

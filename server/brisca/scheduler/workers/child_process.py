@@ -1,8 +1,9 @@
-"""The program of a child worker: a referee of its own, which plays the jobs that the first process sends.
+"""The program of a child worker: a separate referee that plays the jobs which the main process sends.
 
-It reads pickles on standard input: a `Setup`, and then any number of `Request`s. None dismisses it. If its
-input ends without that, the first process has died, and it kills its bots and goes at once. It writes a
-pickled `Answer` to standard output for each report, and at least once a second.
+The child reads pickles from standard input: a `Setup`, then any number of `Request`s, and finally None, which
+tells it to exit. If the input ends without None, the main process has died, so the child kills its bots and
+exits at once. The child writes a pickled `Answer` to standard output for each report, and at least once a
+second.
 """
 
 import asyncio
@@ -30,7 +31,7 @@ from brisca.tasks import alongside
 
 
 class Setup(NamedTuple):
-    """How a child sets up its referee. `start_referee` describes most of the fields."""
+    """The settings with which a child starts its referee. `start_referee` describes most of the fields."""
 
     settings: Settings
     logs: Path
@@ -39,33 +40,39 @@ class Setup(NamedTuple):
     warm_seats: int
     first_copy: int = 1
     cores: tuple[int, ...] = ()
-    """The cores of its sandboxed bots. The child is not held to them, or a bot could starve its own clock."""
+    """The CPU cores to which the child's sandboxed bots are confined.
+
+    The child itself is not confined to them, or a bot could starve the process that keeps its clock.
+    """
 
 
 class Request(NamedTuple):
-    """A message from the first process. Each job has a serial number, which its answers repeat."""
+    """A message from the main process to a child. Each job has a serial number, which its answers repeat."""
 
     kind: Literal["play", "finish_begun", "call_off", "release"]
     serial: int = 0
     job: Job | None = None
     identities: frozenset[str] = frozenset()
-    """The bots that a "release" is about, which have nothing more to play."""
+    """The bots whose processes a "release" request ends, because they have nothing more to play."""
 
 
 class Answer(NamedTuple):
-    """A message to the first process. With the serial number 0, it is about no job in particular."""
+    """A message from a child to the main process. The serial number 0 means that it is about no job."""
 
     serial: int
     events: list[tuple[str, dict[str, Any]]]
     report: Report | None = None
     is_last: bool = False
     warm: frozenset[str] = frozenset()
-    """The bots that the child has running. Only a job's last answer has them."""
+    """The identities of the bots that the child has running. Only a job's last answer fills this in."""
     error: Exception | None = None
 
 
 def read_pickles(pipe: IO[bytes], take: Callable[[Any], object]) -> None:
-    """Hand each pickle to `take` on the running loop, and an EOFError at the end. A thread waits for them."""
+    """Start a thread that reads pickles from `pipe`, and passes each value to `take` on the event loop.
+
+    When the pipe ends, `take` is given an EOFError.
+    """
     loop = asyncio.get_running_loop()
 
     def read() -> None:
@@ -79,7 +86,10 @@ def read_pickles(pipe: IO[bytes], take: Callable[[Any], object]) -> None:
 
 
 def write_pickle(pipe: IO[bytes], value: object) -> None:
-    """Write one value. If the reader has gone, that is noticed where its own output ends."""
+    """Write one pickled value to the pipe, and ignore the error if the reading process has gone.
+
+    The loss of that process is noticed elsewhere, when its own output ends.
+    """
     with contextlib.suppress(OSError, ValueError):
         pipe.write(pickle.dumps(value))
         pipe.flush()
@@ -144,10 +154,12 @@ async def _call_off(playing: asyncio.Task[None] | None) -> None:
 
 
 def main() -> None:
-    # Whatever a library prints must stay out of the answers.
+    # Standard output is redirected to standard error, so that nothing a library prints can get into the
+    # answers.
     requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)
-    gc.freeze()  # What is imported lives for good.
+    # Imported objects are never freed, so the garbage collector need not scan them.
+    gc.freeze()
     try:
         if not isinstance(setup := pickle.load(requests), Setup):
             return

@@ -10,7 +10,7 @@ from brisca.scheduler.workers.base import Worker
 
 
 class LocalWorker(Worker):
-    """All the workers of one process share its referee, and with that its pool of bots' processes."""
+    """A worker that plays its jobs in this process, sharing its referee and bot processes with the others."""
 
     name = "process 1"
 

@@ -1,4 +1,4 @@
-"""The workers of this machine. They are all in this process, or else each is a child process."""
+"""Sets up the workers of this machine, which are either all in this process or each in a child process."""
 
 import asyncio
 import contextlib
@@ -28,14 +28,14 @@ from brisca.tasks import gather
 from brisca.tournament.preflight import Tried, build_all
 
 _WORTH_CHILDREN = 3.0
-"""The seconds of the referee's own work from which child processes save more time than their start costs."""
+"""The seconds of referee work above which child processes save more time than it takes to start them."""
 _LEAST_WARM_SEATS = 16
 _SEATS_OF_A_CHILD = 4
 """A child takes about as much memory as this many processes of bots."""
 
 
 def children_pay(settings: Settings, matches: float) -> bool:
-    """Whether this many matches between launched bots would be over sooner in child processes."""
+    """Return whether this many matches between launched bots would finish sooner in child processes."""
     has_cores = 1 < concurrency_of(settings) <= 2 * machine.cores()
     return has_cores and matches * quick_match_seconds(settings) > _WORTH_CHILDREN
 
@@ -58,13 +58,20 @@ class Machine(Workforce):
 
     @property
     def places(self) -> int:
-        """A build takes a worker's place. So do the launched opponents of remote bots, all together."""
+        """The number of workers that may have a job now, which is always at least one.
+
+        Each running build takes the place of one worker. If the workers are child processes, the launched
+        opponents of remote bots together take one more place.
+        """
         has_opponents = bool(self._children) and self.referee.seating.pool.in_use
         return max(self.referee.concurrency - self._builds - has_opponents, 1)
 
     @contextlib.contextmanager
     def building(self) -> Iterator[None]:
-        """Give a worker's place to a build. The bots always keep one place."""
+        """Let one worker fewer play during the block, to leave a core for a build.
+
+        At least one worker may always play.
+        """
         self._builds += 1
         try:
             with self.referee.runtime.cores.lent(1):
@@ -79,7 +86,10 @@ class Machine(Workforce):
             child.release(identities)
 
     async def try_out(self, entrants: Sequence[Entrant]) -> Tried:
-        """The bots are shared out among the workers, each of which keeps its own running for later jobs."""
+        """Build each bot and start it once, and return the reason for its failure, or None, for each bot.
+
+        The bots are divided among the workers, and each worker keeps its bots running for later jobs.
+        """
         for child in self._children:
             child.start()
         referee, sandboxed = self.referee, self._settings.sandbox
@@ -92,8 +102,10 @@ class Machine(Workforce):
         async def start(worker: Worker, share: Sequence[Entrant]) -> None:
             job = Job(self._settings, trials=tuple(share))
             while not all(
-                entrant.number in failures for entrant in share
-            ):  # The worker may be lost meanwhile.
+                entrant.number in failures
+                for entrant in share
+                # The job is repeated if the worker is lost before it has reported on every bot.
+            ):
                 await worker.play(job, lambda report: failures.update(report.trials))
 
         workers, began = self.workers[: len(built)], time.monotonic()
@@ -116,7 +128,9 @@ async def open_machine(
 ) -> AsyncIterator[Machine]:
     """Start a referee in this process, and its workers. `of_the_referee` goes to `start_referee`."""
     count = concurrency_of(settings)
-    first_copy = count + 1 if in_children else 1  # Each child has one number for the logs of its bots.
+    # Each child numbers the logs of its bots with a number of its own, so this process's numbers start after
+    # those.
+    first_copy = count + 1 if in_children else 1
     async with start_referee(
         settings, log, folder.logs, bots=bots, hidden=hidden, first_copy=first_copy, **of_the_referee
     ) as referee:
@@ -140,7 +154,7 @@ async def open_machine(
 
 
 def _cores_of_workers(settings: Settings, bots: Sequence[BotSpec], workers: int) -> list[tuple[int, ...]]:
-    """The cores for the bots of each child worker. Outside the sandbox, no bot is held to any."""
+    """Return the cores for the bots of each child worker. They are empty except in the sandbox on Linux."""
     if sys.platform != "linux" or not settings.sandbox:
         return [()] * workers
     usable = sorted(os.sched_getaffinity(0))

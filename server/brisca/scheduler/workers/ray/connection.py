@@ -1,4 +1,4 @@
-"""The coordinator's connection to Ray."""
+"""Connects the coordinator, which is the process that has the queue and the store, to a Ray cluster."""
 
 import asyncio
 import contextlib
@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from brisca.address import split_address
+from brisca.address import is_loopback, split_address
 from brisca.errors import BriscaError, UsageError
 from brisca.scheduler.workers.ray.needs import Need, Node
 from brisca.scheduler.workers.ray.tasks import Unfit
@@ -41,7 +41,7 @@ class Cluster:
         self._cancelled: list[Any] = []
 
     def nodes(self) -> list[Node]:
-        """The nodes that are alive and offer a CPU."""
+        """Return the nodes that are alive and offer a CPU."""
         offers = [(node, node["Resources"]) for node in self._ray.nodes() if node["Alive"]]
         return [
             Node(node["NodeID"], node["NodeManagerHostname"], offer["CPU"], offer.get("GPU", 0))
@@ -50,7 +50,10 @@ class Cluster:
         ]
 
     def put(self, data: bytes) -> Any:
-        """An argument that Ray copies to each node once. Tasks get a buffer in the node's shared memory."""
+        """Put `data` in Ray's object store, and return a reference to pass to tasks as an argument.
+
+        Ray copies the data to each node once, and tasks get a buffer in the node's shared memory.
+        """
         import numpy
 
         return self._ray.put(numpy.frombuffer(data, numpy.uint8))
@@ -63,9 +66,10 @@ class Cluster:
         near: Node | None,
         on_loss: Callable[[str], object],
     ) -> Answer:
-        """Run a task, on the node `near` for as long as that lives. Cancelling this cancels the task.
+        """Run `function` as a Ray task, on the node `near` if that node is alive, and return its result.
 
-        If the task's process or node is lost, `on_loss` is told why, and the task is run again.
+        Cancelling this coroutine cancels the task. If the task's process or node is lost, `on_loss` is called
+        with the reason, and the task is run again.
         """
         errors = self._ray.exceptions
         for _ in range(_ATTEMPTS):
@@ -80,7 +84,8 @@ class Cluster:
                 failure: BriscaError = Unfit(str(getattr(error, "cause", error)))
             except errors.RayError as error:
                 failure = BriscaError(f"Ray could not finish a task: {_gist(error)}")
-                if isinstance(error, errors.RayTaskError):  # The task itself raised it, and would again.
+                # The task's own code raised this error, and would raise it again.
+                if isinstance(error, errors.RayTaskError):
                     break
                 on_loss(_gist(error))
             else:
@@ -101,7 +106,7 @@ class Cluster:
         return task.remote(*arguments)
 
     def refuse_other_versions(self) -> None:
-        # The question is the standard library's, so that a node without this package can answer it too.
+        # The task is a function of the standard library, so that a node without this package can run it too.
         asked = {
             node: self._submit(importlib.metadata.version, ["brisca-referee"], Need(0, 0), node)
             for node in self.nodes()
@@ -134,7 +139,11 @@ class Cluster:
 
 @contextlib.contextmanager
 def connect(address: str) -> Iterator[Cluster]:
-    """`address` is the head's HOST:PORT, `auto` for the cluster that this machine is in, or `local`."""
+    """Join a Ray cluster for the duration of the block, and yield it.
+
+    `address` is the head node's HOST:PORT, `auto` for the cluster that this machine belongs to, or `local` to
+    start a cluster on this machine.
+    """
     if importlib.util.find_spec("ray") is None:
         raise UsageError(
             "--cluster needs Ray. Install the referee again from its folder, with the same tool as before, "
@@ -142,7 +151,8 @@ def connect(address: str) -> Iterator[Cluster]:
         )
     settings = dict(_DEFAULTS)
     if address == "local":
-        # Whoever reaches Ray can run anything. So it keeps to loopback, and asks for a token even there.
+        # Anyone who can reach Ray can run any code. A local cluster therefore listens only on loopback, and
+        # requires a token even there.
         settings |= {
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_AUTH_MODE": "token",
@@ -150,13 +160,16 @@ def connect(address: str) -> Iterator[Cluster]:
         }
     else:
         os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "3")
-        if address != "auto":
+        if address == "auto":
+            _require_token(address)
+        else:
             _reach(address)
     os.environ.update(settings)
     import ray
 
     with contextlib.ExitStack() as afterwards:
-        # Ray prints its news among the results, with tracebacks. The coordinator says what matters of it.
+        # Ray prints its own notices and tracebacks to standard output, where they would mix with the results.
+        # The coordinator reports the events that matter.
         nowhere = afterwards.enter_context(open(os.devnull, "w", errors="replace"))
         afterwards.enter_context(contextlib.redirect_stdout(nowhere))
         afterwards.callback(ray.shutdown)
@@ -171,8 +184,22 @@ def connect(address: str) -> Iterator[Cluster]:
         yield Cluster()
 
 
+def _require_token(address: str) -> None:
+    """Raise UsageError unless Ray's token authentication is on, or the user has turned it off on purpose."""
+    if os.environ.get("RAY_AUTH_MODE", "").lower() not in ("token", "disabled"):
+        raise UsageError(
+            f"--cluster {address} needs Ray's token authentication. Without it, anyone who can reach the "
+            "cluster can run code on it and read the deals. Set RAY_AUTH_MODE=token and RAY_AUTH_TOKEN "
+            "here and on every node, as docs/cluster.md shows. If you trust everyone on the cluster's "
+            "network, set RAY_AUTH_MODE=disabled instead."
+        )
+
+
 def _reach(address: str) -> None:
-    """Ray would try for minutes."""
+    """Raise UsageError if `address` is malformed, needs a token that is not in use, or does not answer.
+
+    Ray itself would keep trying an address that does not answer for minutes.
+    """
     try:
         if "://" in address:
             raise UsageError(address)
@@ -181,6 +208,8 @@ def _reach(address: str) -> None:
         raise UsageError(
             f"--cluster takes local, auto, or the HOST:PORT that `ray start --head` printed, not {address!r}."
         ) from None
+    if not is_loopback(place.host):
+        _require_token(address)
     try:
         socket.create_connection(place, _CONNECT_SECONDS).close()
     except (OSError, UnicodeError) as error:

@@ -1,4 +1,4 @@
-"""Where a node keeps one run's bots. Each is unpacked and built there once, whichever task comes first."""
+"""Keeps one run's bots on a cluster's node. The first task that needs a bot unpacks and builds it."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ from brisca.scheduler.workers.ray import parcel
 
 
 class Delivery(NamedTuple):
-    """A bot as the coordinator knows it, and its parcel."""
+    """A bot as it is sent to a node: the entrant, the original paths of its files, and their archive."""
 
     entrant: Entrant
     roots: tuple[str, ...]
@@ -27,7 +27,10 @@ class Delivery(NamedTuple):
 
 
 def depot_folder(tournament_key: str, node_id: str) -> Path:
-    """The same for each run of a tournament, so that a resumed one clears away what a killed one left."""
+    """Return the temporary folder in which a node keeps the bots of a tournament.
+
+    Every run of a tournament gets the same folder, so a resumed run clears away what a killed run left.
+    """
     name = hashlib.sha256(f"{tournament_key} {node_id}".encode()).hexdigest()[:16]
     return Path(tempfile.gettempdir(), f"brisca-node-{name}")
 
@@ -47,11 +50,15 @@ class Depot:
         return Entrant(entrant.number, parcel.moved(entrant.spec, delivery.roots, self._path(entrant)))
 
     def proof(self, entrant: Entrant) -> Path:
-        """The path of a file that exists once the bot has said hello on this node."""
+        """Return the path of a marker file that exists once the bot has started on this node."""
         return self._path(entrant, ".started")
 
     async def install(self, delivery: Delivery, launcher: Launcher, *, sandboxed: bool) -> Entrant:
-        """The bot, ready to start and held to its program as it was built. Raises StartFailure."""
+        """Unpack and build the bot unless this node already has, and return the entrant ready to start.
+
+        The entrant carries a snapshot of its files as they were built. StartFailure is raised if the build
+        fails.
+        """
         entrant = self.local(delivery)
         home, record = self._path(entrant), self._path(entrant, ".json")
         async with filelock.AsyncFileLock(self._path(entrant, ".lock")):

@@ -1,4 +1,4 @@
-"""What bots ask of a node, and whether any node has it."""
+"""Works out the CPUs and GPUs that bots need on a cluster's node, and whether any node has them."""
 
 import itertools
 import math
@@ -12,11 +12,11 @@ from brisca.errors import UsageError
 from brisca.formats import may_meet
 
 _LEAST_CPUS = 0.1
-"""The referee works on the same reservation, so nothing plays for free."""
+"""The fewest CPUs that a task reserves. It is above zero because the referee runs in the same task."""
 
 
 class Need(NamedTuple):
-    """What a task reserves on its node."""
+    """The CPUs and GPUs that a task reserves on its node."""
 
     cpus: float
     gpus: float
@@ -48,18 +48,21 @@ def node_name(host: str, node_id: str) -> str:
 
 
 def need_of(*bots: BotSpec) -> Need:
-    """Opponents think in turn, so they share cores. Each keeps its model on a GPU all the while.
+    """Return the CPUs and GPUs that a task must reserve for these bots.
+
+    Opponents think in turn, so they share their CPUs. Their GPUs are added up, because each bot keeps its
+    model on a GPU all the time.
 
     >>> print(need_of(BotSpec("a", "house", cpus=4, gpus=0.5), BotSpec("b", "house", gpus=1)))
     4 CPUs and 2 GPUs
     """
     cpus, gpus = max(_LEAST_CPUS, *(bot.cpus for bot in bots)), sum(bot.gpus for bot in bots)
-    # Ray divides only a single unit.
+    # Ray accepts a fractional amount only if it is less than one.
     return Need(*(amount if amount <= 1 else math.ceil(amount) for amount in (cpus, gpus)))
 
 
 def refuse_unsuited(bots: Sequence[BotSpec], settings: Settings, options: Options) -> None:
-    """What no cluster can do."""
+    """Raise UsageError if the tournament needs something that no cluster offers, such as remote bots."""
     if remote := [bot.name for bot in bots if bot.remote]:
         raise UsageError(
             f"A remote bot cannot play on a cluster, where each bot is started beside its referee: "
@@ -76,7 +79,10 @@ def refuse_unsuited(bots: Sequence[BotSpec], settings: Settings, options: Option
 def refuse_unmet(
     bots: Sequence[BotSpec], settings: Settings, nodes: Sequence[Node], *, keep_going: bool = False
 ) -> None:
-    """What this cluster cannot do. With `keep_going`, a bot that asks too much is benched later instead."""
+    """Raise UsageError if none of these nodes has the CPUs or GPUs for some bot or pairing.
+
+    With `keep_going`, a bot that asks for too much by itself is let through, and is taken out of play later.
+    """
     if not nodes:
         raise UsageError("No node of the cluster offers a CPU. Start a worker node, and try again.")
     bots = [bot for bot in bots if not (keep_going and unmet([bot], settings, nodes))]
@@ -86,7 +92,7 @@ def refuse_unmet(
 
 
 def unmet(bots: Sequence[BotSpec], settings: Settings, nodes: Sequence[Node]) -> str | None:
-    """Why one bot, or two together, cannot play on any of these nodes, if so."""
+    """Return why one bot, or two together, cannot play on any of these nodes, or None if they can."""
     need = need_of(*bots)
     if any(node.meets(need) for node in nodes):
         return _without_gpus(bots, settings)

@@ -1,4 +1,7 @@
-"""A bot's files, packed for the nodes. There they keep their whole paths, under a folder of their own."""
+"""Packs a bot's files to be sent to a cluster's nodes, and unpacks them there.
+
+On a node, each file keeps its whole original path, beneath a folder that belongs to the bot.
+"""
 
 import io
 import os
@@ -29,11 +32,14 @@ class Parcel(NamedTuple):
 
     archive: bytes
     roots: tuple[str, ...]
-    """The folder and the files that are in it, by their paths here."""
+    """The paths on the coordinator's machine of the folder and the separate files in the archive."""
 
 
 def pack(spec: BotSpec, barred: Collection[Path], *, sandboxed: bool) -> Parcel:
-    """Leaves out what lies at the real paths `barred`. Raises StartFailure."""
+    """Pack the bot's files into an archive, or raise StartFailure if they cannot be sent.
+
+    Files under the paths in `barred`, which must have their links resolved, are left out.
+    """
     folder = Path(spec.dir)
     whole = spec.folder or bool(spec.build and not is_too_wide(folder))
     if whole and is_too_wide(folder):
@@ -49,7 +55,7 @@ def pack(spec: BotSpec, barred: Collection[Path], *, sandboxed: bool) -> Parcel:
         for file in files:
             packer.add_content(file)
         if whole:
-            # A node builds no stranger's code, so it gets all that the arena's build made.
+            # A node never builds a team's submission, so it is sent everything that the arena's build made.
             everything = sorted(folder.rglob("*")) if spec.hosted_version else None
             for path in everything or _walk(folder, within, built=bool(spec.build)):
                 packer.add(path, folder)
@@ -76,8 +82,10 @@ def _walk(top: Path, barred: Collection[Path], *, built: bool, depth: int = 0) -
 
 
 class _Packer:
+    """Writes a bot's files to a tar archive in memory, and leaves out the files that must not be sent."""
+
     def __init__(self, barred: Collection[Path], homes: Collection[Path] | None) -> None:
-        """If `homes` are given, no file outside them is read."""
+        """Start an empty archive. No file is read under `barred`, nor outside `homes` if those are given."""
         self._barred = barred
         self._homes = homes
         self._data = io.BytesIO()
@@ -132,14 +140,17 @@ def _under(home: Path, path: str) -> str:
 
 def unpack(archive: bytes | memoryview, spec: BotSpec, home: Path) -> None:
     with tarfile.open(fileobj=io.BytesIO(archive)) as opened:
-        # `pack` chose every name, and put none beneath a link.
+        # No filter is needed, because `pack` chose every name and put no file beneath a link.
         opened.extraction_filter = lambda member, _: member
         opened.extractall(home)
     Path(_under(home, spec.dir)).mkdir(parents=True, exist_ok=True)
 
 
 def moved(spec: BotSpec, roots: Collection[str], home: Path) -> BotSpec:
-    """How to run the bot that was unpacked in `home`. Paths of what was not sent stay as they are."""
+    """Return the spec with its paths changed to point into `home`, where the bot was unpacked.
+
+    The paths of files that were not sent are left unchanged.
+    """
 
     def move(path: str) -> str:
         sent = os.path.isabs(path) and any(map(Path(os.path.normpath(path)).is_relative_to, roots))

@@ -1,4 +1,4 @@
-"""What runs on a node: a whole referee, with its bots beside it."""
+"""The Ray tasks that run on a cluster's nodes. Each task starts its own referee and its own bots."""
 
 import asyncio
 import math
@@ -32,12 +32,12 @@ _LOG_BYTES = 256 * 2**10
 
 
 class Unfit(BriscaError):
-    """The node is to blame, and no bot."""
+    """An error that is the fault of the node, and not of any bot."""
 
 
 @dataclass(frozen=True)
 class Run:
-    """What all the tasks of one run of a tournament share."""
+    """The values that all the tasks of one run of a tournament share."""
 
     version: str
     settings: Settings
@@ -49,7 +49,10 @@ class Run:
 
 @dataclass(frozen=True)
 class TaskOrder:
-    """One task's bots. Their archives are arguments of their own, so that Ray fetches them beforehand."""
+    """The bots that one task works on, and the run that the task belongs to.
+
+    The bots' archives are passed as separate arguments, so that Ray fetches them before the task starts.
+    """
 
     run: Run
     entrants: tuple[Entrant, ...]
@@ -58,7 +61,7 @@ class TaskOrder:
 
 @dataclass
 class TaskOutcome:
-    """All that comes back from a task. It is one value, so it arrives whole or not at all."""
+    """Everything that a task returns. It is one value, so it arrives whole or not at all."""
 
     node: str
     failure: str | None = None
@@ -92,7 +95,8 @@ def _perform(
 
     node_id = ray.get_runtime_context().get_node_id()
     outcome = TaskOutcome(node_name(socket.gethostname(), node_id))
-    # Ray sets this for its own worker. Bots would inherit it, in place of the limits that go by their `cpus`.
+    # Ray sets this variable for its own worker. Bots would inherit it in place of the thread limit that
+    # follows from their `cpus`.
     os.environ.pop("OMP_NUM_THREADS", None)
     try:
         if order.run.version != __version__:
@@ -101,7 +105,8 @@ def _perform(
         deliveries = list(map(Delivery, order.entrants, order.roots, (each.data for each in archives)))
         task = Task(order.run, depot, deliveries, list(map(str, ray.get_gpu_ids())), outcome)
         with watchdog():
-            run_loop(task.do(work), ["SIGINT"])  # That is how Ray cancels a task.
+            # Ray cancels a task by sending it SIGINT.
+            run_loop(task.do(work), ["SIGINT"])
     except (BriscaError, OSError) as error:
         raise Unfit(f"node {outcome.node} cannot play: {error}") from None
     return outcome
@@ -177,7 +182,10 @@ class Task:
         await LocalWorker(self._referee).play(replace(job, pairings=(ready,)), self._outcome.reports.append)
 
     async def _ready(self, side: int) -> Entrant:
-        """Install a bot. If this node joined late, also try the bot before it has anything to lose."""
+        """Install a bot and return it. If the bot has never started on this node, start it once as a test.
+
+        On a node that joined late, this finds a failure before it can cost the bot a match.
+        """
         try:
             entrant = await self._install(side)
             if not self._depot.proof(entrant).exists():
@@ -193,7 +201,8 @@ def _looks_like_a_dying_node(logged: tuple[str, dict[str, Any]]) -> bool:
 
 
 def share_of(gpus: Sequence[str], side: int, wanted: float) -> Sequence[str]:
-    """
+    """Return the GPUs for the bot on `side`. Side 0 takes the first GPUs, and side 1 takes the last.
+
     >>> share_of("012", 0, 1), share_of("012", 1, 2), share_of("0", 1, 0.5), share_of("0", 1, 0)
     ('0', '12', '0', '')
     """

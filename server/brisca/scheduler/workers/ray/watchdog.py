@@ -11,7 +11,8 @@ from collections.abc import Iterator
 
 from brisca.scheduler.workers.base import HEARTBEAT_SECONDS, SILENCE_SECONDS
 
-# It counts short waits, so that a pause of the whole machine is not taken for silence.
+# The program counts one-second waits and does not read a clock, so that a pause of the whole machine is not
+# taken for silence.
 _PROGRAM = """
 import os, select, signal, sys
 parent, silence = os.getppid(), 0

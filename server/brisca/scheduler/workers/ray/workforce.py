@@ -38,7 +38,10 @@ from brisca.version import __version__
 _MOST_TRIALS = 2048
 _CENSUS_SECONDS = 5.0
 _START_UPS_IN_A_JOB, _SHORTEST_JOB, _LONGEST_JOB = 50, 10.0, 120.0
-"""A job starts its bots anew, so it lasts this many times as long as a start, within these bounds."""
+"""A job's length as a multiple of a bot's start-up time, and its lower and upper limits in seconds.
+
+Every job on a cluster starts its bots anew, so it must be long enough to make that worthwhile.
+"""
 _LOOSE_HINT = (
     "\nOnly its code was sent to the nodes. If it reads other files, give it a folder and a bot.toml."
 )
@@ -70,9 +73,9 @@ def join(
 
 
 class RayWorker(Worker):
-    """A place for one Ray task at a time. Ray chooses the task's node.
+    """A worker that plays each job as a Ray task, on a node that Ray chooses.
 
-    A task reserves what its two bots need, so a job has one pairing, and no process outlasts it.
+    A task reserves what its two bots need, so a job has one pairing, and no bot's process outlasts the job.
     """
 
     reports_as_it_goes = False
@@ -90,11 +93,11 @@ class RayWorker(Worker):
             take(report)
 
     def finish_begun(self) -> None:
-        """A task cannot be told anything, so it plays its job to the end."""
+        """Do nothing. A running Ray task cannot be sent a message, so it plays its job to the end."""
 
 
 class RayWorkforce(Workforce):
-    """One worker for each pairing that the nodes have CPUs for, or as many as `concurrency` allows."""
+    """The workers of a Ray cluster: as many as the nodes have CPUs for, up to the `concurrency` setting."""
 
     workers: list[RayWorker]
 
@@ -109,10 +112,13 @@ class RayWorkforce(Workforce):
             self._hidden.update(*map(belongings, runner.bots))
         self._run = tasks.Run(__version__, runner.settings, key, secrets.token_hex(4), tuple(self._hidden))
         self._parcels: dict[int, tuple[tuple[str, ...], Any]] = {}
-        """The roots of each entrant's files and Ray's reference to their archive, by its number."""
+        """The original paths of each entrant's files and Ray's reference to their archive.
+
+        The keys are the entrants' numbers.
+        """
         self._start_seconds: list[float] = []
         self._needs_out: list[Need] = []
-        """What each job that is out has reserved."""
+        """The CPUs and GPUs that each submitted and unfinished job needs."""
         self._stranded = False
         self._trials = asyncio.Semaphore(_MOST_TRIALS)
         self._writing = asyncio.Lock()
@@ -156,7 +162,8 @@ class RayWorkforce(Workforce):
         cpus = sum(node.cpus for node in self._nodes)
         self._say(f"Trying the bots on {count(len(self._nodes), 'node')}, with {count(int(cpus), 'CPU')}...")
         tried = dict([await asyncio.to_thread(self._send, entrant) for entrant in entrants])
-        # All the builds come first: a compiler would take the cores that a bot needs to say hello in time.
+        # All the builds come first, because a compiler would take the cores that a bot needs to connect in
+        # time.
         building = [entrant for entrant in tried if entrant.spec.build or has_own_python(entrant.spec)]
         for task, chosen in ((tasks.build, building), (tasks.preflight, list(tried))):
             sound = [entrant for entrant in chosen if not tried[entrant]]
@@ -247,7 +254,7 @@ class RayWorkforce(Workforce):
 
 
 def _bare(entrant: Entrant) -> Entrant:
-    """The entrant without the record of its files, which may be long. A node makes its own."""
+    """Return the entrant without the snapshot of its files, which may be large. A node makes its own."""
     return replace(entrant, program=None)
 
 
