@@ -1,1 +1,1 @@
-"""Matches under a clock, and the connections of the bots that play them."""
+"""Runs matches under a clock, and manages the connections of the bots that play them."""

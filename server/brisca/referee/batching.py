@@ -1,4 +1,4 @@
-"""How many turns a connection may have open at once, which is its *width*.
+"""Decides how many turns a connection may have open at once, which is called its *width*.
 
 The referee sends a quick bot many turns in one message. If the bot then falls behind, that was the referee's
 choice, so the bot gets no fault. It is *pinned* to its own `parallel_turns` for a while, and the time by
@@ -12,27 +12,27 @@ ALLOWANCE = 30.0
 """The seconds of late batches, and of a launched bot's lost streams, that are forgiven in one tournament."""
 _LEAST_CHARGE = 1.0
 _FIRST_WAIT, _MOST_DOUBLINGS = 2.0, 10
-"""A late batch pins a bot for this many seconds, and each later one for twice as long as the one before."""
+"""The seconds for which a first late batch pins a bot, and how often later ones may double that time."""
 _LONGEST_BATCH = 0.1
 _SHARE_OF_FREE_TIME = 0.1
 _QUICK_TURN = 0.0015
 _SLOW_TURN = 4 * _QUICK_TURN
 _ROUND_TRIP = 0.001
-"""What a message may take apart from the bot's own work on it."""
+"""The seconds that a message's round trip may take, apart from the bot's own work on it."""
 _SLOW_ROUND_TRIP = 0.005
-"""The same on a busy or slow machine, where a quick bot needs batches most."""
+"""The seconds that a round trip may take on a busy or slow machine, where batches help most."""
 _QUICK_WIDTH = 16
 
 
 @dataclass
 class Pace:
-    """What is known of a bot's speed. All its processes and connections on one referee share it."""
+    """The record of a bot's speed and late batches, shared by all its connections to one referee."""
 
     quick: bool = False
-    """Whether it has reached a width at which batches pay."""
+    """Whether the bot answers enough turns at once for batches to be worthwhile."""
     parallel_turns: int = 1
     forgiven: float = 0.0
-    """The seconds of its `ALLOWANCE` that it has used."""
+    """The seconds of lateness that the bot has been forgiven, which count against `ALLOWANCE`."""
     reported: float = 0.0
     """The part of `forgiven` that a job has already reported to the queue."""
     late_batches: int = 0
@@ -42,25 +42,31 @@ class Pace:
         return now < self.pinned_until or self.forgiven >= ALLOWANCE
 
     def pardon(self) -> None:
-        """Forget its late batches, because their tournament is over."""
+        """Forget the bot's late batches, because the tournament in which they happened is over."""
         self.forgiven, self.reported, self.late_batches, self.pinned_until = 0.0, 0.0, 0, -inf
 
     def take_total(self, total: float) -> None:
-        """Learn from the queue how much all the workers have reported as forgiven."""
+        """Set the bot's forgiven seconds to the queue's `total`, plus the seconds not yet reported."""
         self.forgiven, self.reported = total + self.forgiven - self.reported, total
 
     def take_unreported(self) -> float:
-        """The seconds that have been forgiven since the last report, whichever job made that."""
+        """Return the seconds forgiven since any job last reported, and mark them as reported."""
         unreported, self.reported = self.forgiven - self.reported, self.forgiven
         return unreported
 
     def forgive_absence(self, seconds: float) -> None:
-        """A launched bot had no stream for this long, and so could think with no clock running."""
+        """Charge the allowance for the seconds in which a launched bot had no stream.
+
+        The bot could think during that time with no clock running.
+        """
         self.forgiven += max(seconds, _LEAST_CHARGE)
 
 
 class Width:
-    """The width of one connection. It doubles while batches are quick, and drops when one is slow."""
+    """The number of turns that one connection may have open at once.
+
+    The number doubles while the bot answers its batches quickly, and drops when a batch is slow.
+    """
 
     def __init__(self, pace: Pace, parallel_turns: int, matches_at_once: int, launched: bool) -> None:
         self._pace = pace
@@ -69,7 +75,7 @@ class Width:
         self._launched = launched
         self._was_full = False
         self._late_batches = pace.late_batches
-        """The bot's count when `_turns` was earned. A late batch on any connection takes that width away."""
+        """The bot's count of late batches when `_turns` was set. If the count grows, the width is lost."""
         self._batch: tuple[int, int, float, float] | None = None
         """The batch that is being timed, as the arguments of `sent`."""
         self._charged_until: float | None = None
@@ -81,11 +87,14 @@ class Width:
         return self._turns if earned else self._least
 
     def deadline(self, due: float) -> float:
-        """When a batch whose free time ends at `due` will have used up the bot's allowance."""
+        """Return the time at which a batch whose free time ends at `due` will use up the bot's allowance."""
         return (self._charged_until or due) + max(ALLOWANCE - self._pace.forgiven, 0)
 
     def fall_behind(self, due: float, now: float) -> bool:
-        """Charge for a batch whose free time ended at `due`. Returns whether its lateness is news."""
+        """Charge the allowance for a late batch whose free time ended at `due`.
+
+        The result is True the first time that this is called for the batch.
+        """
         pace, is_news = self._pace, self._charged_until is None
         if is_news:
             pace.forgiven += max(now - due, _LEAST_CHARGE)
@@ -95,7 +104,7 @@ class Width:
         return is_news
 
     def stay_behind(self, now: float) -> None:
-        """The bot has answered a turn. If the turn was in a late batch, charge for the time since."""
+        """Charge the allowance for the time since the last charge, if the bot is answering a late batch."""
         if self._charged_until is not None:
             pace = self._pace
             pace.forgiven += max(now - self._charged_until, 0)
@@ -103,11 +112,11 @@ class Width:
             self._charged_until = max(now, self._charged_until)
 
     def catch_up(self) -> None:
-        """The bot has no turn of an earlier batch left to answer."""
+        """Stop charging for a late batch, because the bot has no turn of that batch left to answer."""
         self._charged_until = None
 
     def use_up_allowance(self) -> None:
-        """The bot hung or crashed in a batch, which is forgiven only once."""
+        """Use up the bot's whole allowance, because a hang or crash in a batch is forgiven only once."""
         self._pace.forgiven, self._pace.quick = max(self._pace.forgiven, ALLOWANCE), False
 
     def first_time_full(self) -> bool:
@@ -115,7 +124,7 @@ class Width:
         return self._was_full and not was_full
 
     def sent(self, last_id: int, turns: int, when: float, free_time: float) -> None:
-        """Time these open turns, unless others are being timed or they could teach nothing."""
+        """Start timing a batch, unless another is being timed or this one could not change the width."""
         if self._batch is None and (turns > self._least or self.turns < self._most):
             self._batch = (last_id, turns, when, free_time)
 
@@ -123,7 +132,7 @@ class Width:
         self._batch = None
 
     def answered(self, oldest_open_id: float, now: float) -> bool:
-        """Learn from the timed batch if all of it is answered, and say whether the width grew."""
+        """Adjust the width if the timed batch has been fully answered, and return whether the width grew."""
         if self._batch is None or oldest_open_id <= self._batch[0]:
             return False
         (_, answers, began, free_time), self._batch = self._batch, None

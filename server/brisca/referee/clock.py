@@ -1,4 +1,4 @@
-"""Referee time: real time, less the referee's own stalls."""
+"""The referee's clock, which measures real time less the time for which the referee itself stalled."""
 
 import asyncio
 import heapq
@@ -11,14 +11,14 @@ from typing import Any
 
 BEAT = 0.005
 _WINDOWS_TICK = 1 / 64
-"""There a sleep ends only at a tick of the system's timer, and may end a whole tick late."""
+"""The tick of Windows' timer, in seconds. On Windows a sleep may end a whole tick late."""
 _LONG_STALL = 5.0
-"""Bots may give up on a referee that is stopped for longer."""
+"""The seconds of a stall after which bots may have dropped their connections to the referee."""
 _WAKING_SECONDS = 5.0
 
 
 class RefereeClock:
-    """The time that turns and waits for bots are measured in, and the alarms that are set in it.
+    """The clock that times turns and waits for bots, and calls alarms at given times.
 
     A heartbeat runs on the event loop. While it is overdue, because the loop is busy or the process is
     stopped, time stands still. So a reading is right even before the heartbeat has noticed the stall.
@@ -37,7 +37,7 @@ class RefereeClock:
         return min(self.real(), self._overdue_at) - self._stalled
 
     def stalled(self) -> float:
-        """All the seconds that have been left out so far."""
+        """Return the total seconds of stalls that have been left out of referee time so far."""
         return self._stalled + max(self.real() - self._overdue_at, 0.0)
 
     @property
@@ -65,7 +65,7 @@ class RefereeClock:
             await asyncio.sleep(BEAT)
 
     async def within(self, seconds: float | None, *futures: asyncio.Future[Any]) -> bool:
-        """Wait for any of `futures` for this much referee time, and say whether one is done."""
+        """Wait up to `seconds` of referee time for any of `futures`, and return whether one is done."""
         until = None if seconds is None else self.now() + seconds
         while not any(future.done() for future in futures):
             if until is not None and self.now() >= until:

@@ -1,4 +1,7 @@
-"""One running copy of a bot: it sends its seats' turns in batches, takes replies, and notices timeouts."""
+"""Manages one running copy of a bot: sends its turns in batches, takes replies, and notices timeouts.
+
+The connection's *width* is how many turns it may have open at once, as `batching.py` explains.
+"""
 
 import time
 from collections.abc import Sequence
@@ -22,11 +25,11 @@ from brisca.wire.encoder import frame_notice, frame_turn
 
 _LAST_TURN_ID = 2**31
 _EXIT_SECONDS = 1.0
-"""A dying process loses its stream first. This long a wait tells a crash from a lost connection."""
+"""The seconds to wait after a launched bot loses its stream, to see whether its process has crashed."""
 
 
 class ProcessSupervisor(Protocol):
-    """Looks after a launched bot's process."""
+    """The interface of the object that watches, pauses and restarts a launched bot's process."""
 
     core_wait: CoreWait | None
 
@@ -38,7 +41,7 @@ class ProcessSupervisor(Protocol):
 
 
 class Owner(Protocol):
-    """What a connection needs of the player that it belongs to."""
+    """The interface that a connection needs of the player that it belongs to."""
 
     runtime: Runtime
     name: str
@@ -54,7 +57,7 @@ class Owner(Protocol):
 
 
 class Connection:
-    """It outlives a broken stream.
+    """One running copy of a bot. The connection survives a broken stream, so that the bot can reconnect.
 
     A turn is *waiting* until it is sent, and then *open*. The oldest `parallel_turns` open turns have running
     clocks, and the rest are *queued*. A turn that timed out is *owed* until its late answer comes.
@@ -88,7 +91,7 @@ class Connection:
 
     @property
     def available(self) -> bool:
-        """Whether its bot could play, on this connection or another. A launched bot is started again."""
+        """Whether the bot can still play, because it has a ready connection or can be restarted."""
         return self.player.present or self._supervisor is not None
 
     @property
@@ -101,7 +104,7 @@ class Connection:
 
     @property
     def activity(self) -> object:
-        """Differs between two readings if it had a turn open at any time from one to the other."""
+        """A value that differs between two readings if the connection had a turn open in between."""
         return object() if self._open else self._last_id
 
     def new_clock(self, settings: MatchSettings) -> TurnClock:
@@ -123,7 +126,7 @@ class Connection:
         self.player.state_changed(self, event)
 
     def attach(self, stream: ServerStream) -> None:
-        """Take a new stream, on which its matches are introduced and its open turns sent again."""
+        """Start using a new stream, announce the running matches on it, and send the open turns again."""
         self._take_back(keep_clocks=True)
         self._set_stream(stream)
         self._clock.follow((self._supervisor or self.player).core_wait)
@@ -158,13 +161,13 @@ class Connection:
             self._forget_ended()
 
     def _forget_ended(self) -> None:
-        """The turn of a match that has ended stays open only while the bot may be thinking on it."""
+        """Drop the open turns of matches that have ended. Without a stream, the bot cannot answer them."""
         self._open = {turn_id: seat for turn_id, seat in self._open.items() if not seat.match.over}
         self._start_clocks(self._clock.now())
         self.flush_soon()
 
     def hand_over(self, match: LiveMatch, other_copy: "Connection") -> None:
-        """Give a match to another copy of the bot. This one has no stream."""
+        """Move a match from this connection, which has no stream, to another running copy of the same bot."""
         self._take_back(keep_clocks=True)
         for seat in self.matches.pop(match):
             seat.connection = other_copy
@@ -185,7 +188,7 @@ class Connection:
             self.flush_soon()
 
     def tell(self, message: str) -> None:
-        """Send a line for the bot's author."""
+        """Send the bot a line of text for its author to read."""
         self.notify(referee_pb2.Notice(message=message).SerializeToString())
 
     def flush_soon(self) -> None:
@@ -194,7 +197,7 @@ class Connection:
             self._runtime.send_soon(self.flush)
 
     def flush(self) -> None:
-        """Send what may be sent, as one message."""
+        """Send the turns that there is room for, and any notices that are due, to the bot as one message."""
         self._flush_due = False
         frames = self._open_turns()
         if self._supervisor and not (self.stream and (self._open or self._owed)):
@@ -213,16 +216,20 @@ class Connection:
                 self._supervisor.pause_others()
 
     def _notices_can_wait(self) -> bool:
-        """A busy bot would not read them yet. A quick launched one soon gets turns to go with them."""
+        """Return whether the pending notices can be held back until the next turns are sent.
+
+        A bot that is busy would not read them yet, and a quick launched bot will soon be sent more turns.
+        """
         soon = self._supervisor and self.player.pace.quick and self.matches and self.ready
         return bool(soon or (self._open and not self._threaded))
 
     def _room(self) -> int:
-        """How many more turns may be opened now."""
+        """Return how many more turns may be opened now."""
         if not self._waiting:
             return 0
         if self.state is not State.READY:
-            # A launched bot with no stream is most likely dying, and a crash costs only what it was sent.
+            # A launched bot with no stream is probably dying. It gets no more turns, because a crash costs a
+            # bot only the turns that were open.
             clocks_run = self.state is State.AWAY and not self._supervisor
             return self.parallel_turns - len(self._open) if clocks_run else 0
         if self._open and not self._threaded:
@@ -237,7 +244,8 @@ class Connection:
         if room <= 0:
             return []
         if len(self._waiting) > room:
-            # Oldest match first, so that a narrow bot finishes matches instead of advancing them all in step.
+            # The oldest matches go first, so that a bot which takes few turns at once finishes matches
+            # instead of advancing them all in step.
             self._waiting.sort(key=lambda seat: -1 if seat.clock.partly_used else seat.match.serial)
         seats = self._waiting[:room]
         del self._waiting[:room]
@@ -269,7 +277,11 @@ class Connection:
         return next(iter(self._open.values())).clock.due
 
     def _set_alarm(self, when: float) -> None:
-        """Most deadlines are met, so an alarm is set only if it is the earliest, and checks what is due."""
+        """Set an alarm for `when`, unless an earlier alarm is already set.
+
+        Most deadlines are met, so only the earliest has an alarm. When that rings, `_ring` checks what is
+        due.
+        """
         when = self._clock.to_referee_time(when)
         if when < self._alarm:
             self._alarm = when
@@ -293,7 +305,10 @@ class Connection:
             self._set_alarm(self._deadline)
 
     def receive(self, data: bytes) -> int:
-        """Take a serialised PlayRequest, and return how much of it was waste. Raises Refusal."""
+        """Handle a serialised PlayRequest, and return how much to charge the bot for useless traffic.
+
+        The charge is 0 if every reply answers a turn. Refusal is raised if the request is invalid.
+        """
         clock = self._runtime.clock
         now, stalled, cpu = self._clock.now(), clock.stalled(), time.thread_time()
         try:
@@ -313,9 +328,14 @@ class Connection:
     def _take_replies(
         self, replies: Sequence[referee_pb2.Reply], turn_ids: list[int], answers: int, now: float
     ) -> int:
-        """`answers` is how many open turns they answer. Returns how many are ignored."""
+        """Pass each reply to its match, and return how many replies were ignored.
+
+        An empty request counts as one ignored reply. `answers` is the number of open turns that the replies
+        answer.
+        """
         waste = 0 if replies else 1
-        # Replies that come together were all thought out on the first one's clock: the record shares it.
+        # Replies that arrive together were all computed while the first turn's clock ran, so the record
+        # divides that time among them.
         share = None
         if answers > self.parallel_turns and self._open:
             oldest = next(iter(self._open.values())).clock
@@ -356,7 +376,7 @@ class Connection:
         self.flush_soon()
 
     def _take_back(self, *, keep_clocks: bool) -> None:
-        """Make the open turns wait again, at the front."""
+        """Move the open turns back to the front of the waiting list, so that they are sent again."""
         now = self._clock.now()
         for seat in self._open.values():
             seat.clock.pause(now) if keep_clocks else seat.clock.reset()
@@ -364,7 +384,7 @@ class Connection:
         self._close(list(self._open))
 
     def _close(self, turn_ids: list[int]) -> list[Seat]:
-        """Stop waiting for these turns."""
+        """Stop waiting for the answers to these turns, and return their seats."""
         seats = [self._open.pop(turn_id) for turn_id in turn_ids]
         self.width.stop_timing()
         self._clock.stop_watching()
@@ -410,7 +430,11 @@ class Connection:
         return Failure(match_pb2.FAULT_KIND_TIMEOUT, detail)
 
     def process_ended(self, crash: str | None) -> bool:
-        """Say whether it had any turn open. Without a `crash` to charge, those turns get their time back."""
+        """Handle the end of the bot's process, and return whether the connection had any turn open.
+
+        `crash` describes the crash, or is None if the bot is not to blame. In that case, and after a crash
+        during a batch, the open turns are sent again with all their time.
+        """
         thinking = len(self._open)
         if crash is not None and thinking > self.parallel_turns:
             self._fall_behind(self._clock.now(), "it crashed during a batch")
@@ -426,7 +450,11 @@ class Connection:
 
     @staticmethod
     def _charge(failures: dict[Seat, Failure], now: float, *, setback: bool) -> None:
-        """One event is one setback, however many turns it cost. That comes last, as it may bench the bot."""
+        """Give each seat its fault. With `setback`, the last fault also counts toward benching the bot.
+
+        One event counts only once, however many turns it cost. The count comes last, because it may take the
+        bot out of play.
+        """
         for place, (seat, failure) in enumerate(failures.items(), 1):
             seat.turn = b""
             if not seat.match.over:

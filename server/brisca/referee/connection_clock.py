@@ -1,4 +1,4 @@
-"""The time that one connection's turns are charged by."""
+"""The clock by which the turns of one connection are timed."""
 
 from math import inf
 
@@ -10,10 +10,11 @@ _LONGEST_UNWATCHED = 0.02
 
 
 class ConnectionClock:
-    """Referee time, plus the stalls that the bot's own messages caused, less its waits for a core.
+    """A clock that shows referee time, plus the stalls that the bot caused, less its waits for a CPU core.
 
-    Measuring those waits costs more than a quick bot's whole move. So it starts with the turn only for a bot
-    whose last answer was slow, and otherwise once the answer is overdue by the standard of a quick bot.
+    Measuring those waits costs more than a quick bot's whole move. So the measuring starts with the turn only
+    for a bot whose last answer was slow. For other bots it starts once the answer is later than a quick bot's
+    would be.
     """
 
     def __init__(self, referee: RefereeClock) -> None:
@@ -33,24 +34,28 @@ class ConnectionClock:
         return moment - self._offset
 
     def uncharged(self) -> float:
-        """All the real seconds that it has left out so far."""
+        """Return the total real seconds that this clock has left out so far."""
         return self._referee.stalled() - self._offset
 
     def charge(self, seconds: float) -> None:
-        """Count a stall of the referee after all, since this bot caused it."""
+        """Move the clock forward by a stall of the referee that this bot's message caused."""
         self._offset += seconds
 
     def follow(self, core_wait: CoreWait | None) -> None:
-        """Measure this process from now on. A remote bot has none."""
+        """Measure a process's waits for a core with `core_wait` from now on. It is None for a remote bot."""
         self._core_wait = core_wait
 
     @property
     def watches(self) -> bool:
-        """Whether `watch` has anything to do."""
+        """Whether the bot's waits for a core can be measured and the measuring has not started yet."""
         return self._core_wait is not None and self._measured_from is None
 
     def watch(self, allowed: float) -> float:
-        """An answer is awaited for `allowed` seconds. Returns when to call again if it has not come."""
+        """Start measuring the bot's waits for a core, if the bot is slow or its answer is taking long.
+
+        `allowed` is the time limit of the turn. The result is the time at which to call again if no answer
+        has come, or infinity if the measuring has started.
+        """
         now = self._referee.now()
         if self._asked is None:
             self._asked = now
@@ -63,11 +68,14 @@ class ConnectionClock:
         return inf
 
     def credit_before_timeout(self) -> None:
-        """Put the clock back by as much as the bot may have waited. A reply is then judged exactly."""
+        """Put the clock back by as much as the bot may have waited for a core, before declaring a timeout.
+
+        If a reply then arrives, `credit_at_reply` replaces this estimate with the exact figure.
+        """
         self._update_credit(answered=False)
 
     def credit_at_reply(self, answers: int) -> float:
-        """Put the clock back by the bot's waits for this reply, and return by how much it moved."""
+        """Put the clock back by the time that the bot waited for a core, and return the change."""
         if self._asked is None:
             return 0.0
         self._slow = self._referee.now() - self._asked > _QUICK_MESSAGE + answers * _QUICK_ANSWER

@@ -1,20 +1,27 @@
-"""The states of a connection, and what moves it from one to another."""
+"""The states of a bot's connection, and the events that move it from one state to another."""
 
 from enum import Enum, auto
 
 
 class State(Enum):
+    """The state of a connection, which decides whether it is sent turns and whether its clocks run."""
+
     READY = auto()
-    """It has a stream, and is sent turns."""
+    """The connection has a stream, and is sent turns."""
     BEHIND = auto()
-    """It has a stream, but has yet to answer a turn that timed out, and gets no new one until it does."""
+    """The connection has a stream, but gets no new turn until it answers the turns that timed out."""
     AWAY = auto()
-    """It has no stream, and its clocks run."""
+    """The connection has no stream, and the clocks of its turns keep running."""
     SUSPENDED = auto()
-    """It has no stream, and its clocks are stopped: the outage has cost it a turn, or is not its fault."""
+    """The connection has no stream, and its clocks are stopped.
+
+    Either the outage has already cost the bot a turn, or the outage is not the bot's fault.
+    """
 
 
 class Event(Enum):
+    """Something that happens to a connection and may change its `State`."""
+
     CONNECTED = auto()
     TIMED_OUT = auto()
     PARTLY_CAUGHT_UP = auto()

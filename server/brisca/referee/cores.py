@@ -6,13 +6,16 @@ from typing import Protocol
 
 
 class CoreUser(Protocol):
+    """A connection that needs a core before its turns are sent. `flush_soon` is called when it gets one."""
+
     def flush_soon(self) -> None: ...
 
 
 class Cores:
-    """A bot holds a core while it has turns open. Until it gets one its turns wait, their clocks stopped.
+    """Limits how many launched bots think at once. A bot holds a core while it has turns open.
 
-    More turns gather meanwhile, so this also fills the batches of quick bots.
+    Until a bot gets a core, its turns wait with their clocks stopped. More turns gather meanwhile, so the
+    wait also fills the batches of quick bots.
     """
 
     def __init__(self, cores: int) -> None:
@@ -25,7 +28,10 @@ class Cores:
         return bool(self._queue)
 
     def take(self, user: CoreUser) -> bool:
-        """Whether `user` may think now. If not, its turns are flushed when it may."""
+        """Try to give `user` a core, and return whether it has one.
+
+        If no core is free, `user` joins a queue, and its `flush_soon` is called when it gets a core.
+        """
         if user in self._holders or len(self._holders) < max(self._cores, 1):
             self._holders.add(user)
             return True
@@ -38,7 +44,10 @@ class Cores:
 
     @contextlib.contextmanager
     def lent(self, cores: int) -> Iterator[None]:
-        """Leave some to other work, such as a build. The bots always keep one."""
+        """Reserve some cores for other work, such as a build, during the block.
+
+        The bots always keep one core.
+        """
         self._cores -= cores
         try:
             yield

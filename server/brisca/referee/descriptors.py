@@ -6,11 +6,11 @@ import sys
 from brisca.referee import limits
 
 _RESERVED_DESCRIPTORS = 600
-"""For the store, the logs and launched bots, which a crowd of connections must not leave without any."""
+"""The file descriptors that connections may not use, which are kept for the store, logs and bots."""
 
 
 def raise_descriptor_limit() -> None:
-    """Each connection takes a descriptor, and each launched bot a few."""
+    """Raise this process's limit on open files as far as its connections and launched bots may need."""
     if sys.platform == "win32":
         return
     with contextlib.suppress(ValueError, OSError):

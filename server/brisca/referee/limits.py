@@ -1,4 +1,4 @@
-"""What one peer may ask of the referee. docs/protocol.md states each of these."""
+"""The limits on what one client may ask of the referee. docs/protocol.md states each of them."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ TCP_CONNECTIONS = 8192
 IDLE_TCP_SECONDS = 15
 MATCHES_AT_ONCE = 1024
 SEATED_MATCHES = 8192
-"""Shared evenly by all connections. It bounds the referee's memory."""
+"""The most running matches, shared evenly among all connections. It bounds the referee's memory."""
 NOTE_BYTES = 200
 ERROR_BYTES = 2000
 VERSION_BYTES = 200
@@ -23,7 +23,10 @@ WASTE_BYTES = 4096
 
 
 class Allowance:
-    """A bot's budget for traffic that moves no match on. Valid replies need none: turns bound them."""
+    """A rate limit on a bot's useless traffic, such as new streams and replies that answer no turn.
+
+    Valid replies are not counted, because a bot cannot send more of them than it was sent turns.
+    """
 
     def __init__(self, monotonic: Callable[[], float]) -> None:
         self._monotonic = monotonic
@@ -31,6 +34,7 @@ class Allowance:
         self._counted = monotonic()
 
     def spend(self, amount: int) -> bool:
+        """Take `amount` from the budget, which refills over time, and return whether there was enough."""
         now = self._monotonic()
         left = min(self._left + (now - self._counted) * WASTE_A_SECOND, WASTE_AT_ONCE) - amount
         self._left, self._counted = max(left, 0), now

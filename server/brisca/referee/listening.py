@@ -19,11 +19,11 @@ _KEYS_THAT_ALL_CLIENTS_ACCEPT = {
     "P-256": bytes.fromhex("06082a8648ce3d030107"),
     "P-384": bytes.fromhex("06052b81040022"),
 }
-"""Each kind's object identifier, as a certificate holds it beside the key (RFC 3279 and RFC 5480)."""
+"""The object identifier that a certificate holds for each accepted kind of key (RFC 3279 and RFC 5480)."""
 
 
 def check_listening(listening: Listening) -> None:
-    """Refuse what cannot work, before anything is written."""
+    """Raise UsageError if the referee could not listen at this address, or could not do so safely."""
     address = listening.address
     host, port = split_address(address)
     server_credentials(listening)
@@ -52,7 +52,7 @@ def server_credentials(listening: Listening) -> grpc.ServerCredentials | None:
         raise UsageError("TLS needs both --tls-cert and --tls-key")
     try:
         pair = Path(key).read_bytes(), Path(cert).read_bytes()
-        # gRPC would only fail to bind, and not say why.
+        # The files are checked with `ssl` first, because gRPC would only fail to bind and not say why.
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(cert, key, password="")
     except ssl.SSLError:
         raise UsageError(f"{cert} and {key} are not a PEM certificate and its unencrypted key") from None

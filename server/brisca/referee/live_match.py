@@ -1,4 +1,8 @@
-"""One match, from its first turn to its result: it applies replies, judges faults and keeps the record."""
+"""Runs one match from its first turn to its result: applies replies, judges faults and keeps the record.
+
+A fault is a turn with no legal move in time. A walkover is a match that a bot loses without having seen a
+card.
+"""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -24,28 +28,31 @@ _NEARLY_ALL = 0.8
 
 
 class Failure(NamedTuple):
-    """Why a seat made no move."""
+    """The reason why a seat made no legal move on its turn."""
 
     kind: match_pb2.FaultKind
     detail: str
-    """Reads on from the bot's name."""
+    """A description of the failure, worded to follow the bot's name, as in "did not answer in time"."""
     setback: bool = False
-    """Whether it is the first fault of a timeout, a crash or an outage. Those count toward the bench."""
+    """Whether this failure counts toward benching the bot, which takes it out of play.
+
+    Each timeout, crash or outage counts once, however many turns it cost.
+    """
 
 
 class MatchListener(Protocol):
-    """Whoever started a match."""
+    """The interface through which a match reports its faults and its result to the code that started it."""
 
     def faulted(self, match: "LiveMatch", side: int, failure: Failure) -> None: ...
 
     def finished(self, match: "LiveMatch", result: FinishedMatch) -> None: ...
 
     def failed(self, error: Exception) -> None:
-        """The referee itself raised this while running the match, which cannot go on."""
+        """Handle an error that the referee's own code raised while running the match, which cannot go on."""
 
 
 class SeatHolder(Protocol):
-    """What a match needs of a connection: somewhere to send a seat's turns and notices."""
+    """The interface that a match needs of a connection, to send a seat's turns and notices to its bot."""
 
     @property
     def available(self) -> bool: ...
@@ -61,20 +68,24 @@ class SeatHolder(Protocol):
 
 @dataclass(slots=True, eq=False)
 class Seat:
+    """One place at the table of a running match, with the connection that plays it and its clock."""
+
     match: "LiveMatch"
     number: int
     connection: SeatHolder
     clock: TurnClock
     notice_prefix: bytes
-    """The encoded match id and seat, with which each of its notices begins."""
+    """The encoded match id and seat number, with which each notice to this seat begins."""
     turn: bytes = b""
-    """The encoded turn that is due, if any."""
+    """The encoded turn that the seat has to answer, or no bytes if it has none."""
     shown: bool = False
     """Whether any turn of this match has been sent to the bot."""
     faults: int = 0
 
 
 class LiveMatch:
+    """A match that is being played. It asks each seat for its move in turn, and records the outcome."""
+
     def __init__(
         self,
         runtime: Runtime,
@@ -83,7 +94,7 @@ class LiveMatch:
         connections: Sequence[SeatHolder],
         listener: MatchListener,
     ) -> None:
-        """Seat `connections` in order, and deal."""
+        """Deal the cards, give each seat to its connection in `connections`, and ask for the first move."""
         self.settings = settings
         self.scheduled = scheduled
         self.serial = next(runtime.serials)
@@ -106,7 +117,7 @@ class LiveMatch:
             listener.failed(error)
 
     def introduce(self, seat: Seat) -> None:
-        """Send a seat its MatchStarted, as on each new stream."""
+        """Send a seat its MatchStarted notice. This is repeated whenever the bot opens a new stream."""
         started = referee_pb2.MatchStarted(
             seats=self.scheduled.sides * (self.settings.rules.players // 2),
             rules=rules_to_message(self.settings.rules),
@@ -116,7 +127,7 @@ class LiveMatch:
         self._notify(seat, match_started=started)
 
     def answer(self, seat: Seat, reply: referee_pb2.Reply, seconds: float) -> None:
-        """Take a reply that came in time."""
+        """Apply a reply that arrived in time, or record a fault if it is an error or an illegal action."""
         if reply.error:
             # An error that takes nearly all the time holds up the tournament as a timeout does.
             slow = seconds > _NEARLY_ALL * seat.clock.allowed
@@ -139,7 +150,10 @@ class LiveMatch:
             self._listener.failed(error)
 
     def fault(self, seat: Seat, failure: Failure, seconds: float) -> None:
-        """Forfeit the match, or forgive the seat to move and play for it."""
+        """Record a fault of the seat that is to move.
+
+        The seat forfeits the match if it has no strikes left. Otherwise the referee plays a card for it.
+        """
         try:
             self._record(seat, failure, seconds)
             seat.clock.charge(seconds)
@@ -155,9 +169,10 @@ class LiveMatch:
             self._listener.failed(error)
 
     def withdraw(self, sides: Mapping[int, Failure]) -> None:
-        """These sides play no further. The match ends at the next turn of one of them, which may be now.
+        """Withdraw these sides, so that the match ends at the next turn of one of them, which may be now.
 
-        A side that has been sent a turn forfeits, whatever strikes it has left. Any other gives a walkover.
+        A side that has been sent a turn forfeits, however many strikes it has left. A side that has not been
+        sent a turn loses by walkover.
         """
         try:
             self._withdrawn = {**sides, **self._withdrawn}
@@ -199,7 +214,7 @@ class LiveMatch:
             seat.connection.ask(seat)
 
     def _go_on(self, ended: Round | None) -> None:
-        """After a move. `ended` is the round that it finished, if any."""
+        """Continue the match after a move. `ended` is the round that the move finished, or None."""
         game = self._game
         if ended and ended.result:
             self._sheet.end_round(ended.result)
@@ -235,7 +250,7 @@ class LiveMatch:
         ):
             fault.detail = with_cure(fault.detail, seat.connection.cure_for(last))
         self._sheet.faults.append(fault)
-        # The detail may name cards of a deal that is still being played, so the log does without it.
+        # The fault's detail is not logged, because it may name cards of a deal that is still being played.
         kind = match_pb2.FaultKind.Name(failure.kind)
         self._log.info("fault", match=self.scheduled.match_id, bot=name, seat=seat.number, kind=kind, **place)
 

@@ -1,4 +1,8 @@
-"""The holder of one token: a remote bot with all its copies, or one launched process and its successors."""
+"""Defines a player, which is whoever holds one token.
+
+A player is a remote bot with all its running copies, or one launched process and its replacements. Each copy
+has a `Connection`, which begins when a stream sends its first message, the Hello.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -25,7 +29,10 @@ _NEW_ARRIVAL_SECONDS = 60.0
 
 
 class Player:
-    """It decides how long to wait for a connection that is silent or away, and what to do then."""
+    """The holder of one token, with its connections.
+
+    The player decides how long to wait for a connection that is silent or away, and what to do then.
+    """
 
     def __init__(
         self,
@@ -42,19 +49,19 @@ class Player:
         self.supervisor = supervisor
         self.timed = timed
         self.core_wait: CoreWait | None = None
-        """That of a process on this machine which has no supervisor."""
+        """Measures the waits for a CPU core of a bot that runs on this machine but has no supervisor."""
         self.connections: list[Connection] = []
         self.streams: set[ServerStream] = set()
-        """All that are open, whether or not they have said hello."""
+        """All the player's open streams, including those that have not sent their Hello yet."""
         self.allowance = limits.Allowance(runtime.clock.real)
         self.version = ""
         self.watchers: list[Callable[[referee_pb2.Hello | None], None]] = []
-        """Told when the bot comes, with its Hello, and when else `present` may have changed."""
+        """Callbacks that get the Hello when the bot connects, and None whenever else `present` may change."""
         self.on_room: Callable[[], None] | None = None
-        """Called when it may have room for another match."""
+        """A callback that is called when the player may have room for another match."""
         self._last_arrival = -inf
         self._reassignable: list[Connection] = []
-        """Connections with no stream, whose matches other copies may take."""
+        """The connections that have no stream, and whose matches other copies of the bot may take over."""
         self._waits: dict[Connection, object] = {}
 
     @property
@@ -67,12 +74,12 @@ class Player:
 
     @property
     def is_away(self) -> bool:
-        """Whether it has no stream at all, or has matches that wait on a connection without one."""
+        """Whether the player has no stream at all, or has matches that wait on a connection without one."""
         return not self.connected or any(each.matches and not each.stream for each in self.connections)
 
     @property
     def is_thinking(self) -> bool:
-        """Whether it has a turn to answer, or has no stream and so must be free to open one."""
+        """Whether the player has a turn to answer, or has no stream and so must keep running to open one."""
         return not self.connected or any(connection.is_thinking for connection in self.connections)
 
     def room_changed(self) -> None:
@@ -103,14 +110,20 @@ class Player:
             watcher(hello)
 
     def arrive(self) -> None:
-        """It has opened a stream. A bot counts once toward a crowd, however often it connects."""
+        """Note that the bot has opened a stream, so that the runtime can tell when a crowd is connecting.
+
+        A remote bot that connects again and again is counted only once.
+        """
         now = self.runtime.clock.now()
         if not self.supervisor and now > self._last_arrival + _NEW_ARRIVAL_SECONDS:
             self.runtime.arrive()
         self._last_arrival = now
 
     def connect(self, stream: ServerStream, hello: referee_pb2.Hello) -> Connection:
-        """A stream has said hello. With a known instance_id it takes that connection's place."""
+        """Accept a stream that has sent its Hello, and return the stream's connection.
+
+        If the Hello has the `instance_id` of an existing connection, the stream takes over that connection.
+        """
         known = [each for each in self.connections if hello.instance_id == each.instance_id != ""]
         if known:
             connection = known[0]
@@ -132,11 +145,11 @@ class Player:
 
     def disconnect(self, connection: Connection, why: str, *, stop_clocks: bool = False) -> None:
         self.runtime.log.info("disconnected", bot=self.name, reason=why)
-        # A stream that ended while the referee was stopped is the referee's doing.
+        # A stream that ended while the referee was stalled is not the bot's fault, so its clocks are stopped.
         connection.detach(why, stop_clocks=stop_clocks or self.runtime.clock.just_woke)
 
     def close(self, status: str, message: str, *, stop_clocks: bool = True) -> None:
-        """End all its streams."""
+        """Close all the player's streams with this gRPC status and message."""
         for connection in self.connections:
             if connection.stream:
                 connection.flush()
@@ -145,7 +158,10 @@ class Player:
             stream.close(status, message)
 
     def process_ended(self, crash: str | None) -> bool:
-        """Say whether it had any turn open. `crash` is None where the machine or the referee was to blame."""
+        """Tell the connections that the bot's process has ended, and return whether any had a turn open.
+
+        `crash` describes the crash, or is None if the machine or the referee was to blame.
+        """
         self.close("UNAVAILABLE", "its process exited", stop_clocks=False)
         return any([connection.process_ended(crash) for connection in self.connections])  # noqa: C419
 
@@ -174,18 +190,23 @@ class Player:
             self.disconnect(connection, why)
 
     def _wait_for_return(self, connection: Connection) -> None:
-        """Offer its matches to other copies, and give a remote bot `join` to come back."""
+        """Offer a lost connection's matches to the bot's other copies, and give a remote bot time to return.
+
+        A remote bot that is not back within the `join` time is withdrawn from those matches.
+        """
         if connection not in self._reassignable:
             self._reassignable.append(connection)
         self.room_changed()
         if not self.supervisor:
-            # While clocks run, a turn may still time out. That starts the wait anew, so it comes first.
+            # While the clocks run, a turn may still time out, which restarts this wait. The turn's time is
+            # added so that the timeout comes before the withdrawal.
             turn_time = _turn_time(connection)
             running = turn_time if connection.state is State.AWAY and turn_time < inf else 0
             self._wait(connection, running + _join_time(connection), self._withdraw)
 
     def _withdraw(self, connection: Connection, before: object = None) -> None:
-        # Other copies take the seats as they find room, unless they are themselves waiting for good.
+        # The bot's other copies take over the matches as they find room, so the wait is extended for as long
+        # as those copies keep playing.
         activity = [each.activity for each in self.connections if each.ready]
         if activity and activity != before:
             again = max(_join_time(connection), _RETURN_SECONDS)
@@ -196,7 +217,7 @@ class Player:
             match.withdraw({seats[0].number % 2: Failure(match_pb2.FAULT_KIND_DISCONNECT, detail)})
 
     def _wait(self, connection: Connection, seconds: float, then: Callable[[Connection], None]) -> None:
-        """Each connection has one wait at a time: a new one replaces the last."""
+        """Call `then` with the connection after `seconds`. This cancels the connection's previous wait."""
         ticket = self._waits[connection] = object()
 
         def ring() -> None:

@@ -1,4 +1,4 @@
-"""Reading what a bot sends, and refusing what can only be a mistake."""
+"""Parses the requests that a bot sends, and refuses those that break the protocol."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -10,16 +10,16 @@ from brisca.v1 import referee_pb2
 
 
 class ServerStream(Protocol):
-    """The referee's end of a Play call. Neither method waits, or calls back."""
+    """The referee's end of a Play call. Neither method blocks, and neither calls back into its caller."""
 
     def send(self, data: bytes) -> None: ...
 
     def close(self, status: str, message: str) -> None:
-        """`status` names a gRPC status code."""
+        """End the stream with a message and the gRPC status code that `status` names."""
 
 
 class Refusal(Exception):
-    """Ends a stream."""
+    """An error that ends a gRPC call with the named status code and a message for the caller."""
 
     def __init__(self, status: str, message: str) -> None:
         super().__init__(message)
@@ -27,7 +27,7 @@ class Refusal(Exception):
 
 
 def parse_hello(data: bytes) -> referee_pb2.Hello | None:
-    """None for an empty request, which is ignored."""
+    """Return the Hello in a stream's first request, or None if the request is empty and is to be ignored."""
     request = _parse(data)
     if request.HasField("hello"):
         return request.hello

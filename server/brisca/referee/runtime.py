@@ -1,4 +1,4 @@
-"""What all the players and matches of one referee share: the clock, the log, and work that is put off."""
+"""Holds what all the players and matches of one referee share: the clock, the log and deferred work."""
 
 import asyncio
 import contextlib
@@ -17,21 +17,25 @@ _LONGEST_RUSH = 20.0
 
 
 class Log(Protocol):
+    """The interface of a structured log, in which each entry is an event's name and some fields."""
+
     def info(self, event: str, **fields: Any) -> Any: ...
 
     def error(self, event: str, **fields: Any) -> Any: ...
 
 
 class Runtime:
+    """The state that one referee's players and matches share, and their queue of deferred callbacks."""
+
     def __init__(self, log: Log, cores: int, clock: RefereeClock | None = None) -> None:
         self.log = log
         self.cores = Cores(cores)
         self.clock = clock or RefereeClock()
         self.broken: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        """Gets any error of the referee's own, which must end the run rather than hang it."""
+        """A future that receives any error in the referee itself, so that the run ends and does not hang."""
         self.streams = 0
         self.seated = 0
-        """The running matches of all line-ups, each counted for both its sides."""
+        """The number of running matches times two, because each match is counted for both its sides."""
         self.serials = itertools.count()
         self._seatings: dict[Callable[[], None], None] = {}
         self._sendings: dict[Callable[[], None], None] = {}
@@ -41,12 +45,12 @@ class Runtime:
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Keep time during the block. An error of the referee's own ends the block, and is raised from it."""
+        """Run the referee's clock during the block, and end the block if the referee has an error."""
         async with alongside(self.clock.run(), self.broken):
             yield
 
     def arrive(self) -> None:
-        """A remote bot has opened its first stream in a while."""
+        """Count a remote bot that has just connected, so that `in_a_rush` can detect a crowd."""
         now = self.clock.now()
         if now > self._last_arrival + _RUSH_GAP:
             self._arrivals, self._first_arrival = 0, now
@@ -85,11 +89,11 @@ class Runtime:
             asyncio.get_running_loop().call_soon(self.settle)
 
     def expect_settling(self) -> None:
-        """The caller will call `settle` before it yields, so nothing need be scheduled."""
+        """Promise that the caller will call `settle` before it next awaits, so that no call is scheduled."""
         self._due = True
 
     def settle(self) -> None:
-        """Start the matches that there is room for, and only then send, so that batches are full."""
+        """Run the deferred callbacks. Matches are started before turns are sent, so that batches are full."""
         try:
             while work := self._seatings or self._sendings:
                 job = next(iter(work))

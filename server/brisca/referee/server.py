@@ -37,12 +37,14 @@ _OPTIONS = (
 async def serving(
     listening: Listening, services: Mapping[str, grpc.GenericRpcHandler], *, local: str | None = None
 ) -> AsyncIterator[tuple[str, str]]:
-    """Serve, with health checks and reflection, and yield the real addresses: the public one and the local.
+    """Run a gRPC server during the block, and yield its public and local addresses with their real ports.
 
-    `local` is a second address, on loopback and without TLS. The public one may be `unix:PATH`.
+    The server also offers health checks and reflection. `local` is a second address to listen on, on loopback
+    and without TLS. The public address may be `unix:PATH`.
     """
     raise_descriptor_limit()
-    # Sandboxed bots call on a Unix socket, which cannot be lost unnoticed, and a paused bot answers no ping.
+    # Pings are turned off on the Unix socket of sandboxed bots. Such a socket cannot break unnoticed, and a
+    # paused bot would not answer a ping.
     pings = ("grpc.keepalive_time_ms", _NEVER if listening.address.startswith("unix:") else _PING_MS)
     options = (*_OPTIONS, pings, ("grpc.max_allowed_incoming_connections", most_connections()))
     server = grpc.aio.server(handlers=list(services.values()), options=options)

@@ -1,4 +1,4 @@
-"""The Play call: a gRPC stream, joined to a player."""
+"""Serves the gRPC call `Play`, and joins each stream to the player whose token it presents."""
 
 import asyncio
 from collections.abc import Callable
@@ -18,14 +18,19 @@ SERVICE = "brisca.v1.RefereeService"
 _GOODBYE_SECONDS = 1.0
 _FLOOD = "it sent too many messages that answer no open turn, or connected too often"
 
-Context = Any  # grpc.aio.ServicerContext, whose stubs know nothing of raw bytes.
+# This is a grpc.aio.ServicerContext, whose type stubs do not allow for raw bytes.
+Context = Any
 
 
 def play_handler(
     find_player: Callable[[str], Player | None],
     intercept: Callable[[Context], Context] = lambda context: context,
 ) -> grpc.GenericRpcHandler:
-    """Messages pass as bytes: turns are encoded already, and requests are parsed on the bot's time."""
+    """Return the gRPC handler of the `Play` call. `find_player` returns the player that holds a token.
+
+    Messages pass through gRPC as bytes, because turns are already encoded, and because the time to parse a
+    request is charged to the bot that sent it.
+    """
 
     async def play(_: object, context: Context) -> None:
         context = intercept(context)
@@ -40,7 +45,7 @@ def play_handler(
             status, message = await _Call(context, player).serve()
         except Refusal as refusal:
             status, message = refusal.status, str(refusal)
-        # Unlike `abort`, these do not wait for a peer that has stopped reading.
+        # The status is set directly, because `abort` would wait for a peer that has stopped reading.
         context.set_code(grpc.StatusCode[status])
         context.set_details(message)
 
@@ -50,7 +55,7 @@ def play_handler(
 
 
 class _Call:
-    """One Play call, and the `Stream` of the connection that it becomes once it has said hello."""
+    """One Play call. Once the bot has sent its Hello, the call is the `ServerStream` of a connection."""
 
     def __init__(self, context: Context, player: Player) -> None:
         self._context = context
@@ -91,7 +96,8 @@ class _Call:
             player.runtime.streams -= 1
 
     def _detach(self) -> None:
-        # A cut link, a ping timeout and an oversized message all look like this, so it is never a goodbye.
+        # A cut link, a ping timeout and an oversized message all look like a closed stream, so the end of a
+        # stream is never taken to mean that the bot has left on purpose.
         self.close("UNAVAILABLE", "its stream ended (closed, cut off, or by a message over 1 MiB)")
         if self._connection and self._connection.stream is self:
             self._player.disconnect(self._connection, self._ending.result()[1])

@@ -1,4 +1,4 @@
-"""Bearer tokens."""
+"""Creates, hashes and checks the bearer tokens with which bots and admins identify themselves."""
 
 import hashlib
 import secrets
@@ -36,7 +36,10 @@ def authenticate(token: str | None, find_holder: Callable[[str], Holder | None])
 
 
 class Keyring(dict[bytes, Holder]):
-    """Who holds each token, by its hash. The time that a look-up takes can reveal only part of a hash."""
+    """Maps the hash of each token to the token's holder.
+
+    Because the keys are hashes, the time that a look-up takes can reveal part of a hash but not of a token.
+    """
 
     def holder(self, token: str) -> Holder | None:
         return self.get(token_hash(token))

@@ -1,4 +1,4 @@
-"""The sending half of a stream."""
+"""Writes messages to a gRPC stream without making the sender wait."""
 
 import asyncio
 from collections import deque
@@ -9,15 +9,16 @@ import grpc
 
 
 class Writer:
-    """Writes messages one at a time, in order.
+    """Writes a stream's messages one at a time, in order.
 
-    It steps its own coroutine, so that a message is on the wire when `send` returns. A task would begin only
-    on the loop's next pass, after all the other work of this one, and Python 3.11 has no eager tasks.
+    The writer steps its own coroutine, so that a write has begun by the time `send` returns. A task would
+    begin only on the event loop's next pass, after all the other work of this pass, and Python 3.11 has no
+    eager tasks.
     """
 
     def __init__(self, write: Callable[[bytes], Awaitable[None]]) -> None:
         self.unsent = 0
-        """Bytes."""
+        """The number of bytes that have been queued and not yet written."""
         self._write = write
         self._queue: deque[bytes] = deque()
         self._writing: Coroutine[Any, None, None] | None = None
@@ -40,14 +41,14 @@ class Writer:
             await asyncio.wait([self._drained], timeout=seconds)
 
     def stop(self) -> None:
-        """Drop what is queued, and all that comes later."""
+        """Drop the queued messages, and ignore any that are sent later."""
         self._broken = True
         self._queue.clear()
 
     async def _write_all(self) -> None:
         try:
             while self._queue:
-                # One write each, so that no message grows past a client's limit.
+                # Each message gets its own write, because joining them could exceed a client's size limit.
                 data = self._queue.popleft()
                 await self._write(data)
                 self.unsent -= len(data)
