@@ -1,1 +1,1 @@
-"""The bot's end of the stream: finding the referee, and staying connected to it."""
+"""The bot's end of the gRPC stream, which finds the referee and stays connected to it."""

@@ -1,4 +1,4 @@
-"""Where the referee is, and a gRPC channel to it."""
+"""Reads the referee's address and the bot's token, and opens a gRPC channel to the referee."""
 
 import contextlib
 import os
@@ -16,14 +16,14 @@ _ON, _OFF = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A referee, and who we are to it."""
+    """The address of a referee, with the token and the TLS settings for connecting to it."""
 
     address: str
-    """HOST:PORT or unix:PATH."""
+    """The referee's address, as HOST:PORT or unix:PATH."""
     token: str = field(repr=False)
     tls: bool = False
     ca: str | None = None
-    """A PEM file to trust in place of the usual authorities. It implies `tls`."""
+    """The path of a PEM file of certificates to trust in place of the usual ones. It implies `tls`."""
 
     def __post_init__(self) -> None:
         parts = parse_address(self.address)
@@ -60,21 +60,21 @@ class Endpoint:
 
     @property
     def metadata(self) -> tuple[tuple[str, str], ...]:
-        """To be sent with each call."""
+        """The gRPC metadata that carries the token, and that must be sent with each call."""
         return (("authorization", f"Bearer {self.token}"),)
 
 
 def open_channel(endpoint: Endpoint) -> grpc.Channel:
-    """A channel that connects on its first call. Close it when done."""
+    """Return a gRPC channel to the endpoint, which connects on its first call. The caller must close it."""
     options = [
         ("grpc.max_receive_message_length", 16 << 20),
         ("grpc.keepalive_time_ms", 20_000),
         # A frozen peer goes unnoticed unless both of these are set.
         ("grpc.keepalive_timeout_ms", 20_000),
         ("grpc.http2.ping_timeout_ms", 20_000),
-        # A bot may wait hours for its next match, and by default the pings stop after two.
+        # A bot may wait hours for its next match, and by default gRPC stops after two pings without data.
         ("grpc.http2.max_pings_without_data", 0),
-        # Otherwise a new channel inherits the backoff of the last, which grows to two minutes.
+        # Without this option, a new channel inherits the last channel's backoff, which grows to two minutes.
         ("grpc.use_local_subchannel_pool", 1),
         ("grpc.enable_retries", 0),
         ("grpc.enable_http_proxy", int(not endpoint.local)),
@@ -86,9 +86,11 @@ def open_channel(endpoint: Endpoint) -> grpc.Channel:
 
 
 def _usual_authorities() -> bytes | None:
-    """The system's certificate authorities and grpcio's own. With None, grpcio reads its variable's file.
+    """Return the system's trusted certificates together with grpcio's own, in PEM form.
 
-    Windows fetches a root certificate only when it first needs it, so its store alone may lack the referee's.
+    The result is None if GRPC_DEFAULT_SSL_ROOTS_FILE_PATH is set, so that grpcio reads that file. Both sets
+    are needed because Windows fetches a root certificate only when it first needs it, so its store alone may
+    lack the referee's.
     """
     # These are imported here, because few bots need them and all should start quickly.
     import pkgutil

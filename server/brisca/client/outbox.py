@@ -1,4 +1,4 @@
-"""Sending a bot's replies in batches, with none held back for long."""
+"""Sends a bot's replies in batches, without holding any reply back for long."""
 
 import threading
 import time
@@ -8,15 +8,19 @@ from queue import SimpleQueue
 from brisca.client.stream import Stream
 
 _MOST_REPLIES = 512
-"""In one message. With their notes and errors cut, that is well under the referee's 1 MiB."""
+"""The most replies in one message. With notes and errors cut short, they stay under the 1 MiB limit."""
 _HOLD = 0.004
-"""Of the protocol's 10 ms, this leaves the rest for waking up and for getting the interpreter's lock."""
+"""The seconds for which a reply may be held back, so that more replies can be sent with it.
+
+The protocol allows 10 ms. The rest is left for the sending thread to wake and get the interpreter's lock.
+"""
 
 
 class Outbox:
-    """Gathers the replies to a batch of turns, so that quick ones travel together.
+    """Gathers the replies to a batch of turns, so that quick replies travel together.
 
-    The thread that makes them may think on the next turn for ever, so another sends what has waited too long.
+    The bot's thread may think about the next turn for any length of time, so a second thread sends the
+    replies that have waited too long.
     """
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Calling a server again after losing it, and explaining why it cannot be reached."""
+"""Paces the attempts to reconnect to a server, and explains why a server cannot be reached."""
 
 import math
 import random
@@ -13,10 +13,10 @@ from brisca.errors import BriscaError
 from brisca.text import duration
 
 PATIENCE = 300.0
-"""Seconds to wait for an absent referee: long enough for an organiser to resume."""
+"""The seconds to keep trying an absent referee, which is long enough for an organiser to resume it."""
 
 LOST = (StatusCode.UNAVAILABLE, StatusCode.INTERNAL, StatusCode.UNKNOWN, StatusCode.CANCELLED)
-"""Which of these a broken connection shows as depends on the moment at which it broke."""
+"""The status codes that mean a broken connection. The code depends on the moment at which it broke."""
 
 # A bot's clocks keep running while it is away, so even the longest pause is short.
 _FIRST_PAUSE = 0.02
@@ -32,42 +32,49 @@ _TLS_MISTAKES = {
 
 
 class Reconnection:
-    """The pauses between calls, which grow until the server is heard from."""
+    """Makes the pauses between attempts to reconnect, which grow until the server answers."""
 
     def __init__(self, report: Callable[[str], None], patience: float = PATIENCE) -> None:
         self.stop = threading.Event()
-        """Ends a pause at once."""
+        """An event that ends the current pause at once when it is set."""
         self.lost_at: float | None = None
         self._report = report
         self._patience = patience
         self._pause = _FIRST_PAUSE
 
     def heard(self, *, working: bool = True) -> None:
-        """A greeting alone is not `working`, or a server that fails straight after it would be hammered."""
+        """Note that the server has answered. If it is `working`, also go back to the shortest pause.
+
+        A greeting alone must not count as `working`, or a server that fails straight after each greeting
+        would be called again and again with almost no pause.
+        """
         self.lost_at = None
         if working:
             self._pause = _FIRST_PAUSE
 
     def pause(self, trouble: str) -> None:
-        """Wait before the next call. Raises BriscaError once the patience is used up."""
+        """Wait before the next attempt, or raise BriscaError if the server has been away for too long."""
         if self.lost_at is None:
             self.lost_at = time.monotonic()
             how_long = "until it is back" if self._patience == math.inf else f"for {duration(self._patience)}"
             self._report(f"{trouble}; trying {how_long}")
         elif time.monotonic() - self.lost_at > self._patience:
             raise BriscaError(f"{trouble}; gave up after {duration(self._patience)}")
-        # The global generator is the bot's, which may have seeded it.
+        # The global random generator is not used, because the bot may have seeded it for its own play.
         self.stop.wait(self._pause * random.SystemRandom().uniform(0.5, 1))
         self._pause = min(2 * self._pause, _LONGEST_PAUSE)
 
 
 def tls_mistake(details: str) -> str | None:
-    """What is wrong and how to mend it, if gRPC's `details` show a mistake with TLS."""
+    """Return what is wrong and how to mend it if gRPC's `details` show a TLS mistake, and otherwise None."""
     return next((cure for sign, cure in _TLS_MISTAKES.items() if sign in details), None)
 
 
 def cause_of(details: str, endpoint: Endpoint) -> str:
-    """gRPC's text is a chain of causes, whose last link is the one that a person can use."""
+    """Return the last cause in gRPC's chain of error `details`, which is the one that helps a person.
+
+    A hint is added if the cause may be that the server expects TLS.
+    """
     cause = details.rpartition(": ")[2]
     may_need_tls = not endpoint.secure and "refused" not in cause and "failed to connect" in details
-    return cause + "; if it uses TLS, set BRISCA_TLS=1" * may_need_tls
+    return f"{cause}; if it uses TLS, set BRISCA_TLS=1" if may_need_tls else cause

@@ -1,4 +1,4 @@
-"""A bot's whole stay with a referee, over as many streams as it takes."""
+"""Keeps a bot connected to a referee, opening a new stream whenever the last one breaks."""
 
 import math
 import os
@@ -14,11 +14,12 @@ from brisca.v1.referee_pb2 import Hello, PlayResponse
 
 
 class Session:
-    """Iterate over it for each message, with the stream on which to answer its turns.
+    """A bot's session with a referee. Iterating over it yields each message with the stream to answer on.
 
     The iteration ends when the referee has nothing more to play, and raises BriscaError when the referee
-    refuses the bot or stays away. A message with a `welcome` begins a new stream: the turns of earlier
-    ones are void, and those still open come again. `report` gets a line when the referee is lost or found.
+    refuses the bot or stays away. A message with a `welcome` begins a new stream. The turns of earlier
+    streams are then void, and the referee sends again those that are still open. `report` is called with a
+    line of text when the referee is lost or found.
     """
 
     def __init__(
@@ -32,7 +33,8 @@ class Session:
         self._hello = Hello(instance_id=os.urandom(16).hex())
         self._hello.MergeFrom(hello)
         self._report = report
-        # A referee that launched the bot ends it too, so it cannot be gone, however long it is stopped.
+        # A launched bot waits for ever. Its referee would have ended the bot on exiting, so a silent referee
+        # is only paused.
         self._again = Reconnection(report, math.inf if os.environ.get("BRISCA_LAUNCHED") else patience)
         self._stream: Stream | None = None
         self._closed = self._again.stop

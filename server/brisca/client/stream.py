@@ -1,4 +1,4 @@
-"""One call of Play, through grpcio's public interface."""
+"""Makes one call of the referee's `Play` method, through grpcio's public interface."""
 
 import threading
 from collections.abc import Iterator
@@ -14,13 +14,16 @@ _PLAY = "/brisca.v1.RefereeService/Play"
 
 
 class Stream:
-    """Iterate over a stream for the referee's messages. When they end, `code` and `details` say why."""
+    """One Play call. Iterating over it yields the referee's messages.
+
+    When the messages end, `code` and `details` say why.
+    """
 
     def __init__(self, endpoint: Endpoint, hello: Hello) -> None:
         self.code, self.details = grpc.StatusCode.CANCELLED, ""
         self._requests: SimpleQueue[bytes | None] = SimpleQueue()
         self._receipts: SimpleQueue[bool] = SimpleQueue()
-        """Gets True when a request has been sent, and False when the call has ended."""
+        """A queue that receives True when a request has been sent, and False when the call has ended."""
         self._sending = threading.Lock()
         self._is_open = True
         self._channel = open_channel(endpoint)
