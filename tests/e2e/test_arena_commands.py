@@ -37,7 +37,7 @@ def test_grpcurl_lists_the_services_and_creates_a_tournament_by_reflection(tmp_p
             bots=["house:random", "house:greedy"],
             settings={"name": "by hand", "matches": 2, "clock": {"move": "2.5s"}},
         )
-        clock = {"move": "2.500s", "bank": "10s", "lag": "0s", "join": "300s"}
+        clock = {"move": "2.500s", "bank": "10s", "lag": "0.300s", "join": "300s"}
         assert json.loads(made)["tournament"]["settings"]["clock"] == clock
         assert grpcurl("brisca.v1.ArenaService/WatchTournament", tournament="by hand").count("1-2-1") == 2
         assert "CARD_OROS_1" in grpcurl("brisca.v1.ArenaService/GetReplay", match_id="1-2-1a")

@@ -80,7 +80,8 @@ class Bench:
     def __init__(self, cores=8, **terms):
         self.time = 100.0
         self.runtime = Runtime(self, cores, RefereeClock(lambda: self.time))
-        self.terms = MatchSettings("test", Rules(rounds_to_win=1), **{"move": 1.0, "bank": 0.0, **terms})
+        clock = {"move": 1.0, "bank": 0.0, "lag": 0.0}
+        self.terms = MatchSettings("test", Rules(rounds_to_win=1), **clock | terms)
         self.replays, self.failures, self.events = [], [], []
 
     def info(self, event, **fields):

@@ -25,7 +25,7 @@ def test_the_defaults_are_the_documented_ones():
         "registries": None,
         "seeding": "draw",
         "rules": {"players": 2, "rounds_to_win": 3, "exchange": True, "black_hand": False},
-        "clock": {"move": 1, "bank": 10, "lag": 0, "startup": 30, "join": 300},
+        "clock": {"move": 1, "bank": 10, "lag": 0.3, "startup": 30, "join": 300},
         "faults": {"strikes": 0, "bench_after": 5},
     }
 

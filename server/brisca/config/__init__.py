@@ -1,1 +1,1 @@
-"""What users write and what is stored of it: bots, settings and their files, with every default and limit."""
+"""Reads and checks what users write: bots, settings and their files. Every default and limit is here."""

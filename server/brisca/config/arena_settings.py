@@ -1,4 +1,7 @@
-"""arena.toml: the contest, its automatic tournaments, and the limits of submissions and unrated play."""
+"""Reads arena.toml, which sets up an arena: a long-running contest with automatic tournaments.
+
+The file also sets the limits on submissions and on unrated play.
+"""
 
 import math
 import os
@@ -34,7 +37,10 @@ MOST_DRAFT_BYTES = 128 * 2**10
 """The size limit of a bot that is written in the editor on the team's page."""
 _ROOM_FOR_SOURCES = 2 * 2**30
 _UNAPPROVED_QUOTA = 640 * 2**20
-"""This leaves room for every starter. The largest is Rust's, which takes about 510 MiB once it is built."""
+"""The disk quota, in bytes, of a team that the organiser has not approved.
+
+It leaves room for every starter project. The largest is Rust's, which takes about 510 MiB once it is built.
+"""
 
 
 def _as_line(value: object) -> str:
@@ -54,61 +60,71 @@ Line = Annotated[str, BeforeValidator(_as_line)]
 
 
 class PracticeSettings(Section):
+    """The [practice] table of arena.toml, which limits the unrated matches that a bot may request."""
+
     matches: Annotated[int, whole(1, 10_000)] = 20
-    """For each request."""
+    """The number of matches that one practice request plays."""
     per_hour: Annotated[int, whole(0, 1_000_000)] = 200
     """The matches that one bot may start in any hour. 0 turns practice off."""
 
 
 class ChallengeSettings(Section):
+    """The [challenges] table of arena.toml, which limits the unrated matches that a team may ask for."""
+
     matches: Annotated[int, whole(1, 10_000)] = 10
-    """For each challenge."""
+    """The number of matches that one challenge plays."""
     per_hour: Annotated[int, whole(0, 10_000)] = 30
     """The challenges that one team may make in any hour. 0 turns them off."""
 
 
 class SubmissionSettings(Section):
+    """The [submissions] table of arena.toml, which governs the bots that teams upload to the arena."""
+
     enabled: Switch = False
     deadline: Moment | None = None
-    """The organiser can move it while the arena runs, so `records/announcements.py` has the one in force."""
+    """The time at which submissions close, as written in arena.toml.
+
+    The organiser can move the deadline while the arena runs, so `records/announcements.py` has the deadline
+    that is in force.
+    """
     remote: Switch = False
-    """Whether a team that has submitted nothing is rated too, by its own connections."""
+    """Whether a team that has submitted nothing is also rated, playing as a remote bot."""
     memory: Size = 2**30
     cpus: Annotated[float, amount(1024)] = 1
     processes: Annotated[int, whole(32, 4096)] = 256
-    """With threads, at play."""
+    """The most processes and threads, counted together, that a submitted bot may have while it plays."""
     build_time: Annotated[float, seconds(1, 7200)] = 600
     build_memory: Size = 4 * 2**30
     disk: Size = 2 * 2**30
-    """For a version's folder, with all that its build fetches and makes."""
+    """The size limit in bytes of one version's folder, including all that its build downloads and makes."""
     quota: Size | None = None
-    """The disk of one team. None means `disk` and 2 GiB more."""
+    """The disk space in bytes that one team may use in all. None means `disk` plus 2 GiB."""
     size: Annotated[int, byte_size("1KiB", "256MiB", '"64MiB"')] = 64 * 2**20
-    """Of an upload."""
+    """The size limit of one upload, in bytes."""
     per_day: Annotated[int, whole(1, 10_000)] = 20
     versions: Annotated[int, whole(1, 10_000)] = 100
-    """For each team."""
+    """The most versions of its bot that one team may have."""
     registries: Hosts | None = None
-    """None for those that this machine's package managers use."""
+    """The hosts that a build may reach. None means the hosts that this machine's package managers use."""
 
     def quota_of(self, *, approved: bool) -> int:
-        """The bytes that the sources of a team's versions and the built files of one of them may take."""
+        """Return the bytes that a team may use for the sources of all its versions plus one built version."""
         quota = int(self.quota or self.disk + _ROOM_FOR_SOURCES)
         return quota if approved else min(quota, _UNAPPROVED_QUOTA)
 
 
 class ArenaSettings(Settings):
-    """What it has of a tournament's settings is for the automatic tournaments."""
+    """The contents of arena.toml. The fields inherited from `Settings` apply to automatic tournaments."""
 
     name: Annotated[str, BeforeValidator(as_name)] = "league"
     title: Line = "Brisca arena"
     about: Line | None = None
-    """A Markdown file, from the arena's folder."""
+    """The path of a Markdown file that describes the contest, relative to the arena's folder."""
     invite: Line | None = None
     teams: Annotated[int, whole(1, 1000)] = 200
-    """The invite registers no more once so many have tokens."""
+    """The number of teams with tokens at which the invite code stops registering new teams."""
     address: Annotated[str, BeforeValidator(_as_address)] | None = None
-    """Where the pages tell teams to call. None for where the arena listens."""
+    """The HOST:PORT that the pages tell teams to connect to. None means the arena's listening address."""
     every: Annotated[float, seconds(1, _YEAR)] | None = None
     practice: PracticeSettings = PracticeSettings()
     submissions: SubmissionSettings = SubmissionSettings()
@@ -149,7 +165,10 @@ class ArenaSettings(Settings):
         return self.submissions.remote or not self.submissions.enabled
 
     def next_start(self, now: float) -> float:
-        """Counted from midnight UTC of 1 January 1970, so "1h" is on the hour whenever the arena was started.
+        """Return the Unix time of the next automatic tournament after `now`, or infinity if there is none.
+
+        Intervals are counted from midnight UTC on 1 January 1970, so "1h" falls on the hour no matter when
+        the arena was started.
 
         >>> ArenaSettings(every="1h").next_start(7300), ArenaSettings(every="1h").next_start(7200)
         (10800.0, 10800.0)
@@ -166,7 +185,7 @@ class ArenaSettings(Settings):
 def read_settings(path: Path) -> ArenaSettings:
     if os.path.lexists(path):
         return validated(ArenaSettings, read_toml(path), str(path))
-    # Notepad adds .txt to the name, and Windows hides it.
+    # Notepad adds .txt to a file's name, and Windows hides that extension from the user.
     if os.path.exists(misnamed := path.with_name(path.name + ".txt")):
         raise UsageError(f"{misnamed} is not read under that name. Rename it to {path.name}.")
     return ArenaSettings()

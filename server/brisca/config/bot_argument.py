@@ -16,7 +16,8 @@ from brisca.house_bots import HOUSE_BOTS
 
 
 def split_name(text: str) -> tuple[str | None, str]:
-    """
+    """Split [NAME=]SPEC into the bot's name, which is None if it is not given, and the SPEC.
+
     >>> split_name("ana=./bot --depth=3"), split_name("./bot --depth=3")
     (('ana', './bot --depth=3'), (None, './bot --depth=3'))
     """
@@ -27,7 +28,11 @@ def split_name(text: str) -> tuple[str | None, str]:
 
 
 def parse_bot(text: str, *, keep_going: bool = False) -> BotSpec:
-    """One [NAME=]SPEC from the command line. `keep_going` lets in a bot that has a `problem`."""
+    """Parse a bot that is given as [NAME=]SPEC on the command line.
+
+    Raises UsageError if the bot can never start. With `keep_going`, such a bot is returned instead, with the
+    reason in its `problem`.
+    """
     name, line = split_name(text)
     bot = describe(line, os.getcwd(), BotKeys())
     if name:
@@ -38,7 +43,11 @@ def parse_bot(text: str, *, keep_going: bool = False) -> BotSpec:
 
 
 def describe(line: Line, base: str, keys: BotKeys, *, own_folder: bool = False) -> BotSpec:
-    """The bot that a SPEC means in the folder `base`, under the name that it suggests."""
+    """Turn a SPEC, such as a path, a command or "house:greedy", into a BotSpec with a default name.
+
+    Paths are relative to the folder `base`. `keys` are the organiser's settings for the bot, and `own_folder`
+    says whether everything in `base` belongs to this bot.
+    """
     bot = _unnamed(line, base, keys, own_folder)
     given = {key: getattr(keys, key) for key in keys.model_fields_set & {*BotKeys.model_fields} - {"run"}}
     return replace(bot, name=suggested_name(bot), organisers_keys=given)
@@ -86,7 +95,7 @@ def _house_name(name: str) -> str:
 
 
 def _program_name(bot: BotSpec) -> str:
-    """The name of the bot's program, or of the file after an interpreter, as in `node ana.js`."""
+    """Return the stem of the bot's program file, such as "ana" for both `./ana` and `node ana.js`."""
     program, *arguments = bot.run
     interpreter = bot.kind == "command" and (
         not os.path.isabs(program) or PurePath(program).name.startswith("python")

@@ -1,4 +1,4 @@
-"""A folder's bot.toml, and the keys that it shares with a tournament file's [[bot]]."""
+"""Reads a bot folder's bot.toml, and defines the keys that it shares with a tournament file's [[bot]]."""
 
 import os
 from collections.abc import Mapping
@@ -48,7 +48,10 @@ class BotKeys(Section):
     gpus: Annotated[float, amount(64)] = 0
 
     def applied(self, bot: BotSpec, by: Literal["author", "organiser"] = "organiser") -> BotSpec:
-        """The bot with those keys that were written, apart from `run`. An author can only lower `memory`."""
+        """Return `bot` with the keys that were explicitly written applied to it, except for `run`.
+
+        `by` says who wrote the keys. An author can lower `memory`, but cannot raise it above the default.
+        """
         given = {key: getattr(self, key) for key in self.model_fields_set & {"memory", "cpus", "gpus"}}
         if "cpus" in given:
             given["cpus_set_by"] = by
@@ -63,7 +66,10 @@ class BotKeys(Section):
 
 
 def from_folder(bot: BotSpec, above: BotKeys) -> BotSpec:
-    """Read the bot.toml in `bot.dir`. The organiser's keys, `above`, outrank the author's."""
+    """Return `bot` completed from the bot.toml in `bot.dir`, with any mistake recorded in its `problem`.
+
+    `above` holds the organiser's keys, which override the author's.
+    """
     path = Path(bot.dir, "bot.toml")
     try:
         keys = validated(BotKeys, read_toml(path), str(path))

@@ -6,7 +6,7 @@ import re
 
 ARCHIVE_SUFFIX = re.compile(r"(?i)\.(zip|tar\.gz|tgz)$")
 NEEDS_A_PROJECT = (".ipynb", ".go", ".rs", ".java", ".cc", ".cpp", ".ts")
-"""The files that are not run as they are, but from a folder that the referee makes around them."""
+"""The suffixes of files that cannot be run directly, so that the referee makes a project around them."""
 
 
 def is_archive(path: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reading a small text or TOML file as editors save it, with a hint for each common mistake."""
+"""Reads a small text or TOML file in any Unicode encoding, and gives a hint for each common mistake."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from brisca.errors import UsageError
 MOST_BYTES = 1 << 20
 
 _MOST_KEY_PARTS = 16
-# The parser's memory grows with the square of a dotted key's parts.
+# The TOML parser's memory use grows with the square of the number of parts in a dotted key.
 _LONG_KEY = re.compile(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{_MOST_KEY_PARTS}}}"""
 )
@@ -46,7 +46,11 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """Fractions come as `Decimal`, which keeps them as they were written: 1.000 may have meant a thousand."""
+    """Parse a TOML file. Raises UsageError, with the line and a hint, if the syntax is wrong.
+
+    Numbers with a decimal point are returned as `Decimal`, which keeps them as they were written. That
+    matters because the writer of 1.000 may have meant a thousand.
+    """
     text = re.sub(r"\r*\n|\r", "\n", read_text(path)).rstrip("\x1a")
     if long_key := _LONG_KEY.search(text):
         line = text.count("\n", 0, long_key.start()) + 1
@@ -63,7 +67,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def _read(path: Path) -> bytes:
     try:
-        # Opening a pipe that an entry left under this name would wait for ever.
+        # A bot's author could put a named pipe under this name, and opening a pipe would block for ever.
         if not path.is_file():
             raise UsageError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
         with path.open("rb") as file:

@@ -1,4 +1,7 @@
-"""The flag of each setting, for the commands and for `run_tournament`. Importing this loads nothing slow."""
+"""Defines the command-line flag of each setting, which is also a keyword of `run_tournament`.
+
+This module imports nothing slow when it is loaded.
+"""
 
 import os
 from collections.abc import Mapping
@@ -6,11 +9,13 @@ from typing import Any, NamedTuple
 
 
 class Flag(NamedTuple):
+    """A command-line flag, and the setting that it sets."""
+
     key: str
-    """As in the tournament file, or a field of `Listening`."""
+    """The setting's dotted key in the tournament file, such as "clock.move", or a field of `Listening`."""
     spelling: str
     metavar: str
-    """Empty for a switch."""
+    """The placeholder for the flag's value in the help, such as "TIME". It is empty for an on/off flag."""
     help: str
 
     @property
@@ -32,16 +37,31 @@ _SETTINGS = (
     ("seed", "--seed", "TEXT", "Makes the deals repeatable. Default: random."),
     ("deals", "--deals", "KIND", "auto (default), duplicate or independent."),
     ("concurrency", "--concurrency", "N", "Workers that play at once. Default: the number of cores."),
-    ("cpus", "--cpus", "N", "Cores for each launched bot. The sandbox holds it to them. Default: 1."),
-    ("matches_at_once", "--matches-at-once", "N", "Caps every connection. Default: what the bot asks for."),
+    ("cpus", "--cpus", "N", "Cores for each launched bot, enforced in the sandbox. Default: 1."),
+    (
+        "matches_at_once",
+        "--matches-at-once",
+        "N",
+        "Most matches on one connection. Default: the bot's choice.",
+    ),
     ("rules.players", "--players", "N", "2 (default), or 4: each bot fills both seats of a side."),
     ("rules.rounds_to_win", "--rounds-to-win", "N", "Rounds that win a match. Default: 3."),
     ("rules.exchange", "--exchange/--no-exchange", "", "Allow a swap for the face-up card. Default: on."),
     ("rules.black_hand", "--black-hand/--no-black-hand", "", "Allow the Black Hand. Default: off."),
     ("clock.move", "--move-time", "TIME", "Free time for a move: 250ms, 2m, or none. Default: 1s."),
     ("clock.bank", "--bank", "TIME", "A seat's reserve for the whole match. Default: 10s."),
-    ("clock.lag", "--lag", "TIME", "Not charged on each turn of a remote bot. Default: 0s."),
-    ("clock.startup", "--startup-time", "TIME", "For a launched bot to say hello. Default: 30s."),
+    (
+        "clock.lag",
+        "--lag",
+        "TIME",
+        "Extra time on each turn of a remote bot, for the network. Default: 300ms.",
+    ),
+    (
+        "clock.startup",
+        "--startup-time",
+        "TIME",
+        "Time for a launched bot to start and connect. Default: 30s.",
+    ),
     ("clock.join", "--join-time", "TIME", "How long to wait for a remote bot. Default: 5m."),
     ("faults.strikes", "--strikes", "N", "Faults forgiven for each seat and match. Default: 0."),
     ("faults.bench_after", "--bench-after", "N", "Failures in a row that bench a bot; 0: never. Default: 5."),
@@ -63,7 +83,10 @@ LISTENING_FLAGS = tuple(map(Flag._make, _LISTENING))
 
 
 def overrides_from(keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that were given: checked, nested as in the tournament file, and with times in seconds."""
+    """Validate the settings among the keyword arguments, and return only those that were given.
+
+    The result is nested as in the tournament file, and its times are in seconds.
+    """
     from brisca.config.settings import Settings
     from brisca.config.values import dotted, validated
 
@@ -79,7 +102,7 @@ def overrides_from(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def listening_from(keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The fields of `Listening` that were given."""
+    """Pick out the keyword arguments that say where and how to listen, keyed by the fields of `Listening`."""
     return {
         flag.key: os.path.abspath(value) if flag.metavar == "FILE" else value
         for flag in LISTENING_FLAGS

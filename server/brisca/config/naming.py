@@ -14,7 +14,7 @@ _NAMES_LISTED = 12
 
 
 def name_key(name: str) -> str:
-    """Equal for two spellings of one name.
+    """Return a key for comparing names, which ignores case and differences of Unicode form.
 
     >>> name_key("JOSE\u0301") == name_key("josé")
     True
@@ -51,7 +51,10 @@ def as_name(value: object) -> str:
 
 
 def check_name(name: str) -> str:
-    """Returns the name as it is kept: composed, and with no space around it."""
+    """Validate a bot's name, and return it in Unicode's composed form, without surrounding spaces.
+
+    Raises UsageError if the name is not allowed.
+    """
     try:
         return as_name(name)
     except ValueError as error:
@@ -59,7 +62,10 @@ def check_name(name: str) -> str:
 
 
 def _as_typed(text: str) -> str:
-    """Pasted text brings no-break spaces and loose accents, which nobody could type to find the bot."""
+    """Normalise text to what a keyboard would produce: ordinary spaces and composed accents.
+
+    Pasted text can hold no-break spaces and separate accents, which nobody could type to find the bot.
+    """
     composed = unicodedata.normalize("NFC", text[:LONGEST_NORMALISED])
     return "".join(" " if unicodedata.category(char) == "Zs" else char for char in composed)
 
@@ -69,7 +75,7 @@ def _barred(char: str) -> bool:
 
 
 def derived_name(text: str, suffix: str = "") -> str:
-    r"""A valid name from any file's.
+    r"""Make a valid bot name from any text, such as a file's name, and append `suffix` to it.
 
     >>> derived_name("a\\b", "-2"), derived_name("..")
     ('a_b-2', 'bot')

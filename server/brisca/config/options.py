@@ -1,4 +1,4 @@
-"""What is stored with a tournament beside its settings, so that a resumed run repeats it."""
+"""The options that are stored with a tournament beside its settings, so that a resumed run reuses them."""
 
 from dataclasses import dataclass
 
@@ -21,8 +21,10 @@ class Listening:
 
 @dataclass(frozen=True)
 class DuelOptions:
+    """The options of a duel, which compares two bots and may stop early by a sequential test (SPRT)."""
+
     sprt: tuple[float, float] | None = None
-    """The leads in Elo between which a sequential test decides."""
+    """The two Elo differences, lower first, that the sequential test decides between. None means no test."""
     alpha: float = 0.05
     beta: float = 0.05
     correct_luck: bool = False
@@ -38,30 +40,33 @@ class DuelOptions:
 
 
 class Options(BaseModel):
-    """They may hold paths of the organiser's machine, so no page or API shows them."""
+    """How a tournament was started, stored beside its settings so that a resumed run behaves the same.
+
+    The options may hold paths on the organiser's machine, so no page or API shows them.
+    """
 
     model_config = ConfigDict(frozen=True)
 
     listening: Listening = Listening()
     keep_going: bool = False
     file: str | None = None
-    """The tournament file."""
+    """The path of the tournament file that the tournament was started from, if there was one."""
     folders: tuple[str, ...] = ()
-    """Where the tournament's folder has been, the latest last."""
+    """Every path at which the tournament's folder has been, oldest first, so that a move can be detected."""
     debug: str | None = None
-    """The bot that has the terminal and no clock."""
+    """The name of the bot that is being debugged, which uses the terminal and has no time limit."""
     duel: DuelOptions | None = None
     awaited: tuple[str, ...] = ()
-    """The absent bots for which its referee has stopped play. The pages do show these."""
+    """The names of the absent remote bots that the referee is waiting for. The pages do show this option."""
     arena: bool = False
     league: bool = False
-    """Whether it is one of an arena's automatic tournaments."""
+    """Whether the tournament is one of an arena's automatic tournaments."""
     challenge: bool = False
-    """Whether it is the unrated matches that its first entrant asked an arena for."""
+    """Whether the tournament is a challenge: unrated matches that its first entrant asked an arena for."""
     old_rules: bool = False
-    """Whether version 0.2.0 or an earlier one started it.
+    """Whether the tournament was started by version 0.2.0 or earlier.
 
-    Its stored deals and pairings follow from that version's rules, so it keeps them to the end: it is seeded
-    in the order of entry, a gauntlet's entrants share deals even in the sandbox, and a bot that never started
-    is paired and ranked like any other.
+    Its stored deals and pairings follow from that version's rules, so it keeps those rules to the end: it is
+    seeded in the order of entry, a gauntlet's entrants share deals even in the sandbox, and a bot that never
+    started is paired and ranked like any other.
     """

@@ -28,7 +28,10 @@ _OPERATORS = frozenset(("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1")
 
 
 def locate(path: str, base: str) -> str:
-    """The absolute path. Links stay, since a virtual environment's python is one."""
+    """Return `path` as an absolute path, taking a relative one from the folder `base`.
+
+    Symbolic links are not resolved, because a virtual environment's python is a link.
+    """
     whole = os.path.normpath(os.path.join(base, os.path.expanduser(path)))
     # macOS writes an accent as a character of its own, and archives carry that to other systems.
     spellings = (whole, unicodedata.normalize("NFC", whole), unicodedata.normalize("NFD", whole))
@@ -40,7 +43,10 @@ def exists(path: str, base: str) -> bool:
 
 
 def split(line: Line, base: str, windows: bool = os.name == "nt") -> list[str]:
-    r"""
+    r"""Split a command line into words as a shell would. A line that names an existing path is one word.
+
+    Raises UsageError for an unclosed quote or a shell operator such as &&.
+
     >>> split(r'bots\ana.exe "two words"', ".", windows=True)
     ['bots\\ana.exe', 'two words']
     """
@@ -70,13 +76,20 @@ def is_path(word: str) -> bool:
 
 
 def find_program(word: str, path: str | None = None, windows: bool = os.name == "nt") -> str | None:
-    """Find a program as `shutil.which` does. Before Python 3.12, that does not try .exe after a path."""
+    """Return the path of an executable, or None, as `shutil.which` does.
+
+    On Windows this also tries endings such as .exe after a path, which `shutil.which` does only from Python
+    3.12.
+    """
     endings = os.environ.get("PATHEXT", ".EXE").split(";") if windows and is_path(word) else []
     return next(filter(None, (shutil.which(word + ending, path=path) for ending in ("", *endings))), None)
 
 
 def with_program(bot: BotSpec, line: Line) -> BotSpec:
-    """Fill in what `line` runs from `bot.dir`, or the problem if that can never start."""
+    """Return `bot` with its kind and its command taken from `line`, whose paths are relative to `bot.dir`.
+
+    If the command can never start, the bot's `problem` says why.
+    """
     stdio = (line if isinstance(line, str) else line[0]).startswith("stdio:")
     if stdio and isinstance(line, str):
         line = line.removeprefix("stdio:")
@@ -90,7 +103,8 @@ def with_program(bot: BotSpec, line: Line) -> BotSpec:
     path = locate(program, bot.dir)
     python = program.lower().endswith(".py")
     installed = not is_path(program) and find_program(program, bot.env.get("PATH"))
-    # As in a shell, `python bot.py` is not the file or folder called python that happens to lie here.
+    # As in a shell, `python bot.py` means the installed program, even if the bot's folder has a file or
+    # folder called python.
     outranked = installed and (arguments or os.path.isdir(path))
     local = python or is_path(program) or (os.path.exists(path) and not outranked)
     bot = replace(
@@ -124,9 +138,9 @@ def _other_case(path: str) -> str | None:
 
 
 def spelling_on_disk(path: str, base: str) -> str | None:
-    """The path as the files in `base` spell it, if it differs from them only in capitals.
+    """Return `path` with the capitals that the files under `base` have, if only its capitals are wrong.
 
-    Windows and macOS ignore case, so the path may have worked for its author.
+    Otherwise return None. Windows and macOS ignore case, so the path may have worked for its author.
     """
     spelt = PurePath()
     for part in PurePath(path).parts:

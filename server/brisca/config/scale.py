@@ -22,7 +22,11 @@ def _as_share(value: object) -> float:
 
 
 class Scale(Section):
-    """A share up to `none` earns nothing, `full` or more earns `worth`, with a straight line between."""
+    """Converts a student's share of wins against one reference bot into points toward the mark.
+
+    A share of `none` or less earns nothing, and a share of `full` or more earns `worth` points. Between the
+    two, the points rise in a straight line.
+    """
 
     worth: Annotated[float, amount(1000)]
     none: Annotated[float, BeforeValidator(_as_share)]
@@ -42,7 +46,8 @@ class Scale(Section):
         return self
 
     def points(self, share: float) -> float:
-        """
+        """Return the points that are earned by winning this share of the matches, from 0 to 1.
+
         >>> scale = Scale(worth=6, none="50%", full="75%")
         >>> [scale.points(share) for share in (0.4, 0.5, 0.625, 0.75, 1)]
         [0.0, 0.0, 3.0, 6.0, 6.0]

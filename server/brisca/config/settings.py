@@ -29,7 +29,7 @@ _DAY = 24 * _HOUR
 _MOST_SEED = 1024
 _MOST_STAGES = 16
 MOST_EXTRA_DEALS = 20
-"""For a level pairing of a knockout."""
+"""The most extra deals that are played to break a tie between two bots in a knockout."""
 
 Schedule = Literal["round-robin", "gauntlet", "knockout", "swiss"]
 
@@ -51,6 +51,8 @@ def _as_seed(value: object) -> str:
 
 
 class RuleSettings(Section):
+    """The [rules] table, which chooses the variant of the game."""
+
     players: Annotated[int, one_of(2, 4)] = 2
     rounds_to_win: Annotated[int, whole(1, 100)] = 3
     exchange: Switch = True
@@ -61,10 +63,13 @@ class RuleSettings(Section):
 
 
 class ClockSettings(Section):
+    """The [clock] table, which sets the time limits. All the values are in seconds."""
+
     move: Annotated[float | None, BeforeValidator(_as_move_time)] = 1.0
-    """None for no clock at all."""
+    """The time that each move may take before it draws on the bank. None turns the clock off."""
     bank: Annotated[float, seconds(0, _DAY)] = 10.0
-    lag: Annotated[float, seconds(0, 60)] = 0.0
+    lag: Annotated[float, seconds(0, 60)] = 0.3
+    """The uncharged time on each turn of a remote bot, for the network. Launched bots never get it."""
     startup: Annotated[float, seconds(0.001, _DAY)] = 30.0
     join: Annotated[float, seconds(0, 30 * _DAY)] = 300.0
 
@@ -76,6 +81,8 @@ class ClockSettings(Section):
 
 
 class FaultSettings(Section):
+    """The [faults] table: how many faults are forgiven, and how many failures in a row bench a bot."""
+
     strikes: Annotated[int, whole(0, 1_000_000)] = 0
     bench_after: Annotated[int, whole(0, 1_000_000)] = 5
 
@@ -85,7 +92,7 @@ class _Play(Section):
 
     schedule: Annotated[Schedule, one_of(*get_args(Schedule))] = "round-robin"
     matches: Annotated[int, whole(1, 10_000_000)] = 100
-    """For each pairing."""
+    """The number of matches that each pair of bots plays."""
     third_place: Switch = False
     swiss_rounds: Annotated[int, whole(1, 500)] | None = None
     rules: RuleSettings = RuleSettings()
@@ -93,12 +100,16 @@ class _Play(Section):
 
 
 class Stage(_Play):
+    """One [[stage]] table: a part of a tournament with its own schedule, rules and clock."""
+
     name: Annotated[str, BeforeValidator(as_name)] = ""
     advance: Annotated[int, whole(2, 1000)] | None = None
-    """How many go on to the next stage. None for all."""
+    """How many bots go on to the next stage. None means that all of them do."""
 
 
 class Settings(_Play):
+    """All the settings of a tournament, as the tournament file and the flags give them."""
+
     name: Annotated[str, BeforeValidator(as_name)] = "tournament"
     deals: Annotated[
         Literal["auto", "duplicate", "independent"], one_of("auto", "duplicate", "independent")
@@ -106,17 +117,23 @@ class Settings(_Play):
     seed: Annotated[str, BeforeValidator(_as_seed)] | None = None
     concurrency: Annotated[int, whole(1, 4096)] | None = None
     cpus: Annotated[float, amount(1024)] = 1
-    """For each launched bot."""
+    """The number of cores for each launched bot that has no `cpus` setting of its own."""
     matches_at_once: Annotated[int, whole(1, 1024)] | None = None
     sandbox: Switch = False
-    """If the user does not set it, `tournament/defaults.py` does when the tournament is created."""
+    """Whether launched bots run in the sandbox.
+
+    If the user does not set this, `tournament/defaults.py` decides when the tournament is created.
+    """
     registries: Hosts | None = None
     """The hosts that a sandboxed build may reach. None means those of this machine's package managers."""
     seeding: Annotated[Literal["draw", "listed"], one_of("draw", "listed")] = "draw"
     """How a knockout or a Swiss is seeded when no stage comes before it."""
     faults: FaultSettings = FaultSettings()
     stage: tuple[Stage, ...] = ()
-    """From `settings_from`, each has every value, with the tournament's where it gave none."""
+    """The tournament's stages, in order, or an empty tuple if it was not divided into stages.
+
+    `settings_from` fills each stage with the tournament's value for every setting that the stage omits.
+    """
 
     @field_validator("stage")
     @classmethod
@@ -126,7 +143,10 @@ class Settings(_Play):
         return stages
 
     def of_stage(self, index: int) -> "Settings":
-        """As for a tournament of that stage alone. One without stages is its own stage 0."""
+        """Return the settings that a tournament made of only the stage at `index` would have.
+
+        A tournament without stages counts as its own stage 0.
+        """
         if not self.stage:
             return self
         own = {key: getattr(self.stage[index], key) for key in _Play.model_fields}
@@ -140,7 +160,9 @@ class Settings(_Play):
         return (deal - 1) // len(self.deals_of_stage(0)) if self.stage else 0
 
     def deals_of_stage(self, index: int) -> range:
-        """Each stage has deal numbers of its own, and so ids and cards of its own.
+        """Return the range of deal numbers that is reserved for the stage at `index`.
+
+        The ranges do not overlap, so each stage has match ids and cards of its own.
 
         >>> Settings().deals_of_stage(1)
         range(1001, 2001)
@@ -151,7 +173,10 @@ class Settings(_Play):
 
 
 def with_cpus(bot: BotSpec, settings: Settings) -> BotSpec:
-    """The bot with the `cpus` that it gets. In the sandbox its author may only ask for fewer."""
+    """Return the bot with `cpus` set to the number of cores that it gets under these settings.
+
+    In the sandbox, a bot's author may ask for fewer cores than the tournament gives, but not for more.
+    """
     if bot.cpus_set_by is None:
         return replace(bot, cpus=settings.cpus)
     if bot.cpus_set_by == "author" and settings.sandbox:
@@ -160,7 +185,9 @@ def with_cpus(bot: BotSpec, settings: Settings) -> BotSpec:
 
 
 def settings_from(values: Mapping[str, Any]) -> Settings:
-    """From keys nested as in the tournament file. What is left out takes its default.
+    """Validate values that are nested as in the tournament file, and return them as `Settings`.
+
+    A setting that is left out takes its default.
 
     >>> settings_from({"clock": {"move": "250ms"}}).clock.move
     0.25
@@ -176,7 +203,10 @@ def settings_from(values: Mapping[str, Any]) -> Settings:
 
 
 def overridden(values: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
-    """A file's settings under the flags, which outrank its stages too. Both are nested as in the file."""
+    """Merge the command's flags over a tournament file's settings. Both are nested as in the file.
+
+    A flag also overrides the same setting in each of the file's stages.
+    """
     if not values.get("stage"):
         return merged(values, flags)
     if "schedule" in flags:
@@ -189,7 +219,7 @@ def overridden(values: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str,
 
 
 def merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings `under`, with those of `over` in their place. Tables such as [rules] merge key by key."""
+    """Merge two sets of settings, preferring the values in `over`. Tables such as [rules] merge by key."""
     tables = {
         key: {**under.get(key, {}), **value} for key, value in over.items() if isinstance(value, Mapping)
     }

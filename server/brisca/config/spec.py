@@ -14,40 +14,41 @@ SANDBOX_MEMORY = 2 * 2**30
 
 @dataclass(frozen=True)
 class BotSpec:
-    """A bot as the user named it, with every path made absolute. It is stored, for `brisca resume`."""
+    """A description of how to run one bot, with absolute paths. It is stored for `brisca resume`."""
 
     name: str
     kind: Literal["house", "python", "command", "remote"] = "command"
     run: tuple[str, ...] = ()
-    """A house bot's name; a Python script and its arguments; or the words of a command."""
+    """What to run: a house bot's name, a Python script and its arguments, or the words of a command."""
     stdio: bool = False
-    """Whether `run` speaks JSON lines, and so is started behind the bridge."""
+    """Whether the program speaks JSON lines on standard input and output, through the kit's gRPC bridge."""
     dir: str = ""
-    """Where it is started. Empty for house and remote bots."""
+    """The bot's working directory. It is empty for house bots and remote bots."""
     folder: bool = False
-    """Whether it was named as a folder, so that all of `dir` is this bot's."""
+    """Whether the bot was given as a folder, so that everything in `dir` belongs to this bot."""
     archive: str = ""
-    """What it was handed in as, if it plays from a copy: an archive, a folder with no bot.toml, or a file.
+    """The path of what was handed in, if the bot plays from a copy that the referee makes.
 
-    Until the bot has been found there and copied into `dir`, little else is known of it.
+    The path is that of an archive, a folder with no bot.toml, or a single file. Most other fields stay empty
+    until the bot has been found there and copied into `dir`.
     """
     organisers_keys: dict[str, Any] = field(default_factory=dict)
-    """What its [[bot]] table sets, which outranks its bot.toml whenever that is read."""
+    """The keys of the bot's [[bot]] table, which override its bot.toml whenever that file is read."""
     build: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     memory: int | None = None
-    """Bytes, in the sandbox."""
+    """The bot's memory limit in the sandbox, in bytes. None means `SANDBOX_MEMORY`."""
     cpus: float = 1
     cpus_set_by: Literal["author", "organiser"] | None = None
-    """Who gave this bot `cpus` of its own, in its bot.toml or in its [[bot]] table."""
+    """Who set `cpus` for this bot: its author in bot.toml, the organiser in its [[bot]] table, or nobody."""
     gpus: float = 0
-    """What it reserves on a cluster."""
+    """The number of GPUs that the bot reserves on a cluster."""
     reference: bool = False
     token_file: str | None = None
     problem: str | None = None
-    """Why it can never start, such as a mistake in its bot.toml. Only `--keep-going` lets such a bot in."""
+    """The reason why the bot can never start, such as a mistake in its bot.toml, or None if there is none."""
     threads: int | None = None
-    """How many processes and threads it may have, in the sandbox."""
+    """The most processes and threads that the bot may have in the sandbox. None means the default limit."""
     hosted_version: int = 0
     """The number of the version that a team submitted to an arena, counted from 1, or 0 for any other bot.
 
@@ -56,7 +57,7 @@ class BotSpec:
     draft: str = ""
     """A random label, if this is a one-file bot that a team is trying out in an arena's editor."""
     in_challenge: bool = False
-    """Whether it plays an arena's unrated matches, and so shares no process with its rated self."""
+    """Whether the bot is playing an arena's unrated matches, which never share a process with rated ones."""
     play_env: dict[str, str] = field(default_factory=dict)
     """The environment variables given with `--env`, which override those in `env`.
 
@@ -99,7 +100,7 @@ class BotSpec:
         return max(math.ceil(self.cpus), 1)
 
     def moved_to(self, folder: Path) -> Self:
-        """The same bot in a copy of its folder. Paths into the old folder now lead into the copy.
+        """Return this spec for a copy of the bot's folder at `folder`, with its paths pointing into the copy.
 
         >>> BotSpec("ana", run=("/old/bot", "--data=/old/d", "/x"), dir="/old").moved_to(Path("/new")).run
         ('/new/bot', '--data=/new/d', '/x')
@@ -112,9 +113,10 @@ class BotSpec:
         return self.with_paths(str(folder), moved)
 
     def with_paths(self, home: str, moved: Callable[[str], str]) -> Self:
-        """The same bot in the folder `home`, with `moved` applied to each word that could be a path.
+        """Return this spec with `dir` set to `home`, and `moved` applied to each word that could be a path.
 
-        Those are the words of its commands, the values of flags such as --data=FILE, and its variables.
+        Those words are the words of the bot's commands, the values of flags such as --data=FILE, and the
+        values of its environment variables.
         """
 
         def word(text: str) -> str:
@@ -134,7 +136,7 @@ class BotSpec:
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        """A key that is missing takes its default."""
+        """Rebuild a spec from the output of `to_json`. A field that is missing takes its default."""
         fields = json.loads(text)
         return cls(**fields | {key: tuple(fields.get(key, ())) for key in ("run", "build")})
 
@@ -147,11 +149,12 @@ class Entrant:
     """The bot's position in the order of entry, counted from 1."""
     spec: BotSpec
     program: dict[str, str] | None = None
-    """A digest of each of its files, once it has been built."""
+    """A digest of each of the bot's program files, by file name. It is None until the bot has been built."""
     version: str = ""
     benched: str | None = None
+    """The reason why the bot was benched (taken out of play after failures), or None if it was not."""
     disqualified: str | None = None
-    """Each is the reason, if there is one."""
+    """The reason why the bot was disqualified, or None if it was not."""
 
     def __hash__(self) -> int:
         return self.number

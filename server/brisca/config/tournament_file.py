@@ -1,4 +1,4 @@
-"""The tournament file: its settings, and its [[bot]] tables."""
+"""Reads a tournament file, which is a TOML file with the settings and a [[bot]] table for each bot."""
 
 import os
 import unicodedata
@@ -28,11 +28,11 @@ _KEYS_OF = {"remote": {"token_file"}, "house": {"env", "memory", "cpus", "gpus"}
 
 @dataclass
 class NamedBot:
-    """A bot as the user listed it, before names that collide are settled."""
+    """A bot as the user listed it, before bots with the same default name are renamed."""
 
     bot: BotSpec
     named: bool
-    """A name that the user gave is never changed."""
+    """Whether the user chose the bot's name. Such a name is never changed."""
     mark: Scale | None = None
 
 
@@ -40,7 +40,7 @@ class TournamentFile(NamedTuple):
     """What a tournament file says."""
 
     settings: dict[str, Any]
-    """The settings that it gives, nested as it has them."""
+    """The settings that the file gives, nested as they are in the file."""
     bots: list[NamedBot]
     choices: dict[str, str]
     """The [choose] table, which picks the program of a student who handed in several, by student id."""
@@ -54,6 +54,8 @@ def _as_path(value: object) -> str:
 
 
 class _BotSection(BotKeys):
+    """One [[bot]] table of a tournament file."""
+
     name: Annotated[str, BeforeValidator(as_name)] | None = None
     dir: Annotated[str, BeforeValidator(_as_path)] = ""
     reference: Switch = False
@@ -68,6 +70,8 @@ def _as_choices(value: object) -> dict[str, str]:
 
 
 class _File(Settings):
+    """The schema of a whole tournament file: the settings, the [[bot]] tables and the [choose] table."""
+
     bot: tuple[_BotSection, ...] = ()
     choose: Annotated[dict[str, str], BeforeValidator(_as_choices)] = Field(default_factory=dict)
 
@@ -75,7 +79,8 @@ class _File(Settings):
 def tournament_file_among(
     arguments: Sequence[str], has_references: bool, *, keep_going: bool = False
 ) -> Path | None:
-    if keep_going and len(arguments) > 2:  # As in `entries/*`, where a student has handed in a stray file.
+    # With a pattern such as `entries/*`, a .toml file may be a stray file that a student handed in.
+    if keep_going and len(arguments) > 2:
         return None
     files = [
         text
@@ -91,7 +96,7 @@ def tournament_file_among(
         )
     if files:
         return Path(files[0])
-    # Notepad adds .txt to the name, and Windows hides it.
+    # Notepad adds .txt to a file's name, and Windows hides that extension from the user.
     if len(arguments) == 1 and arguments[0].lower().endswith(".toml.txt"):
         return Path(arguments[0])
     return None

@@ -1,4 +1,4 @@
-"""The kinds of value that settings take, read as people write them, and sentences for the wrong ones."""
+"""Validators that read settings as people write them, and the error messages for wrong values."""
 
 import difflib
 import re
@@ -43,17 +43,23 @@ _MOST_HOSTS = 100
 HOST = r"(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])"
 """A pattern for a host's name or address, in lower case."""
 LONGEST_NORMALISED = 1024
-"""Characters, far more than any name or value has. The time to normalise accents grows with their square."""
+"""The length in characters beyond which text is not normalised, far more than any name or value needs.
+
+The time that Unicode normalisation takes grows with the square of the number of accents.
+"""
 
 
 class Section(BaseModel):
-    """A table of a TOML file. A validator's ValueError ends the sentence "KEY is VALUE, but ..."."""
+    """The base class for a table of a TOML file, which refuses unknown keys.
+
+    The text of a validator's ValueError must complete the sentence "KEY is VALUE, but ...".
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 def shown(value: object) -> str:
-    """A value as it would stand in the file."""
+    """Format a value for an error message, roughly as TOML would have it. A long value is cut short."""
     if isinstance(value, Mapping | list | tuple):
         return "a table" if isinstance(value, Mapping) else "a list"
     if isinstance(value, int) and value.bit_length() > 200:
@@ -64,7 +70,8 @@ def shown(value: object) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """
+    """Return a "Did you mean" sentence with the known word closest to `word`, or "" if none is close.
+
     >>> suggestion("Machtes", ["matches", "seed"]), suggestion("x", ["matches"])
     (' Did you mean "matches"?', '')
     """
@@ -87,7 +94,11 @@ def as_text(value: object) -> str:
 
 
 def _read_by(kind: Any, must_be: str, spelt: Callable[[str], str] = str) -> BeforeValidator:
-    """A pydantic type, given the value as plain text that `spelt` may adjust, with a sentence of our own."""
+    """Make a validator that parses a value as the pydantic type `kind`, and else says "it must be ...".
+
+    The value is first turned into lower-case text, which the function `spelt` may adjust. `must_be` completes
+    the error message.
+    """
     adapter = TypeAdapter(kind)
 
     def read(value: object) -> Any:
@@ -100,10 +111,10 @@ def _read_by(kind: Any, must_be: str, spelt: Callable[[str], str] = str) -> Befo
 
 
 def whole(least: int, most: int) -> BeforeValidator:
-    # Not 1.000, which is one to some people and a thousand to others.
+    # A value such as 1.000 is refused, because it means one to some people and a thousand to others.
     must_be = f"a whole number from {least} to {most}, in digits alone"
     return _read_by(
-        Annotated[int, Field(ge=least, le=most)], must_be, lambda text: text * (".000" not in text)
+        Annotated[int, Field(ge=least, le=most)], must_be, lambda text: "" if ".000" in text else text
     )
 
 
@@ -123,7 +134,8 @@ def one_of(*choices: str | int) -> BeforeValidator:
 
 
 def as_seconds(value: object, least: float, most: float) -> float:
-    """
+    """Parse a length of time into seconds. Raises ValueError unless it lies from `least` to `most`.
+
     >>> [as_seconds(value, 0, 600) for value in ("250ms", "1.5 s", "2m", "1m30s", 3, "3")]
     [0.25, 1.5, 120.0, 90.0, 3.0, 3.0]
     """
@@ -147,7 +159,10 @@ def seconds(least: float, most: float) -> BeforeValidator:
 
 
 def _in_binary_units(size: str) -> str:
-    """A unit with no b is binary, as it is for Docker and Java. What pydantic would half read is dropped."""
+    """Rewrite a size for pydantic so that a unit without "b", as in "2g", is binary, as in Docker and Java.
+
+    Malformed text becomes an empty string, because pydantic would read its beginning and ignore the rest.
+    """
     found = re.fullmatch(r"([\d.]+) ?(?:([kmgt])i?|((?:[kmgt]i?)?b)?)", size)
     return "" if not found else found[1] + (f"{found[2]}ib" if found[2] else found[3] or "")
 
@@ -176,7 +191,7 @@ Moment = Annotated[
         AwareDatetime,
         "a date and time with its zone, such as 2027-03-01T18:00:00Z or 2027-03-01T19:00:00+01:00",
         # A bare number would be read as seconds since 1970.
-        lambda text: text.upper() * (":" in text),
+        lambda text: text.upper() if ":" in text else "",
     ),
 ]
 Switch = Annotated[bool, _read_by(bool, "true or false")]
@@ -189,7 +204,10 @@ def dotted(place: Place) -> str:
 def validated(
     model: type[T], values: Mapping[str, Any], source: str = "", label: Callable[[Place], str] = dotted
 ) -> T:
-    """Raises one UsageError for all the mistakes. `label` says what the user calls a key."""
+    """Validate `values` against `model` and return the model. Raises one UsageError that lists the mistakes.
+
+    `source` names the file in the message, and `label` returns the name by which the user knows a key.
+    """
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -232,7 +250,7 @@ def _tables(model: type[Section]) -> Iterator[tuple[str, str, type[Section]]]:
 
 
 def _inner(model: type[Section]) -> Iterator[tuple[str, type[Section]]]:
-    """The optional tables within a table, such as a bot's `mark`."""
+    """Yield the key and the model of each optional table within `model`, such as a bot's `mark`."""
     for key, field in model.model_fields.items():
         kinds = get_args(field.annotation)
         yield from ((key, kind) for kind in kinds if isinstance(kind, type) and issubclass(kind, Section))

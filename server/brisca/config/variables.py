@@ -1,4 +1,4 @@
-"""The flag `--env NAME:KEY=VALUE`."""
+"""Applies the flag `--env NAME:KEY=VALUE`, which sets an environment variable for one bot."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _MOST_CHARACTERS = 8192
 
 
 def with_variables(bots: Sequence[BotSpec], texts: Sequence[str]) -> list[BotSpec]:
-    """The bots, each with the variables that name it.
+    """Return the bots with each NAME:KEY=VALUE of `texts` added to the `play_env` of the bot that it names.
 
     >>> with_variables([BotSpec("a:b")], ["a:b:URL=c:d=e"])[0].play_env
     {'URL': 'c:d=e'}
@@ -24,7 +24,7 @@ def with_variables(bots: Sequence[BotSpec], texts: Sequence[str]) -> list[BotSpe
     for text in texts:
         if len(text) > _MOST_CHARACTERS:
             raise UsageError(f"--env may have at most {_MOST_CHARACTERS} characters.")
-        # A name may hold : and =, and so may a value, so each way to split it is tried.
+        # Both the name and the value may contain ":" and "=", so every way to split the text is tried.
         splits = list(re.finditer(r":([^:=]+)=", text))
         if not splits:
             raise UsageError(f"--env takes NAME:KEY=VALUE, such as mine:DEPTH=4, not {shown(text)}.")

@@ -18,14 +18,15 @@ from brisca.tournament.relocation import follow_move
 from brisca.tournament.schedule import new_secret
 
 _MAY_CHANGE = ("name", "concurrency", "registries")
-"""The settings on which no result depends."""
+"""The settings that may change between two runs of `brisca grade`, because no result depends on them."""
 _NEW_FOLDER = "Put that back as it was, or grade into a new --out folder."
 
 
 def enrol(store: Store, folder: Folder, settings: Settings, bots: Sequence[BotSpec]) -> list[str]:
-    """Add the new bots and replace those that changed, and return what to tell the user.
+    """Add new bots to the class's tournament, replace those that changed, and return messages for the user.
 
-    `bots` are the course's own and those of the download. An entrant that is not among them stays as it is.
+    `bots` holds the course's own bots and the students' bots from the download. An entrant that is not among
+    them stays as it is.
     """
     messages = follow_move(store)
     tournament = store.tournament()
@@ -51,6 +52,8 @@ def _refuse_other_settings(store: Store, stored: Settings, settings: Settings) -
     if settings.matches < stored.matches:
         played = count(stored.matches, "match")
         raise UsageError(f"{folder} has {played} against each reference, which can only grow. {_NEW_FOLDER}")
+    # A course has no remote bot, so `lag` affects no result. Older folders were stored with another default.
+    stored = stored.model_copy(update={"clock": stored.clock.model_copy(update={"lag": settings.clock.lag})})
     fixed = [key for key in Settings.model_fields if key not in (*_MAY_CHANGE, "matches", "seed")]
     differing = [key for key in fixed if getattr(stored, key) != getattr(settings, key)]
     if settings.seed is not None and new_secret(settings.seed) != store.secret(store.tournament().id):
@@ -88,8 +91,12 @@ def _must_play_again(entrant: Entrant, bot: BotSpec) -> bool:
 
 
 def _program(bot: BotSpec) -> object:
-    """A value that is equal for two bots that play alike. A copy's folder is named by its files' hash."""
-    bot = BotSpec.from_json(bot.to_json())  # As it would be stored, where a tuple becomes a list.
+    """Return a value that is equal for two specs of the same program, to detect whether a bot has changed.
+
+    The folder of an unpacked copy is named after the hash of its files, so that name stands for the content.
+    """
+    # The round trip through JSON makes the spec comparable with a stored one, whose tuples became lists.
+    bot = BotSpec.from_json(bot.to_json())
     if bot.archive:
         return Path(bot.dir).name, bot.problem, bot.organisers_keys
     return replace(bot, name="", organisers_keys={})
