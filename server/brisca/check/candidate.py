@@ -1,4 +1,4 @@
-"""The bot under test: its process, if it is launched, and its stream. Every wait here has an end."""
+"""Starts and watches the bot that `brisca check` is testing. Every wait in this module has a timeout."""
 
 import asyncio
 import time
@@ -23,7 +23,7 @@ from brisca.text import duration
 
 EXIT_SECONDS = 5.0
 _SILENCE_SECONDS = 2.0
-"""The seconds for which a remote bot must stay away after the end."""
+"""The seconds for which a remote bot must not reconnect after the referee has ended its stream."""
 _LAST_WORDS_SECONDS = 1.0
 _POLL_SECONDS = 0.005
 
@@ -51,7 +51,7 @@ class Candidate:
         self.address, self.token = "", new_token()
         self.call = self._latest_call = Tap(None)
         self.turned_away = ""
-        """What the last caller came with that kept it out."""
+        """Why the latest caller was refused, such as "a wrong token". It is empty if none was refused."""
         self._launcher = launcher
         self._say = say
         self._forgive_kills = forgive_kills
@@ -81,7 +81,7 @@ class Candidate:
         return self._process.cure_for(last_words) if self._process else ""
 
     async def start(self) -> float:
-        """Build it if need be, start it, and return the seconds until it called."""
+        """Build and start the bot unless it is remote, and return the seconds that it took to connect."""
         try:
             if self.spec.build and not self._process:
                 self._say(f"Building {self.spec.name}.")
@@ -98,7 +98,7 @@ class Candidate:
         return time.monotonic() - began
 
     async def revive(self) -> None:
-        """Start the bot afresh after a failure, so that the failure costs it no other check."""
+        """Restart the bot after a failed check, so that the same failure does not fail the next check too."""
         if not (self._process or self.call.ended or self.call.unanswered or self.call.problem):
             return
         if self._process:
@@ -151,7 +151,11 @@ class Candidate:
         return f"did not call again within {duration(seconds)}"
 
     async def until(self, holds: Callable[[], object], seconds: float, *, on_stream: bool = True) -> bool:
-        """Say whether it holds in time. Raises Failed if the process ends first, or `on_stream` the call."""
+        """Wait up to `seconds` for `holds()` to become true, and return whether it did.
+
+        Raises Failed if the bot's process ends first. With `on_stream`, it also raises Failed if the bot's
+        gRPC call ends or breaks the protocol.
+        """
         deadline, exits = time.monotonic() + seconds, [self._process.exited] if self._process else []
         while not (on_stream and self.call.problem) and not holds():
             broken = on_stream and self.call.ended
@@ -177,7 +181,7 @@ class Candidate:
         return True
 
     def _blame_the_machine(self) -> None:
-        """The process has ended. Raise MachineTrouble if that may not be the bot's own doing."""
+        """Raise MachineTrouble if the machine, and not the bot, may have caused the bot's process to end."""
         if (process := self._process) and not process.succeeded and not process.exceeded_limit:
             process.check_machine()
             if self._forgive_kills and process.signal in STOPPING_SIGNALS:

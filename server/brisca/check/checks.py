@@ -1,4 +1,4 @@
-"""The checks, in the order in which they run."""
+"""Defines the checks that `brisca check` makes of a bot, and runs them in order."""
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -22,12 +22,15 @@ from brisca.v1.referee_pb2 import Notice
 
 _MOST_MATCHES = 8
 _QUICK = 0.1
-# Fields 1000 to 1003, one of each wire type: a varint, 64 bits, bytes and 32 bits.
+# These bytes encode protobuf fields 1000 to 1003, one of each wire type: a varint, 64 bits, bytes and 32
+# bits.
 _UNKNOWN_FIELDS = b"\xc0\x3e\x2a" + b"\xc9\x3e" + bytes(8) + b"\xd2\x3e\x03new" + b"\xdd\x3e" + bytes(4)
 
 
 @dataclass(frozen=True)
 class Exam:
+    """The state that all the checks of one bot share, including the names of the checks that have failed."""
+
     bot: Candidate
     sparring: Sparring
     relay: Relay
@@ -46,7 +49,7 @@ async def _hello(exam: Exam) -> str:
     facts = (
         f"asks for {count(max(1, hello.matches_at_once), 'match')} at once",
         f"thinks on {count(max(1, hello.parallel_turns), 'turn')}",
-        "threaded" * hello.threaded,
+        "threaded" if hello.threaded else "",
         hello.version and f"version {printable(hello.version[:80])}",
     )
     return ", ".join(filter(None, facts))
@@ -59,7 +62,8 @@ async def _play(script: tuple[scenes.Scene, ...], summary: str, exam: Exam) -> s
 
 
 async def _pairs(exam: Exam) -> str:
-    # A bot that stumbles on an option would do so here again, and be given the wrong cure.
+    # A bot that failed on an optional rule would fail on it again here and get a hint about pairs, so it
+    # plays without the optional rules.
     plain = exam.failed & {"exchange", "black hand"}
     return await _play(scenes.PLAIN_PAIRS if plain else scenes.PAIRS, "from all four seats", exam)
 
@@ -112,7 +116,7 @@ async def _cut(exam: Exam) -> str:
     slowest = 0.0
     for cause in ("status UNAVAILABLE", "a dropped link"):
         bot.call.lose_replies = True
-        # The bot thinks on this turn twice, so it gets time for both.
+        # The bot must answer this turn twice, so it gets enough time for both answers.
         match_id = exam.sparring.deal(scenes.short(0), patience).scheduled.match_id
         await exam.sparring.until(partial(bot.call.answers.get, match_id))
         if cause == "a dropped link":
@@ -143,11 +147,13 @@ async def _clock(exam: Exam) -> str:
 
 @dataclass(frozen=True)
 class _Check:
+    """One check: its name, the function that runs it, and the hint (`cure`) that is shown if it fails."""
+
     name: str
     run: Callable[[Exam], Awaitable[str]]
     cure: str
     needs: str | None = "play"
-    """The check whose failure would only be repeated by this one."""
+    """The name of an earlier check that must pass first. If that check failed, this one is skipped."""
     applies_to: Callable[[Rules], bool] = lambda rules: True
     """Whether a bot that plays only under the given rules needs this check."""
 
@@ -211,7 +217,10 @@ _CLOCK_CURE = "Answer within Turn.clock, or pass the tournament's own --move-tim
 
 
 async def examine(bot: Candidate, relay: Relay, only_rules: Rules | None) -> AsyncIterator[Finding]:
-    """Run the checks under every variant of the rules, or only under `only_rules` if that is given."""
+    """Run the checks on the bot, and yield the finding of each.
+
+    The checks cover every variant of the rules, or only `only_rules` if that is given.
+    """
     timing = Timing(bot.clock, bot.spec.remote)
     exam = Exam(bot, Sparring(bot, timing, only_rules), relay, timing, set())
     blocked: dict[str | None, str] = {}
@@ -249,6 +258,6 @@ async def _attempt(check: _Check, exam: Exam) -> Finding:
         output = "" if check.run is _clock else exam.bot.output()
         cure = check.cure if failure.cure is None else failure.cure
         if isinstance(failure, Crashed):
-            # Each check after plain play adds one thing, which is then the likely cause.
+            # Each check after "play" adds one feature, so that feature is the likely cause of a crash.
             cure = exam.bot.cure_for(f"{output}\n{failure}") or (cure if check.needs == "play" else "")
         return Finding(check.name, "failed", str(failure), cure, output)

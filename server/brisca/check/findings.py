@@ -1,4 +1,4 @@
-"""What a check can find. Texts read on from the bot's name."""
+"""The outcomes of a check. Each text is written to follow the bot's name, as in "ended its stream"."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,6 +6,8 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of one check: its verdict, what happened, and a hint (`cure`) if the bot failed."""
+
     check: str
     verdict: Literal["passed", "failed", "skipped"]
     text: str
@@ -15,7 +17,11 @@ class Finding:
 
 
 class Failed(Exception):
-    """`cure` is None to take that of the check which it failed, and empty where the cause is unknown."""
+    """Raised when the bot fails a check.
+
+    `cure` is the hint on how to fix the failure. None means that the check's usual hint is shown, and an
+    empty string means that no hint is shown, because the cause is unknown.
+    """
 
     def __init__(self, text: str, cure: str | None = None) -> None:
         super().__init__(text)
@@ -23,8 +29,8 @@ class Failed(Exception):
 
 
 class Crashed(Failed):
-    """The bot's own code failed, so the cause is in its last words and need not lie in the protocol."""
+    """Raised when the bot's own code has failed, so that the cause is to be found in the bot's output."""
 
 
 class Skipped(Exception):
-    """The check can say nothing about this bot."""
+    """Raised when a check cannot tell whether the bot passes or fails."""

@@ -1,4 +1,7 @@
-"""A TCP relay in front of the referee, so that a link can be cut. gRPC can only end a call politely."""
+"""A TCP relay between the bot and the referee, which lets a check cut the connection abruptly.
+
+The relay is needed because gRPC itself can only end a call in an orderly way.
+"""
 
 import asyncio
 import contextlib
@@ -14,15 +17,17 @@ _TLS_HANDSHAKE = 0x16
 
 
 class Relay:
+    """Forwards each incoming connection to the referee, and can cut all the connections at once."""
+
     def __init__(self, target: tuple[str, int], on_caller: Callable[[bool], None]) -> None:
-        """`on_caller` learns whether each caller speaks TLS."""
+        """Forward connections to `target`, and tell `on_caller` whether each new connection uses TLS."""
         self._target = target
         self._on_caller = on_caller
         self._ends: set[asyncio.StreamWriter] = set()
 
     @contextlib.asynccontextmanager
     async def listen(self, address: str | Path) -> AsyncIterator[str]:
-        """On HOST:PORT or a Unix socket. Yields the address to call."""
+        """Listen on HOST:PORT or on a Unix socket during the block, and yield the address to connect to."""
         try:
             if isinstance(address, Path):
                 if sys.platform != "linux":

@@ -1,4 +1,4 @@
-"""The scripted matches: deals that are known to show a rule, whatever the bot plays."""
+"""The scripted matches of `brisca check`, whose deals bring up a rule whatever the bot plays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,14 +15,14 @@ class Scene:
     side: int
     deal: int
     least: int
-    """The moves that even a slow bot makes. After them the partner may forfeit, to save time."""
+    """The fewest moves that the bot must make. After them its opponent may forfeit, to save time."""
 
     @property
     def key(self) -> str:
         return f"{self.deal:064x}"
 
     def under(self, rules: Rules | None) -> "Scene":
-        """A scene that shows the same thing under these rules. With None it is this scene itself."""
+        """Return a scene that tests the same feature under `rules`, or this scene if `rules` is None."""
         if rules is None:
             return self
         return replace(_FOR_PAIRS.get(self, self) if rules.players == 4 else self, rules=rules)
@@ -34,7 +34,8 @@ _SWAPS = Rules(rounds_to_win=1)
 _FOUR = Rules(players=4, rounds_to_win=1, exchange=False)
 _SHOWS = Rules(rounds_to_win=2, exchange=False, black_hand=True)
 
-# A round is 20 moves for a side, and a search changes its ways as the stock runs out.
+# A side makes 20 moves in a round. The bot plays a whole round, because a bot that searches behaves
+# differently as the stock runs out.
 PLAY = (Scene(_PLAIN, 0, 1, least=21), Scene(_PLAIN, 1, 2, least=2))
 # In deal 15 seat 0 takes the first trick and may exchange, whichever card the bot plays.
 EXCHANGE = (Scene(_SWAPS, 1, 15, least=2), Scene(_SWAPS, 0, 15, least=3))
@@ -57,5 +58,5 @@ def short(number: int) -> Scene:
 
 
 def partners_choice(actions: Sequence[game_pb2.Action]) -> game_pb2.Action:
-    """Its first card, unless it can exchange or show a Black Hand."""
+    """Choose the scripted opponent's move: an exchange or a Black Hand if possible, or its first card."""
     return actions[0] if actions[-1].kind == game_pb2.ACTION_KIND_PLAY else actions[-1]

@@ -1,4 +1,4 @@
-"""All that one run of the checks needs, set up and taken down."""
+"""Sets up the referee, relay and sandbox for one run of `brisca check`, and removes them afterwards."""
 
 import shutil
 import socket
@@ -41,11 +41,14 @@ async def check_bot(
     only_rules: Rules | None = None,
     forgive_kills: bool = False,
 ) -> None:
-    """`report` gets each finding as it is made, and `say` the lines for whoever is waiting.
+    """Run all the checks on one bot, and pass each finding to `report` as soon as it is made.
 
-    Without a folder for `kept_logs`, only a failure's are kept. `hidden` is for the sandbox. With
-    `only_rules`, the bot meets no other variant of the game. With `forgive_kills`, a bot that is killed from
-    outside does not fail a check, and KilledInCheck is raised instead.
+    `say` gets progress messages for the user. The bot's logs go to the folder `kept_logs`. Without that
+    folder, the logs are kept only if a check fails. `hidden` lists paths that the sandbox must hide from the
+    bot.
+
+    With `only_rules`, the bot plays no other variant of the game. With `forgive_kills`, a bot that is killed
+    from outside does not fail a check, and KilledInCheck is raised instead.
     """
     check_listening(listening)
     scratch, failed = Path(tempfile.mkdtemp(prefix="brisca-check-")), False

@@ -1,4 +1,4 @@
-"""Plays scenes as real matches, against a scripted partner, and turns the bot's faults into findings."""
+"""Plays scripted matches (scenes) between the bot and a scripted opponent, and reports the bot's faults."""
 
 import asyncio
 import time
@@ -21,12 +21,19 @@ from brisca.v1.replay_pb2 import Replay
 
 _PARTNER = "sparring partner"
 _SCENE_SECONDS = 0.5
-"""After this long the partner gives up a match that has made its point. A quick bot has finished by then."""
+"""The seconds after which the scripted opponent forfeits a match, once the bot has made enough moves.
+
+A quick bot has finished the match by then.
+"""
 _LEGAL = "Answer with one of the turn's legal_actions, as it came."
 
 
 class Sparring:
-    """It is the partner's stream, and the listener of the matches."""
+    """Plays scripted matches against the bot under test.
+
+    The object acts both as the stream of the scripted opponent (the "partner") and as the listener that the
+    referee tells about the matches' results.
+    """
 
     def __init__(self, bot: Candidate, timing: Timing, only_rules: Rules | None) -> None:
         self._only_rules = only_rules
@@ -37,7 +44,7 @@ class Sparring:
         hello = Hello(matches_at_once=64, parallel_turns=64)
         self._partner = Player(self._runtime, _PARTNER, timed=False).connect(self, hello)
         self._matches: dict[str, tuple[LiveMatch, Scene, float]] = {}
-        """Those that are running, each with the time at which it began."""
+        """The running matches by id, each with its scene and the time at which it began."""
         self._fault: match_pb2.Fault | None = None
 
     def deal(self, scene: Scene, spare_seconds: float = 0) -> LiveMatch:
@@ -53,19 +60,22 @@ class Sparring:
         return match
 
     def clear(self) -> None:
-        """End what a failed check left running."""
+        """Cancel any matches that the previous check left running, and reset the move count and the fault."""
         for match, _, _ in list(self._matches.values()):
             match.call_off()
         self.moves, self._fault = 0, None
 
     async def play(self, *scenes: Scene) -> None:
-        """Deal these, and play out every match that is running."""
+        """Start a match for each of the scenes, and wait until every running match has ended."""
         for scene in scenes:
             self.deal(scene)
         await self.until(lambda: not self._matches)
 
     async def until(self, holds: Callable[[], object]) -> None:
-        """Let play go on. Raises Failed at the bot's first fault, or Skipped if that is a late answer."""
+        """Let the matches go on until `holds()` is true.
+
+        Raises Failed at the bot's first fault, or Skipped if that fault is only a late answer.
+        """
         while not self._fault and not holds():
             await self._await_answer(self._timing.patience, lambda: self._fault or holds())
         if not (fault := self._fault):
@@ -87,14 +97,14 @@ class Sparring:
         call, before = self._bot.call, self._bot.call.answers.total()
         if not await self._bot.until(lambda: call.answers.total() > before or or_else(), seconds):
             which = "a turn" if len(call.unanswered) < 2 else f"{len(call.unanswered)} turns sent together"
-            empty = "; it sent empty requests, as a misspelt field would be" * call.sent_empty
+            empty = "; it sent empty requests, as a misspelt field would be" if call.sent_empty else ""
             raise Failed(f"did not answer {which} in {duration(self._timing.patience)}{empty}")
 
     def send(self, data: bytes) -> None:
         asyncio.get_running_loop().call_soon(self._answer, PlayResponse.FromString(data))
 
     def close(self, status: str, message: str) -> None:
-        """The partner has no stream to end."""
+        """Do nothing, because the scripted opponent has no real stream to close."""
 
     def _answer(self, response: PlayResponse) -> None:
         self._partner.receive(PlayRequest(replies=map(self._reply, response.turns)).SerializeToString())
@@ -117,7 +127,7 @@ class Sparring:
             self._fault = self._fault or (fault if fault.seat % 2 == side else None)
 
     def faulted(self, match: LiveMatch, side: int, failure: Failure) -> None:
-        """With no strikes a fault ends its match, so `finished` has seen it."""
+        """Do nothing. These matches forgive no fault, so a fault ends the match and `finished` sees it."""
 
     def failed(self, error: Exception) -> None:
         self._runtime.fail(error)

@@ -1,4 +1,4 @@
-"""One Play call, as it passes between the bot and the referee. The check sees here what a referee ignores."""
+"""Intercepts the messages of one gRPC Play call, so that the checks see mistakes that a referee ignores."""
 
 import itertools
 from collections import Counter
@@ -13,26 +13,27 @@ from brisca.referee.service import Context
 from brisca.v1.referee_pb2 import Hello, PlayRequest, PlayResponse
 
 _IDS = "Copy Turn.id into Reply.turn_id, and drop unsent replies when a stream ends."
-# Not 1, 2, 3, which a bot could get right by counting its turns.
+# The ids are not 1, 2, 3, because a bot could get those right just by counting its turns.
 _turn_ids = itertools.count(70_001, 3)
 
 
 class Tap:
-    """Stands in for the call's gRPC context."""
+    """Wraps the gRPC context of a Play call, to record and alter the messages that pass through it."""
 
     def __init__(self, context: Context) -> None:
         self.hello = Hello()
         self.unanswered: set[int] = set()
         self.answers: Counter[str] = Counter()
-        """By match."""
+        """The number of replies that the bot has sent in each match, by match id."""
         self.sent_empty = self.ended = self._greeted = self._refused = False
         self.problem: Failed | None = None
         self.alter: Callable[[Message], None] | None = None
-        """Changes each message to the bot."""
+        """A function that changes each message before it is sent to the bot, if a check has set one."""
         self.lose_replies = False
         self._context = context
         self._turns: dict[int, tuple[int, str]] = {}
-        """The referee's id and the match, by the id that the bot was sent."""
+        """Maps each turn id that the bot was sent to the referee's own id for the turn and to the match id.
+        """
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._context, name)
@@ -53,7 +54,8 @@ class Tap:
             data = await self._context.read()
             return data if data is grpc.aio.EOF else self._inspect(PlayRequest.FromString(data))
         except DecodeError:
-            return data  # The referee refuses it, and says why.
+            # The referee will refuse the undecodable message, and will say why.
+            return data
         finally:
             self.ended |= data is grpc.aio.EOF
 

@@ -1,4 +1,4 @@
-"""The bot's thinking times, against the clock."""
+"""Collects the bot's thinking times during `brisca check`, and compares them with the time limits."""
 
 import statistics
 
@@ -7,20 +7,21 @@ from brisca.config.settings import ClockSettings
 from brisca.text import count, duration
 
 GRACE = 2.0
-"""Seconds past the clock in which an answer counts as late rather than missing."""
+"""The seconds after the time limit during which an answer counts as late rather than missing."""
 WITHOUT_CLOCK = 120.0
-"""Seconds to wait for an answer where the tournament would wait for ever."""
+"""The seconds to wait for an answer when the settings have no time limit."""
 
 _MOVES_IN_LONGEST_MATCH = 5 * 20
 
 
 class Timing:
+    """The thinking times of the bot under test, and the clock settings by which they are judged."""
+
     def __init__(self, clock: ClockSettings, remote: bool) -> None:
         self.move = clock.move
         self.bank = clock.bank
-        self.patience = (
-            WITHOUT_CLOCK if self.move is None else self.move + self.bank + clock.lag * remote + GRACE
-        )
+        lag = clock.lag if remote else 0
+        self.patience = WITHOUT_CLOCK if self.move is None else self.move + self.bank + lag + GRACE
         self.times: list[float] = []
         self._late = ""
 
@@ -45,7 +46,7 @@ class Timing:
         times += f"; {duration(self.move)} is free, then a bank of {duration(self.bank)}"
         drain = statistics.fmean(max(0, seconds - self.move) for seconds in self.times)
         if drain * _MOVES_IN_LONGEST_MATCH > self.bank:
-            # No failure: a bot that reads its clock may be spending the bank on purpose.
+            # This is only a warning, because a bot that reads its clock may be spending the bank on purpose.
             times += (
                 f"\nAt this pace the bank lasts {count(int(self.bank / drain), 'move')}, "
                 f"and a match to three rounds can take {_MOVES_IN_LONGEST_MATCH}."
