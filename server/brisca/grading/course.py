@@ -33,7 +33,10 @@ class Course:
 
 
 def read_course(file: Path, overrides: Mapping[str, Any]) -> Course:
-    """Raises UsageError if the file cannot be used to grade."""
+    """Read a course file, and apply the flags in `overrides` to its settings.
+
+    Raises UsageError if the file cannot be used to grade.
+    """
     if file.is_dir() or file.suffix.lower() == ".zip":
         raise UsageError(f"{file} is not a course file. The order is: brisca grade COURSE.toml DOWNLOAD")
     values, entries, choices = read_tournament_file(file)

@@ -35,12 +35,12 @@ _TITLE = "the submission"
 
 @dataclass(frozen=True)
 class Intake:
-    """An open download."""
+    """A download of students' work that has been opened and split into one hand-in for each student."""
 
     path: Path
     download: Download
     is_one_bot: bool
-    """Whether it is the work of one student, who wants to see their own mark."""
+    """Whether the download is the work of a single student, who wants to see their own mark."""
 
 
 @contextlib.contextmanager
@@ -89,7 +89,7 @@ def take_in(intake: Intake, course: Course, roster: Roster, store: Path) -> list
 
 
 def _names(hand_in: HandIn) -> Iterator[str]:
-    """The names that the student's entrant could have, the best first."""
+    """Yield possible names for the student's bot in the tournament, the best first."""
     suffix = "" if hand_in.id == hand_in.name else f" ({hand_in.id[:20]})"
     yield derived_name(hand_in.name, suffix)
     yield from (derived_name(hand_in.name, f"{suffix}-{number}") for number in itertools.count(2))
@@ -116,7 +116,7 @@ def _bot_of(hand_in: HandIn, student: Student, bot: BotSpec, course: Course, sto
 
 
 def _missing_program(bot: BotSpec) -> str | None:
-    """A compiler or an interpreter that the bot names and that is not installed."""
+    """Return the name of a compiler or interpreter that the bot needs and this machine lacks, or None."""
     if has_own_python(bot):  # Its requirements.txt may bring the program.
         return None
     programs = [word for word in (*bot.build[:1], *bot.run[:1]) if not is_path(word)]

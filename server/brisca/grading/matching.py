@@ -1,4 +1,4 @@
-"""Decides which student each row of the teacher's sheet is. A row that is in doubt matches nobody."""
+"""Matches the rows of the teacher's grade sheet to students. An ambiguous row is matched to nobody."""
 
 import re
 from collections import Counter
@@ -15,20 +15,26 @@ from brisca.text import alphabetical
 _PARTICIPANT = re.compile(r"[^\d@]+(\d+)")
 """An identifier in Moodle's worksheet: the site's word for "Participant", and then the id."""
 _FIRST_GROUP_COLUMN = 2
-"""Moodle's worksheet has the identifier, then the name or the status, and only after those the group."""
+"""The first column that may hold a group's name in Moodle's worksheet, counted from the identifier.
+
+The worksheet has the identifier, then the name or the status, and only after those the group.
+"""
 
 
 class Matching(NamedTuple):
-    """The students of a sheet's rows."""
+    """The result of matching the rows of a grade sheet to students."""
 
     column: int
-    """The column by which they were recognised."""
+    """The index of the column by which the students were recognised."""
     students: dict[int, Student]
     """The student of each row that has one, by the row's line number. A group has several rows."""
 
 
 def match_rows(sheet: Sheet, roster: Roster) -> Matching:
-    """Match by the column that identifies the most students. Raises UsageError if none identifies anyone."""
+    """Match the sheet's rows to students, using the column that identifies the most students.
+
+    Raises UsageError if no column identifies anyone, or if two equally good columns disagree.
+    """
     ways = sorted((one for one in _ways(sheet, roster) if one.students), key=_coverage, reverse=True)
     if not ways:
         first = next(iter(roster.students.values()))
@@ -105,7 +111,10 @@ def _has_participants(rows: Sequence[Row], column: int) -> bool:
 
 
 def _by_participant(rows: Sequence[Row], column: int, students: Sequence[Student]) -> Matching:
-    """Match by Moodle's id. A group's id may equal some participant's, so the names must mostly agree too."""
+    """Match rows to students by Moodle's participant id in `column`.
+
+    A group's id may equal some participant's id, so nothing is matched unless most names agree too.
+    """
     by_id = {student.id: student for student in students}
     matched, agreeing = {}, 0
     for row in rows:
@@ -119,7 +128,11 @@ def _by_participant(rows: Sequence[Row], column: int, students: Sequence[Student
 
 
 def _by_name(rows: Sequence[Row], column: int, students: Sequence[Student], *, groups: bool) -> Matching:
-    """Namesakes match nothing. With `groups`, all the rows that name a group are that group's."""
+    """Match rows to students by the name in `column`. A name that two students share matches nothing.
+
+    With `groups`, every row that names a group is matched to that group. Without it, a name that is in
+    several rows matches nothing.
+    """
     names = {row.line: _words(row.cell(column)) for row in rows}
     in_download, in_sheet = Counter(_words(one.name) for one in students), Counter(names.values())
     by_name = {name: one for one in students if (name := _words(one.name)) and in_download[name] == 1}
@@ -128,7 +141,7 @@ def _by_name(rows: Sequence[Row], column: int, students: Sequence[Student], *, g
 
 
 def _words(name: str) -> tuple[str, ...]:
-    """A name's words in a fixed order, without accents or the signs that Moodle drops from a file's name.
+    """Return a name's words, sorted, without accents or the punctuation that Moodle drops from file names.
 
     >>> _words("O'Neil, José") == _words("jose_oneil")
     True

@@ -1,4 +1,4 @@
-"""Sentences about whatever in a download or a sheet the teacher should look at."""
+"""Writes the notes that tell the teacher what to look at in a download or a grade sheet."""
 
 import re
 from collections import Counter
@@ -73,7 +73,10 @@ def about_sheet(sheet: Sheet, matching: Matching, course: Course, roster: Roster
 
 
 def about_replaced(sheet: Sheet, matching: Matching, marks: Mapping[int, float]) -> Iterator[str]:
-    """`marks` are by line number, as `Sheet.filled` takes them."""
+    """Yield a note that lists the grades already in the sheet which the new marks replace, if there are any.
+
+    `marks` holds the new marks by the line numbers of their rows.
+    """
     changes = [
         f"{matching.students[row.line].bot} from {shown(old)} to {plain_number(marks[row.line])}"
         for row in sheet.body
@@ -91,12 +94,15 @@ def _is_loose_file(hand_in: HandIn) -> bool:
 
 
 def _label(row: Row, column: int) -> str:
-    """The platforms put a student's name beside the id, in the first two columns."""
+    """Describe a row for a message by its first two cells, which hold the id and name, and by `column`."""
     return " ".join(filter(None, (row.cell(each)[:60] for each in sorted({0, 1, column}))))
 
 
 def _maximum(sheet: Sheet, matching: Matching, roster: Roster, others: Collection[Row]) -> float | None:
-    """Moodle has the maximum in the column after the grade, and Canvas in a row that is no student's."""
+    """Return the maximum grade that the sheet states, or None if it does not state exactly one.
+
+    Moodle has the maximum in the column after the grade, and Canvas in a row that belongs to no student.
+    """
     if roster.platform == "Canvas":
         cells = {row.cell(sheet.column) for row in others if not row.cell(matching.column)}
     else:

@@ -1,4 +1,4 @@
-"""Makes what a teacher takes away: the marks as CSV and as a workbook, and the students' feedback."""
+"""Makes the output files of grading: the marks as CSV and as a workbook, and the students' feedback."""
 
 import io
 import os
@@ -30,14 +30,17 @@ Cell = str | float | None
 
 
 def refuse_to_overwrite(folder: Path) -> None:
-    """Call this before a folder's first run, when any file with the name of an output is someone else's."""
+    """Raise UsageError if the folder already has a file with the name of one of grading's outputs.
+
+    Call this only before the first run in a folder, when such a file must be someone else's.
+    """
     for name in (MARKS, WORKBOOK, SHEET, FEEDBACK, PAGE):
         if os.path.lexists(folder / name):
             raise UsageError(f"{folder / name} would be overwritten. Move it, or choose another --out.")
 
 
 def marks_files(results: Sequence[Graded]) -> dict[str, bytes]:
-    """The content of marks.csv and of marks.xlsx, by those names."""
+    """Return the contents of marks.csv and marks.xlsx, keyed by those file names."""
     rows = list(_rows(results))
     write_csv(text := io.BytesIO(), rows)
     return {MARKS: text.getvalue(), WORKBOOK: _workbook(rows)}
@@ -73,7 +76,7 @@ def _workbook(rows: Sequence[Sequence[Cell]]) -> bytes:
 
 
 def page_of(folder: Folder, store: Store, board: Board, graded: Graded) -> str:
-    """The student's feedback, as a page that needs no other file."""
+    """Return one student's feedback as a self-contained HTML page."""
     bot, mark = graded.student.bot, graded.mark
     return report_of(folder, store, board, replays=_REPLAYS, bot=bot, mark=mark, reviewer=cached_review).html
 

@@ -1,4 +1,4 @@
-"""Keeps each student's review in the class's folder, because making one takes seconds."""
+"""Caches the review of each student's play in the class's folder, because making a review takes seconds."""
 
 import contextlib
 import hashlib
@@ -15,7 +15,10 @@ from brisca.web.reviews import short_review
 
 
 def cached_review(store: Store, board: Board, number: int) -> Review | None:
-    """The entrant's review, which is made again only if its matches or the referee's version have changed."""
+    """Return the review of the play of entrant `number`, from the cache if possible.
+
+    The review is made again only if the entrant's matches or the referee's version have changed.
+    """
     digest = hashlib.sha256(__version__.encode())
     for result in find_matches(store, board.tournament.id, bot=number):
         digest.update(result.digest + bytes([board.counts(result.first, result.second)]))

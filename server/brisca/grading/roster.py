@@ -13,7 +13,7 @@ _FILE = "students.json"
 
 
 class Student(BaseModel):
-    """A student, or a group, as the latest download that had them describes them."""
+    """A student or a group, as described by the latest download that included them."""
 
     id: str
     name: str

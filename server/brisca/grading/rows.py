@@ -1,4 +1,4 @@
-"""Each student's mark, with the reason for any failure, as the tables and the terminal show it."""
+"""Works out each student's row of results: the mark, and the reason for any failure, in one line."""
 
 import re
 from collections.abc import Mapping
@@ -29,11 +29,12 @@ class Graded:
     mark: Mark
     faults: int
     reason: str
-    """Why there is no mark, or why the bot was benched and what its first fault was. It is a single line."""
+    """One line that says why there is no mark, or else why the bot was benched and what its first fault was.
+    """
 
 
 def graded_students(store: Store, board: Board, roster: Roster, scales: Mapping[str, Scale]) -> list[Graded]:
-    """Every student's result, in the order of their names."""
+    """Return the result of every student on the roster, sorted by name."""
     rows, results = {row.bot: row for row in board.rows}, []
     for student in sorted(
         roster.students.values(), key=lambda one: (alphabetical(one.name), len(one.id), one.id)
@@ -61,7 +62,7 @@ def graded_students(store: Store, board: Board, roster: Roster, scales: Mapping[
 
 
 def one_line(reason: str) -> str:
-    r"""What happened, the line of the bot's output that best shows the error, and the cure.
+    r"""Shorten a bot's failure report to one line: what happened, the key line of its output, and any hint.
 
     >>> one_line("exited with status 1 (see logs/a (7).log):\nTraceback\nKeyError: 1\nbye\nCure: Mend it.")
     'The bot exited with status 1: KeyError: 1. Cure: Mend it.'

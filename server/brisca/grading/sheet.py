@@ -44,7 +44,7 @@ class Sheet:
 
     @property
     def body(self) -> list[Row]:
-        """The rows below the headings that are not empty."""
+        """The rows below the headings, without the empty rows."""
         return [row for row in self.rows if row.line > self.headings.line and "".join(row.cells).strip()]
 
     @property
@@ -53,7 +53,7 @@ class Sheet:
         return {row.line for row in self.body if row.cell(self.column).upper() == "EX"}
 
     def filled(self, marks: Mapping[int, float]) -> bytes:
-        """The file in UTF-8, with a mark in each row whose line number is in `marks`."""
+        """Return the sheet as CSV in UTF-8, with the marks filled in. `marks` is keyed by line number."""
         text, point = io.StringIO(newline=""), self._decimal_point()
         for row in self.rows:
             if row.line not in marks:
@@ -61,14 +61,20 @@ class Sheet:
                 continue
             cells = row.cells + [""] * (self.column + 1 - len(row.cells))
             cells[self.column] = plain_number(marks[row.line]).replace(".", point)
-            # The writer quotes a cell with a line break only if that break is in its own line ending.
+            # The CSV writer quotes a cell that holds a line break only if the writer's line terminator
+            # contains that character. So the row is written with the default terminator, which is then
+            # replaced by the row's own.
             csv.writer(record := io.StringIO(newline=""), delimiter=self.separator).writerow(cells)
             text.write(record.getvalue().removesuffix("\r\n") + row.text[len(row.text.rstrip("\r\n")) :])
         # Moodle and Canvas both write a byte-order mark and accept one, and Excel needs it.
         return text.getvalue().encode("utf-8-sig")
 
     def _decimal_point(self) -> str:
-        """The one that the sheet's own numbers use. Where commas are decimal, semicolons separate cells."""
+        """Return the decimal separator that the sheet's own grades use.
+
+        If the sheet has no decimal number, a comma is assumed when semicolons separate the cells, and
+        otherwise a point.
+        """
         cells = (cell.strip() for row in self.body for cell in row.cells[self.column : self.column + 2])
         usual = "," if self.separator == ";" else "."
         return next((number[1] for cell in cells if (number := _DECIMAL.fullmatch(cell))), usual)
@@ -106,7 +112,7 @@ def read_sheet(path: Path, heading: str | None) -> Sheet:
 
 
 def _rows(lines: list[str], separator: str) -> tuple[list[Row], str]:
-    """The records, up to the first that cannot be read, and what is wrong with that one."""
+    """Parse CSV lines up to the first bad record. Return the rows, and what was wrong or an empty string."""
     reader, rows, start = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), [], 0
     try:
         for cells in reader:
@@ -122,12 +128,16 @@ def _filled_cells(row: Row) -> int:
 
 
 def _width(rows: list[Row]) -> tuple[int, int]:
-    """How well a separator fits. The right one splits the most rows, and then into the most cells."""
+    """Score how well a separator split these rows: by the number of rows split, then by the most cells."""
     return sum(len(row.cells) > 1 for row in rows), max((len(row.cells) for row in rows), default=0)
 
 
 def _columns_called(row: Row, heading: str) -> list[int]:
-    """Canvas puts an assignment's number after its name, as in "Brisca (4021)", and that may be left out."""
+    """Return the indexes of the cells in `row` that match `heading`, ignoring case and extra spaces.
+
+    Canvas puts an assignment's number after its name, as in "Brisca (4021)". The heading may leave that
+    number out.
+    """
     wanted, keys = (
         " ".join(name_key(heading).split()),
         [" ".join(name_key(cell).split()) for cell in row.cells],
