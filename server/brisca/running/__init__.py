@@ -1,1 +1,1 @@
-"""Starting and resuming tournaments, for `brisca.run_tournament` and for the commands alike."""
+"""Starts and resumes tournaments and grades classes, for `brisca.run_tournament` and for the commands."""

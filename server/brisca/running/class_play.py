@@ -1,6 +1,7 @@
-"""Plays a class's tournament to its end.
+"""Plays a class's tournament to its end, for `brisca grade`.
 
-A student's failure does not stop it, and a failure of the machine leaves the student without a mark.
+A student's broken bot does not stop the tournament. A failure of the machine leaves the affected student
+without a mark.
 """
 
 import tempfile
@@ -34,7 +35,10 @@ _NO_MARKS = "No marks were written. Mend that, and give the same command again."
 
 
 def play_class(folder: Folder, store: Store, roster: Roster, host: Host) -> None:
-    """The caller holds the folder's lock. Raises BriscaError if a reference fails."""
+    """Play all the matches that are left in a class's tournament. The caller must hold the folder's lock.
+
+    Raises BriscaError if one of the course's reference bots fails.
+    """
     number = store.tournament().id
     benched_before = {entrant.name for entrant in store.entrants(number) if entrant.benched}
     _play_to_the_end(folder, store, host)

@@ -36,7 +36,10 @@ from brisca.tournament.defaults import with_safe_deals
 from brisca.tournament.plan import plan_tournament
 
 Counting = Callable[[str, int], contextlib.AbstractContextManager[Callable[[int], None]]]
-"""Announces a task of so many steps, and yields a function that reports steps as done."""
+"""A function that shows a progress bar, given a title and a number of steps.
+
+It returns a context manager, which yields a function for reporting how many more steps are done.
+"""
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,11 @@ class Grades:
     is_one_bot: bool
     notes: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
-    """The content of each file that is written in the folder, by its name."""
+    """The contents of the files to write in the output folder, keyed by file name."""
 
 
 def preview(course: Course, download: Path, sheet: Sheet | None, out: Path | None) -> Preview:
-    """Find each student's bot, and neither build nor play it."""
+    """Find each student's bot in the download, without building or playing any, for a dry run."""
     with _open(course, download, sheet, out) as intake, tempfile.TemporaryDirectory() as scratch:
         roster = Roster.read(Folder(out)) if out else None
         if roster is None or roster.platform != intake.download.platform:
@@ -78,7 +81,10 @@ def preview(course: Course, download: Path, sheet: Sheet | None, out: Path | Non
 def grade(
     course: Course, download: Path, sheet: Sheet | None, out: Path | None, host: Host, counting: Counting
 ) -> Grades:
-    """Mistakes in the arguments are refused before anything is played."""
+    """Grade a download: play the matches that are new, write the output files, and return the grades.
+
+    Mistakes in the arguments raise UsageError before anything is played.
+    """
     with contextlib.ExitStack() as stack:
         with _open(course, download, sheet, out) as intake:
             settings = _settings(course, intake, host)
@@ -122,7 +128,10 @@ def grade(
 def _open(
     course: Course, download: Path, sheet: Sheet | None, out: Path | None
 ) -> contextlib.AbstractContextManager[Intake]:
-    """The teacher may keep these files in the folder that holds the students' work."""
+    """Open the download, leaving out the course file, the course's bots, the sheet and the output folder.
+
+    Those are left out because the teacher may keep them in the folder that holds the students' work.
+    """
     own = [
         Path(bot.archive or (bot.dir if bot.folder else bot.run[0]))
         for bot in course.bots
@@ -132,7 +141,10 @@ def _open(
 
 
 def _settings(course: Course, intake: Intake, host: Host) -> Settings:
-    """The course's settings, in the sandbox unless that is turned off or a student's own machine has none."""
+    """Return the settings to grade with, which use the sandbox unless the user has turned it off.
+
+    A student who grades their own unpacked bot on a machine with no sandbox plays without it.
+    """
     settings = course.settings
     sandbox = course.values.get("sandbox", True)
     if "sandbox" not in course.values and intake.is_one_bot and not is_archive(str(intake.path)):
@@ -150,7 +162,7 @@ def _settings(course: Course, intake: Intake, host: Host) -> Settings:
 
 @contextlib.contextmanager
 def _class_folder(out: Path | None, name: str, intake: Intake) -> Iterator[tuple[Folder, Roster]]:
-    """The folder, locked, with the roster of its earlier runs or an empty one."""
+    """Lock the output folder, and yield it with the roster of its earlier runs, or with an empty roster."""
     platform = intake.download.platform
     if out is None or Roster.read(Folder(out)) is None:
         if out and not Folder(out).database.exists():
@@ -160,7 +172,8 @@ def _class_folder(out: Path | None, name: str, intake: Intake) -> Iterator[tuple
         return
     with (folder := Folder(out)).locked():
         roster = Roster.read(folder)
-        if roster is None or not _has_results(folder):  # With nothing played, any setting may still change.
+        # If nothing has been played yet, the tournament is made afresh, so that any setting may still change.
+        if roster is None or not _has_results(folder):
             database.remove(folder.database)
             roster = Roster(platform=platform)
         if roster.platform != platform:

@@ -1,4 +1,4 @@
-"""Playing a tournament's folder to its end, on this machine or on a cluster."""
+"""Plays the tournament in a folder to its end, on this machine or on a Ray cluster."""
 
 import asyncio
 import contextlib
@@ -35,7 +35,10 @@ from brisca.web.process import pages_beside
 
 @dataclass(frozen=True)
 class Host:
-    """How this one run is hosted. None of it is stored, so a resumed run may differ."""
+    """Runs a tournament with the choices made for this one run: its listener, cluster and web pages.
+
+    None of these choices is stored, so a resumed run may make others.
+    """
 
     listener: ProgressListener = field(default_factory=ProgressListener)
     cluster: str | None = None
@@ -44,7 +47,10 @@ class Host:
     go_on: str | None = None
     """What to tell the user to run after an interruption, if that is not `brisca resume`."""
     pages_end_with: contextlib.ExitStack | None = None
-    """If this is given, the pages outlive the run, and end when it closes."""
+    """An exit stack that keeps the web pages running after the tournament, until the stack is closed.
+
+    If it is None, the pages stop when the run ends.
+    """
 
     def workforce(
         self, bots: Sequence[BotSpec], settings: Settings, options: Options
@@ -68,7 +74,11 @@ class Host:
             yield
 
     def play(self, folder: Folder, store: Store, open_workforce: OpenWorkforce) -> Summary:
-        """The caller holds the folder's lock."""
+        """Play what is left of the folder's tournament, and return its summary.
+
+        The caller must hold the folder's lock. After an interruption or a failure of the machine, the user is
+        told which command resumes the tournament.
+        """
         flags = ["--cluster", self.cluster] if self.cluster else []
         resume = self.go_on or shlex.join(["brisca", "resume", str(folder.path), *flags])
         try:
@@ -89,7 +99,10 @@ class Host:
     async def try_out(
         self, folder: Folder, runner: Runner, names: Collection[str], cluster: OpenWorkforce
     ) -> Tried:
-        """Build and start these bots, where they would play, and store nothing."""
+        """Build and start the named bots on the machines where they would play, and return how each did.
+
+        Nothing is stored.
+        """
         entrants = [one for one in runner.schedule.entrants if one.name in names and not one.spec.remote]
         self.listener.say(f"Trying {listed([entrant.name for entrant in entrants], 8)}...")
         if self.cluster is None:
@@ -102,7 +115,9 @@ class Host:
         with referee_log(folder.log) as log, Recorder(store) as recorder:
             runner = await Runner.load(store.tournament().id, recorder, log, listener)
             entrants, progress = runner.schedule.entrants, runner.progress
-            matches = "at most " * progress.may_stop_early + count(progress.scheduled, "match")
+            matches = count(progress.scheduled, "match")
+            if progress.may_stop_early:
+                matches = f"at most {matches}"
             done = f", {progress.stored:,} of them stored" if progress.stored else ""
             listener.say(
                 f"{runner.settings.name}: {count(len(entrants), 'bot')}, {matches}{done}, in {folder.path}"

@@ -1,4 +1,4 @@
-"""Going on with a stored tournament, after any corrections."""
+"""Resumes a stored tournament, after making any corrections that the organiser asked for."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -45,7 +45,8 @@ def resume(
                 store.update_tournament(tournament.id, tournament.options.model_copy(update=changes))
             return messages, summary
 
-        # The corrections are first made and undone, so that nothing changes unless their bots start.
+        # The corrections are first made as a trial and rolled back, so that nothing changes unless the bots
+        # that they add or replace can start.
         open_workforce: OpenWorkforce = open_this_machine
         with referee_log(folder.log) as log, Recorder(store) as recorder:
             with store.undone():
@@ -63,13 +64,18 @@ def resume(
         with store.transaction():
             messages, summary = amend()
             corrector.issue_tokens()
-        for message in messages + ["Nothing is left to play."] * (summary.state == "finished"):
+        if summary.state == "finished":
+            messages.append("Nothing is left to play.")
+        for message in messages:
             host.listener.say(message)
         return summary if summary.state == "finished" else host.play(folder, store, open_workforce)
 
 
 def _usable(listening: Listening, relied_on: bool) -> Listening:
-    """Unless someone relies on the address, any free port will do when the old one is taken."""
+    """Return `listening` if the referee can listen that way, and otherwise the default: a free local port.
+
+    If a user or a remote bot relies on the address (`relied_on`), UsageError is raised instead.
+    """
     try:
         check_listening(listening)
     except UsageError:

@@ -1,4 +1,4 @@
-"""Starting a new tournament, or a dry run of one."""
+"""Starts a new tournament, or a dry run of a tournament."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -38,7 +38,11 @@ def start(
     duel: DuelOptions | None = None,
     dry_run: bool = False,
 ) -> Summary | DryRun:
-    """`overrides` and `listening` are as `config.flags` gives them. Mistakes are refused first."""
+    """Create a tournament and play it to its end, or with `dry_run` only try its bots. Return the outcome.
+
+    `overrides` and `listening` come from `overrides_from` and `listening_from` in `config.flags`. Mistakes in
+    the arguments raise UsageError before anything is played.
+    """
     if dry_run and host.cluster is not None:
         raise UsageError("--dry-run tries the bots on this machine, so leave out --cluster.")
     plan = load_plan(
@@ -62,7 +66,8 @@ def start(
     if plan.settings.sandbox and host.cluster is None:
         require_sandbox()
     tokens = choose_tokens(plan.bots, {})
-    with new_folder(out, plan.settings.name + "-dry-run" * dry_run, tokens) as folder, ExitStack() as stack:
+    folder_name = f"{plan.settings.name}-dry-run" if dry_run else plan.settings.name
+    with new_folder(out, folder_name, tokens) as folder, ExitStack() as stack:
         plan = unpack_plan(plan, folder.unpacked, keep_going=keep_going or dry_run)
         open_workforce = stack.enter_context(host.workforce(plan.bots, plan.settings, options))
         for message in plan.messages:
@@ -77,7 +82,8 @@ def start(
                 with folder.open(write=True) as store:
                     return host.play(folder, store, open_workforce)
             except FailedToStart:
-                # Nothing was played, so the same command may be given again. The logs stay.
+                # Nothing was played, so the database is removed to let the same command be given again. The
+                # logs are kept.
                 database.remove(folder.database)
                 for bot in (bot for bot in plan.bots if bot.remote and not bot.token_file):
                     folder.token_file(bot.name).unlink()
@@ -96,7 +102,7 @@ def require_sandbox() -> None:
 
 
 def start_from_keywords(bots: Any, out: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The work of `brisca.run_tournament`."""
+    """Run a tournament from the arguments of `brisca.run_tournament`, and return its results as JSON data."""
     hosting, own = ("cluster", "web", "show_private"), ("keep_going", "debug", "dry_run")
     known = [
         *(flag.keyword for flag in (*SETTING_FLAGS, *LISTENING_FLAGS)),
@@ -106,7 +112,7 @@ def start_from_keywords(bots: Any, out: Any, keywords: Mapping[str, Any]) -> dic
         "env",
     ]
     if unknown := next((keyword for keyword in keywords if keyword not in known), None):
-        raise UsageError(f"{unknown} is no flag of `brisca run`.{suggestion(unknown, known)}")
+        raise UsageError(f"{unknown} is not a flag of `brisca run`.{suggestion(unknown, known)}")
     host = Host(**{name: keywords[name] for name in hosting if name in keywords})
     more = {name: keywords[name] for name in own if name in keywords}
     more["references"] = _specs(keywords.get("reference") or ())
@@ -116,7 +122,7 @@ def start_from_keywords(bots: Any, out: Any, keywords: Mapping[str, Any]) -> dic
 
 
 def _specs(bots: Any) -> list[str]:
-    """One text or path may stand for a list of one."""
+    """Return `bots` as a list of strings. A single string or path counts as a list of one."""
     if isinstance(bots, Mapping):
         raise UsageError(f"Give a list of texts, each as on the command line, not {shown(bots)}.")
     return [os.fsdecode(bot) for bot in ([bots] if isinstance(bots, str | os.PathLike) else bots)]
