@@ -1,1 +1,1 @@
-"""Running one tournament: its deals, the decision to start each match, the bench, and corrections."""
+"""Plans and runs one tournament: its deals and phases, the benching of failing bots, and corrections."""

@@ -1,4 +1,4 @@
-"""The bots that play no more, and how near each of the others is to that."""
+"""Takes a bot out of play ("benches" it) after too many timeouts, crashes or outages in a row."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -7,10 +7,16 @@ from brisca.config.spec import Entrant
 
 
 class Bench:
+    """Records which entrants are benched (out of play), and counts each entrant's failures in a row."""
+
     def __init__(
         self, after: int, reasons: Mapping[int, str], changed: Callable[[Entrant, str | None], None]
     ) -> None:
-        """`changed` gets the reason when a bot is benched, and None when it leaves the bench."""
+        """Bench a bot after `after` failures in a row, or never if `after` is 0.
+
+        `reasons` holds the reasons of the entrants that are already benched, by entrant number. `changed` is
+        called with the reason when a bot is benched, and with None when it leaves the bench.
+        """
         self.reasons = dict(reasons)
         self._setbacks: Counter[int] = Counter()
         self._after = after
@@ -25,7 +31,10 @@ class Bench:
             self._changed(entrant, reason)
 
     def setback(self, entrant: Entrant, what: str) -> None:
-        """A timeout, a crash or an outage. So many in a row bench the bot."""
+        """Count a timeout, crash or outage, and bench the bot if it has had too many in a row.
+
+        `what` describes the failure, and becomes part of the reason for benching the bot.
+        """
         self._setbacks[entrant.number] += 1
         if 0 < self._after <= self._setbacks[entrant.number]:
             self.add(
@@ -33,9 +42,13 @@ class Bench:
             )
 
     def played_out(self, entrant: Entrant) -> None:
+        """Reset the bot's count of failures in a row, because it has played a match to its end."""
         self._setbacks.pop(entrant.number, None)
 
     def came_back(self, entrant: Entrant) -> None:
-        """Its setbacks stand until it plays a match out, so one more benches it again."""
+        """Take a bot that has returned off the bench.
+
+        Its count of failures stands until it plays a match to the end, so one more failure benches it again.
+        """
         if self.reasons.pop(entrant.number, None) is not None:
             self._changed(entrant, None)

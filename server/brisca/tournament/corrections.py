@@ -1,4 +1,4 @@
-"""Changing a tournament's field or its length without starting again."""
+"""Makes the organiser's corrections to a stored tournament: adding or replacing bots, or adding matches."""
 
 import contextlib
 import os
@@ -33,19 +33,24 @@ class Corrections:
     """The changes that the organiser asks for in a stored tournament."""
 
     redo: Sequence[str] = ()
+    """The names of the bots whose walkovers (matches lost without being played) are to be played again."""
     replace: Sequence[str] = ()
-    """Each NAME, or NAME=SPEC."""
+    """The bots to replace, each as NAME to read the same bot again, or as NAME=SPEC for another program."""
     add: Sequence[str] = ()
     reason: str = ""
     redo_later: bool = False
     matches: int | None = None
-    """A new number for each pairing."""
+    """The new total number of matches for each pairing, or None to leave the number as it is."""
     entries: Sequence[BotSpec] = ()
-    """Bots that are unpacked already, and may be broken. Each replaces its namesake, or else is added."""
+    """Bots that are already unpacked, and may be broken. Each replaces the entrant of its name, or is added.
+    """
 
 
 def refuse_changed(entrants: Sequence[Entrant], *, before_build: bool = False) -> None:
-    """Results of two versions of a bot must not be mixed in silence."""
+    """Raise UsageError if the files of any entrant that is still playing have changed since it entered.
+
+    This keeps the results of two versions of a bot from being mixed without anyone noticing.
+    """
     lines = [
         f"  {entrant.name} {change}"
         for entrant in entrants
@@ -58,11 +63,14 @@ def refuse_changed(entrants: Sequence[Entrant], *, before_build: bool = False) -
 
 
 class Corrector:
-    """Makes some corrections. It may make them again after they were undone, and reads each bot only once."""
+    """Applies a set of corrections to a stored tournament.
+
+    `apply` may be called again after its transaction was rolled back. Each bot is unpacked only once.
+    """
 
     def __init__(self, store: Store, folder: Folder, corrections: Corrections, *, keep_going: bool) -> None:
         self.newcomers: set[str] = set()
-        """The launched bots that are added or replaced, by name."""
+        """The names of the launched bots that the corrections add or replace."""
         self._store = store
         self._folder = folder
         self._tournament = store.tournament()
@@ -161,7 +169,8 @@ class Corrector:
 
     def _redo(self, name: str) -> str:
         entrant = entrant_named(self._store.entrants(self._id), name)
-        if entrant.program is None:  # It never started, so there is no version to keep to.
+        # The bot never started, so no result depends on its old files, and its spec may be read again.
+        if entrant.program is None:
             spec = self._unpack(self._read_again(entrant.spec))
             if spec.problem and not self._keep_going:
                 raise UsageError(f"{entrant.name} cannot start. {spec.problem}")
@@ -216,7 +225,7 @@ class Corrector:
         self._store.update_entrant(self._id, entrant.number, "spec", kept.to_json())
 
     def _read_again(self, spec: BotSpec) -> BotSpec:
-        """How to run it now: the tournament file or its bot.toml may have been mended."""
+        """Read the bot's spec again from the tournament file or its bot.toml, which may have been fixed."""
         if (file := self._tournament.options.file) and not spec.redirected:
             with contextlib.suppress(UsageError, StopIteration):
                 entries = read_tournament_file(Path(file)).bots
@@ -232,7 +241,10 @@ class Corrector:
 
 
 def _name_and_spec(text: str, entrants: Sequence[Entrant]) -> tuple[str, str]:
-    """Split the argument of --replace. A name may hold spaces and =, so it is found among the entrants'."""
+    """Split the argument of --replace into the entrant's name and the new SPEC, which may be empty.
+
+    A name may contain spaces and "=", so the split is found by trying the entrants' names.
+    """
     equals_signs = [place for place, char in enumerate(text[: MOST_NAME * 4]) if char == "="]
     for end in (len(text), *reversed(equals_signs)):
         if find_entrant(entrants, text[:end].strip()):

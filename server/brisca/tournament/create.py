@@ -1,4 +1,4 @@
-"""Making a new tournament's folder, and its remote bots' tokens."""
+"""Creates a new tournament's folder and database, and the tokens of its remote bots."""
 
 import contextlib
 import itertools
@@ -24,9 +24,9 @@ from brisca.tournament.schedule import new_secret
 
 @contextlib.contextmanager
 def new_folder(out: Path | None, name: str, tokens: Mapping[str, str]) -> Iterator[Folder]:
-    """An unused folder, locked. By default it is a new one under runs/.
+    """Make and lock a folder for a new tournament, and yield it. Without `out`, it is made under runs/.
 
-    If the block refuses the user's input before the tournament is stored, the disk is left as it was found.
+    If the block raises UsageError before the tournament is stored, what was made on disk is removed.
     """
     made: list[Path] = []
     try:
@@ -77,7 +77,7 @@ def _remove_if_empty(folders: Sequence[Path]) -> None:
 
 
 def _referees_files(folder: Folder) -> set[Path]:
-    """What the folder has now, of the paths that a run may make before its tournament is stored."""
+    """Return those of the folder's existing paths that a run may make before its tournament is stored."""
     paths = {folder.lock, folder.log, folder.logs, folder.unpacked, folder.built}
     paths.update(folder.unpacked.glob("[0-9a-f]" * 32))
     return set(filter(os.path.lexists, paths))
@@ -112,7 +112,10 @@ def _under_runs(name: str, made: list[Path]) -> Path:
 
 
 def choose_tokens(bots: Sequence[BotSpec], taken: Mapping[str, bytes]) -> dict[str, str]:
-    """For each remote bot, the one in its `token_file` or else a new one."""
+    """Return a token for each remote bot, by name: the token in its `token_file`, or else a new one.
+
+    `taken` holds the hashes of the tokens that are already in use, by bot name.
+    """
     holders = {hashed: name for name, hashed in taken.items()}
     tokens = {}
     for bot in (bot for bot in bots if bot.remote):

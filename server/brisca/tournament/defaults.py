@@ -1,4 +1,7 @@
-"""The defaults that depend on who plays: they protect a contest, and leave an author's own runs alone."""
+"""Chooses the defaults that depend on which bots play, such as whether to use the sandbox.
+
+These defaults protect a contest between several authors, and do not affect one author's own runs.
+"""
 
 import os
 from collections.abc import Collection, Hashable, Sequence
@@ -15,9 +18,10 @@ _SHORTEST_SAFE_SEED = 32
 
 
 def has_rival_authors(bots: Sequence[BotSpec]) -> bool:
-    """Whether the field looks like a contest's, and so may have the referee launch a stranger's code.
+    """Whether the bots seem to be by several authors, so that the referee may be launching a stranger's code.
 
-    It does if any bot is an archive, or if three different programs play that are not house bots.
+    That is assumed if any bot is an archive, or if at least three different programs play, not counting house
+    bots, and at least one of them is launched.
     """
     entries = [bot for bot in bots if bot.kind != "house"]
     many = len(set(map(_program_of, entries))) >= _PROGRAMS_OF_A_CONTEST
@@ -25,13 +29,14 @@ def has_rival_authors(bots: Sequence[BotSpec]) -> bool:
 
 
 def _program_of(bot: BotSpec) -> Hashable:
-    """A value that is equal for the variants of one program, which differ in arguments and variables."""
+    """Return a key that is equal for bots which run one program with different arguments or variables."""
     if bot.remote:
         return bot.name
     if bot.archive:
         return real(bot.archive)
     main = main_file(bot)
-    if bot.folder:  # A bot.toml may name another entry's file, so a folder always counts for itself.
+    # A bot.toml may name another entry's file, so each folder always counts as a separate program.
+    if bot.folder:
         return real(bot.dir), main
     if main:
         return real(main)
@@ -40,7 +45,11 @@ def _program_of(bot: BotSpec) -> Hashable:
 
 
 def with_safe_deals(settings: Settings, *, duel: bool = False) -> Settings:
-    """The settings of a new tournament, with deals that a sandboxed entry cannot learn. Raises UsageError."""
+    """Return a new tournament's settings, adjusted so that a sandboxed bot cannot learn the deals.
+
+    Automatic deals become independent, except in a duel. Raises UsageError if the seed is short enough to be
+    guessed. Outside the sandbox the settings are returned unchanged.
+    """
     if not settings.sandbox:
         return settings
     if settings.seed is not None and len(settings.seed) < _SHORTEST_SAFE_SEED:
@@ -49,17 +58,18 @@ def with_safe_deals(settings: Settings, *, duel: bool = False) -> Settings:
             "find a shorter one from its first hand, and would then know every card. Leave the seed out, or "
             'make a random one with: python3 -c "import secrets; print(secrets.token_hex(16))"'
         )
-    # A duplicate deal gives an entry's two processes a reason to signal the cards to each other.
+    # A duplicate deal is played twice with the seats swapped, which would give a bot's two processes a reason
+    # to signal the cards to each other.
     if settings.deals == "auto" and not duel:
         return settings.model_copy(update={"deals": "independent"})
     return settings
 
 
 def plays_on_without(broken: Collection[BotSpec], bots: Sequence[BotSpec]) -> bool:
-    """Whether a tournament that has no --keep-going should still bench these bots, and play the others.
+    """Whether to go on without the `broken` bots, benching them, although --keep-going was not given.
 
-    One broken entry must not stop a contest. A broken reference or a mistyped path does stop it, since that
-    is the organiser's to mend.
+    One broken entry must not stop a contest. A broken reference bot or a mistyped path does stop it, because
+    the organiser can fix those.
     """
     names = {bot.name for bot in broken}
     sound = [bot for bot in bots if bot.name not in names]

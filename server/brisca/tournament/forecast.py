@@ -1,4 +1,4 @@
-"""How long a running tournament has to go, once that can be said to within a factor of two."""
+"""Estimates the time left in a running tournament, once that is possible to within a factor of two."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -13,19 +13,24 @@ _MOST_READINGS = 2000
 
 
 class Forecast:
-    """Matches that run together end together, and the first third of any time so far may be mostly start-up.
+    """Estimates the time that a tournament still needs, from the rate at which its matches have ended.
 
-    So it goes by the other two thirds, and only if their rates agree and nearly every bot has had its turn.
+    The first third of the time so far is ignored, because it may be mostly start-up. Matches that run
+    together also end together, so there is an estimate only if the rates of the other two thirds agree, and
+    if nearly every bot has played or a quarter of the matches are done.
     """
 
     def __init__(self, bots: int) -> None:
         self._bots = bots
         self._seen: set[int] = set()
         self._readings = [(0.0, 0)]
-        """Seconds since the start, and the matches done by then."""
+        """Pairs of the seconds since the start and the number of matches finished by then, oldest first."""
 
     def add(self, seconds: float, matches: Iterable[tuple[int, int]]) -> None:
-        """Each match that has just ended, as its two bots."""
+        """Record the matches that have just ended, `seconds` after the tournament's start.
+
+        Each match is given as the entrant numbers of its two bots.
+        """
         ended = list(matches)
         self._seen.update(*ended)
         if len(self._readings) >= _MOST_READINGS:
@@ -33,7 +38,7 @@ class Forecast:
         self._readings.append((seconds, self._readings[-1][1] + len(ended)))
 
     def seconds_for(self, left: int) -> float | None:
-        """For that many more matches."""
+        """Estimate the seconds that `left` more matches will take. Return None if it is too soon to say."""
         now, done = self._readings[-1]
         first, second = (self._done_by(now * part / 3) for part in (1, 2))
         fewer, more = sorted((second - first, done - second))

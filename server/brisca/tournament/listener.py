@@ -1,4 +1,4 @@
-"""What a running tournament tells whoever started it."""
+"""The interface through which a running tournament reports its progress to whoever started it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from brisca.records.packing import Result
 
 @dataclass
 class Progress:
-    """The runner keeps it up to date."""
+    """How far a running tournament has got, in matches. The runner updates this object as play goes on."""
 
     stored: int
     scheduled: int
@@ -18,26 +18,26 @@ class Progress:
     bot_has_terminal: bool
     may_stop_early: bool = False
     score: str = ""
-    """A duel's, in one line."""
+    """The current score of a duel, as one line of text. It is empty for other tournaments."""
 
 
 class ProgressListener:
-    """Each method does nothing, unless a subclass gives it something to do."""
+    """Receives the events of a running tournament. A subclass overrides the methods that it needs."""
 
     def say(self, message: str) -> None:
-        """A line for the user."""
+        """Show a message to the user."""
 
     def invite(self, names: Sequence[str], listening: Listening, folder: Folder) -> None:
-        """These remote bots may now connect."""
+        """Called when the named remote bots may connect, so that the user can be told how."""
 
     def begin(self, progress: Progress) -> None:
-        """The bots have been tried, and play starts."""
+        """Called when the launched bots have been built and tried, and play is about to start."""
 
     def committed(self, results: Sequence[Result]) -> None:
-        """These are on disk."""
+        """Called with match results as soon as they have been stored on disk."""
 
     def before_interruption(self) -> None:
-        """The user has pressed Ctrl-C. The referee plays on until this returns, and is then stopped."""
+        """Called when the user presses Ctrl-C. The referee plays on until this returns, and then stops."""
 
     def end(self, *, finished: bool) -> None:
-        """Play is over, or has been cut short."""
+        """Called when play ends. `finished` is False if the tournament was cut short."""

@@ -32,8 +32,8 @@ def settle_names(entries: Sequence[NamedBot]) -> None:
             if not entry.named and name != entry.bot.name:
                 entry.bot = replace(entry.bot, name=name)
                 renamed.add(id(entry))
-    # What still collides, such as one program entered twice, is numbered. A bot whose own name is free keeps
-    # it, even where that looks like a number that another would get.
+    # Names that still collide, as when one program is entered twice, get a number. A bot whose own name is
+    # free keeps it, even if that name looks like one that another bot would be given, such as "ana-2".
     clashing = []
     for entry in sorted(entries, key=lambda entry: id(entry) in renamed):
         if not entry.named and name_key(entry.bot.name) in taken:
@@ -46,13 +46,19 @@ def settle_names(entries: Sequence[NamedBot]) -> None:
 
 
 def late_name(bot: BotSpec, entered: Sequence[BotSpec]) -> str:
-    """The default name of a late bot, which comes from its path if earlier entries have its file's name."""
+    """Return the default name of a bot that is added after the tournament began.
+
+    If a bot in `entered` has the same default name, the new name comes from the part of the path that
+    differs.
+    """
     namesakes = [other for other in entered if name_key(suggested_name(other)) == name_key(bot.name)]
     return _names_by_path([bot, *namesakes])[0]
 
 
 def _names_by_path(namesakes: Sequence[BotSpec]) -> list[str]:
-    """A name for each bot from the part of its path that differs, or its present name if no part does.
+    """Name each bot after the part of its path that differs from the others', if any part does.
+
+    A bot whose path has no such part keeps its present name.
 
     >>> _names_by_path([BotSpec("bot", archive=f"/class/{path}") for path in ("ana/bot.zip", "bo/bot.tgz")])
     ['ana', 'bo']
@@ -74,13 +80,13 @@ def _names_by_path(namesakes: Sequence[BotSpec]) -> list[str]:
 
 
 def _shared_length(sequences: Iterable[Sequence[str]]) -> int:
-    """How many items all the sequences begin with in common."""
+    """Return the length of the longest prefix that all the sequences share."""
     columns = zip(*sequences, strict=False)
     return len(list(itertools.takewhile(lambda column: len(set(column)) == 1, columns)))
 
 
 def _path_of(bot: BotSpec) -> Path | None:
-    """The archive, folder or program that the bot's default name comes from."""
+    """Return the path of the archive, folder or program that the bot's default name comes from."""
     if bot.archive:
         return Path(bot.archive)
     return Path(bot.dir) if bot.folder else main_file(bot)

@@ -1,4 +1,4 @@
-"""What a tournament plays next. The pairings of rounds and of later stages are made and stored here."""
+"""Decides what a tournament plays next, and makes and stores the pairings of rounds and later stages."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +14,10 @@ from brisca.tournament.schedule import Phase, Schedule, runs_of
 
 
 def phases(store: Store, schedule: Schedule) -> Iterator[Phase]:
-    """The phases of the tournament. Each must be played and stored before the next is asked for."""
+    """Yield the tournament's phases: the groups of pairings that can be played without further results.
+
+    The caller must play and store each phase before asking for the next.
+    """
     tally, played = Tally(schedule.tournament), set[int]()
     stages = Stages(store, store.tournament(schedule.tournament), tally)
     if awaited := stages.current.awaited_before_pairing():
@@ -60,7 +63,10 @@ def _round(stage: BegunStage, schedule: Schedule) -> Phase:
 
 
 def _pair_on(store: Store, tournament: int, tally: Tally) -> Stages:
-    """Close the pairings that are played out, and store those that follow, until there is play to do."""
+    """Close finished pairings and store those that follow from them, until there is something to play.
+
+    Return the resulting state of the stages, in which the tournament may also be finished.
+    """
     with store.transaction():
         while True:
             stages = Stages(store, store.tournament(tournament), tally)
@@ -71,7 +77,10 @@ def _pair_on(store: Store, tournament: int, tally: Tally) -> Stages:
 
 
 def _close(store: Store, tournament: int, stage: BegunStage) -> bool:
-    """Who was benched at a pairing's end is stored, since the bench may change. Says if a row changed."""
+    """Store which bots were benched at the end of each finished pairing of the stage's latest round.
+
+    That is stored because a bot may leave the bench later. Return whether any row changed.
+    """
     changed = False
     for row, meeting in zip(stage.rows[-1], stage.rounds[-1], strict=True) if stage.rows else ():
         benched = None if stage.matches_missing(meeting) else meeting.benched[0] + 2 * meeting.benched[1]
@@ -82,9 +91,10 @@ def _close(store: Store, tournament: int, stage: BegunStage) -> bool:
 
 
 def settle_later_pairings(store: Store, number: int, *, redo_later: bool) -> list[str]:
-    """If stored pairings no longer follow after corrections, refuse those, or set the pairings aside.
+    """Deal with stored pairings that no longer follow from the results after a correction.
 
-    The caller's transaction undoes the corrections on a refusal. Returns what to tell the user.
+    With `redo_later`, those pairings and their matches are set aside, and messages for the user are returned.
+    Without it UsageError is raised, and the caller's transaction undoes the corrections.
     """
     if not (wrong := Stages(store, store.tournament(number)).discrepancy()):
         return []

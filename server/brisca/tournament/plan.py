@@ -1,4 +1,4 @@
-"""A tournament as the user asks for it: a file or a list of bots, and flags over either."""
+"""Makes a checked tournament plan from a tournament file or a list of bots, and the command's flags."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -44,9 +44,11 @@ def load_plan(
     keep_going: bool = False,
     duel: bool = False,
 ) -> TournamentPlan:
-    """`arguments` are one EVENT.toml, or bots as [NAME=]SPEC. `overrides` are nested as in the file.
+    """Read and check the tournament that the user asks for, and return its plan. Raises UsageError.
 
-    Archives are left packed, since the tournament has no folder yet: see `unpack_plan`.
+    `arguments` are the path of one tournament file, or bots written as [NAME=]SPEC. `overrides` are the
+    settings from flags, nested as in the file. Archives are not unpacked here, because the tournament has no
+    folder yet. `unpack_plan` does that later.
     """
     leftovers = [text for text in arguments if Path(text).name == MACOS_LEFTOVER]
     arguments = [text for text in arguments if text not in leftovers]
@@ -63,7 +65,8 @@ def load_plan(
     if not 2 <= len(bots) <= MOST_BOTS:
         cure = "Give each a [[bot]] table." if file else "Try: brisca run house:random house:greedy"
         size = f"{file or 'The command'} names {count(len(bots), 'bot')}"
-        raise UsageError(f"{size}, but a tournament has 2 to {MOST_BOTS}. {cure * (len(bots) < 2)}".strip())
+        message = f"{size}, but a tournament has 2 to {MOST_BOTS}."
+        raise UsageError(f"{message} {cure}" if len(bots) < 2 else message)
     values.setdefault("name", derived_name(file.stem if file else _title(bots)))
     if references and not values.get("stage"):
         values["schedule"] = "gauntlet"
@@ -77,7 +80,7 @@ def load_plan(
 
 
 def unpack_plan(plan: TournamentPlan, store: Path, *, keep_going: bool) -> TournamentPlan:
-    """The plan with its archives unpacked into `store`."""
+    """Unpack the plan's archives into the folder `store`, and return the plan with the unpacked bots."""
     bots = [
         with_cpus(replace(unpacked(bot, store), play_env=bot.play_env), plan.settings) for bot in plan.bots
     ]
@@ -87,7 +90,10 @@ def unpack_plan(plan: TournamentPlan, store: Path, *, keep_going: bool) -> Tourn
 
 
 def plan_tournament(settings: Settings, bots: list[BotSpec], file: Path | None = None) -> TournamentPlan:
-    """Check that the settings suit these bots."""
+    """Check that the settings suit these bots, and return the plan. Raises UsageError if they do not.
+
+    An odd number of matches is rounded up where each deal is played twice.
+    """
     messages = []
     remote = [bot.name for bot in bots if bot.remote]
     if not settings.stage and FORMATS[settings.schedule].entrants_meet and any(bot.reference for bot in bots):
@@ -124,7 +130,7 @@ def _mark_reference(text: str, entries: list[NamedBot]) -> None:
     entry = next((entry for entry in entries if name_key(entry.bot.name) == name_key(text)), None)
     if entry is None:
         new = _from_argument(text)
-        # As in `brisca run entries/*/ --reference entries/teacher`.
+        # The reference may already be listed, as in `brisca run entries/*/ --reference entries/teacher`.
         same = (entry for entry in entries if _program(entry.bot) == _program(new.bot))
         entry = new if new.named or new.bot.remote else next(same, new)
         if entry is new:

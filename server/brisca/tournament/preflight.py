@@ -17,7 +17,10 @@ from brisca.tasks import gather
 from brisca.text import count
 
 Tried = dict[Entrant, str | None]
-"""Each entrant, with its program recorded once it is built, and why it failed if it did."""
+"""Maps each entrant that was tried to the reason why it failed to build or start, or to None.
+
+An entrant that was built has the digests of its files in `program`.
+"""
 
 
 class FailedToStart(BriscaError):
@@ -33,7 +36,11 @@ class FailedToStart(BriscaError):
 async def build_all(
     launcher: Launcher, entrants: Sequence[Entrant], folder: Path, *, at_once: int, sandboxed: bool
 ) -> Tried:
-    """Build all the bots before any is started, since a compiler would take the cores that a start needs."""
+    """Build the entrants' bots, `at_once` at a time, and return each entrant with its failure or None.
+
+    All bots are built before any is started, because a compiler would take the cores that a bot needs to
+    start in time.
+    """
     builders = asyncio.Semaphore(at_once)
 
     async def build(entrant: Entrant) -> tuple[Entrant, str | None]:

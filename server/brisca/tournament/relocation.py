@@ -1,4 +1,4 @@
-"""Following a course's folder that was moved or copied, with its entries and its results together."""
+"""Updates a tournament's stored paths after its folder was moved or copied together with its bots."""
 
 import os
 from dataclasses import replace
@@ -13,7 +13,10 @@ from brisca.text import count
 
 
 class _Move:
-    """Paths keep their places relative to the tournament's folder, which has gone from `old` to `new`."""
+    """Translates stored paths after the tournament's folder has moved from `old` to `new`.
+
+    Each path is assumed to have kept its position relative to that folder.
+    """
 
     def __init__(self, old: Path, new: Path) -> None:
         self._old = old
@@ -38,7 +41,8 @@ class _Move:
         home = self.if_there(spec.dir)
 
         def word(text: str) -> str:
-            # What the build makes may not be there yet.
+            # Paths in the bot's own folder are always moved, because a file that the build makes may not
+            # exist yet.
             own = spec.folder and os.path.isabs(text) and Path(text).is_relative_to(spec.dir)
             return self.beside(text) if own else self.if_there(text)
 
@@ -51,9 +55,9 @@ class _Move:
 
 
 def follow_move(store: Store) -> list[str]:
-    """Point the stored paths at what now lies beside the folder, and return what to tell the user.
+    """Update the stored paths if the tournament's folder has moved, and return messages for the user.
 
-    A path stays as it is where nothing lies in its new place, as when the results were moved alone.
+    A path stays as it is if nothing exists at its new place, as when the results were moved without the bots.
     """
     tournament, here = store.tournament(), real(store.path.parent)
     options, entrants = tournament.options, store.entrants(tournament.id)
@@ -76,7 +80,11 @@ def follow_move(store: Store) -> list[str]:
 
 
 def _anchor(entrant: Entrant) -> str:
-    """The path that shows where a bot is. A command that names no file has one once its folder is gone."""
+    """Return the path whose presence shows whether the bot has moved: its folder or its main file.
+
+    For a command that names no file, the result is empty while the bot's working directory still exists, and
+    is that directory once it is gone.
+    """
     spec = entrant.spec
     if spec.folder or spec.build or not spec.dir:
         return spec.dir

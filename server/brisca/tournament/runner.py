@@ -1,6 +1,4 @@
-"""Runs one stored tournament: gives the scheduler what is left of the schedule, and commits what comes
-back.
-"""
+"""Runs one stored tournament: gives the scheduler the matches that are left, and stores their results."""
 
 import asyncio
 import textwrap
@@ -34,14 +32,19 @@ _COMMIT_SECONDS = 0.05
 _MOST_UNCOMMITTED = 4096
 
 Play = Callable[[Phase], Awaitable[None]]
-"""Plays a phase, and reports its matches to the runner."""
+"""A function that plays one phase of a tournament, and reports the finished matches to the runner."""
 
 
 class Runner(ResultSink):
+    """Runs one stored tournament phase by phase, and commits its results to the store in batches."""
+
     def __init__(
         self, store: Store, number: int, recorder: Recorder, log: Log, listener: ProgressListener
     ) -> None:
-        """Use `load`: this reads the store, so it belongs on the recorder's thread."""
+        """Read the tournament's state from the store.
+
+        Use `load` instead of calling this directly, because the store must be read on the recorder's thread.
+        """
         self.tournament = store.tournament(number)
         self.settings, options = self.tournament.settings, self.tournament.options
         self.log = log
@@ -75,7 +78,8 @@ class Runner(ResultSink):
         self._versions = {entrant.number: entrant.version for entrant in store.entrants(number)}
         self._names = {entrant.number: entrant.name for entrant in store.entrants(number)}
         self._first_legs: dict[str, Leg] = {}
-        """The legs that wait for their other leg, since a deal is stored whole or not at all."""
+        """Finished first matches of duplicate deals, by deal id, which wait so that both are stored together.
+        """
         self._legs: list[Leg] = []
         self._packed: list[PackedMatch] = []
         self._updates: list[tuple[int, EntrantColumn, object]] = []
@@ -90,7 +94,11 @@ class Runner(ResultSink):
         return await recorder.call(lambda store: cls(store, number, recorder, log, listener))
 
     def admit(self, tried: Tried) -> None:
-        """Before `run`: bench the bots that failed to start, and hold the others to their programs."""
+        """Record the outcome of trying the bots: bench those that failed, and store the others' file digests.
+
+        Call this before `run`. Raises FailedToStart if the tournament should not go on without the bots that
+        failed.
+        """
         failures = {entrant: why for entrant, why in tried.items() if why}
         if failures and not self.tournament.options.keep_going:
             # A bot that has started before and fails now points to a change in the machine.
@@ -145,7 +153,10 @@ class Runner(ResultSink):
         self._news.set()
 
     async def run(self, play: Play) -> None:
-        """Play to the end of the schedule, or to a duel's verdict. If cancelled, commit what is finished."""
+        """Play until the schedule ends or a duel has its verdict.
+
+        If this is cancelled, the matches that have finished are stored first.
+        """
         playing = asyncio.create_task(self._play_phases(play, self._phases(self.schedule)))
         playing.add_done_callback(lambda _: self._news.set())
         try:
@@ -197,7 +208,8 @@ class Runner(ResultSink):
         updates: list[tuple[int, EntrantColumn, object]],
         store: Store,
     ) -> list[Result]:
-        if self._write_failed:  # A later one could store a verdict whose deals were lost.
+        # After a failed write nothing more is stored, or a verdict could be stored without its deals.
+        if self._write_failed:
             return []
         self._write_failed = True
         matches = packed + [leg.pack() for leg in legs]

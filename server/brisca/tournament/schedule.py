@@ -1,4 +1,4 @@
-"""From a format's pairs of bots to matches: their ids, sides and cards, less those that are stored."""
+"""Turns pairs of bots into the matches that are still to be played, with their ids, sides and cards."""
 
 import secrets
 from collections import Counter
@@ -19,11 +19,11 @@ from brisca.rules.deal import deal_key, secret_of
 
 
 class Leg(NamedTuple):
-    """A finished match, at its place in the schedule."""
+    """A finished match with its id and its entrants. A duplicate deal is played as two such legs."""
 
     match_id: MatchId
     bots: tuple[int, int]
-    """Entrants' numbers, by side."""
+    """The entrant numbers of the bots on side 0 and side 1."""
     match: FinishedMatch
 
     def pack(self) -> PackedMatch:
@@ -31,7 +31,10 @@ class Leg(NamedTuple):
 
 
 def whole_deal(leg: Leg, first_legs: dict[str, Leg]) -> list[Leg]:
-    """The matches of the leg's deal if that is now whole. Otherwise the leg is kept in `first_legs`."""
+    """Return all the matches of the leg's deal if this leg completes it, and otherwise an empty list.
+
+    A leg whose twin has not finished yet is kept in `first_legs` until the twin arrives.
+    """
     if not leg.match_id.leg:
         return [leg]
     if other := first_legs.pop(leg.match_id.deal_id, None):
@@ -41,26 +44,29 @@ def whole_deal(leg: Leg, first_legs: dict[str, Leg]) -> list[Leg]:
 
 
 def processes_of_a_bot(players: int, duplicate: bool) -> int:
-    """How many processes a launched bot needs, so that none of them sees cards of another seat."""
+    """Return how many processes a launched bot needs, so that none of them sees another seat's cards."""
     return players if duplicate or players > 2 else 1
 
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """Two bots' matches. They fall in two *lanes*: with `sides` as given, and with them swapped."""
+    """The matches that two bots have still to play against each other.
+
+    The matches fall into two lanes. In lane 0 the bots sit as in `sides`, and in lane 1 they are swapped.
+    """
 
     tournament: int
     sides: Pair
     secret: bytes
     label: tuple[str | int, ...]
-    """With the secret and a deal's number, it gives that deal's key."""
+    """The values that are hashed with `secret` and a deal's number to get the key that fixes its cards."""
     deals: tuple[range, ...]
-    """Those still to play."""
+    """The numbers of the deals that are still to be played, as ranges."""
     duplicate: bool = False
     shared: bool = False
     """Whether other pairings have the same label, and so the same deals."""
     practice: str = ""
-    """The start of its match ids, if it is practice and so has no place in a tournament."""
+    """The prefix of the match ids if these are practice matches, outside any tournament. Otherwise empty."""
 
     @property
     def matches(self) -> int:
@@ -71,7 +77,7 @@ class Pairing:
         return _has_remote(self.sides)
 
     def split(self, deals: int) -> tuple[Self, Self]:
-        """So many of its first deals, and the rest."""
+        """Split the pairing in two: a pairing with the first `deals` deals, and a pairing with the rest."""
         first, rest = [], []
         for run in self.deals:
             first.append(run[:deals])
@@ -104,7 +110,10 @@ class Pairing:
 
 
 class Phase(NamedTuple):
-    """Pairings that need no further result: a round robin, one round, or a deal of each level pairing."""
+    """A group of pairings that can all be played without waiting for any further result.
+
+    Examples are a whole round robin, one round of a knockout, or one extra deal for each tied pairing.
+    """
 
     settings: Settings
     launched: Iterator[Pairing]
@@ -115,12 +124,15 @@ class Phase(NamedTuple):
     title: str = ""
     later_matches: int = 0
     awaited: Sequence[Entrant] = ()
-    """Remote bots to wait for first. Those that do not connect within `join` are benched."""
+    """The remote bots to wait for before play. A bot that does not connect in the `join` time is benched."""
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """That of a tournament, or with one stage's settings, field and deals, that of the stage."""
+    """Works out the pairings and deals that are left to play in a tournament, or in one of its stages.
+
+    A stage's schedule is a copy that has the stage's own settings, entrants and deals.
+    """
 
     tournament: int
     settings: Settings
@@ -128,14 +140,14 @@ class Schedule:
     secret: bytes
     epoch: int
     stored: Mapping[tuple[int, int], Sequence[range]]
-    """The deals that are done, by the entrants' numbers."""
+    """The numbers of the deals that are already stored, keyed by the two entrants' numbers, lower first."""
     first_deal: int = 1
     attempt: int = 0
-    """Not 0 for a stage or a round that is played again after a correction, and so needs new cards."""
+    """A number that changes the cards of a stage or round that is replayed after a correction, or else 0."""
     never_repeats_deals: bool = False
-    """As `Tournament.never_repeats_deals`."""
+    """Whether a gauntlet's entrants each get deals of their own, and a corrected bot gets new deals."""
     restarts: Mapping[str, int] = field(default_factory=dict)
-    """By a bot's name, the id of the latest correction that set its matches aside to be played again."""
+    """Maps a bot's name to the id of the latest correction that set its matches aside to be played again."""
 
     @cached_property
     def format(self) -> Format:
@@ -146,7 +158,11 @@ class Schedule:
         return self.format.scheduled_matches()
 
     def pairings(self, *, remote: bool | None = None) -> Iterator[Pairing]:
-        """The unfinished pairings that need no result: all, or those with or without a remote bot."""
+        """Yield the unfinished pairings that do not depend on any result.
+
+        With `remote` True or False, yield only the pairings that have a remote bot, or only those that have
+        none.
+        """
         kinds = Counter(entrant.spec.remote for entrant in self.entrants)
         if remote is not None and kinds[remote] < (1 if remote else 2):
             return iter(())
@@ -160,7 +176,10 @@ class Schedule:
         return [entrant for entrant in self.entrants if entrant in playing]
 
     def pairing(self, pair: Pair, matches: int | None = None) -> Pairing:
-        """What is left of its first `matches`, or by default of the usual number."""
+        """Return the pairing that holds the deals which are not stored yet among the pair's first `matches`.
+
+        `matches` defaults to the number in the settings.
+        """
         total = self._deals(matches or self.settings.matches, _has_remote(pair))
         return self._pairing(pair, range(self.first_deal, self.first_deal + total))
 
@@ -198,13 +217,17 @@ def _has_remote(pair: Pair) -> bool:
 
 
 def extend_runs(runs: list[range], deal: int) -> None:
-    """Add a deal to ranges of consecutive deals, none of which is later."""
+    """Add a deal number to `runs`, a sorted list of ranges of consecutive deals that has no later deal."""
     start = runs.pop().start if runs and deal <= runs[-1].stop else deal
     runs.append(range(start, deal + 1))
 
 
 def runs_of(deals: Iterable[tuple[int, int, int]]) -> dict[tuple[int, int], list[range]]:
-    """`Schedule.stored`, from the entrants and deal of each stored match, in the schedule's order."""
+    """Group stored deals into ranges of consecutive numbers for each pair of entrants.
+
+    `deals` has the two entrant numbers and the deal number of each stored match, in the schedule's order. The
+    result has the form of `Schedule.stored`.
+    """
     stored: dict[tuple[int, int], list[range]] = {}
     for first, second, deal in deals:
         extend_runs(stored.setdefault((first, second), []), deal)

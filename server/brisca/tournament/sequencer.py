@@ -1,4 +1,4 @@
-"""A duel's pairs, taken in the schedule's order."""
+"""Feeds a duel's results to its statistics in the order of the schedule, two matches (a pair) at a time."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -10,9 +10,10 @@ from brisca.results.duel import Duel, pair_number
 
 
 class Sequencer:
-    """Holds each pair back until all before it are in, and lets none past the verdict through.
+    """Releases a duel's pairs of matches for storing in schedule order, and none after the test's verdict.
 
-    So neither quick matches nor the order in which they happen to end can bias the test.
+    A pair is held back until all the earlier pairs have finished. The order in which matches happen to end,
+    with quick matches first, therefore cannot bias the sequential test.
     """
 
     def __init__(self, duel: Duel, matches: int, stored: Iterable[Result]) -> None:
@@ -28,11 +29,15 @@ class Sequencer:
 
     @property
     def stopped(self) -> Literal["decided", "benched"] | None:
-        """Why a sequential test takes no more pairs."""
+        """The reason why the sequential test accepts no more pairs of matches, or None if it still does."""
         return "benched" if self._benched else None if self.duel.by_score == "undecided" else "decided"
 
     def admit(self, matches: Iterable[PackedMatch], *, side_benched: bool = False) -> list[PackedMatch]:
-        """Those that may be stored now. With a side benched, a test stops where only walkovers are left."""
+        """Take newly finished matches, and return the matches that may be stored now.
+
+        `side_benched` says that one of the bots has been taken out of play. A sequential test then stops as
+        soon as only walkovers (matches lost without being played) are left.
+        """
         for match in matches:
             if match.luck is not None:
                 self.duel.luck[match.result.match_id] = match.luck

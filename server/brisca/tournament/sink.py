@@ -1,4 +1,4 @@
-"""Where results go: to a tournament's runner, a job's reports, a dry run or a practice session."""
+"""The interface that receives match results, for a tournament, a worker's job, a dry run or practice."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from brisca.tournament.schedule import Leg
 
 
 class ResultSink:
-    """Each method does nothing, unless a subclass gives it something to do."""
+    """Receives finished matches and news of the bots. A subclass overrides the methods that it needs."""
 
     bench: Bench
 
@@ -19,16 +19,19 @@ class ResultSink:
         return False
 
     def started(self) -> None:
-        """A match has been dealt."""
+        """Called when a match has been dealt and begins."""
 
     def report(self, leg: Leg) -> None:
-        """A match that was refereed in this process is over."""
+        """Receive a finished match that was refereed in this process."""
 
     def take(self, matches: Sequence[PackedMatch]) -> None:
-        """A worker has finished these matches, which are whole deals."""
+        """Receive matches that a worker has finished. The matches of one deal always arrive together."""
 
     def note_version(self, entrant: Entrant, version: str) -> None:
-        """The bot's Hello gave this version."""
+        """Receive the version string that a bot sent in its Hello message."""
 
     def waiting_for(self, names: Sequence[str], seconds: float) -> None:
-        """Nothing is left to play but the matches of these absent bots. With no names, that is over."""
+        """Called when only the matches of these absent bots are left, which are awaited for `seconds`.
+
+        An empty `names` means that the wait is over.
+        """

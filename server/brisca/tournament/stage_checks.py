@@ -1,4 +1,4 @@
-"""Refusing a schedule or a stage that cannot be played, before anything starts."""
+"""Refuses a schedule or a stage that cannot be played, before the tournament starts."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,11 @@ from brisca.formats import FORMATS, has_references
 from brisca.text import count
 
 _ONLY_FOR = {key: name for name, kind in FORMATS.items() for key in kind.own_settings}
-"""The name of the format that each format's own setting belongs to."""
+"""Maps each setting that only one format uses, such as `third_place`, to the name of that format."""
 
 
 def check_stages(settings: Settings, bots: Sequence[BotSpec]) -> None:
-    """Raises UsageError."""
+    """Raise UsageError if the schedule, or any stage, cannot be played with these settings and bots."""
     for key, schedule in _ONLY_FOR.items():
         if getattr(settings, key) and all(
             stage.schedule != schedule for stage in settings.stage or [settings]
@@ -31,7 +31,7 @@ def check_stages(settings: Settings, bots: Sequence[BotSpec]) -> None:
             "or in a round robin that is the first stage."
         )
     for index, stage in enumerate(settings.stage):
-        playing = field + references * has_references(settings, index)
+        playing = field + references if has_references(settings, index) else field
         try:
             _check(stage, settings, index, len(field))
             FORMATS[stage.schedule].check(playing, settings.of_stage(index))
