@@ -1,1 +1,1 @@
-"""Launched bots: building them, their processes and logs, the pool that keeps them warm, and the sandbox."""
+"""Builds and runs the bots that the referee starts itself: their processes, logs, pool and sandbox."""

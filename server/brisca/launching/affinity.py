@@ -1,7 +1,7 @@
-"""Holds a sandboxed bot's whole process tree to its share of the cores, with no need of root or a cgroup.
+"""Restricts a sandboxed bot's whole process tree to its share of the cores, without root or a cgroup.
 
-The tree inherits an affinity from the thread that starts it, and a seccomp filter keeps it from choosing
-another. The referee, which is outside the filter, moves it when its cores are crowded.
+The tree inherits a CPU affinity from the thread that starts it, and a seccomp filter keeps it from choosing
+another. The referee, which is outside the filter, moves the tree when its cores are crowded.
 """
 
 import contextlib
@@ -19,12 +19,10 @@ _starts = itertools.count(random.SystemRandom().randrange(2**16))
 
 
 class Affinity:
-    """The cores of one process tree."""
+    """The set of CPU cores that one process tree may run on."""
 
     def __init__(self, size: int, home: Sequence[int] = ()) -> None:
-        """The tree starts on the first `size` cores of `home`. Without those, trees take the cores in
-        turn.
-        """
+        """Choose `size` cores for the tree: the first cores in `home`, or else the next cores in rotation."""
         self._usable: list[int] = []
         if sys.platform == "linux":
             self._usable = sorted(os.sched_getaffinity(0))
@@ -37,7 +35,10 @@ class Affinity:
 
     @contextlib.contextmanager
     def inherited(self) -> Iterator[None]:
-        """What this thread starts meanwhile is held to the cores."""
+        """Restrict this thread to the chosen cores during the block.
+
+        Any process that the thread starts meanwhile inherits the restriction.
+        """
         _hold(0, self._cores)
         try:
             yield
@@ -45,7 +46,10 @@ class Affinity:
             _hold(0, set(self._usable))
 
     def move(self, pid: int) -> None:
-        """Go to the idlest cores, but only half the time: two bots that share one must not both go."""
+        """Move the process tree of `pid` to the idlest cores, with a probability of one half.
+
+        The move is random so that two bots which share a core do not both leave it for the same other core.
+        """
         if random.SystemRandom().random() < 0.5:
             return
         before, self._idle = self._idle, _idle_seconds()
@@ -55,7 +59,10 @@ class Affinity:
         self.enforce(pid)
 
     def enforce(self, pid: int) -> None:
-        """A thread that was started during a move may have been left behind on the old cores."""
+        """Set the affinity of every thread of the tree again, if the tree has ever been moved.
+
+        A thread that was started during a move may have been left behind on the old cores.
+        """
         for _, thread in threads_of(pid) if self._moved else ():
             with contextlib.suppress(OSError):
                 _hold(thread, self._cores)

@@ -35,7 +35,11 @@ _BAD_NAME = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errn
 
 
 def unpacked(bot: BotSpec, store: Path) -> BotSpec:
-    """The bot in its copy within `store`, or with its `problem`. One that needs no copy is unchanged."""
+    """Unpack a bot that was handed in into the folder `store`, and return the spec of the copy.
+
+    If the bot cannot be unpacked, the spec's `problem` says why. A bot that needs no copy is returned
+    unchanged.
+    """
     if not bot.archive or bot.dir:
         return bot
     title, keys = os.path.basename(bot.archive), BotKeys.model_construct(**bot.organisers_keys)
@@ -48,7 +52,10 @@ def unpacked(bot: BotSpec, store: Path) -> BotSpec:
 
 
 def in_copy(bot: BotSpec, home: Path, title: str) -> BotSpec:
-    """Read the bot.toml of the copy at `home`. In an error message, `title` replaces the copy's path."""
+    """Return the bot's spec as the bot.toml in its copy at `home` describes it.
+
+    In any error message, the path of the copy is replaced by `title`.
+    """
     keys = BotKeys.model_construct(**bot.organisers_keys)
     bot = from_folder(replace(bot, dir=str(home), folder=True), keys)
     return replace(bot, problem=bot.problem and bot.problem.replace(str(home), title))
@@ -61,7 +68,7 @@ def unpack(archive: Path, store: Path, salt: str = "", room_for: RoomFor = conte
 
 
 def files_of_one(members: Sequence[Member]) -> Files:
-    """The files of a single entry. Raises BadArchive if they are those of a whole class."""
+    """Return the files of one person's entry. Raises BadArchive if the members are a whole class's work."""
     files, items = tidied(members), platforms.top_items(members)
     download = platforms.from_platform(items)
     names = [one.name for one in download.hand_ins] if download else platforms.folders_with_bots(items)
@@ -74,11 +81,16 @@ def files_of_one(members: Sequence[Member]) -> Files:
 
 
 def store_copy(files: Files, store: Path, salt: str = "", room_for: RoomFor = contextlib.nullcontext) -> Path:
-    """Write the files to a folder within `store`, which appears whole or not at all. Raises BadArchive."""
+    """Write the files to a folder in `store` that is named by their hash, and return that folder.
+
+    The folder appears whole or not at all. Raises BadArchive if a file cannot be unpacked.
+    """
     try:
         store.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=store) as scratch:
-            draft = Path(scratch, os.path.basename(scratch))  # No link can guess its way back in.
+            # The draft has a random name, so that no link in the archive can lead out of the folder and back
+            # in.
+            draft = Path(scratch, os.path.basename(scratch))
             with room_for(sum(size_on_disk(member.size) for member in files.values())):
                 content = _write(files, draft)
             home = real(store) / hashlib.sha256(json.dumps([content, salt]).encode()).hexdigest()[:32]
@@ -93,7 +105,10 @@ def store_copy(files: Files, store: Path, salt: str = "", room_for: RoomFor = co
 
 
 def _write(files: Files, home: Path) -> Sequence[object]:
-    """Returns what identifies the content. Links come last, so that nothing is written through one."""
+    """Write the files under `home`, and return a list of digests and link targets that identifies them.
+
+    Links are made last, so that no file is written through a link.
+    """
     digests: dict[Parts, object] = {}
     written: dict[Member, Parts] = {}
     links = {parts: member for parts, member in files.items() if member.kind == "link"}
@@ -101,7 +116,9 @@ def _write(files: Files, home: Path) -> Sequence[object]:
     for parts, member in files.items():
         path = home.joinpath(*parts)
         (path if member.kind == "folder" else path.parent).mkdir(parents=True, exist_ok=True)
-        if member in written:  # Going back in a gzipped file would mean reading it from its start.
+        # A repeated member is copied from disk, because seeking back in a gzipped file reads it from the
+        # start.
+        if member in written:
             shutil.copy(home.joinpath(*written[member]), path)
             digests[parts] = digests[written[member]]
         elif member.kind == "file":
@@ -126,20 +143,21 @@ def _write_file(member: Member, path: Path) -> object:
 
 def _restore_times(times: Mapping[Path, float]) -> None:
     """Give the files the times that they were packed with, by which `make` tells that a program is stale."""
-    # Times from a clock that ran ahead are brought into the past, in order, or a build would never look done.
+    # Times in the future are moved into the past, keeping their order. Otherwise a build would never look up
+    # to date.
     corrected, latest = {}, time.time()
     for packed in sorted({each for each in times.values() if each > 1}, reverse=True):
         latest = corrected[packed] = min(packed, latest - 0.001)
     for path, packed in times.items():
-        # A zip keeps only even seconds, and `git archive` gives every file one time. A compiled program that
-        # is level with its source may therefore be stale, so it is made to lose the tie.
+        # A zip keeps only even seconds, and `git archive` gives every file the same time. A compiled program
+        # with the same time as its source may therefore be stale, so it is made slightly older.
         seconds = corrected.get(packed, 1) - (0.0005 if is_compiled(path) else 0)
         os.utime(path, (seconds, seconds))
 
 
 def _make_links(links: Mapping[Parts, Member], home: Path) -> None:
     for parts, link in links.items():
-        # An alias fails where the file system ignores case, and on Windows, which does not need it either.
+        # Making an alias fails where the file system ignores case, and on Windows. Neither needs the alias.
         with contextlib.suppress(*([OSError] if link.kind == "alias" else [])):
             home.joinpath(*parts).symlink_to(link.target or ".")
     deadline = archive_members.Deadline()
@@ -148,7 +166,9 @@ def _make_links(links: Mapping[Parts, Member], home: Path) -> None:
         path = home.joinpath(*parts)
         if os.path.isabs(link.target) or not real(path).is_relative_to(real(home)):
             raise BadArchive(f"holds a link that leads outside the bot's folder, {shown(link.name)}")
-        if not path.exists():  # A loop may hide where it leads, and a build could complete a dangling one.
+        # A link that leads nowhere is removed. A loop of links may hide where it leads, and a build could
+        # create the target of a dangling link.
+        if not path.exists():
             path.unlink(missing_ok=True)
 
 
@@ -158,7 +178,10 @@ def is_built(bot: BotSpec) -> bool:
 
 
 def undo_unfinished_build(bot: BotSpec) -> None:
-    """Give an archive back the files that it had when it was unpacked, before it is built in place."""
+    """Restore an unpacked archive to its original files before it is built in place.
+
+    The first call only saves a copy of those files. A later call undoes whatever a failed build left.
+    """
     if not bot.archive or is_built(bot):
         return
     original, draft = Path(f"{bot.dir}.original"), Path(f"{bot.dir}.draft")
@@ -179,7 +202,7 @@ def seal(bot: BotSpec) -> None:
         too_deep = len(Path(folder).relative_to(bot.dir).parts) > MOST_DEPTH
         folders[:] = [name for name in folders if name != WORK_FOLDER and not too_deep]
         for path in (Path(folder, name) for name in names):
-            # A build may link to a file of the organiser's, whose mode must stay.
+            # A build may link to one of the organiser's own files, whose permissions must not change.
             with contextlib.suppress(OSError):
                 if not path.is_symlink() and path.stat().st_nlink == 1:
                     path.chmod(path.stat().st_mode & 0o555)
@@ -188,6 +211,6 @@ def seal(bot: BotSpec) -> None:
 
 
 def sealed_program(bot: BotSpec) -> dict[str, str]:
-    """A built archive's files as they were sealed, and so without any that it has added while playing."""
+    """Return the file digests that were recorded when the archive was built, without files added since."""
     files: dict[str, str] = json.loads(Path(f"{bot.dir}.built").read_bytes())
     return files

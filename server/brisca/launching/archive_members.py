@@ -1,4 +1,4 @@
-"""Listing and reading a .zip or .tar.gz from a stranger, within limits on what that may cost."""
+"""Lists and reads an untrusted .zip or .tar.gz file, with limits on the time and memory that it may take."""
 
 import contextlib
 import gzip
@@ -30,7 +30,7 @@ _DAMAGE = (
 
 
 class BadArchive(Exception):
-    """What is wrong with an archive. The text reads on from its name."""
+    """An archive cannot be used. The text is written to follow the archive's name, as in "is empty"."""
 
 
 class Member(NamedTuple):
@@ -38,19 +38,22 @@ class Member(NamedTuple):
 
     name: str
     kind: Literal["file", "folder", "link", "hard link", "alias", "special"]
-    """An alias is a link that the referee adds, and that is left out if its name is taken."""
+    """The kind of member. An alias is a link that the referee adds, and is left out if its name is taken."""
     size: int
     executable: bool
     target: str
     """The path that a link or an alias leads to."""
     chunks: Callable[[], Iterator[bytes]]
-    """A file's content. Reading members in the order listed is quickest."""
+    """A function that yields the file's content in chunks. Members are quickest to read in listed order."""
     modified: float
-    """When it was last changed, in seconds since 1970, by the clock of the machine that packed it."""
+    """The time of the member's last change, in seconds since 1970, by the machine that packed it."""
 
 
 class _Rationed:
-    """A file that refuses to be read beyond its `ration`. Both libraries would read any size of header."""
+    """A wrapper around a file that raises BadArchive once more than `ration` bytes have been read.
+
+    It is needed because zipfile and tarfile would read a header of any size into memory.
+    """
 
     def __init__(self, file: IO[bytes] | gzip.GzipFile, ration: int | None) -> None:
         self.ration = ration
@@ -83,9 +86,10 @@ class Deadline:
 
 @contextlib.contextmanager
 def members_of(file: IO[bytes], entries: int = 1) -> Iterator[list[Member]]:
-    """List an archive, under the limits of one entry multiplied by `entries`.
+    """Open an archive, and yield the list of its members, which can be read until the block ends.
 
-    Raises BadArchive, also for damage that is found while the block reads the members.
+    The size limits are those for one bot, multiplied by `entries`. Raises BadArchive, even for damage that is
+    found only while the block reads the members.
     """
     size = file.seek(0, io.SEEK_END)
     if size > MOST_BYTES * entries:
@@ -103,7 +107,7 @@ def members_of(file: IO[bytes], entries: int = 1) -> Iterator[list[Member]]:
 
 
 def within_limits(members: Iterable[Member], entries: int = 1) -> Iterator[Member]:
-    """Pass the members on, and raise BadArchive once they exceed the limits of that many entries."""
+    """Yield the members, and raise BadArchive once they exceed the limits for `entries` bots."""
     unpacked, deadline = 0, Deadline(entries)
     most_members, most_unpacked = MOST_MEMBERS * entries, MOST_UNPACKED * entries
     leave_out = "which is the limit: leave out what the bot does not need"
@@ -113,7 +117,8 @@ def within_limits(members: Iterable[Member], entries: int = 1) -> Iterator[Membe
             raise BadArchive(f"holds more than {most_members:,} files and folders, {leave_out}")
         if unpacked > most_unpacked or member.size < 0:
             raise BadArchive(f"unpacks to more than {most_unpacked // 2**20:,} MiB, {leave_out}")
-        # Among many entries, a long path is refused later, for the one entry that has it.
+        # In a download of many entries, a long path is refused later, so that only the entry that has it
+        # fails.
         if entries == 1 and max(len(member.name), len(member.target)) > _LONGEST_NAME:
             raise BadArchive(f"holds a path of more than {_LONGEST_NAME:,} characters, which is the limit")
         deadline.check()
@@ -132,14 +137,15 @@ def _of_zip(file: IO[bytes], entries: int) -> Iterator[Member]:
     for info in archive.infolist():
         if info.flag_bits & _ENCRYPTED:
             raise BadArchive("has a password: make the archive again without one")
-        # The library would unpack the other methods with no bound on memory.
+        # zipfile would decompress the other methods with no limit on memory.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadArchive("uses an unusual compression: make the archive again with the standard, Deflate")
         if info.header_offset < 0:
             raise zipfile.BadZipFile("a file lies before its start")
         name, mode = info.filename, info.external_attr >> 16 if info.create_system == _UNIX else 0
         if not info.flag_bits & _UTF_8 and info.filename == info.orig_filename:
-            # macOS writes UTF-8 without saying so, and Windows its code page for Western Europe.
+            # macOS writes names in UTF-8 without setting the flag for it. Windows is assumed to use its code
+            # page for Western Europe.
             name = name.encode("cp437").decode("utf-8" if info.create_system == _UNIX else "cp850", "replace")
         modified = time.mktime((*info.date_time, 0, 0, -1))
         member = Member(name, "file", info.file_size, bool(mode & 0o100), "", partial(chunks, info), modified)
@@ -175,4 +181,5 @@ def _of_tar(file: IO[bytes]) -> Iterator[Member]:
         archive.members.clear()
         archive.pax_headers.clear()
         rationed.ration = _TAR_HEADER_BYTES
-    stream.read(_CHUNK)  # The checksum comes after the padding.
+    # Reading past the tar file's padding makes gzip verify its checksum.
+    stream.read(_CHUNK)

@@ -44,7 +44,7 @@ class BuildStep(NamedTuple):
 
 
 def steps_of(spec: BotSpec) -> list[BuildStep]:
-    """What must run before the bot can start. A version that an arena hosts is built already."""
+    """Return the steps that must run before the bot can start. An arena's hosted bot needs none."""
     steps: list[BuildStep] = []
     if spec.hosted:
         return steps
@@ -65,10 +65,14 @@ class Build(ABC):
         self._registries = registries
         self._attempts_left = len(PAUSES) + 1
         self._last_output = ""
-        """The end of what the latest step printed."""
+        """The last part of the output of the most recent step."""
 
     async def run(self) -> None:
-        """Raises StartFailure if the bot is at fault, and MachineTrouble if every attempt met trouble."""
+        """Build the bot, trying up to three times if the machine or a package registry fails.
+
+        Raises StartFailure if the bot is at fault, and MachineTrouble if every attempt failed for an outside
+        reason.
+        """
         pauses = iter(PAUSES)
         while True:
             self._attempts_left -= 1
@@ -108,7 +112,7 @@ class Build(ABC):
 
     @abstractmethod
     def _trouble_behind(self, process: BotProcess, output: str) -> str | None:
-        """The trouble that explains a failed step, among the kinds that depend on where the step ran."""
+        """Return the outside cause of a failed build step, such as a registry's outage, or None."""
 
     async def _run_step(self, title: str, prepare: Callable[[], Command], seconds: float | None) -> None:
         memory_kills = machine.memory_kills()
@@ -128,7 +132,8 @@ class Build(ABC):
         if not in_time:
             raise StartFailure(process.with_output(f"{title} did not finish in {duration(BUILD_SECONDS)}"))
         if not process.exceeded_limit:
-            # The kernel may have killed a compiler, after which `make` ends with an ordinary error.
+            # The kernel may have killed a compiler for lack of memory, after which `make` ends with an
+            # ordinary error.
             if machine.claim_memory_kill(memory_kills):
                 raise machine.Shortage("memory, and killed a process of the build")
             if trouble := self._trouble_behind(process, self._last_output):

@@ -1,9 +1,11 @@
-"""The first program in a confined build's sandbox: `build_entry.py CHANNEL HOST PORTS COMMAND...`.
+"""The first program that runs in a build's sandbox: `build_entry.py CHANNEL HOST PORTS COMMAND...`.
 
-Over the socket CHANNEL it hands the referee some descriptors. The first is the working folder, an empty file
-system of limited size. The others listen on the sandbox's own loopback, one on each of the comma-separated
-PORTS, and the referee serves them as the build's proxy. Once the referee has put the source in the folder,
-this program becomes COMMAND. It runs before anything of the author's, on the standard library alone.
+It sends the referee some file descriptors over the socket CHANNEL. The first is the working folder, which is
+an empty file system of limited size. The others are sockets that listen on the sandbox's own loopback, one on
+each of the comma-separated PORTS, and the referee serves them as the build's proxy.
+
+Once the referee has put the source in the folder, this program replaces itself with COMMAND. It runs before
+any of the author's code, and uses only the standard library.
 """
 
 import os
@@ -21,7 +23,7 @@ if sys.platform == "linux" and __name__ == "__main__":
             sys.exit(1)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    # A signal to the whole process group would otherwise reach bubblewrap outside the sandbox, and the build
-    # could pass off its own death as the machine's doing.
+    # The build gets a session of its own. Otherwise a signal to its process group would reach bubblewrap
+    # outside the sandbox, and the build could make its own death look like the machine's fault.
     os.setsid()
     os.execv(words[0], words)

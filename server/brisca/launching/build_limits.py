@@ -13,12 +13,15 @@ _MEMORY = 8 * 2**30
 _DISK = 8 * 2**30
 
 RoomFor = Callable[[int], AbstractContextManager[object]]
-"""Given a size in bytes, the context in which files of that size are written. It may raise to refuse them."""
+"""A function that takes a size in bytes and returns a context manager for writing files of that size.
+
+The function or its context manager may raise an exception to refuse the files.
+"""
 
 
 @dataclass(frozen=True)
 class BuildLimits:
-    """The limits of a build. An arena sets its own, and everything else uses `usual`."""
+    """The resource limits of a sandboxed build. An arena sets its own, and everything else uses `usual`."""
 
     seconds: float
     memory: int
@@ -28,11 +31,14 @@ class BuildLimits:
     registries: Collection[str]
     """The only hosts that the build can reach."""
     room_for: RoomFor = nullcontext
-    """Decides whether the finished build may be stored."""
+    """The function that decides whether there is disk space to store the finished build."""
 
     @classmethod
     def usual(cls, registries: Collection[str] | None = None) -> Self:
-        """The limits outside an arena. The registries default to those of this machine's package managers."""
+        """Return the default limits of a build.
+
+        `registries` defaults to the hosts that this machine's package managers use.
+        """
         # A build's files are held in memory until it ends, so they must leave most of the memory free.
         disk = min(_DISK, machine.memory().total // 4 // 2**20 * 2**20)
         hosts = machine_registries() if registries is None else registries

@@ -1,4 +1,4 @@
-"""Tells a build that failed through the machine or a registry from one that failed through its own fault."""
+"""Decides whether a failed build is the fault of the machine or a package registry, and not of the bot."""
 
 import errno
 import os
@@ -8,9 +8,10 @@ from collections.abc import Collection
 from brisca.launching.failure import MachineTrouble
 
 PIP_FOUND_NOTHING = "No matching distribution found for"
-"""What pip prints both when a package does not exist and when its index answered with an error."""
+"""The text that pip prints both when a package does not exist and when its index answers with an error."""
 
-# How pip, npm, Go, Cargo and Maven word an HTTP status of 401, 429 or 5xx, or a connection that failed.
+# This pattern matches how pip, npm, Go, Cargo and Maven report an HTTP status of 401, 429 or 5xx, or a failed
+# connection.
 _STATUS = r"(?:401|429|5\d\d)"
 _REGISTRY_FAILED = re.compile(
     rf"\b{_STATUS} (?:Client Error|Server Error|Unauthorized|Too Many)"
@@ -35,9 +36,9 @@ class BuildTrouble(MachineTrouble):
 
 
 def registry_failure(output: str, registries: Collection[str]) -> str | None:
-    """What a package manager's output says went wrong with one of the registries, if it says so.
+    """Return a sentence about a failure of one of `registries` that a build's output reports, or None.
 
-    The line must name the registry, so that a dead link of the author's own stays the author's fault.
+    The line of output must name the registry, so that an author's own dead link stays the author's fault.
     """
     for line in reversed(output.splitlines()):
         line = _LOG_IN.sub("", line[:_LONGEST_LINE])

@@ -1,4 +1,4 @@
-"""From a bot's spec to the words and environment that build or start it."""
+"""Turns a bot's spec into the command line and the environment that build or start the bot."""
 
 import os
 import re
@@ -29,28 +29,31 @@ _PIP = re.compile(r"\bpip[\d.]* install\b")
 
 @dataclass(frozen=True)
 class Command:
+    """Everything that is needed to start one process: its arguments, working directory and environment."""
+
     words: Sequence[str]
     cwd: str | None
     env: Mapping[str, str]
     pass_fds: Sequence[int] = ()
-    """Handed over: closed here once the process has them."""
+    """File descriptors that the new process inherits. The referee closes its copies after starting it."""
     watch: LimitWatch | None = None
-    """For a sandboxed process. It is handed over too."""
+    """The watcher of a sandboxed process's limits. Whoever runs the command must close the watcher."""
     affinity: Affinity | None = None
-    """For a sandboxed bot at play."""
+    """The cores that a sandboxed process is restricted to, or None outside the sandbox."""
 
 
 def has_own_python(spec: BotSpec) -> bool:
     """Whether the bot gets a virtual environment, because it has requirements or its build calls pip."""
     if not spec.folder:
         return False
-    if spec.hosted:  # An arena keeps the built folder, and forgets the line that built it.
+    # An arena keeps a hosted bot's built folder, but not its `build` line, so the folder is examined.
+    if spec.hosted:
         return os.path.lexists(python_env.interpreter(Path(spec.dir)))
     return os.path.isfile(Path(spec.dir, "requirements.txt")) or bool(_PIP.search(" ".join(spec.build)))
 
 
 def program(spec: BotSpec) -> list[str]:
-    """The bot's own words, without the bridge."""
+    """Return the command line that runs the bot's own program, without the stdio bridge in front of it."""
     if spec.kind == "house":
         return [*_KIT, "house", *spec.run]
     if spec.kind == "python":
@@ -64,20 +67,24 @@ def bridged(words: Sequence[str]) -> list[str]:
 
 
 def inherited() -> dict[str, str]:
-    """The referee's environment, less what would point a bot at another referee or give it a token."""
+    """Return the referee's environment variables for a bot to inherit.
+
+    The BRISCA_ variables are left out, because they could point the bot at another referee or give it a
+    token.
+    """
     return {key: value for key, value in os.environ.items() if not key.startswith("BRISCA_")}
 
 
 def environment(spec: BotSpec, base: Mapping[str, str], folder: Path | None = None) -> dict[str, str]:
-    """`base` with the launcher's settings. The bot's own `env` goes on top of this.
+    """Return `base` plus the variables that the launcher sets for every bot. The caller adds the bot's `env`.
 
     `folder` is where the process will find the bot's files, if that is not the bot's own folder.
     """
     env = {**base, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
-    # A thread for each core in each bot would take the opponent's time.
+    # Numeric libraries start a thread for each core by default, which would take CPU time from the opponent.
     if not any(key in env or key in spec.env for key in _THREAD_LIMITS):
         env |= dict.fromkeys(_THREAD_LIMITS, str(spec.cores))
-    # In a folder, `python` is one that has the kit.
+    # For a bot with its own folder, `python` on the PATH must be a Python that has the kit installed.
     if has_own_python(spec):
         python = python_env.interpreter(folder or Path(spec.dir))
     elif spec.folder and sys.prefix != sys.base_prefix:
@@ -90,7 +97,10 @@ def environment(spec: BotSpec, base: Mapping[str, str], folder: Path | None = No
 
 
 def located(words: Sequence[str], spec: BotSpec, env: Mapping[str, str]) -> list[str]:
-    """`words`, once it is known that the first can be run. Otherwise the failure says what to mend."""
+    """Check that the program in `words[0]` can be run, and return the command line to start it with.
+
+    Raises StartFailure, which says what to fix, if the program cannot be run.
+    """
     if spec.dir and not os.path.isdir(spec.dir):
         raise StartFailure(f"its folder {spec.dir} does not exist")
     word = words[0]
@@ -115,13 +125,16 @@ def located(words: Sequence[str], spec: BotSpec, env: Mapping[str, str]) -> list
 
 
 def past_the_shell(words: Sequence[str], spec: BotSpec) -> list[str]:
-    """The shell that starts a bot drops a variable with a name such as `log.level`, so set those again."""
+    """Return the command line, prefixed with `env` if that is needed to pass on the bot's variables.
+
+    A bot is started through a shell, which drops any variable with a name such as `log.level`.
+    """
     odd = [f"{key}={value}" for key, value in spec.env.items() if not (key.isascii() and key.isidentifier())]
     return ["/usr/bin/env", "--", *odd, *words] if odd and sys.platform != "win32" else list(words)
 
 
 def _made_elsewhere(path: str) -> str | None:
-    """Why a program from another system cannot run on this one, if so."""
+    """Return why the file cannot run here if it was made for another operating system, and otherwise None."""
     try:
         with open(path, "rb") as file:
             line = file.readline(256)

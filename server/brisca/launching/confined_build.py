@@ -50,13 +50,13 @@ _STAMP = ".brisca-built-from"
 
 
 def built_folder(spec: BotSpec, sandbox: Sandbox) -> Path:
-    """Where the bot's build is kept. Variants of one program share it, since they are built alike."""
+    """Return the folder for the bot's sandboxed build, which bots with the same program and recipe share."""
     recipe = json.dumps([spec.dir, str(main_file(spec)), spec.build, spec.env])
     return sandbox.built / hashlib.sha256(recipe.encode()).hexdigest()[:32]
 
 
 class _Tree(NamedTuple):
-    """The files that the next step starts from."""
+    """A folder and the listing of its files, from which the next build step starts."""
 
     top: Path
     items: Sequence[Item]
@@ -72,7 +72,8 @@ class ConfinedBuild(Build):
         self._home = home
         self._proxy = RegistryProxy(self._registries)
         self._copy: Path | None = None
-        """The running step's folder, by a descriptor that outlasts its sandbox."""
+        """The path of the running step's folder, through a file descriptor that outlasts the step's sandbox.
+        """
 
     async def _attempt(self, spec: BotSpec) -> None:
         tree = await asyncio.to_thread(self._source)
@@ -93,7 +94,7 @@ class ConfinedBuild(Build):
             await finish_in_thread(partial(self._move_in, tree, stamp))
 
     def _source(self) -> _Tree:
-        """The files that the bot could see at play, without those that an archive of it would leave out."""
+        """List the files that the build starts from: those that the bot may see, without tools' leftovers."""
         spec, top = self._spec, real(self._spec.dir)
         if not top.is_dir():
             raise StartFailure(f"its folder {spec.dir} does not exist")
@@ -112,7 +113,11 @@ class ConfinedBuild(Build):
         return _Tree(top, list_tree(top, self._limits.disk, wanted=wanted))
 
     def _stamp_of(self, source: _Tree) -> str:
-        """A build records its own path and Python's, so it is made again when either has moved."""
+        """Return a digest of the build's inputs, to tell whether an earlier build can be reused.
+
+        The digest includes the paths of the build and of Python, because a built folder records both and
+        would not work after either has moved.
+        """
         files = [
             (path, status.st_size, status.st_mtime_ns, status.st_mode)
             for path, status in source.items
@@ -124,7 +129,10 @@ class ConfinedBuild(Build):
     async def _run_confined(
         self, spec: BotSpec, step: BuildStep, tree: _Tree, copies: contextlib.ExitStack
     ) -> _Tree:
-        """Run a step on a copy of `tree`, and return what it leaves. That lasts until `copies` is closed."""
+        """Run one build step in the sandbox on a copy of `tree`, and return the files that it leaves.
+
+        Those files exist until `copies` is closed.
+        """
         ours, theirs = socket.socketpair()
         self._copy, self._proxy = None, RegistryProxy(self._registries)
         with ours, theirs:
@@ -152,7 +160,7 @@ class ConfinedBuild(Build):
         return self._sandbox.building(spec, self._home, placed.build if is_authors else words, channel)
 
     async def _attend(self, channel: socket.socket, tree: _Tree, copies: contextlib.ExitStack) -> None:
-        """The referee's side of `build_entry.py`: fill the step's folder, and then serve as its proxy."""
+        """Answer `build_entry.py` in the sandbox: fill the step's folder, then serve as the build's proxy."""
         if sys.platform != "linux":
             raise NotImplementedError
         local = on_loopback(self._registries).values()
@@ -165,8 +173,9 @@ class ConfinedBuild(Build):
         await gather(map(self._proxy.serve, listeners, [None, *local]))
 
     def _trouble_behind(self, process: BotProcess, output: str) -> str | None:
-        # A build can kill its own processes, but not the sandbox around them. One that dies from inside on
-        # every attempt is taken to be doing that, or any entry could stop the whole run with one line.
+        # A build can kill its own processes, but not the sandbox around them. A build that is killed from
+        # inside on every attempt is assumed to be killing itself. Otherwise any entry could stop the whole
+        # run with one line.
         if process.signal in STOPPING_SIGNALS and (self._attempts_left or not process.signalled_inside):
             return f"its process {process.exited.result()}."
         if not self._proxy.used:
@@ -174,7 +183,7 @@ class ConfinedBuild(Build):
         return self._proxy.failure or registry_failure(output, self._registries)
 
     def _limits_met(self) -> list[str]:
-        """A sentence about each limit that the failed step ran into."""
+        """Return a sentence about each limit, of disk or network, that the failed step ran into."""
         limits, sentences = self._limits, []
         full = self._copy and shutil.disk_usage(self._copy).free < limits.disk * _NEARLY_FULL
         if full or mentions_full_disk(self._last_output):
@@ -187,7 +196,10 @@ class ConfinedBuild(Build):
         return sentences
 
     def _move_in(self, tree: _Tree, stamp: str) -> None:
-        """Store the result. The folder gets its name last, so that a kill never leaves half of it."""
+        """Copy the finished build into its final folder.
+
+        The copy gets its final name last, so that a crash never leaves half a build under that name.
+        """
         draft, old = self._home.with_suffix(".draft"), self._home.with_suffix(".old")
         try:
             for left_by_a_kill in (draft, old):

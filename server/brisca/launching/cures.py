@@ -1,4 +1,4 @@
-"""The cure for a bot's failure, where its last words and its files show the cause."""
+"""Finds a hint (a "cure") on how to fix a bot's failure, from its last output and its files."""
 
 import contextlib
 import functools
@@ -40,7 +40,10 @@ _NOT_IN_MODULE = re.compile(r"(?:ImportError|AttributeError|ModuleNotFoundError)
 
 
 def cure_for(spec: BotSpec, last_words: str, *, sandboxed: bool) -> str:
-    """A sentence, or nothing. `sandboxed` is for a bot at play, whose folder is read-only."""
+    """Return a hint on how to fix the failure that the bot's last output shows, or "" if none is known.
+
+    `sandboxed` says that the bot was playing in the sandbox, where its folder is read-only.
+    """
     if spec.stdio and (warning := last_words.rpartition("\n")[2].partition(TIME_IS_SHORT)[2]):
         return printable(warning[0].upper() + warning[1:] + ".")
     if not spec.dir:
@@ -59,7 +62,7 @@ def cure_for(spec: BotSpec, last_words: str, *, sandboxed: bool) -> str:
 
 
 def _hidden_modules(lines: list[str], folder: Path) -> Iterator[str]:
-    """A file named like one of Python's modules, or the kit's, is imported in its place."""
+    """Yield a hint for each of the bot's files that is imported in place of a Python or kit module."""
     for error in filter(None, map(_NOT_IN_MODULE.search, lines[-_LAST_LINES:])):
         for name in re.findall(r"(?:module|from|named) '(\w+)", error[0]):
             if name in _TAKEN_NAMES and os.path.isfile(folder / f"{name}.py"):
@@ -121,7 +124,7 @@ def _missing_files(lines: list[str], spec: BotSpec, script_folder: Path, sandbox
 
 
 def _is_private(path: Path, spec: BotSpec) -> bool:
-    """Whether it lies outside the bot's own folder and the system's, which a message may also name."""
+    """Whether `path` lies outside what the sandbox shows: the bot's own files and the system's folders."""
     shown = [Path(folder) for folder in ("/usr", "/bin", "/lib", sys.prefix, sys.base_prefix)]
     shown += filter(None, [Path(spec.dir) if spec.folder else main_file(spec)])
     return not any(real(path).is_relative_to(real(folder)) for folder in shown)
@@ -155,7 +158,7 @@ def _never_ran(lines: list[str], spec: BotSpec) -> Iterator[str]:
 
 
 def _python_source(spec: BotSpec) -> str:
-    """The start of a Python bot's script, and of each of its own modules."""
+    """Return the text of a Python bot's script and its own modules, each cut to 2**18 characters."""
     texts = []
     for file in filter(os.path.isfile, imported_modules(spec)):
         with contextlib.suppress(OSError), file.open(encoding="utf-8", errors="replace") as opened:
@@ -164,7 +167,10 @@ def _python_source(spec: BotSpec) -> str:
 
 
 def _lfs_pointers(last_words: str, spec: BotSpec) -> Iterator[str]:
-    """Git LFS leaves a short text in place of a large file, and a zip of a repository has only that text."""
+    """Yield a hint if one of the bot's files is a Git LFS pointer in place of the real file.
+
+    Git LFS leaves a short text in place of a large file, and a zip of a repository has only that text.
+    """
     main = main_file(spec)
     pointers = _pointers_in(Path(spec.dir) if spec.folder or not main else main.parent)
     if (

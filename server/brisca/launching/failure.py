@@ -5,7 +5,7 @@ from brisca.safe_text import printable
 
 
 class StartFailure(Exception):
-    """Why a bot cannot be built or started. The text reads on from "NAME: "."""
+    """A bot cannot be built or started, through its own fault. The text is written to follow "NAME: "."""
 
     def __init__(self, reason: str) -> None:
         # A path may hold bytes that are not text, which neither the store nor a replay can take.
@@ -13,4 +13,4 @@ class StartFailure(Exception):
 
 
 class MachineTrouble(BriscaError):
-    """Something outside the bots has failed. The run stops and can be resumed, and no bot is charged."""
+    """Something outside the bots has failed. The run stops and can be resumed, and no bot is penalised."""

@@ -12,13 +12,14 @@ import sys
 import threading
 from collections.abc import Mapping, Sequence
 
-# The child enrols itself, on a standard error that is the guardian's pipe until it has done so. It holds the
-# pipe open from the moment it exists, so there is no instant at which the referee's death would miss it.
+# This shell script makes the child report its own process group to the guardian. The child's standard error
+# is the guardian's pipe until it has done so. The child holds the pipe open from the moment it exists, so the
+# guardian cannot miss it, whenever the referee dies.
 _ENROL = 'echo "+$$" >&2 && exec 2>&1 && exec "$@"'
 
 
 class Guardian:
-    """Starts process groups that cannot outlive this process. Safe to share between threads."""
+    """Starts process groups that are killed when this process ends. Threads may share one Guardian."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -56,7 +57,7 @@ class Guardian:
             return child
 
     def release(self, group: int) -> None:
-        """Forget a group that is dead, since its number will be used again."""
+        """Tell the guardian to forget a process group that has ended, because its number will be reused."""
         with self._lock:
             self._groups.discard(group)
             self._tell(f"-{group}")
@@ -95,7 +96,10 @@ class Guardian:
             self._tell(f"+{group}")
 
     def _tell(self, line: str) -> bool:
-        """Say whether a guardian is there to read it. One that was killed is replaced at the next spawn."""
+        """Write a line to the guardian process, and return whether that process was there to receive it.
+
+        A guardian that has been killed is replaced at the next `spawn`.
+        """
         if self._process:
             with contextlib.suppress(OSError):
                 os.write(self._pipe, f"{line}\n".encode())
@@ -119,10 +123,12 @@ else:
 
 
 def _guard() -> None:
-    # A service manager sends these to every process at once. The guardian must be the last to go.
+    # A service manager sends these signals to every process at once, and the guardian must outlive the
+    # others.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    # A Ray worker kills its children as it leaves, so a grandchild keeps guard. The child only reaps it.
+    # A Ray worker kills its children when it exits, so the guarding is done by a grandchild. The child only
+    # waits for the grandchild.
     if sys.platform != "win32" and (grandchild := os.fork()):
         os.close(0)
         os.waitpid(grandchild, 0)

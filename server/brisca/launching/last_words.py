@@ -14,7 +14,7 @@ _LONGEST_CAUSE = 200
 
 
 def without_caught_errors(output: str) -> str:
-    r"""Drop the errors and faults that the kit reported for single matches, since the process outlived those.
+    r"""Return a bot's output without the errors that the kit caught and that the process survived.
 
     >>> caught = "brisca-bot: error in match 1:\nTraceback (most recent call last):\n  File x\nKeyError: 3\n"
     >>> without_caught_errors(caught + "out of memory")
@@ -25,14 +25,15 @@ def without_caught_errors(output: str) -> str:
         if heading := _KITS_HEADING.match(line):
             in_traceback = heading[1] == "error"
         elif in_traceback:
-            in_traceback = bool(_TRACEBACK.match(line))  # The first other line names the error, and ends it.
+            # The first line that is not part of the traceback names the error, and is the last to be dropped.
+            in_traceback = bool(_TRACEBACK.match(line))
         else:
             kept.append(line)
     return "\n".join(kept)
 
 
 def fatal_error(output: str) -> str:
-    r"""The last line of the output that names an exception or a panic, or nothing.
+    r"""Return the last line of the output that names an exception or a panic, or "" if there is none.
 
     >>> fatal_error("Traceback (most recent call last):\n  File x\nMemoryError: no room\nbye")
     'MemoryError: no room'

@@ -25,7 +25,10 @@ from brisca.launching.sandbox import Sandbox
 
 
 class Launcher:
-    """Nothing that it starts outlives its `async with` block, or this process."""
+    """Builds bots and starts their processes, in the sandbox if it is given one.
+
+    No process that it starts outlives the launcher's `async with` block, or the referee's own process.
+    """
 
     def __init__(self, logs: Path, *, sandbox: Sandbox | None = None) -> None:
         self._logs = logs
@@ -52,9 +55,9 @@ class Launcher:
             self._guardian.close()
 
     async def build(self, spec: BotSpec, *, into: Path | None = None) -> None:
-        """Make the bot ready to start. Bots that share a folder take turns, and a build is not repeated.
+        """Build the bot if it needs a build. Bots that share a folder take turns, and no build is repeated.
 
-        In the sandbox the result goes to a folder of the referee's choice, where `start` finds it, or `into`.
+        In the sandbox the result goes to the folder `into`, or by default to a folder where `start` finds it.
         """
         if spec.problem:
             raise StartFailure(spec.problem)
@@ -73,7 +76,11 @@ class Launcher:
     async def start(
         self, spec: BotSpec, *, address: str, token: str, label: str, terminal: bool = False
     ) -> BotProcess:
-        """Start one process. With `terminal` it has the referee's input and standard error, and no log."""
+        """Start one process of the bot, which will connect to `address` with `token`, and return the process.
+
+        `label` is part of the log file's name. With `terminal`, the process uses the referee's standard input
+        and standard error, and has no log.
+        """
         if spec.problem:
             raise StartFailure(spec.problem)
         if spec.hosted and not self._sandbox:

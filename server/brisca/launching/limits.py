@@ -20,7 +20,7 @@ import psutil
 
 MOST_THREADS = 1024
 
-_FILL_RATE = 2 * 2**30  # About how many bytes of fresh memory a process can touch in a second.
+_FILL_RATE = 2 * 2**30  # A process can touch about this many bytes of fresh memory in a second.
 _QUICKEST, _SLOWEST = 0.05, 1.0
 _SET_UP_SECONDS = 60
 _TEAR_DOWN_SECONDS = 0.002
@@ -30,14 +30,17 @@ _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
 _MAPPED = re.compile(rb"(?m)^\S+ ...s \S+ \S+ (\d+) +/(memfd:|dev/shm/).*\n(?:[A-Z].*\n)*?Pss: +(\d+) kB")
 _MOST_SMAPS_BYTES = 2**26
 _SHM = -1
-"""Files in memory are counted by inode number. This made-up number is the key for all of /dev/shm."""
+"""A made-up inode number that stands for all of /dev/shm, since files in memory are counted by inode."""
 
 
 class LimitWatch:
     """Measures one sandbox until it ends, and says when it must be killed for exceeding a limit."""
 
     def __init__(self, status_pipe: int, memory: int, threads: int) -> None:
-        """`status_pipe` reads bubblewrap's --json-status-fd, and is closed with this object."""
+        """Watch one sandbox, whose limits are `memory` bytes and `threads` processes and threads.
+
+        `status_pipe` is the reading end of bubblewrap's --json-status-fd, and `close` closes it.
+        """
         self._status = os.fdopen(status_pipe, "rb", buffering=0)
         self._memory = memory
         self._threads = threads
@@ -45,7 +48,7 @@ class LimitWatch:
         """The sandbox's first process, which the kernel lets end only after all the others."""
 
     def close(self) -> None:
-        """Wait until nothing is left of a sandbox that has been killed, so that its files cannot change."""
+        """Close the status pipe, and wait for the killed sandbox to end, so that its files cannot change."""
         self._status.close()
         first, deadline = self._first_process, time.monotonic() + _SET_UP_SECONDS
         with contextlib.suppress(psutil.Error, OSError):
@@ -55,9 +58,9 @@ class LimitWatch:
                 time.sleep(_TEAR_DOWN_SECONDS)
 
     def wait(self, at_each_look: Callable[[], str | None]) -> str | None:
-        """Block until the sandbox ends, or until it must be killed, and then say why.
+        """Block until the sandbox ends and return None, or until it must be killed and return the reason.
 
-        `at_each_look` may return a reason of its own to kill it.
+        `at_each_look` is called before each measurement, and may return a reason of its own to kill it.
         """
         proc = self._open_proc()
         if proc is None:
@@ -68,7 +71,8 @@ class LimitWatch:
                 if verdict := at_each_look():
                     return verdict
                 used, threads, unreadable = _usage(proc, self._memory)
-                # One look is no proof, since a process is briefly unreadable while it starts a program.
+                # A process must be unreadable twice in a row, because any process is briefly unreadable while
+                # it starts a program.
                 if unreadable & unreadable_before:
                     return "was killed for hiding its open files, whose memory the referee must measure"
                 unreadable_before = unreadable
@@ -84,7 +88,10 @@ class LimitWatch:
             os.close(proc)
 
     def _open_proc(self) -> int | None:
-        """The sandbox's own /proc, which lists its processes and no others. None if it has ended."""
+        """Open the sandbox's own /proc, and return the descriptor, or None if the sandbox has ended.
+
+        That /proc lists the sandbox's processes and no others.
+        """
         line = self._status.readline()
         if not line.endswith(b"\n"):
             return None
@@ -127,7 +134,8 @@ def _usage(proc: int, limit: int) -> _Usage:
     for pid in filter(str.isdigit, os.listdir(proc)):
         count = sum(map(int, _THREADS.findall(status := _read(proc, f"{pid}/status"))))
         threads += count
-        if count > 1 and not _RESIDENT.search(status):  # Its first thread has left, and the rest go on.
+        # The process's first thread has exited while others run on, so another thread's status is read.
+        if count > 1 and not _RESIDENT.search(status):
             pid = _last_thread(proc, pid)
             status = _read(proc, f"{pid}/status")
         resident[pid] = _total(_RESIDENT, status)
@@ -152,7 +160,7 @@ def _shared_memory(proc: int) -> int:
 
 
 def _open_memfds(proc: int, pid: str) -> dict[int, int]:
-    """The bytes held by each memfd that the process has open, by inode. Such a file lives in memory."""
+    """Return the size in bytes of each memfd (an in-memory file) that the process has open, by inode."""
     sizes: dict[int, int] = {}
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
         for descriptor in os.listdir(f"/proc/self/fd/{proc}/{pid}/fd"):
@@ -169,7 +177,10 @@ def _open_memfds(proc: int, pid: str) -> dict[int, int]:
 
 
 def _other_bytes(proc: int, pid: str, memfds: dict[int, int]) -> int:
-    """The process's share of memory, without its share of the memfds, which are counted whole."""
+    """Return the process's proportional share of memory, in bytes.
+
+    The in-memory files in `memfds` are left out, because the caller counts each of them whole.
+    """
 
     def share() -> int:
         proportional = _total(_PROPORTIONAL, _read(proc, f"{pid}/smaps_rollup"))

@@ -1,4 +1,4 @@
-"""What this machine, or the container on it, has to give: cores, memory, processes and file descriptors."""
+"""Measures what this machine or container has available: cores, memory, processes and file descriptors."""
 
 import contextlib
 import errno
@@ -49,14 +49,17 @@ class Shortage(MachineTrouble):
 
 
 class Memory(NamedTuple):
-    """Bytes."""
+    """The memory that is available now and the total memory, in bytes."""
 
     available: int
     total: int
 
 
 def cores() -> int:
-    """Those that this process may use, or the whole ones that its container's quota pays for."""
+    """Return the number of cores that this process may use.
+
+    In a container with a CPU quota, that is at most the quota rounded down, and at least 1.
+    """
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for group in _control_groups("cpu"):
         quota = _numbers(group / "cpu.max") or _numbers(
@@ -68,7 +71,10 @@ def cores() -> int:
 
 
 def memory() -> Memory:
-    """The machine's, or less in a container. Files that are cached count as available."""
+    """Return the machine's available and total memory, reduced to the container's limit if there is one.
+
+    Memory that holds cached files counts as available.
+    """
     machine = psutil.virtual_memory()
     available, total = machine.available, machine.total
     for group in _control_groups("memory"):
@@ -86,7 +92,7 @@ def memory() -> Memory:
 
 
 def most_processes() -> int:
-    """How many bots the limit on file descriptors leaves room for."""
+    """Return how many bot processes the referee can run within its limit on file descriptors."""
     if sys.platform == "win32":
         return sys.maxsize
     import resource
@@ -96,7 +102,10 @@ def most_processes() -> int:
 
 
 def memory_kills() -> int:
-    """How many processes Linux has killed so far for want of memory, in this container or else anywhere."""
+    """Return how many processes Linux has killed so far for lack of memory.
+
+    The count is that of this container if it is available, and otherwise that of the whole machine.
+    """
     files = [
         group / name
         for group in _control_groups("memory")
@@ -107,7 +116,10 @@ def memory_kills() -> int:
 
 
 def claim_memory_kill(before: int) -> bool:
-    """Whether Linux has killed a process since `memory_kills` was `before`. Each kill explains one exit."""
+    """Whether Linux has killed a process for lack of memory since `memory_kills()` returned `before`.
+
+    Each kill is claimed only once, so that one kill cannot excuse the exits of two processes.
+    """
     with _claiming:
         unclaimed = set(range(before, memory_kills())) - _claimed_kills
         _claimed_kills.update(sorted(unclaimed)[:1])
@@ -115,7 +127,7 @@ def claim_memory_kill(before: int) -> bool:
 
 
 def shortage_behind(error: Exception) -> Shortage | None:
-    """The shortage that made a process or a thread fail to start, if one did."""
+    """Return the Shortage that explains why a process or thread failed to start with `error`, or None."""
     if isinstance(error, OSError):
         return Shortage(_RESOURCES[error.errno]) if error.errno in _RESOURCES else None
     return Shortage(_PROCESSES) if "can't start new thread" in str(error) else None
@@ -141,7 +153,7 @@ def check() -> None:
 
 
 def _room_for_threads() -> Iterator[int]:
-    """Under each limit that applies."""
+    """Yield how many more threads may be started under each limit that applies: cgroups' and the user's."""
     for group in _control_groups("pids"):
         if figures := _numbers(group / "pids.max", group / "pids.current"):
             yield figures[0] - figures[1]
@@ -153,7 +165,7 @@ def _room_for_threads() -> Iterator[int]:
 
 
 def _control_groups(controller: str) -> Iterator[Path]:
-    """The folders of this process's cgroup and of those above it, in version 1 or 2. They are only read."""
+    """Yield the folders of this process's cgroup and its ancestors for `controller`, in cgroup v1 or v2."""
     for line in _text(_MEMBERSHIP).splitlines():
         _, controllers, name = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
@@ -162,7 +174,7 @@ def _control_groups(controller: str) -> Iterator[Path]:
 
 
 def _numbers(*files: Path) -> list[int]:
-    """Empty if a file is missing or says that there is no limit."""
+    """Return the numbers in these cgroup files, or an empty list if a file is missing or sets no limit."""
     words = [word for file in files for word in _text(file).split() or [""]]
     return list(map(int, words)) if all(map(str.isdigit, words)) else []
 

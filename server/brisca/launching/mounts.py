@@ -1,4 +1,4 @@
-"""A view of the file system, as bubblewrap's arguments."""
+"""Describes which files a sandboxed process may see, and turns that into bubblewrap's arguments."""
 
 import enum
 import os
@@ -7,6 +7,8 @@ from pathlib import Path
 
 
 class Permission(enum.Enum):
+    """How a path appears in the sandbox: hidden, read-only, or replaced by an empty writable folder."""
+
     HIDDEN = enum.auto()
     READ = enum.auto()
     EMPTY = enum.auto()
@@ -15,12 +17,16 @@ class Permission(enum.Enum):
 def real(path: str | Path) -> Path:
     try:
         return Path(os.path.realpath(path))
-    except RecursionError:  # A chain of links far longer than the system follows, so it leads nowhere.
+    # This happens for a chain of links far longer than the system follows, so the path leads nowhere.
+    except RecursionError:
         return Path(os.path.abspath(path))
 
 
 class FileView:
-    """Each path has the access set for the nearest path at or above it. Nothing is seen by default."""
+    """The files that a sandboxed process can see. Everything is hidden unless it has been shown.
+
+    A path has the permission that was set for it, or else for the nearest folder above it.
+    """
 
     def __init__(self) -> None:
         self._access: dict[Path, Permission] = {}
@@ -33,7 +39,7 @@ class FileView:
         return view
 
     def show(self, paths: Iterable[Path]) -> None:
-        """Each path appears where it really is, with the links that lead there."""
+        """Make these paths readable in the sandbox at their real places, with the links that lead to them."""
         for path in paths:
             if os.path.exists(path):
                 self._access[real(path)] = Permission.READ

@@ -1,4 +1,4 @@
-"""What a bot prints: drained by a thread, timestamped, and kept in memory and in a capped log."""
+"""Collects what a bot prints on a thread, adds timestamps, and keeps it in memory and in a capped log."""
 
 import codecs
 import contextlib
@@ -16,11 +16,12 @@ from brisca.safe_text import defused, printable
 LOG_BYTES = 4 * 2**20
 TAIL_BYTES = 4096
 BYTES_A_SECOND = 4 * 2**20
-"""A bot that prints faster than this waits for its own pipe."""
+"""The rate at which a bot's output is read. A bot that prints faster blocks on its own pipe."""
 
 _READ_BYTES = 2**16
 _RECENT_BYTES = 32 * 2**10
-_LEAST_PAUSE = 0.01  # Lets lines gather, so that a chatty bot does not wake a thread for each.
+# This pause lets lines gather, so that a bot which prints a lot does not wake the thread for each line.
+_LEAST_PAUSE = 0.01
 _LINE_CHARACTERS = 400
 _COLOUR = re.compile(rb"\x1b\[[0-9;]{0,20}m")
 
@@ -30,14 +31,14 @@ def _stamp() -> bytes:
 
 
 class LogFile:
-    """A file that drops its older half when it is full. What cannot be written, on a full disk, is lost."""
+    """A log file that drops its older half when it is full. Text that cannot be written is silently lost."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.Lock()
 
     def note(self, text: str) -> None:
-        """Add a line of the referee's own."""
+        """Append a timestamped line from the referee, marked with [brisca], to the log."""
         self.append(_stamp() + f"[brisca] {printable(text)}\n".encode())
 
     def append(self, data: bytes) -> None:
@@ -54,7 +55,7 @@ class LogFile:
 
 
 def end_of_log(path: Path, size: int) -> bytes:
-    """Its last whole lines, within `size` bytes."""
+    """Return the whole lines in the last `size` bytes of a log file, after a note if any are left out."""
     data = path.read_bytes()
     if len(data) <= size:
         return data
@@ -62,13 +63,14 @@ def end_of_log(path: Path, size: int) -> bytes:
 
 
 class Output:
-    """The reading end of one process's pipe, which it owns."""
+    """Reads one process's output from a pipe, hides its token, and writes it to a log. It closes the pipe."""
 
     def __init__(self, pipe: int, log: LogFile, secret: str = "") -> None:
         self._pipe = pipe
         self._log = log
         self._secret = secret.encode()
-        self._lock = threading.Lock()  # The event loop takes this one, so it is never held across the disk.
+        # The event loop takes this lock, so it is never held while writing to disk.
+        self._lock = threading.Lock()
         self._writing = threading.Lock()
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._held = b""
@@ -98,15 +100,19 @@ class Output:
         return "\n".join(reversed(kept))
 
     def recent(self) -> str:
-        """The last few pages of the output, with long lines whole, for a program to search."""
+        """Return the last 32 KiB of the output, with long lines left whole, for code that searches it."""
         with self._lock:
             return self._recent.decode(errors="replace")
 
     def finish(self) -> None:
-        """Take what is left and write it out, without waiting for a stray child to close the pipe."""
+        """Read the remaining output and write it to the log.
+
+        This does not wait for the pipe to close, because a stray child process may be holding it open.
+        """
         if sys.platform == "win32":
             self._reader.join(1)
-        for _ in range(16):  # The largest pipe that a process can ask for.
+        # Sixteen reads empty the largest pipe that a process can ask for.
+        for _ in range(16):
             if not self._pull():
                 break
         with self._lock:
@@ -133,7 +139,7 @@ class Output:
                 self._take(data)
 
         def _pull(self) -> bool:
-            return False  # Pipes there can only be read by blocking.
+            return False  # On Windows, a pipe can only be read by blocking.
 
     else:
 

@@ -11,17 +11,23 @@ from math import inf
 from brisca.cpu_time import cpu_seconds, is_ready_to_run, threads_of
 
 _SANDBOXES_OWN = 2
-"""The first two processes of the tree are bubblewrap's. They must run, to notice when the bot ends."""
+"""The number of bubblewrap's own processes at the start of the tree, which are never paused.
+
+They must keep running in order to notice when the bot ends.
+"""
 _IDLE_SECONDS = 10.0
-"""A bot that has had no turn for this long is checked only this often, since there may be a hundred."""
+"""A bot with no turn for this many seconds is checked only once in that time, as there may be a hundred."""
 _SLACK_SECONDS = 0.1
 _STOPPING_SECONDS = 0.05
-"""The time that a thread may need to stop, since it must first get a core to take the signal."""
+"""The seconds that a thread may need to stop, since it must first get a core to receive the signal."""
 _MOST_ESCAPES = 3
 
 
 class Pauser:
-    """Pauses one process tree with SIGSTOP. A process can arrange to be woken from that, so it is watched."""
+    """Pauses and resumes one sandboxed bot's process tree, with SIGSTOP and SIGCONT.
+
+    A process can arrange to be woken from SIGSTOP, so `look` checks that the tree really stays paused.
+    """
 
     def __init__(self, pid: int, cores: int) -> None:
         self._pid = pid
@@ -31,9 +37,10 @@ class Pauser:
         self._resumed_at = time.monotonic()
         self._paused = False
         self._awake_before = 0.0
-        """The seconds for which it was allowed to run before `_resumed_at`."""
+        """The total seconds for which the tree was allowed to run before its latest pause or resumption."""
         self._last_look: tuple[float, float] | None = None
-        """The seconds for which it had been allowed to run at the last look, and its CPU time then."""
+        """The seconds for which the tree had been allowed to run, and its CPU seconds, at the previous check.
+        """
         self._escapes = 0
         self._excess = 0.0
         self._paused_at = self._looked_at = -inf
@@ -55,7 +62,10 @@ class Pauser:
         self._stopped = []
 
     def look(self) -> str | None:
-        """Why the bot must be killed, if it keeps running while it is paused. Any thread may call this."""
+        """Return a reason to kill the bot if it keeps running while paused, and otherwise None.
+
+        Any thread may call this method.
+        """
         now = time.monotonic()
         is_idle = self._resumed_at + _IDLE_SECONDS < now < self._looked_at + _IDLE_SECONDS
         if self._paused_at == -inf or (is_idle and not self._escapes):
@@ -65,7 +75,7 @@ class Pauser:
         return "was killed for running on while it was paused" if self._escapes >= _MOST_ESCAPES else None
 
     def _has_escaped(self) -> bool:
-        """Whether it has used more CPU time than its time awake allows."""
+        """Whether the tree has used more CPU time than it could have used while it was not paused."""
         with self._lock:
             before_reading, paused_at = self._awake_seconds(), self._paused_at
         if (used := cpu_seconds(self._pid)) is None:
@@ -80,7 +90,8 @@ class Pauser:
         if not last_look:
             return False
         allowed_then, used_then = last_look
-        # The excess adds up over the looks, because a bot that is near its memory limit gets twenty a second.
+        # The excess adds up over the checks, because a bot that is near its memory limit is checked twenty
+        # times a second.
         self._excess = max(self._excess + used - used_then - (allowed - allowed_then) * self._cores, 0.0)
         if has_escaped := self._excess > _SLACK_SECONDS:
             self._excess = 0.0

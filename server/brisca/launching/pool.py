@@ -1,4 +1,7 @@
-"""The launched processes of one referee. They are kept running between the line-ups that use them."""
+"""The pool of launched bots' processes, which keeps them running so that later matches can reuse them.
+
+A user of the pool is normally a line-up: the set of processes that fill the seats of some matches.
+"""
 
 import asyncio
 import itertools
@@ -12,7 +15,7 @@ from brisca.launching.supervisor import LaunchContext, Supervisor
 from brisca.referee.batching import Pace
 
 WARM_SEATS = 128
-"""How many launched processes are kept running on one machine, besides further copies of the same seat."""
+"""The number of bot processes that one machine keeps running, before a few more for each concurrent job."""
 _LARGEST_LINE_UP = 4
 _USERS_OF_A_SHARED_PROCESS = 64
 _LEAST_FREE_MEMORY = 0.2
@@ -20,7 +23,11 @@ _SHORTAGE_SECONDS = 60
 
 
 class Pool:
-    """Starts a process for a bot and a seat number when one is needed. A process never changes its number."""
+    """Starts bot processes when they are needed, and keeps them running for reuse.
+
+    Each process belongs to one bot and one seat number, and never plays another seat, unless the bot is being
+    debugged.
+    """
 
     def __init__(
         self,
@@ -31,7 +38,11 @@ class Pool:
         warm_seats: int = WARM_SEATS,
         first_copy: int = 1,
     ) -> None:
-        """The copies of a bot's seat are numbered from `first_copy`, to keep several pools' logs apart."""
+        """Make an empty pool. `debug` names the bot that is being debugged, if there is one.
+
+        The processes for one bot and seat are numbered from `first_copy`, so that several pools do not write
+        to the same log files.
+        """
         self._first_copy = first_copy
         self.paces: defaultdict[str, Pace] = defaultdict(Pace)
         """What is known of each bot's speed, by the bot's `identity`."""
@@ -56,17 +67,18 @@ class Pool:
 
     @property
     def most(self) -> int:
-        """How many processes it may keep now."""
+        """The most processes that the pool may keep now, which is lower for a while after a shortage."""
         short = self._context.runtime.clock.now() < self._fewer_until
         return max(self._fewer if short else self._usual, _LARGEST_LINE_UP)
 
     def acquire(
         self, seats: Sequence[tuple[Entrant, int]], user: object, owner: object, *, may_share: bool = False
     ) -> list[Supervisor] | None:
-        """A process for each of these bots and seat numbers, or None while the pool is full of busy ones.
+        """Reserve a process for each (entrant, seat number) in `seats`, and return their supervisors.
 
-        The processes may still be starting. Users with the same `owner` get the same processes. With
-        `may_share`, a quick bot's process also serves users that have other owners.
+        Return None if the pool is full of busy processes. The processes are reserved for `user`, and may
+        still be starting. Users with the same `owner` get the same processes. With `may_share`, a quick bot's
+        process also serves users that have other owners.
         """
         found = [self._existing(entrant, seat, owner, may_share) for entrant, seat in seats]
         if not self._has_room_for(found):
@@ -75,7 +87,7 @@ class Pool:
             supervisor.users[user] = owner
         taken: list[Supervisor] = []
         for (entrant, seat), known in zip(seats, found, strict=True):
-            # A bot that is being debugged has one process for all its seats, which may have just been
+            # A bot that is being debugged has one process for all its seats, which this loop may have just
             # started.
             process = known or self._existing(entrant, seat, owner, may_share) or self._start(entrant, seat)
             if process is None:
@@ -91,7 +103,7 @@ class Pool:
         return entrant.spec.identity, 0 if entrant.name == self._debug else seat
 
     def _existing(self, entrant: Entrant, seat: int, owner: object, may_share: bool) -> Supervisor | None:
-        """The running process that should take this seat, or None if a new one should."""
+        """Return the running process that should take this seat, or None if a new process is needed."""
         copies = self._supervisors[self._key(entrant, seat)]
         for dead in [supervisor for supervisor in copies if supervisor.task.done()]:
             self._retire(dead)
@@ -105,10 +117,13 @@ class Pool:
         return least_used if has_room or enough_copies else None
 
     def _has_room_for(self, found: Sequence[Supervisor | None]) -> bool:
-        """Whether the missing processes can all be started. Half a line-up would be started for nothing."""
+        """Whether the pool has room to start a process for every None in `found`.
+
+        Starting only some of them would be useless, because a match needs all its seats filled.
+        """
         if not (missing := found.count(None)) or len(self._all) + missing <= self.most:
             return True
-        # A process that makes way keeps its descriptors until it has gone.
+        # A process that is being ended to make room keeps its file descriptors until it has exited.
         few_leaving = len(self._leaving) <= self.most // 8
         busy = sum(bool(supervisor.users) or supervisor in found for supervisor in self._all)
         return few_leaving and busy + missing <= self.most
@@ -147,7 +162,10 @@ class Pool:
         return True
 
     async def _use_fewer(self) -> bool:
-        """End the idle processes, and keep no more than are left for a while. Say whether any ended."""
+        """End the idle processes, and keep the pool at its new size for a minute.
+
+        Return whether any process ended.
+        """
         for supervisor in [supervisor for supervisor in self._all if not supervisor.users]:
             self._retire(supervisor)
         self._fewer = len(self._all)

@@ -1,4 +1,4 @@
-"""One running bot, or one step of a build."""
+"""Runs one child process, which is a bot or a step of a build, and reports its output and how it ended."""
 
 import asyncio
 import contextlib
@@ -27,25 +27,34 @@ _SEARCHED_LINES, _QUOTED_LINES = 200, 10
 
 
 class BotProcess:
-    """Made by the launcher. A thread of its own starts it and waits for it, so the event loop never does."""
+    """One child process that the launcher started, which is a bot or a step of a build.
+
+    A dedicated thread starts the process and waits for it, so that the event loop never blocks.
+    """
 
     def __init__(self, guardian: Guardian, log: LogFile | None, secret: str = "") -> None:
         self.pid = 0
         self.log_name = f"{log.path.parent.name}/{log.path.name}" if log else ""
-        """Relative to the tournament's folder. Empty for a bot that has the terminal."""
+        """The log's path relative to the tournament's folder. It is empty for a bot that uses the terminal.
+        """
         self._loop = asyncio.get_running_loop()
         self.exited: asyncio.Future[str] = self._loop.create_future()
-        """How it ended, such as "exited with status 3". By then its group is dead and its log is written."""
+        """A future that gives how the process ended, such as "exited with status 3".
+
+        By the time that the future is done, the process group has been killed and the log has been written.
+        """
         self.succeeded = False
         self.signal = 0
-        """The number of the signal that ended it, or 0."""
+        """The number of the signal that ended the process, or 0 if no signal did."""
         self.signalled_inside = False
-        """Whether that signal hit a process inside the sandbox, where the bot itself could have sent it."""
+        """Whether the fatal signal hit a process inside the sandbox, where the bot itself could have sent it.
+        """
         self.exceeded_limit = False
-        """Whether the referee killed it for going over one of the sandbox's limits."""
+        """Whether the referee killed the process for exceeding one of the sandbox's limits."""
         self.cure_for: Callable[[str], str] = lambda last_words: ""
         self.pauser: Pauser | None = None
-        """Set for a sandboxed process once it has started."""
+        """The object that pauses a sandboxed process. It is None before the start, and outside the sandbox.
+        """
         self._guardian = guardian
         self._log = log
         self._secret = secret
@@ -55,7 +64,8 @@ class BotProcess:
         self._lock = threading.Lock()
         self._doomed = False
         self._reaped = False
-        self._over = asyncio.Event()  # Apart from `exited`, which a caller's timeout may cancel.
+        # This event is separate from `exited`, because a caller's timeout may cancel that future.
+        self._over = asyncio.Event()
 
     async def launch(self, prepare: Callable[[], Command], on_exit: Callable[[], object]) -> None:
         started: asyncio.Future[None] = self._loop.create_future()
@@ -72,20 +82,23 @@ class BotProcess:
             raise
 
     def tail(self, lines: int = 20) -> str:
-        """The last timestamped lines that it has printed up to this instant, safe to show."""
+        """Return the last lines that the process has printed, timestamped and safe to show in a terminal."""
         return self._output.tail(lines) if self._output else ""
 
     def recent_output(self) -> str:
         return self._output.recent() if self._output else ""
 
     def with_output(self, what: str, lines: int = 20) -> str:
-        """`what` happened to it, followed by where its log is, its last lines, and any known cure."""
+        """Describe a failure: the text `what`, the log's name, the last lines of output, and any hint."""
         tail = self.tail(lines)
         text = what + (f" (see {self.log_name})" if self.log_name else "") + (f":\n{tail}" if tail else "")
         return with_cure(text, self.cure_for(f"{tail}\n{what}"))
 
     def crash_report(self, ending: str) -> str:
-        """Like `with_output`, for a process that died in play. The error that ended it comes first."""
+        """Describe a process that died during play, beginning with `ending`, which says how it ended.
+
+        The log's name, the fatal error, the last lines of output and any known hint follow.
+        """
         own_lines = without_caught_errors(self.tail(_SEARCHED_LINES)).splitlines()[-_QUOTED_LINES:]
         tail = "\n".join(own_lines)
         text = ending + (f" (see {self.log_name})" if self.log_name else "")
@@ -94,7 +107,10 @@ class BotProcess:
         return with_cure(text, self.cure_for(f"{tail}\n{ending}"))
 
     def core_wait(self, cores: int) -> CoreWait:
-        """A measure of its waits for a core. If it is held to cores that prove crowded, it is moved."""
+        """Return an object that measures the process's waits for a CPU core.
+
+        If the process is restricted to cores that turn out to be crowded, that object may move it.
+        """
         move = partial(self._affinity.move, self.pid) if self._affinity else None
         return CoreWait(self.pid, min(cores, machine.cores()), move)
 
@@ -111,7 +127,7 @@ class BotProcess:
                 kill_group(self.pid)
 
     async def stop(self, grace: float) -> None:
-        """Give it `grace` seconds to leave by itself, then kill it."""
+        """Give the process `grace` seconds to exit by itself, then kill it, and wait until it has ended."""
         try:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._over.wait(), grace)
@@ -147,7 +163,8 @@ class BotProcess:
         with contextlib.ExitStack() as handed_over:
             for descriptor in command.pass_fds:
                 handed_over.callback(os.close, descriptor)
-            # With the terminal, it prints to standard error, so that `--json` stays readable.
+            # A process that uses the terminal prints to standard error, so that the output of `--json` stays
+            # valid.
             stdin, output = None, 2
             if self._log:
                 self._log.note("starting")
@@ -192,7 +209,8 @@ class BotProcess:
         if command.watch and 128 < status < 160:  # Bubblewrap reports a signal as a shell does.
             status, self.signalled_inside = 128 - status, True
         self.signal, self.exceeded_limit = max(-status, 0), bool(verdict)
-        # Linux kills the largest process, so only one that took most of the memory has itself to blame.
+        # When memory runs out, Linux kills the largest process. The bot is to blame only if it held at least
+        # half of the memory.
         killed = status == -_SIGKILL and not self._doomed and machine.claim_memory_kill(memory_kills)
         if killed and peak_memory < machine.memory().total / 2:
             self._shortage = machine.Shortage(f"memory, and killed the process of {self.log_name or 'a bot'}")
@@ -219,7 +237,10 @@ def _failure(error: Exception) -> Exception:
 
 
 def _reap(child: subprocess.Popen[bytes]) -> tuple[int, int]:
-    """Wait for its status, and for the most bytes of memory that it held, where Linux says."""
+    """Wait for the child to exit, and return its exit status and its peak memory in bytes.
+
+    The peak memory is known only on Linux, and is 0 elsewhere.
+    """
     if sys.platform != "linux":
         return child.wait(), 0
     _, status, usage = os.wait4(child.pid, 0)
@@ -247,7 +268,10 @@ def _ending(status: int) -> str:
 
 @contextlib.contextmanager
 def _terminal_restored() -> Iterator[None]:
-    """A debugger that is killed at its prompt leaves the terminal without echo."""
+    """Restore the terminal's settings when the block ends.
+
+    This is needed because a debugger that is killed at its prompt leaves the terminal without echo.
+    """
     if sys.platform == "win32" or not os.isatty(0):
         yield
         return

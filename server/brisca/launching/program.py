@@ -37,7 +37,7 @@ _MOST_FILES = 100_000
 
 
 def main_file(spec: BotSpec) -> Path | None:
-    """The script or executable that is the bot: in `node ana.js`, ana.js."""
+    """Return the path of the bot's script or executable, such as ana.js in `node ana.js`, or None."""
     if spec.kind not in ("python", "command") or not spec.run:
         return None
     if spec.kind == "python" or (os.path.dirname(spec.run[0]) and not is_interpreter(spec.run[0])):
@@ -63,7 +63,7 @@ def program_files(spec: BotSpec, *, read_only: bool = False) -> set[Path]:
 
 
 def imported_modules(spec: BotSpec) -> set[Path]:
-    """A Python bot's script, with the modules beside it that it imports, directly or through each other."""
+    """Return a Python bot's script and the local modules that it imports, directly or indirectly."""
     main = main_file(spec)
     if not main or main.suffix.lower() != ".py":
         return set()
@@ -102,7 +102,10 @@ def _is_code(file: Path) -> bool:
 
 
 def _is_data(file: Path) -> bool:
-    """The referee's own output may be on its way into the folder, as in `brisca run . ... > results.txt`."""
+    """Whether the file may count as the bot's data, which it does unless the referee's output goes to it.
+
+    That happens with a command such as `brisca run . ... > results.txt`.
+    """
     with contextlib.suppress(OSError):
         return not any(os.path.samestat(file.stat(), os.fstat(stream)) for stream in (1, 2))
     return True

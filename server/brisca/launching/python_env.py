@@ -1,7 +1,7 @@
-"""A folder's own Python environment: its requirements.txt, and the kit.
+"""Makes a bot folder's own Python virtual environment, with its requirements.txt and the kit.
 
-The work is done by running this module in the folder, as a step of the build. So in the sandbox, nothing
-that the folder holds can lead it to write anywhere else.
+The work is done by running this module in the folder, as a step of the build. In the sandbox, therefore,
+nothing in the folder can make this code write anywhere else.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ _PIP = ("install", "--no-input", "--disable-pip-version-check")
 
 
 def command(*, with_pip: bool) -> tuple[str, ...]:
-    """The words that make the environment. `with_pip` is for a bot whose own build may call pip."""
+    """Return the command that makes the environment. `with_pip` is for a bot whose own build may call pip."""
     words = module_command("brisca.launching.python_env")
     return (*words, _WITH_PIP) if with_pip else words
 
@@ -37,7 +37,7 @@ def interpreter(folder: Path) -> Path:
 
 
 def kit_paths() -> dict[str, Path]:
-    """Where the referee's copies of the kit and of what it imports are, by module name."""
+    """Return the paths of the referee's copies of the kit and of the kit's dependencies, by module name."""
     paths = {}
     for name in KIT_MODULES:
         if spec := importlib.util.find_spec(name):
@@ -58,7 +58,8 @@ def _make(folder: Path, *, with_pip: bool) -> None:
     if stamp.is_file() and stamp.read_text() == digest and python.exists():
         print("The environment is up to date.")
         return
-    # Borrowing the referee's pip saves seconds for each bot, where it is new enough to be lent.
+    # Using the referee's own pip saves seconds for each bot, but only a recent pip can install into another
+    # environment.
     can_lend = importlib.util.find_spec("pip") and int(importlib.metadata.version("pip").split(".")[0]) >= 23
     lent = can_lend and not with_pip
     if home.is_symlink():  # `venv --clear` would empty the folder that the link leads to.
@@ -75,7 +76,11 @@ def _make(folder: Path, *, with_pip: bool) -> None:
 
 
 def _install(pip: Sequence[str | Path], wanted: str, home: Path) -> None:
-    """The kit's own needs are constraints, so that no version is installed with which it cannot work."""
+    """Install the requirements in the text `wanted` with pip, into the environment at `home`.
+
+    The kit's own requirements are passed as constraints, so that pip installs no version of gRPC or protobuf
+    with which the kit cannot work.
+    """
     needs = importlib.metadata.requires("brisca-referee") or []
     needs = [need for need in needs if re.match(r"(grpcio|protobuf)[<>=]", need)]
     requirements, constraints = home / "requirements.txt", home / "kit-constraints.txt"
@@ -97,14 +102,17 @@ def _install(pip: Sequence[str | Path], wanted: str, home: Path) -> None:
 
 
 def _lend(kit: dict[str, Path], home: Path) -> None:
-    """Put the kit at the end of the module path, so that the bot's own gRPC or protobuf comes first."""
+    """Link the referee's copy of the kit and its dependencies into the environment at `home`.
+
+    They go at the end of the module path, so that the bot's own gRPC or protobuf comes first.
+    """
     shelf = home / "kit"
     for name, source in kit.items():
         link = shelf.joinpath(*name.split(".")[:-1], source.name)
         link.parent.mkdir(parents=True, exist_ok=True)
         try:
             link.symlink_to(source, target_is_directory=source.is_dir())
-        except OSError:  # Windows, for most users.
+        except OSError:  # Windows does not let most users make symbolic links.
             (shutil.copytree if source.is_dir() else shutil.copy)(source, link)
             if (libraries := source.with_name(f"{source.name}.libs")).is_dir():
                 shutil.copytree(libraries, link.with_name(libraries.name))

@@ -10,7 +10,7 @@ _MOST_PARSED = 2**20
 
 
 def modules_imported_by(script: Path, root: Path) -> set[Path]:
-    """The modules under `root` that the script imports, directly or not."""
+    """Return the script's path and the modules under `root` that it imports, directly or indirectly."""
     found, waiting = {script}, [script]
     while waiting:
         for base, parts in _imports(waiting.pop(), root):

@@ -1,4 +1,4 @@
-"""Which hosts this machine's package managers fetch from, and how to send them through a build's proxy."""
+"""Finds the hosts that this machine's package managers use, and points the managers at a build's proxy."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from brisca.launching import toolchains
 
 PROXY_HOST, PROXY_PORT = "127.0.0.1", 3128
-"""Inside a confined build, which has a loopback of its own."""
+"""The address of the proxy as seen inside a sandboxed build, which has a loopback interface of its own."""
 
 _URL = r"https?://(?:[^/@\s]*@)?([\w.-]+(?::\d+)?)"
 _BARE_HOST = re.compile(r"^GOSUMDB=([\w-]+(?:\.[\w-]+)+)")
@@ -34,11 +34,11 @@ class _Manager(NamedTuple):
     program: str
     """The manager counts as installed if this program is on the PATH."""
     public: tuple[str, ...]
-    """The hosts that it uses when nothing else is set."""
+    """The hosts that the package manager uses when no mirror is set."""
     files: str = ""
-    """A pattern for the names of its settings files."""
+    """A pattern for the names of the package manager's settings files."""
     variables: str = ""
-    """A pattern for the names of its environment variables."""
+    """A pattern for the names of the package manager's environment variables."""
     mirror: str = "(?!)"
     """A pattern for a setting whose hosts take the place of the public ones."""
     extra: str = "(?!)"
@@ -64,7 +64,7 @@ _MANAGERS = (
         mirror=r"^\s*(?:npm_config_)?registry *=.*",
         extra=r"^\s*(?:npm_config_)?@[^:\s]+:registry *=.*",
     ),
-    # Go's proxy redirects the download of a large module to Google's storage (golang/go issue 52908).
+    # Go's proxy redirects the download of a large module to Google's storage, so that host is needed too.
     _Manager("go", ("proxy.golang.org", "storage.googleapis.com"), "env", "GOPROXY", mirror=r"^GOPROXY=.*"),
     # Go asks its checksum database directly whenever its proxy does not mirror that. The setting holds the
     # database's host, or else a name and a key followed by a URL.
@@ -90,7 +90,7 @@ _MANAGERS = (
 
 
 def machine_registries() -> tuple[str, ...]:
-    """The hosts that the package managers on this machine fetch from, according to their settings."""
+    """Return the hosts that the package managers on this machine fetch from, according to their settings."""
     found: set[str] = set()
     for manager in (manager for manager in _MANAGERS if shutil.which(manager.program)):
         settings = "\n".join(_settings_of(manager))
@@ -102,7 +102,7 @@ def machine_registries() -> tuple[str, ...]:
 
 
 def _settings_of(manager: _Manager) -> Iterator[str]:
-    """The text of the manager's settings files, and its variables as lines of the form NAME=VALUE."""
+    """Yield the text of the manager's settings files, and its variables as lines of the form NAME=VALUE."""
     for name, value in os.environ.items():
         if re.fullmatch(manager.variables, name.upper()):
             yield f"{name}={value}"
@@ -119,9 +119,10 @@ def _hosts_in(settings: str, pattern: str) -> set[str]:
 
 
 def on_loopback(hosts: Collection[str]) -> dict[int, str]:
-    """The registries on this machine's own loopback, by port.
+    """Return those of `hosts` that are on this machine's own loopback interface, keyed by port.
 
-    Go and Java never use a proxy for such an address, so a build must find them on its own loopback too.
+    Go and Java never use a proxy for such an address, so a build must find these registries on its own
+    loopback too.
     """
     found = (re.fullmatch(r"(?:localhost|127\.0\.0\.1):(\d+)", host) for host in sorted(hosts))
     by_port = {int(each[1]): each[0] for each in found if each}
@@ -129,7 +130,10 @@ def on_loopback(hosts: Collection[str]) -> dict[int, str]:
 
 
 def proxied_variables(env: Mapping[str, str]) -> dict[str, str]:
-    """A build's variables with its proxy in place of this machine's, and without the log-ins in URLs."""
+    """Return the environment variables `env`, changed so that a sandboxed build uses its own proxy.
+
+    The machine's proxy settings are removed, and so are user names and passwords in URLs.
+    """
     kept = {
         key: re.sub(_LOG_IN, "", value) for key, value in env.items() if not key.upper().endswith("_PROXY")
     }
@@ -140,7 +144,10 @@ def proxied_variables(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def proxied_settings(home: Path) -> dict[Path, bytes]:
-    """The same for the package managers' files. Maven takes a proxy from nowhere else."""
+    """Return the package managers' settings files for a build, by path, without proxies or log-ins.
+
+    The build's proxy is added to Maven's file, because Maven takes a proxy from nowhere else.
+    """
     files = {
         place: re.sub(
             _LOG_IN.encode(), b"", re.sub(rb"(?s)<proxies>.*?</proxies>", b"", _PROXY_LINE.sub(b"", text))

@@ -1,4 +1,4 @@
-"""An HTTP proxy that is a confined build's only way out, and leads only to the allowed registries."""
+"""An HTTP proxy that is a sandboxed build's only way to the network, and reaches only allowed registries."""
 
 import asyncio
 import base64
@@ -22,19 +22,25 @@ _PASSED_ON = re.compile(rb"(?i)(accept[\w-]*|user-agent|range|if-[\w-]+|cache-co
 
 
 class RegistryProxy:
+    """The proxy of one build step, which relays requests to the allowed hosts and refuses all others."""
+
     def __init__(self, allowed: Collection[str]) -> None:
-        """Each is HOST:PORT, or a HOST for its ports 80 and 443."""
+        """Allow the hosts in `allowed`. Each is HOST:PORT, or a HOST alone to allow its ports 80 and 443."""
         self.refused: list[str] = []
-        """The first few hosts that were asked for in vain."""
+        """The first few hosts that the build asked for and was refused."""
         self.used = False
         """Whether the build has asked for any of the allowed hosts."""
         self.failure: str | None = None
-        """What last went wrong with an allowed host, as far as that can be seen from outside TLS."""
+        """The latest failure of an allowed host, or None. A failure inside a TLS connection cannot be seen.
+        """
         self._allowed = allowed
         self._upstream = urllib.request.getproxies()
 
     async def serve(self, listener: socket.socket, registry: str | None = None) -> None:
-        """Serve until cancelled: as a proxy, or with a `registry` by passing each connection on to that."""
+        """Accept connections on `listener` until cancelled, and serve each as an HTTP proxy.
+
+        If `registry` is given as HOST:PORT, each connection is instead forwarded straight to that address.
+        """
         room, loop = asyncio.Semaphore(_CONNECTIONS), asyncio.get_running_loop()
         listener.setblocking(False)
         async with asyncio.TaskGroup() as connections:
@@ -98,7 +104,7 @@ class RegistryProxy:
                 lines.append(b"Proxy-Authorization: Basic " + base64.b64encode(log_in))
             if not tunnel:
                 # Only this one request goes out, so that no later one can name another host.
-                target = (b"http://" + name.encode()) * bool(via) + request["path"]
+                target = (b"http://" + name.encode() if via else b"") + request["path"]
                 lines += [*filter(_PASSED_ON.fullmatch, headers), b"Connection: close"]
                 far_writer.write(_head(b"%b %b HTTP/1.1" % (request["method"], target), *lines))
                 await self._pass_on_status(name, far_reader, writer)
@@ -114,7 +120,7 @@ class RegistryProxy:
     async def _pass_on_status(
         self, name: str, far: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        """Relay the first line of an answer, and note a status that means trouble at the far end."""
+        """Relay a response's status line, and set `failure` if the status shows trouble at the registry."""
         line = await far.readline()
         if status := _TROUBLE.match(line):
             self.failure = f"the registry {name} answered with HTTP status {status[1].decode()}."

@@ -1,4 +1,4 @@
-"""A bot's requirements.txt, as it can be installed on this machine."""
+"""Rewrites a bot's requirements.txt so that it can be installed on this machine."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _MOST_FILES = 32
 _INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(\S+|\".+\"|'.+')")
 _NAME = r"brisca[-_.]referee"
 _MODULE = re.compile(r"(?i)brisca(?:[-_.]bot)?(?![\w.-])")
-"""The kit's names in an import, which on PyPI could be a stranger's package."""
+"""Matches the kit's import names, which must not be installed, as on PyPI they could be a stranger's."""
 _REFEREE = re.compile(rf"(?i)^{_NAME}(?![\w.-])|[#&]egg={_NAME}|^-e .*[/\\]{_NAME}[/\\]?$")
 _REFEREE_COMES_NEXT = re.compile(rf"(?i)# Editable .*\({_NAME}==")
 # `pip freeze` lists whatever its author has installed, and these packages exist only for one system.
@@ -28,9 +28,10 @@ _LOCAL_FILE = re.compile(r"([\w.-]+) ?@ ?(file:\S+)")
 
 
 def installable(file: Path, including: set[Path] | None = None) -> Iterator[str]:
-    """The file's lines, with those of the files that it includes, and without the referee's own.
+    """Yield the lines of a requirements file that should be installed, with included files expanded.
 
-    `pip freeze` names the author's copy of the referee, which is on no other machine. Raises UsageError.
+    Lines for the referee itself are skipped, because `pip freeze` names the author's own copy, which is on no
+    other machine. So are packages for another operating system. Raises UsageError.
     """
     including = set() if including is None else including
     if file.resolve() in including:
@@ -45,7 +46,8 @@ def installable(file: Path, including: set[Path] | None = None) -> Iterator[str]
         is_editable_copy = line.startswith("-e") and _REFEREE_COMES_NEXT.match(before)
         if _REFEREE.search(line) or _MODULE.match(line) or is_editable_copy:
             print(f"Skipping {line}: the referee lends its own kit.")
-            yield from ["pettingzoo"] * bool(re.match(r"[^@]*\[[^]]*\brl\b", line))
+            if re.match(r"[^@]*\[[^]]*\brl\b", line):
+                yield "pettingzoo"
         elif _is_for_another_system(line):
             print(f"Skipping {line}: it exists only for Windows or macOS.")
         elif include and "://" not in include[2]:

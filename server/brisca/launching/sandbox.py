@@ -35,15 +35,16 @@ _NOBODY = "65534"
 _HOME = Path("/tmp/.home")
 # What package managers fetch into HOME is kept in the built folder, since a bot may need it at play.
 _FETCHED = {"go": "go", ".cargo": "cargo", ".m2/repository": "maven", ".gradle": "gradle", ".nuget": "nuget"}
-# The folders are made inside the sandbox, where a link that the author left in their place leads nowhere.
+# The folders are made inside the sandbox, so that a link which the author left in their place cannot lead
+# outside it.
 _BUILD_PRELUDE = f"command -p mkdir -p {' '.join(f'{WORK_FOLDER}/{name}' for name in _FETCHED.values())}; "
-# No --new-session: the process has a session of its own already, and killing its group must reach the
-# sandbox's first process, which takes all the others with it.
+# --new-session is left out. The process already has a session of its own, and killing its group must reach
+# the sandbox's first process, whose death ends all the others.
 _ISOLATION = ("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--die-with-parent")
 
 
 class Sandbox:
-    """Turns the words that play or build a bot into a command that runs them under bubblewrap."""
+    """Wraps the command that plays or builds a bot in a command that runs it under bubblewrap."""
 
     def __init__(
         self,
@@ -55,10 +56,11 @@ class Sandbox:
         build_limits: BuildLimits,
         cores: Sequence[int] = (),
     ) -> None:
-        """Bots may reach `socket`. They see nothing in `hidden`, and nothing of each other.
+        """Prepare a sandbox for `bots`. Raises UsageError if the sandbox does not work on this machine.
 
-        Each bot that needs a build gets a folder of its own in `built`. If `cores` are given, bots start on
-        them.
+        The bots may connect to `socket`. They cannot see the paths in `hidden`, or each other's files. Each
+        bot that needs a build gets a folder of its own in `built`. If `cores` are given, bots start on those
+        cores.
         """
         self.built = real(built)
         self.build_limits = build_limits
@@ -84,13 +86,14 @@ class Sandbox:
         return replace(command, affinity=Affinity(spec.cores, self._cores))
 
     def source_view(self, spec: BotSpec) -> FileView:
-        """The view that says which files of the bot's folder its build may be given."""
+        """Return the view of the file system that decides which of the bot's files its build is given."""
         return self._visibility.of(spec, spec.run[0])
 
     def building(self, source: BotSpec, home: Path, words: Sequence[str], channel: socket.socket) -> Command:
-        """One step of a build, with no network and an empty file system of limited size at `home`.
+        """Return the command that runs one build step in the sandbox.
 
-        The step begins with `build_entry.py`, which talks to the referee over `channel`.
+        The step has no network of its own, and an empty file system of limited size at `home`. It begins with
+        `build_entry.py`, which talks to the referee over `channel`.
         """
         limits, spec = self.build_limits, source.moved_to(home)
         view = self._visibility.of(spec, words[0], toolchains.for_builds())
@@ -139,7 +142,8 @@ class Sandbox:
             arguments += ["--seccomp", hand(_holding(call_filter))]
             for place, data in files.items():
                 arguments += ["--ro-bind-data", hand(_holding(data)), str(place)]
-            # Set this way, the bot's variables never act on bubblewrap itself, and `ps` shows no token.
+            # The variables are passed in the file of arguments, so that they never affect bubblewrap itself,
+            # and so that `ps` shows no token.
             for key, value in {"HOME": str(_HOME), **env}.items():
                 arguments += ["--setenv", key, value]
             start = str(real(spec.dir)) if spec.dir else "/tmp"
@@ -153,7 +157,7 @@ class Sandbox:
 
 
 def _memory_hints(memory: int) -> dict[str, str]:
-    """Variables that tell garbage collectors the limit, since they would go by the machine's memory."""
+    """Return variables that tell Java, Go and Node the memory limit, or they would assume the machine's."""
     share = f"RAMPercentage={min(60 * memory / psutil.virtual_memory().total, 100):.6f}"
     return {
         "JAVA_TOOL_OPTIONS": f"-XX:Max{share} -XX:Min{share} -Duser.home={_HOME}",
@@ -193,14 +197,17 @@ def _try_out(bubblewrap: str, system: FileView) -> None:
 
 @contextlib.contextmanager
 def socket_path() -> Iterator[Path]:
-    """A private place for the bots' socket, whose path must be under about 100 bytes and fit in a URI."""
+    """Yield a path for the Unix socket that sandboxed bots connect to, in a private temporary folder.
+
+    The path must be under about 100 bytes long, and must be usable in a URI.
+    """
     place = None if re.fullmatch(r"[\w/.-]{1,70}", tempfile.gettempdir(), re.ASCII) else "/tmp"
     with tempfile.TemporaryDirectory(prefix="brisca-", dir=place) as folder:
         yield Path(folder, "referee")
 
 
 def check_sandbox() -> None:
-    """Raise UsageError where there is no working sandbox."""
+    """Raise UsageError if the sandbox does not work on this machine."""
     _try_out(_find_bubblewrap(), Visibility([], []).system)
 
 
@@ -222,7 +229,8 @@ def is_root() -> bool:
 
 def _scratch(size: int, memory: int) -> list[str]:
     return [
-        # As root without root's powers, tar and npm would try to give files away, and fail.
+        # If they ran as root without root's capabilities, tar and npm would try to change files' owners, and
+        # fail.
         *(("--uid", _NOBODY, "--gid", _NOBODY) if is_root() else ()),
         *("--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"),
         # /dev/shm is twice the limit on memory, so that the referee's own check stops the bot and gives a
@@ -242,11 +250,15 @@ def _step(words: Sequence[str], spec: BotSpec) -> list[str]:
 
 
 def _limits(threads: int) -> str:
-    """Shell commands. When memory runs out the kernel is to pick a bot, and not the referee."""
+    """Return the shell commands that set a sandboxed process's resource limits.
+
+    They also make the kernel kill a bot, and not the referee, when memory runs out.
+    """
     commands = "echo 1000 >/proc/self/oom_score_adj; ulimit -c 0; "
-    # The watch looks at every open file, so a bot could otherwise slow it down by opening millions.
+    # LimitWatch examines every open file, so a bot could otherwise slow it down by opening millions.
     commands += f"ulimit -n {_MOST_OPEN_FILES} 2>/dev/null; "
-    # This stops a fork bomb between two looks of the watch. Older kernels count all the user's processes.
+    # This limit stops a fork bomb between two of LimitWatch's measurements. It is not set on older kernels,
+    # which count all of the user's processes against it.
     if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) >= (5, 14):
         commands += f"{{ ulimit -u {2 * threads} || ulimit -p {2 * threads}; }} 2>/dev/null; "
     return commands

@@ -17,13 +17,16 @@ from brisca.launching.tree_copy import list_tree, size_of_tree, size_on_disk
 _MOST_COPIED = 32 * 2**20
 _ROOM_TO_WRITE = 64 * 2**20
 _MOST_ITEMS, _MOST_READ_ONLY = 1000, 64
-"""A folder with more items at its top, or more that are too large to copy, stays read-only as a whole."""
+"""The most items at the top of a folder that may be copied, and the most that may be too large to copy.
+
+A folder that exceeds either limit stays read-only as a whole.
+"""
 _ORIGINAL = "/tmp/.original"
 _NEVER_WRITTEN = (WORK_FOLDER, "node_modules", "target")
 
 
 def mounted(folder: Path, words: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The bubblewrap options that make the folder writable, and a command that fills it and runs `words`."""
+    """Return the bubblewrap options and the command that run `words` in a writable copy of `folder`."""
     copied, read_only = _split(folder)
     if len(read_only) > _MOST_READ_ONLY or len(copied) > _MOST_ITEMS:
         return [], list(words)
@@ -40,7 +43,7 @@ def mounted(folder: Path, words: Sequence[str]) -> tuple[list[str], list[str]]:
 
 @functools.lru_cache(maxsize=1024)
 def _split(folder: Path) -> tuple[list[str], list[str]]:
-    """The names of the folder's items that are copied, and of those that are too large and stay read-only."""
+    """Divide the names in the folder into two lists: items to copy, and items too large to copy."""
     sizes = {name: _size(folder / name) for name in os.listdir(folder)}
     copied, read_only, room = [], [], _MOST_COPIED
     for name in sorted(sizes, key=sizes.__getitem__):
@@ -54,7 +57,7 @@ def _split(folder: Path) -> tuple[list[str], list[str]]:
 
 
 def _size(path: Path) -> int:
-    """The bytes that a copy would take, or more than `_MOST_COPIED` if it is not worth copying."""
+    """Return the bytes that a copy of `path` would take, or over `_MOST_COPIED` if it is not to be copied."""
     if path.is_symlink() or not path.is_dir():
         return size_on_disk(path.lstat().st_size)
     try:

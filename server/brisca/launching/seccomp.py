@@ -72,16 +72,16 @@ _SECOND_ARGUMENT_OFFSET = 24 if sys.byteorder == "little" else 28  # The kernel 
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
 
 _Instruction = tuple[int, int, int, int]
-"""An operation of classic BPF, how far it jumps if true, how far if false, and its operand."""
+"""A classic BPF instruction: the operation, the jump if true, the jump if false, and the operand."""
 
 
 def filter_for_play() -> bytes:
-    """The filter of a bot that plays, in the form that bubblewrap's --seccomp reads."""
+    """Return the seccomp filter for a bot that is playing, in the form that bubblewrap's --seccomp reads."""
     return _compiled(_ALWAYS | _AT_PLAY, _FCNTL_COMMANDS_AT_PLAY)
 
 
 def filter_for_builds() -> bytes:
-    """The filter of a build. It keeps locks and file times, which build tools rely on."""
+    """Return the seccomp filter for a build. It allows locks and file times, which build tools rely on."""
     return _compiled(_ALWAYS, {})
 
 
@@ -105,7 +105,7 @@ def _compiled(calls: Mapping[str, int], fcntl_commands: Mapping[int, int]) -> by
 
 
 def _answers(errors: Mapping[int, int]) -> Iterator[_Instruction]:
-    """Instructions that return an error number if the loaded value is one of the keys of `errors`."""
+    """Yield instructions that return an error number if the loaded value is one of the keys of `errors`."""
     for value, error in errors.items():
         yield from _if_equal(value, [(_RETURN, 0, 0, _ERRNO | error)])
 

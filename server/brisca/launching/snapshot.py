@@ -20,9 +20,10 @@ _MOST_HASHED = 2**28
 
 
 def snapshot(spec: BotSpec, ignore: Sequence[Path] = (), *, read_only: bool = False) -> dict[str, str]:
-    """A digest of each program file, by name. Raises StartFailure for a folder that is beyond the limits.
+    """Return a digest of each of the bot's program files, by name.
 
-    With `read_only`, for a sandboxed bot, data counts too. So it does in an archive.
+    Data files are included too if the bot came in an archive, or with `read_only`, which is for a sandboxed
+    bot. Raises StartFailure for a folder that is beyond the limits.
     """
     if spec.kind == "house":
         return {_HOUSE: HOUSE_PLAY[spec.run[0]]}
@@ -37,7 +38,7 @@ def snapshot(spec: BotSpec, ignore: Sequence[Path] = (), *, read_only: bool = Fa
 
 
 def name_of(file: Path, folder: str) -> str:
-    """As a snapshot names it."""
+    """Return the file's name in a snapshot: its path relative to `folder`, or its whole path if outside."""
     return str(file.relative_to(folder) if file.is_relative_to(folder) else file)
 
 
@@ -46,7 +47,7 @@ def _size(file: Path) -> int:
 
 
 def changes(spec: BotSpec, snapshot: dict[str, str]) -> list[str]:
-    """The names of the recorded files that differ or are gone."""
+    """Return the names of the files in `snapshot` that have since changed or disappeared."""
     if spec.kind == "house":
         now = HOUSE_PLAY[spec.run[0]]
         was = snapshot.get(_HOUSE, now)
@@ -55,9 +56,10 @@ def changes(spec: BotSpec, snapshot: dict[str, str]) -> list[str]:
 
 
 def change_of(entrant: Entrant, *, before_build: bool = False) -> str | None:
-    """How its program differs from the one that entered, if it does. The text reads on from its name.
+    """Say how the entrant's files have changed since it entered, or return None if they have not.
 
-    New source counts only `before_build`, since a build may compile whatever it finds.
+    The text is written to follow the bot's name. New source files count as a change only with `before_build`,
+    because a build may compile whatever it finds.
     """
     spec, known = entrant.spec, entrant.program
     files = changes(spec, known) if known else []
@@ -88,7 +90,7 @@ def _digest(file: Path) -> str | None:
 def _hash(file: Path, size: int) -> str:
     digest = hashlib.sha256()
     with file.open("rb") as opened:
-        # Going by the size, since a link into /proc may name a file that never ends.
+        # The read stops at the stated size, because a link into /proc may name a file that never ends.
         for _ in range(0, size, 2**20):
             digest.update(opened.read(2**20))
     return digest.hexdigest()

@@ -21,19 +21,19 @@ from brisca.referee.tokens import Keyring, new_token, token_hash
 from brisca.text import duration
 
 LATE_HELLO = "did not say hello within"
-"""The start of the reason of a bot that was too slow to start."""
+"""The words that begin the failure reason of a bot that did not connect and send its Hello in time."""
 
 _MOST_FAILED_STARTS = 3
 _LAST_WORDS_SECONDS = 0.25
 _GOODBYE_SECONDS = 2.0
 _RETURN_SECONDS = 5.0
 _EXIT_SECONDS = 1.5
-"""A process that has lost its stream because it is crashing gets this long to end by itself."""
+"""The seconds that a process which lost its stream, and may not reconnect, gets to exit by itself."""
 
 
 @dataclass(frozen=True)
 class LaunchContext:
-    """What all of a referee's supervisors share."""
+    """The objects and settings that all the supervisors of one referee share."""
 
     runtime: Runtime
     launcher: Launcher
@@ -41,9 +41,9 @@ class LaunchContext:
     address: str
     startup: float
     starting: asyncio.Semaphore
-    """Start-ups take turns, so that they crowd neither each other nor the bots whose clocks are running."""
+    """Limits how many bots start at once, so that they slow down neither each other nor the bots at play."""
     awake: set["Supervisor"] = field(default_factory=set)
-    """The sandboxed processes that have said hello and are not paused."""
+    """The supervisors whose sandboxed processes have connected and are not paused."""
 
 
 class Supervisor:
@@ -58,18 +58,22 @@ class Supervisor:
         use_fewer: Callable[[], Awaitable[bool]],
         debug: bool,
     ) -> None:
-        """`use_fewer` is called in a shortage, and says whether it could end any other process."""
+        """Start supervising a process of the entrant's bot, whose log is named after `label`.
+
+        `use_fewer` is called when the machine runs short of a resource. It ends idle processes, and returns
+        whether there were any.
+        """
         self.entrant = entrant
         self.label = label
         self.player = Player(context.runtime, entrant.name, pace=pace, supervisor=self, timed=not debug)
         self.users: dict[object, object] = {}
-        """The line-ups that are using the process, each with its owner. `Pool.acquire` describes those."""
+        """Maps each user of the process, normally a group of matches, to its owner, as in `Pool.acquire`."""
         self.failed_starts = 0
-        """Processes in a row that ended with no match charged to them or finished."""
+        """How many processes in a row have ended without finishing a match or being blamed for one."""
         self.failure: str | None = None
-        """Why the bot has been given up."""
+        """The reason why the supervisor has stopped restarting the bot, or None if it has not stopped."""
         self.error: Exception | None = None
-        """What has ended the supervisor that is not the bot's fault, for its users to raise."""
+        """An error that ended the supervisor and is not the bot's fault. The process's users raise it."""
         self.core_wait: CoreWait | None = None
         self.first_start: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
         """The outcome of the first start, which is None or the reason why it failed."""
@@ -89,7 +93,7 @@ class Supervisor:
         return self._process.cure_for(error) if self._process else ""
 
     def pause_others(self) -> None:
-        """This bot is thinking, so stop the sandboxed bots that have no turn from taking its core."""
+        """Pause every sandboxed bot that has no turn to answer, so that none takes a core from this bot."""
         for other in [other for other in self._context.awake if not other.player.is_thinking]:
             self._context.awake.remove(other)
             if other._process and other._process.pauser:
@@ -133,7 +137,7 @@ class Supervisor:
         self.player.changed()
 
     async def _run_one_process(self) -> bool:
-        """Say whether another is needed."""
+        """Start one process of the bot and wait for it to end. Return whether another process is needed."""
         try:
             trouble = await self._serve(await self._start())
         except StartFailure as failure:
@@ -185,7 +189,10 @@ class Supervisor:
         raise StartFailure(process.with_output(f"{ending} before it said hello" if ended else late, 10))
 
     async def _greeted_in_time(self, process: BotProcess) -> bool:
-        """Wait for the bot's hello. Its waits for a core do not count toward the start-up time."""
+        """Wait for the bot to connect and send its Hello, and return whether it did so in the start-up time.
+
+        Time that the process spends waiting for a CPU core does not count.
+        """
         allowed = left = self._context.startup
         core_wait, began = process.core_wait(self.entrant.spec.cores), self._clock.now()
         while not await self._until(lambda: self.player.present, process, None if self._debug else left):
@@ -198,7 +205,11 @@ class Supervisor:
     async def _until(
         self, holds: Callable[[], bool], process: BotProcess | None, seconds: float | None
     ) -> bool:
-        """Wait for something to hold of the player, but no longer than `process` lives."""
+        """Wait for `holds()` to become true, and return whether it did.
+
+        The wait also ends when `process` exits or `seconds` have passed. The condition is tested again
+        whenever the player's state changes.
+        """
         held: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
         def check(_: object = None) -> None:
@@ -214,10 +225,11 @@ class Supervisor:
         return held.done()
 
     async def _comes_back(self, process: BotProcess) -> bool:
-        """Wait for a process that has lost a stream, and say whether it connected again in time.
+        """Wait for a process that has lost a stream, and return whether it connected again in time.
 
-        No new clock starts meanwhile, so the wait is taken from the bot's allowance. A process whose bot has
-        none left may not connect again, and whatever it has worked out ends with it.
+        No new turn's clock starts meanwhile, so the wait is deducted from the bot's allowance of uncharged
+        time. Once that allowance is used up the process may not reconnect, so it cannot use anything that it
+        worked out while it was away.
         """
         player, lost_at, excused = self.player, self._clock.now(), self._clock.just_woke
         may_return = excused or player.pace.forgiven < ALLOWANCE
@@ -234,7 +246,10 @@ class Supervisor:
         return is_back
 
     async def _serve(self, process: BotProcess) -> str:
-        """Wait for the process to end, replacing it if it lives on without a stream, and say how it ended."""
+        """Wait for the process to end, and return how it ended.
+
+        The process is killed if it stays disconnected for too long.
+        """
         player = self.player
         while not self._debug and await self._until(lambda: player.is_away, process, None):
             if not await self._comes_back(process):
@@ -251,7 +266,7 @@ class Supervisor:
         if self._replaced:
             self.failed_starts += 1
             return process.with_output("kept losing its connection", 10)
-        # Replies that it sent before it died may not have been read yet.
+        # Replies that the process sent before it died may not have been read yet.
         await self._until(lambda: not player.connected, None, _LAST_WORDS_SECONDS)
         detail = process.crash_report(ending)
         if not player.process_ended(detail):

@@ -1,6 +1,7 @@
-"""The parts of this machine that bots need in order to run, and builds in order to fetch and compile.
+"""Finds the parts of this machine that sandboxed bots need in order to run, and builds in order to compile.
 
-All of it comes from the referee's own environment. Nothing that a bot's author wrote may add to it.
+All of these paths and variables come from the referee's own environment. Nothing that a bot's author wrote
+may add to them.
 """
 
 import glob
@@ -50,7 +51,7 @@ def is_interpreter(program: str) -> bool:
 
 
 def is_too_wide(folder: Path) -> bool:
-    """Whether to show a folder would show much that has nothing to do with any bot."""
+    """Whether the folder is too broad to show in the sandbox, because it includes HOME, /tmp or the like."""
     home = Path.home()
     private = (home / ".local", home / ".cargo", Path("/tmp"), Path(tempfile.gettempdir()), Path("/etc"))
     return any(path.resolve().is_relative_to(os.path.realpath(folder)) for path in (home, *private))
@@ -63,7 +64,7 @@ def variables(*, building: bool) -> dict[str, str]:
         if _VARIABLES.fullmatch(key) or (building and _BUILD_VARIABLES.fullmatch(key))
     }
     env.setdefault("PATH", os.defpath)
-    # These are found from HOME, which the sandbox moves.
+    # Rustup and Python normally find these folders from HOME, which is different in the sandbox.
     env.setdefault("RUSTUP_HOME", str(Path.home() / ".rustup"))
     if site.ENABLE_USER_SITE:
         env["PYTHONUSERBASE"] = site.getuserbase()
@@ -96,7 +97,10 @@ def for_builds() -> set[Path]:
 
 
 def installation(program: str) -> set[Path]:
-    """A program on the referee's PATH, or at an absolute path, with the tree that it was installed in."""
+    """Return the paths that a program needs in order to run: its own, and the tree that it is installed in.
+
+    The program is looked up on the referee's PATH, unless it is given as an absolute path.
+    """
     found = shutil.which(program)
     if not found or not os.path.isabs(found):
         return set()
@@ -108,7 +112,10 @@ def installation(program: str) -> set[Path]:
 
 
 def registry_settings(home: Path) -> dict[Path, bytes]:
-    """The package managers' settings without their log-ins, by where each goes when HOME is `home`."""
+    """Return the contents of the package managers' settings files, with passwords and tokens removed.
+
+    Each is keyed by the path that it should have in a sandbox whose HOME is `home`.
+    """
     real = Path.home()
     config = Path(os.environ.get("XDG_CONFIG_HOME", real / ".config"))
     cargo = Path(os.environ.get("CARGO_HOME", real / ".cargo"))
@@ -133,7 +140,8 @@ def registry_settings(home: Path) -> dict[Path, bytes]:
 
 
 def _prefix(folder: Path) -> Iterator[Path]:
-    # A virtual environment may be a project's own folder, and ~/.cargo holds a log-in.
+    # Only some subfolders are shown, because a virtual environment may be a project's own folder, and
+    # ~/.cargo holds a log-in.
     if is_too_wide(folder) or os.path.exists(folder / "pyvenv.cfg"):
         if folder.resolve() != Path.home().resolve():
             yield from (folder / name for name in ("bin", "lib", "lib64", "include", "pyvenv.cfg"))

@@ -24,7 +24,7 @@ class Item(NamedTuple):
 
 
 def size_on_disk(length: int) -> int:
-    """The bytes that a file of this length takes, in whole blocks. An empty file counts as one block."""
+    """Return the bytes that a file of this length takes, in whole blocks. An empty file takes one block."""
     return max(-(-length // _BLOCK), 1) * _BLOCK
 
 
@@ -35,10 +35,10 @@ def size_of_tree(items: Sequence[Item]) -> int:
 def list_tree(
     top: Path, most: int, *, wanted: Callable[[Path], bool] = lambda path: True, unlock: bool = False
 ) -> list[Item]:
-    """The folders, files and links under `top`, each after its parent. Pipes and devices are left out.
+    """List the folders, files and links under `top`, each after its parent. Pipes and devices are left out.
 
     Raises StartFailure if they take more than `most` bytes. With `unlock`, which is for a tree that the
-    referee made, it restores the permissions that a build may have taken away.
+    referee made, this also restores the permissions that a build may have taken away.
     """
     found, size, waiting = [], 0, [Path()]
     try:

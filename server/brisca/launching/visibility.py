@@ -22,12 +22,13 @@ class Visibility:
         self._hidden = [real(path) for path in hidden]
         self._bots = bots
         self._belongings = {path for bot in bots for path in belongings(bot)}
-        # Finding modules and channels reads many files, and a bot may be started hundreds of times.
+        # The results are cached, because finding modules, pipes and sockets reads many files, and a bot may
+        # be started hundreds of times.
         self._modules_by_command: dict[tuple[str, ...], set[Path]] = {}
         self._channels_in = functools.cache(_channels_in)
 
     def of(self, spec: BotSpec, program: str, tools: Iterable[Path] = ()) -> FileView:
-        """The read-only view for running `program`, which builds or plays this bot. It also shows `tools`."""
+        """Return the files that `program`, which builds or plays this bot, may read. They include `tools`."""
         view = self.system.copy()
         view.show(tools)
         if spec.kind == "house":
@@ -66,7 +67,10 @@ class Visibility:
                 view.hide([module.parent] if is_package else [module, module.with_name("__pycache__")])
 
     def _modules(self, spec: BotSpec) -> set[Path]:
-        """The modules that the bot imports. Links are left out, so that a bot cannot claim another's file."""
+        """Return the local modules that the bot imports.
+
+        Symbolic links are left out, so that a bot cannot claim a rival's file as its own.
+        """
         if (command := (spec.dir, *spec.run)) not in self._modules_by_command:
             root = real(spec.dir) if spec.folder else Path("/")
             self._modules_by_command[command] = {
@@ -78,7 +82,10 @@ class Visibility:
 
 
 def belongings(spec: BotSpec) -> set[Path]:
-    """What is hidden from other bots. An author must not be able to claim, and so hide, anything else."""
+    """Return the paths that belong to this bot, and so are hidden from the other bots.
+
+    An author must not be able to claim any other path, because claiming it would hide it from the rivals.
+    """
     main = main_file(spec)
     if spec.folder:
         folder = real(spec.dir)
@@ -92,7 +99,10 @@ def belongings(spec: BotSpec) -> set[Path]:
 
 
 def _histories(folder: Path, *, shared: bool) -> list[Path]:
-    """Earlier tournaments hold deals and tokens, and a shared repository holds the other bots."""
+    """Return the subfolders to hide: earlier tournaments, and the .git of a folder that is `shared`.
+
+    A tournament's folder holds deals and tokens, and a shared repository holds the other bots' code.
+    """
     found = [folder / ".git"] if shared else []
     with contextlib.suppress(OSError):
         found += [database.parent for database in folder.glob("*/brisca.db")]
@@ -101,9 +111,9 @@ def _histories(folder: Path, *, shared: bool) -> list[Path]:
 
 
 def _channels_in(top: Path) -> list[Path]:
-    """The named pipes and sockets under a folder, which carry messages even on a read-only mount.
+    """Return the named pipes and sockets under a folder, which carry messages even on a read-only mount.
 
-    A folder that cannot be listed is returned too, since it may hold one.
+    A folder that cannot be listed is returned too, since it may hold such a file.
     """
     found, waiting = [], [top]
     while waiting:
@@ -123,7 +133,7 @@ def _channels_in(top: Path) -> list[Path]:
 
 
 def _loose_files(spec: BotSpec, folder: Path, barred: set[Path]) -> Iterator[Path]:
-    """The code of a bot whose folder cannot be shown, such as a script in the user's home."""
+    """Yield the program files of a bot whose whole folder cannot be shown, such as the user's home folder."""
     within = [path for path in barred if path != folder and path.is_relative_to(folder)]
     return (
         file

@@ -15,12 +15,12 @@ class Kit(NamedTuple):
     """How to recognise a bot that uses the kit of a language other than Python."""
 
     language: str
-    """The name of its template, as `brisca new` takes it."""
+    """The name of the language's template, as it is given to `brisca new`."""
     project_file: str
     """The file that marks the top folder of a project."""
     suffixes: tuple[str, ...]
     call: re.Pattern[str]
-    """Matches the call to the kit's `run`."""
+    """A pattern that matches a call to the kit's `run` function in source code."""
 
 
 KITS = (
@@ -42,7 +42,7 @@ _MOST_SOURCE_BYTES = 64 * 2**20
 
 
 class Certainty(IntEnum):
-    """How sure it is that a program is a bot."""
+    """How certain the referee is that a program is a bot. A higher value means more certain."""
 
     ANY_PROGRAM = 0
     USES_A_KIT = 1
@@ -54,7 +54,7 @@ class PossibleBot(NamedTuple):
     """A program that could be the bot."""
 
     path: Parts
-    """The path of its bot.toml, of its project's top file, or of the program itself."""
+    """The path of the bot's bot.toml, of its project file such as go.mod, or of the program itself."""
     certainty: Certainty
     run: tuple[str, ...] = ()
     """The words of a single program's `run` line, in which {} stands for the program's path."""
@@ -80,16 +80,16 @@ def _is_likely(parts: Parts) -> bool:
 
 
 def bot_tomls(files: Files) -> list[Parts]:
-    """The paths of the highest bot.toml files, one for each folder."""
+    """Return the paths of the bot.toml files that are nearest to the top, one for each folder."""
     described = [parts for parts, one in files.items() if one.kind != "folder" and is_bot_toml(parts[-1])]
     depth = min(map(len, described), default=0)
-    # If a folder has bot.toml and bot.toml.txt, the first comes last here and so is the one that is kept.
+    # If a folder has both bot.toml and bot.toml.txt, bot.toml comes last in this order, and so is kept.
     highest = {parts[:-1]: parts for parts in sorted(described, reverse=True) if len(parts) == depth}
     return sorted(highest.values())
 
 
 def undescribed(files: Files) -> Files:
-    """The authors' own files that lie outside every folder with a bot.toml."""
+    """Return the files that no bot.toml covers, without hidden files and installed libraries."""
     homes = {parts[:-1] for parts in files if is_bot_toml(parts[-1])}
     return {
         parts: member
@@ -101,7 +101,10 @@ def undescribed(files: Files) -> Files:
 
 
 def candidates_in(files: Files) -> list[PossibleBot]:
-    """The highest bot.toml files, and the programs outside their folders. Raises BadArchive."""
+    """Return the possible bots: the topmost bot.toml files, and programs outside their folders.
+
+    Raises BadArchive if there is too much to search.
+    """
     others = undescribed(files)
     found = [PossibleBot(parts, Certainty.PLAYS) for parts in bot_tomls(files)]
     found += _programs({parts: member for parts, member in others.items() if _is_likely(parts)}, files)
@@ -142,9 +145,10 @@ def _programs(searched: Files, files: Files) -> Iterator[PossibleBot]:
 
 
 def _python_programs(files: dict[Parts, tuple[PythonSource, PossibleBot]]) -> Iterator[PossibleBot]:
-    """Each file comes with what it would be if it used no kit.
+    """Yield a possible bot for each Python file, with how certain it is that the file is the bot.
 
-    If a file calls `run` only in a function that it never calls, the bot is the script that imports it.
+    `files` maps each path to its analysed source, and to the candidate to yield if it uses no kit. If a file
+    calls `run` only in a function that it never calls, the bot is the script that imports that file.
     """
     sources = {parts: source for parts, (source, _) in files.items()}
     dormant = {parts[-1][:-3] for parts, one in sources.items() if one.calls_run and not one.starts_itself}
@@ -168,7 +172,10 @@ def _other_program(parts: Parts, member: Member) -> Iterator[PossibleBot]:
 
 
 def _script(parts: Parts, code: str, run: tuple[str, ...]) -> PossibleBot:
-    """A script that uses no kit. It visibly plays if it reads turns as JSON lines or calls the referee."""
+    """Return the candidate for a script that uses no kit.
+
+    The script counts as certainly a bot if it seems to read turns as JSON lines or to call the referee.
+    """
     if "BRISCA_ADDRESS" in code:
         return PossibleBot(parts, Certainty.PLAYS, run)
     if "legal_actions" in code and _READS_LINES.search(code.lower()):

@@ -24,13 +24,13 @@ from brisca.launching.mounts import real
 from brisca.launching.program import MOST_DEPTH
 
 Parts = tuple[str, ...]
-"""A relative path, as the names of its folders followed by its own name."""
+"""A relative path, as a tuple of the names of its folders followed by the file's own name."""
 Files = dict[Parts, Member]
 """Files, folders and links by their paths, in the order in which they are quickest to read."""
 
 BOT_TOML = "bot.toml"
 MOST_SOURCE_BYTES = 2**20
-"""A larger file is not searched for a call or a file name."""
+"""The size in bytes above which a file is not searched for a call to the kit or for file names."""
 _OF_AN_ENVIRONMENT = ("bin", "lib", "lib64", "include", "share", "Scripts", "Lib", "Include")
 _AUTHORS_WORK = re.compile(r"(?i)src|bot\.toml|.*\.(?:py|ipynb|go|rs|cc|cpp|java|ts|js)")
 _CHUNK = 2**20
@@ -42,9 +42,10 @@ class Undecided(BadArchive):
 
 @contextlib.contextmanager
 def listing(path: Path, *, skip: Collection[Path] = (), entries: int = 1) -> Iterator[list[Member]]:
-    """List an archive, a folder or one source file, leaving out the paths in `skip`. Raises BadArchive.
+    """Yield the members of an archive, a folder or one source file. Raises BadArchive.
 
-    The limits are those of one entry, multiplied by `entries`.
+    A folder's listing leaves out the paths in `skip`. The size limits are those for one bot, multiplied by
+    `entries`.
     """
     try:
         is_packed = not path.is_dir() and not path.name.lower().endswith((".py", *NEEDS_A_PROJECT))
@@ -76,12 +77,17 @@ def _walk(folder: Path, prefix: str, skip: Collection[Path]) -> Iterator[Member]
             if member.kind == "folder" and name.count("/") <= MOST_DEPTH + 1:
                 yield from _walk(path, f"{name}/", skip)
         except OSError as error:
-            # The path is listed as a file that raises an error when it is read, to affect only its owner.
+            # The path is listed as a file that raises an error when it is read, so that only the student who
+            # owns it is affected.
             yield Member(f"{name}/?", "file", 0, False, "", partial(_unreadable, name, error), 0)
 
 
 def _is_foreign(folder: Path) -> bool:
-    """Whether the folder is a tournament's or a tool's. `cmake .` leaves its files among an author's own."""
+    """Whether the folder is a tournament's folder, a virtual environment or a build's output.
+
+    A folder that also holds source code does not count, because `cmake .` leaves its files among the author's
+    own.
+    """
     names = set(os.listdir(folder))
     is_tournament = TOURNAMENT_MARKER in names or {"referee.log", ".lock"} <= names
     return (is_tournament or bool(names & {ENVIRONMENT_MARKER, *BUILD_MARKERS})) and not any(
@@ -116,7 +122,7 @@ def is_leftover(name: str) -> bool:
 
 
 def split_path(name: str) -> Parts:
-    """The parts of a path as any system writes it, with accents in their composed form."""
+    """Split a path at / or at a backslash, and return its parts with accents in their composed form."""
     path = unicodedata.normalize("NFC", name).replace("\\", "/")
     return tuple(part for part in path.split("/") if part not in ("", "."))
 
@@ -131,13 +137,17 @@ def _safe_parts(name: str) -> Parts:
 
 
 def tidied(members: Iterable[Member]) -> Files:
-    """One entry's files by their paths, without leftovers and virtual environments. Raises BadArchive."""
+    """Return one entry's files by path, without system leftovers and virtual environments.
+
+    Raises BadArchive if a path is unsafe or the files exceed the limits.
+    """
     named = {_safe_parts(member.name): member for member in within_limits(members)}
     # A virtual environment works only on the machine that made it.
     environments = {parts[:-1] for parts in named if parts[-1:] == ("pyvenv.cfg",)}
     homes = {parts[:end] for parts in named if parts and is_bot_toml(parts[-1]) for end in range(len(parts))}
     homes |= {parts[:-1] for parts in named if parts and _AUTHORS_WORK.fullmatch(parts[-1])}
-    # `python -m venv .` makes one in the author's own folder, of which only its subfolders are left out.
+    # `python -m venv .` makes an environment in the author's own folder. In that case only the environment's
+    # subfolders are left out.
     environments = (environments - homes) | {
         (*home, name) for home in environments & homes for name in _OF_AN_ENVIRONMENT
     }
@@ -154,7 +164,10 @@ def tidied(members: Iterable[Member]) -> Files:
 
 
 def is_bot_toml(name: str) -> bool:
-    """Windows and macOS ignore the case of a name, and Notepad adds a .txt that Windows then hides."""
+    """Whether a file of this name counts as a bot.toml, in any case and with or without a final .txt.
+
+    Windows and macOS ignore the case of a name, and Notepad adds a .txt that Windows then hides.
+    """
     return name.lower() in (BOT_TOML, f"{BOT_TOML}.txt")
 
 
@@ -163,7 +176,7 @@ def suffix_of(parts: Parts) -> str:
 
 
 def under(files: Files, folder: Parts) -> Files:
-    """The files in a folder, by their paths within it."""
+    """Return the files under `folder`, keyed by their paths relative to that folder."""
     size = len(folder)
     return {
         parts[size:]: member for parts, member in files.items() if parts[:size] == folder and parts[size:]
@@ -171,7 +184,7 @@ def under(files: Files, folder: Parts) -> Files:
 
 
 def common_folder(files: Iterable[tuple[Parts, Member]]) -> Parts:
-    """The lowest folder that holds every one of the files."""
+    """Return the deepest folder that contains all of the files."""
     levels = zip(*(parts[:-1] for parts, member in files if member.kind != "folder"), strict=False)
     return tuple(names[0] for names in itertools.takewhile(lambda names: len(set(names)) == 1, levels))
 
@@ -181,16 +194,16 @@ def content_of(member: Member) -> bytes:
 
 
 def text_of(member: Member) -> str:
-    """The text of a source file, for searching. It is empty for a file that is too large to be one."""
+    """Return a source file's text for searching, or "" if the member is too large or is not a file."""
     is_small = member.kind == "file" and member.size <= MOST_SOURCE_BYTES
     return content_of(member).decode(errors="replace") if is_small else ""
 
 
 def new_file(name: str, content: bytes) -> Member:
-    """A file that the referee adds to those that were handed in."""
+    """Make a member for a file that the referee adds to the files that were handed in."""
     return Member(name, "file", len(content), False, "", lambda: iter([content]), 0)
 
 
 def new_alias(name: str, target: str) -> Member:
-    """A second name that the referee gives to a file or folder."""
+    """Make a member for a link called `name`, which gives the file or folder `target` a second name."""
     return Member(name, "alias", 0, False, target, lambda: iter(()), 0)

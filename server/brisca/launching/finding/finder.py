@@ -31,12 +31,12 @@ _NAMES_LISTED = 6
 
 
 class Found(NamedTuple):
-    """The bot that was found."""
+    """The bot that was found among the files that someone handed in."""
 
     files: Files
-    """The files of its folder, which always include a bot.toml."""
+    """The files of the bot's folder, which always include a bot.toml."""
     program: str
-    """The path of its program or folder among the files that were handed in."""
+    """The path of the bot's program or folder among the files that were handed in."""
 
 
 class SeveralBots(Undecided):
@@ -51,14 +51,14 @@ class _Layer(NamedTuple):
     """The files that were handed in, or the files of one archive among them."""
 
     archive: Parts
-    """The path of that archive, through any archives that hold it."""
+    """The path of the archive, including any archives around it. It is empty for the outermost files."""
     files: Files
     beside: Files
     """The data files that lie next to the archive."""
 
 
 class _Option(NamedTuple):
-    """A candidate, with the layer in which it was found."""
+    """A program that could be the bot, with the set of files (the layer) in which it was found."""
 
     layer: _Layer
     candidate: PossibleBot
@@ -73,9 +73,10 @@ class _Option(NamedTuple):
 
 @contextlib.contextmanager
 def find_bot(files: Files, choice: str = "") -> Iterator[Found]:
-    """Find the one bot, whose files can be read until the block ends. Raises BadArchive.
+    """Find the single bot among `files` and yield it. Its files can be read until the block ends.
 
-    If there are several, `choice` may name one as `SeveralBots.choices` does.
+    Raises BadArchive if there is no bot, and its subclass SeveralBots if there are several. `choice` picks
+    among several, by one of the paths that `SeveralBots.choices` lists.
     """
     if all(member.kind == "folder" for member in files.values()):
         raise BadArchive("holds no files")
@@ -106,7 +107,7 @@ def holds_a_bot(members: Sequence[Member]) -> bool:
 
 
 def is_chosen(label: str, choice: str) -> bool:
-    """Whether a choice names this path. It may leave out the first folders."""
+    """Whether the user's `choice` names the path `label`. The choice may leave out the first folders."""
     return f"/{label}".endswith(f"/{choice.strip('/')}")
 
 
@@ -151,7 +152,10 @@ class _Search:
         return tidied(members)
 
     def _with_scripts(self, files: Files) -> Files:
-        """The files with each notebook replaced by its scripts. No script overwrites another file."""
+        """Return the files with each notebook replaced by the Python scripts that are made from it.
+
+        A script never overwrites another file.
+        """
         result = dict(files)
         for parts in undescribed(files):
             if suffix_of(parts) == ".ipynb":
@@ -167,7 +171,7 @@ class _Search:
 
 
 def _without_copies(options: Sequence[_Option]) -> list[_Option]:
-    """Drop exact copies, as when both a folder and a zip of it were handed in."""
+    """Drop candidates that are exact copies of others, as when both a folder and its zip were handed in."""
     if not 1 < len(options) <= _NAMES_LISTED:
         return list(options)
     deadline, distinct = Deadline(), dict[object, _Option]()

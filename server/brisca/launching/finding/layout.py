@@ -28,13 +28,19 @@ _QUOTED_FILE = re.compile(r"""["']([^"'\n]{1,200}\.\w{1,12})["']""")
 
 
 def is_data(parts: Parts, member: Member) -> bool:
-    """Whether a bot might read this file, as it would its weights: it is no source, archive or document."""
+    """Whether the file could be data that a bot reads, such as a model's weights.
+
+    Any file counts that is not source code, an archive or a document.
+    """
     is_other = suffix_of(parts) in (*SOURCE_SUFFIXES, *_DOCUMENTS) or ARCHIVE_SUFFIX.search(parts[-1])
     return member.kind == "file" and not is_other
 
 
 def laid_out(files: Files, candidate: PossibleBot, beside: Files) -> Files:
-    """The bot's folder. The files in `beside` were handed in next to its archive, and are added to it."""
+    """Return the files of the folder that the chosen bot will run in, including a bot.toml.
+
+    `beside` holds the files that were handed in next to the bot's archive, which are added to the folder.
+    """
     path, kit = candidate.path, candidate.kit
     folder = under(files, path[:-1])
     if candidate.has_bot_toml:
@@ -60,7 +66,7 @@ def _template(kit: Kit) -> Files:
 
 
 def _in_template(folder: Files, strategy: str, kit: Kit) -> Files:
-    """The kit's usual project, with the author's file in place of the template's strategy."""
+    """Return the files of the kit's starter project, with the author's file in place of its strategy file."""
     template = TEMPLATES[kit.language]
     project, place = _template(kit), Path(template.strategy).parts
     del project[Path(template.test).parts]
@@ -73,10 +79,11 @@ def _in_template(folder: Files, strategy: str, kit: Kit) -> Files:
 
 
 def _around_program(files: Files, candidate: PossibleBot) -> Files:
-    """The folder of a single program, which keeps the files above the program too.
+    """Return the files of the folder for a bot that is a single program, with a generated bot.toml.
 
-    Its author may have started it in its own folder or at the top of the project. Paths from either place
-    work, because the files beside the program get a second name at the top.
+    The folder keeps the files above the program too, since its author may have started it in its own folder
+    or at the top of the project. Paths from either place work, because the files beside the program get a
+    second name at the top.
     """
     home, files = candidate.path[:-1], files | _other_spellings(files)
     top = common_folder(files.items())
@@ -100,7 +107,10 @@ def _around_program(files: Files, candidate: PossibleBot) -> Files:
 
 
 def _folder_above_package(files: Files, script: Parts) -> Parts | None:
-    """The folder that must be on the module path, if mybot/main.py has `from mybot.cards import ...`."""
+    """Return the folder to put on the module path if the script imports a package that contains it, or None.
+
+    An example is mybot/main.py with the line `from mybot.cards import ...`.
+    """
     if suffix_of(script) != ".py":
         return None
     beside = {os.path.splitext(parts[0])[0] for parts in under(files, script[:-1])}
@@ -109,7 +119,7 @@ def _folder_above_package(files: Files, script: Parts) -> Parts | None:
 
 
 def _other_spellings(folder: Files) -> Files:
-    """A second name for each file that the source spells with other capitals.
+    """Return a link for each file that the bot's source names with different capitals, under that spelling.
 
     Windows and macOS ignore the case of a name, so the bot worked for its author.
     """
@@ -131,7 +141,10 @@ def _other_spellings(folder: Files) -> Files:
 
 
 def _aliases(parts: Parts, spelt: Parts) -> Files:
-    """The second names that let the path `spelt` reach the file at `parts`, comparing from the end."""
+    """Return the links that make the path `spelt` reach the file at `parts`, which differs only in case.
+
+    The two paths are compared from their ends.
+    """
     aliases = {}
     for depth, written in zip(reversed(range(len(parts))), reversed(spelt), strict=False):
         if written.casefold() != parts[depth].casefold():

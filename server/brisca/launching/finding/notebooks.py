@@ -16,7 +16,7 @@ _NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture\b)")
 
 
 def scripts_of(notebook: Member, name: str) -> dict[str, str]:
-    """The source of each file, by name. Raises BadArchive.
+    """Convert a notebook into scripts, and return their source code by file name. Raises BadArchive.
 
     The notebook's code becomes NAME.py, with its magics and shell commands commented out. A cell that begins
     with %%writefile becomes the file that it names.

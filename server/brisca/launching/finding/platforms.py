@@ -47,17 +47,17 @@ class HandIn:
     """What one student, or one group, handed in."""
 
     id: str
-    """The platform's id. In a folder it is the name of the student's folder or file."""
+    """The student's id on the platform. In a plain folder it is the name of the student's folder or file."""
     name: str
     members: list[Member] = field(default_factory=list)
     """The files, under the names that the student gave them. Typed text and links are not among them."""
     feedback: str = ""
-    """The path in a zip by which the platform knows a page to be this student's feedback, if there is one."""
+    """The path within a feedback zip by which the platform recognises this student's page, or else empty."""
     late: bool = False
 
 
 class Download(NamedTuple):
-    """A class's hand-ins."""
+    """A class's download, split into what each student handed in."""
 
     platform: Platform
     hand_ins: list[HandIn]
@@ -66,7 +66,7 @@ class Download(NamedTuple):
 
 
 Items = dict[str, list[Member]]
-"""The files and folders at the top of a download, each with its members, whose paths begin with its name."""
+"""Maps each file or folder at the top of a download to its members, whose paths begin with its name."""
 
 
 def top_items(members: Iterable[Member]) -> Items:
@@ -86,12 +86,15 @@ def top_items(members: Iterable[Member]) -> Items:
 
 
 def _is_hidden(name: str) -> bool:
-    """A person with a single name may have a full stop as the other, which begins Moodle's folder name."""
+    """Whether a name begins with a full stop, and is not the name of a student's folder from Moodle.
+
+    A person with a single name may have a full stop as their other name, which then begins the folder's name.
+    """
     return name.startswith(".") and not _MOODLE.fullmatch(name)
 
 
 def from_platform(items: Items) -> Download | None:
-    """The hand-ins, if most of the items are named as Moodle or Canvas names them."""
+    """Split a Moodle or Canvas download into hand-ins. Return None unless half the items have their names."""
     moodle = {name: found for name in items if (found := _MOODLE.fullmatch(name))}
     if moodle and 2 * len(moodle) >= len(items):
         return Download("Moodle", _from_moodle(items, moodle), [name for name in items if name not in moodle])
@@ -116,7 +119,10 @@ def _from_moodle(items: Items, names: dict[str, re.Match[str]]) -> list[HandIn]:
 
 
 def _could_be_canvas(names: Sequence[re.Match[str]]) -> bool:
-    """Other files can look like Canvas's, as ana_2027_01_bot.py and weights_1_2_a.npy do."""
+    """Whether these file names, which match Canvas's pattern, are consistent with a real Canvas download.
+
+    Other files can match the pattern too, as ana_2027_01_bot.py and weights_1_2_a.npy do.
+    """
     file_ids = [found["file_id"] for found in names if found["file_id"]]
     users = {(found["id"], found["name"]) for found in names if found["id"]}
     has_program = any(_may_hold_a_bot(_RENAMED.sub("", found["file"] or "")) for found in names)
@@ -129,8 +135,8 @@ def _from_canvas(items: Items, names: dict[str, re.Match[str]]) -> list[HandIn]:
         by_student[found["id"] or found["anon"]].append(found)
     students = []
     for key, uploads in by_student.items():
-        # Canvas numbers files as they arrive, so the highest number is of the latest attempt. A file whose
-        # late flag differs from that one's is of an earlier attempt.
+        # Canvas numbers files as they arrive, so the highest number belongs to the latest attempt. A file
+        # whose late flag differs from the latest file's belongs to an earlier attempt.
         uploads.sort(key=lambda found: int(found["file_id"] or 0))
         latest = uploads[-1]
         files = [
@@ -146,9 +152,10 @@ def _from_canvas(items: Items, names: dict[str, re.Match[str]]) -> list[HandIn]:
 
 
 def _with_original_names(files: Sequence[Member]) -> list[Member]:
-    """Undo Canvas's renaming, except of a file that the student's own code names as it is.
+    """Return the files with Canvas's renaming undone, so that bot-1.py becomes bot.py again.
 
-    The files are in the order of upload, and of several that get one name the last is kept.
+    A file keeps its new name if the student's own code uses that name. `files` must be in the order of
+    upload, because when several files get the same name the last is kept.
     """
     renamed = [one for one in files if _RENAMED.search(one.name)]
     sources = (one for one in files if suffix_of((one.name,)) in (*SOURCE_SUFFIXES, ".toml", ".ipynb"))
@@ -159,7 +166,8 @@ def _with_original_names(files: Sequence[Member]) -> list[Member]:
         }
     named = {}
     for one in files:
-        # The code may put a data file's name together, as in f"layer-{number}.txt", so that name stays too.
+        # The code may build a data file's name, as in f"layer-{number}.txt", so a data file is kept under
+        # both names.
         if one.name not in unnamed or not (
             _may_hold_a_bot(_RENAMED.sub("", one.name)) or ".toml" in one.name
         ):
@@ -171,7 +179,7 @@ def _with_original_names(files: Sequence[Member]) -> list[Member]:
 
 
 def from_folder(items: Items) -> Download:
-    """The hand-ins of a folder that has one folder, archive or file for each student."""
+    """Split a plain folder, which has one folder, archive or file for each student, into hand-ins."""
     students: dict[str, HandIn] = {}
     strays = []
     for item, members in items.items():
@@ -195,12 +203,16 @@ def _may_hold_a_bot(name: str) -> bool:
 
 
 def _with_bots(items: Items) -> list[str]:
-    """The items that each hold a bot. The search ends once there are enough for a class."""
+    """Return the names of items that hold a bot, stopping once there are enough to suggest a class."""
     return list(islice((item for item, members in items.items() if holds_a_bot(members)), _BOTS_OF_A_CLASS))
 
 
 def folders_with_bots(items: Items) -> list[str]:
-    """Some folders that each hold a bot, if there are so many that they must be of different people."""
+    """Return three top-level folders that each hold a bot, or an empty list if there are fewer.
+
+    So many bots suggest that the items are the work of several people. The list is also empty if a bot.toml
+    or a project file at the top shows that the items are one bot.
+    """
     folders = {item: members for item, members in items.items() if not _is_file(item, members)}
     if len(folders) < _BOTS_OF_A_CLASS or any(map(_marks_one_bot, items)):
         return []

@@ -11,14 +11,14 @@ _LOOKS_LIKE_A_CALL = re.compile(r"(?m)^[^#\n]{0,200}?(?<!\w)(?<!def )run ?\(")
 
 
 class PythonSource(NamedTuple):
-    """What a Python file does, as far as finding the bot goes."""
+    """The facts about one Python file that help to decide whether it is the bot."""
 
     imports: frozenset[str]
-    """Every part of the name of every module that it imports."""
+    """Every dotted part of every name that the file imports, such as "os" and "path" for os.path."""
     calls_run: bool
-    """Whether it calls the kit's `run` anywhere, under any name."""
+    """Whether the file calls the kit's `run` function anywhere, under any name."""
     starts_itself: bool
-    """Whether it calls anything but `print` as a statement outside its functions, as a script does."""
+    """Whether the file calls anything but `print` as a statement outside its functions, as a script does."""
 
     @property
     def uses_kit(self) -> bool:
@@ -58,7 +58,7 @@ def _name_of(function: ast.expr) -> str:
 
 
 def _statement_calls(tree: ast.Module) -> Iterator[ast.Call]:
-    """The calls that are whole statements, outside every function and class."""
+    """Yield the calls that are made as statements outside every function and class, when the module loads."""
     waiting: list[ast.AST] = [tree]
     while waiting:
         node = waiting.pop()
