@@ -1,3 +1,5 @@
+"""Runs the `brisca` command when the user types `python -m brisca`."""
+
 from brisca.cli import main
 
 if __name__ == "__main__":

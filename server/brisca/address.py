@@ -18,7 +18,7 @@ class Address(NamedTuple):
 
 
 def parse_address(text: str) -> Address | None:
-    """The address that `text` gives, or None if it is not HOST:PORT.
+    """Return the host and port in `text`, or None if the text is not of the form HOST:PORT.
 
     >>> parse_address("[::1]:80"), parse_address("example.org")
     (Address(host='::1', port=80), None)
@@ -30,7 +30,7 @@ def parse_address(text: str) -> Address | None:
 
 
 def split_address(text: str) -> Address:
-    """Like `parse_address`, but it raises UsageError for text that is no address."""
+    """Return the host and port in `text`. Raises UsageError if the text is not of the form HOST:PORT."""
     if not (address := parse_address(text)):
         raise UsageError(f"{text!r} is not HOST:PORT, such as 127.0.0.1:50051")
     return address

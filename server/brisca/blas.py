@@ -1,7 +1,7 @@
-"""Keeping NumPy's matrix products on one thread.
+"""Keeps NumPy's matrix products on one thread.
 
-Ours are small, and OpenBLAS's threads spin while they wait for each other. On a busy machine that makes them
-several times slower, and takes time from the bots.
+The referee's matrices are small, and OpenBLAS's threads spin while they wait for each other. On a busy
+machine that makes the products several times slower, and takes CPU time from the bots.
 """
 
 import os
@@ -13,9 +13,10 @@ _SETTING = "OPENBLAS_NUM_THREADS"
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """NumPy, if first imported in this block, keeps to one thread for good, unless the user set a number.
+    """Limit NumPy to one thread for the life of the process, if NumPy is first imported in this block.
 
-    The environment is then as it was, since a bot that inherited the setting would not get its own `cpus`.
+    A number of threads that the user has set is respected. The environment is restored after the block,
+    because a bot that inherited the variable would not get the threads that its `cpus` setting allows.
     """
     if _SETTING in os.environ:
         yield

@@ -1,6 +1,7 @@
-"""How long a process and its descendants were ready to run but had no core, as Linux's scheduler counts it.
+"""Measures how long a process and its descendants were ready to run but had to wait for a CPU core.
 
-The figures are those of /proc/PID/task/TID/schedstat, which psutil does not read. Elsewhere no wait is found.
+The figures come from Linux's /proc/PID/task/TID/schedstat, which psutil does not read. On other systems the
+measured wait is always zero.
 """
 
 import contextlib
@@ -13,7 +14,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 MOST_WAIT = 30
-"""Waits stretch a time limit by at most this many times itself, so that every match ends."""
+"""The most time that waiting for a core may add to a time limit, as a multiple of that limit.
+
+This cap ensures that every match ends, however busy the machine is.
+"""
 
 _MOST_THREADS = 512
 _CROWDED_SHARE = 0.25
@@ -21,23 +25,28 @@ _CROWDED_SECONDS = 0.005
 
 
 class _Reading(NamedTuple):
-    """Seconds since each thread or process began."""
+    """The CPU times of a process tree at one moment, in seconds since each thread or process began."""
 
     ran: dict[int, float]
+    """The seconds for which each thread has run, by thread id."""
     waited: dict[int, float]
+    """The seconds for which each thread has waited for a core, by thread id."""
     cpu: float
-    """Of the whole tree, with the threads and children that have ended."""
+    """The CPU seconds of the whole tree, including the threads and child processes that have ended."""
 
 
 class CoreWait:
-    """Measures one process tree, from its start or from the last `begin`.
+    """Measures how long a process tree has waited for a core, since it started or since the last `begin`.
 
-    The result never leaves less time than the tree's own work needs on `cores` cores. So a bot gains nothing
-    by keeping its own threads waiting.
+    The reported wait never includes the time that the tree's own work needs on `cores` cores. A bot therefore
+    gains nothing by starting so many threads that they wait for each other.
     """
 
     def __init__(self, pid: int, cores: int, crowded: Callable[[], None] | None = None) -> None:
-        """`crowded` is called after a piece of work of which a good part was waiting."""
+        """Measure the tree whose root process is `pid`.
+
+        `crowded` is called when a piece of work has finished and over a quarter of its time was waiting.
+        """
         self._pid = pid
         self._cores = cores
         self._crowded = crowded
@@ -50,10 +59,10 @@ class CoreWait:
         self._start, self._waited = self._read(), 0.0
 
     def seconds(self, elapsed: float, *, finished: bool) -> float:
-        """How many of the `elapsed` seconds since the beginning were spent waiting for a core.
+        """Return how many of the `elapsed` seconds since the measurement began were spent waiting for a core.
 
-        Linux reports a wait only once it is over. So unless the work is `finished`, a tree with a thread that
-        is ready to run is taken to have waited whenever it did not run.
+        Linux reports a wait only once the wait is over. So unless the work is `finished`, a tree with a
+        thread that is ready to run is assumed to have waited whenever it did not run.
         """
         start, now = self._start, self._read()
         if start is None or now is None:
@@ -69,9 +78,11 @@ class CoreWait:
         return self._waited
 
     def _read(self) -> _Reading | None:
-        """Listing the threads costs more than reading them, so a list is kept until Linux gives out an id.
+        """Read the tree's current CPU times, or return None if they cannot be measured.
 
-        A listing can miss a thread that is being started or adopted, so two in a row must agree first.
+        Listing the threads costs more than reading their times, so the list is reused until Linux assigns a
+        new process or thread id. A listing can miss a thread that is being started or adopted, so a list is
+        reused only after two listings in a row have agreed.
         """
         newest_id = _read("/proc/sys/kernel/ns_last_pid")
         if not newest_id or newest_id != self._kept_for_id:
@@ -83,7 +94,10 @@ class CoreWait:
 
 
 def threads_of(root: int) -> Iterator[tuple[int, int]]:
-    """The process and thread ids of a tree. Those that end meanwhile are skipped."""
+    """Yield (process id, thread id) for each thread of the process `root` and of its descendants.
+
+    Processes that end during the listing are skipped.
+    """
     processes = [root]
     while processes:
         pid = processes.pop()
@@ -100,7 +114,7 @@ def cpu_seconds(root: int) -> float | None:
 
 
 def _read_threads(threads: list[tuple[int, int]]) -> _Reading | None:
-    """None if it cannot be measured."""
+    """Read the CPU times of these (process id, thread id) pairs, or return None if that is impossible."""
     if sys.platform != "linux" or len(threads) > _MOST_THREADS:
         return None
     ran: dict[int, float] = {}
@@ -109,12 +123,13 @@ def _read_threads(threads: list[tuple[int, int]]) -> _Reading | None:
         if figures := _read(f"/proc/{pid}/task/{thread}/schedstat").split():
             ran[thread], waited[thread] = int(figures[0]) / 1e9, int(figures[1]) / 1e9
         if thread == pid and (status := _status(f"/proc/{pid}/stat")):
-            # The children of a process that ignores SIGCHLD take their CPU time with them when they end.
+            # When a process ignores SIGCHLD, the CPU time of its finished children is not recorded.
             if int(status[30]) >> (signal.SIGCHLD - 1) & 1:
                 return None
             cpu += (int(status[13]) + int(status[14])) / os.sysconf("SC_CLK_TCK")
             with contextlib.suppress(OSError):
-                cpu += time.clock_gettime(~pid << 3 | 2)  # The id that clock_getcpuclockid(3) gives.
+                # This expression is the clock id that clock_getcpuclockid(3) returns for the process.
+                cpu += time.clock_gettime(~pid << 3 | 2)
     return _Reading(ran, waited, cpu) if ran else None
 
 
@@ -123,7 +138,7 @@ def is_ready_to_run(root: int) -> bool:
 
 
 def _status(path: str) -> list[bytes]:
-    """The fields of a stat file that follow the program's name, which may hold anything."""
+    """Return the fields of a /proc stat file that follow the program's name, which may contain spaces."""
     return _read(path).rpartition(b")")[2].split()
 
 

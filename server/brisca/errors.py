@@ -1,8 +1,8 @@
-"""Errors whose text is meant for the user. Each names the cause and, where there is one, the cure."""
+"""The errors whose text is shown to the user. The text names the cause and, if possible, how to fix it."""
 
 
 class BriscaError(Exception):
-    """The work cannot go on. Commands print the text and exit with `exit_status`."""
+    """An error that stops the work. A command prints the error's text and exits with `exit_status`."""
 
     exit_status = 1
 

@@ -1,4 +1,7 @@
-"""The event loop on which referees run. It has its own thread, so it works beside a notebook's loop."""
+"""Runs the asyncio event loop that referees use.
+
+The loop has a thread of its own, so that it also works in a notebook, which already runs a loop.
+"""
 
 import asyncio
 import atexit
@@ -26,9 +29,10 @@ def run_loop(
     signals: Sequence[str] = _SIGNALS,
     before_cancelling: Callable[[], None] = lambda: None,
 ) -> Answer:
-    """Wait for `work`. One of `signals` cancels it, and raises KeyboardInterrupt once it has tidied up.
+    """Run the coroutine `work` on the referee's event loop, block until it ends, and return its result.
 
-    `before_cancelling` is called on the caller's thread after the signal, while `work` is still running.
+    Any of `signals` cancels the work, and KeyboardInterrupt is raised once the work has cleaned up.
+    `before_cancelling` is called on the caller's thread after the signal, while the work is still running.
     """
     loop, process_id = _loop()
     if process_id != os.getpid():
@@ -50,7 +54,7 @@ def run_loop(
     with interrupted_by(signals) as raise_if_interrupted:
         starting = asyncio.run_coroutine_threadsafe(start(), loop)
         try:
-            # A signal that another thread takes is seen only between waits.
+            # The wait is short because a signal delivered to another thread is handled only between waits.
             while not over.wait(_POLL_SECONDS):
                 raise_if_interrupted()
         except BaseException:
@@ -60,18 +64,23 @@ def run_loop(
             finally:
                 loop.call_soon_threadsafe(task.cancel)
             if over.wait(_STOP_SECONDS) and not task.cancelled():
-                task.result()  # An error in tidying up, such as a full disk, is the greater news.
+                # An error during clean-up, such as a full disk, matters more than the interruption.
+                task.result()
             raise
         finally:
             gc.set_threshold(*thresholds)
-            gc.collect(0)  # This is due now, and its finalisers must run while a signal is still recorded.
+            # A collection is due now, and its finalisers must run while signals are still being recorded.
+            gc.collect(0)
     raise_if_interrupted()
     return starting.result().result()
 
 
 @functools.cache
 def _loop() -> tuple[asyncio.AbstractEventLoop, int]:
-    """The loop, and the id of its process. There is only one, since gRPC keeps hold of each that it meets."""
+    """Return the process's one referee event loop, starting it if needed, and the id of its process.
+
+    There is only one loop, because gRPC keeps a reference to every loop that it has been used on.
+    """
     maker = importlib.import_module("uvloop") if importlib.util.find_spec("uvloop") else asyncio
     loop: asyncio.AbstractEventLoop = maker.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, name="referee", daemon=True)
@@ -83,10 +92,11 @@ def _loop() -> tuple[asyncio.AbstractEventLoop, int]:
 
 @contextlib.contextmanager
 def interrupted_by(names: Sequence[str] = _SIGNALS) -> Iterator[Callable[[], None]]:
-    """The first of these signals raises KeyboardInterrupt. Later ones do not cut the tidying short.
+    """Within the block, raise KeyboardInterrupt at the first of the named signals, and ignore later ones.
 
-    Python discards the exception if the signal arrives while a finaliser is running. The function that this
-    yields raises it again if a signal has come.
+    Later signals are ignored so that they cannot interrupt the clean-up. Python discards the exception if the
+    signal arrives while a finaliser is running, so this yields a function that raises KeyboardInterrupt again
+    if a signal has arrived.
     """
     first = threading.Lock()
 

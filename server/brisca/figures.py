@@ -15,7 +15,7 @@ PROVISIONAL = (
 LEAGUE_TOURNAMENTS = 10
 """How many of an arena's latest automatic tournaments its league rates."""
 RECENCY = 0.7
-"""The weight of a league tournament, relative to the one after it."""
+"""The weight of a league tournament in the ratings, relative to the weight of the next tournament."""
 LEAGUE_RULE = (
     f"A team is rated on all its matches in the latest {LEAGUE_TOURNAMENTS} league tournaments, whichever "
     f"version played them, and each tournament counts {RECENCY:.0%} as much as the one after it. "
@@ -34,7 +34,7 @@ DECIDED_BY = {
     "benched": "against a benched bot",
     "disqualified": "by disqualification",
 }
-"""Each reads on from "won"."""
+"""The words that follow "won" to say how a pairing was decided, by the kind of decision."""
 CORRECTIONS = {
     "add": "added",
     "replace": "replaced",
@@ -46,7 +46,9 @@ CORRECTIONS = {
 
 
 def rounded(value: float | None, digits: int = 1) -> float | None:
-    """Never a negative zero, which would make equal results look different.
+    """Round a value to `digits` decimals, and pass None through.
+
+    The result is never a negative zero, which would make equal results look different.
 
     >>> rounded(-0.01), rounded(None)
     (0.0, None)
@@ -55,7 +57,7 @@ def rounded(value: float | None, digits: int = 1) -> float | None:
 
 
 def probability(value: float | None) -> float | None:
-    """Rounded, but never to a certainty.
+    """Round a probability to four decimals, but never to exactly 0 or 1. None is passed through.
 
     >>> probability(1.0), probability(0.123456)
     (0.9999, 0.1235)
@@ -64,7 +66,8 @@ def probability(value: float | None) -> float | None:
 
 
 def percent(chance: float) -> str:
-    """
+    """Format a probability as a percentage, without ever showing 0% or 100%.
+
     >>> percent(0.5), percent(0.9999), percent(0.0001)
     ('50.0%', '>99.9%', '<0.1%')
     """
@@ -72,7 +75,8 @@ def percent(chance: float) -> str:
 
 
 def signed(elo: float) -> str:
-    """
+    """Format an Elo difference as a whole number with its sign. Zero has no sign.
+
     >>> signed(12.4), signed(-0.2), signed(-7.0)
     ('+12', '0', '-7')
     """
@@ -80,7 +84,7 @@ def signed(elo: float) -> str:
 
 
 def plain_number(value: float) -> str:
-    """A mark, with at most two decimals and no needless zero.
+    """Format a number, such as a student's mark, with at most two decimals and no trailing zeros.
 
     >>> plain_number(7.5), plain_number(10), plain_number(2 / 3)
     ('7.5', '10', '0.67')

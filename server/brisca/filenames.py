@@ -1,4 +1,4 @@
-"""Names from users, as parts of file names."""
+"""Turns names that users chose into safe file names, and names and finds the bots' log files."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORE
 
 
 def safe_file_name(name: str) -> str:
-    """One plain file name on any system. Different names give different results.
+    """Escape `name` so that it is a valid file name on any system. Different names give different results.
 
     >>> safe_file_name("José Núñez"), safe_file_name("小明 v1.2")
     ('José Núñez', '小明 v1.2')
@@ -47,7 +47,7 @@ def log_name(bot: str, label: str) -> str:
 
 
 def logs_of(folder: Path, bot: str) -> dict[str, Path]:
-    """Each of the bot's logs in this folder, by its label."""
+    """Return the paths of the bot's log files in `folder`, keyed by their labels, such as "build"."""
     own = re.compile(re.escape(safe_file_name(bot)) + r"\.([\w-]+)\.log")
     names = map(own.fullmatch, sorted(os.listdir(folder)) if folder.is_dir() else ())
     return {name[1]: folder / name[0] for name in names if name}

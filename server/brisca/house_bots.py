@@ -7,5 +7,5 @@ HOUSE_PLAY = {
     "expert": "0.1.0",
     "master": "0.2.0",
 }
-"""Each house bot, with the version in which its play last changed."""
+"""The name of each built-in (house) bot, mapped to the release in which its play last changed."""
 HOUSE_BOTS = tuple(HOUSE_PLAY)

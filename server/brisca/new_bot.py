@@ -37,9 +37,10 @@ _PROTOS = [f"proto/brisca/v1/{name}.proto" for name in ("game", "match", "refere
 
 
 def write_project(language: str, folder: Path) -> Path:
-    """Write all of the project or none of it, and return the file that holds its strategy.
+    """Write a starter project for `language` into `folder`, and return the file that holds its strategy.
 
-    The author's own README or test is kept in place of the template's.
+    If any file cannot be written, none is left behind. A README or a test file that is already in the folder
+    is kept in place of the template's.
     """
     template = TEMPLATES.get(language.lower())
     if template is None:
@@ -72,10 +73,11 @@ def write_course(place: Path) -> Path:
 
 
 def template_files(template: Template) -> dict[Path, Path]:
-    """Where each file of a new project is read from, by its path in the project."""
+    """Map the relative path of each file of a new project to the file that it is copied from."""
     root = shipped_root()
     source = root / template.source
-    # A checkout may hold what a build left, and pip compiles any .py file that it installs.
+    # Ignored files are skipped, because a checkout may hold build output, and pip compiles every .py file
+    # that it installs.
     litter = {source / line.strip("/") for line in (source / ".gitignore").read_text().split()}
     files = {path.relative_to(source): path for path in _files(source, litter)}
     return files | {Path(name): root / name for name in _PROTOS}

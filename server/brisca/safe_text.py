@@ -9,7 +9,7 @@ _ACTING_IN_A_FILE = re.compile(rf"[\x00-\x08\x0b-\x1f{_BEYOND_ASCII}]")
 
 
 def printable(text: str, keep: str = "") -> str:
-    r"""Spell out whatever a terminal would act on, except the characters in `keep`.
+    r"""Replace control characters, except those in `keep`, with escapes, so a terminal cannot act on them.
 
     >>> print(printable("ñ\x1b[2J"))
     ñ\x1b[2J
@@ -18,7 +18,7 @@ def printable(text: str, keep: str = "") -> str:
 
 
 def defused(text: str) -> str:
-    r"""For a log: a question mark for whatever a terminal would act on, except tabs and newlines.
+    r"""Replace each control character except tab and newline with a question mark, for writing to a log.
 
     >>> defused("ñ\x9b2J\u202e\n")
     'ñ?2J?\n'
@@ -27,5 +27,5 @@ def defused(text: str) -> str:
 
 
 def cut(text: str, size: int) -> str:
-    """At most `size` bytes of UTF-8, in whole characters."""
+    """Truncate `text` to at most `size` bytes of UTF-8, without splitting a character."""
     return text[:size].encode(errors="replace")[:size].decode(errors="ignore")

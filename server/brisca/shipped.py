@@ -6,7 +6,7 @@ PACKAGE = Path(__file__).resolve().parent
 
 
 def shipped_root() -> Path:
-    """The folder that has those files, at the paths that they have in the repository."""
+    """Return the folder that holds the templates, protocol and manual, laid out as in the repository."""
     return PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent.parent
 
 
@@ -22,7 +22,7 @@ def manual_files() -> dict[str, Path]:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """The files in a folder of the project and below it, without what Python or an editor has left there."""
+    """List the files under `folder`, leaving out __pycache__ and all hidden files except .gitignore."""
 
     def is_ours(file: Path) -> bool:
         parts = file.relative_to(folder).parts

@@ -1,4 +1,4 @@
-"""Writes CSV for a spreadsheet, in which text from users and bots stays text."""
+"""Writes CSV files in such a way that a spreadsheet never treats users' text as a formula or a number."""
 
 import codecs
 import csv
@@ -14,12 +14,17 @@ _SHOWN_AS_WRITTEN = re.compile(r"[1-9][0-9]{0,10}")
 
 
 def write_csv(file: IO[bytes], rows: Iterable[Iterable[object]]) -> None:
-    """Write UTF-8 with a byte-order mark, without which Excel assumes a legacy code page."""
+    """Write the rows to `file` as CSV in UTF-8.
+
+    The file begins with a byte-order mark, without which Excel assumes a legacy encoding.
+    """
     csv.writer(codecs.getwriter("utf-8-sig")(file)).writerows(map(_cell, row) for row in rows)
 
 
 def _cell(value: object) -> object:
-    """An apostrophe goes before text that a spreadsheet would run or alter, or that begins with one.
+    """Return a cell's value, with an apostrophe before any text that a spreadsheet would run or convert.
+
+    Text that already begins with an apostrophe also gets another.
 
     >>> [_cell(value) for value in ("=1+1", "007", "3-4", "'t Hart", "20260042", "3rd", -2)]
     ["'=1+1", "'007", "'3-4", "''t Hart", '20260042', '3rd', -2]

@@ -1,4 +1,4 @@
-"""Concurrent work that fails as one, with the first error raised as itself and not in a group."""
+"""Helpers for running asyncio tasks together. The first error is raised directly, not in a group."""
 
 import asyncio
 import contextlib
@@ -10,7 +10,10 @@ Answer = TypeVar("Answer")
 
 @contextlib.asynccontextmanager
 async def alongside(*works: Awaitable[Answer]) -> AsyncIterator[list[asyncio.Task[Answer]]]:
-    """Run `works` until the block ends. An error in one of them cancels the block, and is raised from it."""
+    """Run `works` as background tasks during the block, and cancel any that remain when the block ends.
+
+    An error in one of the tasks cancels the block, and is raised from the `async with` statement.
+    """
 
     async def run(work: Awaitable[Answer]) -> Answer:
         return await work
@@ -36,10 +39,14 @@ async def gather(works: Iterable[Awaitable[Answer]]) -> list[Answer]:
 
 
 async def to_the_end(lock: asyncio.Lock, work: Callable[[], Awaitable[Answer]]) -> Answer:
-    """Do `work` under the lock. Once it has begun, it goes on even if the caller is cancelled."""
+    """Run `work` while holding `lock`, and return its result.
+
+    Once the work has begun, it runs to its end even if the caller is cancelled.
+    """
 
     async def run() -> Answer:
-        return await work()  # An error from the call itself must release the lock too.
+        # Calling `work` inside the task ensures that the lock is released even if the call itself raises.
+        return await work()
 
     await lock.acquire()
     task = asyncio.ensure_future(run())
@@ -48,7 +55,10 @@ async def to_the_end(lock: asyncio.Lock, work: Callable[[], Awaitable[Answer]]) 
 
 
 async def finish_in_thread(work: Callable[[], Answer]) -> Answer:
-    """Do `work` in a thread. A cancelled caller waits for it, and so cannot close files that it uses."""
+    """Run `work` in a thread and return its result. If cancelled, wait for the thread to finish first.
+
+    A cancelled caller therefore cannot close files that the thread is still using.
+    """
     task = asyncio.ensure_future(asyncio.to_thread(work))
     try:
         return await asyncio.shield(task)

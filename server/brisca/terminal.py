@@ -11,11 +11,14 @@ def say(message: str) -> None:
     """Print a line for the user on standard error, which leaves standard output to the results."""
     try:
         print(printable(message, keep="\n"), file=sys.stderr, flush=True)
-    except BrokenPipeError:  # The work goes on, though nobody reads about it.
+    except BrokenPipeError:  # The work should continue even if nobody is reading the messages.
         discard(sys.stderr)
 
 
 def discard(stream: TextIO) -> None:
-    """Send the rest of a stream nowhere. Python would fail again, and say so, as it flushes at exit."""
+    """Redirect a stream to the null device, after its pipe has broken.
+
+    Otherwise Python would fail again when it flushes the stream at exit, and would print that error.
+    """
     with open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())

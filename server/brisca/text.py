@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 
 def duration(seconds: float) -> str:
-    """
+    """Format a length of time in the unit that suits its size.
+
     >>> duration(0.25), duration(11), duration(300), duration(9000)
     ('250 ms', '11 s', '5 min', '2.5 h')
     """
@@ -17,7 +18,8 @@ def duration(seconds: float) -> str:
 
 
 def mebibytes(size: int) -> str:
-    """
+    """Format a number of bytes in MiB, with at most two decimals.
+
     >>> mebibytes(2**31), mebibytes(2**19)
     ('2,048 MiB', '0.5 MiB')
     """
@@ -25,7 +27,8 @@ def mebibytes(size: int) -> str:
 
 
 def utc(seconds: float, timespec: str = "seconds") -> str:
-    """
+    """Format a Unix timestamp as a date and time in UTC.
+
     >>> utc(86400.25), utc(86400.25, "milliseconds")
     ('1970-01-02 00:00:00 UTC', '1970-01-02 00:00:00.250 UTC')
     """
@@ -33,7 +36,8 @@ def utc(seconds: float, timespec: str = "seconds") -> str:
 
 
 def count(number: int, noun: str) -> str:
-    """
+    """Return the number followed by the noun, which is made plural unless the number is 1.
+
     >>> count(1, "match"), count(2000, "match"), count(3, "bot"), count(2, "crash")
     ('1 match', '2,000 matches', '3 bots', '2 crashes')
     """
@@ -43,7 +47,8 @@ def count(number: int, noun: str) -> str:
 
 
 def listed(names: Sequence[str], most: int) -> str:
-    """
+    """Join the first `most` names with commas, and say how many more there are.
+
     >>> listed("ab", 2), listed("abcde", 2)
     ('a, b', 'a, b and 3 more')
     """
@@ -51,7 +56,7 @@ def listed(names: Sequence[str], most: int) -> str:
 
 
 def alphabetical(name: str) -> tuple[str, str]:
-    """A key by which case and accents decide only between names that are otherwise the same.
+    """Return a sort key for a name that ignores case and accents, except to break ties.
 
     >>> sorted(["Zoë", "Álvaro", "ana", "Alvaro"], key=alphabetical)
     ['Alvaro', 'Álvaro', 'ana', 'Zoë']
