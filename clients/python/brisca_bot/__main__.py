@@ -1,4 +1,8 @@
-"""The `brisca-bot` command. It is parsed by hand, because every launched house bot pays for its imports."""
+"""The `brisca-bot` command.
+
+Its arguments are parsed by hand, because importing a library for that would slow the start of every house
+bot.
+"""
 
 import gc
 import importlib
@@ -26,7 +30,8 @@ Environment:
 
 
 def main() -> None:
-    gc.freeze()  # What is imported lives for good, and scanning it would slow the exit.
+    # The imported objects live until the exit, and letting the collector scan them would slow that exit.
+    gc.freeze()
     with plain_exit():
         match sys.argv[1:]:
             case ["-h" | "--help"] | ["house" | "stdio", "-h" | "--help"]:

@@ -1,4 +1,4 @@
-"""A bot with memory."""
+"""Supports a bot that is a class, and so can remember things through a match."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -11,37 +11,45 @@ from brisca_bot.turn import Turn
 
 
 class Bot(ABC):
-    """Give a subclass to `run`, which makes one instance, with no arguments, for each seat of each match."""
+    """The base class of a bot that keeps state.
+
+    Give a subclass to `run`, which makes one instance, with no arguments, for each seat of each match.
+    """
 
     @abstractmethod
     def choose(self, turn: Turn) -> Action | Card:
-        """One of `turn.legal_actions`, or a card to play."""
+        """Return one of `turn.legal_actions`, or a card to play."""
 
     def match_started(self, seat: int, names: tuple[str, ...], rules: Rules) -> None:  # noqa: B027
-        """Called once, before the first turn. `names` are the bots, by seat."""
+        """This is called once, before the first turn. `names` has the name of the bot in each seat."""
 
     def round_ended(self, result: RoundResult, tricks: tuple[Trick, ...]) -> None:  # noqa: B027
-        """Called after each round that is played out, with the last trick, which no turn shows."""
+        """This is called after each finished round. `tricks` includes the last trick, which no turn shows."""
 
     def match_ended(self, winning_side: int | None) -> None:  # noqa: B027
-        """The last call. A void match has no winning side."""
+        """This is the last call of a match. `winning_side` is None if the match is void."""
 
 
 class HookFailed(Exception):
-    """The instance's memory cannot be trusted. The traceback has been logged already."""
+    """A method such as `match_started` raised an error, so the instance's state cannot be trusted.
+
+    The error's traceback has already been logged.
+    """
 
 
 @dataclass(slots=True)
 class _Seat:
+    """The instance that plays one seat of one match, or the error that made it unusable."""
+
     commitment: str
     bot: Bot | None = None
     error: str = ""
     announced: bool = True
-    """Whether the present stream has named it."""
+    """Whether the referee has announced this match on the stream that is open now."""
 
 
 class Seats:
-    """The instances of one Bot class."""
+    """Keeps an instance of a Bot class for each seat that is being played, and passes the notices on to it."""
 
     def __init__(self, kind: type[Bot]) -> None:
         self._kind = kind
@@ -75,7 +83,8 @@ class Seats:
 
     def _begin_stream(self) -> None:
         if self._played:
-            # What a working stream never named had ended while the bot was away, and its notice was lost.
+            # If the last stream worked and never announced a match, then that match ended while the bot was
+            # away, and the notice of its end was lost.
             self._seats = {key: seat for key, seat in self._seats.items() if seat.announced}
         self._played = False
         for seat in self._seats.values():
@@ -86,7 +95,8 @@ class Seats:
         seat = self._seats.get(key)
         if event == "match_started":
             started = notice.match_started
-            # A resumed referee deals an interrupted match anew under its old id, and that is another match.
+            # A resumed referee deals an interrupted match again under its old id. The new cards make it a new
+            # match, so it gets a new instance.
             if seat and seat.commitment == started.deal_commitment:
                 seat.announced = True
             else:

@@ -1,4 +1,4 @@
-"""Whether a call of `run` is the bot's own, or a side effect of another process importing the bot's file."""
+"""Detects a call of `run` that happens only because something imported the bot's file."""
 
 import os
 import sys
@@ -9,12 +9,15 @@ from brisca_bot.imports import hiding
 
 _FIRST_PROCESS = "BRISCA_BOT_PID"
 _MEANT = frozenset(("code", "cmd", "this", "turtle"))
-"""A bot that imports one of these means its own file, since it has no use for Python's."""
+"""Modules of Python's that a bot has no use for. A bot that imports one of these names means its own file."""
 _POOLS = ("multiprocessing", "concurrent.futures.process", "joblib")
 
 
 def is_a_helpers_import() -> bool:
-    """Raises UsageError if the file was imported by mistake, in place of one of Python's modules."""
+    """Whether `run` is being called in a worker of multiprocessing, which imports the bot's script again.
+
+    Raises UsageError if the bot's file was imported by mistake, in place of one of Python's modules.
+    """
     frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
     modules = [frame.f_globals.get("__name__", "__main__") for frame in frames]
     importing = [

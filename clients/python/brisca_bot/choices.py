@@ -1,4 +1,4 @@
-"""What a bot's code may be, and what it may return."""
+"""Checks what an author passes as a bot, and converts what the bot returns into an action."""
 
 import reprlib
 from collections.abc import Callable
@@ -16,7 +16,10 @@ _MOVES: dict[Action | Card, Action] = {action: action for action in ACTIONS} | P
 
 
 def check_bot(bot: Any, taker: str) -> None:
-    """`taker` names the function that it was given to."""
+    """Raise UsageError unless `bot` is a function or a Bot class.
+
+    `taker` names the function that was given it.
+    """
     if isinstance(bot, Bot):
         raise UsageError(f"{taker} makes the instances, so give it the class: {taker}({type(bot).__name__})")
     if isinstance(bot, type) and not issubclass(bot, Bot):
@@ -28,7 +31,10 @@ def check_bot(bot: Any, taker: str) -> None:
 
 
 def action_of(choice: Action | Card) -> Action:
-    """Raises IllegalAction if it names no move at all. Whether the move is legal now is left open."""
+    """Convert what a bot returned into an action, or raise IllegalAction if it names no move at all.
+
+    This does not check that the move is legal in the present position.
+    """
     try:
         return _MOVES[choice if type(choice) is Action else _from_array(choice)]
     except (KeyError, TypeError):
@@ -37,7 +43,10 @@ def action_of(choice: Action | Card) -> Action:
 
 
 def _from_array(choice: Any) -> Any:
-    """NumPy takes an action, which is a tuple, for a row of numbers. A draw of size 1 is a list of one."""
+    """Undo what NumPy does to an action when a bot draws one at random.
+
+    NumPy treats an action, which is a tuple, as a row of numbers, and a draw of size 1 gives a list of one.
+    """
     values = choice.tolist() if hasattr(choice, "tolist") else choice
     if isinstance(values, list) and len(values) == 1 and values is not choice:
         values = values[0]

@@ -1,4 +1,4 @@
-"""A time limit for a program, counted as the referee counts it."""
+"""Times a program in the way in which the referee times a bot."""
 
 import math
 import os
@@ -11,9 +11,10 @@ _UNTIMED_STEP = 0.2
 
 
 class Countdown:
-    """It leaves out a pause of the whole machine, and the time in which the program waited for a core.
+    """A time limit that does not count pauses of the whole machine, or the program's waits for a core.
 
-    Wait for `step()` seconds, and ask again. A step that takes far longer was a pause, and counts as two.
+    Wait for `step()` seconds, and then call it again. A wait that takes far longer than asked is taken for a
+    pause, and counts as only two steps.
     """
 
     def __init__(self, seconds: float, pid: int) -> None:
@@ -24,14 +25,14 @@ class Countdown:
         self._elapsed = self._measured_from = self._credit = 0.0
 
     def step(self) -> float:
-        """How long to wait next. It is 0 once the time is up."""
+        """The seconds to wait before the next call, or 0 once the time is up."""
         if self.seconds == math.inf:
             return _UNTIMED_STEP
         now = time.monotonic()
         self._elapsed += min(now - self._last, 2 * _STEP)
         self._last = now
         if self._core_wait is None:
-            if self._elapsed >= _STEP:  # Most answers come sooner, and are spared the measuring.
+            if self._elapsed >= _STEP:  # Most answers come sooner, so they do not pay for this measurement.
                 self._core_wait = CoreWait(self._pid, os.cpu_count() or 1)
                 self._core_wait.begin()
                 self._measured_from = self._elapsed

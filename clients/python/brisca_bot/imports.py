@@ -1,6 +1,7 @@
-"""Keeping the kit working beside a bot's own files, such as one called random.py.
+"""Keeps the kit working when a bot has a file with a library's name, such as random.py.
 
-Python looks in the script's folder first. So this module imports only what is loaded before any script runs.
+Python looks for a module in the script's folder first. So this module imports only what Python has loaded
+before any script runs.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""What the kit tells a bot's author, on standard error."""
+"""Prints the kit's messages for a bot's author on standard error."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Matches between two bots in this process, with no referee."""
+"""Plays matches between two bots in this process, with no referee."""
 
 import secrets
 import unicodedata
@@ -16,12 +16,12 @@ _NAMES = ("a", "b")
 
 
 class Outcome(NamedTuple):
-    """From the first bot's side."""
+    """The result of some matches, from the first bot's point of view."""
 
     won: int
     lost: int
     elo: float
-    """Its lead. The next two are the ends of the 95% interval."""
+    """The first bot's lead in Elo. The next two fields are the ends of its 95% interval."""
     elo_low: float
     elo_high: float
 
@@ -43,7 +43,7 @@ def play(
     >>> play(greedy.choose, random.choose, matches=10, seed=1)[:2]
     (9, 1)
     """
-    # It needs NumPy, which a bot that only connects should not have to load.
+    # This is imported here because it needs NumPy, which a bot that only connects should not have to load.
     from brisca.stats.lead import lead_from
 
     check_bot(a, "play")

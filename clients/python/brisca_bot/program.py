@@ -1,4 +1,4 @@
-"""A child process that is asked one line, and must answer with exactly one."""
+"""Runs a stdio bot's program, which is sent one line for each turn and must answer with exactly one."""
 
 import contextlib
 import io
@@ -29,10 +29,14 @@ _FLUSH = "end each answer with a newline, and flush standard output"
 
 
 class Misbehaved(Exception):
-    """The program is out of step, and no later answer of its can be trusted."""
+    """The program printed too much, too little or the wrong thing, so none of its later answers can be
+    trusted.
+    """
 
 
 class Exited(BriscaError):
+    """The program ended while the referee still needed it."""
+
     def __init__(self, status: int) -> None:
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
         super().__init__(f"the program {how} before the referee had finished with it")
@@ -40,10 +44,12 @@ class Exited(BriscaError):
 
 
 class Program:
-    """Answers carry no id, so a stray `1` could pass for the answer to the next line, and shift the rest.
+    """A running stdio program, which can be asked for one answer at a time.
 
-    To rule that out, each line's first byte is sent alone. Once the program has read that byte it has
-    finished with the line before, and it cannot have answered this one, so any output by then is stray.
+    Answers carry no id, so a stray `1` could pass for the answer to the next line, and shift all later
+    answers. To rule that out, each line's first byte is sent alone. Once the program has read that byte it
+    has finished with the line before, and it cannot have answered this one, so any output by then is stray.
+
     Linux can report that moment, since a pipe of one page is writable only when empty. Elsewhere, stray
     output is caught if it has arrived by the time that the next line is due.
     """
@@ -52,13 +58,15 @@ class Program:
         reading, writing = os.pipe()
         self._its_input, feed = io.FileIO(reading), io.FileIO(writing, "w")
         try:
-            # It stays in this process group, so that whoever ends the bridge's group ends it too.
+            # The program stays in the bridge's process group, so that killing that group ends the program
+            # too.
             self._process = subprocess.Popen(command, stdin=reading, stdout=subprocess.PIPE, bufsize=0)
         except OSError as error:
             self._its_input.close()
             feed.close()
             raise UsageError(f"cannot start {command[0]}: {error.strerror}") from None
-        if sys.platform == "win32":  # There a write would otherwise wait for ever on a program that has gone.
+        # If this end stayed open, a write to a program that has exited would wait for ever on Windows.
+        if sys.platform == "win32":
             self._its_input.close()
         assert self._process.stdout
         self._pipes = feed, self._process.stdout
@@ -73,7 +81,7 @@ class Program:
                 fcntl.fcntl(self._in, fcntl.F_SETPIPE_SZ, _PAGE)
 
     def wait_until_reading(self) -> None:
-        """Return once it has started up, so that no clock is charged for that."""
+        """Return once the program has begun to read its input, so that no clock is charged for its start."""
         self._begin_line()
         remark_at = time.monotonic() + _LONG_WAIT
         while not self._has_read_all() and not _ready(self._out, None, _STARTING_STEP)[0]:
@@ -82,7 +90,8 @@ class Program:
                 say("waiting for the program to start reading its standard input")
                 remark_at = math.inf
         if _ready(self._out, None, 0)[0]:
-            # Either it is exiting, which is a failure to start, or the first turn reports what it printed.
+            # The program printed something before any turn. If it is exiting, that is a failure to start.
+            # Otherwise the first turn reports what it printed.
             with contextlib.suppress(subprocess.TimeoutExpired):
                 raise Exited(self._process.wait(_GOODBYE))
 
@@ -120,7 +129,7 @@ class Program:
         return answer
 
     def finish(self) -> None:
-        """End its input, and give it a moment to save its work."""
+        """Close the program's input, give it a moment to save its work, and then kill it."""
         try:
             if not self._begun:
                 self._pipes[0].close()
@@ -131,7 +140,8 @@ class Program:
 
     def kill(self) -> None:
         if self._process.poll() is None:
-            # A program that hangs is often the child of a shell script.
+            # The program's children are killed too, because the one that hangs is often the child of a shell
+            # script.
             tree = {pid for pid, _ in threads_of(self._process.pid)}
             self._process.kill()
             for pid in tree:
@@ -153,7 +163,8 @@ class Program:
         return not any(fcntl.ioctl(self._its_input, termios.FIONREAD, bytes(4)))
 
     def _require_running(self) -> None:
-        if self._process.poll() is not None:  # A child of its own may keep its pipes open.
+        # The pipes cannot show the exit, because the program's children may hold them.
+        if self._process.poll() is not None:
             raise Exited(self._process.returncode)
 
     def _begin_line(self) -> None:
@@ -167,7 +178,7 @@ class Program:
         while not any(ready := self._wait(countdown, writing=True)):
             self._warn_or_give_up(countdown, "the program did not read its turn from standard input")
         readable = ready[0]
-        # select looks at one pipe after the other, and the program may have acted in between.
+        # select checks one pipe after the other, and the program may have printed in between, so look again.
         if readable or (look_twice and _ready(self._out, None, 0)[0]):
             when = "after its last answer" if self._answered else "before it had read a turn"
             raise Misbehaved(f"the program printed {quote(self._read())} {when}: {LOG_ELSEWHERE}")
@@ -195,7 +206,7 @@ class Program:
             raise Misbehaved("the program closed its standard output") from None
 
     def _write(self, data: bytes) -> None:
-        # A program that has gone shows at the next read, where its last words come first.
+        # If the program has exited, the next read will show that, along with whatever it printed last.
         with contextlib.suppress(OSError):
             os.write(self._in, data)
 

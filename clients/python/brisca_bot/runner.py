@@ -1,4 +1,4 @@
-"""Connecting a bot's code to a referee."""
+"""Connects a bot's code to a referee, and answers the referee's turns with it."""
 
 import io
 import os
@@ -64,7 +64,7 @@ def run(
 
 @contextmanager
 def plain_exit() -> Iterator[None]:
-    """End the program with a message and a status, where it would have ended with a traceback."""
+    """Turn an expected error in the block into a message and an exit status, so that no traceback is printed."""
     try:
         yield
     except BriscaError as error:
@@ -82,10 +82,11 @@ def serve(
     """Give `answer` the turns of each message, and send the encoded replies as it yields them."""
 
     hello.practice = os.environ.get("BRISCA_PRACTICE", "").strip().removeprefix("house:")
-    # A thread that waits for the interpreter, as the outbox's does while the bot thinks, gets it this soon.
+    # While the bot thinks, the threads that send its replies wait for the interpreter. This limits that wait.
     sys.setswitchinterval(min(sys.getswitchinterval(), 0.001))
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors in ("strict", "surrogateescape"):
-        sys.stdout.reconfigure(errors="backslashreplace")  # So that printing is no fault in any locale.
+        # With this, printing a character that the locale lacks does not raise an error.
+        sys.stdout.reconfigure(errors="backslashreplace")
     session = Session(Endpoint.from_environment(), hello, say)
     with closing(session), closing(Outbox()) as outbox:
         for response, stream in session:
@@ -100,7 +101,10 @@ def serve(
 
 
 def require_referee(spec: str, first: str = "") -> None:
-    """`spec` names this bot to `brisca run`, and `first` is a step to take before that."""
+    """Raise an error that says how to run the bot, unless the environment names a referee.
+
+    `spec` is how `brisca run` would name this bot, and `first` is a step to take before that command.
+    """
     if not os.environ.get("BRISCA_ADDRESS") and not os.environ.get("BRISCA_TOKEN"):
         raise UsageError(
             f"this is a Brisca bot, and it needs a referee. To play on this machine{first}:\n"
@@ -152,7 +156,7 @@ def _answer_many(choose: ChooseMany, messages: list[referee_pb2.Turn]) -> list[b
 
 
 def _encode(turn: Turn, choice: Action | Card) -> bytes:
-    # An illegal action goes out as it is: the referee explains it best.
+    # An illegal action is sent as it is, because the referee can best explain what is wrong with it.
     try:
         action = action_of(choice)
     except IllegalAction as error:

@@ -1,4 +1,4 @@
-"""What a seat can work out about the hidden cards, full positions to play forward, and the exact endgame."""
+"""Helps a searching bot: it infers the hidden cards, samples full positions, and solves the endgame."""
 
 from random import Random
 
@@ -9,10 +9,10 @@ __all__ = ["known", "sample", "solve", "unseen"]
 
 
 def solve(view: View) -> dict[Card, float]:
-    """By card in hand, this side's lead in points at the end of the round, with best play by both.
+    """For each card in hand, this side's lead in points at the end of the round, with best play by both.
 
-    It is for the turns of two players once the stock is gone. The last trick adds half a point, so a card
-    wins the round exactly if its lead is above 0. It plays the cards out, and does not look for a Black Hand.
+    It works only with two players, once the stock is gone. The last trick adds half a point, so a card wins
+    the round exactly if its lead is above 0. It plays the cards out, and does not look for a Black Hand.
     """
     from brisca.evaluation import endgame, playouts
     from brisca.evaluation.rounds import Rounds

@@ -19,7 +19,7 @@ from brisca_bot.runner import MATCHES_AT_ONCE, require_referee, serve
 
 _JSON = json.JSONDecoder(strict=False)
 _INDEXES = {b"%d" % index: index for index in range(5)}
-"""The usual answers, which are quicker to look up than to parse."""
+"""The usual answers with their values, which are quicker to look up than to parse."""
 
 
 def bridge(command: Sequence[str]) -> None:
@@ -33,7 +33,8 @@ def bridge(command: Sequence[str]) -> None:
             line = program.ask(turn_line(turn).encode() + b"\n", _time_for(turn))
             return encode_action(turn.id, *read_answer(line, turn))
         except Misbehaved as error:
-            # Its real answer may still be on its way, and only a new process is sure to be in step.
+            # The program's real answer may still come, and be taken for the next turn's. A new process rules
+            # that out.
             program.kill()
             program = Program(command)
             return encode_error(turn.id, str(error))
@@ -51,7 +52,7 @@ def _time_for(turn: referee_pb2.Turn) -> float:
 
 
 def read_answer(line: bytes, turn: referee_pb2.Turn) -> tuple[Action, str]:
-    """The action and the note. Whether the action is legal is for the referee to say."""
+    """Parse a program's answer into an action and a note. The referee decides whether the action is legal."""
     try:
         # A note may be in any encoding, or hold a raw tab. Neither makes the move unclear.
         answer = _INDEXES[line] if line in _INDEXES else _JSON.decode(line.decode("utf-8-sig", "replace"))

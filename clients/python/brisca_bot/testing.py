@@ -1,4 +1,4 @@
-"""Turns written as text, for testing a bot without a referee."""
+"""Builds turns from text, for testing a bot without a referee."""
 
 from random import Random
 from typing import NamedTuple
@@ -16,9 +16,9 @@ class _Swap(NamedTuple):
     """An exchange as it was written, before its seat is known."""
 
     tricks_ago: int
-    """0 in the trick on the table."""
+    """How many tricks ago the exchange was made. It is 0 for the trick on the table."""
     place: int
-    """In that trick, of the card that its seat played next."""
+    """The place, within that trick, of the card that the exchanging seat played next."""
     given: Card
     taken: Card
 
@@ -106,7 +106,7 @@ def make_turn(
 
 
 def _plays(texts: list[str]) -> tuple[list[tuple[Card, ...]], list[_Swap]]:
-    """The cards of each trick, and the exchanges among them."""
+    """Parse the text of some tricks, and return the cards of each trick and the exchanges that were made."""
     tricks, swaps = [], []
     for number, text in enumerate(texts, 1):
         cards: list[Card] = []
@@ -162,7 +162,11 @@ def _count_tricks(players: int, hand_size: int, named: int, stock_size: int | No
 
 
 def _history(tricks: list[tuple[Card, ...]], face_up: Card, leader: int) -> tuple[Trick, ...]:
-    """Each trick was won by the next one's leader, so the seats follow by working back from this one."""
+    """Work out who led and who won each trick.
+
+    Each trick was won by the leader of the next, so the seats follow by working back from the present
+    `leader`.
+    """
     history = []
     for cards in reversed(tricks):
         winner, leader = leader, (leader - winning_index(cards, face_up.suit)) % len(cards)
@@ -171,7 +175,7 @@ def _history(tricks: list[tuple[Card, ...]], face_up: Card, leader: int) -> tupl
 
 
 def _contradiction(view: View) -> str | None:
-    """What cannot be so of the cards that everyone saw picked up."""
+    """Say what is impossible about the cards that everyone saw a seat pick up, or return None if nothing is."""
     players = view.rules.players
     for seat, when, _, taken in view.exchanges:
         if all(trick.winning_seat != seat for trick in view.tricks[:when]):
@@ -187,7 +191,7 @@ def _contradiction(view: View) -> str | None:
 
 
 def _is_with(view: View, card: Card, seat: int, since: int) -> bool:
-    """Whether that seat, which picked the card up after so many tricks, has played it or can hold it."""
+    """Whether a seat that picked up `card` after `since` tricks has either played it or could still hold it."""
     players = view.rules.players
     for number, (leader, cards, _) in enumerate([*view.tricks, (view.leader, view.table, None)]):
         if card in cards:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 else:
 
     class _lazy:
-        """functools.cached_property, without the lock that doubles its cost before Python 3.12."""
+        """The same as functools.cached_property, without the lock that doubles its cost before Python 3.12."""
 
         def __init__(self, compute: Callable[[Any], Any]) -> None:
             self._compute = compute
@@ -42,21 +42,21 @@ _SUITS = {int(suit): suit for suit in Suit}
 
 
 class Clock(NamedTuple):
-    """The reply must arrive within the sum of the two."""
+    """The time that a bot has for a turn. Its reply must arrive within the sum of the two fields."""
 
     move_ms: int
-    """What is left of this turn's free time."""
+    """The milliseconds that are left of this turn's free time."""
     bank_ms: int
-    """What is left of the seat's reserve for the match."""
+    """The milliseconds that are left in the seat's reserve, which must last for the whole match."""
 
 
 class Turn:
-    """All that one seat may know. Each field is decoded when it is first read."""
+    """A request for a move, with all that the seat may know. Each field is decoded when it is first read."""
 
     # Repeated fields are read as `field[:]` throughout: iterating over one directly costs twice as much.
 
     note = ""
-    """Set it to keep a remark on this move in the replay. It is cut to 200 bytes."""
+    """A remark that the bot may set, to keep it with this move in the replay. It is cut to 200 bytes."""
 
     def __init__(self, message: referee_pb2.Turn) -> None:
         self.message = message
@@ -92,7 +92,7 @@ class Turn:
 
     @_lazy
     def legal_actions(self) -> tuple[Action, ...]:
-        """Never empty: the plays in hand order, then an exchange, then a Black Hand."""
+        """The moves that are allowed: the cards in hand order, then any exchange, then any Black Hand."""
         return tuple([ACTIONS_BY_FIELDS[each.kind, each.card] for each in self.message.legal_actions[:]])
 
     @property
@@ -101,25 +101,33 @@ class Turn:
 
     @property
     def seed(self) -> int:
-        """Fixed by the deal and the seat, and no clue to the cards."""
+        """A seed for the bot's randomness.
+
+        It is fixed by the deal and the seat, and gives no clue to the cards.
+        """
         return self.message.seed
 
     @property
     def clock(self) -> Clock | None:
-        """None when there is no limit."""
+        """The time that is left for this move, or None if there is no limit."""
         message = self.message
         return Clock(message.clock.move_ms, message.clock.bank_ms) if message.HasField("clock") else None
 
     @_lazy
     def rng(self) -> Random:
-        """Seeded from `seed` and the position, so that the same turn always gives the same numbers."""
+        """A random generator that is seeded from `seed` and the position, so the same turn gives the same
+        numbers.
+        """
         seen = self._seen
         moment = seen.round << 24 | len(seen.tricks) << 16 | len(seen.exchanges) << 12 | sum(seen.hand[:])
         return Random(moment << 32 | self.seed)
 
     @_lazy
     def _seen(self) -> game_pb2.Observation | View:
-        """The two have the same fields, but for the table and its leader."""
+        """The source of the turn's fields.
+
+        Both types have the same fields, except for the table and its leader.
+        """
         return self.message.observation
 
     @_lazy
@@ -128,12 +136,12 @@ class Turn:
 
     @property
     def seat(self) -> int:
-        """Its side is `seat % 2`."""
+        """The number of this seat, from 0. The seat's side is `seat % 2`."""
         return self._seen.seat
 
     @property
     def round(self) -> int:
-        """Counts from 1."""
+        """The number of this round in the match, from 1."""
         return self._seen.round
 
     @property
@@ -142,7 +150,7 @@ class Turn:
 
     @_lazy
     def hand(self) -> tuple[Card, ...]:
-        """Ascending by code."""
+        """This seat's cards, sorted by their codes."""
         return tuple([CARDS[code] for code in self._seen.hand[:]])
 
     @_lazy
@@ -156,7 +164,7 @@ class Turn:
 
     @property
     def stock_size(self) -> int:
-        """Cards left to draw, the face-up card included."""
+        """How many cards are left to draw, including the face-up card."""
         return self._seen.stock_size
 
     @property
@@ -190,13 +198,13 @@ class Turn:
 
     @property
     def points(self) -> tuple[int, int]:
-        """This round's, by side."""
+        """The points that each side has taken in this round."""
         first, second = self._seen.points[:]
         return first, second
 
     @property
     def rounds_won(self) -> tuple[int, int]:
-        """By side."""
+        """How many rounds each side has won."""
         first, second = self._seen.rounds_won[:]
         return first, second
 
@@ -214,7 +222,7 @@ class Turn:
 
     @_lazy
     def known(self) -> tuple[tuple[Card, ...], ...]:
-        """By seat, the cards that are certain to be in its hand."""
+        """For each seat, the cards that are certain to be in its hand."""
         from brisca_bot import search
 
         return search.known(self.view)
@@ -236,9 +244,12 @@ class Turn:
 
 
 class TurnOfView(Turn):
-    """A turn that never crossed a wire. Its message is made only if it is read."""
+    """A turn that is made from a view in this process.
 
-    # These hide the properties that read the message.
+    Its protobuf message is built only if something reads it.
+    """
+
+    # These attributes replace the base class's properties, which would read the message.
     match_id: str = ""
     seed: int = 0
     leader: int = 0

@@ -12,7 +12,7 @@ from brisca.formats.meeting import Meeting
 Pair = tuple[Entrant, Entrant]
 Rounds = Sequence[Sequence[Meeting]]
 Merits = Mapping[int, tuple[float, ...]]
-"""What ranks each entrant, by the entrant's number. A higher tuple is better."""
+"""The figures by which each entrant is ranked, by the entrant's number. A higher tuple is better."""
 Layout = Literal["table", "bracket", "scores"]
 
 
@@ -34,7 +34,7 @@ class Format:
     entrants_meet: ClassVar[bool] = True
     """Whether entrants play each other, and not only the references."""
     own_settings: ClassVar[tuple[str, ...]] = ()
-    """The settings that mean something in this format alone."""
+    """The names of the settings that apply only to this format."""
     layout: ClassVar[Layout] = "table"
     """How the terminal, the pages and the JSON show a stage of this format."""
 
@@ -88,13 +88,13 @@ class Format:
         return self.settings.matches * pairings
 
     def ranked(self, played: Rounds, usual: Merits, never_started: Collection[int]) -> Merits:
-        """The merits that rank the stage. `usual` has those by which any set of matches is ranked."""
+        """The figures by which the stage is ranked. `usual` has those by which a plain round robin would be."""
         return usual
 
     def scores(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
-        """Each entrant's score and Buchholz, if the layout is "scores"."""
+        """Each entrant's score and Buchholz (the sum of its opponents' scores), if the layout is "scores"."""
         return {}
 
     def chart(self, played: Rounds) -> list[ShownRound]:
-        """The rounds as they are shown."""
+        """The rounds that have been paired, in the form in which the terminal and the pages show them."""
         return []

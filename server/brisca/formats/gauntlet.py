@@ -1,4 +1,4 @@
-"""Each entrant meets only the references."""
+"""The gauntlet, a format in which the entrants do not meet each other."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,7 @@ from brisca.formats.base import Format, Pair
 
 
 class Gauntlet(Format):
-    """A gauntlet."""
+    """The format in which each entrant plays only the reference bots."""
 
     entrants_meet = False
 

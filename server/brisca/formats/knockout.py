@@ -89,7 +89,10 @@ class Knockout(RoundsFormat):
         return Decision(meeting.first, "seed")
 
     def merits(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
-        """The round in which each went out, or more for one that has not; then whether it won third place."""
+        """Each entrant's figures: the round in which it was knocked out, and then 1 if it won third place.
+
+        An entrant that is still in gets a round beyond the last.
+        """
         merits: dict[Entrant, tuple[float, ...]] = dict.fromkeys(self.entrants, (self.rounds + 1, 0))
         for round, meetings in enumerate(played, 1):
             for meeting in (meeting for meeting in meetings if meeting.over and meeting.second):
@@ -101,7 +104,7 @@ class Knockout(RoundsFormat):
         return merits
 
     def tie_breaks(self, usual: tuple[float, ...]) -> tuple[float, ...]:
-        """The losers of a round met different opponents, so their scores say nothing of their order."""
+        """No tie-break applies, because the losers of a round met different opponents."""
         return ()
 
     def chart(self, played: Rounds) -> list[ShownRound]:

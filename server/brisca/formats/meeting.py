@@ -10,20 +10,20 @@ DecidedBy = Literal["bye", "disqualified", "benched", "matches", "extra_deals", 
 
 @dataclass(frozen=True)
 class Meeting:
-    """Each pair of figures is for `first` and `second`."""
+    """Two entrants who meet in a round, with their score. Each pair of figures is for `first` and `second`."""
 
     first: Entrant
     second: Entrant | None
-    """None for a bye."""
+    """The second entrant, or None if the first has a bye."""
     matches: int = 0
     duplicate: bool = False
     won: tuple[int, int] = (0, 0)
     given_up: tuple[int, int] = (0, 0)
-    """Forfeits and walkovers."""
+    """How many matches each entrant lost by a forfeit or by being absent."""
     points: tuple[int, int] = (0, 0)
     benched: tuple[bool, bool] = (False, False)
     absent: tuple[bool, bool] = (False, False)
-    """Whether the bot has matches in this pairing, and turned up for none of them."""
+    """Whether each entrant has matches in this pairing, and turned up for none of them."""
     over: bool = False
 
     @property
@@ -36,6 +36,8 @@ class Meeting:
 
 
 class Decision(NamedTuple):
+    """Who won a pairing, and what decided it."""
+
     winner: Entrant | None
-    """None for a level pairing, where the format allows one."""
+    """The winning entrant, or None if the pairing is level and the format allows that."""
     decided_by: DecidedBy

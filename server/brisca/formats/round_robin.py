@@ -1,4 +1,4 @@
-"""Every bot meets every other."""
+"""The round robin, which is the default format."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -12,11 +12,13 @@ _LARGEST_GROUP = 32
 
 
 class RoundRobin(Format):
-    """A round robin."""
+    """The format in which every bot plays every other."""
 
     @staticmethod
     def takes_references(stage: int) -> bool:
-        """References never advance, so they play only in a round robin that comes first."""
+        """References never advance to a later stage, so they play in a round robin only if it is the first
+        stage.
+        """
         return stage == 0
 
     def count_fixed_pairs(self) -> int:
@@ -31,8 +33,9 @@ class RoundRobin(Format):
         if len(launched) <= _SMALL_FIELD:
             yield from _in_rounds(launched)
             return
-        # Group against group. Two groups' processes stay warm, and a bot's short pairings run together, so
-        # that its turns can be batched.
+        # The launched bots are split into groups, and one group plays another at a time. The processes of
+        # those two groups keep running, and a bot's short pairings are played together so that its turns can
+        # be sent in batches.
         size = min(ceil(len(launched) / 2), _LARGEST_GROUP)
         groups = [launched[start : start + size] for start in range(0, len(launched), size)]
         for group in groups:
@@ -43,7 +46,7 @@ class RoundRobin(Format):
 
 
 def _in_rounds(entrants: Sequence[Entrant]) -> Iterator[Pair]:
-    """By the circle method, in which each bot has one pairing before any has its next."""
+    """Yield every pair by the circle method, so that each bot has one pairing before any has its next."""
     circle: list[Entrant | None] = [*entrants, *[None] * (len(entrants) % 2)]
     for _ in range(len(circle) - 1):
         for first, second in zip(circle[: len(circle) // 2], reversed(circle), strict=False):

@@ -24,7 +24,7 @@ class RoundsFormat(Format, ABC):
         """What each entrant has earned in the rounds so far. A higher tuple is better."""
 
     def tie_breaks(self, usual: tuple[float, ...]) -> tuple[float, ...]:
-        """What orders the entrants whose `merits` are level, given an entrant's usual merits."""
+        """The figures that order entrants whose `merits` are equal, given those of a plain round robin."""
         return usual
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A Swiss system: each round pairs bots of like scores that have not met."""
+"""The Swiss system, in which each round pairs bots that have similar scores and have not met."""
 
 import itertools
 import random
@@ -19,14 +19,17 @@ _ABSENT_BYE_COST, _MOST_COST = 1 << 99, 1 << 100
 
 
 class Swiss(RoundsFormat):
-    """A Swiss system."""
+    """The format that plays a set number of rounds, and pairs each from the scores so far."""
 
     own_settings = ("swiss_rounds",)
     layout = "scores"
 
     @property
     def rounds(self) -> int:
-        """With no more than half the field, every round can be paired without a repeat (Dirac's theorem)."""
+        """The number of rounds.
+
+        It is at most half the field, so that no pairing need be repeated (Dirac's theorem).
+        """
         enough_for_a_winner = (len(self.entrants) - 1).bit_length()
         return min(self.settings.swiss_rounds or enough_for_a_winner + 2, len(self.entrants) // 2)
 
@@ -42,7 +45,8 @@ class Swiss(RoundsFormat):
         return len(self.entrants) // 2
 
     def next_round(self, played: Rounds) -> list[tuple[Entrant, Entrant | None]]:
-        """The matching that keeps scores closest, and then pairs each score's top half with its bottom half.
+        """Pair the next round so that scores are closest, and then each score's top half meets its bottom
+        half.
 
         The bye goes to the lowest bot that has not had one, and that has turned up to play.
         """
@@ -69,7 +73,8 @@ class Swiss(RoundsFormat):
                 + _PLACE_COST * (low - high - (1 if gap else level[points[high]] // 2)) ** 2
             )
 
-        # A little chance makes one matching the best, so that every version of the library finds the same.
+        # A small seeded noise makes one matching strictly the best, so that every version of the library
+        # finds it.
         chance = random.Random(len(played)).getrandbits
         graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
         graph.add_nodes_from(range(bye + bye % 2))
@@ -99,7 +104,7 @@ class Swiss(RoundsFormat):
         return _by_matches(meeting)
 
     def merits(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
-        """The score, and then Buchholz: the sum of its opponents' scores."""
+        """Each entrant's score, and then its Buchholz, which is the sum of its opponents' scores."""
         scores, buchholz = self._half_points(played, as_played=False), Counter[Entrant]()
         for meeting in itertools.chain(*played):
             if meeting.second and meeting.over:
@@ -111,7 +116,11 @@ class Swiss(RoundsFormat):
         return self.merits(played)
 
     def _half_points(self, played: Rounds, *, as_played: bool) -> Counter[Entrant]:
-        """Pairing goes by the results `as_played`, so that a later disqualification upsets no round."""
+        """Each entrant's score in half points.
+
+        With `as_played`, a disqualification is ignored. Rounds are paired that way, so that a later
+        disqualification does not change pairings that were already played.
+        """
         scores = Counter[Entrant]()
         for meeting in (meeting for meeting in itertools.chain(*played) if meeting.over):
             whole = as_played and meeting.matches >= self.settings.matches
@@ -120,7 +129,8 @@ class Swiss(RoundsFormat):
                 scores[winner] += 2
             elif decided_by == "matches" and any(meeting.won):  # Two absent bots get nothing.
                 scores.update(meeting.sides)
-        for entrant in _always_absent(played):  # A bye or a disqualified opponent earns it nothing.
+        # A bot that never turned up earns nothing from a bye or from a disqualified opponent.
+        for entrant in _always_absent(played):
             scores[entrant] = 0
         return scores
 

@@ -1,4 +1,4 @@
-"""One replay, dealt and played again under the rules."""
+"""Checks a replay by dealing it and playing its moves again under the rules."""
 
 import re
 from collections import Counter, deque
@@ -27,14 +27,17 @@ _MATCH_ENDINGS: dict[int, str] = {
 
 
 class WrongStep(Exception):
-    """The first thing in a replay that cannot have happened."""
+    """Describes the first thing in a replay that cannot have happened."""
 
     def __init__(self, step: str, what: str) -> None:
         super().__init__(f"{step}: {what}")
 
 
 def audit(replay: replay_pb2.Replay) -> FinishedMatch:
-    """The match as the referee would have recorded it from these moves. Raises WrongStep if it differs."""
+    """Play a replay's moves again, and return the match as the referee would have recorded it.
+
+    Raises WrongStep if the replay differs from that record.
+    """
     settings, scheduled = _heading(replay)
     result = replay.result
     if result.ending in (match_pb2.MATCH_ENDING_WALKOVER, match_pb2.MATCH_ENDING_VOID):
@@ -82,6 +85,8 @@ def _heading(replay: replay_pb2.Replay) -> tuple[MatchSettings, ScheduledMatch]:
 
 
 class _Replaying:
+    """Plays one replay's moves and faults again, and keeps a new scoresheet of them."""
+
     def __init__(self, replay: replay_pb2.Replay, settings: MatchSettings, scheduled: ScheduledMatch) -> None:
         self._replay = replay
         self._match = Match(settings.rules, scheduled.key)
@@ -110,7 +115,7 @@ class _Replaying:
         return sheet.finish(ending, winner, match.rounds_won)
 
     def _play_round(self, number: int, record: replay_pb2.RoundRecord) -> RoundResult | None:
-        """None if the match is forfeited in it."""
+        """Play one round again. Return its result, or None if the match was forfeited during it."""
         match, position = self._match, self._match.round
         for made, move in enumerate(record.moves):
             if position.result:
@@ -126,7 +131,7 @@ class _Replaying:
                 match.apply(action)
             except (IllegalAction, MalformedAction) as error:
                 raise WrongStep(_step(number, made), f"{self._replay.seats[seat]} {error}") from None
-            # The half keeps the scoresheet's rounding down from losing a microsecond.
+            # The scoresheet rounds times down, so half a microsecond is added to keep the stored value.
             self._sheet.move(seat, action, (move.elapsed_us + 0.5) / 1e6, substituted=faulted)
         if position.result is None:
             self._check_forfeit(number, len(record.moves))
@@ -138,7 +143,7 @@ class _Replaying:
         return position.result
 
     def _take_fault(self, number: int, made: int) -> bool:
-        """Whether the next fault was made on this turn."""
+        """Record the replay's next fault if it was made on this turn, and say whether it was."""
         if not self._faults or (self._faults[0].round, self._faults[0].moves_made) != (number, made):
             return False
         fault, seat = self._faults.popleft(), self._match.round.to_move

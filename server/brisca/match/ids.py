@@ -1,4 +1,4 @@
-"""Match ids, which the schedule fixes."""
+"""The ids of matches, which follow from their places in the schedule."""
 
 import re
 from typing import NamedTuple, Self
@@ -9,9 +9,10 @@ _ID = re.compile(rf"(?:t{_NUMBER}-)?{_NUMBER}-{_NUMBER}-{_NUMBER}([ab]?)")
 
 
 class MatchId(NamedTuple):
-    """A place in the schedule, and so also the schedule's order.
+    """A match's place in the schedule. Sorting ids gives the schedule's order.
 
-    An arena's later tournaments add a prefix, since one connection may play in several.
+    `leg` is 1 or 2 for the two matches of a duplicate deal, and otherwise 0. As text, an id from an arena's
+    later tournaments has a prefix, because one connection may play in several tournaments.
 
     >>> str(MatchId(1, 1, 2, 17, 1)), MatchId.parse("t3-1-2-17")
     ('1-2-17a', MatchId(tournament=3, first=1, second=2, deal=17, leg=0))

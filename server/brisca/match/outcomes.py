@@ -1,11 +1,11 @@
-"""The ways in which a match ends and a seat faults, and the words for them."""
+"""The ways in which a match can end and a seat can fail, with the words for them."""
 
 from collections.abc import Sequence
 
 from brisca.v1 import match_pb2
 
 CONTESTED = (match_pb2.MATCH_ENDING_PLAYED, match_pb2.MATCH_ENDING_FORFEIT)
-"""The endings of a match in which cards were dealt. Only these say something of a bot's strength."""
+"""The endings of a match in which cards were dealt. Only such matches say something of a bot's strength."""
 
 ENDING_NAMES: dict[int, str] = {
     value: name.removeprefix("MATCH_ENDING_").lower()

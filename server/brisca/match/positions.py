@@ -1,4 +1,4 @@
-"""A replay, position by position."""
+"""Steps through a replay, and gives the position at each turn."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,22 +15,25 @@ class Step(NamedTuple):
     """One turn of a match, before its move is made."""
 
     match: Match
-    """The whole walk shares this object and changes it, so copy what you keep."""
+    """The match at this turn. Every step shares this object and `walk` changes it, so copy what you keep."""
     position: Round
-    """`match.round`. Once the walk goes on, it shows the move made, even the last of a round."""
+    """The round at this turn. After the next step it shows the move made, even if that ended the round."""
     round: int
     number: int
-    """Within the round. Both count from 1."""
+    """The turn's number within its round. This and `round` both count from 1."""
     seat: int
     move: replay_pb2.Move | None
     action: Action | None
-    """This and `move` are None for the turn on which the match was forfeited or called off."""
+    """The move that was made.
+
+    It and `move` are None on a turn at which the match was forfeited or called off.
+    """
     faults: tuple[match_pb2.Fault, ...]
-    """Those made on this turn: one at most, in a sound replay."""
+    """The faults that were made on this turn. A valid replay has at most one."""
 
 
 def walk(replay: replay_pb2.Replay) -> Iterator[Step]:
-    """Every turn, an unanswered last one too. A walkover has none."""
+    """Yield each turn of a match, including a last one that was not answered. A match with no deal has none."""
     if not replay.rounds:
         return
     faults: dict[tuple[int, int], tuple[match_pb2.Fault, ...]] = {}
@@ -57,7 +60,10 @@ def walk(replay: replay_pb2.Replay) -> Iterator[Step]:
 
 
 def turn_at(replay: replay_pb2.Replay, step: Step) -> referee_pb2.Turn:
-    """The Turn that the seat was sent, without its id and clock. Call it before the walk goes on."""
+    """The Turn that the seat was sent, without its id and clock.
+
+    Call this before `walk` takes its next step.
+    """
     seed = seat_seed(replay.deal_key, step.seat)
     return turn_to_message(view_of(step.match, step.seat), replay.match_id, seed)
 

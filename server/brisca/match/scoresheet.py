@@ -15,7 +15,10 @@ from brisca.wire.game import rules_to_message
 from brisca.wire.rounds import RecordedMove, encode_round
 
 FORMAT_VERSION = 2
-"""The format in which replays are written. Unlike format 1, it lets an abandoned match have strikes left."""
+"""The format in which replays are written.
+
+Unlike format 1, it allows a bot to abandon a match while it still has faults that would be forgiven.
+"""
 
 _MOST_MICROSECONDS = 2**32 - 1
 _MOST_SECONDS = _MOST_MICROSECONDS / 1e6
@@ -24,7 +27,7 @@ _ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
 
 @dataclass(frozen=True, slots=True)
 class FinishedMatch:
-    """A replay, with what tables need of it. Pairs are by side."""
+    """A finished match: its replay, and the figures that standings need. Each pair of figures is by side."""
 
     match_id: str
     sides: tuple[str, str]
@@ -34,12 +37,12 @@ class FinishedMatch:
     points: tuple[int, int]
     moves: int
     faults: tuple[tuple[int, int], ...]
-    """Each a side and a FaultKind."""
+    """Each fault of the match, as the side that made it and its FaultKind."""
     thinking_us: tuple[Sequence[int], Sequence[int]]
     digest: bytes
-    """Of the seats, key, actions and result, and of no timing."""
+    """A hash of the match's seats, key, actions and result. Times do not affect it."""
     replay: bytes
-    """A serialised Replay."""
+    """The match's Replay message, serialised."""
 
     @property
     def result(self) -> match_pb2.MatchResult:
@@ -49,6 +52,8 @@ class FinishedMatch:
 
 
 class Scoresheet:
+    """Collects the moves and faults of one match as it is played, and makes its replay at the end."""
+
     def __init__(self, settings: MatchSettings, scheduled: ScheduledMatch) -> None:
         self.faults: list[match_pb2.Fault] = []
         self._settings = settings
@@ -56,7 +61,7 @@ class Scoresheet:
         self._began = time.time_ns() // 1_000_000
         self._actions = bytearray()
         self._moves: list[RecordedMove] = []
-        """Of this round. They are encoded together at its end, when the next turn is not waiting on each."""
+        """The moves of this round. They are encoded together when it ends, so that no turn waits for that."""
         self._rounds = b""
         self._points = (0, 0)
         self._thinking = (array("I"), array("I"))
@@ -72,7 +77,7 @@ class Scoresheet:
         self._moves.append((seat, action, microseconds, note, substituted))
 
     def end_round(self, result: RoundResult | None) -> None:
-        """`result` is None where the match ends inside the round."""
+        """Record the end of a round. `result` is None if the match ended in the middle of it."""
         self._rounds += encode_round(self._moves, result)
         for seat, action, microseconds, _, substituted in self._moves:
             self._actions.append(_ACTION_NUMBERS[action])
@@ -121,7 +126,10 @@ class Scoresheet:
 
 
 def walkover(settings: MatchSettings, scheduled: ScheduledMatch, present: tuple[bool, bool]) -> FinishedMatch:
-    """A match that never starts. It is void unless just one side is `present`."""
+    """Record a match that never started.
+
+    The side that is `present` wins, and with both or neither it is void.
+    """
     sheet = Scoresheet(settings, scheduled)
     if present[0] == present[1]:
         return sheet.finish(match_pb2.MATCH_ENDING_VOID, None)

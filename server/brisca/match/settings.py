@@ -1,4 +1,4 @@
-"""What a match is played under, and which match it is."""
+"""The settings under which a match is played, and its place in the schedule."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ class MatchSettings:
     tournament: str
     rules: Rules
     move: float | None = _DEFAULTS.clock.move
-    """Free time for each turn. None for no clock at all."""
+    """The free time for each turn, or None if there is no clock."""
     bank: float = _DEFAULTS.clock.bank
     lag: float = _DEFAULTS.clock.lag
     join: float = _DEFAULTS.clock.join
@@ -46,11 +46,11 @@ class ScheduledMatch:
     deal_id: str = ""
     leg: int = 0
     key_is_reused: bool = False
-    """Whether other matches are dealt from this key, so that the seats must not learn it."""
+    """Whether other matches are dealt from the same key, in which case the seats must not be told it."""
 
 
 def cheapest_play(position: Round) -> Action:
-    """What the referee plays for a seat whose fault is forgiven."""
+    """The move that the referee makes for a seat whose fault is forgiven: its least valuable card."""
     trump = position.trump
     hand = position.hands[position.to_move]
     return Action.play(min(hand, key=lambda card: (card.points, card.suit == trump, card.strength)))

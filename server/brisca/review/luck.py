@@ -1,4 +1,4 @@
-"""The luck of a finished match, deal by deal and draw by draw."""
+"""Measures how much luck each deal and each draw brought to a finished match."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,17 +21,22 @@ _INDEX = {trump: {card: index(card, trump) for card in DECK} for trump in Suit}
 
 
 class TrickStart(NamedTuple):
-    """A match as a trick begins, once the cards have come. The figures are side 0's, for the match."""
+    """The state of a match as a trick begins, just after the cards were dealt or drawn.
+
+    `chance` is side 0's chance of winning the match.
+    """
 
     round: int
     moves: int
-    """Those made in the round."""
+    """How many moves had been made in the round."""
     chance: float
     luck: float
-    """What those cards added to it."""
+    """How much the cards that had just come added to `chance`."""
 
 
 class _Seen(NamedTuple):
+    """The start of one trick, in the form that the network needs to judge its luck."""
+
     replay: int
     round: int
     moves: int
@@ -43,7 +48,7 @@ class _Seen(NamedTuple):
 
 @cache
 def match_chance(rounds_to_win: int, rounds_won: tuple[int, int]) -> float:
-    """Side 0's, if each round to come is even.
+    """Side 0's chance of winning the match from this score, if each remaining round is an even chance.
 
     >>> match_chance(3, (2, 0)), match_chance(3, (1, 3)), match_chance(3, (3, 2))
     (0.875, 0.0, 1.0)
@@ -54,7 +59,7 @@ def match_chance(rounds_to_win: int, rounds_won: tuple[int, int]) -> float:
 
 
 def match_lucks(replays: Sequence[Replay]) -> list[float]:
-    """Side 0's in each, up to its last move or its forfeit."""
+    """Side 0's total luck in each match, up to the match's last move or its forfeit."""
     return [sum(start.luck for start in starts) for starts in trick_starts(replays)]
 
 
@@ -85,7 +90,8 @@ def _seen_in(number: int, replay: Replay) -> Iterator[_Seen]:
         position, rules, (first, second) = step.position, step.match.rules, step.match.rounds_won
         if trick != (trick := (step.round, len(position.tricks))):
             size = rules.players * (1 if position.tricks else HAND_SIZE)
-            # They must be in the order in which they came, or each would not be a fair pick from the rest.
+            # The cards must be in the order in which they came, or each would not be a fair pick from the
+            # rest.
             came = stock[:0:-1] if position.tricks else shuffled_deck(replay.deal_key, step.round)
             drawn = [*(_INDEX[position.trump][card] for card in came[:size]), *[NONE] * size][:size]
             lost, won = (
@@ -98,7 +104,7 @@ def _seen_in(number: int, replay: Replay) -> Iterator[_Seen]:
 
 
 def _fields(position: Round) -> tuple[Any, ...]:
-    """As in `Positions`."""
+    """One position, as the fields of `Positions` in their order."""
     players, indexes = position.rules.players, _INDEX[position.trump]
     seats = [(position.leader + step) % players for step in range(players)]
     return (

@@ -1,4 +1,4 @@
-"""Which of a bot's matches to review, when there are too many."""
+"""Chooses which of a bot's matches to review, when there are too many."""
 
 import hashlib
 from typing import Generic, TypeVar
@@ -9,18 +9,22 @@ MOST_ROUNDS = 4000
 
 
 class DealSample(Generic[Item]):
-    """Whole deals, in the order of their ids' hashes. So it is the same each time, and blind to results."""
+    """A sample of whole deals, up to a number of rounds.
+
+    It takes the deals whose ids have the lowest hashes, so it is the same each time and does not depend on
+    results.
+    """
 
     def __init__(self, most_rounds: int = MOST_ROUNDS) -> None:
         self.matches = 0
-        """All that it has been told of."""
+        """How many matches have been offered to the sample."""
         self._most = most_rounds
         self._deals: dict[bytes, list[tuple[int, Item]]] = {}
         self._rounds = 0
         self._last: bytes | None = None
 
     def wants(self, deal_id: str) -> bool:
-        """Ask once for each match. It saves the work of making an item that would be dropped."""
+        """Count a match, and say whether its deal could be in the sample. Call this once for each match."""
         self.matches += 1
         return self._last is None or _place(deal_id) <= self._last
 

@@ -19,8 +19,9 @@ PHASES = {"opening": "over 20", "middle": "9 to 20", "last_draws": "1 to 8", "en
 _LEAST_COST = 0.01
 """A move that costs less is within the judge's own error, and is not listed among the worst."""
 _WORST = 5
-"""So many exact moves are listed, and so many others. Each exact one costs a whole round, so in one list they
-would hide the rest.
+"""How many of the worst moves are listed from each of two kinds: those judged exactly, and the others.
+
+Every exact mistake costs a whole round, so in a single list those would hide the rest.
 """
 _ROUNDS_AT_ONCE = 100
 

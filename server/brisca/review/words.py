@@ -1,4 +1,4 @@
-"""A review's figures and moves as the terminal and the pages both say them."""
+"""Puts a review's figures and moves into the words that both the terminal and the pages use."""
 
 import textwrap
 

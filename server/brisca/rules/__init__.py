@@ -1,4 +1,4 @@
-"""The game of Brisca. Pure: no I/O, no clock and no third-party import."""
+"""The rules of Brisca. This package does no I/O, reads no clock and imports no other library."""
 
 from brisca.rules.actions import BLACK_HAND, Action, ActionKind, IllegalAction
 from brisca.rules.cards import DECK, Card, Suit, exchange_card_for

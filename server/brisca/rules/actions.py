@@ -7,10 +7,15 @@ from brisca.rules.cards import DECK, Card
 
 
 class IllegalAction(ValueError):
-    """A well-formed action that the rules forbid here. Its text reads on from the player's name."""
+    """An action is well formed, but the rules forbid it in this position.
+
+    The error's text is written to follow the player's name, as in "ana" + " played 7e in trick 4, but...".
+    """
 
 
 class ActionKind(IntEnum):
+    """The kinds of move: playing a card, exchanging for the face-up card, and showing the Black Hand."""
+
     PLAY = 1
     EXCHANGE = 2
     BLACK_HAND = 3
@@ -25,7 +30,7 @@ class Action(NamedTuple):
 
     kind: ActionKind
     card: Card | None = None
-    """The card that leaves the hand. None for a Black Hand."""
+    """The card that leaves the hand. It is None for a Black Hand."""
 
     @staticmethod
     def play(card: Card) -> "Action":
@@ -55,4 +60,4 @@ class Action(NamedTuple):
 PLAYS = {card: Action(ActionKind.PLAY, card) for card in DECK}
 BLACK_HAND = Action(ActionKind.BLACK_HAND)
 ACTIONS = (*PLAYS.values(), *map(Action.exchange, DECK), BLACK_HAND)
-"""Every well-formed action, legal somewhere or not."""
+"""Every well-formed action, whether or not any position allows it."""

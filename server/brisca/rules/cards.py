@@ -8,6 +8,8 @@ _POINTS = {1: 11, 3: 10, 12: 4, 11: 3, 10: 2}
 
 
 class Suit(IntEnum):
+    """The four suits of the Spanish deck: coins, cups, swords and clubs."""
+
     OROS = 1
     COPAS = 2
     ESPADAS = 3
@@ -29,7 +31,7 @@ class Card(IntEnum):
     number: int
     points: int
     strength: int
-    """From 0 for the 2 to 9 for the 1. It compares cards of one suit."""
+    """The card's rank within its suit, from 0 for the 2 (the weakest) to 9 for the 1 (the strongest)."""
 
     OROS_1 = 101
     OROS_2 = 102
@@ -105,7 +107,7 @@ _BY_TEXT = {str(card): card for card in DECK}
 
 
 def exchange_card_for(face_up: Card) -> Card | None:
-    """The trump that may be swapped for this face-up card. Nothing is swapped for a 2."""
+    """The trump that may be exchanged for this face-up card, or None if the face-up card is a 2."""
     if face_up.number == 2:
         return None
     return Card.of(face_up.suit, 7 if face_up.points else 2)

@@ -1,4 +1,4 @@
-"""How everything random in a match follows from its deal key, which is 64 lower-case hex digits."""
+"""Derives everything random in a match from its deal key, which is 64 lower-case hex digits."""
 
 import hmac
 import json
@@ -15,7 +15,10 @@ def secret_of(seed: str) -> bytes:
 
 
 def deal_key(secret: bytes, label: Sequence[str | int], number: int) -> str:
-    """The key of one of a pairing's deals. `label` tells that pairing from the tournament's others."""
+    """Derive the key of a pairing's deal from the tournament's secret.
+
+    `label` identifies the pairing, so that each pairing gets different cards. `number` counts its deals.
+    """
     return hmac.digest(secret, json.dumps([*label, number]).encode(), "sha256").hex()
 
 
@@ -28,7 +31,7 @@ def first_dealer(key: str, players: int) -> int:
 
 
 def shuffled_deck(key: str, round_number: int) -> list[Card]:
-    """The deck of a round, top card first. Rounds count from 1."""
+    """The shuffled deck of one round of a match, with the top card first. Rounds count from 1."""
     prefix = f"{key}:{round_number}:".encode()
     places = {card: sha256(prefix + code).digest() for card, code in _CODES.items()}
     return sorted(DECK, key=places.__getitem__)

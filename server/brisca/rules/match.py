@@ -1,4 +1,4 @@
-"""A match: rounds, until a side has won enough of them."""
+"""Plays the rounds of a match one after another, until a side has won enough of them."""
 
 from functools import lru_cache
 
@@ -7,13 +7,13 @@ from brisca.rules.deal import first_dealer, shuffled_deck
 from brisca.rules.options import Rules
 from brisca.rules.round import Round
 
-# Shuffling takes 40 hashes, and the other leg of a duplicate deal needs the same decks, up to 1,024 deals
-# later.
+# The decks are cached, because a shuffle takes 40 hashes and a duplicate deal is played twice. Its second
+# match may come up to 1,024 deals after the first.
 _deck = lru_cache(maxsize=8192)(shuffled_deck)
 
 
 class Match:
-    """All the rounds that one deal key gives."""
+    """A match in progress. All its rounds are dealt from one deal key."""
 
     __slots__ = ("key", "round", "round_number", "rounds_won", "rules", "winning_side")
 
@@ -28,7 +28,7 @@ class Match:
     def apply(self, action: Action) -> Round | None:
         """Make a move, or raise IllegalAction.
 
-        If it ends a round, that round is returned, and the next is dealt unless the match is won.
+        If the move ends a round, that round is returned, and the next is dealt unless the match is won.
         """
         played = self.round
         played.apply(action)

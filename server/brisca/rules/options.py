@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Rules:
+    """The optional rules under which a match is played."""
+
     players: int = 2
     rounds_to_win: int = 3
     exchange: bool = True

@@ -1,4 +1,4 @@
-"""One round: 40 cards dealt and played out."""
+"""Plays one round, in which the 40 cards are dealt and played out."""
 
 from bisect import insort
 from collections.abc import Iterable, Sequence
@@ -13,8 +13,8 @@ from brisca.rules.tricks import Exchange, Trick, beats
 
 HAND_SIZE = 3
 
-# Search bots and the referee spend their time in this module, so what can be looked up is, and two
-# players have a path of their own.
+# Search bots and the referee spend most of their time in this module. So it uses lookup tables wherever it
+# can, and has separate, quicker code for two players.
 _EXCHANGE_CARDS = {card: exchange_card_for(card) for card in DECK}
 _BLACK_HANDS = {suit: [Card.of(suit, number) for number in (1, 3, 12)] for suit in Suit}
 _POINTS = {card: card.points for card in DECK}
@@ -32,12 +32,16 @@ _new_tuple = tuple.__new__
 
 
 class RoundEnding(IntEnum):
+    """How a round was decided: by points, by the last trick at 60 all, or by a Black Hand."""
+
     POINTS = 1
     LAST_TRICK = 2
     BLACK_HAND = 3
 
 
 class RoundResult(NamedTuple):
+    """Who won a finished round, each side's points, and how the round was decided."""
+
     winning_side: int
     points: tuple[int, int]
     ending: RoundEnding
@@ -74,13 +78,16 @@ class Round:
     rules: Rules
     dealer: int
     hands: list[list[Card]]
-    """By seat, each ascending by code."""
+    """Each seat's hand, sorted by the cards' codes."""
     stock: list[Card]
-    """Drawn from the end of the list, so the face-up card is the first."""
+    """The cards that are left to draw. They are drawn from the end, so the face-up card is the first."""
     face_up: Card
     """The card under the stock, or the one that lay there last."""
     _swap: Card | None
-    """What may be given for it. Hands hold members of Card alone, so it can be sought by identity."""
+    """The trump that may be exchanged for the face-up card, if any may.
+
+    Hands hold only members of Card, so this card can be looked for with `is`.
+    """
     trump: Suit
     leader: int
     table: tuple[Card, ...]
@@ -89,9 +96,9 @@ class Round:
     tricks: tuple[Trick, ...]
     exchanges: tuple[Exchange, ...]
     points: tuple[int, int]
-    """By side."""
+    """The points that each side has taken in this round."""
     result: RoundResult | None
-    """None until the round is over."""
+    """The round's result, or None until the round is over."""
 
     def __init__(self, rules: Rules, deck: Sequence[Card], dealer: int) -> None:
         """Deal `deck`, which is given top card first."""
@@ -126,7 +133,7 @@ class Round:
         exchanges: Iterable[Exchange] = (),
         points: tuple[int, int] = (0, 0),
     ) -> Self:
-        """A round in the middle of play. The arguments mean what the attributes of their names do."""
+        """Make a round that is in the middle of play. Each argument sets the attribute of the same name."""
         self = cls.__new__(cls)
         self.rules = rules
         self.dealer = dealer
@@ -183,7 +190,7 @@ class Round:
         return self.rules.black_hand and self.hands[seat] == _BLACK_HANDS[self.trump]
 
     def legal_actions(self) -> list[Action]:
-        """For the seat to move: the plays in hand order, then an exchange, then a Black Hand."""
+        """The moves of the seat to move: its cards in hand order, then any exchange, then any Black Hand."""
         if self.result is not None:
             return []
         hand = self.hands[self.to_move]
@@ -238,7 +245,7 @@ class Round:
             self.result = RoundResult(self.to_move % 2, self.points, RoundEnding.BLACK_HAND)
         elif kind == ActionKind.EXCHANGE:
             self._exchange(card)
-        else:  # A play that was spelt with plain integers.
+        else:  # The caller gave the action's kind as a plain integer.
             self.apply(PLAYS[card])
 
     def _exchange(self, given: Card) -> None:

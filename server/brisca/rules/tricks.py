@@ -1,4 +1,4 @@
-"""What everyone at the table sees happen, and who takes a trick."""
+"""The tricks and exchanges that everyone at the table sees, and the rule for who takes a trick."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,6 +19,8 @@ class Trick(NamedTuple):
 
 
 class Exchange(NamedTuple):
+    """An exchange that was made: a seat gave a low trump and took the face-up card."""
+
     seat: int
     tricks_played: int
     given: Card
@@ -31,7 +33,7 @@ def beats(card: Card, best: Card, trump: Suit) -> bool:
 
 
 def winning_index(cards: Sequence[Card], trump: Suit) -> int:
-    """Which of the cards, in the order played, is winning the trick.
+    """The index of the card that is winning a trick, given its cards in the order in which they were played.
 
     >>> winning_index([Card.COPAS_3, Card.ESPADAS_1, Card.OROS_2], Suit.OROS)
     2

@@ -1,4 +1,4 @@
-"""What one seat may know. Everything that a bot is sent about a round comes from here."""
+"""Extracts what one seat may know. Everything that a bot is sent about a round comes from here."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ _new_tuple = tuple.__new__
 
 
 class View(NamedTuple):
+    """A position as one seat sees it: its own hand and everything public, but no hidden card."""
+
     rules: Rules
     seat: int
     round: int
@@ -28,7 +30,7 @@ class View(NamedTuple):
     points: tuple[int, int]
     rounds_won: tuple[int, int]
     legal_actions: tuple[Action, ...]
-    """Empty unless it is this seat's turn."""
+    """The moves that this seat may make. There are none unless it is this seat's turn."""
 
 
 def view_of(match: Match, seat: int) -> View:

@@ -1,1 +1,1 @@
-"""Ratings, intervals and the sequential test, from counts of results. No I/O."""
+"""Works out ratings, their intervals and the sequential test from counts of results. It does no I/O."""

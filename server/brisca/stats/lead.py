@@ -1,4 +1,4 @@
-"""One bot's lead over another in Elo, from pairs of matches."""
+"""Estimates one bot's lead over another in Elo, from pairs of matches on the same deal."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from brisca.stats.sprt import elo_of
 
 
 class Estimate(NamedTuple):
+    """A lead in Elo, with the two ends of its 95% interval."""
+
     elo: float
     low: float
     high: float
@@ -18,7 +20,9 @@ class Estimate(NamedTuple):
 
 
 def estimate(counts: Sequence[int]) -> Estimate | None:
-    """From counts of equally spaced scores. None where they are too few or one-sided for a normal interval.
+    """Estimate a lead from how often each score occurred, where the scores are equally spaced from 0 to 1.
+
+    The result is None if the scores are too few or too one-sided for a normal interval.
 
     >>> [round(figure, 2) for figure in estimate([96, 111, 136])]
     [40.7, 10.59, 71.44, 1.0]
@@ -36,7 +40,10 @@ def estimate(counts: Sequence[int]) -> Estimate | None:
 
 
 def lead_from(pairs: Sequence[int]) -> Estimate | None:
-    """`pairs` are how many were lost, split and won. None if there are none."""
+    """Estimate a lead from the numbers of pairs of matches that were lost, split and won.
+
+    The result is None if no pair has been played.
+    """
     if plain := estimate(pairs):
         return plain
     deals = Counter({(won, 2 - won): number for won, number in enumerate(pairs)})

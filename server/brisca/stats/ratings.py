@@ -1,4 +1,7 @@
-"""Bradley-Terry ratings on the Elo scale, with intervals whose sampling unit is the deal."""
+"""Fits Bradley-Terry ratings on the Elo scale.
+
+The intervals treat a deal as one sample, because two matches on the same cards are not independent.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,7 +23,8 @@ _MOST_OF_GROUP = 0.9
 
 Label = Literal["unrated", "approximate", "won_all", "lost_all", "all_split", "disconnected"]
 Deals = Counter[tuple[int, int]]
-"""A pairing's deals, counted by (matches that its first bot won, matches that it lost)."""
+"""How many of a pairing's deals had each score, where a score is the first bot's (wins, losses) in the deal.
+"""
 Pairings = Mapping[tuple[str, str], Deals]
 """The deals of each pairing, by the names of its two bots."""
 _Matrix = NDArray[np.floating[Any]]
@@ -28,21 +32,25 @@ _Matrix = NDArray[np.floating[Any]]
 
 @dataclass(frozen=True)
 class Rating:
-    """The numbers are None for a bot that has no rated match."""
+    """One bot's rating and its interval. The numbers are None if the bot has no rated match."""
 
     elo: float | None = None
     low: float | None = None
     high: float | None = None
     labels: tuple[Label, ...] = ("unrated",)
     group: int | None = None
-    """From 1. Only ratings of one group can be compared."""
+    """The number, from 1, of the set of bots that matches link this one to.
+
+    Ratings compare only within a set.
+    """
 
 
 class Ratings:
-    """A fit to the deals of some pairings, each named by its two bots.
+    """The ratings that fit the results of some pairings.
 
-    `prior` is the weight of the drawn match that every bot is imagined to have played. `older` has further
-    pairings, each set with the weight that its deals get, where a deal in `pairings` has the weight 1.
+    `prior` is the weight of one drawn match that every bot is imagined to have played, which keeps ratings
+    finite. `older` has further sets of pairings, each with the weight that its deals get. A deal in
+    `pairings` has the weight 1.
 
     >>> fit = Ratings({("ana", "bo"): Counter({(1, 0): 75, (0, 1): 25})})
     >>> round(fit["ana"].elo), fit["cy"].labels
@@ -84,7 +92,7 @@ class Ratings:
         return Rating(elo, elo - margin, elo + margin, self._labels(place), self._groups[place])
 
     def gap(self, name: str, other: str) -> tuple[float, float] | None:
-        """One bot's lead over another in Elo, and its standard error. None if no matches link them."""
+        """One bot's lead over another in Elo, with its standard error, or None if no matches link the two."""
         i, j = self._places.get(name), self._places.get(other)
         if i is None or j is None or not self._together[i, j]:
             return None
@@ -96,7 +104,7 @@ class Ratings:
         return None if gap is None else NormalDist().cdf(gap[0] / gap[1])
 
     def columns(self, name: str, below: str | None) -> dict[str, Any]:
-        """The fields that a row of the standings and one of the league have in common."""
+        """The rating's fields for a bot's row in the standings or the league. `below` is the next row's bot."""
         rating = self[name]
         return {
             "elo": rounded(rating.elo),
@@ -155,7 +163,10 @@ def _laplacian(weights: _Matrix) -> _Matrix:
 
 
 def _fit(wins: _Matrix, centre: _Matrix) -> _Matrix:
-    """Newton's method. Adding `centre` to the singular Hessian keeps each group's mean at 0."""
+    """Find the bots' strengths that fit the wins best, by Newton's method.
+
+    The Hessian is singular. Adding `centre` to it keeps the mean strength of each group of bots at 0.
+    """
 
     def misfit(strength: _Matrix) -> float:
         return float((wins * np.logaddexp(0, -np.subtract.outer(strength, strength))).sum())
@@ -165,7 +176,8 @@ def _fit(wins: _Matrix, centre: _Matrix) -> _Matrix:
     for _ in range(100):
         p = _chances(strength)
         step = np.linalg.solve(_laplacian(matches * p * p.T) + centre, (wins - matches * p).sum(axis=1))
-        # A whole step can overshoot from far away. Close by it cannot, and rounding would decide the test.
+        # Far from the answer a whole step can overshoot, so it is shortened. A small step cannot overshoot,
+        # and the comparison would then be decided by rounding, so it is not tested.
         while np.abs(step).max(initial=0) > 0.1 and misfit(strength + step) > misfit(strength):
             step /= 2
         strength += step
@@ -177,14 +189,18 @@ def _fit(wins: _Matrix, centre: _Matrix) -> _Matrix:
 def _covariance(
     counts: _Matrix, squared: _Matrix, imagined: _Matrix, strength: _Matrix, centre: _Matrix
 ) -> _Matrix:
-    """The sandwich estimate, clustered by deal, so that luck which a duplicate cancels does not widen it."""
+    """The covariance of the strengths, by the sandwich estimate with each deal as a cluster.
+
+    Luck that a duplicate deal cancels therefore does not widen the intervals.
+    """
     p = _chances(strength)
     matches = imagined.copy()
     scatter = imagined * (p**2 + p.T**2) / 2
     for won, lost in np.ndindex(3, 3):
         matches += (won + lost) * counts[won, lost]
         scatter += squared[won, lost] * (won - (won + lost) * p) ** 2
-    # A run of split deals has no scatter, yet proves little. Add that of two deals whose legs went alike.
+    # If every deal was split one win each, the variance would be 0, although that proves little. So the
+    # variance of two more deals is added, in each of which one bot won both matches.
     duplicate = counts[2, 0] + counts[1, 1] + counts[0, 2] > 0
     scatter += imagined * duplicate * 2 * 4 * p * p.T
     inverse = np.linalg.inv(_laplacian(matches * p * p.T) + centre)

@@ -1,4 +1,4 @@
-"""The mean of matches' scores, which need not be 0 or 1 once luck is taken out."""
+"""Works out the mean score of some matches and its interval. A score with luck taken out need not be 0 or 1."""
 
 from collections.abc import Sequence
 from math import sqrt
@@ -17,7 +17,10 @@ class Interval(NamedTuple):
 
 
 class Scores:
-    """They come in groups, such as a deal's legs. Only whole groups are taken to be independent."""
+    """Adds up scores that come in groups, such as the two matches of a duplicate deal.
+
+    Only whole groups are taken to be independent of each other.
+    """
 
     def __init__(self) -> None:
         self.groups = self._matches = self._size_squares = 0
@@ -38,14 +41,18 @@ class Scores:
 
     @property
     def scatter(self) -> float:
-        """The sum of the groups' squared distances from the mean, each weighed by its size."""
+        """The sum of each group's squared distance from the mean, weighted by the group's size."""
         mean = self.mean
         squares = self._squares - 2 * mean * self._products + mean * mean * self._size_squares
         return max(squares, 0) * (self.groups / self._matches) ** 2
 
     @property
     def error(self) -> float:
-        """One more group is imagined at the greatest usual distance, so that a few alike prove little."""
+        """The standard error of the mean.
+
+        It counts one imagined group that lies half a win from the mean, so that a few equal groups do not
+        look like certainty.
+        """
         return sqrt(self.scatter + 0.25) / self.groups
 
     def interval(self) -> Interval:

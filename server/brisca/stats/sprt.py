@@ -13,7 +13,10 @@ Verdict = Literal["H1", "H0", "undecided"]
 
 _EMPTY_COUNT = 0.001
 _IMAGINED_SCATTER = 0.5
-"""That of one pair won and one lost. Two versions of a bot may play many deals alike before they differ."""
+"""The sum of squared deviations that one won pair and one lost pair would add.
+
+It is added to the data, because two versions of a bot may play many deals alike before they first differ.
+"""
 
 
 def expected_score(elo: float) -> float:
@@ -26,7 +29,8 @@ def elo_of(score: float) -> float:
 
 @dataclass(frozen=True)
 class Sprt:
-    """H0 is that the lead is `elo0`, and H1 that it is `elo1`.
+    """A sequential test between two hypotheses: H0, that the lead in Elo is `elo0`, and H1, that it is
+    `elo1`.
 
     >>> test = Sprt(0, 20)
     >>> test.verdict(test.llr([100, 500, 160]))
@@ -50,7 +54,10 @@ class Sprt:
         return _shortfall(weights, expected_score(self.elo0)) - _shortfall(weights, expected_score(self.elo1))
 
     def normal_llr(self, pairs: int, mean: float, scatter: float) -> float:
-        """For scores of any size, taken to be normal. `scatter` is the sum of their squared deviations."""
+        """The log-likelihood ratio for scores that may have any value, and are taken to be normal.
+
+        `scatter` is the sum of the scores' squared deviations from their `mean`.
+        """
         variance = (scatter + _IMAGINED_SCATTER) / pairs
         under_h0, under_h1 = (variance + (mean - expected_score(elo)) ** 2 for elo in (self.elo0, self.elo1))
         return pairs / 2 * log(under_h0 / under_h1)

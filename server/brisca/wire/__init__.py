@@ -1,1 +1,1 @@
-"""Rules objects to protocol messages, and back."""
+"""Converts the objects of the rules to the protocol's messages, and back."""

@@ -1,9 +1,11 @@
-"""Turns as bytes, at a few microseconds each.
+"""Encodes turns as protobuf bytes by hand, at a few microseconds each.
 
-Serialised messages, joined, are the merged message. So the small parts of a turn are serialised by protobuf
-once and then joined, and only the framing is written here. The result parses to the Turn that
-`turn_to_message` gives. The tables are small on purpose: one of whole hands or tricks costs more in cache
-misses than it saves.
+In protobuf, joining two serialised messages gives the merged message. So the library serialises each small
+part of a turn once, and this module only joins and frames the parts. The result parses to the Turn that
+`turn_to_message` gives.
+
+The lookup tables are small on purpose. A table of whole hands or tricks would cost more in cache misses than
+it saved.
 """
 
 from collections.abc import Sequence
@@ -21,7 +23,7 @@ _TURN_OBSERVATION = b"\x1a"
 _OBSERVATION_HAND = b"\x2a"
 _OBSERVATION_TABLE = b"\x4a"
 _OBSERVATION_TRICK = b"\x52"
-_OBSERVATION_POINTS = b"\x62\x02"  # Two sides, whose points fit a byte each.
+_OBSERVATION_POINTS = b"\x62\x02"  # The length is 2, because each side's points fit in one byte.
 _TRICK_CARDS = b"\x12"
 _ROUND_ENDED_TRICK = b"\x1a"
 _NOTICE_ROUND_ENDED = b"\x22"
@@ -53,7 +55,7 @@ class TurnEncoder:
     __slots__ = ("_constants", "_exchanges", "_history", "_public", "_round", "_tricks")
 
     def __init__(self, match_id: str, seeds: Sequence[int]) -> None:
-        """`seeds` are by seat."""
+        """`seeds` has the value of `Turn.seed` for each seat."""
         self._constants = [
             referee_pb2.Turn(match_id=match_id, seed=seed).SerializeToString() + _TURN_OBSERVATION
             for seed in seeds
@@ -63,7 +65,7 @@ class TurnEncoder:
         self._history = self._public = b""
 
     def round_ended(self, number: int, result: RoundResult, tricks: tuple[Trick, ...]) -> bytes:
-        """A Notice without its match and seat."""
+        """Encode the Notice that a round has ended, without the match and the seat that it is for."""
         head = referee_pb2.RoundEnded(
             round=number, result=round_result_to_message(result)
         ).SerializeToString()
@@ -72,11 +74,11 @@ class TurnEncoder:
         return _NOTICE_ROUND_ENDED + varint(len(ended)) + ended
 
     def encode(self, view: View) -> bytes:
-        """A Turn without its id and clock, which `frame_turn` adds each time that it is sent."""
+        """Encode a view as a Turn. It lacks the id and the clock, which `frame_turn` adds at each sending."""
         _, seat, number, _, hand, _, _, _, leader, table, tricks, exchanges, _, _, legal = view[:]
         if len(tricks) != len(self._tricks) or number != self._round or len(exchanges) != self._exchanges:
             self._catch_up(view)
-        if len(hand) == len(legal) == 3:  # Four turns in five are like this, and need no loop.
+        if len(hand) == len(legal) == 3:  # Four turns in five allow just three plays, and need no loop.
             low, middle, high = hand
             held = _CARDS[low] + _CARDS[middle] + _CARDS[high]
             actions = _PLAYS[low] + _PLAYS[middle] + _PLAYS[high]
@@ -86,7 +88,7 @@ class TurnEncoder:
         return _join((self._constants[seat], VARINTS[len(observation)], observation, actions))
 
     def _catch_up(self, view: View) -> None:
-        """Encode what changes only with a round, a trick or an exchange."""
+        """Encode again the parts of a turn that change only with a new round, trick or exchange."""
         _, _, number, _, _, _, face_up, stock, _, _, tricks, exchanges, (first, second), _, _ = view[:]
         if number != self._round:
             self._round, self._exchanges, self._tricks, self._history = number, 0, [], _opening(view)
@@ -102,13 +104,13 @@ class TurnEncoder:
 
 
 def frame_turn(turn_id: int, turn: bytes, clock: bytes) -> bytes:
-    """A PlayResponse of one turn. Several, joined, are a batch."""
+    """Wrap an encoded turn as a PlayResponse. Joining several of these gives a batch of turns."""
     number = varint(turn_id)
     return _join((_TURN_HEADS[len(number) + len(turn) + len(clock)], number, turn, clock))
 
 
 def frame_notice(notice: bytes) -> bytes:
-    """A PlayResponse of one notice."""
+    """Wrap an encoded notice as a PlayResponse."""
     return _RESPONSE_NOTICE + varint(len(notice)) + notice
 
 
@@ -127,7 +129,7 @@ def _opening(view: View) -> bytes:
     ).SerializeToString()
 
 
-@lru_cache(maxsize=256)  # Enough for every table that two players can see.
+@lru_cache(maxsize=256)  # This size holds every table of cards that two players can see.
 def _table(leader: int, cards: tuple[Card, ...]) -> bytes:
     codes = _join(map(_card, cards))
     played = _LEADER[leader] + (codes and _TRICK_CARDS + VARINTS[len(codes)] + codes)
@@ -135,7 +137,7 @@ def _table(leader: int, cards: tuple[Card, ...]) -> bytes:
 
 
 def _trick(trick: Trick) -> bytes:
-    """With its length, and without a tag."""
+    """Encode a trick with its length in front, but without a field's tag."""
     leader, cards, winning_seat = trick
     codes = _CARDS[cards[0]] + _CARDS[cards[1]] if len(cards) == 2 else _join(map(_card, cards))
     return _trick_head(leader, winning_seat, len(codes)) + codes

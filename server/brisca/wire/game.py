@@ -1,4 +1,4 @@
-"""The messages of game.proto."""
+"""Converts the messages of game.proto to and from the objects of the rules."""
 
 from brisca.rules import DECK, Action, Exchange, RoundEnding, RoundResult, Rules, Suit, Trick, View
 from brisca.rules.actions import ACTIONS
@@ -9,7 +9,7 @@ ACTIONS_BY_FIELDS = {(int(action.kind), int(action.card or 0)): action for actio
 
 
 class MalformedAction(ValueError):
-    """An Action message that names no move at all. Its text reads on from the sender's name."""
+    """An Action message names no move at all. The error's text is written to follow the sender's name."""
 
 
 def action_to_message(action: Action) -> game_pb2.Action:

@@ -1,4 +1,4 @@
-"""Messages as JSON: the field names of the .proto files, with zero values written out."""
+"""Writes messages as JSON, with the field names of the .proto files and with zero values written out."""
 
 import json
 from typing import Any
@@ -14,5 +14,8 @@ def to_dict(message: Message) -> dict[str, Any]:
 
 
 def to_line(message: Message) -> str:
-    """One line of ASCII, so that no text in it can act on a terminal or split the line."""
+    """The message as one line of JSON.
+
+    It is ASCII, so no text in it can act on a terminal or split the line.
+    """
     return json.dumps(to_dict(message), separators=(",", ":"))

@@ -1,4 +1,7 @@
-"""Replies as bytes. Serialised PlayRequests, joined, are a valid one, so each reply is a request."""
+"""Encodes a bot's replies as protobuf bytes.
+
+Each reply is encoded as a whole PlayRequest, because joining serialised requests gives one valid request.
+"""
 
 from brisca.rules import Action
 from brisca.rules.actions import ACTIONS
@@ -10,17 +13,17 @@ from brisca.wire.varints import varint
 _NOTE_BYTES = 200
 _ERROR_BYTES = 1000
 _HEADS = [b"\x12%c\x08" % (size + 1) for size in range(32)]
-"""Up to a reply's turn id, by the size of that and of the action."""
+"""The bytes that come before a reply's turn id, indexed by the combined size of that id and the action."""
 _ACTION_FIELDS = {action: Reply(action=action_to_message(action)).SerializeToString() for action in ACTIONS}
 
 
 def encode_action(turn_id: int, action: Action, note: str = "") -> bytes:
-    """Raises KeyError for an action that is not well formed."""
+    """Encode the reply that answers a turn with an action. Raises KeyError if the action is not well formed."""
     field = _ACTION_FIELDS[action]
     if note:
         reply = Reply(turn_id=turn_id, action=action_to_message(action), note=cut(note, _NOTE_BYTES))
         return PlayRequest(replies=[reply]).SerializeToString()
-    # What follows is the same as the above, in a quarter of the time.
+    # Without a note, joining bytes by hand gives the same result as the library in a quarter of the time.
     number = varint(turn_id)
     return _HEADS[len(number) + len(field)] + number + field
 

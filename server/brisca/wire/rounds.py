@@ -1,4 +1,7 @@
-"""A round's record as bytes. Joined to a serialised Replay, it costs far less than being built inside one."""
+"""Encodes a round's record as protobuf bytes.
+
+Appending these to a serialised Replay costs far less than building the record inside the message.
+"""
 
 from collections.abc import Iterable
 
@@ -23,7 +26,7 @@ _MOVE_FRAMES = [_ROUND_MOVE + size for size in VARINTS]
 
 
 def encode_round(moves: Iterable[RecordedMove], result: RoundResult | None) -> bytes:
-    """A Replay that has just this round."""
+    """Encode a Replay that has just this round, to be appended to the match's own Replay."""
     record = bytearray()
     for seat, action, microseconds, note, substituted in moves:
         move = _MOVE_HEADS[seat][action] + (

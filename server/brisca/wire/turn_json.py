@@ -18,7 +18,10 @@ _SUITS = {code: f'"{name}"' for name, code in game_pb2.Suit.items()}
 
 
 def _remembered(kind: type[Message]) -> Callable[[Iterable[Any]], str]:
-    """A function from such messages to their JSON, with commas between. Most come again and again."""
+    """Make a function that writes messages of this kind as JSON, with commas between them.
+
+    The function caches each message's text, because most messages come again and again.
+    """
 
     @lru_cache(maxsize=2**13)
     def text(serialised: bytes) -> str:
@@ -35,7 +38,10 @@ _match_id = lru_cache(maxsize=2**11)(json.dumps)
 
 @lru_cache(maxsize=2**13)
 def _trick(serialised: bytes) -> str:
-    """There are thousands of tricks, and `to_line` would take a quarter of a second to learn them all."""
+    """A trick as JSON.
+
+    It is written by hand, because `to_line` is too slow for the thousands of possible tricks.
+    """
     trick = game_pb2.Trick.FromString(serialised)
     cards = ",".join(map(_CARDS.__getitem__, trick.cards[:]))
     winner = f',"winning_seat":{trick.winning_seat}' if trick.HasField("winning_seat") else ""

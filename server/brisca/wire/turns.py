@@ -1,4 +1,4 @@
-"""A seat's view as a Turn."""
+"""Converts a seat's view to the Turn message that its bot is sent."""
 
 import hmac
 
@@ -8,7 +8,7 @@ from brisca.wire.game import action_to_message, view_to_message
 
 
 def seat_seed(key: str, seat: int) -> int:
-    """`Turn.seed`: fixed by the deal and the seat, and no clue to the cards."""
+    """The value of `Turn.seed` for a seat. It is fixed by the deal key, but gives no clue to the cards."""
     return int.from_bytes(hmac.digest(key.encode(), b"seed:%d" % seat, "sha256")[:4])
 
 

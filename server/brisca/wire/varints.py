@@ -4,7 +4,7 @@ from functools import lru_cache
 
 _SMALL = 1024
 VARINTS = [bytes([n]) if n < 128 else bytes([n & 127 | 128, n >> 7]) for n in range(_SMALL)]
-"""Of the small numbers, which include the length of any turn."""
+"""The encodings of the small numbers, made in advance. The length of any turn is among them."""
 _SEVEN_BITS_AND_MORE = [bytes([n | 128]) for n in range(128)]
 
 
@@ -15,4 +15,5 @@ def varint(number: int) -> bytes:
     return _SEVEN_BITS_AND_MORE[number & 127] + (VARINTS[rest] if rest < _SMALL else _rest(rest))
 
 
-_rest = lru_cache(maxsize=256)(varint)  # Successive turn ids share all but their last seven bits.
+# The rest is cached, because successive turn ids share all but their lowest seven bits.
+_rest = lru_cache(maxsize=256)(varint)

@@ -1,9 +1,11 @@
-"""`house:greedy`: takes a trick as cheaply as it can, and otherwise gives up the least.
+"""`house:greedy` takes a trick as cheaply as it can, and otherwise plays its least valuable card.
 
 It always shows the Black Hand, or failing that exchanges. When the other side is winning the trick, it plays
-the cheapest card that beats them. When it has none, or leads, or its partner is winning, it plays its
-cheapest card. Cards are ordered by these, each breaking the ties of the one before: plain suits before trump,
-fewer points, less strength, lower code.
+the cheapest card that beats them. When it has no such card, or leads, or its partner is winning, it plays its
+cheapest card.
+
+A non-trump is cheaper than a trump. Ties go to the card with fewer points, then to the weaker card, and then
+to the lower code.
 """
 
 from brisca.rules import DECK, Action, ActionKind, Suit, beats, winning_index

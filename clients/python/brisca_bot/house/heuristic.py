@@ -1,4 +1,8 @@
-"""A club player's rules: lead rubbish, bank aces and threes when it is safe, and save trumps for points."""
+"""`house:heuristic` follows a club player's rules.
+
+It leads worthless cards, takes tricks with its 1s and 3s when that is safe, and saves its trumps for tricks
+that have points.
+"""
 
 from __future__ import annotations
 

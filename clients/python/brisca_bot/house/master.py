@@ -1,4 +1,4 @@
-"""`house:master`: a larger network than the expert's, and search that weighs the hidden hands by their play.
+"""`house:master` has a larger network than the expert's, and infers the hidden hands from how they played.
 
 It always shows the Black Hand, or failing that exchanges. docs/testing-a-bot.md describes each part.
 """
@@ -19,17 +19,19 @@ from brisca_bot.turn import Turn
 
 
 class _Search(NamedTuple):
+    """How much to search at one stage of a round."""
+
     guesses: int
-    """Placings of the hidden cards that are weighed."""
+    """How many placings of the hidden cards are given a likelihood."""
     plays: int
-    """The other seats' latest, by which they are weighed."""
+    """How many of the other seats' latest plays that likelihood is based on."""
     worlds: int
-    """Those that are played on."""
+    """How many of those placings are played forward."""
     turns: int
-    """Of its own, after which the network's judgement is taken."""
+    """How many of its own turns the bot plays forward before it takes the network's judgement."""
 
 
-# Loaded now, because start-up is not thinking time.
+# The networks are loaded on import, because the time to start is not on the bot's clock.
 _NETWORKS = {players: best_network(players) for players in (2, 4)}
 _TO_THE_END = 9
 _SEARCHES = {
@@ -43,12 +45,13 @@ _SEARCHES = {
     },
     4: {0: _Search(300, 9, 120, _TO_THE_END), 4: _Search(300, 9, 120, _TO_THE_END)},
 }
-"""By players and cards in the stock."""
+"""The size of the search, by the number of players and then by the number of cards in the stock."""
 _TRUST_IN_SEARCH = 0.8
 _CLEAR_LEAD = 0.15
-"""Where the network's best card is this far ahead, search would hardly ever overrule it."""
+"""The bot does not search if the network's best card is this far ahead, as search would hardly overrule it.
+"""
 _LEAST_SECONDS = 0.25
-"""It searches only with so much time in hand, which is several times what the longest search takes."""
+"""The bot searches only if it has this much time, which is several times what the longest search takes."""
 
 
 def choose(turn: Turn) -> Action:
@@ -65,7 +68,7 @@ def choose(turn: Turn) -> Action:
 
 
 def _searched(turn: Turn, seen: Rounds, search: _Search) -> Floats:
-    """By card in hand, the mean worth of playing it."""
+    """The mean value of playing each card in hand, over the likely placings of the hidden cards."""
     view, network = turn.view, _NETWORKS[seen.players]
     rng = np.random.default_rng(turn.rng.getrandbits(64))
     placings = orders(view, search.guesses, turn.rng)

@@ -1,4 +1,4 @@
-"""Positions as arrays, for learning and search. Only the two environments need the `rl` extra."""
+"""Represents positions as arrays, for learning and search. Only the two environments need the `rl` extra."""
 
 from brisca_bot.imports import LibrariesFirst
 

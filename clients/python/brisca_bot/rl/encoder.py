@@ -26,7 +26,7 @@ CARDS = tuple(sorted(DECK, key=_INDEX[Suit.OROS].__getitem__))
 
 
 def encode(position: Turn | View) -> NDArray[np.float32]:
-    """`FEATURES` numbers from 0 to 1. docs/search-and-learning.md gives the layout.
+    """Encode a position as `FEATURES` numbers from 0 to 1. docs/search-and-learning.md gives the layout.
 
     >>> from brisca_bot.testing import make_turn
     >>> encode(make_turn(hand="1o 5c 12b", face_up="4c"))[:80].nonzero()[0].tolist()
@@ -60,7 +60,7 @@ def encode(position: Turn | View) -> NDArray[np.float32]:
 
 
 def action_mask(position: Turn | View) -> NDArray[np.int8]:
-    """1 at the index of each legal action."""
+    """An array with 1 at the index of each legal action, and 0 elsewhere."""
     mask = np.zeros(ACTIONS, np.int8)
     mask[list(_legal(position))] = 1
     return mask

@@ -25,7 +25,9 @@ _METADATA = {"name": "brisca_v0", "render_modes": RENDER_MODES, "is_parallelizab
 
 
 class BriscaEnv(OrderEnforcingWrapper):  # type: ignore[misc]
-    """An episode is a match. At its end each winning seat gets 1, and each losing seat -1.
+    """A PettingZoo environment in which every seat is an agent, and an episode is a match.
+
+    At the end of a match each winning seat gets a reward of 1, and each losing seat -1.
 
     >>> env = BriscaEnv(players=4, rounds_to_win=1)
     >>> env.reset(seed=1)
@@ -47,7 +49,10 @@ class BriscaEnv(OrderEnforcingWrapper):  # type: ignore[misc]
         super().__init__(_Table(Rules(players, rounds_to_win, exchange, black_hand), render_mode))
 
     def view(self, agent: str) -> View:
-        """What the seat knows, with the fields of a Turn: for shaping rewards, or for scripted opponents."""
+        """What the agent's seat knows, with the fields of a Turn.
+
+        It can shape a reward, or feed a scripted opponent.
+        """
         if not self._has_reset:
             raise AssertionError("reset() needs to be called before view.")
         return cast(_Table, self.env).view(agent)
@@ -119,4 +124,4 @@ class _Table(AECEnv):  # type: ignore[misc]
         return render(self._match, self.render_mode)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, because the environment holds no resources."""

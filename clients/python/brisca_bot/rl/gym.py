@@ -27,10 +27,11 @@ Observation = NDArray[np.float32]
 
 
 class BriscaGymEnv(gymnasium.Env[Observation, np.int64]):
-    """An episode is a match against `opponent`, which is a house bot's name, a function or a `Bot` class.
+    """A Gymnasium environment in which an episode is a match against one opponent.
 
-    The reward is 1 for a win and -1 for a loss. An action that the mask forbids loses the match at once, as
-    it would under the referee. With four players, the agent plays both seats of its side.
+    `opponent` is a house bot's name, a function or a `Bot` class. The reward is 1 for a win and -1 for a
+    loss. An action that the mask forbids loses the match at once, as it would under the referee. With four
+    players, the agent plays both seats of its side.
 
     >>> env = BriscaGymEnv("house:greedy", rounds_to_win=1)
     >>> observation, info = env.reset(seed=1)
@@ -95,7 +96,9 @@ class BriscaGymEnv(gymnasium.Env[Observation, np.int64]):
         return observation, reward, self._is_over, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """True for each legal action. sb3-contrib's MaskablePPO calls this method by its name."""
+        """An array that is True for each legal action. sb3-contrib's MaskablePPO calls this method by its
+        name.
+        """
         return action_mask(self.view()).astype(np.bool_)
 
     def view(self) -> View:

@@ -1,4 +1,6 @@
-"""Where each thing is in an encoded position. docs/search-and-learning.md has it as a table."""
+"""The index at which each part of an encoded position begins. docs/search-and-learning.md has a table of
+them.
+"""
 
 from typing import Any
 
@@ -6,7 +8,7 @@ from brisca.rules import Rules
 
 EXCHANGE, BLACK_HAND = 40, 41
 ACTIONS = 42
-"""The 40 cards, then the exchange, then the Black Hand."""
+"""The number of actions. They are the 40 cards, then the exchange, and then the Black Hand."""
 HAND, FACE_UP, PLAYED, TABLE, KNOWN, NUMBERS = (40 * plane for plane in (0, 1, 2, 3, 6, 9))
 FEATURES = NUMBERS + 10
 
@@ -20,7 +22,11 @@ def numbers(
     leads: Any,
     has_won: Any,
 ) -> tuple[Any, ...]:
-    """The features from `NUMBERS` on, of one position or of arrays of them. Pairs have our side first."""
+    """The features that are not cards, which begin at the index `NUMBERS`.
+
+    Each argument may be one value, or an array with a value for each position. A pair has the seat's own side
+    first.
+    """
     return (
         points[0] / 120,
         points[1] / 120,

@@ -1,6 +1,6 @@
-"""Many rounds at once in NumPy, with every rule option.
+"""Plays many rounds at once in NumPy, with every rule option.
 
-Cards and actions are the encoder's indexes, so trump is suit 0, and a set of them is a bit mask.
+Cards and actions are the encoder's indexes, so trump is suit 0. A set of cards is a bit mask.
 """
 
 from __future__ import annotations
@@ -27,15 +27,18 @@ Seed = np.random.Generator | int | None
 
 _MOST_ROUNDS = 10_000_000
 _NONE = -1
-"""No card, and no side. As an index it finds the last row of the tables below."""
+"""The value that stands for no card or no side. As an index, it selects the last row of the tables below."""
 _BIT = np.append(1 << np.arange(ACTIONS, dtype=np.int64), 0)
 _POINTS = np.append(POINTS, [0, 0, 0])
 _TAKES = np.zeros((ACTIONS + 1, ACTIONS + 1), np.bool_)
-"""By the card that is winning the trick, and the action."""
+"""Whether an action takes the trick, indexed by the card that is winning it and then by the action."""
 _TAKES[:40, :40], _TAKES[_NONE, :40] = BEATS.T, True
 _BLACK_HAND_CARDS = 0b111 << 7
 _ACTION_OF_BIT = np.zeros(67, np.int64)
-"""No two powers of two below 2**66 leave the same remainder by 67."""
+"""Turns a single bit into its position, when indexed by the bit's value modulo 67.
+
+This works because no two powers of two below 2**66 leave the same remainder.
+"""
 _ACTION_OF_BIT[_BIT[:ACTIONS] % 67] = range(ACTIONS)
 
 
@@ -52,22 +55,22 @@ class Simulator:
     """
 
     def __init__(self, count: int, rules: Rules) -> None:
-        """Rounds with no cards in them yet."""
+        """Make rounds that have no cards in them yet."""
         _check_count(count)
         self.rules = rules
         self.to_move = np.zeros(count, np.int64)
         self.best: Ints = np.full(count, _NONE)
-        """The card that is winning the trick on the table, or -1."""
+        """The card that is winning the trick on the table, or -1 if the table is empty."""
         self.points = np.zeros((count, 2), np.int64)
-        """By side."""
+        """Each side's points."""
         self.stock_size = np.zeros(count, np.int64)
         self.winning_side = np.full(count, _NONE)
-        """-1 until the round is over."""
+        """The side that won the round, or -1 until the round is over."""
         self._hands = np.zeros((count, rules.players), np.int64)
         self._stock = np.zeros((count, 40), np.int8)
-        """Drawn from the end, so the face-up card is the first."""
+        """The stock's cards. They are drawn from the end, so the face-up card is the first."""
         self._played = np.zeros(count, np.int64)
-        """In finished tricks or on the table."""
+        """The set of cards that are in finished tricks or on the table."""
         self._shown = np.zeros(count, np.int64)
         """The cards that have lain face up."""
         self._table = np.zeros((count, rules.players + 1), np.int8)
@@ -83,7 +86,7 @@ class Simulator:
 
     @classmethod
     def deal(cls, count: int, rules: Rules | None = None, rng: Seed = None) -> Self:
-        """New rounds, each with a random dealer. `rng` is a NumPy generator, or a seed for one."""
+        """Deal new rounds, each with a random dealer. `rng` is a NumPy generator, or a seed for one."""
         self, rng = cls(count, rules or Rules()), np.random.default_rng(rng)
         players = self.rules.players
         left = 40 - HAND_SIZE * players
@@ -97,7 +100,7 @@ class Simulator:
 
     @classmethod
     def from_rounds(cls, rounds: Sequence[Round]) -> Self:
-        """Copies of these positions, which must have the same rules."""
+        """Make a simulator with copies of these positions, which must all have the same rules."""
         if len({position.rules for position in rounds}) != 1:
             raise ValueError("a simulator needs at least one round, and the same rules in all")
         self = cls(len(rounds), rounds[0].rules)
@@ -131,9 +134,11 @@ class Simulator:
 
     @classmethod
     def sample(cls, turn: Turn | View, count: int, rng: Seed = None) -> Self:
-        """Full positions that agree with all that the seat knows. Every such position is equally likely.
+        """Draw full positions that agree with all that the seat knows.
 
-        With no `rng`, the draws follow from a turn's own.
+        Every such position is equally likely.
+
+        If `rng` is not given, the draws follow from the turn's own generator.
         """
         view = turn if isinstance(turn, View) else turn.view
         if rng is None and not isinstance(turn, View):
@@ -152,7 +157,7 @@ class Simulator:
         return self
 
     def repeat(self, times: int) -> Self:
-        """A new simulator with each round so many times running. `repeat(1)` is a copy."""
+        """Make a new simulator in which each round appears `times` times in a row. `repeat(1)` is a copy."""
         _check_count(times * len(self))
         twin = copy.copy(self)
         for name, value in vars(self).items():
@@ -168,11 +173,11 @@ class Simulator:
         return self.winning_side >= 0
 
     def action_mask(self) -> NDArray[np.int8]:
-        """By round, 1 at each action that the seat to move may take. All 0 once the round is over."""
+        """For each round, a row with 1 at each legal action. The row is all 0 once the round is over."""
         return _unpacked(self._legal, ACTIONS)
 
     def random_actions(self, rng: np.random.Generator) -> Ints:
-        """A legal action for each round, every one as likely."""
+        """Draw a legal action for each round. All of a round's legal actions are equally likely."""
         rest, choices = self._legal, np.zeros(len(self), np.int8)
         rests = []
         while rest.any():
@@ -184,7 +189,10 @@ class Simulator:
         return _ACTION_OF_BIT.take((rest & -rest) % 67)
 
     def encode(self) -> NDArray[np.float32]:
-        """By round, what `brisca_bot.rl.encode` gives for the seat to move. No hidden card affects it."""
+        """For each round, the row that `brisca_bot.rl.encode` gives for the seat to move.
+
+        No hidden card affects it.
+        """
         rows, seat, rules = np.arange(len(self)), self.to_move, self.rules
         planes = {
             layout.HAND: self._hands[rows, seat],
@@ -236,7 +244,7 @@ class Simulator:
         self._find_legal()
 
     def _checked(self, given: ArrayLike) -> Ints:
-        """With -1 for each round that is over."""
+        """Check the caller's actions, and return them with -1 in place of those of the rounds that are over."""
         actions = np.asarray(given)
         if actions.shape != self.to_move.shape or actions.dtype.kind not in "iu":
             raise ValueError(

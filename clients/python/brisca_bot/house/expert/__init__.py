@@ -14,13 +14,16 @@ from brisca.evaluation.rounds import Rounds
 from brisca.rules import Action, ActionKind
 from brisca_bot.turn import Clock, Turn
 
-# Loaded now, because start-up is not thinking time.
+# The networks are loaded on import, because the time to start is not on the bot's clock.
 _NETWORKS = {players: load(Path(__file__).with_name(f"players{players}.npz")) for players in (2, 4)}
 _SEARCH_FROM_STOCK = 4
 _WORLDS = 120
-"""With two players and four cards in the stock, that is every world."""
+"""How many placings of the hidden cards are played out. With two players and a stock of four, that is all."""
 _TRUST_IN_PLAYOUTS = 0.8
-"""They take every seat for an expert. The rest goes to the network, which has noticed if one is not."""
+"""The weight of the playouts in a move's value. The network's own opinion gets the rest.
+
+Playouts assume that every seat is an expert, while the network has noticed if one is not.
+"""
 _LEAST_SECONDS = 0.005
 
 
@@ -41,5 +44,5 @@ def choose(turn: Turn) -> Action:
 
 
 def _seconds_to_spend(clock: Clock | None) -> float:
-    """A small share, which leaves room for the step that is under way and for the reply to travel."""
+    """How long this move may take. It is a small share of the clock, to leave time for the reply to travel."""
     return math.inf if clock is None else (clock.move_ms / 3 + clock.bank_ms / 30) / 1000
