@@ -1,1 +1,1 @@
-"""Standings, ratings and sequential tests: functions of results."""
+"""Computes standings, ratings, marks and the verdicts of duels from the stored results of matches."""

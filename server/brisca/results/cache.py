@@ -1,4 +1,4 @@
-"""The standings and the league as they are now, kept up to date at little cost for the pages and the API."""
+"""Caches the current standings and the league, so that the web pages and the API can read them cheaply."""
 
 import json
 import zlib
@@ -28,7 +28,10 @@ class Board:
     summary: Summary
 
     def showing(self, summary: Summary) -> "Board":
-        """The same board with a redacted summary. It keeps the version, which is costly to work out."""
+        """Return a copy of this board that has `summary`, a redacted form of its own summary.
+
+        The copy keeps this board's `version`, which is expensive to compute.
+        """
         board = replace(self, summary=summary)
         vars(board)["version"] = self.version
         return board
@@ -47,7 +50,7 @@ class Board:
 
     @cached_property
     def row_of(self) -> dict[str, Standing]:
-        """Each bot's row of the overall standings, by its name."""
+        """Each bot's row in the overall standings, keyed by the bot's name."""
         return {row.bot: row for row in self.rows}
 
     @cached_property
@@ -55,32 +58,40 @@ class Board:
         return {entrant.number for entrant in self.entrants if entrant.disqualified is not None}
 
     def counts(self, first: int, second: int) -> bool:
-        """Whether the matches between these entrants count."""
+        """Return whether the matches between two entrants count, which they do unless one is disqualified."""
         return not self._disqualified & {first, second}
 
     def left_out_for(self, *bots: int | None) -> set[int]:
-        """The entrants whose matches are left out of the totals and lists that are about these bots.
+        """Return the numbers of the entrants whose matches are left out of totals and lists about `bots`.
 
-        Those are the disqualified ones. A disqualified bot's own record is shown whole, as it was played.
+        Normally these are the disqualified entrants. If one of `bots` is itself disqualified, nothing is left
+        out, so that its record is shown as it was played.
         """
         return set() if self._disqualified.intersection(bots) else self._disqualified
 
     @property
     def awaited(self) -> tuple[str, ...]:
-        """The absent bots for which play has stopped."""
+        """The names of the absent bots that the running tournament has paused to wait for."""
         return self.tournament.options.awaited if self.summary.state == "running" else ()
 
     @cached_property
     def version(self) -> str:
-        """Changes when the standings do, and not when the server restarts."""
+        """A checksum that changes when the standings change, and stays the same across server restarts."""
         return f"{zlib.crc32(json.dumps([self.summary.to_json(), self.awaited]).encode()):x}"
 
 
 class ResultsCache:
-    """For one thread. It holds no connection, which would keep a referee from folding in its WAL."""
+    """A cache of leaderboards and of the league, which recomputes them only when the stored data changes.
+
+    Only one thread may use an instance. The cache holds no database connection, because an open connection
+    would prevent a referee from merging SQLite's write-ahead log into the database file.
+    """
 
     def __init__(self, tournaments: int, *, fingerprints: bool = False) -> None:
-        """It follows so many `tournaments` at once. A fingerprint is given only once one is over."""
+        """Create a cache that keeps running totals for up to `tournaments` tournaments at a time.
+
+        If `fingerprints` is true, the summary of a tournament that is over includes its fingerprint.
+        """
         self._fingerprints = fingerprints
         self._tally = lru_cache(tournaments)(Tally)
         self._boards: WeakKeyDictionary[Tally, tuple[object, Board]] = WeakKeyDictionary()
@@ -88,7 +99,10 @@ class ResultsCache:
         self._league: tuple[object, League] | None = None
 
     def board(self, store: Store, tournament: int, *, running: bool) -> Board:
-        """`running` is whether a referee is at work in the folder."""
+        """Return the current leaderboard of the tournament with this id.
+
+        `running` says whether a referee is running in the tournament's folder.
+        """
         tally = self._tally(tournament)
         with store.snapshot():
             tally.update(store)
@@ -102,7 +116,10 @@ class ResultsCache:
         return self._boards[tally][1]
 
     def league(self, store: Store, until: int | None = None) -> tuple[list[int], League]:
-        """The ids of the tournaments that the league rates, and the league: now, or as of the id `until`."""
+        """Return the ids of the tournaments that the league rates, and the league itself.
+
+        If `until` is a tournament's id, the league leaves out all later tournaments.
+        """
         before, self._rated = self._rated, {}
         for tournament in league_tournaments(store, LEAGUE_TOURNAMENTS, until):
             number = tournament.id
@@ -120,9 +137,9 @@ class ResultsCache:
         return list(self._rated), self._league[1]
 
     def versions(self, store: Store, team: str) -> dict[int, LeagueRow]:
-        """The record of each of the team's versions that has played in the league, by the version's number.
+        """Return a league row for each of the team's versions that has played, keyed by version number.
 
-        A version that no longer plays keeps the record that it had after its last tournament.
+        A version that no longer plays keeps the row that it had after its last tournament.
         """
         recent = self.league(store)[1].versions_of(team)
         stored = {

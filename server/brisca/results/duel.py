@@ -1,4 +1,4 @@
-"""Whether one bot, NEW, is stronger than another, OLD."""
+"""Scores a duel, which measures whether one bot (called NEW) is stronger than another (called OLD)."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,38 +20,48 @@ from brisca.v1 import match_pb2
 
 NEW = 1
 _MOST_FORFEITS = 1 / 20
-"""The share of the matches that OLD may forfeit before a win for NEW says too little."""
+"""The largest share of the matches that OLD may forfeit. Above it, the test cannot declare NEW the winner."""
 
 
 def pair_number(result: Result) -> int:
-    """From 1. A pair is a duplicate deal's two legs, or two independent deals in a row."""
+    """Return the number of the pair of matches that this result belongs to, counting from 1.
+
+    A pair is either the two legs of a duplicate deal, or two consecutive independent deals.
+    """
     return result.deal if result.leg else (result.deal + 1) // 2
 
 
 class Duel:
-    """The score so far, from the side of NEW, which is entrant 1."""
+    """The running score of a duel, from the point of view of NEW, which is entrant 1."""
 
     def __init__(self, new: str, old: str, options: DuelOptions) -> None:
         self.new, self.old = new, old
         self.test = Sprt(*options.sprt, options.alpha, options.beta) if options.sprt else None
         self.pairs = [0, 0, 0]
-        """Lost both, split, won both."""
+        """The numbers of pairs in which NEW lost both matches, won one of them, and won both."""
         self.corrected = Scores() if options.correct_luck else None
-        """NEW's results, less its luck."""
+        """NEW's results with the luck of the cards subtracted, or None if the duel does not correct for luck.
+        """
         self.luck: dict[MatchId, float] = {}
-        """Side 0's, which must be here before a match of a corrected duel is added."""
+        """The luck of side 0 in each match.
+
+        If the duel corrects for luck, fill this in before calling `add`.
+        """
         self.forfeits = {new: 0, old: 0}
         self._points = self._rounds = self._matches = 0
         self._benched: list[str] = []
 
     def note_conduct(self, losses: Counter[tuple[str, int]], entrants: Sequence[Entrant]) -> None:
-        """`losses` are by the loser's name and the MatchEnding."""
+        """Record how many matches each bot has forfeited, and which bots are benched.
+
+        `losses` counts the lost matches, keyed by the loser's name and the MatchEnding.
+        """
         self.forfeits = {name: losses[name, match_pb2.MATCH_ENDING_FORFEIT] for name in self.forfeits}
         self._matches = sum(number for (_, ending), number in losses.items() if ending in CONTESTED)
         self._benched = [entrant.name for entrant in entrants if entrant.benched is not None]
 
     def add(self, pair: Sequence[Result]) -> None:
-        """Count a pair of matches, unless one is missing, a walkover or void."""
+        """Add a pair of matches to the score. Ignore the pair if a match is missing, a walkover or void."""
         lucks = [
             self.luck.pop(one.match_id) * (1 if one.bot0 == NEW else -1) for one in pair if self.corrected
         ]
@@ -71,12 +81,15 @@ class Duel:
 
     @property
     def by_score(self) -> Verdict:
-        """What the sequential test makes of the pairs alone. Always "undecided" without a test."""
+        """The sequential test's verdict, ignoring forfeits and benching. It is "undecided" without a test."""
         return self.test.verdict(self.llr or 0) if self.test else "undecided"
 
     @property
     def reason(self) -> str | None:
-        """Why a sequential test gives no verdict, whatever the score: a side was broken."""
+        """The reason why the sequential test can give no verdict, or None if there is no such reason.
+
+        The score cannot be trusted if a bot is benched, or if OLD has forfeited too many matches.
+        """
         if self.test and self._benched:
             return f"{' and '.join(self._benched)} {'is' if len(self._benched) == 1 else 'are'} benched"
         if self.test and self.by_score != "H0" and self.forfeits[self.old] > _MOST_FORFEITS * self._matches:
@@ -96,7 +109,7 @@ class Duel:
         return sum(self.pairs) < FEW_DEALS or estimate(self.pairs) is None
 
     def lead(self) -> Estimate | None:
-        """None before the first pair."""
+        """Return the estimate of NEW's lead in Elo points, or None if no pair has been counted yet."""
         if (scores := self.corrected) and scores.groups:
             mean, low, high = scores.interval()
             if low > 0 and high < 1:
@@ -126,12 +139,16 @@ class Duel:
         }
 
     def score_line(self) -> str:
-        """Such as `+30 =52 -18  Elo +42 (-5 to +90)  LOS 95.9%  +1.8 pts/round  LLR 1.20/2.94`."""
+        """Return the score as one line of text.
+
+        An example is `+30 =52 -18  Elo +42 (-5 to +90)  LOS 95.9%  +1.8 pts/round  LLR 1.20/2.94`.
+        """
         lost, split, won = self.pairs
         parts = [f"+{won} ={split} -{lost}"]
         if lead := self.lead():
+            tilde = "~" if self.approximate else ""
             parts += [
-                f"Elo {'~' * self.approximate}{signed(lead.elo)} ({signed(lead.low)} to {signed(lead.high)})",
+                f"Elo {tilde}{signed(lead.elo)} ({signed(lead.low)} to {signed(lead.high)})",
                 f"LOS {percent(lead.los)}",
             ]
         if self.points_per_round is not None:
@@ -152,10 +169,12 @@ class Duel:
         lead = self.lead()
         if lead is None:
             return f"Nothing can be said of {self.new} and {self.old}: no pair of matches was played."
+        roughly = "roughly " if self.approximate else ""
+        correction = ", with luck taken out" if self.corrected else ""
         return (
-            f"{self._finding(lead)}: {'roughly ' * self.approximate}{signed(lead.elo)} Elo "
+            f"{self._finding(lead)}: {roughly}{signed(lead.elo)} Elo "
             f"(95% interval {signed(lead.low)} to {signed(lead.high)}) "
-            f"after {count(2 * sum(self.pairs), 'match')}{', with luck taken out' * bool(self.corrected)}."
+            f"after {count(2 * sum(self.pairs), 'match')}{correction}."
         )
 
     def _finding(self, lead: Estimate) -> str:

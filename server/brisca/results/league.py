@@ -1,4 +1,4 @@
-"""An arena's league, which ranks the teams by all that they played in the latest automatic tournaments."""
+"""Computes an arena's league, which ranks the teams by their matches in the latest automatic tournaments."""
 
 import math
 from collections import Counter, defaultdict
@@ -19,7 +19,10 @@ _LUCKIEST = 3
 
 @dataclass(frozen=True)
 class LeagueRow:
-    """A team's row. The fields mean what they do in the standings, but only rated matches are counted."""
+    """A team's row in the league table.
+
+    The fields have the same meaning as in `Standing`, except that only rated matches are counted.
+    """
 
     rank: int | None
     bot: str
@@ -38,14 +41,17 @@ class LeagueRow:
     forfeits: int
     walkovers: int
     version: int | None = None
-    """The hosted version that entered the team's latest tournament."""
+    """The number of the hosted version that played in the team's latest tournament."""
     active_version: int | None = None
     deduction: float = 0.0
-    """The Elo points that are taken off `elo`, for matches that the team missed, before it is ranked."""
+    """The penalty for missed matches, in Elo points. It is subtracted from `elo` to rank the team."""
 
 
 class _Records:
-    """The counts and ratings of either the teams or their versions, whichever `name_of` tells apart."""
+    """The match counts and ratings of the league's teams, or of their individual versions.
+
+    `name_of` maps each entry to a name, and entries that have the same name are counted together.
+    """
 
     def __init__(
         self, tournaments: Sequence[LeagueResults], weights: Sequence[float], name_of: Callable[[Entry], str]
@@ -72,7 +78,11 @@ class _Records:
         self._name_of = name_of
 
     def row(self, entry: Entry, below: str | None = None) -> LeagueRow:
-        """A row without a rank. `below` is the name in the next row, for the likelihood of superiority."""
+        """Return the entry's row, with no rank.
+
+        `below` is the name in the next row of the table. The row's `los_next` is the likelihood that this
+        entry is stronger than that one.
+        """
         name = self._name_of(entry)
         return LeagueRow(
             rank=None,
@@ -90,37 +100,50 @@ class _Records:
 
 
 class League:
-    """The table of the teams. A team's matches count alike whichever of its versions played them.
+    """The league table of an arena's teams. A team's matches count whichever of its versions played them.
 
-    The rank goes by rating, because teams that come and go meet different opponents. A rating from few
-    matches is mostly luck, which a team could use by joining late or by stopping while it leads. Such a team
-    therefore has a deduction, and one with very few matches is provisional, which ranks it below the others.
+    Teams are ranked by rating, because teams that join and leave meet different opponents. A rating that is
+    based on few matches is mostly luck, and a team could exploit that by joining late or by stopping while it
+    leads. A team that misses matches therefore has Elo points deducted. A team with very few matches is
+    marked as provisional, and is ranked below the others.
     """
 
     def __init__(self, tournaments: Sequence[LeagueResults], active: Mapping[str, int] = {}) -> None:
-        """`tournaments` has the oldest first. `active` has the version that now plays for each team."""
+        """Compute the league from `tournaments`, which are ordered oldest first.
+
+        `active` maps each team's name to the number of the version that now plays for it.
+        """
         self._tournaments = tournaments
         self._weights = [RECENCY**age for age in reversed(range(len(tournaments)))]
         self._latest_entries = {entry.team: entry for results in tournaments for entry in results.entries}
         self._teams = _Records(tournaments, self._weights, attrgetter("team"))
         self.ratings = self._teams.ratings
         self.wins = self._teams.wins
-        """The rated matches that each team has won against each other, by winner and loser."""
+        """The number of rated matches that each team has won against each other, keyed by (winner, loser)."""
         self.rows = self._table(active)
 
     def versions_of(self, team: str) -> dict[int, LeagueRow]:
-        """A row for each version of the team that entered. These ratings decide no rank."""
+        """Return a row for each version of the team that entered a tournament, keyed by version number.
+
+        The ratings in these rows do not affect the team's rank.
+        """
         entries = {entry for results in self._tournaments for entry in results.entries if entry.team == team}
         return {entry.version: self._versions.row(entry) for entry in sorted(entries)}
 
     @cached_property
     def _versions(self) -> _Records:
-        # A version never changes, so its old matches say as much about it as its new ones.
+        # All tournaments have the same weight here. A version never changes, so its old matches say as much
+        # about it as its new ones.
         return _Records(self._tournaments, [1] * len(self._tournaments), "{0.team}/{0.version}".format)
 
     def _provisional_teams(self) -> set[str]:
-        """The teams that lack one whole tournament's rated matches, or have met under half of the others."""
-        # Where tournaments are cut short, the schedule of a running one does not say how much it will give.
+        """Return the teams that have played too little to be ranked among the others.
+
+        Such a team has fewer rated matches than one whole tournament gives, or has met fewer than half of the
+        other teams.
+        """
+        # If some tournaments were cut short, a running one may be cut short too. Its schedule then does not
+        # show how many matches a whole tournament gives, so it is ignored.
         any_cut = any(results.cut for results in self._tournaments)
         telling = (results for results in self._tournaments if results.cut or not (any_cut and results.short))
         whole_tournament = max((results.matches_for_a_team for results in telling), default=0)
@@ -134,11 +157,11 @@ class League:
         return provisional
 
     def _deductions(self) -> dict[str, float]:
-        """The Elo points that each team loses for the matches that it missed.
+        """Return the Elo points that each team loses for the matches that it missed.
 
         A rating that is high by luck tends to fall as the team plays more. The deduction is at least the fall
-        that a very lucky team could expect from playing the matches that it missed, so missing them does not
-        pay. It is 0 for a team that missed nothing.
+        that a very lucky team could expect from playing the matches that it missed, so a team gains nothing
+        by missing them. The deduction is 0 for a team that missed nothing.
         """
         played: defaultdict[str, float] = defaultdict(float)
         missed: defaultdict[str, float] = defaultdict(float)
@@ -150,7 +173,8 @@ class League:
                 squares[team] += weight**2 * (results.played[team] + number)
         deductions = dict.fromkeys(self._latest_entries, 0.0)
         for team in filter(played.get, deductions):
-            # This is the standard error that the rating would have among equals, had it missed nothing.
+            # This is the standard error that the team's rating would have if it had missed no match and all
+            # its opponents were as strong as it is.
             error = 2 * ELO_PER_LOGIT * math.sqrt(squares[team]) / (played[team] + missed[team])
             deductions[team] = round(_LUCKIEST * error * missed[team] / played[team], 1)
         return deductions

@@ -1,4 +1,4 @@
-"""What one automatic tournament adds to an arena's league."""
+"""Extracts the results that an arena's league needs from one automatic tournament."""
 
 import math
 import statistics
@@ -16,7 +16,7 @@ from brisca.v1 import match_pb2
 
 
 class Entry(NamedTuple):
-    """A team as it entered one tournament."""
+    """A team's entry in one tournament: the team's name and the version that played for it."""
 
     team: str
     version: int
@@ -24,10 +24,11 @@ class Entry(NamedTuple):
 
 
 class LeagueResults:
-    """The rated matches of one tournament, kept in a small part of the memory that its tally takes.
+    """The rated matches of one tournament, in a form that takes much less memory than its `Tally`.
 
-    The arena runs a hosted bot, so the absence of such a bot is its own doing, and the matches that it gave
-    away are rated as losses. A remote bot's walkovers are not rated, since its network may be to blame.
+    The walkovers of a hosted bot are rated as losses. The arena runs such a bot itself, so only the bot can
+    be to blame for its absence. The walkovers of a remote bot are not rated, because its network may be to
+    blame.
     """
 
     def __init__(self, tally: Tally) -> None:
@@ -61,9 +62,11 @@ class LeagueResults:
             self.matches_for_a_team = statistics.median_low([self.played[name] for name in places] or [0])
 
     def _add_walkovers_still_due(self, tally: Tally, counted: Sequence[Entrant]) -> None:
-        """Charge each benched hosted bot with as many matches as the other teams' pairings have played.
+        """Add the walkovers that each benched hosted bot owes, but that have not been stored.
 
         Walkovers are stored last, so a tournament that is still running or was cut short has none of them.
+        Each of the benched bot's pairings is filled up with losses, until it has as many matches as the
+        average pairing between bots that are not benched.
         """
         met: Counter[frozenset[int]] = Counter()
         for (winner, loser, _), number in tally.wins.items():
@@ -83,21 +86,26 @@ class LeagueResults:
             self.played[self.entries[place].team] += (won + lost) * number
 
     def deals(self) -> Iterator[tuple[Entry, Entry, int, int, int]]:
-        """Yields two entries, the matches of a deal that each won, and how many deals went that way."""
+        """Yield a tuple for each score that occurred in the deals of each pairing.
+
+        The tuple holds the two entries, the number of the deal's matches that the first entry won, the number
+        that it lost, and the number of deals that had this score.
+        """
         for first, second, won, lost, number in zip(*[iter(self._rows)] * 5, strict=True):
             yield self.entries[first], self.entries[second], won, lost, number
 
     def pairings(self, name_of: Callable[[Entry], str]) -> Pairings:
-        """The deals in the form that ratings are fitted to."""
+        """Return the deals' scores in the form that `Ratings` takes, with entries named by `name_of`."""
         pairings: defaultdict[tuple[str, str], Deals] = defaultdict(Counter)
         for first, second, won, lost, number in self.deals():
             pairings[name_of(first), name_of(second)][won, lost] += number
         return pairings
 
     def missed(self, teams: Iterable[str]) -> dict[str, int]:
-        """How many fewer matches each team was there for than the team that was there for the most."""
+        """Return how many matches each team missed, compared with the team that attended the most."""
         attended = self.played + self.excused
         most = max(attended.values(), default=0)
-        # While a tournament runs, an entrant is behind only because its pairings have not had their turn.
+        # While a tournament is running, an entrant may be behind only because its pairings have not been
+        # played yet, so it is not counted as having missed anything.
         waiting = {entry.team for entry in self.entries} if self.short and not self.cut else set()
         return {team: 0 if team in waiting else most - attended[team] for team in teams}

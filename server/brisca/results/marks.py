@@ -1,4 +1,4 @@
-"""A student's mark, from the matches against the reference bots, and how far luck can move it."""
+"""Computes a student's mark from the matches against the reference bots, and how far luck can move it."""
 
 import bisect
 import math
@@ -14,20 +14,23 @@ from brisca.stats.ratings import Z_95
 from brisca.v1 import match_pb2
 
 NO_MARK = "No mark was given, because "
-"""The start of the reason of a benched bot whose failure may not be its author's fault."""
+"""The prefix of every reason for withholding a mark.
+
+A benched bot's reason starts with this prefix if the failure may not be the fault of the bot's author.
+"""
 
 _MOST_MATCHES = 10**9
 
 
 @dataclass(frozen=True)
 class Part:
-    """What a student earned against one reference."""
+    """The part of a student's mark that comes from the matches against one reference bot."""
 
     reference: str
     scale: Scale
     won: int
     counted: int
-    """The matches that count, which are all but those that the reference lost by a fault of its own."""
+    """The number of matches that count. A match is left out if it was void or the reference gave it up."""
     left_out: int
 
     @property
@@ -36,7 +39,7 @@ class Part:
 
     @property
     def points(self) -> float:
-        """Rounded as it is shown, so that the parts on a student's page add up to the mark."""
+        """The points earned, rounded as they are displayed so that the parts add up to the displayed mark."""
         return round(self.scale.points(self.share), 2)
 
 
@@ -46,7 +49,7 @@ class Mark:
 
     parts: list[Part]
     withheld: str
-    """Why the student has no mark, or empty if there is one."""
+    """The reason why the student has no mark, or an empty string if the student has one."""
 
     @property
     def total(self) -> float | None:
@@ -62,7 +65,10 @@ def worth_of(scales: Collection[Scale]) -> float:
 
 
 def mark_of(store: Store, board: Board, bot: str, scales: Mapping[str, Scale]) -> Mark:
-    """The mark of an entrant in a finished gauntlet. `scales` are by the references' names."""
+    """Return the mark of the entrant named `bot` in a finished gauntlet.
+
+    `scales` maps the name of each reference bot to the scale that turns a share of wins into points.
+    """
     number, row = board.numbers[bot], next(row for row in board.rows if row.bot == bot)
     won, counted, left_out = Counter[int](), Counter[int](), Counter[int]()
     for result in find_matches(store, board.tournament.id, bot=number):
@@ -86,9 +92,10 @@ def mark_of(store: Store, board: Board, bot: str, scales: Mapping[str, Scale]) -
 
 
 def luck_margin(scales: Collection[Scale], matches: int) -> float:
-    """How far the cards move a mark up or down, in 19 runs of 20, for the student whom they affect most.
+    """Return the 95% margin of error that the luck of the cards gives a mark, in the worst case.
 
-    That student's share of wins lies between `none` and `full`, as close to 50% as that range allows.
+    `matches` is the number of matches against each reference. The worst case is a student whose share of wins
+    lies between each scale's `none` and `full`, as close to 50% as that range allows.
 
     >>> round(luck_margin([Scale(worth=6, none="50%", full="80%")], 400), 2)
     0.98
@@ -102,7 +109,9 @@ def luck_margin(scales: Collection[Scale], matches: int) -> float:
 
 
 def matches_to_halve_luck(scales: Collection[Scale], matches: int) -> int:
-    """The number of matches that halves the margin: four times as many, or more if there are very few.
+    """Return the number of matches against each reference that would halve `luck_margin`.
+
+    This is four times `matches`, or more if `matches` is very small.
 
     >>> scales = [Scale(worth=6, none="50%", full="80%")]
     >>> matches_to_halve_luck(scales, 400), matches_to_halve_luck(scales, 2)

@@ -1,4 +1,4 @@
-"""Taking the paths of the organiser's machine out of text that is handed to an entrant."""
+"""Removes the file paths of the organiser's machine from text that is given to an entrant."""
 
 import os
 import re
@@ -18,9 +18,10 @@ _FOLDERS = r"(?:[/\\][^\s/\\'\"]+(?=[/\\]))*"
 def path_remover(
     folder: Path, tournament: Tournament, entrants: Sequence[Entrant], bot: str | None
 ) -> Callable[[str], str]:
-    """A function that makes paths in the bot's own folder relative, and cuts any other to its last name.
+    """Return a function that hides the organiser's file paths in a text that is meant for `bot`.
 
-    The folders that the tournament knows of are found even where their names have spaces.
+    The function makes paths inside the bot's own folder relative, and shortens any other absolute path to its
+    last component. It recognises the folders that the tournament uses even if their names contain spaces.
     """
     paths = [*tournament.options.folders, tournament.options.file]
     paths += [path for one in entrants for path in (one.spec.dir, *one.spec.run[:1])]
@@ -32,7 +33,11 @@ def path_remover(
 
 
 def remover_for(home: Sequence[str], folder: Path, others: Sequence[str | None] = ()) -> Callable[[str], str]:
-    """As `path_remover`, for a bot whose own folders are `home`."""
+    """Return a function that hides absolute paths in a text, for a bot whose own folders are `home`.
+
+    The function replaces a folder in `home` with ".", and the folders of any other absolute path with "…". It
+    recognises `folder`, the paths in `others` and the user's home folder even if they contain spaces.
+    """
     own = _spellings([*home, *map(os.path.realpath, home)])
     paths = [
         str(folder.resolve()),
@@ -50,6 +55,6 @@ def remover_for(home: Sequence[str], folder: Path, others: Sequence[str | None] 
 
 
 def _spellings(paths: Sequence[str]) -> str:
-    """A pattern for any of them, as it is or with escapes, that tries the longest first."""
+    """Return a regular expression that matches any of the paths, plain or escaped, longest first."""
     spelt = {spelling for path in paths for spelling in (path, printable(path), repr(path)[1:-1])}
     return "|".join(map(re.escape, sorted(spelt, key=len, reverse=True))) or "(?!)"

@@ -1,4 +1,4 @@
-"""Who won a tournament, and where a match or a pairing stands within its stages."""
+"""Finds the winners of a tournament, and the stage and round that a match or a pairing belongs to."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ _PODIUM = 3
 
 
 class PlacedPairing(NamedTuple):
-    """A pairing of a knockout or a Swiss, with its stage's index and its round's name."""
+    """A pairing of a knockout or Swiss stage, with the index of its stage and the name of its round."""
 
     stage: int
     round: str
@@ -23,21 +23,28 @@ class PlacedPairing(NamedTuple):
 
 
 def podium(summary: Summary) -> list[Standing]:
-    """The rows of the first three places of a finished tournament. Several bots may share a place."""
+    """Return the rows of the first three places, which several bots may share.
+
+    The list is empty for a duel, and for a tournament that is unfinished or has no matches.
+    """
     if summary.state != "finished" or summary.duel or not summary.matches:
         return []
     return [row for row in summary.standings if row.rank and row.rank <= _PODIUM]
 
 
 def placed_pairings(summary: Summary) -> Iterator[PlacedPairing]:
-    """Every pairing of two bots that has a round. The final comes first, and the earliest round last."""
+    """Yield every pairing of two bots in a knockout or Swiss round, from the last round to the first."""
     for index, stage in reversed(list(enumerate(summary.stages))):
         for shown in sorted(stage.rounds, key=lambda one: one.name != THIRD_PLACE)[::-1]:
             yield from (PlacedPairing(index, shown.name, one) for one in shown.pairings if all(one.bots))
 
 
 def place_of_match(board: Board, match_id: MatchId) -> list[str]:
-    """The names of the match's stage and round, as far as it has any, and whether it was an extra deal."""
+    """Return labels that say where a match belongs in its tournament.
+
+    The labels are the names of the match's stage and round, if it has them, followed by a remark if the match
+    was an extra deal to break a tie.
+    """
     settings, bots = board.tournament.settings, {board.names[match_id.first], board.names[match_id.second]}
     index = settings.stage_of_deal(match_id.deal)
     words = [settings.stage[index].name] if settings.stage else []
@@ -51,7 +58,10 @@ def place_of_match(board: Board, match_id: MatchId) -> list[str]:
 
 
 def deciding_match(results: Sequence[Result]) -> Result:
-    """Of a pairing's matches in order, the one after which its winner could no longer be caught."""
+    """Return the match after which the winner of a pairing could no longer be caught.
+
+    `results` are the pairing's matches in order. If no bot won more than half of them, return the last one.
+    """
     wins: Counter[int | None] = Counter()
     for result in results:
         wins[result.winner] += 1

@@ -1,6 +1,7 @@
-"""Who may see a note, a fault's details, a bench reason or a replay.
+"""Decides who may see a bot's notes, the details of its faults, the reason for benching it, and replays.
 
-The pages and the API describe whoever is asking as a `Reader`, and this module decides what they get.
+The web pages and the API describe the person who is asking as a `Reader`, whose methods decide what that
+person is shown.
 """
 
 import re
@@ -19,44 +20,49 @@ from brisca.v1 import replay_pb2
 
 
 class Reader(NamedTuple):
-    """Someone who asks for results. With no argument, a stranger."""
+    """A person who asks for results, with their permissions. `Reader()` is an anonymous visitor."""
 
     everything_private: bool = False
-    """As for the organiser, or with --show-private."""
+    """Whether the reader may see all private data. The organiser may, and --show-private lets anyone."""
     team: str | None = None
-    """The registered team whose token they hold."""
+    """The name of the registered team whose token the reader holds."""
     organiser: bool = False
-    """Whether they are the organiser: signed in to the pages as such, or holding an arena's admin token."""
+    """Whether the reader has signed in to the pages as the organiser, or holds an arena's admin token."""
     bot: str | None = None
-    """The entrant that is theirs in the tournament that they are reading. `among` finds it for a team."""
+    """The name of the reader's own entrant in the tournament being read. `among` sets it for a team."""
 
     def among(self, entrants: Sequence[Entrant]) -> "Reader":
-        """The same reader, in a tournament with these entrants.
+        """Return a copy of this reader whose `bot` is the team's entrant among `entrants`, if it has one.
 
-        An entrant is the team's only if it plays by the team's token or is one of its submitted versions. A
-        house bot that merely has the team's name is not.
+        An entrant belongs to the team only if it connects with the team's token or is one of the team's
+        submitted versions. A house bot that merely has the team's name does not belong to it.
         """
         teams = {entrant.name for entrant in entrants if entrant.spec.remote or entrant.spec.hosted}
         return self._replace(bot=self.team if self.team in teams else None)
 
     def sees_private(self, bot: str) -> bool:
-        """A bot's notes, its faults' details and output, and the whole reason why it was benched."""
+        """Return whether the reader may see the private data of `bot`.
+
+        The private data are the bot's notes, the details and output of its faults, and the full reason why it
+        was benched.
+        """
         return self.everything_private or bot == self.bot
 
     def sees_replays_of(self, board: Board, entrants: Sequence[Entrant] | None = None) -> bool:
-        """Whether the reader may see the replays of a tournament, or only those between some `entrants`.
+        """Return whether the reader may see a tournament's replays, or those between `entrants` if given.
 
-        They are withheld for as long as another entrant may still have to play the same deals.
+        Replays are withheld for as long as another entrant may still have to play the same deals.
         """
         if board.summary.shared_deals_are_over or self.organiser or board.tournament.never_repeats_deals:
             return True
         return not share_deals(entrants or board.entrants)
 
     def summary(self, summary: Summary) -> Summary:
-        """The same summary, without the reasons that this reader may not see."""
+        """Return a copy of the summary without the reasons that this reader may not see."""
 
         def organisers_words(reason: str, bot: str) -> str:
-            # They may be an accusation or a student's private circumstance, so --show-private is not enough.
+            # The organiser's reason may contain an accusation or a student's private circumstances, so
+            # --show-private is not enough to reveal it.
             return reason if self.organiser or bot == self.bot else ""
 
         def row(standing: Standing) -> Standing:
@@ -67,20 +73,21 @@ class Reader(NamedTuple):
             return standing
 
         def correction(made: Correction) -> Correction:
-            if made.kind == "lengthen" and not self.organiser:  # The change itself comes before any reason.
+            # The reason of a lengthening starts with a description of the change, which is public.
+            if made.kind == "lengthen" and not self.organiser:
                 return made._replace(reason=public_reason(made.reason))
             return made._replace(reason=organisers_words(made.reason, made.bot))
 
         return _rewritten(summary, row, correction)
 
     def sees_tournament(self, store: Store, tournament: Tournament) -> bool:
-        """A challenge is between its two teams."""
+        """Return whether the reader may see the tournament. A challenge is private to its two teams."""
         if not tournament.options.challenge:
             return True
         return self.everything_private or self.among(store.entrants(tournament.id)).bot is not None
 
     def redacted(self, replay: replay_pb2.Replay) -> replay_pb2.Replay:
-        """The same message, with what this reader may not see taken out."""
+        """Erase the notes and fault details that this reader may not see from `replay`, and return it."""
         hidden = {seat for seat, name in enumerate(replay.seats) if not self.sees_private(name)}
         for move in (move for played in replay.rounds for move in played.moves if move.seat in hidden):
             move.note = ""
@@ -90,7 +97,9 @@ class Reader(NamedTuple):
 
 
 def public_reason(reason: str) -> str:
-    r"""Why a bot was benched, without the detail that follows, which may quote its output or name a path.
+    r"""Return the first clause of the reason why a bot was benched, which anyone may see.
+
+    The rest of the reason is dropped, because it may quote the bot's output or contain a path.
 
     >>> public_reason("the build exited with status 1 (see logs/ana.log):\nsecret.c: error")
     'the build exited with status 1'
@@ -104,21 +113,27 @@ def public_reason(reason: str) -> str:
 
 
 class Recipient:
-    """An entrant, or with no `bot` anyone, who is handed a file. It holds no path of the organiser's."""
+    """The recipient of an exported file or a report: the entrant named `bot`, or the public if that is None.
+
+    The methods remove other bots' private data and the organiser's file paths from what the recipient gets.
+    """
 
     def __init__(self, store: Store, board: Board, bot: str | None) -> None:
         self._reader, self._over = Reader(bot=bot), board.summary.over
         self.without_paths = path_remover(store.path.parent, board.tournament, board.entrants, bot)
         self.sees_replays = self._reader.sees_replays_of(board)
         self.sees_output = self._over
-        """A bot may print the cards of matches that are unfinished, and will be dealt again."""
+        """Whether the recipient may see a bot's output, which is allowed only once the tournament is over.
+
+        Before then, the output may show the cards of unfinished matches, which will be dealt again.
+        """
 
     def redacted(self, replay: replay_pb2.Replay) -> replay_pb2.Replay:
         self._reader.redacted(replay)
         for move in (move for played in replay.rounds for move in played.moves if move.note):
             move.note = self.without_paths(move.note)
         for fault in replay.faults:
-            # A crash's detail goes on with the bot's last lines.
+            # After its first line, the detail of a crash quotes the last lines that the bot printed.
             fault.detail = self.without_paths(fault.detail if self._over else fault.detail.partition("\n")[0])
             fault.output = self.without_paths(fault.output) if self._over else ""
         return replay
@@ -126,7 +141,8 @@ class Recipient:
     def summary(self, summary: Summary) -> Summary:
         def row(standing: Standing) -> Standing:
             reason = standing.reason
-            # Until the end, the last lines of a bot that has played may name cards that will be dealt again.
+            # The reason quotes the bot's last lines of output. If the bot has played, they may name cards
+            # that will be dealt again, so they are hidden until the tournament is over.
             if standing.status == "benched" and standing.thinking_ms and not self._over:
                 reason = public_reason(reason)
             return replace(
@@ -142,7 +158,10 @@ class Recipient:
 def _rewritten(
     summary: Summary, row: Callable[[Standing], Standing], correction: Callable[[Correction], Correction]
 ) -> Summary:
-    """The summary with a function applied to every row, in its stages too, and to every correction."""
+    """Return a copy of the summary with `row` applied to every row and `correction` to every correction.
+
+    The rows of the summary's stages are included.
+    """
     stages = [
         replace(stage, standings=list(map(row, stage.standings)), references=list(map(row, stage.references)))
         for stage in summary.stages

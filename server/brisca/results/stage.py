@@ -1,4 +1,4 @@
-"""One stage of a tournament as it stands in the store: its field, its rounds and who goes on from it."""
+"""Reads the state of one stage of a tournament from the store: its bots, its rounds and who advances."""
 
 import hmac
 import json
@@ -22,12 +22,18 @@ from brisca.v1 import match_pb2
 
 
 class BegunStage:
-    """A stage that has a field. It reads its matches only when asked, so the store must still be open."""
+    """A stage of a tournament that has begun, which means that its field (the bots that compete) is known.
+
+    The stage reads its matches only when they are needed, so the store must stay open while it is used.
+    """
 
     def __init__(
         self, store: Store, tournament: Tournament, index: int, rows: Sequence[StoredPairing], tally: Tally
     ) -> None:
-        """`rows` are the stage's stored pairings. `tally` adds up its matches, and may be out of date."""
+        """Build the stage with this `index` from `rows`, which are its stored pairings.
+
+        `tally` adds up the stage's matches. It may be out of date, because the stage updates it before use.
+        """
         whole = tournament.settings
         self.index, self.deals = index, whole.deals_of_stage(index)
         self.name, self.settings = whole.stage_name(index), whole.of_stage(index)
@@ -45,7 +51,10 @@ class BegunStage:
         self.references = [one for one in self.entrants if one.reference and has_references(whole, index)]
         self.format = format_of(self.settings, [*self._to_be_paired(rows), *self.references])
         self.attempt = max((row.attempt for row in rows), default=0)
-        """The `attempt` of the stage's latest pairings."""
+        """The `attempt` number of the stage's latest pairings.
+
+        It grows when pairings are discarded and redone.
+        """
         self.rows = [list(some) for round, some in groupby(rows, lambda row: row.round) if round]
         self.rounds = [[self._meeting(row, by_number) for row in some] for some in self.rows]
 
@@ -56,20 +65,21 @@ class BegunStage:
 
     @property
     def opponents(self) -> list[Entrant]:
-        """The bots that one of the field may meet in this stage."""
+        """The bots that a member of the field may play against in this stage."""
         return self.field + self.references if self.format.entrants_meet else self.references
 
     def _first_field(self) -> list[Entrant]:
-        """The field of the first stage, in the order of entry or of the draw, as `seeding` says."""
+        """Return the field of the first stage, in order of entry or in a drawn order, as `seeding` says."""
         field = [entrant for entrant in self.entrants if not entrant.reference]
         if self._is_seeded and self.settings.seeding == "draw":
             field.sort(key=lambda entrant: self._lot(entrant, "seeding"))
         return field
 
     def _to_be_paired(self, rows: Sequence[StoredPairing]) -> list[Entrant]:
-        """The field without the bots that had failed to start or to connect when the first round was paired.
+        """Return the field without the bots that had failed to start or connect when round 1 was paired.
 
-        They would otherwise take byes, and hand free wins to whoever was drawn against them.
+        Those bots would otherwise take byes, and give free wins to whoever was drawn against them. They are
+        left out only if this is the first stage and its format is seeded.
         """
         if self.index or self._old_rules or not self._is_seeded:
             return self.field
@@ -77,14 +87,14 @@ class BegunStage:
         return [one for one in self.field if one.benched is None or one.number in paired]
 
     def awaited_before_pairing(self) -> list[Entrant]:
-        """The remote bots that must connect before round 1 is paired, so that no absent one gets a bye."""
+        """Return the remote bots that must connect before round 1 is paired, so no absent bot gets a bye."""
         if self.index or self.rows or self._old_rules or not self.format.advances_by_byes():
             return []
         return [one for one in self.format.entrants if one.spec.remote and one.disqualified is None]
 
     @cached_property
     def _scores(self) -> Mapping[tuple[int, int], Counter[str]]:
-        """The totals of each bot against each opponent, by their numbers."""
+        """The totals of each bot against each opponent, keyed by their two entrant numbers."""
         scores: defaultdict[tuple[int, int], Counter[str]] = defaultdict(Counter)
         for *bots, ending, winner, matches, points0, points1, leg in pairings.scores(
             self._store, self._id, self.deals
@@ -93,9 +103,9 @@ class BegunStage:
                 given_up = winner != side and ending != match_pb2.MATCH_ENDING_PLAYED
                 scores[bots[side], bots[1 - side]].update(
                     matches=matches,
-                    won=matches * (winner == side),
-                    given_up=matches * given_up,
-                    attended=matches * (winner == side or ending in CONTESTED),
+                    won=matches if winner == side else 0,
+                    given_up=matches if given_up else 0,
+                    attended=matches if winner == side or ending in CONTESTED else 0,
                     points=points,
                     legs=leg,
                 )
@@ -126,14 +136,14 @@ class BegunStage:
         return replace(meeting, over=row.benched is not None and not self.matches_missing(meeting))
 
     def matches_missing(self, meeting: Meeting) -> int:
-        """How many more matches a pairing of a round is known to need."""
+        """Return how many more matches a knockout or Swiss pairing needs, as far as is known now."""
         if not meeting.second or any(meeting.disqualified):
             return 0
         return max(self.format.matches_wanted(meeting) - meeting.matches, 0)
 
     @cached_property
     def fixed_matches_left(self) -> int:
-        """How many matches are still to be played by the pairs that need no result."""
+        """The number of matches still to be played by the pairings that do not depend on any result."""
         scheduled = self.settings.matches * self.format.count_fixed_pairs()
         return scheduled and max(scheduled - totals.counted_matches(self._store, self._id, self.deals), 0)
 
@@ -149,7 +159,7 @@ class BegunStage:
         return paired and not self.matches_left and all(one.over for some in self.rounds for one in some)
 
     def strays(self) -> list[tuple[int, int]]:
-        """The pairs of entrants that have matches in this stage, and no pairing."""
+        """Return the pairs of entrant numbers that have matches in this stage but were not paired."""
         paired = {frozenset(row[3:5]) for rows in self.rows for row in rows}
         paired |= {frozenset((first.number, second.number)) for first, second in self.format.fixed_pairs()}
         # A format that drops a disqualified bot no longer lists the pairs that the bot had.
@@ -168,7 +178,9 @@ class BegunStage:
 
     @cached_property
     def _earned(self) -> Merits:
-        """The merits of the entrants that are not disqualified, before any draw between level ones."""
+        """The figures that rank each entrant that is not disqualified, before ties are broken by drawing
+        lots.
+        """
         return self.format.ranked(self.rounds, self.ranking.merits(self.field), self._never_started)
 
     @cached_property
@@ -177,7 +189,10 @@ class BegunStage:
 
     @cached_property
     def may_advance(self) -> list[Entrant]:
-        """The field without the disqualified bots, and without any that has never started at all."""
+        """The bots that are eligible for the next stage: the field without the disqualified bots.
+
+        In the first stage, the bots that never started are left out too.
+        """
         out = set() if self.index else self._never_started
         return [
             entrant for entrant in self.field if entrant.disqualified is None and entrant.number not in out
@@ -185,7 +200,10 @@ class BegunStage:
 
     @cached_property
     def drawn(self) -> list[Entrant]:
-        """Those that are level on every tie-break, at the cut or for a seed, in the order of the draw."""
+        """The bots whose order had to be decided by drawing lots, best first.
+
+        These bots are tied on every tie-break, and the tie affects who advances or which seed they get.
+        """
         if self.is_last or not self.finished:
             return []
         merits = self._earned
@@ -199,7 +217,7 @@ class BegunStage:
         )
 
     def _lot(self, entrant: Entrant, purpose: str) -> bytes:
-        """A random value that an entrant cannot foresee without the tournament's secret."""
+        """Return a pseudo-random sort key for the entrant, which is unpredictable without the secret."""
         return hmac.digest(self._secret, json.dumps([purpose, self.index, entrant.name]).encode(), "sha256")
 
     @cached_property
@@ -209,7 +227,7 @@ class BegunStage:
 
     @cached_property
     def advancing(self) -> list[Entrant]:
-        """Once it is finished, the next stage's field."""
+        """The bots that advance to the next stage, best first. It is empty until this stage finishes."""
         if self.is_last or not self.finished:
             return []
         ranked = sorted(self.may_advance, key=lambda entrant: self.merits[entrant.number], reverse=True)

@@ -1,4 +1,4 @@
-"""A tournament's stages, as the JSON, the terminal and the pages show them."""
+"""Summarises each stage of a tournament for the JSON output, the terminal and the web pages."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -14,7 +14,7 @@ from brisca.results.standings import Standing
 
 @dataclass(frozen=True)
 class StageSummary:
-    """What is shown of one stage."""
+    """The state, standings and rounds of one stage, ready to be displayed."""
 
     name: str
     schedule: str
@@ -25,7 +25,10 @@ class StageSummary:
     standings: list[Standing] = field(default_factory=list)
     references: list[Standing] = field(default_factory=list)
     rounds: list[ShownRound] = field(default_factory=list)
-    """In a knockout, the pairing for third place is a round of its own after the final."""
+    """The rounds of a knockout or Swiss stage.
+
+    The pairing for third place is its own round, after the final.
+    """
     scores: dict[str, float] = field(default_factory=dict)
     buchholz: dict[str, float] = field(default_factory=dict)
 
@@ -61,7 +64,7 @@ def stage_summaries(stages: Stages, settings: Settings) -> list[StageSummary]:
 
 
 def _summary(stage: BegunStage) -> StageSummary:
-    # A bot that failed to start is in the field, but was never paired and so has no score of its own.
+    # A bot that failed to start is in the field but was never paired, so the format gives it no score.
     unpaired = dict.fromkeys(stage.field if stage.format.layout == "scores" else (), (0.0, 0.0))
     scores = {**unpaired, **stage.format.scores(stage.rounds)}
     return StageSummary(

@@ -1,4 +1,7 @@
-"""A tournament as a list of stages, as they stand in the store. A plain round robin has one stage."""
+"""Reads the stages of a tournament from the store, and works out which pairings come next.
+
+Every tournament is a list of stages. A plain round robin has one stage.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -14,22 +17,26 @@ from brisca.results.tally import Tally
 
 
 class Discrepancy(NamedTuple):
-    """The first stored pairings that do not follow from the results before them."""
+    """The first place at which the stored pairings differ from those that the earlier results call for."""
 
     stage: BegunStage
     round: int
-    """The number of the round, or 0 if it is the stage's field that does not follow."""
+    """The number of the round whose pairings differ, or 0 if the stage's field differs."""
     reason: str
 
 
 class Stages:
-    """The stages of a tournament that have begun, and what follows from their results.
+    """The stages of a tournament that have begun, and the placings and pairings that their results lead to.
 
-    The stages read their matches only when asked, so use them within one snapshot or transaction.
+    The stages read their matches only when needed, so use them within one snapshot or transaction.
     """
 
     def __init__(self, store: Store, tournament: Tournament, whole: Tally | None = None) -> None:
-        """`whole` is the tournament's tally. A caller that keeps it has only new matches read next time."""
+        """Read the tournament's stages from the store.
+
+        `whole` is the tally of the whole tournament. If a caller passes the same tally each time, only the
+        matches that are new since the last time are read.
+        """
         self._settings, whole = tournament.settings, whole or Tally(tournament.id)
         self.begun: list[BegunStage] = []
         rows = stored_pairings(store, tournament.id)
@@ -54,13 +61,19 @@ class Stages:
 
     @property
     def merits(self) -> Merits:
-        """The overall placing: by the last stage that each bot reached, and then by its place in that."""
+        """The figures that give the overall placing, keyed by entrant number.
+
+        Bots are ranked by the last stage that they reached, and then by their place in that stage.
+        """
         return {
             number: (stage.index, *merit) for stage in self.begun for number, merit in stage.merits.items()
         }
 
     def due(self) -> list[StoredPairing]:
-        """The next round, or the next stage's field, once all that it follows from is over."""
+        """Return the pairings to store next: those of the next round, or the field of the next stage.
+
+        The list is empty while the matches that decide them are unfinished, and when nothing is left to pair.
+        """
         stage = self.current
         if stage.finished:
             return _field(stage)
@@ -86,7 +99,7 @@ class Stages:
         return None
 
     def problems(self) -> Iterator[str]:
-        """For verification: a line for each way in which the pairings do not follow from the results."""
+        """Yield a message for each way in which the stored pairings disagree with the results."""
         if wrong := self.discrepancy():
             yield f"the stored pairings do not follow from the results, by which {wrong.reason}"
         for stage in self.begun:
@@ -96,7 +109,10 @@ class Stages:
 
 
 def expected_formats(settings: Settings, entrants: Sequence[Entrant], first: int = 0) -> Iterator[Format]:
-    """Each stage from `first` on, with a field of the size that it will have."""
+    """Yield the format of each stage from index `first` on, with as many bots as that stage will have.
+
+    It is not yet known who will advance, so the first entrants stand in for the fields of later stages.
+    """
     field = [entrant for entrant in entrants if not entrant.reference]
     for index in range(first, len(settings.stage) or 1):
         references = [
@@ -129,4 +145,6 @@ def _difference(before: BegunStage, field: Sequence[Entrant]) -> str:
         return f"the bots that advance from {before.name} would have other seeds"
     if gone and come:
         return f"{come} would advance from {before.name} in place of {gone}"
-    return f"{gone or come} would {'not ' * bool(gone)}advance from {before.name}"
+    if gone:
+        return f"{gone} would not advance from {before.name}"
+    return f"{come} would advance from {before.name}"

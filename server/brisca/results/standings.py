@@ -1,4 +1,4 @@
-"""Each bot's row in the standings, and the order of the rows, with its tie-breaks."""
+"""Builds each bot's row in the standings, and orders the rows by wins and tie-breaks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ Bot = TypeVar("Bot", str, int)
 
 @dataclass(frozen=True)
 class Standing:
-    """The fields are the keys of the JSON, which docs/results.md describes."""
+    """One bot's row in the standings. The fields are the JSON keys that docs/results.md describes."""
 
     rank: int | None
     bot: str
@@ -55,7 +55,7 @@ class Standing:
 
 
 class Ranking:
-    """Ranks any of a tally's entrants, and makes their rows."""
+    """Ranks any group of the entrants in a `Tally`, and builds their rows of the standings."""
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
@@ -77,7 +77,11 @@ class Ranking:
         ranked: bool = True,
         merits: Merits | None = None,
     ) -> list[Standing]:
-        """Best first, and the disqualified last. `merits` take the place of the usual ones."""
+        """Return a row for each of `entrants`, with the best first and the disqualified last.
+
+        Each row lists the bot's wins against `opponents`. If `ranked` is false, the rows have no rank. If
+        `merits` is given, it decides the order instead of the figures from the `merits` method.
+        """
         merits = self.merits(entrants) if merits is None else merits
         best_first = sorted(merits.values(), reverse=True)
         ranks = {number: best_first.index(merit) + 1 for number, merit in merits.items()}
@@ -89,9 +93,12 @@ class Ranking:
         ]
 
     def merits(self, entrants: Sequence[Entrant]) -> Merits:
-        """Matches won, then those won among the bots that are level, then fewer forfeits and walkovers, then
-        round difference, then point difference. A match that is given up stops counting rounds and points,
-        so those must come last. Before all of that, a bot that never started goes below those that did.
+        """Return the figures that rank each entrant that is not disqualified, keyed by entrant number.
+
+        A higher tuple is better. A bot that never started ranks below all that did. After that, bots are
+        compared by matches won, matches won against the bots that have as many wins, fewer forfeits and
+        walkovers, round difference, and point difference. The two differences must come last, because a match
+        that is given up stops counting rounds and points.
         """
         won = {one.number: self._beat[one.number].total() for one in entrants if one.disqualified is None}
         merits: dict[int, tuple[float, ...]] = {}
@@ -148,7 +155,10 @@ def _by_name(entrant: Entrant) -> tuple[str, str]:
 
 
 def won_among_level(rows: Sequence[Standing]) -> dict[str, int]:
-    """The first tie-break of each ranked bot that has won as many matches as another, by its name."""
+    """Return the first tie-break of each ranked bot that is tied on wins, keyed by the bot's name.
+
+    That tie-break is the number of matches that the bot won against the bots that it is tied with.
+    """
     won = {row.bot: row.won for row in rows if row.rank is not None}
     times = Counter(won.values())
     tied = (row for row in rows if row.bot in won and times[row.won] > 1)
@@ -156,5 +166,5 @@ def won_among_level(rows: Sequence[Standing]) -> dict[str, int]:
 
 
 def _wins_among_level(wins_against: Mapping[Bot, int], own_wins: int, won: Mapping[Bot, int]) -> int:
-    """How many matches a bot won against the bots that have won as many in all as it has."""
+    """Return how many matches a bot won against the bots that have the same total of wins as it has."""
     return sum(times for other, times in wins_against.items() if won.get(other) == own_wins)

@@ -1,4 +1,4 @@
-"""Where a tournament stands: what `brisca standings` prints and the pages show."""
+"""Builds the summary of a tournament, which `brisca standings` prints and the web pages show."""
 
 import copy
 from dataclasses import dataclass, field, replace
@@ -19,6 +19,8 @@ State = Literal["running", "interrupted", "finished", "cancelled"]
 
 @dataclass(frozen=True)
 class Summary:
+    """A tournament's state, progress and standings at one moment."""
+
     name: str
     state: State
     matches: int
@@ -26,14 +28,17 @@ class Summary:
     moves: int
     fingerprint: str | None
     debug: str | None
-    """The bot that played with no clock, in a debug run."""
+    """The name of the bot that played with no clock, if this is a debug run."""
     standings: list[Standing]
     references: list[Standing]
-    """Empty except in a gauntlet."""
+    """The rows of the reference bots. The list is empty unless the tournament has a gauntlet."""
     corrections: list[Correction]
     duel: Duel | None
     stages: list[StageSummary] = field(default_factory=list)
-    """Empty for a plain round robin or gauntlet, whose one stage would only repeat the standings."""
+    """A summary of each stage.
+
+    The list is empty for a plain round robin or gauntlet, whose only stage would repeat the standings.
+    """
 
     @property
     def over(self) -> bool:
@@ -41,7 +46,11 @@ class Summary:
 
     @property
     def shared_deals_are_over(self) -> bool:
-        """Whether no entrant has still to meet a reference on deals that are stored."""
+        """Whether the deals that entrants share against the reference bots have all been played.
+
+        This is true once the tournament is over, or if it has stages and none that is under way has
+        references.
+        """
         unfinished = (stage for stage in self.stages if stage.state == "unfinished")
         return self.over or (bool(self.stages) and not any(stage.references for stage in unfinished))
 
@@ -58,7 +67,10 @@ class Summary:
 
 
 def summarise(store: Store, tournament: Tournament, *, running: bool) -> Summary:
-    """`running` is whether a referee is at work in the folder."""
+    """Read all of a tournament's matches, and return its summary with the fingerprint.
+
+    `running` says whether a referee is running in the tournament's folder.
+    """
     tally = Tally(tournament.id)
     with store.snapshot():
         tally.update(store)
@@ -67,7 +79,10 @@ def summarise(store: Store, tournament: Tournament, *, running: bool) -> Summary
 
 
 def summary_of(store: Store, tally: Tally, *, running: bool) -> Summary:
-    """The summary of an up-to-date tally. It has no fingerprint, which would mean reading every match."""
+    """Return a tournament's summary, computed from a tally that is already up to date.
+
+    The summary has no fingerprint, because computing one would mean reading every match.
+    """
     tournament, entrants, settings = tally.tournament, tally.entrants, tally.tournament.settings
     ranking, stages = Ranking(tally), Stages(store, tournament, tally)
     references = [entrant for entrant in entrants if entrant.reference]
@@ -90,7 +105,10 @@ def summary_of(store: Store, tally: Tally, *, running: bool) -> Summary:
 
 
 def progress_of(store: Store, tournament: Tournament) -> tuple[State, int, int]:
-    """The tournament's state if a referee is at work, and the numbers of matches stored and scheduled."""
+    """Return the tournament's state, its number of stored matches and its number of scheduled matches.
+
+    The state assumes that a referee is running, so it is never "interrupted".
+    """
     with store.snapshot():
         stored, stages = totals.counted_matches(store, tournament.id), Stages(store, tournament)
         return _state(tournament, stages, running=True), stored, stored + stages.matches_left

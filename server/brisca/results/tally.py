@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 40_000
 
 
 class Thinking(NamedTuple):
-    """Milliseconds for a move."""
+    """The time that a bot took for a move, in milliseconds: the median, 99th percentile and maximum."""
 
     median: float
     p99: float
@@ -28,14 +28,14 @@ class Thinking(NamedTuple):
 
 @dataclass
 class Totals:
-    """One entrant's."""
+    """One entrant's totals of rounds, points, faults and thinking time."""
 
     rounds_won: int = 0
     rounds_lost: int = 0
     points_for: int = 0
     points_against: int = 0
     faults: Counter[int] = field(default_factory=Counter)
-    """By FaultKind."""
+    """The number of faults of each FaultKind."""
     most_us: int = 0
 
     def __post_init__(self) -> None:
@@ -62,15 +62,21 @@ class Totals:
 
 
 class _Pairing:
-    """Its contested matches, gathered into deals."""
+    """The played and forfeited matches between two bots, grouped by deal."""
 
     def __init__(self) -> None:
         self._whole: Deals = Counter()
         self._lone_legs: tuple[set[str], set[str]] = (set(), set())
-        """Deals of which one leg has been seen, by whether the first bot won it."""
+        """The duplicate deals of which only one leg has been added.
+
+        The first set holds those in which the first bot lost that leg, and the second those in which it won.
+        """
 
     def add(self, deals: Sequence[str], *, first_won: bool, duplicate: bool) -> None:
-        """The matches are all of one leg, so no deal comes twice."""
+        """Add one match for each of `deals`, all with the same winner.
+
+        The matches must all be of the same leg, so that no deal appears twice in one call.
+        """
         if not duplicate:
             self._whole[int(first_won), int(not first_won)] += len(deals)
             return
@@ -89,13 +95,19 @@ class _Pairing:
 
 
 class Tally:
-    """The matches that count, added up. Each `update` reads only those stored since the last.
+    """The running totals of a tournament's matches, without the matches of disqualified bots.
 
-    It holds no connection, and is for one thread at a time. Bots are known here by their entrant numbers.
+    Each call of `update` reads only the matches that were stored since the previous call. A tally holds no
+    database connection, and only one thread may use it at a time. It identifies bots by their entrant
+    numbers.
     """
 
     def __init__(self, tournament: int, deals: range | None = None, *, only_bot: int | None = None) -> None:
-        """`deals` are those of one stage, to add up that alone. `only_bot`'s are added, counted or not."""
+        """Create an empty tally for the tournament with this id. Call `update` to fill it.
+
+        If `deals` is the range of one stage's deal numbers, only that stage is added up. If `only_bot` is an
+        entrant's number, only its matches are added up, including those that a disqualification leaves out.
+        """
         self._only_bot = only_bot
         self._parts: dict[range, Tally] = {}
         self._deals = deals
@@ -107,17 +119,17 @@ class Tally:
         self._start_over()
 
     def of_deals(self, deals: range) -> "Tally":
-        """The tally of one stage's deals. It is kept, so that its next update reads only the new matches."""
+        """Return the tally of one stage's deals. It is cached, so that each update reads only new matches."""
         return self._parts.setdefault(deals, Tally(self._id, deals))
 
     def _start_over(self) -> None:
         self.matches = self.moves = 0
         self.totals: defaultdict[int, Totals] = defaultdict(Totals)
         self.wins: Counter[tuple[int, int, int]] = Counter()
-        """By winner, loser and MatchEnding."""
+        """The number of matches won, keyed by (winner, loser, MatchEnding)."""
         self.duel: Duel | None = None
         self._scheduled: set[int] = set()
-        """The bots that have a stored match, even one that they were absent from."""
+        """The numbers of the bots that have a stored match, even one that they were absent from."""
         self._cursor = 0
         self._pairings: defaultdict[tuple[int, int], _Pairing] = defaultdict(_Pairing)
         self._half_pairs: dict[int, Result] = {}
@@ -132,7 +144,8 @@ class Tally:
             basis = (self.tournament.created, self.corrections, left_out, duel)
             if basis != self._basis:
                 self._start_over()
-            # If reading fails halfway, the next update must not add to what is half added.
+            # If reading fails halfway, the totals are incomplete. Clearing the basis makes the next update
+            # start again from nothing.
             self._basis = None
             if duel is not None and self.duel is None and len(self.entrants) > 1:
                 self.duel = Duel(self.entrants[0].name, self.entrants[1].name, duel)
@@ -172,7 +185,7 @@ class Tally:
                     self._half_pairs[pair_number(result)] = result
 
     def never_started(self) -> set[int]:
-        """The bots that were absent from all their matches, or were benched before they had any."""
+        """Return the numbers of the bots that missed all their matches or were benched before having any."""
         if self.tournament.options.old_rules:
             return set()
         present = {winner for winner, _, _ in self.wins}
@@ -181,7 +194,7 @@ class Tally:
         return (self._scheduled | benched) - present
 
     def losses(self) -> Counter[tuple[str, int]]:
-        """Matches lost, by the loser's name and the MatchEnding."""
+        """Return the number of matches lost, keyed by the loser's name and the MatchEnding."""
         names = {entrant.number: entrant.name for entrant in self.entrants}
         losses: Counter[tuple[str, int]] = Counter()
         for (_, loser, ending), number in self.wins.items():
@@ -189,6 +202,6 @@ class Tally:
         return losses
 
     def deals(self) -> dict[tuple[str, str], Deals]:
-        """What ratings are fitted to, by the names of each pairing."""
+        """Return the scores of each pairing's deals, keyed by the two bots' names, as input for `Ratings`."""
         names = {entrant.number: entrant.name for entrant in self.entrants}
         return {(names[first], names[second]): one.deals() for (first, second), one in self._pairings.items()}

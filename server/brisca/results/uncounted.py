@@ -1,4 +1,4 @@
-"""The record of a disqualified bot, which the standings leave out."""
+"""Computes the record of a disqualified bot, whose matches the standings leave out."""
 
 from dataclasses import replace
 
@@ -9,7 +9,11 @@ from brisca.results.tally import Tally
 
 
 def own_record(store: Store, board: Board, bot: str) -> tuple[Standing, list[Standing]]:
-    """A bot's row, and the rows to compare it with. A disqualified bot's are of its own matches alone."""
+    """Return a bot's row of the standings, and the rows of all the bots to compare it with.
+
+    The standings leave out a disqualified bot's matches, so for such a bot all the rows are computed again
+    from its own matches only.
+    """
     row = next(row for row in board.rows if row.bot == bot)
     if row.status != "disqualified":
         return row, board.rows
