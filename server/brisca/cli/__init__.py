@@ -1,4 +1,7 @@
-"""The `brisca` command. It loads only the subcommand asked for, and turns errors into exit statuses."""
+"""The entry point of the `brisca` command.
+
+It imports only the subcommand that was asked for, and turns errors into messages and exit statuses.
+"""
 
 import ast
 import gc
@@ -43,12 +46,14 @@ def _app(wanted: str | None) -> typer.Typer:
     )
     app.callback()(_root)
     if wanted not in _COMMANDS:
-        # Only the list of commands will be shown. Importing them all would take a second.
+        # Only the list of commands will be shown, so read each one's help from its source file. Importing
+        # them all would take about a second.
         for name in _COMMANDS:
             source = Path(__file__).with_name("commands").joinpath(f"{name}.py").read_bytes()
             app.command(name, help=ast.get_docstring(ast.parse(source)))(lambda: None)
         return app
-    # What is imported lives for good. Scanning it for garbage would slow the start, the play and the exit.
+    # Imported objects live until the process exits, so hide them from the garbage collector. Scanning them
+    # would slow down the start, the matches and the exit.
     gc.disable()
     with one_blas_thread():
         module = importlib.import_module(f"brisca.cli.commands.{wanted}")
@@ -70,7 +75,8 @@ def main() -> None:
     except BriscaError as error:
         say(f"brisca: {error}")
         sys.exit(error.exit_status)
-    except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
+    # The program that reads the output, such as `head`, has closed the pipe. That is no error.
+    except BrokenPipeError:
         discard(sys.stdout)
     except OSError as error:
         discard(sys.stdout)

@@ -24,12 +24,18 @@ class OutputFormat(StrEnum):
 
 
 def storable(text: str | None) -> str | None:
-    """An argument with bytes that are not text would stop SQLite."""
+    """Return an argument with unprintable characters escaped, so that SQLite can store it.
+
+    An argument may contain bytes that are not valid text, which SQLite would reject.
+    """
     return text and printable(text)
 
 
 def option(metavar: str, help: str, *spellings: str, default: Any = None, **more: Any) -> Any:
-    """A flag, as a parameter's default. One with no `metavar` is a switch, or a choice."""
+    """Return a Typer option, to be used as the default value of a command's parameter.
+
+    Pass an empty `metavar` for an on/off switch, or for an option that has a fixed set of choices.
+    """
     return typer.Option(default, *spellings, metavar=metavar or None, help=help, show_default=False, **more)
 
 
@@ -63,7 +69,11 @@ PAGES_ADDRESS = option("HOST:PORT", "Where to serve. Default: a free loopback po
 def with_settings(
     *, without: Collection[str] = (), only: Collection[str] = ()
 ) -> Callable[[Command], Command]:
-    """Give a command the settings' flags, as `overrides`. `without` and `only` name some, as "--seed"."""
+    """Return a decorator that adds the flags for tournament settings to a command.
+
+    The command receives the values that were given in its `overrides` parameter. `without` lists flags to
+    leave out, and `only` lists the only flags to add. Both spell a flag in full, such as "--seed".
+    """
     names = {flag.name for flag in SETTING_FLAGS}
     if unknown := {*without, *only} - names:
         raise ValueError(f"No such flags: {sorted(unknown)}")
@@ -72,7 +82,7 @@ def with_settings(
 
 
 def with_listening(command: Command) -> Command:
-    """Give a command --listen and the TLS flags, as `listening`."""
+    """Add --listen and the TLS flags to a command, which receives their values in `listening`."""
     return _with_flags(command, LISTENING_FLAGS, "listening", listening_from)
 
 

@@ -1,4 +1,7 @@
-"""Gives a command the flag -o FILE. PowerShell's `>` would change the encoding of what the command prints."""
+"""Adds the flag -o FILE to a command, which writes the command's output to a file.
+
+The flag exists because redirecting with `>` in PowerShell would change the output's encoding.
+"""
 
 import contextlib
 import functools
@@ -17,7 +20,7 @@ _OUT = options.option("FILE", "Write to this file instead of standard output.", 
 
 
 def with_output_file(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the flag to a command. The file is written only once the command has succeeded."""
+    """Add the flag -o FILE to a command. The file is written only after the command has succeeded."""
 
     @functools.wraps(command)
     def run(*arguments: Any, out: Path | None = None, **others: Any) -> None:
@@ -44,7 +47,10 @@ def with_output_file(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _refuse_to_overwrite(out: Path, inputs: list[Path]) -> None:
-    """A slip of the shell's completion must not destroy a database, or the export that is being read."""
+    """Raise UsageError if `out` is a results database or one of the command's input files.
+
+    A mistake with the shell's tab completion could otherwise destroy the results.
+    """
     is_input = any(os.path.realpath(out) == os.path.realpath(path) for path in inputs)
     if is_input or out.name.startswith("brisca.db"):
         raise UsageError(f"{out} holds results, and would be overwritten. Name another file after -o.")

@@ -1,1 +1,5 @@
-"""One module for each subcommand: its docstring is the help, and its `command` parses, calls and prints."""
+"""The subcommands of `brisca`, with one module for each.
+
+A module's docstring is the subcommand's --help text. Its `command` parses the arguments, calls the code that
+does the work, and prints the result.
+"""

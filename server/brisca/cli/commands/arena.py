@@ -148,7 +148,7 @@ def download(
     ),
     folder: Path | None = _DIR,
 ) -> None:
-    """For the admin: save the code of one team or of all, in folders named by team."""
+    """Save the code of one team or of all, in folders named by team (admin only)."""
     if number and not team:
         raise UsageError(f"whose version {number}? Add --as NAME.")
     failed = []

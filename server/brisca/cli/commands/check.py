@@ -49,7 +49,7 @@ def command(
 
 
 def _sandbox_works() -> bool:
-    """Find out, and tell the author where the checks will run."""
+    """Return whether the sandbox works on this machine, and tell the user whether the checks will use it."""
     try:
         check_sandbox()
     except UsageError as error:

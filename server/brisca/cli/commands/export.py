@@ -33,7 +33,7 @@ def command(
 ) -> None:
     if redact and show_private:
         raise UsageError("--redact leaves out what --show-private keeps, so give only one of them")
-    # A turn holds only what its own seat saw, so an export of turns has nothing to take out.
+    # A turn holds only what its own seat saw, so an export of turns needs no redaction.
     redact = redact or (bot is not None and not show_private and not turns)
     with Folder(path).open() as store:
         chosen = store.tournament(tournament).id

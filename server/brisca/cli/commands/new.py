@@ -22,7 +22,7 @@ def command(
     if folder is None:
         raise UsageError(f"Name a folder for the bot, as in: brisca new {shlex.quote(language)} my-bot")
     strategy = write_project(language, folder)
-    # With a leading ./ no folder can be taken for a flag, NAME=SPEC or `remote`.
+    # The leading ./ keeps the folder's name from being mistaken for a flag, NAME=SPEC or `remote`.
     path = os.path.join(".", folder) if folder.parts else "."
     spec = f'"{path}"' if os.name == "nt" else shlex.quote(path)
     print(printable(f"Wrote a bot. Its strategy is in {strategy}."))

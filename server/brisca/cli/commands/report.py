@@ -22,7 +22,7 @@ def command(
     show_private: bool = options.switch("--show-private", "Include the bots' notes and fault details."),
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    # This also keeps a slip of the shell's completion from overwriting brisca.db.
+    # This check also keeps a mistake with the shell's tab completion from overwriting brisca.db.
     if out.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"a report's name must end in .html, as in report.html, but {out} does not")
     if bot is not None and show_private:

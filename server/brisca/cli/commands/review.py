@@ -45,9 +45,9 @@ def command(
     if as_json:
         print(json.dumps(found.to_json(), indent=2))
     else:
-        print_review(
-            found, f"brisca replay {shlex.quote(os.path.join('.' * str(path).startswith('-'), path))}"
-        )
+        # A leading ./ keeps a path that starts with a dash from being mistaken for a flag.
+        argument = os.path.join(".", path) if str(path).startswith("-") else str(path)
+        print_review(found, f"brisca replay {shlex.quote(argument)}")
 
 
 def _from_folder(store: Store, bot: str, tournament: str | None) -> Sampled:

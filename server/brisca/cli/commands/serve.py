@@ -82,6 +82,9 @@ def _prepare_to_host() -> None:
 
 
 def _remark(message: str) -> None:
-    """An arena outlives the terminal or the pipe that it was started with."""
+    """Print a message to standard error, and ignore a failure to write it.
+
+    An arena must keep running after the terminal or pipe that it was started with has closed.
+    """
     with contextlib.suppress(OSError):
         say(message)

@@ -15,7 +15,8 @@ def command(
     format: options.OutputFormat = options.FORMAT,
     tournament: str | None = options.TOURNAMENT,
 ) -> None:
-    # Asked first, so that a referee which ends in between is not taken to have been interrupted.
+    # Check for a referee before reading the results. In the other order, a tournament that finished between
+    # the two steps would be reported as interrupted.
     running = Folder(path).has_referee()
     with Folder(path).open() as store:
         print_summary(summarise(store, store.tournament(tournament), running=running), format)

@@ -43,7 +43,8 @@ def _folder(checked: Verification, path: Path, tournament: str | None) -> Iterat
         for one in store.tournaments() if tournament is None else [store.tournament(tournament)]:
             yield from checked.of_store(store, one.id)
             if not checked.bad:
-                from brisca.results.stages import Stages  # It loads NumPy, which replays do not need.
+                # This import is delayed because it loads NumPy, which checking the replays does not need.
+                from brisca.results.stages import Stages
 
                 with store.snapshot():
                     problems = list(Stages(store, one).problems())

@@ -1,1 +1,1 @@
-"""Results and progress as text for a terminal, a pipe or a spreadsheet."""
+"""Formats results and progress as text for a terminal, a pipe or a spreadsheet."""

@@ -1,4 +1,4 @@
-"""What an arena answers, on standard output."""
+"""Prints the responses of an arena's API to standard output, mostly as tables."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -30,8 +30,8 @@ def print_bots(bots: Sequence[arena_pb2.Bot]) -> None:
             Column("State", states, text=True),
             Column("Copies", [str(bot.connections) for bot in bots]),
             Column("Registered", [utc(bot.create_time.seconds, "minutes") for bot in bots], spare=True),
-            *[Column("Approval", approval, text=True)] * any(bot.unapproved for bot in bots),
-            *[Column("Hosted", hosted)] * any(hosted),
+            *([Column("Approval", approval, text=True)] if any(bot.unapproved for bot in bots) else []),
+            *([Column("Hosted", hosted)] if any(hosted) else []),
             Column("Version", [bot.version for bot in bots], text=True),
         ]
     )
@@ -42,7 +42,7 @@ def print_versions(versions: Sequence[arena_pb2.Version]) -> None:
     print_columns(
         [
             Column("Version", [str(version.number) for version in versions]),
-            Column("", ["active" * version.active for version in versions], text=True),
+            Column("", ["active" if version.active else "" for version in versions], text=True),
             Column("Submitted", [utc(version.create_time.seconds, "minutes") for version in versions]),
             Column("Won", [str(row.won) for row in rows]),
             Column("Lost", [str(row.lost) for row in rows]),
@@ -103,15 +103,15 @@ def _print_league_table(league: arena_pb2.GetLeagueResponse, rows: Sequence[Leag
         [
             Column("#", [str(row.rank or "-") for row in rows]),
             Column("Bot", [row.bot for row in rows], text=True),
-            *[Column("Version", versions)] * any(versions),
+            *([Column("Version", versions)] if any(versions) else []),
             Column("Entered", [str(row.tournaments) for row in rows], spare=True),
             Column("Won", [str(row.won) for row in rows]),
             Column("Lost", [str(row.lost) for row in rows]),
             Column("Forfeits", [str(row.forfeits) for row in rows]),
             Column("Walkovers", [str(row.walkovers) for row in rows]),
             *rating_columns(rows),
-            *[Column("Deduction", deductions)] * any(deductions),
-            Column("", ["provisional" * row.provisional for row in rows], text=True),
+            *([Column("Deduction", deductions)] if any(deductions) else []),
+            Column("", ["provisional" if row.provisional else "" for row in rows], text=True),
         ]
     )
     print()

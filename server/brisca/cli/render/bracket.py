@@ -1,4 +1,4 @@
-"""The rounds of a knockout or a Swiss stage, on standard output."""
+"""Prints the rounds of a knockout or Swiss stage to standard output."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _WIDEST_NAME = 20
 
 
 def print_bracket(rounds: Sequence[ShownRound]) -> None:
-    """As a tree from left to right, if that fits the window."""
+    """Print a knockout's bracket as a tree from left to right. Print nothing if it is too wide to fit."""
     rounds = [round for round in rounds if round.name != THIRD_PLACE]
     if not rounds or not rounds[0].pairings[0].bots[0]:
         return
@@ -29,21 +29,22 @@ def print_bracket(rounds: Sequence[ShownRound]) -> None:
     lines = [""] * (2 * len(entered) - 1)
     for depth, (column, width) in enumerate(zip(columns, widths, strict=True)):
         step = 2**depth
+        lead_in = f"{line} " if depth else ""
         for row in range(len(lines)):
             place, offset = divmod(row + 1 - step, 2 * step)
             if place >= 0 and not offset:
-                joint = f" {line}{bottom if place % 2 else top}" * (depth < len(rounds))
-                cell = f"{line} " * bool(depth) + fitted(column[place], width) + joint
+                joint = f" {line}{bottom if place % 2 else top}" if depth < len(rounds) else ""
+                cell = lead_in + fitted(column[place], width) + joint
             else:
                 between = place >= 0 and not place % 2 and depth < len(rounds)
                 joint = (branch if offset == step else upright) if between else " "
-                cell = " " * (2 * bool(depth) + width + 2) + joint
+                cell = " " * (len(lead_in) + width + 2) + joint
             lines[row] += cell
     print("", *(text.rstrip() for text in lines), sep="\n")
 
 
 def print_pairings(rounds: Sequence[ShownRound]) -> None:
-    """Those whose bots are known, each with its winner first."""
+    """Print a table of the pairings whose bots are known, with the winner of each named first."""
     rows = [
         (round.name, *_cells(pairing))
         for round in rounds

@@ -1,4 +1,7 @@
-"""Tables and paragraphs, in which text from users and bots stays text."""
+"""Prints tables and wrapped paragraphs that fit the terminal.
+
+Text from users and bots is escaped, so that it cannot send control codes to the terminal.
+"""
 
 import os
 import sys
@@ -16,12 +19,15 @@ _PIPE_WIDTH = 120
 
 
 class Column(NamedTuple):
+    """One column of a table: its heading, its cells, and how it adapts to a narrow terminal."""
+
     heading: str
     cells: Sequence[str]
     text: bool = False
-    """Aligned to the left, and shortened to fit a terminal."""
+    """Whether the column holds text, which is aligned to the left and may be shortened to fit the terminal.
+    """
     spare: bool = False
-    """Left out of a terminal that is too narrow."""
+    """Whether the column may be left out when the terminal is too narrow."""
 
 
 def terminal_width() -> int | None:
@@ -32,12 +38,15 @@ def terminal_width() -> int | None:
 
 
 def window_width() -> int:
-    """What a layout should aim at. In a pipe that is only a guide: nothing is cut or wrapped there."""
+    """Return the width that a layout should aim for: the terminal's, or a default if there is no terminal.
+
+    Without a terminal the width is only a guide, because output is then never shortened or wrapped.
+    """
     return terminal_width() or _PIPE_WIDTH
 
 
 def shown(text: str) -> str:
-    """With escapes for whatever the terminal would act on, or the output's encoding lacks."""
+    """Return the text with escapes for control characters and for characters that stdout cannot encode."""
     encoding = sys.stdout.encoding or "utf-8"
     return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
@@ -49,7 +58,7 @@ def print_wrapped(text: str, indent: str = "") -> None:
 
 
 def width_of(columns: Sequence[Column], text_limit: int = sys.maxsize) -> int:
-    """With text columns no wider than `text_limit`."""
+    """Return the width of a table of these columns, if no text column is wider than `text_limit`."""
     widths = ((max(map(cell_len, map(shown, (each.heading, *each.cells)))), each.text) for each in columns)
     return sum(2 + (min(width, text_limit) if text else width) for width, text in widths) - 2
 
@@ -76,12 +85,18 @@ def print_columns(columns: Sequence[Column]) -> None:
 
 
 def shortened(cell: str, width: int) -> str:
-    """In the middle, since names in a class often differ only at the end."""
+    """Return the cell's text, escaped and shortened to at most `width` terminal columns.
+
+    The cut is made in the middle, because the names in a class often differ only at the end.
+    """
     cell = shown(cell)
     end = cell[-(width // 4) :]
     return set_cell_size(cell, width - 2 - cell_len(end)) + ".." + end if cell_len(cell) > width else cell
 
 
 def fitted(cell: str, width: int) -> str:
-    """For lines that are printed as they come, and so cannot be a table."""
+    """Return the cell's text, shortened or padded to exactly `width` terminal columns.
+
+    This aligns lines that are printed one at a time, which `print_columns` cannot do.
+    """
     return set_cell_size(shortened(cell, width), width)

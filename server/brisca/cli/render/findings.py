@@ -1,4 +1,4 @@
-"""What `brisca check` finds, as lines for a terminal."""
+"""Prints the result of each check that `brisca check` or an arena runs on a bot."""
 
 import typer
 

@@ -1,4 +1,8 @@
-"""What `brisca grade` prints: the students that it found, or their marks and who needs the teacher."""
+"""Prints the output of `brisca grade`.
+
+A dry run lists the students that were found. A real run shows the marks, and lists the students who need the
+teacher's attention.
+"""
 
 import json
 import statistics

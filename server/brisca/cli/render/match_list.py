@@ -1,4 +1,4 @@
-"""Matches on standard output, a line each, as they are read."""
+"""Prints a list of matches to standard output, one line for each, while they are read from the store."""
 
 import json
 import sys
@@ -29,7 +29,7 @@ _KEYS = (
 def print_match_data(
     settings: Settings, entrants: Sequence[Entrant], results: Iterable[Result], format: str
 ) -> None:
-    """As "json" or "csv", which have the same keys."""
+    """Print the matches as JSON or CSV. `format` is "json" or "csv", and both have the same fields."""
     names: dict[int | None, str] = {entrant.number: entrant.name for entrant in entrants}
     disqualified = {entrant.number for entrant in entrants if entrant.disqualified is not None}
     deals_a_stage = len(settings.deals_of_stage(0))
@@ -48,7 +48,7 @@ def print_match_data(
         return
     print("[", end="")
     for place, row in enumerate(rows):
-        print("," * bool(place), json.dumps(dict(zip(_KEYS, row, strict=True))), sep="\n  ", end="")
+        print("," if place else "", json.dumps(dict(zip(_KEYS, row, strict=True))), sep="\n  ", end="")
     print("\n]")
 
 

@@ -1,4 +1,4 @@
-"""The last words of `run`, `duel` and `resume`."""
+"""Prints the final result of `brisca run`, `brisca duel` and `brisca resume`."""
 
 import json
 import os
@@ -20,7 +20,10 @@ from brisca.text import count, duration
 
 
 def run_and_conclude(host: Host, run: Callable[[Host], Summary | DryRun], *, as_json: bool) -> None:
-    """Run a tournament and print its result. At a terminal, its pages are then served until Ctrl-C."""
+    """Run a tournament and print its result.
+
+    If --web was given and the command runs at a terminal, keep serving the pages until Ctrl-C is pressed.
+    """
     with ExitStack() as pages:
         outcome = run(replace(host, pages_end_with=pages))
         try:
@@ -34,7 +37,10 @@ def run_and_conclude(host: Host, run: Callable[[Host], Summary | DryRun], *, as_
 
 
 def _is_at_a_terminal() -> bool:
-    """Whether a person is there to press Ctrl-C. A pipe, a file or a background job must get its exit."""
+    """Return whether the command runs in the foreground of a terminal, where someone can press Ctrl-C.
+
+    A command whose input or output is redirected, or that runs in the background, must exit by itself.
+    """
     if not (os.isatty(0) and os.isatty(1)):
         return False
     with suppress(OSError):
@@ -43,7 +49,7 @@ def _is_at_a_terminal() -> bool:
 
 
 def conclude(outcome: Summary | DryRun, *, as_json: bool) -> None:
-    """Print the result. A sequential test is a gate, which only H1 passes."""
+    """Print the result of a run. Exit with status 1 if it had a sequential test that did not accept H1."""
     if isinstance(outcome, DryRun):
         print(json.dumps(outcome.to_json(), indent=2) if as_json else printable(_dry_run(outcome), keep="\n"))
         return

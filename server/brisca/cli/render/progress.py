@@ -1,4 +1,4 @@
-"""What a running tournament says on standard error."""
+"""Reports the progress of a running tournament on standard error."""
 
 import contextlib
 import shlex
@@ -20,7 +20,7 @@ _MOST_INVITED = 8
 
 
 class Commentary(ProgressListener):
-    """A progress bar on a terminal, and a line now and then anywhere else."""
+    """Shows a tournament's progress: as a bar on a terminal, and otherwise as an occasional line of text."""
 
     def __init__(self) -> None:
         self._progress: Progress
@@ -60,9 +60,8 @@ class Commentary(ProgressListener):
         self._moves += sum(result.moves for result in results)
         self._forecast.add(now - self._began, [(one.bot0, one.bot1) for one in results if one.moves])
         left = self._forecast.seconds_for(progress.scheduled - progress.stored)
-        to_go = (
-            f"{'at most ' * progress.may_stop_early}about {duration(round(left) or 1)} to go" if left else ""
-        )
+        at_most = "at most " if progress.may_stop_early else ""
+        to_go = f"{at_most}about {duration(round(left) or 1)} to go" if left else ""
         if self._bar:
             self._bar.update(
                 self._bar.task_ids[0],
@@ -91,7 +90,10 @@ class Commentary(ProgressListener):
 
 @contextlib.contextmanager
 def counting(what: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Says what is being done, and yields a function that moves a terminal's progress bar on."""
+    """Print `what`, and show a progress bar of `total` steps if standard error is a terminal.
+
+    The context manager yields a function that advances the bar by a given number of steps.
+    """
     say(f"{what}...")
     if not sys.stderr.isatty():
         yield lambda done: None
@@ -108,7 +110,8 @@ def _progress_bar(done: int, total: int) -> Any:
     from rich.console import Console
 
     bar = progress.Progress(
-        progress.SpinnerColumn(),  # Batched matches end together, so the bar may stand still at first.
+        # Matches in a batch end together, so the bar may stand still at first. The spinner shows activity.
+        progress.SpinnerColumn(),
         progress.BarColumn(bar_width=None),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),

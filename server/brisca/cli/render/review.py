@@ -1,4 +1,4 @@
-"""A bot's review, on standard output."""
+"""Prints the output of `brisca review` to standard output."""
 
 import shlex
 
@@ -14,7 +14,7 @@ def print_review(review: Review, replay_command: str) -> None:
         print_wrapped(in_words(move), indent)
         print(shown(f"{indent}  {replay_command} {shlex.quote(move.match_id)} --turn {move.turn}"))
 
-    sample = f", sampled from {review.sampled_from:,}" * (review.matches < review.sampled_from)
+    sample = f", sampled from {review.sampled_from:,}" if review.matches < review.sampled_from else ""
     print_wrapped(
         f"{review.bot}: {count(review.matches, 'match')}{sample}, with {count(review.rounds, 'round')}"
     )

@@ -1,4 +1,4 @@
-"""Prints tables as CSV, and makes the rows of the standings."""
+"""Prints tables as CSV, and converts the standings to CSV rows."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ def print_csv(rows: Iterable[Iterable[object]]) -> None:
 
 
 def standings_rows(summary: Summary) -> Iterator[list[object]]:
-    """The headings first."""
+    """Yield the standings as CSV rows: first the headings, and then one row for each bot."""
     met = (
         summary.standings + summary.references if summary.stages else summary.references or summary.standings
     )

@@ -1,4 +1,4 @@
-"""What `brisca submit` tells the author: which files are sent, and how the arena gets on with them."""
+"""Prints the output of `brisca submit`: the files that are sent, and the arena's progress with them."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -28,7 +28,11 @@ def say_what_is_sent(sizes: Mapping[str, int], packed: int) -> None:
 
 
 def _grouped(sizes: Mapping[str, int], depth: int) -> dict[str, list[int]]:
-    """The sizes by name. A file that is more than `depth` folders down comes under the name of a folder."""
+    """Return the files' sizes, grouped under the names that the listing shows.
+
+    A file that is nested in more than `depth` folders is grouped under its enclosing folder at level `depth +
+    1`. Any other file is listed under its own name.
+    """
     groups = defaultdict(list)
     for name, size in sizes.items():
         parts = name.split("/")
@@ -37,7 +41,10 @@ def _grouped(sizes: Mapping[str, int], depth: int) -> dict[str, list[int]]:
 
 
 def follow(arena: ArenaClient, number: int) -> api.Submission:
-    """Report on a submission until it is accepted. Exit with 1 if it is refused, or needs the organiser."""
+    """Print a submission's progress until the arena accepts it, and then return the submission.
+
+    Exit with status 1 if the submission is refused or must wait for the organiser.
+    """
     step, printed = "", 0
     for submission in arena.follow(number, say):
         now = _STEPS.get(submission.state, "")

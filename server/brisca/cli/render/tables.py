@@ -1,4 +1,4 @@
-"""A tournament's summary on standard output."""
+"""Prints a tournament's summary to standard output, as tables, JSON or CSV."""
 
 import json
 import shlex
@@ -24,7 +24,10 @@ from brisca.text import count, utc
 
 
 def print_summary(summary: Summary, format: str = "table") -> None:
-    """`format` is "table", "json" or "csv". A duel's table ends with its closing sentence."""
+    """Print a tournament's summary. `format` is "table", "json" or "csv".
+
+    In the table format, a duel ends with a sentence that states its conclusion.
+    """
     if format == "json":
         print(json.dumps(summary.to_json(), indent=2, allow_nan=False))
     elif format == "csv":
@@ -42,7 +45,8 @@ def _print_tables(summary: Summary) -> None:
     if summary.debug:
         print_wrapped(f"Debug run: {summary.debug} played with no clock.")
     everyone = summary.standings + summary.references
-    # A duel has its own measure of the gap. Ratings around 0 beside it would show half the figure.
+    # A duel reports the Elo difference between its two bots. Ratings are centred on 0, so each would show
+    # only half of that difference, which would be confusing.
     rated = summary.duel is None
     for stage in summary.stages:
         _print_stage(stage)
@@ -96,8 +100,11 @@ def _print_stage(stage: StageSummary) -> None:
             _print_standings("Reference", stage.references, rated=True)
         if stage.entrants_meet and any(row.played for row in rows):
             _print_crosstable(rows, [])
-    notes = [f"{DRAWN}: {', '.join(stage.drawn)}."] * bool(stage.drawn)
-    notes += [f"Going on, by seed: {', '.join(stage.advanced)}."] * bool(stage.advanced)
+    notes = []
+    if stage.drawn:
+        notes.append(f"{DRAWN}: {', '.join(stage.drawn)}.")
+    if stage.advanced:
+        notes.append(f"Going on, by seed: {', '.join(stage.advanced)}.")
     if stage.rounds:
         notes.append(f"A pairing's matches: brisca matches DIR --stage {shlex.quote(stage.name)} --bot NAME")
     if notes:
@@ -131,7 +138,9 @@ def rating_columns(rows: Sequence[Standing | LeagueRow]) -> list[Column]:
 
 
 def _elo(row: Standing | LeagueRow) -> str:
-    return "unrated" if row.elo is None else "~" * ("approximate" in row.elo_labels) + signed(row.elo)
+    if row.elo is None:
+        return "unrated"
+    return f"~{signed(row.elo)}" if "approximate" in row.elo_labels else signed(row.elo)
 
 
 def _interval(row: Standing | LeagueRow) -> str:
@@ -192,7 +201,7 @@ def _print_crosstable(standings: list[Standing], references: list[Standing]) -> 
 
 
 def _print_compact_crosstable(rows: list[Standing], places: Column, names: Column) -> None:
-    """One character for each pairing, so that sixty bots fit in eighty columns."""
+    """Print the crosstable with one character for each pairing, so that sixty bots fit in eighty columns."""
 
     def tenths(row: Standing, other: Standing) -> str:
         won, lost = row.wins_against.get(other.bot, 0), other.wins_against.get(row.bot, 0)

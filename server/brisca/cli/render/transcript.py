@@ -1,4 +1,4 @@
-"""One match on standard output, trick by trick."""
+"""Prints one match to standard output, trick by trick."""
 
 from brisca.cli.render.columns import Column, fitted, print_wrapped, shown, width_of
 from brisca.match.ids import MatchId
@@ -19,11 +19,13 @@ _ROUND_ENDINGS = {
 
 
 def print_transcript(replay: replay_pb2.Replay, seat: int | None = None) -> None:
-    """With `seat`, nothing that is private to another seat."""
+    """Print a match trick by trick. If `seat` is given, leave out whatever is private to the other seats."""
     _Transcript(replay, seat).print()
 
 
 class _Transcript:
+    """Prints one replay as text, as it is seen from one seat or, if `seat` is None, from all of them."""
+
     def __init__(self, replay: replay_pb2.Replay, seat: int | None) -> None:
         self._replay = replay
         self._seat = seat
@@ -45,7 +47,9 @@ class _Transcript:
         print_wrapped(f"Match {replay.match_id} of {replay.tournament}, {utc(replay.start_time.seconds)}")
         print_wrapped("Seats: " + ", ".join(f"{number} {name}" for number, name in enumerate(replay.seats)))
         terms = [f"first to {count(rules.rounds_to_win, 'round')}"]
-        terms += ["exchange" if rules.exchange else "no exchange"] + ["Black Hand"] * rules.black_hand
+        terms.append("exchange" if rules.exchange else "no exchange")
+        if rules.black_hand:
+            terms.append("Black Hand")
         if replay.strikes:
             terms.append(f"{count(replay.strikes, 'fault')} forgiven for each seat")
         print_wrapped(f"Rules: {', '.join(terms)}")
@@ -114,7 +118,7 @@ def _print_fault(fault: match_pb2.Fault, *, private: bool) -> None:
     clock = "none"
     if fault.HasField("clock"):
         clock = f"{fault.clock.move_ms:,} ms for the move, and {fault.clock.bank_ms:,} ms in the bank"
-    # A crash's detail ends with the bot's last lines, which are printed below in any case.
+    # The detail of a crash ends with the bot's last lines of output. Skip them, as they are printed below.
     printed = set(fault.output.splitlines())
     for line in fault.detail.splitlines() if private else ():
         if line not in printed:
