@@ -148,7 +148,7 @@ def download(
     ),
     folder: Path | None = _DIR,
 ) -> None:
-    """Save the code of one team or of all, in folders named by team (admin only)."""
+    """Save the code of one team or of all (admin only), in folders named by team."""
     if number and not team:
         raise UsageError(f"whose version {number}? Add --as NAME.")
     failed = []
