@@ -14,11 +14,14 @@ TEMPERATURE = 0.004
 EXPLORATION = 0.02
 SELF, RANDOM, GREEDY = range(3)
 OPPONENTS = (0.7, 0.18, 0.12)
-"""Weak opponents teach it to notice one from the tricks so far, and to take what it is offered."""
+"""The share of rounds that are played against each kind of opponent.
+
+Weak opponents teach the network to recognise one from the tricks so far, and to take what it is offered.
+"""
 
 
 def practise(network: Network, players: int, rng: np.random.Generator) -> Samples:
-    """Play some rounds. For each of the network's moves: both kinds of features, and its two targets."""
+    """Play some rounds, and return the features and two training targets of each of the network's moves."""
     rounds = deal(Rounds, ROUNDS_AT_ONCE, players, 0.5, rng)
     rows = np.arange(ROUNDS_AT_ONCE)
     opponent = rng.choice(len(OPPONENTS), ROUNDS_AT_ONCE, p=OPPONENTS)

@@ -14,14 +14,14 @@ from brisca.evaluation.rounds import BIT, Ints, Rounds
 ROUNDS_AT_ONCE = 512
 LAYERS = (192, 64)
 LAMBDA = 0.8
-"""For each card that is drawn."""
+"""The lambda of TD(lambda), which is applied once for each card that is drawn."""
 
 
 class WatchedRounds(Rounds):
-    """They keep the position after each card that is dealt or drawn, and after each later trick."""
+    """Rounds that record the position after each card that is dealt or drawn, and after each later trick."""
 
     seen: list[tuple[Ints, Positions]]
-    """Each with its leader."""
+    """The recorded positions, each with the seat that leads in it."""
 
     def watch(self, tricks: int, drawn: Ints) -> None:
         rows, size = np.arange(len(self.leader))[:, None], min(3, 40 // self.players - tricks)
@@ -63,7 +63,7 @@ def watched_rounds(player: Network, players: int, rng: np.random.Generator) -> W
 
 def practise(network: Network, player: Network, players: int, rng: np.random.Generator) -> Samples:
     rounds = watched_rounds(player, players, rng)
-    # Returns are side 0's, with a chance counted from a half so that it changes sides as a margin does.
+    # The returns are side 0's. A half is taken from the chance, so that negating it gives the other side's.
     half = np.array([0.5, 0], np.float32)
     returns = np.stack([rounds.margin() > 0, rounds.margin()], axis=1).astype(np.float32) - half
     samples = []

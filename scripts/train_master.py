@@ -24,7 +24,9 @@ OPPONENTS = (0.88, 0.06, 0.06)
 
 
 def widened(start: Network | None, players: int, rng: np.random.Generator) -> Network:
-    """It judges as `start` does, since its new inputs and units lead nowhere yet."""
+    """Return a full-sized network that judges exactly as `start` does, because its new weights have no effect
+    yet.
+    """
     network = untrained(features.SHARED + 3 * SIGNS * (players == 4), features.EACH, LAYERS, rng)
     if start:
         network.shared[features.SHARED :] = 0
@@ -40,7 +42,9 @@ def practise(network: Network, players: int, rng: np.random.Generator) -> list[S
     opponent = rng.choice(len(OPPONENTS), ROUNDS_AT_ONCE, p=OPPONENTS)
 
     def played(rounds: Rounds, opponent: Ints, own: Ints) -> Ints:
-        """Side 1 may be a weak player."""
+        """Return the index of the card to play in each round: the network's choice, unless a weak opponent is
+        to move.
+        """
         player = np.where(rounds.to_move % 2, opponent, SELF)
         own = np.where(player == RANDOM, rng.integers(rounds.hand_size, size=len(own)), own)
         return np.where(player == GREEDY, greedy(rounds), own)
@@ -65,7 +69,8 @@ def practise(network: Network, players: int, rng: np.random.Generator) -> list[S
         turns.append((seat, seen, ahead, values[rows, places], places))
         rounds.play(places)
 
-    # TD(lambda): the surprises of a seat's later turns, which are the same whichever card is tried.
+    # This sums, for TD(lambda), the errors at a seat's later turns. They are the same whichever card is
+    # tried.
     later = np.zeros((ROUNDS_AT_ONCE, players, 2), np.float32)
     by_cards: dict[int, list[tuple[Floats, Floats, Floats]]] = {}
     for seat, seen, ahead, expected, places in reversed(turns):

@@ -1,4 +1,4 @@
-"""What the training scripts share. They need only NumPy."""
+"""The code that the training scripts share. They need only NumPy."""
 
 import argparse
 import time
@@ -13,7 +13,8 @@ from brisca.evaluation.rounds import BEATS, SUIT, Floats, Ints, Rounds
 
 SomeRounds = TypeVar("SomeRounds", bound=Rounds)
 Samples = tuple[Floats, Floats, Floats]
-"""By sample, the shared features; and by sample and card, the other features and the two targets."""
+"""Training data: the shared features of each sample, and the features and two targets of each of its cards.
+"""
 
 BATCH = 512
 _SAVES = 20
@@ -44,7 +45,7 @@ def deal(
 
 
 def greedy(rounds: Rounds) -> Ints:
-    """As house:greedy plays: the cheapest card that takes the trick, or else the cheapest card."""
+    """Choose cards as house:greedy does: the cheapest that takes the trick, or else the cheapest of all."""
     hand = rounds.hand()
     cost = 10 * (SUIT[hand] == 0) + hand % 10
     if rounds.on_table:
@@ -55,7 +56,8 @@ def greedy(rounds: Rounds) -> Ints:
 
 
 def gradient(network: Network, shared: Floats, each: Floats, target: Floats, contrast: float) -> Network:
-    """Of cross-entropy on the chance of winning, plus squared error on the margin.
+    """Return the gradient of the loss: cross-entropy on the chance of winning, plus squared error on the
+    margin.
 
     An error in the differences between one sample's cards counts a further `contrast` times.
     """
@@ -80,6 +82,8 @@ def gradient(network: Network, shared: Floats, each: Floats, target: Floats, con
 
 
 class Adam:
+    """The Adam optimiser, which updates a network's weights in place."""
+
     def __init__(self, network: Network) -> None:
         self.network = network
         self.means = [np.zeros_like(weights) for weights in network]
@@ -118,7 +122,11 @@ def train(
     rng: np.random.Generator,
     contrast: float = 0,
 ) -> None:
-    """`practise` plays so many rounds, and gives their samples in sets that each have one number of cards."""
+    """Train a network.
+
+    Each call of `practise` plays `rounds_at_once` rounds. It returns their samples in sets, and the samples
+    of one set have the same number of cards in hand.
+    """
     adam, passes = Adam(network), max(1, options.rounds // rounds_at_once)
     for done in range(1, passes + 1):
         for shared, each, target in practise():

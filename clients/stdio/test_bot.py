@@ -3,7 +3,9 @@ import unittest
 from bot import choose
 
 
-class ChooseTest(unittest.TestCase):
+class MoveTest(unittest.TestCase):
+    """Checks which move the bot chooses in positions that you set up."""
+
     def test_trumps_an_ace(self) -> None:
         hand = ["CARD_COPAS_5", "CARD_ESPADAS_2", "CARD_BASTOS_12"]
         table = {"leader": 1, "cards": ["CARD_OROS_1"]}

@@ -49,7 +49,7 @@ class _Seat:
 
 
 class Seats:
-    """Keeps an instance of a Bot class for each seat that is being played, and passes the notices on to it."""
+    """Keeps an instance of a Bot class for each seat that is being played, and passes it the notices."""
 
     def __init__(self, kind: type[Bot]) -> None:
         self._kind = kind

@@ -14,7 +14,9 @@ _POOLS = ("multiprocessing", "concurrent.futures.process", "joblib")
 
 
 def is_a_helpers_import() -> bool:
-    """Whether `run` is being called in a worker of multiprocessing, which imports the bot's script again.
+    """Whether `run` is being called only because one of the bot's helpers has imported the bot's script.
+
+    A helper is a worker of multiprocessing or of a pool, or another process that the bot started.
 
     Raises UsageError if the bot's file was imported by mistake, in place of one of Python's modules.
     """

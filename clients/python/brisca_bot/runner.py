@@ -64,7 +64,7 @@ def run(
 
 @contextmanager
 def plain_exit() -> Iterator[None]:
-    """Turn an expected error in the block into a message and an exit status, so that no traceback is printed."""
+    """Turn an expected error in the block into a message and an exit status, with no traceback."""
     try:
         yield
     except BriscaError as error:

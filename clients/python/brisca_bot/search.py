@@ -9,7 +9,7 @@ __all__ = ["known", "sample", "solve", "unseen"]
 
 
 def solve(view: View) -> dict[Card, float]:
-    """For each card in hand, this side's lead in points at the end of the round, with best play by both.
+    """Map each card in hand to this side's final lead in points, if both sides then play perfectly.
 
     It works only with two players, once the stock is gone. The last trick adds half a point, so a card wins
     the round exactly if its lead is above 0. It plays the cards out, and does not look for a Black Hand.

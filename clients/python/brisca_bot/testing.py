@@ -175,7 +175,7 @@ def _history(tricks: list[tuple[Card, ...]], face_up: Card, leader: int) -> tupl
 
 
 def _contradiction(view: View) -> str | None:
-    """Say what is impossible about the cards that everyone saw a seat pick up, or return None if nothing is."""
+    """Say what is impossible about the cards that a seat was seen to pick up, or return None."""
     players = view.rules.players
     for seat, when, _, taken in view.exchanges:
         if all(trick.winning_seat != seat for trick in view.tricks[:when]):
@@ -191,7 +191,7 @@ def _contradiction(view: View) -> str | None:
 
 
 def _is_with(view: View, card: Card, seat: int, since: int) -> bool:
-    """Whether a seat that picked up `card` after `since` tricks has either played it or could still hold it."""
+    """Whether a seat that picked up `card` after `since` tricks has played it or could still hold it."""
     players = view.rules.players
     for number, (leader, cards, _) in enumerate([*view.tricks, (view.leader, view.table, None)]):
         if card in cards:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 else:
 
     class _lazy:
-        """The same as functools.cached_property, without the lock that doubles its cost before Python 3.12."""
+        """Works like functools.cached_property, without the lock that slows it before Python 3.12."""
 
         def __init__(self, compute: Callable[[Any], Any]) -> None:
             self._compute = compute
@@ -222,7 +222,7 @@ class Turn:
 
     @_lazy
     def known(self) -> tuple[tuple[Card, ...], ...]:
-        """For each seat, the cards that are certain to be in its hand."""
+        """The cards that are certain to be in each seat's hand, indexed by seat."""
         from brisca_bot import search
 
         return search.known(self.view)

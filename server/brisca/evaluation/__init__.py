@@ -1,1 +1,4 @@
-"""Judging positions and moves in NumPy, for the house bots and the review. Only `hidden` works without it."""
+"""Estimates how good positions and moves are, for the house bots and for `brisca review`.
+
+Every module here needs NumPy, except `hidden`.
+"""

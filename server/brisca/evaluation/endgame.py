@@ -1,15 +1,18 @@
-"""The exact two-player endgame: once the stock is gone, each knows the other's hand."""
+"""Solves the end of a two-player round exactly.
+
+Once the stock is gone, each player can work out the other's hand, so nothing is hidden.
+"""
 
 import numpy as np
 
 from brisca.evaluation.rounds import BEATS, LAST_TRICK, POINTS, Floats, Ints, Rounds
 
 _OTHERS = {2: np.array([[1], [0]]), 3: np.array([[1, 2], [0, 2], [0, 1]])}
-"""By size of hand and place of the card played, the places of the rest."""
+"""Maps the size of a hand to a table that gives, for each card played, the indexes of the cards left."""
 
 
 def solve(rounds: Rounds) -> Floats:
-    """What `rounds.margin()` will be, with best play by both."""
+    """Return what `rounds.margin()` will be at the end if both players play perfectly."""
     rows, leader, size = np.arange(len(rounds.hands)), rounds.leader, rounds.hand_size
     leading, following = rounds.hands[rows, leader, :size], rounds.hands[rows, 1 - leader, :size]
     if rounds.on_table:
@@ -21,7 +24,10 @@ def solve(rounds: Rounds) -> Floats:
 
 
 def _margins(leading: Ints, following: Ints) -> Floats:
-    """By round and card led: what the leader gains from here on, against the best reply."""
+    """Return the points that the leader gains over the follower from now on, with perfect play.
+
+    The result has a row for each round, and a column for each card that the leader could lead.
+    """
     count, size = leading.shape
     led, reply = leading[:, :, None], following[:, None, :]
     lost = BEATS[reply, led]

@@ -1,4 +1,7 @@
-"""What the network is told. It reads only what the seat to move can see, even in a playout."""
+"""Turns positions into the numbers that are the input of the network that judges moves.
+
+The input has only what the seat to move can see, even in a playout where every hand is known.
+"""
 
 from typing import NamedTuple
 
@@ -19,10 +22,10 @@ from brisca.evaluation.rounds import (
 )
 
 _BITS = ((np.arange(1024)[:, None] >> np.arange(10)) & 1).astype(np.float32)
-"""A suit's mask as ten numbers."""
+"""A table that turns the ten-bit mask of one suit's cards into ten numbers, each 0 or 1."""
 _POINTS = POINTS[:10].astype(np.float32)
 _CLASS = np.where(SUIT == 0, 0, 10) + np.arange(40) % 10
-"""The three plain suits are alike."""
+"""Each card's class: 0 to 9 for trumps, and 10 to 19 for the other three suits, which are treated alike."""
 _CARD = 20 + 4 * KINDS
 _FLAGS = 20
 
@@ -31,7 +34,10 @@ EACH = 2 * _CARD + _FLAGS
 
 
 def _describe_cards() -> Floats:
-    """By class of card and mask of its suit's cards still out: the card, and how it stands to them."""
+    """Build a table of features that describe a card and compare it with the unseen cards of its suit.
+
+    The table is indexed by the card's class, and then by the mask of those unseen cards.
+    """
     table = np.zeros((20, 1024, _CARD), np.float32)
     for card in range(20):
         strength = card % 10
@@ -49,12 +55,14 @@ _DESCRIPTIONS = _describe_cards()
 
 
 class Features(NamedTuple):
+    """The network's input for a batch of rounds."""
+
     shared: Floats
-    """By round: what is the same whichever card is played."""
+    """The features that are the same whichever card is played, with a row for each round."""
     each: Floats
-    """By round and card in hand: how things stand once it is played."""
+    """The features of the position after each card in hand is played, indexed by round and card."""
     margin: Ints
-    """By round and card in hand: the mover's side's lead in points once it is played."""
+    """The lead in points of the side to move after each card in hand is played, indexed by round and card."""
 
 
 def describe(rounds: Rounds) -> Features:
@@ -66,7 +74,10 @@ def describe(rounds: Rounds) -> Features:
 
 
 def describe_with_signs(rounds: Rounds) -> Features:
-    """What the master's network is told: in pairs, also the signs that each of the other seats has given."""
+    """Return the input of house:master's network.
+
+    In a game of pairs, the input also has the hints that each other seat's plays have given about its cards.
+    """
     features = describe(rounds)
     if rounds.players == 2:
         return features

@@ -1,4 +1,4 @@
-"""What a seat can work out about the hidden cards, and full positions to play forward."""
+"""Works out what a seat knows about the hidden cards, and samples full positions that agree with it."""
 
 from random import Random
 
@@ -7,9 +7,9 @@ from brisca.rules.round import HAND_SIZE
 
 
 def known(view: View) -> tuple[tuple[Card, ...], ...]:
-    """By seat, the cards that are sure to be in its hand.
+    """Return, for each seat, the cards that are certain to be in its hand.
 
-    That is all of this seat's own hand. Another seat shows a card by taking it in an exchange, or by
+    The viewing seat knows all of its own hand. Another seat shows a card by taking it in an exchange, or by
     drawing the face-up card.
     """
     players = view.rules.players
@@ -25,14 +25,20 @@ def known(view: View) -> tuple[tuple[Card, ...], ...]:
 
 
 def unseen(view: View) -> tuple[Card, ...]:
-    """The cards that this seat has never seen, ascending by code. Each is in the stock or another hand."""
+    """Return the cards that this seat has never seen, in order of their codes.
+
+    Each of them is in the stock or in another seat's hand.
+    """
     seen = _played(view)
     seen.update(view.hand, (exchange.taken for exchange in view.exchanges), [view.face_up])
     return tuple(card for card in DECK if card not in seen)
 
 
 def sample(view: View, rng: Random) -> Round:
-    """A position that agrees with all that this seat knows. Every such position is equally likely."""
+    """Return a random position that agrees with all that this seat knows.
+
+    Every such position is equally likely.
+    """
     players = view.rules.players
     hidden = list(unseen(view))
     rng.shuffle(hidden)

@@ -1,4 +1,4 @@
-"""How likely each placing of the hidden cards is, from what the other seats chose to play."""
+"""Estimates how likely each arrangement of the hidden cards is, given the other seats' plays."""
 
 from collections.abc import Iterator
 
@@ -11,16 +11,21 @@ from brisca.rules import DECK, Card, View
 from brisca.rules.round import HAND_SIZE
 
 _TEMPERATURE = {2: 0.012, 4: 0.04}
-"""By players. A seat is taken to play a card that is this much worse than its best about a third as often.
+"""The softmax temperature of the model of other seats' play, for each number of players.
 
-Each is near the value that gave the true hands most weight in rounds against house:expert.
+A seat is assumed to play a card that is this much worse than its best card about a third as often. Each value
+is near the one that gave the true hands the most weight in rounds against house:expert.
 """
 _ERRATIC = 0.06
-"""The chance that it plays at random."""
+"""The assumed chance that another seat plays a card at random."""
 
 
 def likelihoods(network: Network, view: View, worlds: Rounds, plays: int, rng: np.random.Generator) -> Floats:
-    """By world, the chance of the other seats' latest `plays`, with a guess at when each card came."""
+    """Return the chance that the other seats would have made their latest `plays` in each of `worlds`.
+
+    A world is one guess at the hidden cards. Nobody saw when each hidden card was drawn, so that is guessed
+    too.
+    """
     count, players, trump = len(worlds.hands), view.rules.players, view.trump
     rows, found = np.arange(count), np.ones(count, np.float32)
     played = {(view.leader + place) % players for place in range(len(view.table))}
@@ -31,7 +36,7 @@ def likelihoods(network: Network, view: View, worlds: Rounds, plays: int, rng: n
         if seat == view.seat:
             continue
         if trick < min(len(view.tricks), worlds.draws):
-            # One of the cards that it held next was drawn after this trick.
+            # One of the cards that the seat held at the next trick was drawn after this trick.
             face_up = (hands[seat] == worlds.stock[:, -1:]) & (trick == worlds.draws - 1)
             order = rng.random(hands[seat].shape) + face_up - np.isin(hands[seat], taken)
             hands[seat] = np.take_along_axis(hands[seat], order.argsort(axis=1)[:, :-1], axis=1)
@@ -50,7 +55,7 @@ def likelihoods(network: Network, view: View, worlds: Rounds, plays: int, rng: n
 
 
 def _backwards(view: View) -> Iterator[tuple[View, Card]]:
-    """Each play since the last exchange, the latest first, with what all could see before it."""
+    """Yield each card played since the last exchange, the latest first, with the public view before it."""
     players, points = view.rules.players, list(view.points)
     for number in range(len(view.tricks), -1, -1):
         leader, cards = view.leader, view.table

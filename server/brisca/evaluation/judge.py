@@ -1,4 +1,4 @@
-"""The chance of winning the round after each legal move, from what the seat to move can see and no more."""
+"""Estimates the chance of winning the round after each legal move, using only what the mover can see."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,17 +16,20 @@ from brisca.rules import Action, ActionKind, Card, Exchange, View
 
 @cache
 def best_network(players: int) -> Network:
-    """That of house:master. `scripts/train_master.py` makes its weights."""
+    """Return house:master's network, whose weights are made by `scripts/train_master.py`."""
     return load(Path(__file__).with_name(f"master{players}.npz"))
 
 
 def is_exact(view: View) -> bool:
-    """Whether its chances are those of perfect play by both, and so each 0 or 1."""
+    """Whether `judge` solves this position exactly, so that each move's chance of winning is 0 or 1."""
     return view.rules.players == 2 and not view.stock_size
 
 
 def judge(views: Sequence[View]) -> list[dict[Action, float]]:
-    """Each view must be of the seat to move, with at least two cards in hand."""
+    """Return, for each view, the chance of winning the round after each legal action.
+
+    Each view must belong to the seat to move, and that seat must hold at least two cards.
+    """
     swaps = [
         {
             action: _after(view, action.card)
@@ -38,7 +41,8 @@ def judge(views: Sequence[View]) -> list[dict[Action, float]]:
     of_swaps = iter(_of_plays([after for swap in swaps for after in swap.values()]))
     judged = []
     for view, swap, plays in zip(views, swaps, _of_plays(views), strict=True):
-        chances = dict.fromkeys(view.legal_actions, 1.0)  # A Black Hand keeps this value.
+        # Declaring a Black Hand wins at once, so that action keeps this value.
+        chances = dict.fromkeys(view.legal_actions, 1.0)
         chances.update(zip(map(Action.play, view.hand), plays, strict=True))
         if _faces_black_hand(view):
             chances.update(dict.fromkeys(map(Action.play, view.hand), 0.0))
@@ -51,18 +55,22 @@ def judge(views: Sequence[View]) -> list[dict[Action, float]]:
 
 
 def loses_exchange(view: View, exchange: Action, card: Card) -> bool:
-    """Whether playing `card` gives up the exchange for good. No other seat holds the card that it takes."""
+    """Whether playing `card` gives up the exchange for good, so that the seat cannot make it later."""
     return card == exchange.card or view.stock_size <= view.rules.players
 
 
 def _with_exchange(
     view: View, exchange: Action, before: dict[Action, float], after: dict[Card, float]
 ) -> dict[Action, float]:
-    """The chances on a turn that allows an exchange, from the network's chances `before` and `after` it."""
+    """Return each action's chance of winning on a turn that allows an exchange.
+
+    `before` has the network's chances for the cards in hand now, and `after` has them for the hand that the
+    exchange would leave.
+    """
     best = max(after.values())
     chances = {exchange: best}
     for card in view.hand:
-        # An exchange gives a worse card for a better one, so where the network says otherwise it is wrong.
+        # An exchange gives a worse card for a better one, so the network is wrong if it rates that as a loss.
         chance, play = after.get(card, best), Action.play(card)
         chances[play] = min(chance, before[play]) if loses_exchange(view, exchange, card) else chance
     return chances
@@ -75,7 +83,7 @@ def _after(view: View, given: Card) -> View:
 
 
 def _faces_black_hand(view: View) -> bool:
-    """Whether the opponent is sure to hold it, which the endgame's solver does not look for."""
+    """Whether the opponent is certain to hold a Black Hand, which the endgame solver does not look for."""
     if not (view.rules.black_hand and is_exact(view)):
         return False
     theirs = {*hidden.unseen(view), *hidden.known(view)[1 - view.seat]}
@@ -83,7 +91,10 @@ def _faces_black_hand(view: View) -> bool:
 
 
 def _of_plays(views: Sequence[View]) -> list[list[float]]:
-    """By view and card in hand. Views that are at the same move are judged together."""
+    """Return the chance of winning after each card in hand, for each view.
+
+    Views that are at the same move of a round are judged in one batch.
+    """
     alike = defaultdict(list)
     for place, view in enumerate(views):
         alike[view.rules.players, len(view.tricks), len(view.table)].append(place)

@@ -1,8 +1,9 @@
-"""The luck of a deal or a draw, by a network that sees every hand.
+"""Measures the luck of a deal or a draw, using a network that sees every hand.
 
-Cards are taken to come one at a time. A card's luck is the chance of winning once it has come, less the mean
-of that chance over all the cards that could have come. So luck averages to 0, however poor the network is and
-whoever is playing. This is MIVAT (White and Bowling, 2009). `scripts/train_luck.py` makes the weights.
+The cards are treated as arriving one at a time. A card's luck is the chance of winning once it has arrived,
+minus the mean of that chance over all the cards that could have arrived. Luck therefore averages to 0,
+however poor the network is and whoever is playing. This method is MIVAT (White and Bowling, 2009).
+`scripts/train_luck.py` makes the weights.
 """
 
 from functools import cache
@@ -16,7 +17,7 @@ from brisca.evaluation.network import Network, load
 from brisca.evaluation.rounds import BIT, POINTS, SWAP, Floats, Ints
 
 NONE = -1
-"""In place of a card."""
+"""The value that stands for "no card" in an array of cards."""
 
 _RANKS = ((np.arange(1024)[:, None] >> np.arange(10)) & 1).astype(np.float32)
 _SUIT_POINTS = _RANKS @ POINTS[:10].astype(np.float32)
@@ -28,17 +29,20 @@ SHARED = 42 + 2 * len(_POINT_STEPS)
 
 
 class Positions(NamedTuple):
-    """Positions between two tricks, with cards as in `rounds.py`. Seats and sides count from the leader's."""
+    """A batch of positions between two tricks, with cards numbered as in `rounds.py`.
+
+    Seats and sides are numbered from the seat that leads the next trick.
+    """
 
     hands: Ints
-    """By position and seat, as masks."""
+    """Each hand as a bit mask of cards, indexed by position and seat."""
     stock: Ints
-    """The cards that lie face down."""
+    """The cards that lie face down in the stock."""
     face_up: Ints
-    """NONE once it is taken."""
+    """The face-up card, or NONE once it has been drawn."""
     points: Ints
     has_won: Ints
-    """By position and seat, whether it has won a trick."""
+    """Whether each seat has won a trick, indexed by position and seat."""
     exchange: Ints
     trick: Ints
 
@@ -46,7 +50,7 @@ class Positions(NamedTuple):
         return type(self)(*(field[rows] for field in self))
 
     def moved(self, cards: Ints, seat: int) -> Self:
-        """With each card moved from the stock to that seat's hand, or back."""
+        """Return the positions with each of `cards` moved from the stock to that seat's hand, or back."""
         bits, hands = np.where(cards == NONE, 0, BIT[cards]), self.hands.copy()
         hands[:, seat] ^= bits
         return self._replace(hands=hands, stock=self.stock ^ bits)
@@ -62,7 +66,7 @@ def each_size(players: int) -> int:
 
 
 def describe(positions: Positions) -> Features:
-    """Each position is as a round with one card to choose from."""
+    """Return the network's input. Each position is shaped like a round with only one card to choose from."""
     count, players = positions.hands.shape
     rows, points = np.arange(count), positions.points
     margin, left = points[:, 0] - points[:, 1], 120 - points.sum(axis=1)
@@ -101,14 +105,14 @@ def describe(positions: Positions) -> Features:
 
 
 def chances(network: Network, positions: Positions) -> Floats:
-    """The chance that the leader's side wins the round."""
+    """Return the chance that the leader's side wins the round, for each position."""
     return network.predict(describe(positions))[0][:, 0]
 
 
 def luck(network: Network, positions: Positions, drawn: Ints) -> Floats:
-    """What the cards that led to each position added to its leader's chance.
+    """Return how much the cards just drawn added to the leader's chance of winning, for each position.
 
-    `drawn` has those that came from the stock, by position, to each seat in turn.
+    `drawn` has a row for each position, with the cards that came from the stock to each seat in turn.
     """
     total = np.zeros(len(drawn))
     for place in reversed(range(drawn.shape[1])):

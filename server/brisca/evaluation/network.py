@@ -1,4 +1,4 @@
-"""A small neural network that judges moves or positions. The programs in `scripts/` make its weights."""
+"""A small neural network that judges moves or positions. The programs in `scripts/` train it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +10,14 @@ from brisca.evaluation.rounds import Floats
 
 POINTS_UNIT = 30
 POINT_WORTH = 0.002
-"""What a point of final margin adds to the chance of winning, when moves are compared."""
+"""When moves are compared, each point of final margin counts as this much chance of winning."""
 
 
 class Network(NamedTuple):
-    """Two hidden layers. The outputs are the log-odds of winning, and the margin still to be gained."""
+    """The weights of a network with two hidden layers.
+
+    Its outputs are the log-odds of winning, and the margin in points that is still to be gained.
+    """
 
     shared: Floats
     each: Floats
@@ -25,7 +28,9 @@ class Network(NamedTuple):
     bias3: Floats
 
     def layers(self, shared: Floats, each: Floats) -> tuple[Floats, Floats, Floats]:
-        """Each has a row for each card of each round."""
+        """Return the values of the two hidden layers and of the output, with a row for each card of each
+        round.
+        """
         first = each.reshape(-1, each.shape[2]) @ self.each
         by_round = first.reshape(*each.shape[:2], -1)
         by_round += (shared @ self.shared + self.bias1)[:, None]
@@ -36,7 +41,9 @@ class Network(NamedTuple):
         return first, second, second @ self.output + self.bias3
 
     def predict(self, features: Features) -> tuple[Floats, Floats]:
-        """By round and card in hand: the chance of winning, and the final margin in points."""
+        """Return the chance of winning and the final margin in points, each indexed by round and card in
+        hand.
+        """
         odds, gain = self.layers(features.shared, features.each)[2].T.reshape(2, *features.margin.shape)
         return chance(odds), features.margin.astype(np.float32) + POINTS_UNIT * gain
 

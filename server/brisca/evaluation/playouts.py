@@ -1,4 +1,7 @@
-"""Trying each card in many possible worlds, with the network playing every seat from its own view."""
+"""Tries each card in many guesses at the hidden cards, which are called worlds.
+
+In each world, the network plays on for every seat, using only what that seat can see.
+"""
 
 import time
 from collections.abc import Callable
@@ -16,11 +19,18 @@ from brisca.evaluation.rounds import Floats, Ints, Rounds, index
 from brisca.rules import View
 
 Chooser = Callable[[Rounds, Ints, Ints], Ints]
-"""From some of the rounds, their rows among all, and the network's places in the hands, to those played."""
+"""A function that overrides the network's choice of card in a playout.
+
+It is given some of the rounds, their row numbers in the whole batch, and the index in each hand that the
+network would play. It returns the indexes to play.
+"""
 
 
 def orders(view: View, most: int, rng: Random) -> Ints:
-    """Orders of the unseen cards, for `Rounds.imagine`: all that differ, or else `most` at random."""
+    """Return orderings of the unseen cards, for `Rounds.imagine`.
+
+    The result has every distinct ordering if there are at most `most`, and otherwise `most` random ones.
+    """
     unseen = [index(card, view.trump) for card in hidden.unseen(view)]
     in_stock = max(0, view.stock_size - 1)
     if view.rules.players == 2 and perm(len(unseen), in_stock) <= most:
@@ -30,7 +40,10 @@ def orders(view: View, most: int, rng: Random) -> Ints:
 
 
 def play_out(network: Network, worlds: Rounds, deadline: float) -> Floats | None:
-    """By card in hand, the mean worth of the results. None if `time.monotonic` passes the deadline."""
+    """Play each card in hand in all the worlds, and return the mean value of each card's results.
+
+    Returns None if `time.monotonic()` passes the deadline first.
+    """
     count, cards, side = len(worlds.hands), worlds.hand_size, worlds.to_move[0] % 2
     rounds = worlds.branched()
     while rounds.hand_size and not rounds.solvable:
@@ -49,10 +62,10 @@ def play_out(network: Network, worlds: Rounds, deadline: float) -> Floats | None
 def outlook(
     network: Network, rounds: Rounds, seat: Ints, choose: Chooser | None = None, turns: int = 1
 ) -> Floats:
-    """By round, the chance of winning and the final margin, as `seat` will judge them `turns` turns from now.
+    """Return each round's chance of winning and final margin, as `seat` will judge them after `turns` turns.
 
-    Until then every seat plays the network's best card, or that of `choose`. A round that ends first, or can
-    be solved, gives its true result.
+    Until then every seat plays the network's best card, or the card that `choose` picks. A round that ends
+    sooner, or that can be solved exactly, gives its true result.
     """
     found = np.zeros((len(seat), 2), np.float32)
     rows, left = np.arange(len(seat)), np.full(len(seat), turns)

@@ -1,8 +1,8 @@
-"""Many rounds played at once in NumPy, for training and for playouts.
+"""Plays many rounds at once in NumPy, for training and for playouts.
 
-A card is `10 * suit + strength` here, with the suits turned so that trump is suit 0, and a set of cards is a
-bit mask. All the rounds are at the same move of the same trick. An exchange is made whenever it is allowed,
-and the Black Hand is left out. The tests hold the rest to the referee's rules.
+A card is numbered `10 * suit + strength` here, with the suits rotated so that trump is suit 0. A set of cards
+is a bit mask. All the rounds of a batch are at the same move of the same trick. An exchange is made whenever
+it is allowed, and the Black Hand is left out. Tests check that everything else agrees with `brisca.rules`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -25,15 +25,19 @@ BEATS = np.array([[beats(card, best, Suit.OROS) for best in _CARDS] for card in 
 SUIT = np.arange(40) // 10
 BIT = 1 << np.arange(40, dtype=np.int64)
 SWAP = np.array([swap.strength if (swap := exchange_card_for(card)) else -1 for card in _CARDS[:10]])
-"""By face-up card, the trump that is exchanged for it."""
+"""The trump that can be exchanged for each face-up card, or -1 if that card allows no exchange."""
 KIND = np.array([0] * 7 + [1] * 3 + ([2] * 5 + [3] * 3 + [4] * 2) * 3)
-"""Low trump, high trump, blank, picture, and 1 or 3."""
+"""Each card's kind, from 0 to 4: a low trump, a high trump, a card with no points, a picture, or a 1 or 3."""
 KINDS = 5
 HABITS = 5 * KINDS
 SIGNS = HABITS + 4 * KINDS + 4
-"""The sorts of play, those that follow a winning partner apart, and the suits in which a trick was let go."""
+"""The number of hints that a seat's plays can give about its cards.
+
+There is one for each sort of play, separate ones for plays that follow a winning partner, and one for each
+suit in which the seat could decline to take a trick.
+"""
 LAST_TRICK = 0.5
-"""A bonus for it settles a round at 60 to 60, and no other."""
+"""The bonus in points for the last trick. It is small enough to decide only a round that ends 60 to 60."""
 _FADE = np.float32(0.6)
 _SIGN_FADE = np.float32(0.5)
 
@@ -44,35 +48,38 @@ def index(card: Card, trump: Suit) -> int:
 
 @dataclass(slots=True)
 class Rounds:
-    """The first axis of each array is the round."""
+    """A batch of rounds in play. The first axis of each array is the round."""
 
     players: int
     trick: int
-    """How many tricks are finished."""
+    """The number of tricks that are finished."""
     on_table: int
     exchange: NDArray[np.bool_]
     hands: Ints
-    """By seat. A hand is the first `hand_size` of its three places."""
+    """Each seat's cards. A seat has three slots, and its hand is the first `hand_size` of them."""
     stock: Ints
-    """All that was ever drawn or will be, in that order, so the face-up card is the last."""
+    """Every card that has been or will be drawn, in order of drawing, so the face-up card is the last."""
     played: Ints
     shown: Ints
-    """By seat, the cards that everyone saw it pick up."""
+    """The cards that everyone saw each seat pick up, as bit masks."""
     has_won: NDArray[np.bool_]
     points: Ints
     leader: Ints
     best: Ints
     best_seat: Ints
     stake: Ints
-    """The points on the table."""
+    """The points in the trick that is on the table."""
     habits: Floats
-    """By side, how often it has made each sort of play. They hint at its cards, and at its skill."""
+    """How often each side has made each sort of play. These counts hint at its cards and at its skill."""
     recent: Floats
-    """The same, fading with each play."""
+    """The same counts as `habits`, except that older plays count for less."""
     passed: Floats
-    """By side and suit, how lately it let a trick in that suit go: a sign that it lacks the 1 and the 3."""
+    """How recently each side declined to take a trick in each suit, which hints that it lacks the 1 and 3."""
     signs: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
-    """By seat, how lately it gave each sign of its cards. Only pairs have any: otherwise a side is a seat."""
+    """How recently each seat gave each hint about its cards.
+
+    This is empty in a two-player game, where the counts for a side already describe one seat.
+    """
 
     def __post_init__(self) -> None:
         if not len(self.signs):
@@ -80,7 +87,10 @@ class Rounds:
 
     @classmethod
     def deal(cls, decks: Ints, players: int, leader: Ints, exchange: NDArray[np.bool_]) -> Self:
-        """Each deck is the hands in seat order and then the stock, whose last card must be of suit 0."""
+        """Start a round from each deck.
+
+        A deck lists the hands in seat order and then the stock, whose last card must be of suit 0.
+        """
         count, dealt = len(decks), HAND_SIZE * players
         return cls(
             players=players,
@@ -104,7 +114,7 @@ class Rounds:
 
     @classmethod
     def seen_from(cls, view: View) -> Self:
-        """One round, as the seat to move sees it. `imagine` fills in the hidden cards."""
+        """Return a batch of one round, as the seat to move sees it. `imagine` fills in the hidden cards."""
         players, trump = view.rules.players, view.trump
         blank = np.zeros((1, len(DECK)), np.int64)
         self = cls.deal(blank, players, np.array([view.leader]), np.array([view.rules.exchange]))
@@ -152,7 +162,10 @@ class Rounds:
                         self.signs[0, seat] = _SIGN_FADE ** np.arange(len(own))[::-1] @ own
 
     def imagine(self, view: View, hidden: Ints) -> Self:
-        """From `seen_from(view)`, one round for each row of `hidden`: an order of the unseen cards."""
+        """Return one round for each row of `hidden`, which is an ordering of the unseen cards.
+
+        Call this on the result of `seen_from(view)`.
+        """
         worlds = self.take(np.zeros(len(hidden), np.int64))
         used = 0
         for seat, cards in enumerate(known(view)):
@@ -165,7 +178,7 @@ class Rounds:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        """They must all be at the same move."""
+        """Join several batches into one. They must all be at the same move of the same trick."""
         names = [one.name for one in fields(cls) if not isinstance(getattr(parts[0], one.name), int)]
         arrays: dict[str, Any] = {
             name: np.concatenate([getattr(part, name) for part in parts]) for name in names
@@ -173,7 +186,7 @@ class Rounds:
         return replace(parts[0], **arrays)
 
     def branched(self) -> Self:
-        """A round for each card that the seat to move could play, with that card played."""
+        """Return a batch with a round for each card in the mover's hand, in which that card is played."""
         count, cards = len(self.hands), self.hand_size
         branches = self.take(np.arange(count).repeat(cards))
         branches.play(np.tile(np.arange(cards), count))
@@ -181,7 +194,7 @@ class Rounds:
 
     @property
     def solvable(self) -> bool:
-        """Whether two players have drawn every card, and so know each other's hands."""
+        """Whether this is a two-player game with every card drawn, so that both hands are known."""
         return self.players == 2 and self.trick >= self.draws
 
     def take(self, rows: Ints) -> Self:
@@ -191,12 +204,12 @@ class Rounds:
 
     @property
     def draws(self) -> int:
-        """How many tricks are followed by a draw."""
+        """The number of tricks in a round that are followed by a draw."""
         return len(DECK) // self.players - HAND_SIZE
 
     @property
     def hand_size(self) -> int:
-        """Of the seat to move: 0 once the rounds are over."""
+        """The number of cards that the seat to move holds, which is 0 once the rounds are over."""
         return min(HAND_SIZE, len(DECK) // self.players - self.trick)
 
     @property
@@ -207,13 +220,16 @@ class Rounds:
         return self.hands[np.arange(len(self.hands)), self.to_move, : self.hand_size]
 
     def margin(self) -> Floats:
-        """Once the rounds are over: side 0's lead, with the last trick's bonus. Above 0 it has won."""
+        """Return side 0's lead in each finished round, including the last trick's bonus.
+
+        Above 0, side 0 has won.
+        """
         bonus = np.where(self.leader % 2, -LAST_TRICK, LAST_TRICK)
         margin: Floats = (self.points[:, 0] - self.points[:, 1] + bonus).astype(np.float32)
         return margin
 
     def play(self, places: Ints) -> None:
-        """In each round, the seat to move plays the card at that place of its hand."""
+        """Play one card in each round. `places` gives the card's index in the hand of the seat to move."""
         rows, seat = np.arange(len(places)), self.to_move
         card = self.hands[rows, seat, places]
         self.hands[rows, seat, places] = self.hands[rows, seat, self.hand_size - 1]
@@ -271,8 +287,8 @@ class Rounds:
 class SteadyRounds(Rounds):
     """Rounds in which a seat draws the same card whoever won the trick, until the face-up card is drawn.
 
-    The stock's order is hidden, so the game is the same. But two lines of play from one position then meet
-    the same luck, and can be compared with far fewer trials.
+    The stock's order is hidden, so this does not change the game. But two lines of play from one position
+    then meet the same luck, so they can be compared with far fewer trials.
     """
 
     def _draw(self, rows: Ints) -> None:
@@ -285,9 +301,10 @@ class SteadyRounds(Rounds):
 def _habit(
     card: Ints, best: Ints, stake: Ints, follows: bool | NDArray[np.bool_]
 ) -> tuple[Ints, NDArray[np.bool_]]:
-    """The sort of a play, and whether it let the trick go.
+    """Classify each play, and return its class and whether it declined to take the trick.
 
-    It leads, or takes or leaves a poor or a rich trick, with one of the kinds of card.
+    The class combines the kind of card with what the play did: it led, or it took or left a trick that had
+    few or many points.
     """
     takes = BEATS[card, best]
     situation = follows * (1 + takes + 2 * (stake >= 10))
@@ -295,7 +312,10 @@ def _habit(
 
 
 def _signs(habit: Ints, passed: NDArray[np.bool_], best: Ints, partner_wins: NDArray[np.bool_]) -> Floats:
-    """By play, a 1 for each sign that it gives. A trick that is left to a partner is not let go."""
+    """Return a row for each play, with a 1 for each hint that the play gives about the seat's cards.
+
+    Leaving a trick to a partner who is winning it does not count as declining the trick.
+    """
     rows, signs = np.arange(len(habit)), np.zeros((len(habit), SIGNS), np.float32)
     signs[rows, habit + 4 * KINDS * partner_wins] = 1
     signs[rows, SIGNS - 4 + SUIT[best]] = passed & ~partner_wins

@@ -88,7 +88,7 @@ class Format:
         return self.settings.matches * pairings
 
     def ranked(self, played: Rounds, usual: Merits, never_started: Collection[int]) -> Merits:
-        """The figures by which the stage is ranked. `usual` has those by which a plain round robin would be."""
+        """Return the figures that rank this stage. `usual` has those that rank a plain round robin."""
         return usual
 
     def scores(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:

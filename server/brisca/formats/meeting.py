@@ -10,7 +10,10 @@ DecidedBy = Literal["bye", "disqualified", "benched", "matches", "extra_deals", 
 
 @dataclass(frozen=True)
 class Meeting:
-    """Two entrants who meet in a round, with their score. Each pair of figures is for `first` and `second`."""
+    """Two entrants who meet in a round, with their score.
+
+    In each pair of figures, the one for `first` comes before the one for `second`.
+    """
 
     first: Entrant
     second: Entrant | None

@@ -33,7 +33,10 @@ class Step(NamedTuple):
 
 
 def walk(replay: replay_pb2.Replay) -> Iterator[Step]:
-    """Yield each turn of a match, including a last one that was not answered. A match with no deal has none."""
+    """Yield each turn of a match, including a last one that was not answered.
+
+    A match in which no cards were dealt has no turns.
+    """
     if not replay.rounds:
         return
     faults: dict[tuple[int, int], tuple[match_pb2.Fault, ...]] = {}

@@ -28,7 +28,7 @@ _STANDARD_ERRORS = 2.5
 _LEAST_GAIN = 0.003
 """A smaller gain is within the judge's own error."""
 _LEAST_DEALS = 10
-"""With fewer deals in a half, the standard error itself cannot be trusted."""
+"""The fewest deals that each half of the sample needs. With fewer, its standard error cannot be trusted."""
 
 
 class Advice(NamedTuple):
@@ -38,7 +38,7 @@ class Advice(NamedTuple):
     gain: float
     """The share of rounds that it adds to those won, net of the turns on which it is worse."""
     better_in: float
-    """Of the turns on which it changes the move, the share on which the new move is better."""
+    """The share of the changed moves in which the advised move is better than the one that was played."""
     times_a_round: float
     """How many moves it changes in a mean round."""
     cost: float
@@ -167,7 +167,10 @@ def _effect_of_showing(move: JudgedMove) -> _Effect | None:
 
 
 def _effect_of_exchanging(move: JudgedMove) -> _Effect | None:
-    """Only a turn that loses the exchange for good counts, because until then the bot could still make it."""
+    """Return what the bot would have gained by exchanging on this turn, or None if the turn does not count.
+
+    Only a turn that loses the exchange for good counts, because until then the bot could still make it.
+    """
     exchange = next((action for action in move.chances if action.kind == ActionKind.EXCHANGE), None)
     card = move.played.card
     if not exchange or not card or move.played == exchange or not loses_exchange(move.view, exchange, card):

@@ -104,7 +104,10 @@ class Ratings:
         return None if gap is None else NormalDist().cdf(gap[0] / gap[1])
 
     def columns(self, name: str, below: str | None) -> dict[str, Any]:
-        """The rating's fields for a bot's row in the standings or the league. `below` is the next row's bot."""
+        """Return the rating's fields for a bot's row in the standings or the league.
+
+        `below` is the bot in the next row.
+        """
         rating = self[name]
         return {
             "elo": rounded(rating.elo),

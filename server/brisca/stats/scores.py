@@ -1,4 +1,7 @@
-"""Works out the mean score of some matches and its interval. A score with luck taken out need not be 0 or 1."""
+"""Works out the mean score of some matches, and its confidence interval.
+
+A match's score need not be 0 or 1, because the luck may have been taken out of it.
+"""
 
 from collections.abc import Sequence
 from math import sqrt

@@ -18,7 +18,7 @@ _ACTION_FIELDS = {action: Reply(action=action_to_message(action)).SerializeToStr
 
 
 def encode_action(turn_id: int, action: Action, note: str = "") -> bytes:
-    """Encode the reply that answers a turn with an action. Raises KeyError if the action is not well formed."""
+    """Encode the reply that answers a turn with an action. Raises KeyError if the action is malformed."""
     field = _ACTION_FIELDS[action]
     if note:
         reply = Reply(turn_id=turn_id, action=action_to_message(action), note=cut(note, _NOTE_BYTES))

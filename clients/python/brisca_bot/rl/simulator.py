@@ -173,7 +173,7 @@ class Simulator:
         return self.winning_side >= 0
 
     def action_mask(self) -> NDArray[np.int8]:
-        """For each round, a row with 1 at each legal action. The row is all 0 once the round is over."""
+        """Return a row for each round, with 1 at each legal action. A finished round's row is all 0."""
         return _unpacked(self._legal, ACTIONS)
 
     def random_actions(self, rng: np.random.Generator) -> Ints:
@@ -189,7 +189,7 @@ class Simulator:
         return _ACTION_OF_BIT.take((rest & -rest) % 67)
 
     def encode(self) -> NDArray[np.float32]:
-        """For each round, the row that `brisca_bot.rl.encode` gives for the seat to move.
+        """Return the row that `brisca_bot.rl.encode` gives for the seat to move, for each round.
 
         No hidden card affects it.
         """
@@ -244,7 +244,7 @@ class Simulator:
         self._find_legal()
 
     def _checked(self, given: ArrayLike) -> Ints:
-        """Check the caller's actions, and return them with -1 in place of those of the rounds that are over."""
+        """Check the caller's actions and return them, with -1 for each round that is over."""
         actions = np.asarray(given)
         if actions.shape != self.to_move.shape or actions.dtype.kind not in "iu":
             raise ValueError(

@@ -44,5 +44,8 @@ def choose(turn: Turn) -> Action:
 
 
 def _seconds_to_spend(clock: Clock | None) -> float:
-    """How long this move may take. It is a small share of the clock, to leave time for the reply to travel."""
+    """The time that this move may take.
+
+    It is a small share of the clock, so that the reply has time to reach the referee.
+    """
     return math.inf if clock is None else (clock.move_ms / 3 + clock.bank_ms / 30) / 1000
