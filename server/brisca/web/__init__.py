@@ -1,1 +1,1 @@
-"""Pages over the records, and a seat for a person."""
+"""The web pages: tournament results, the pages of an arena, and a card table at which a person can play."""

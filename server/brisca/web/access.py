@@ -1,4 +1,7 @@
-"""Who is reading the pages. A browser has a random cookie, and the server remembers who signed in with it."""
+"""Identifies the reader of a page.
+
+Each browser holds a random cookie, and the server remembers who signed in with that cookie.
+"""
 
 import hmac
 import re
@@ -12,7 +15,7 @@ from brisca.results.privacy import Reader
 from brisca.web.proxy import sub_path, uses_tls
 
 _NEW_COOKIE = "brisca.new_cookie"
-"""The key under which a request's scope has the cookie that its response is to set."""
+"""The key in a request's ASGI scope that holds the cookie which the response must set."""
 _COOKIE = re.compile(r"[0-9a-f]{48,64}")
 
 
@@ -30,7 +33,10 @@ class Access:
         self._show_private = show_private
 
     def cookie(self, request: HTTPConnection) -> str:
-        """The browser's cookie, or nothing if it has none."""
+        """Return the browser's cookie, or an empty string if it has no valid one.
+
+        A new cookie that was set during this request takes the place of the one that the browser sent.
+        """
         cookie: str = request.scope.get(_NEW_COOKIE) or request.cookies.get(self._cookie_name, "")
         return cookie if _COOKIE.fullmatch(cookie) else ""
 
@@ -38,7 +44,7 @@ class Access:
         request.scope[_NEW_COOKIE] = cookie
 
     def cookie_header(self, request: HTTPConnection) -> str | None:
-        """The Set-Cookie header for the response to this request, if it needs one."""
+        """Return the Set-Cookie header for the response to this request, or None if no cookie was set."""
         if _NEW_COOKIE not in request.scope:
             return None
         attributes = [f"Path={sub_path(request)}/", f"Max-Age={SESSION_SECONDS}", "HttpOnly", "SameSite=Lax"]
@@ -56,14 +62,20 @@ class Access:
         return Reader(organiser or self._show_private, sign_in.team if sign_in else None, organiser)
 
     def token_hash(self, team: str | None) -> bytes:
-        """The hash of a team's token, or with None of the admin's. It is empty if there is no such token."""
+        """Return the hash of a team's token, or of the admin's token if `team` is None.
+
+        The result is empty if there is no such token.
+        """
         if team is None:
             return token_hash(self._folder.read_admin_token()) if self._folder.has_been_served() else b""
         with self._folder.open() as store:
             return store.token_hashes().get(team, b"")
 
     def holder_of(self, token: str) -> SignIn | None:
-        """Whose token this is. Guesses need no limit, because a token is far too long to guess."""
+        """Return a sign-in for the team or the admin that owns this token, or None if nobody does.
+
+        Attempts need no rate limit, because a token is far too long to guess.
+        """
         hashed = token_hash(token)
         with self._folder.open() as store:
             holders: dict[bytes, str | None] = {each: name for name, each in store.token_hashes().items()}
@@ -71,11 +83,11 @@ class Access:
         return SignIn(holders[hashed], hashed) if hashed in holders else None
 
     def invitation_key(self, invite: str) -> str:
-        """The key in the invitation link. It is too long to guess, and changes with the invite."""
+        """Return the key for the invitation link. It is too long to guess, and changes with the invite."""
         return hmac.new(self.token_hash(None), f"invitation {invite}".encode(), "sha256").hexdigest()[:32]
 
     def sign_in(self, request: HTTPConnection, who: SignIn, cookie: str) -> None:
-        """Sign the browser in under `cookie`, which nobody but this browser may be able to know."""
+        """Sign the browser in with `cookie` as its cookie. Nobody else must be able to know that value."""
         self.sign_out(request)
         self.sessions.begin(token_hash(cookie), who)
         self.set_cookie(request, cookie)
@@ -89,5 +101,5 @@ class Access:
 
 
 def same(guess: str, secret: str) -> bool:
-    """Compare in a time that says nothing about the secret."""
+    """Return whether the strings are equal. The time that this takes reveals nothing about the secret."""
     return hmac.compare_digest(token_hash(guess), token_hash(secret))

@@ -11,22 +11,25 @@ from brisca.results.standings import Standing
 _MOST_TICKS = 6
 _MOST_POINTS = 500
 _LABEL_WIDTH = 12
-"""In percent of the plot."""
+"""The width that a version's label needs, as a percentage of the plot's width."""
 _STEPS = [digit * 10**power for power in range(1, 6) for digit in (1, 2, 5)]
 
 
 class Axis(NamedTuple):
+    """The Elo axis of a plot, which runs from its first tick mark to its last."""
+
     ticks: range
 
     def at(self, elo: float) -> str:
-        """
+        """Return the position of a rating along the axis, as a CSS percentage.
+
         >>> Axis(range(-100, 301, 100)).at(0)
         '25.0%'
         """
         return f"{(elo - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.1%}"
 
     def is_major(self, tick: int) -> bool:
-        """Whether its label has room on the narrowest plot."""
+        """Return whether there is room to label this tick even on the narrowest plot."""
         low, high = self.ticks[0], self.ticks[-1]
         return tick in (low, high) or (tick == 0 and high <= -2 * low and -low <= 2 * high)
 
@@ -36,25 +39,33 @@ def elo_axis(rows: Iterable[Standing | LeagueRow]) -> Axis:
 
 
 def _axis(ends: Sequence[float]) -> Axis:
-    """Round numbers that take in 0 and all of these."""
+    """Return an axis with ticks at round numbers, which covers 0 and all the ratings in `ends`."""
     low, high = min(-1, 1, *ends), max(-1, 1, *ends)
     step = next((step for step in _STEPS if (high - low) / step <= _MOST_TICKS), _STEPS[-1])
     return Axis(range(floor(low / step) * step, ceil(high / step) * step + 1, step))
 
 
 class Stretch(NamedTuple):
-    """The ratings of one version, from when it began to play to when another did. Figures are percentages."""
+    """The part of a rating plot that covers one version of a bot, until another version took over.
+
+    `line` and `band` are SVG point lists for the rating and its interval. All coordinates are percentages of
+    the plot's size.
+    """
 
     version: int
     left: float
     labelled: bool
-    """Whether there is room for its name."""
+    """Whether there is room to label this part of the plot with its version."""
     line: str
     band: str
 
 
 class History:
-    """A team's rating over time. Each rating holds until the next, and the last for an average gap."""
+    """The plot of a team's rating over time.
+
+    Each rating is drawn at the time when it was recorded. The last one is extended to the right by the
+    average time between ratings.
+    """
 
     def __init__(self, ratings: Sequence[tuple[float, PastRating]]) -> None:
         self.first, self.last = ratings[0][0], ratings[-1][0]
@@ -89,19 +100,21 @@ class History:
 
 
 class HeadToHead(NamedTuple):
-    """One bot's matches against another."""
+    """The number of matches that one bot won and lost against another."""
 
     won: int
     lost: int
 
     @property
     def share(self) -> int:
-        """In percent: 0 or 100 only for a clean sweep.
+        """Return the percentage of matches won. It is never rounded to 0 or to 100.
 
         >>> HeadToHead(999, 1).share, HeadToHead(4, 0).share
         (99, 100)
         """
-        return min(max(round(100 * self.won / (self.won + self.lost)), self.won > 0), 100 - (self.lost > 0))
+        lowest = 1 if self.won else 0
+        highest = 99 if self.lost else 100
+        return min(max(round(100 * self.won / (self.won + self.lost)), lowest), highest)
 
     @property
     def heat(self) -> str:

@@ -1,4 +1,4 @@
-"""What every page of a folder is made from, whether the page is served or written to a file."""
+"""Loads a folder's settings and results for its pages, whether they are served or written to files."""
 
 import zlib
 from contextlib import suppress
@@ -21,7 +21,7 @@ _CACHED_TOURNAMENTS = 64
 
 
 class Content:
-    """A folder's settings and results, and the rendering of templates with them."""
+    """Gives access to a folder's settings and results, and renders templates with them."""
 
     def __init__(self, folder: Folder, *, published: bool = False) -> None:
         self.folder = ArenaFolder(folder.path)
@@ -34,7 +34,7 @@ class Content:
 
     @cached_property
     def settings(self) -> ArenaSettings:
-        """The arena's settings, as they were when it started."""
+        """Return the arena's settings. They are read on first use, and then cached."""
         return read_settings(self.folder.settings)
 
     def render(self, template: str, **values: Any) -> str:
@@ -45,17 +45,24 @@ class Content:
         return render(template, contest=title, temporary=temporary, published=self.published, **values)
 
     def draft(self, template: str, **values: Any) -> Draft:
-        """The draft of a live page that costs little to render. Its version is a hash of the page itself."""
+        """Return the version of a live page, and a function that renders it.
+
+        The version is a hash of the rendered page, so use this only for pages that are cheap to render.
+        """
         version = f"{zlib.crc32(self.render(template, version='', **values).encode()):x}"
         return version, lambda: self.render(template, version=version, **values)
 
     def boards(self, store: Store, numbers: list[int]) -> list[Board]:
-        # The lock is tested first, or a referee that finishes in between would seem to have been interrupted.
+        # Test the lock before reading the results. In the other order, a referee that finished between the
+        # two steps would seem to have been interrupted.
         running = not self.referee_is_leaving and self.folder.has_referee()
         return [self.results.board(store, number, running=running) for number in numbers]
 
     def board(self, store: Store, number: int, reader: Reader) -> Board:
-        """A tournament's standings, as this reader may see them."""
+        """Return a tournament's standings, without the details that this reader may not see.
+
+        Raise a 404 error if the tournament does not exist or is hidden from the reader.
+        """
         if not (tournament := store.find_tournament(number)) or not reader.sees_tournament(store, tournament):
             raise HTTPException(404, "There is no such tournament.")
         [board] = self.boards(store, [number])
@@ -63,7 +70,7 @@ class Content:
 
 
 def number_in(text: str) -> int:
-    """A positive number from an address or a form."""
+    """Parse a positive integer from a URL or a form. Raise a 404 error if the text is anything else."""
     if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text)):
         raise HTTPException(404, "There is no such page.")
     return int(text)

@@ -1,4 +1,4 @@
-"""A bot's own faults, as its page and its hand-out list them."""
+"""Lists the faults of one bot, for its page and for the report that is handed out to its author."""
 
 import re
 from collections.abc import Callable
@@ -16,23 +16,27 @@ _ERROR_HEADING = re.compile(r"^.*brisca-bot: error in match (\S+?),?(?: at |:)",
 
 
 class ListedFault(NamedTuple):
-    """One fault, as a list on a page shows it."""
+    """One fault of a bot, with the details that a page's list of faults shows."""
 
     match_id: str
     anchor: str
-    """Its place in the replay viewer."""
+    """The URL fragment that opens the replay viewer at this fault."""
     opponent: str
     round: int
     kind: str
     detail: str
     seconds: float
-    """How long the turn had taken."""
+    """How long the turn had taken when the fault happened."""
     output: str
     """The last lines that the bot's process had printed."""
 
 
 def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], Replay]) -> list[ListedFault]:
-    """The first of the faults that the bot's totals count, in the schedule's order."""
+    """Return the bot's first `MOST_FAULTS` faults, in the order in which the matches were scheduled.
+
+    Matches that do not count in the bot's totals are skipped. `redact` removes from each replay whatever the
+    reader may not see.
+    """
     number = board.numbers[bot]
     wanted = {"bot": number, "faults": True, "left_out": board.left_out_for(number)}
     faulty = find_matches(store, board.tournament.id, MOST_FAULTS, 0, **wanted)
@@ -56,7 +60,7 @@ def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], 
 
 
 def how_to_get_details(*, by_signing_in: bool) -> str:
-    """What a page says in place of a fault's details, if its reader may not see them."""
+    """Return the message that replaces a fault's details for a reader who may not see them."""
     how = (
         "The bot's team sees them here once it has signed in."
         if by_signing_in
@@ -66,7 +70,10 @@ def how_to_get_details(*, by_signing_in: bool) -> str:
 
 
 def own_output_first(output: str, match_id: str) -> str:
-    r"""A process's last lines, under headings. It plays many matches, and the Python kit names each error's.
+    r"""Format a bot's output under two headings: the traceback from this match, and then the rest.
+
+    One process plays many matches, so its output may hold errors from other matches. The Python kit prints
+    the match id with each error, which is how they are told apart.
 
     >>> output = "brisca-bot: error in match 2, at x:\nA\nbrisca-bot: error in match 1:\nB"
     >>> print(own_output_first(output, "1"))
@@ -86,8 +93,9 @@ def own_output_first(output: str, match_id: str) -> str:
 
 
 def split_output(output: str, match_id: str) -> tuple[str, str]:
-    """The traceback that the Python kit printed for this match, if there is one, and the rest of
-    the output.
+    """Split a bot's output into the Python kit's traceback for this match, and everything else.
+
+    The first string is empty if there is no such traceback.
     """
     headings = list(_ERROR_HEADING.finditer(output))
     ends = [heading.start() for heading in headings[1:]] + [len(output)]

@@ -31,17 +31,19 @@ _UNFINISHED = (
 
 
 class Unanswered(HTTPException):
-    """The arena stopped while it worked on a form, so nobody knows whether the form was taken."""
+    """Raised when the arena stopped while handling a form, so the form may or may not have taken effect."""
 
     def __init__(self) -> None:
         super().__init__(409, _UNFINISHED)
 
 
 class Forms:
-    """Each form carries a token in its field `form`: a random nonce, signed with the browser's cookie.
+    """Protects forms against cross-site forgery, and against being acted on twice.
 
-    Another site cannot read the cookie, so it cannot make a token. The nonce tells one loading of a page from
-    the next, so a second request with the same token and the same content is a double click or a reload.
+    Each form carries a token in its field `form`. The token is a random nonce, signed with the browser's
+    cookie. Another site cannot read the cookie, so it cannot make a token. The nonce changes each time a page
+    is loaded, so a second request with the same token and the same content must be a double click or a
+    reload.
     """
 
     def __init__(self, access: Access) -> None:
@@ -49,17 +51,17 @@ class Forms:
         self._locks: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
     def token(self, request: Request) -> str:
-        """A token for the forms of one page. A browser that has no cookie is given one."""
+        """Return a new token for the forms of one page. Give the browser a cookie if it has none."""
         if not self._access.cookie(request):
             self._access.set_cookie(request, new_token())
         nonce = secrets.token_hex(_NONCE_DIGITS // 2)
         return nonce + self._signed(request, f"form {nonce}")
 
     def cookie_after(self, request: Request, form: FormData) -> str:
-        """The new cookie of a browser that this form signs in.
+        """Return the new cookie for a browser that signs in with this form.
 
-        A browser throws away the answer to the first click of a double click, so the answer to the second
-        must be able to set the same cookie.
+        The cookie is derived from the form's token, and is not random. A browser discards the response to the
+        first click of a double click, so the response to the second must be able to set the same cookie.
         """
         return self._signed(request, f"cookie {form.get('form')}")
 
@@ -75,7 +77,10 @@ class Forms:
 
     @contextlib.asynccontextmanager
     async def read(self, request: Request, more_bytes: int = 0) -> AsyncIterator[FormData]:
-        """Read a form that changes nothing, and so may be answered twice."""
+        """Parse a form and check its token, without checking whether it was sent before.
+
+        Use this only for forms that are safe to handle twice.
+        """
         async with _parsed(request, more_bytes) as form:
             if not self._is_genuine(request, form):
                 raise HTTPException(403, _FORGED)
@@ -89,17 +94,21 @@ class Forms:
         *,
         signs_in: bool = False,
     ) -> str:
-        """Call `act`, which returns the page to go to. If the form was taken before, return that page again.
+        """Call `act` with the form, unless the same form was handled before. Return the path to redirect to.
 
-        A form that `act` refuses was not taken, and can be sent again. `more_bytes` is the room that
-        the form needs for a file or a long text. With `signs_in`, `act` uses `cookie_after`.
+        `act` returns that path, and a repeated form gets the same path as the first. If `act` refuses the
+        form by raising UsageError or HTTPException, the form can be sent again.
+
+        `more_bytes` raises the size limit, for a form with a file or a long text. Pass `signs_in` if `act`
+        signs the browser in with the cookie from `cookie_after`.
         """
         sessions = self._access.sessions
         async with _parsed(request, more_bytes) as form:
             digest, is_genuine = await _digest(request, form), self._is_genuine(request, form)
             async with self._locks.setdefault(digest, asyncio.Lock()):
                 if earlier := sessions.form_outcome(digest):
-                    # A repeat is not genuine if the browser did get the new cookie, and then it needs none.
+                    # If the browser already received the new cookie, the repeated form's token no longer
+                    # matches it. Only a browser that still has the old cookie needs the new one.
                     if signs_in and is_genuine:
                         self._access.set_cookie(request, self.cookie_after(request, form))
                     return earlier
@@ -119,7 +128,7 @@ class Forms:
 
 
 def text_of(form: FormData, name: str) -> str:
-    """A field's text, with the line ends that the reader typed. It is empty if the form lacks the field."""
+    """Return a field's text with CRLF changed to LF, or an empty string if there is no such field."""
     value = form.get(name)
     return value.replace("\r\n", "\n") if isinstance(value, str) else ""
 
@@ -142,7 +151,7 @@ async def _parsed(request: Request, more_bytes: int) -> AsyncIterator[FormData]:
 
 
 async def _digest(request: Request, form: FormData) -> bytes:
-    """A hash of where the form was sent and of all that it holds."""
+    """Return a hash of the request's path and of all the form's fields, including uploaded files."""
     digest = hashlib.sha256(ascii(request.scope["path"]).encode())
     for name, value in form.multi_items():
         if isinstance(value, UploadFile):

@@ -1,4 +1,7 @@
-"""Positions as the card table draws them, each with its caption. static/types.d.ts describes a frame."""
+"""Builds frames for the card table in the browser.
+
+A frame is one position of a match, with a caption. static/types.d.ts describes its fields.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,11 +15,11 @@ from brisca.v1 import match_pb2
 Frame = dict[str, Any]
 
 PERSON_STOPPED = "the person at the table stopped playing"
-"""The error with which a person gives up a match, so that the referee stores its finished rounds."""
+"""The error that is sent when a person gives up a match, so that the referee stores its finished rounds."""
 
 
 class Sight(NamedTuple):
-    """What is on the table. A card that is not known is None."""
+    """A position in a round, as one viewer sees it. A card that the viewer does not know is None."""
 
     dealer: int
     hands: Sequence[Sequence[Card | None]]
@@ -37,7 +40,8 @@ def card_name(card: Card) -> str:
 
 
 def why_it_won(trick: Trick, trump: Suit) -> str:
-    """
+    """Return a phrase that explains why the winning card took the trick.
+
     >>> for cards, winner in (("4o 1c", 0), ("1o 2b", 1), ("12o 3o", 1), ("5o 1c 7o 3c", 2)):
     ...     print(why_it_won(Trick(0, tuple(map(Card.parse, cards.split())), winner), Suit.BASTOS))
     oros was led
@@ -56,14 +60,17 @@ def why_it_won(trick: Trick, trump: Suit) -> str:
 
 
 class Narrator:
-    """Makes one match's frames, in order. The past tense of its captions suits both "you" and a bot."""
+    """Builds the frames of one match, with their captions. Its methods must be called in the order of play.
+
+    The captions are in the past tense, so that the same verb fits both "you" and a bot's name.
+    """
 
     def __init__(self, seats: Sequence[str], rounds_to_win: int) -> None:
         self.seats = [printable(name) for name in seats]
         self.rounds_to_win = rounds_to_win
         self.round = 0
         self.moves = 0
-        """Those made in this round."""
+        """The number of moves that have been made in the current round."""
         self._rounds_won = [0, 0]
 
     def who(self, seat: int) -> str:

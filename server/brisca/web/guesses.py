@@ -1,4 +1,4 @@
-"""Limits how fast the invite can be guessed, without shutting out a class that mistypes it."""
+"""Limits how fast the invite code can be guessed, without locking out a class of students who mistype it."""
 
 import math
 import time
@@ -14,10 +14,10 @@ from brisca.web.proxy import client_network
 
 _FOR_A_BROWSER = RateLimitItemPerMinute(10, 10)
 _FOR_A_NETWORK = RateLimitItemPerMinute(100, 10)
-"""A whole class may share one address."""
-_FOR_EVERYONE = RateLimitItemPerHour(2000)
-"""This limit holds even against someone who has many addresses, or whose proxy lets them make addresses up.
+"""The limit for one network. It is higher than a browser's, because a whole class may share one IP address.
 """
+_FOR_EVERYONE = RateLimitItemPerHour(2000)
+"""The limit for all visitors together. It stops an attacker who has many IP addresses or can forge them."""
 
 
 class Guesses:
@@ -27,9 +27,10 @@ class Guesses:
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
 
     def check(self, request: Request, cookie: str) -> None:
-        """Refuse a guess that is past a limit.
+        """Raise a 429 error if this browser, its network or all visitors have made too many wrong guesses.
 
-        The right one is refused too, or the refusal would be a hint.
+        Call this before comparing the guess. If a correct guess got past the limit, an attacker could go on
+        guessing and simply look for the attempt that was not refused.
         """
         for limit, guesser, whose in _limits(request, cookie):
             if not self._limiter.test(limit, guesser):

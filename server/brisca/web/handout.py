@@ -1,4 +1,4 @@
-"""What a report for one entrant adds: its faults, its review, its output and its own replays."""
+"""Collects the extra content of a hand-out, which is a report for one entrant: faults, a review and logs."""
 
 from dataclasses import dataclass
 
@@ -28,21 +28,23 @@ class Handout:
     faults: list[ListedFault]
     review: Review | None
     logs: dict[str, str]
-    """The end of each, by its process's label, such as "build" or "seat0"."""
+    """The last part of each of the bot's logs, keyed by the label of its process, such as "build" or "seat0".
+    """
     shows_field: bool
-    """Whether it has the standings. A gauntlet's would show an entrant its classmates' marks."""
+    """Whether the report includes the standings. In a gauntlet they would reveal other students' marks."""
     tournament: str
-    """What it calls the tournament."""
+    """The name that the report uses for the tournament."""
 
 
 def handout_for(
     folder: Folder, store: Store, board: Board, bot: str, recipient: Recipient, reviewer: Reviewer
 ) -> Handout:
-    # An arena's logs are those of its house bots, over all its tournaments.
+    # Leave the logs out in an arena, where they belong to the house bots and cover all its tournaments.
     logs = _logs(folder, bot) if recipient.sees_output and not store.is_arena() else {}
     settings, name = board.tournament.settings, board.summary.name
     private = not all(kind.entrants_meet for kind in kinds_of(settings))
-    # A tournament of two bots is named after them by default, and classmates may have joined it since.
+    # By default a tournament of two bots is named after them. If it has since grown into a class's gauntlet,
+    # that name could reveal a classmate to the reader.
     named_after_bots = "-vs-" in name
     return Handout(
         *own_record(store, board, bot),

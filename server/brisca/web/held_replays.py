@@ -1,4 +1,4 @@
-"""Chooses the replays that a report or a published site holds: first those that its pages point to."""
+"""Chooses which replays to include in a report or a published site. Those that it links to come first."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, zip_longest
@@ -18,7 +18,10 @@ _LINKED_FAULTS = 5
 
 
 def deciding_matches(store: Store, board: Board) -> dict[tuple[int, frozenset[str | None]], Result]:
-    """The match that decided each pairing of a knockout or a Swiss, by its stage's index and its bots."""
+    """Return the match that decided each pairing of a knockout or a Swiss.
+
+    Each key is the index of the stage and the names of the two bots.
+    """
     found = {}
     for stage, _, pairing in islice(placed_pairings(board.summary), _MOST_POINTED_TO):
         first, second = (board.numbers[bot or ""] for bot in pairing.bots)
@@ -33,7 +36,11 @@ def deciding_matches(store: Store, board: Board) -> dict[tuple[int, frozenset[st
 def for_a_tournament(
     store: Store, board: Board, deciders: Iterable[Result], most: int | None
 ) -> list[Result]:
-    """The deciding matches, and then a deal from each pairing in turn. `most` is as in a report."""
+    """Choose the replays for a tournament: the deciding matches, and then a deal from each pairing in turn.
+
+    `most` is the largest number to return. If it is None, all the deciding matches are returned, and others
+    are added to bring the total up to `_USUAL`.
+    """
     settings = board.tournament.settings
     stages: list[range | None] = [*map(settings.deals_of_stage, reversed(range(len(settings.stage))))]
     by_stage = [
@@ -44,7 +51,11 @@ def for_a_tournament(
 
 
 def for_a_handout(store: Store, board: Board, handout: Handout, most: int | None) -> list[Result]:
-    """The matches that the bot's advice, worst moves and first faults point to, and then its losses."""
+    """Choose the replays for one entrant's report.
+
+    The matches that are linked from its first faults, its worst moves and its advice are chosen first, then
+    its other losses, and then its wins. `most` limits the number, as in `for_a_tournament`.
+    """
     bot = board.numbers[handout.row.bot]
     advice, worst = (handout.review.advice, handout.review.worst) if handout.review else ([], [])
     faults = [fault.match_id for fault in handout.faults[:_LINKED_FAULTS]]
@@ -73,7 +84,10 @@ def _first(pointed_to: list[Result], others: Iterable[Result], most: int | None)
 
 
 def _losses_first(bot: int, results: list[Result]) -> Iterator[Result]:
-    """The bot's losses and then its wins, from each opponent in turn. Matches with its faults come first."""
+    """Yield the bot's losses and then its wins, taking one match from each opponent in turn.
+
+    For each opponent, the matches in which the bot had a fault come first.
+    """
     for won in (False, True):
         wanted = (one for one in results if (one.winner == bot) == won)
         pairings = [
@@ -84,7 +98,11 @@ def _losses_first(bot: int, results: list[Result]) -> Iterator[Result]:
 
 
 def _by_turns(store: Store, board: Board, most: int, numbers: range | None) -> Iterator[list[Result]]:
-    """Yield a deal from each pairing of a stage, the best-placed first. Then a second, and so on."""
+    """Yield the matches of the first deal of every pairing, then those of the second deal, and so on.
+
+    Pairings of the highest-ranked bots come first in each list. `numbers` is the range of the stage's deals,
+    or None for all deals. At most `most` deals are taken from each pairing.
+    """
     places = {board.numbers[row.bot]: place for place, row in enumerate(board.rows)}
     deals: dict[tuple[int, int], list[list[Result]]] = {}
     results = (

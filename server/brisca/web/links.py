@@ -14,7 +14,7 @@ _ROOT_OF_A_LINK = re.compile(r'( (?:href|src|action|formaction)=")/(?!/)')
 
 
 def path_to_root(scope: Scope) -> str:
-    """The relative address of the site's root, as seen from the requested page.
+    """Return the relative URL of the site's root, as seen from the requested page.
 
     >>> path_to_root({"raw_path": b"/teams"}), path_to_root({"raw_path": b"/tournaments/1/matches"})
     ('./', '../../')
@@ -24,7 +24,8 @@ def path_to_root(scope: Scope) -> str:
 
 
 def with_relative_links(html: str, root: str) -> str:
-    """
+    """Make the page's links relative, by replacing the leading slash of each with `root`.
+
     >>> with_relative_links('<a href="/teams">', "../")
     '<a href="../teams">'
     """
@@ -32,9 +33,9 @@ def with_relative_links(html: str, root: str) -> str:
 
 
 def with_links_replaced(html: str, replace: Callable[[str], str | None]) -> str:
-    """Pass each link within the site through `replace`.
+    """Return the HTML with each link within the site replaced by the result of `replace`.
 
-    Where that gives None, the link becomes plain text.
+    If `replace` returns None, the attribute is removed, so the link becomes plain text.
     """
 
     def replaced(link: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""The socket that pages are served on, who can reach it, and opening it in a browser."""
+"""Opens the socket that the pages are served on, checks Host headers, and opens the pages in a browser."""
 
 import errno
 import ipaddress
@@ -16,22 +16,24 @@ from brisca.errors import UsageError
 
 
 class PortInUse(UsageError):
-    pass
+    """Raised when another program is already listening on the port that the pages were to use."""
 
 
 @dataclass(frozen=True)
 class Listener:
+    """A listening socket, with the URL at which it serves the pages."""
+
     socket: socket.socket
     host: str
-    """As the user wrote it."""
+    """The host name or IP address that the user asked for, in lower case."""
     loopback: bool
     url: str
 
     def answers_to(self, host_header: str, public_host: str | None = None) -> bool:
-        """Whether to serve a request with this Host.
+        """Return whether to serve a request that has this Host header.
 
-        A loopback server refuses unknown names, or a site could point its own name at 127.0.0.1 and read the
-        pages through its visitor's browser.
+        A server on a loopback address refuses unknown names, to prevent DNS rebinding. Otherwise another site
+        could point its own name at 127.0.0.1 and read the pages through its visitor's browser.
         """
         if not self.loopback:
             return True
@@ -43,12 +45,13 @@ class Listener:
 
 
 def listen(address: str) -> Listener:
-    """Port 0 picks a free one."""
+    """Open a listening socket on `address`, which is HOST:PORT. Port 0 picks a free port."""
     if not (parts := parse_address(address)):
         raise UsageError(f"the pages' address must be HOST:PORT, such as 127.0.0.1:8000, not {address!r}")
     host, port = parts.host.lower(), parts.port
     try:
-        # Where a name has both, IPv4 is the one that every browser and container can reach.
+        # If the name has both IPv4 and IPv6 addresses, prefer IPv4, which every browser and container can
+        # reach.
         family, *_, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         bound = socket.create_server(place, family=family, backlog=512)
     except (socket.gaierror, UnicodeError):
@@ -70,7 +73,7 @@ def offer_organisers_link(url: str, key: str, say: Callable[[str], None]) -> Non
 
 
 def open_in_browser(url: str) -> None:
-    """For someone who is at a terminal on a desktop."""
+    """Open the URL in a web browser, but only if the user is at a terminal on a graphical desktop."""
     desktop = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if desktop and sys.stdout.isatty():
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

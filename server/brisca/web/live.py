@@ -1,4 +1,4 @@
-"""Pages that are rendered once for all their readers, and made again when they change."""
+"""Caches pages that update themselves, so that each version is rendered only once for all readers."""
 
 import gzip
 import time
@@ -16,9 +16,12 @@ from brisca.web.streams import Streams, event_stream
 
 _REST_SECONDS = (1, 5)
 _REST_FOR_WORK = 30
-"""A live page is made again only after so many times the CPU time that it costs, within those limits."""
+"""The time between refreshes of a live page, as a multiple of the CPU time that a refresh costs.
+
+The result is kept within the minimum and maximum in `_REST_SECONDS`.
+"""
 _WORK_FOR_A_READER = 0.002
-"""Roughly the seconds that it takes to tell one browser of a change, and to answer its request."""
+"""The estimated CPU seconds that it takes to notify one browser of a change and answer its request."""
 
 
 @dataclass
@@ -28,7 +31,7 @@ class Page:
     html: str
     version: str = ""
     _compressed: dict[str, bytes] = field(default_factory=dict)
-    """The compressed page, for each depth at which it is served. Its links differ with the depth."""
+    """The gzipped page, keyed by the relative path to the site's root, because the links depend on that."""
 
     def response(self, request: Request, status: int = 200) -> Response:
         root = path_to_root(request.scope)
@@ -41,11 +44,11 @@ class Page:
 
 
 Draft = tuple[str, Callable[[], str]]
-"""A live page's version, and how to render it should that be new."""
+"""A live page's current version, and a function that renders it. The function is called only on a change."""
 
 
 class LivePage:
-    """One rendering that all its readers share."""
+    """A page that updates itself in the browser. All its readers share one cached rendering."""
 
     def __init__(self, draft: Callable[[], Draft], streams: Streams) -> None:
         self._draft = draft

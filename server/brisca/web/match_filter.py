@@ -1,4 +1,4 @@
-"""Which of a tournament's matches a list shows, as the query of its address says."""
+"""Reads the filters for a list of a tournament's matches from the query string of a URL."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
@@ -13,7 +13,10 @@ SHOWN = {"": "All matches", "lost": "Lost by the bot", "faults": "With a fault"}
 
 
 class MatchFilter(NamedTuple):
-    """The filters of one list. By default it has the matches that the totals on the other pages count."""
+    """The filters for a list of matches.
+
+    By default the list has all the matches that count in the standings.
+    """
 
     board: Board
     bot: int | None
@@ -25,7 +28,10 @@ class MatchFilter(NamedTuple):
 
     @classmethod
     def from_query(cls, board: Board, asked: Mapping[str, str]) -> Self:
-        """Read a query. Filters that make no sense together are refused, and none is dropped."""
+        """Build the filters from a URL's query parameters.
+
+        An unknown value or a contradictory combination raises HTTPException, and is never silently ignored.
+        """
         bot, opponent, stage = (
             number_in(asked[key]) if asked.get(key) else None for key in ("bot", "opponent", "stage")
         )
@@ -49,7 +55,7 @@ class MatchFilter(NamedTuple):
         return {key: value for key, value in fields.items() if value}
 
     def for_search(self) -> dict[str, Any]:
-        """The same filters, as the functions of `records/search.py` take them."""
+        """Return the filters as keyword arguments for the functions in `records/search.py`."""
         settings = self.board.tournament.settings
         return {
             "bot": self.bot,
@@ -61,7 +67,10 @@ class MatchFilter(NamedTuple):
         }
 
     def admits(self, result: Result) -> bool:
-        """Whether a match that counts is in the list. static/published.js does the same in a browser."""
+        """Return whether a match passes the filters, assuming that it counts in the standings.
+
+        static/published.js applies the same filters in the browser.
+        """
         faulty = {
             bot for bot, faults in ((result.bot0, result.faults0), (result.bot1, result.faults1)) if faults
         }

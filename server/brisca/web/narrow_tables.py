@@ -1,4 +1,4 @@
-"""Prepares a table for a narrow screen, on which each row is a few lines with no headings above them."""
+"""Labels the cells of a table for narrow screens, where rows are stacked and column headings are hidden."""
 
 import re
 
@@ -10,9 +10,9 @@ _ROW_OR_CELL = re.compile(r"<(tr|th|td)\b")
 
 
 def labelled(table: Markup) -> Markup:
-    """Copy each column's heading into its cells as `data-label`, which the style sheet shows when narrow.
+    """Copy each column's heading into its cells as `data-label`, which the CSS shows on narrow screens.
 
-    Text from users has been escaped by now, so it cannot be taken for a tag.
+    Text from users has already been escaped, so it cannot be mistaken for a tag.
 
     >>> print(labelled(Markup("<thead><th>Won</th></thead><tr><td>3</td></tr>")))
     <thead><th>Won</th></thead><tr><td data-label="Won">3</td></tr>

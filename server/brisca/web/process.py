@@ -1,4 +1,4 @@
-"""Pages beside a referee, in a process of their own so that no reader can hold up the clocks."""
+"""Serves the pages in a child process of the referee, so that web requests cannot delay the match clocks."""
 
 import json
 import os
@@ -19,26 +19,32 @@ _KEY = "BRISCA_ORGANISERS_KEY"
 _NICENESS = 10
 _STOP_SECONDS = 5
 _HANDOVER_SECONDS = 1
-"""How long the pages of a referee that has just died may still hold the port."""
+"""How long to wait for the port, which the page server of a referee that has just died may still hold."""
 
 
 @contextmanager
 def pages_beside(
     folder: Path, address: str, key: str, *, show_private: bool, arena: bool = False
 ) -> Iterator[str]:
-    """Serve a folder, which need not exist yet, and yield the URL. A bad address raises UsageError at once.
+    """Serve a folder's pages from a child process, and yield their URL.
 
-    The pages end when their standard input does, and so with this process however it dies. Open browsers are
-    first given the tournament's last state. `key` is the secret of the organiser's link. With `arena`, the
-    pages wait until the arena has made its folder, and keep their sign-ins there.
+    The folder need not exist yet. A bad address raises UsageError at once.
+
+    The child exits when its standard input closes, so it ends with this process however this process dies.
+    Before it exits, it sends the tournament's last state to open browsers.
+
+    `key` is the secret in the organiser's link. If `arena` is true, the child waits until the arena has
+    created its folder, and stores sign-ins there.
     """
     order = json.dumps([str(folder.absolute()), address, show_private, arena])
     with subprocess.Popen(
         [*module_command(__name__), order],
-        env={**os.environ, _KEY: key},  # Unlike the arguments, this is hidden from other users.
+        # Pass the key in the environment, because other users can see a process's arguments.
+        env={**os.environ, _KEY: key},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        # Out of Ctrl-C's reach. A new session would be too, but Linux weighs niceness only within one.
+        # A separate process group keeps Ctrl-C from reaching the child. A new session would do that too, but
+        # Linux compares niceness only between processes in the same session.
         process_group=None if sys.platform == "win32" else 0,
     ) as child:
         assert child.stdin and child.stdout
@@ -91,7 +97,8 @@ def _main(folder: str, address: str, show_private: bool, arena: bool) -> None:
             return
     site = Site(place, listener, show_private=show_private, key=os.environ[_KEY], lasting=arena)
     site.ends_with_referee = True
-    # A reader is told of any trouble with the folder, and so is the referee's user.
+    # An error in reading the folder can be ignored here. The pages report it to their readers, and the
+    # referee reports it to its user.
     with suppress(BriscaError):
         site.read_ahead()
     server = PageServer(site)

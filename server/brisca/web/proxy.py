@@ -1,4 +1,4 @@
-"""What a request says about the reverse proxy that it came through."""
+"""Reads the X-Forwarded headers that a reverse proxy adds to a request."""
 
 import ipaddress
 import re
@@ -15,22 +15,23 @@ def uses_tls(request: HTTPConnection) -> bool:
 
 
 def sub_path(request: HTTPConnection) -> str:
-    """The path under which the proxy serves the site, such as "/cup". It is empty if the proxy does
-    not say.
-    """
+    """Return the path under which the proxy serves the site, such as "/cup", or "" if it gives none."""
     prefix = request.headers.get("x-forwarded-prefix", "").rstrip("/")
     return prefix if _PREFIX.fullmatch(prefix) else ""
 
 
 def public_address(request: HTTPConnection) -> str:
-    """The site's root as the reader knows it, as far as the headers tell. A page's script corrects it."""
+    """Return the URL of the site's root as the reader's browser sees it, judging by the headers.
+
+    The headers may be incomplete, so static/arena.js corrects the URL where a page shows it.
+    """
     host = request.headers.get("x-forwarded-host") or request.headers.get("host", "")
     scheme = "https" if uses_tls(request) else "http"
     return f"{scheme}://{host if _HOST.fullmatch(host) else 'localhost'}{sub_path(request)}/"
 
 
 def client_network(request: HTTPConnection) -> str:
-    """Where the request came from: an IPv4 address, or the IPv6 network that one customer usually has."""
+    """Return the client's IPv4 address, or its IPv6 /64 network, which usually belongs to one customer."""
     try:
         address = ipaddress.ip_address(request.client.host if request.client else "")
         if address.is_loopback and (chain := ",".join(request.headers.getlist("x-forwarded-for"))):

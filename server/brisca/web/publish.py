@@ -34,7 +34,7 @@ from brisca.web.reviews import short_review
 from brisca.web.scripts import joined_modules
 
 _LIST_OF_FILES = ".brisca-site"
-"""The name of the file that lists what was written, so that the next run replaces that and nothing else."""
+"""The name of the file that lists the site's files, so that the next run deletes only files that it wrote."""
 _STRANGER = Reader()
 
 _File = tuple[str, Callable[[], str]]
@@ -42,17 +42,19 @@ _File = tuple[str, Callable[[], str]]
 
 
 class Published(NamedTuple):
-    """What was written."""
+    """The number of pages that were written, and how many of those are replays."""
 
     pages: int
     replays: int
 
 
 def publish(folder: Folder, out: Path, replays: int, progress: Callable[[int], None]) -> Published:
-    """Write every public page that can be reached from the first one. `progress` is told of each file.
+    """Write to `out` every public page that can be reached by links from the home page.
 
-    A tournament gets up to `replays` replays, and a page for each bot. Of an arena's automatic tournaments,
-    only the latest gets those, and the others get their standings.
+    Each tournament gets up to `replays` replays, and a page for each bot. Among an arena's automatic
+    tournaments only the latest gets these, and the others get only their standings.
+
+    `progress` is called after each file with the number of files written so far.
     """
     folder.require_database()
     earlier = _earlier_files(folder, out)
@@ -76,9 +78,9 @@ def publish(folder: Folder, out: Path, replays: int, progress: Callable[[int], N
 
 
 def _earlier_files(folder: Folder, out: Path) -> set[str]:
-    """The files that an earlier run wrote to `out`.
+    """Return the paths of the files that an earlier run wrote to `out`.
 
-    A folder with anything else but hidden files is refused.
+    Raise UsageError if `out` exists and is not a published site, unless it holds only hidden files.
     """
     if (listing := out / _LIST_OF_FILES).is_file() and not folder.path.resolve().is_relative_to(
         out.resolve()
@@ -91,7 +93,10 @@ def _earlier_files(folder: Folder, out: Path) -> set[str]:
 
 
 class _StaticSite:
-    """Follows the links from the first page, and gives each page a file. A link to any other becomes text."""
+    """Crawls the public pages from the home page, and gives each page a file name.
+
+    A link to a page that is not published becomes plain text.
+    """
 
     def __init__(self, content: Content, store: Store, replays: int) -> None:
         self._content = content
@@ -104,7 +109,7 @@ class _StaticSite:
         self._held = cache(self._choose_replays)
 
     def files(self) -> Iterator[tuple[str, str]]:
-        """Each file's path within the site, and its text."""
+        """Yield the path within the site and the text of each file."""
         waiting, seen = deque([("/", ("index.html", self._first_page))]), {"index.html"}
 
         def file_link(page: str, here: str, link: str) -> str | None:
@@ -190,7 +195,7 @@ class _StaticSite:
         }
 
     def _holds_any(self, number: int, query: str) -> bool:
-        """Whether the site holds a replay of any match that a link to the list of matches asks for."""
+        """Return whether the site includes the replay of any match that passes the filters in `query`."""
         if not (held := self._held(number)):
             return False
         board = self._content.board(self._store, number, _STRANGER)
@@ -221,5 +226,8 @@ class _StaticSite:
 
 
 def _number(text: str) -> int:
-    """The number in a link, or 0 if it has none. The organiser's own words may hold any link."""
+    """Parse a number from a link, or return 0 if the text is not a number.
+
+    Links cannot be assumed to be valid, because the organiser's own text may contain any link.
+    """
     return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else 0

@@ -1,4 +1,4 @@
-"""Templates, and the filters that they use."""
+"""Sets up the Jinja templates and their filters, and renders them."""
 
 import zlib
 from collections.abc import Iterable
@@ -41,7 +41,8 @@ CONTENT_POLICY = (
 
 
 def brief_time(seconds: float) -> str:
-    """
+    """Format a duration briefly, in microseconds if it is under a millisecond.
+
     >>> brief_time(0.000042), brief_time(0.0123), brief_time(9.5)
     ('42 µs', '12.3 ms', '9.5 s')
     """
@@ -49,7 +50,7 @@ def brief_time(seconds: float) -> str:
 
 
 def _brief_date(seconds: float) -> Markup:
-    """A time that is short enough for a table's cell. Its tooltip has the year and the seconds."""
+    """Format a timestamp briefly for a table cell, with the full date and time in a tooltip."""
     moment = datetime.fromtimestamp(seconds, UTC)
     return Markup('<span title="{}">{}</span>').format(utc(seconds), f"{moment.day} {moment:%b %H:%M}")
 
@@ -59,12 +60,12 @@ def _by_name(names: Iterable[str]) -> list[str]:
 
 
 def _row_id(*names: object) -> str:
-    """An id for a table row, by which a live page follows the row when it changes places."""
+    """Return a stable HTML id for a table row, so that a live page can track the row when it moves."""
     return f"row-{zlib.crc32(ascii(names).encode()):x}"
 
 
 def _shown(value: object) -> object:
-    # Markup is a subclass, and is left alone.
+    # Test the exact type, because Markup is a subclass of str and must be left unchanged.
     return printable(value, keep="\n") if type(value) is str else value
 
 

@@ -1,4 +1,7 @@
-"""A stored match, made ready for the viewer. What its reader may not see has been taken out already."""
+"""Converts a stored match into frames for the replay viewer.
+
+The caller must already have removed from the replay whatever the reader may not see.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ from brisca.web.frames import PERSON_STOPPED, Frame, Narrator, Sight, card_name
 from brisca.web.rendering import brief_time
 
 _COSTLY = 0.04
-"""A move that gives away this chance of winning its round is marked."""
+"""A move is marked as costly if it lowers the chance of winning the round by at least this much."""
 _FAULTS = {
     match_pb2.FAULT_KIND_ILLEGAL_ACTION: "made an illegal move",
     match_pb2.FAULT_KIND_TIMEOUT: "ran out of time",
@@ -31,7 +34,7 @@ _FAULTS = {
 
 @dataclass(frozen=True)
 class ShownReplay:
-    """One match with all that the viewer and its heading show."""
+    """The data that the replay viewer and its heading need to show one match."""
 
     match_id: MatchId
     id: str
@@ -41,11 +44,14 @@ class ShownReplay:
     other_leg: str | None
     faults: list[Frame]
     data: dict[str, Any]
-    """For static/viewer.js. A walkover has no frames."""
+    """The JSON data for static/viewer.js. A walkover has no frames."""
 
 
 def shown_replay(match_id: MatchId, replay: replay_pb2.Replay, withheld: str) -> ShownReplay:
-    """`withheld` is what the viewer says at a fault whose details have been taken out."""
+    """Prepare a stored match for the viewer.
+
+    `withheld` is the message to show at a fault whose details have been removed.
+    """
     script = _Script(replay, withheld)
     frames = list(script.frames())
     if frames:
@@ -77,7 +83,8 @@ def _add_judgements(frames: list[Frame], replay: replay_pb2.Replay) -> None:
         )
     for known in exact_chances(replay):
         frame = by_anchor[f"{known.round}:{known.moves}"]
-        # Only the last draw brings luck. Whatever the network had not foreseen until then is put down to it.
+        # Once the chances are exact, the only luck left is the last draw from the stock. Any difference from
+        # the neural network's estimate before that draw is counted as its luck.
         is_last_draw = frame["taken"] and by_anchor[f"{known.round}:{known.moves - 1}"]["stock"] > 0
         luck = known.chance - (frame["chance"] - frame["luck"]) if is_last_draw else 0
         frame.update(chance=round(known.chance, 3), luck=round(luck, 3), exact=True)
@@ -122,7 +129,8 @@ class _Script:
 
     def frames(self) -> Iterator[Frame]:
         made: tuple[Step, Sight] | None = None
-        # A step's position shows its move only once the walk has gone on.
+        # `walk` applies a step's move to `step.position` only when it advances, so each move's frame is made
+        # one iteration late.
         for step in walk(self._replay):
             if made:
                 yield from self._move(*made)

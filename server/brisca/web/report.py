@@ -1,4 +1,4 @@
-"""A tournament as one HTML file that needs nothing else."""
+"""Renders a tournament's report, which is a single self-contained HTML file."""
 
 import base64
 import hashlib
@@ -27,11 +27,11 @@ from brisca.web.scripts import joined_modules
 
 
 class RenderedReport(NamedTuple):
-    """A finished page."""
+    """The HTML of a report, with a summary of which replays it includes."""
 
     html: str
     replays: int
-    """How many replays it holds."""
+    """The number of replays that the report includes."""
     withheld: bool
     """Whether the replays were left out because a gauntlet is unfinished."""
 
@@ -39,9 +39,10 @@ class RenderedReport(NamedTuple):
 def make_report(
     folder: Folder, tournament: str | None, *, replays: int | None, show_private: bool, bot: str | None = None
 ) -> RenderedReport:
-    """The report of a folder's tournament. With `bot` it is a hand-out for that entrant.
+    """Render the report of a tournament in a folder. If `bot` is given, render that entrant's hand-out.
 
-    If `replays` is None, it holds all the replays that its pages point to, and at least twenty.
+    `replays` limits the number of replays. If it is None, the report includes every replay that it links to,
+    and adds others to bring the total up to twenty.
     """
     running = folder.has_referee()
     with folder.open() as store, store.snapshot():
@@ -60,7 +61,10 @@ def report_of(
     mark: Mark | None = None,
     reviewer: Reviewer = short_review,
 ) -> RenderedReport:
-    """The report of standings that are already worked out. A hand-out with a `mark` begins with that."""
+    """Render a report from standings that have already been computed.
+
+    The options are those of `make_report`. If `mark` is given, the hand-out begins with that mark.
+    """
     reader, handout = Reader(everything_private=show_private), None
     withheld = not reader.sees_replays_of(board)
     redact, deciders = reader.redacted, {}
@@ -110,7 +114,7 @@ def report_of(
 def _pairing_link(
     held: Mapping[tuple[int, frozenset[str | None]], Result], stage: int, bots: Sequence[str | None]
 ) -> PairingLink | None:
-    """The link to the match that decided a pairing, if the report holds it."""
+    """Return the link to the match that decided a pairing, or None if the report does not include it."""
     decider = held.get((stage - 1, frozenset(bots)))
     return PairingLink(f"#{decider.match_id}", "deciding match", "last match") if decider else None
 

@@ -27,7 +27,7 @@ _TOURNAMENTS_A_PAGE = 20
 
 
 def tournament_values(content: Content, store: Store, board: Board, reader: Reader) -> dict[str, Any]:
-    """The values that the templates of all a tournament's pages use."""
+    """Return the template variables that all the pages of a tournament share."""
     return {
         "board": board,
         "base": f"/tournaments/{board.tournament.id}",
@@ -40,7 +40,10 @@ def tournament_values(content: Content, store: Store, board: Board, reader: Read
 
 
 def draft_home(content: Content, reader: Reader) -> Draft:
-    """The first page of a folder that is not an arena's."""
+    """Return the version and the render function of the home page of a folder that is not an arena's.
+
+    The page shows the standings if there is one tournament, and a list if there are several.
+    """
     if content.folder.database.exists():
         with content.folder.open() as store:
             latest = tournaments_before(store, None, 2)
@@ -83,7 +86,7 @@ def draft_tournaments(content: Content, page: int) -> Draft:
 def bot_page(
     content: Content, tournament: int, number: int, reader: Reader, review: Review | None = None
 ) -> str:
-    """One entrant's page. Without a `review`, a script in the page fetches it."""
+    """Render one entrant's page. If `review` is None, a script in the page fetches the review later."""
     with content.folder.open() as store:
         board = content.board(store, tournament, reader)
         name, values = (
@@ -99,7 +102,7 @@ def bot_page(
 
 
 def matches_page(content: Content, tournament: int, asked: Mapping[str, str], reader: Reader) -> str:
-    """One page of the matches that fit the filters in the query `asked`."""
+    """Render one page of the list of matches that pass the filters in the query parameters `asked`."""
     with content.folder.open() as store:
         board = content.board(store, tournament, reader)
         chosen = MatchFilter.from_query(board, asked)
@@ -142,7 +145,7 @@ def entrant_in(board: Board, number: int) -> int:
 
 
 def _pairing_link(board: Board, stage: int, bots: Sequence[str | None]) -> PairingLink | None:
-    """The link to a pairing's matches."""
+    """Return the link to the list of a pairing's matches, or None if the pairing lacks one of its bots."""
     if not (bots[0] and bots[1]):
         return None
     query = f"bot={board.numbers[bots[0]]}&opponent={board.numbers[bots[1]]}&stage={stage}"

@@ -1,4 +1,7 @@
-"""Bots' reviews for the pages. Each takes seconds, so they are made on a thread, one at a time, and kept."""
+"""Computes and caches the reviews of bots' play that the pages show.
+
+A review takes seconds, so reviews are computed on a worker thread, one at a time.
+"""
 
 import asyncio
 import time
@@ -14,14 +17,17 @@ from brisca.review.summary import Review, review
 _ROUNDS = 400
 _KEPT = 256
 _REST = 20
-"""While its bot plays on, a review is kept for so many times as long as it took."""
+"""During a tournament, a review stays cached for this multiple of the time that it took to compute."""
 
 Reviewer = Callable[[Store, Board, int], Review | None]
-"""Returns the review of the entrant that has the given number."""
+"""A function that returns the review of the entrant with the given number."""
 
 
 def short_review(store: Store, board: Board, number: int) -> Review | None:
-    """A review of a smaller sample than `brisca review` takes, or None before the bot's first match."""
+    """Review an entrant's play, from a smaller sample than `brisca review` uses.
+
+    Return None if the bot has not played a match yet.
+    """
     sampled = from_store(store, board.names[number], {board.tournament.id: number}, _ROUNDS)
     return review(*sampled) if sampled.replays else None
 
@@ -33,7 +39,8 @@ class Reviews:
         self._folder = folder
         self._turn = asyncio.Lock()
         self._kept: OrderedDict[tuple[int, int], tuple[str, float, Review | None]] = OrderedDict()
-        """The board's version, the time of expiry and the review, for each tournament and entrant."""
+        """The standings' version, the expiry time and the review, keyed by tournament id and entrant number.
+        """
 
     async def of(self, board: Board, number: int) -> Review | None:
         def make() -> Review | None:

@@ -9,7 +9,7 @@ _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
 def joined_modules(name: str) -> str:
-    """One script that has the module after all that it imports."""
+    """Return one plain script that contains the named module, preceded by all the modules that it imports."""
     included = set()
 
     def source_of(module: str) -> str:

@@ -1,4 +1,4 @@
-"""The HTTP server, and what it puts around every response."""
+"""The HTTP server for the pages. It checks each request's Host, and adds security headers to responses."""
 
 import logging
 import mimetypes
@@ -39,7 +39,8 @@ class PageServer(uvicorn.Server):
     """The HTTP server of one site."""
 
     def __init__(self, site: Site, more_routes: Sequence[BaseRoute] = ()) -> None:
-        # Windows may say text/plain, and a browser runs no module that is served so.
+        # Windows may map .js to text/plain, and browsers refuse to run a module that is served with that
+        # type.
         mimetypes.add_type("text/javascript", ".js")
         app = Starlette(
             routes=[
@@ -67,7 +68,8 @@ class PageServer(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await self._site.streams.finish()
-        # A slow request, such as a review, is about to be cancelled, and that is no error to print.
+        # Slow requests, such as reviews, are about to be cancelled. Keep uvicorn from logging that as an
+        # error.
         logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
         await super().shutdown(sockets)
         self._site.access.sessions.close()
@@ -85,13 +87,14 @@ def _guarded(app: ASGIApp, site: Site) -> ASGIApp:
                 if cookie := site.access.cookie_header(request):
                     headers["Set-Cookie"] = cookie
                 if "location" in headers:
-                    # Every redirect stays within the site. A relative one also stays under a proxy's
-                    # sub-path.
+                    # Every redirect points within the site. Make it relative, so that it also works under a
+                    # proxy's sub-path.
                     place = urlsplit(headers["location"])._replace(scheme="", netloc="").geturl()
                     headers["location"] = path_to_root(scope) + place.lstrip("/")
             await send(message)
 
-        # The check of Host is against pages in a browser. No browser speaks HTTP/1.0, but nginx does.
+        # The Host check guards against malicious pages in a browser. HTTP/1.0 requests are exempt, because no
+        # browser uses that version, whereas nginx does when it acts as a proxy.
         host = request.headers.get("host", "")
         if scope["http_version"] == "1.0" or site.listener.answers_to(host, site.public_host()):
             await app(scope, receive, send_with_headers)

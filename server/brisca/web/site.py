@@ -1,7 +1,7 @@
 """Serves a folder's pages of results.
 
-The handlers do their work on the event loop. No clock shares that loop, and one request at a time needs no
-locks.
+The handlers do their work directly on the event loop. No match clock runs on that loop, so blocking it does
+not affect play, and handling one request at a time avoids the need for locks.
 """
 
 from contextlib import suppress
@@ -33,14 +33,16 @@ _LIVE_PAGES = 128
 
 
 class Site(Content):
-    """A folder's pages, with what a server needs: a socket, sign-ins, and the pages that update
-    themselves.
-    """
+    """The pages of one folder, with the state needed to serve them: a socket, sign-ins and live pages."""
 
     def __init__(
         self, folder: Folder, listener: Listener, *, show_private: bool, key: str = "", lasting: bool = False
     ) -> None:
-        """`key` is the secret of the organiser's link. With `lasting`, sign-ins are stored in the folder."""
+        """Set up the site and its routes.
+
+        `key` is the secret in the organiser's link. If `lasting` is true, sign-ins are stored in the folder,
+        so that they survive a restart.
+        """
         super().__init__(folder)
         self.listener = listener
         self.streams = Streams()
@@ -51,7 +53,10 @@ class Site(Content):
         self.live = lru_cache(_LIVE_PAGES)(
             lambda draft, *asked: LivePage(lambda: draft(self, *asked), self.streams)
         )
-        """Returns the live page that `draft(site, *asked)` makes. All who ask the same share it."""
+        """A function that returns the live page made by `draft(site, *asked)`.
+
+        It is cached, so all requests with the same arguments share one page.
+        """
         self.routes = [
             Route("/tournaments", self._tournaments),
             Route("/tournaments/{tournament}", self._standings),
@@ -62,14 +67,14 @@ class Site(Content):
         ]
 
     def read_ahead(self) -> None:
-        """Do now what the first reader would have to wait for, such as adding up the stored matches."""
+        """Compile the templates and load the results now, so that the first reader does not have to wait."""
         compile_templates()
         with suppress(BriscaError):
             self.settings  # noqa: B018
         result_pages.draft_home(self, Reader())
 
     def public_host(self) -> str | None:
-        """The host by which teams know the arena, if arena.toml names it."""
+        """Return the arena's public host name from arena.toml, or None if none is set."""
         with suppress(BriscaError):
             if self.folder.has_been_served() and self.settings.address:
                 return split_address(self.settings.address).host.lower()
@@ -83,7 +88,8 @@ class Site(Content):
         else:
             status, text = 503, "The results cannot be read just now."
             with suppress(BriscaError):
-                if self.access.reader(request).organiser:  # The error's own text may name a path.
+                # Only the organiser sees the error's own text, because it may contain a path on the server.
+                if self.access.reader(request).organiser:
                     text = str(error)
         html = self.render("problem.html", status=status, text=text, of_a_form=request.method == "POST")
         return Page(html).response(request, status)
@@ -97,7 +103,9 @@ class Site(Content):
 
     async def _standings(self, request: Request) -> Response:
         number, reader = _path_number(request, "tournament"), self.access.reader(request)
-        if reader.team is not None:  # Teams share the strangers' rendering, unless it is of a challenge.
+        # A team sees the same standings as the public, except in a challenge, so it can share their cached
+        # page.
+        if reader.team is not None:
             with self.folder.open() as store:
                 if not ((tournament := store.find_tournament(number)) and tournament.options.challenge):
                     reader = reader._replace(team=None)

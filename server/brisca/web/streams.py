@@ -1,4 +1,4 @@
-"""Server-sent events, and their end when the server stops."""
+"""Sends server-sent events to browsers, and closes the streams when the server stops."""
 
 import asyncio
 import json
@@ -19,7 +19,11 @@ def event_stream(events: AsyncIterator[str]) -> StreamingResponse:
 
 
 class Streams:
-    """Tells browsers when a page has changed. They fetch it, so it is compressed once for all."""
+    """Notifies browsers when a live page has changed.
+
+    An event carries the page's version but not its content. Browsers fetch the page separately, so that it is
+    compressed only once for all of them.
+    """
 
     def __init__(self) -> None:
         self.finishing = False
@@ -28,7 +32,7 @@ class Streams:
         self._last_brief_call = -math.inf
 
     async def state(self, version: str) -> AsyncIterator[str]:
-        """One message, for a hidden tab, which calls again and again rather than hold a connection."""
+        """Yield a single event with the page's version, for a hidden tab that polls instead of waiting."""
         self._last_brief_call = time.monotonic()
         news = json.dumps({"version": version, "last": self.finishing})
         yield f"retry: {1000 * _CALL_AGAIN_SECONDS:.0f}\ndata: {news}\n\n"
@@ -47,7 +51,7 @@ class Streams:
             self.readers -= 1
 
     async def finish(self) -> None:
-        """Give each browser a moment to fetch the last state, after which it hangs up."""
+        """Tell browsers that the server is stopping, and wait briefly for them to fetch the last state."""
         self.finishing = True
         deadline = time.monotonic() + _FAREWELL_SECONDS
         hidden_tabs = time.monotonic() < self._last_brief_call + 2 * _CALL_AGAIN_SECONDS

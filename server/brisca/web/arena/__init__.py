@@ -1,1 +1,1 @@
-"""The pages that only an arena has: its front page, and those by which teams take part."""
+"""The pages that only an arena has: its front page, and the pages for teams and for the organiser."""

@@ -1,4 +1,4 @@
-"""What an arena's handlers share: who may use a page, answers that hold forms, and calls to the arena."""
+"""Helps an arena's handlers to check sign-ins, render pages with forms, and call the arena."""
 
 import asyncio
 import secrets
@@ -32,18 +32,16 @@ _TOKEN_SECONDS = 1800
 
 
 class NotSignedIn(Exception):
-    """The page or the form is for someone who has signed in, and this reader has not."""
+    """Raised when a page or a form requires a sign-in, and the reader has not signed in."""
 
 
 class FreshTokens:
-    """Keeps a new token in memory for half an hour, so that its page can be loaded again without
-    losing it.
-    """
+    """Keeps each new token in memory for half an hour, so that reloading its page still shows it."""
 
     def __init__(self, site: Site) -> None:
         self._access = site.access
         self._kept: dict[str, tuple[str, str, float]] = {}
-        """The token, the cookie of the browser that may see it, and when it is forgotten, by team."""
+        """The new token, the cookie of the browser that may see it, and the expiry time, keyed by team."""
 
     def keep(self, request: Request, team: str, token: str) -> None:
         self._kept[team] = (token, self._access.cookie(request), time.monotonic() + _TOKEN_SECONDS)
@@ -58,7 +56,7 @@ class FreshTokens:
 
 
 class ArenaPages:
-    """The base of the classes that have the handlers of an arena's pages."""
+    """The base class for the groups of handlers that serve an arena's pages."""
 
     def __init__(self, site: Site, tokens: FreshTokens) -> None:
         self.site = site
@@ -66,7 +64,10 @@ class ArenaPages:
         self._turns: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
     def signed_in_team(self, request: Request) -> tuple[str, SignIn]:
-        """The name and the sign-in of the team that made the request. Anyone else is turned away."""
+        """Return the name and the sign-in of the team that made the request.
+
+        Raise NotSignedIn if nobody is signed in. The organiser is redirected, or refused if it sent a form.
+        """
         if not (sign_in := self.site.access.signed_in(request)):
             raise NotSignedIn
         if sign_in.team is None:
@@ -82,8 +83,12 @@ class ArenaPages:
             raise HTTPException(403, "Only the organiser may do this, and you are signed in as a team.")
 
     def page(self, request: Request, template: str, status: int = 200, **values: Any) -> Response:
-        """A page for this reader alone. With a `mistake` among the values, it answers a refused form."""
-        nonce = secrets.token_hex(16)  # The editor adds its own styles to the page.
+        """Render a page for this reader alone, with a token for its forms. The page is never cached.
+
+        If `values` has a `mistake`, which is the reason why a form was refused, the status defaults to 400.
+        """
+        # The code editor needs this nonce to add its own styles under the Content-Security-Policy.
+        nonce = secrets.token_hex(16)
         shared = {"reader": self.site.access.reader(request), "form": self.site.forms.token(request)}
         html = self.site.render(template, **shared, style_nonce=nonce, **{"mistake": "", **values})
         policy = CONTENT_POLICY.replace("style-src 'self'", f"style-src 'self' 'nonce-{nonce}'")
@@ -102,9 +107,9 @@ class ArenaPages:
         *,
         signs_in: bool = False,
     ) -> Response:
-        """Take a form once, and go to the page that `work` returns.
+        """Call `work` with the submitted form at most once, and redirect to the path that it returns.
 
-        If it raises UsageError, `refuse` answers.
+        If `work` raises UsageError, return the response that `refuse` makes from the message and the form.
         """
         sent = FormData()
 
@@ -119,9 +124,9 @@ class ArenaPages:
             return await refuse(request, str(mistake), sent)
 
     async def call(self, work: Callable[[ArenaClient], Answer], team: SignIn | None = None) -> Answer:
-        """Call the arena as `team`, or else as the admin.
+        """Run `work` on a thread, with a client that calls the arena as `team`, or as the admin by default.
 
-        A refusal raises UsageError with words for the reader.
+        If the arena refuses the call, raise UsageError with a message that is safe to show to the reader.
         """
         folder = self.site.folder
 
@@ -134,7 +139,7 @@ class ArenaPages:
                 503, "The form was not taken, because the arena is not running. Reload this page in a minute."
             )
         try:
-            # A team's calls take turns, so that one team cannot occupy every thread.
+            # A team's calls run one at a time, so that one team cannot occupy every thread.
             async with self._turns.setdefault(team.token_hash, asyncio.Lock()) if team else nullcontext():
                 return await run_in_threadpool(through_client)
         except (UsageError, Declined) as error:
@@ -148,7 +153,7 @@ def redirect(path: str) -> Response:
 
 
 def saved_as(name: str) -> dict[str, str]:
-    """The header that makes a browser save the response as a file."""
+    """Return the header that makes a browser save the response as a file with this name."""
     plain = quote(name) == name
     return {
         "Content-Disposition": f'attachment; filename="{name}"'

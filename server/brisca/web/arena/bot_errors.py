@@ -1,4 +1,4 @@
-"""Sums up why a team's bot failed in one tournament, for the top of the team's page and for a trial."""
+"""Summarises the errors of a team's bot in one tournament, for the team's page and for trials of a draft."""
 
 import re
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _HINTS_FOR_A_DRAFT = {
     "ModuleNotFoundError": "A draft can import the standard library, NumPy and brisca_bot. For another "
     "library or a second file, upload a .zip of the bot's folder, with a requirements.txt.",
 }
-"""What to tell the author of a draft, by the words of the error."""
+"""Hints for the author of a draft, keyed by text that appears in the error message."""
 _SEE_LOG = re.compile(r" \(see logs/.{1,260}?\.log\)")
 
 
@@ -36,19 +36,19 @@ class BotError:
     text: str
     output: str = ""
     link: str = ""
-    """The address of its first occurrence in a replay, if it happened in a match."""
+    """The URL that shows this error in a replay. It is empty if the error did not happen in a match."""
     times: int = 1
     hint: str = ""
 
     @property
     def place(self) -> tuple[str, int] | None:
-        """The file and the line of the bot's own code at which a Python traceback ends."""
+        """Return the file and line of the traceback's last frame in the bot's own code, if any."""
         found = _OWN_LINE.findall(f"{self.text}\n{self.output}")
         return (found[-1][0], int(found[-1][1])) if found else None
 
 
 def output_cleaner(folder: ArenaFolder, board: Board, team: str) -> Callable[[str], str]:
-    """A function that takes the timestamps and the server's paths out of what the team's bot printed."""
+    """Return a function that removes timestamps and the server's paths from the output of the team's bot."""
     [spec] = [entrant.spec for entrant in board.entrants if entrant.name == team]
     homes = [spec.dir, str(real(folder.unpacked) / Path(spec.dir).name)] if spec.dir else []
     without_paths = remover_for(homes, folder.path)
@@ -56,7 +56,10 @@ def output_cleaner(folder: ArenaFolder, board: Board, team: str) -> Callable[[st
 
 
 def bot_errors(folder: ArenaFolder, store: Store, board: Board, team: str) -> list[BotError]:
-    """The team's first faults, with those that look alike as one, and then why its bot was benched."""
+    """Return the bot's most frequent errors, followed by the reason why it was benched, if it was.
+
+    Only its first faults are examined. Faults with the same kind and a similar message count as one error.
+    """
     cleaned = output_cleaner(folder, board, team)
     errors: dict[object, BotError] = {}
     for fault in own_faults(store, board, team, lambda replay: replay):

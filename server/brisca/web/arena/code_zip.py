@@ -1,4 +1,4 @@
-"""Packs teams' code as one zip for the organiser's browser, and sends it on while it is being made."""
+"""Packs teams' code into one zip file, which is streamed to the organiser's browser as it is built."""
 
 import io
 import shutil
@@ -14,7 +14,7 @@ from brisca.safe_text import printable
 
 
 class _Pipe(io.RawIOBase):
-    """A file that cannot seek, whose content is taken out as it is written."""
+    """An in-memory file that cannot seek. `take` removes and returns what has been written so far."""
 
     def __init__(self) -> None:
         self._written = bytearray()
@@ -29,7 +29,10 @@ class _Pipe(io.RawIOBase):
 
 
 def code_zip(folder: Path, wanted: list[WantedCode]) -> Iterator[bytes]:
-    """The bytes of a zip with a folder for each team. A version that cannot be had gets a note instead."""
+    """Yield the chunks of a zip file that has one folder of code for each team.
+
+    If a version cannot be downloaded, its folder holds a text file that says why.
+    """
     pipe = _Pipe()
     with (
         ArenaClient(folder) as arena,

@@ -28,9 +28,9 @@ def starter_name(language: str) -> str:
 
 @cache
 def starter(language: str) -> bytes:
-    """A zip of the project that `brisca new` writes.
+    """Return a zip file of the project that `brisca new` writes for this language.
 
-    It has no top folder, since unpacking usually adds one.
+    The zip has no top-level folder, because most programs add one when they unpack it.
     """
     files = template_files(TEMPLATES[language])
     return _zipped({name.as_posix(): file.read_bytes() for name, file in files.items()})
@@ -38,10 +38,11 @@ def starter(language: str) -> bytes:
 
 @cache
 def wheel() -> bytes:
-    """A wheel of the copy that is running. It is made from the installed files, so it needs no checkout."""
+    """Return a wheel of the running referee. It is built from the installed files, and needs no checkout."""
     files = {name: file.read_bytes() for name, file in _package_files().items()}
     installed = importlib.metadata.distribution("brisca-referee")
-    # An editable installation's metadata has the version of the day on which it was installed.
+    # In an editable installation, the metadata has the version from when it was installed, which may be
+    # stale.
     metadata = re.sub(
         r"(?m)^Version: .*", f"Version: {__version__}", installed.read_text("METADATA") or "", count=1
     )
@@ -56,7 +57,7 @@ def wheel() -> bytes:
 
 
 def _package_files() -> dict[str, Path]:
-    """Each file that hatch.toml puts in a wheel, by its path there."""
+    """Return the files that hatch.toml puts in a wheel, keyed by their paths within the wheel."""
     root, shipped = shipped_root(), manual_files()
     for template in TEMPLATES.values():
         shipped |= {file.relative_to(root).as_posix(): file for file in template_files(template).values()}
@@ -68,7 +69,10 @@ def _package_files() -> dict[str, Path]:
 
 
 def _record(files: Mapping[str, bytes]) -> bytes:
-    """The wheel's list of its files: https://packaging.python.org/specifications/binary-distribution-format/"""
+    """Return the wheel's RECORD file, which lists each file with its hash and its size.
+
+    See https://packaging.python.org/specifications/binary-distribution-format/
+    """
     text = io.StringIO()
     rows = csv.writer(text, lineterminator="\n")
     for name, data in files.items():

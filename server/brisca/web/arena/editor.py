@@ -1,4 +1,4 @@
-"""What the editor on a team's page needs: the file that it opens on, and a check of a draft's syntax."""
+"""Supports the code editor on a team's page: chooses the file that it opens, and checks a draft's syntax."""
 
 import json
 import os
@@ -27,11 +27,11 @@ except SyntaxError as error:
 
 
 class EditorFile(NamedTuple):
-    """The text that the editor opens on, unless the browser has kept a draft."""
+    """The source code that the editor opens with, unless the browser has saved a draft."""
 
     source: str
     version: int
-    """The number of the version whose file it is, or 0 for the starter."""
+    """The number of the version that the code comes from, or 0 for the starter bot."""
 
 
 def starter_file() -> EditorFile:
@@ -40,7 +40,7 @@ def starter_file() -> EditorFile:
 
 
 def latest_file(folder: ArenaFolder, active: Version | None) -> EditorFile:
-    """The file of the team's active version if that is a one-file Python bot, and otherwise the starter."""
+    """Return the code of the team's active version if it is a one-file Python bot, or else the starter."""
     if active is None or active.spec.kind != "python" or active.spec.stdio:
         return starter_file()
     home, script = folder.unpacked / active.digest, Path(active.spec.run[0]).name
@@ -54,7 +54,7 @@ def latest_file(folder: ArenaFolder, active: Version | None) -> EditorFile:
         names = {name for name in os.listdir(home) if not name.startswith((".", "__pycache__"))}
         if names - unneeded != {script} or active.spec.run[1:] or active.spec.env:
             return starter_file()
-        # The team's own build could have made a link to any file of this machine.
+        # Refuse a symlink, because the team's build could have pointed it at any file on this machine.
         if not file.is_symlink() and file.is_file() and file.stat().st_size <= MOST_DRAFT_BYTES:
             return EditorFile(file.read_text(encoding="utf-8-sig"), active.number)
     except (OSError, UnicodeDecodeError):
@@ -63,10 +63,10 @@ def latest_file(folder: ArenaFolder, active: Version | None) -> EditorFile:
 
 
 class DraftChecker:
-    """Refuses a draft that cannot run at all, so that it uses up no trial and no submission.
+    """Refuses a draft that cannot run at all, so that it does not use up a trial or a submission.
 
-    The check of its syntax is a courtesy that nobody waits in line for. It is skipped when the checker is
-    busy, and the sandbox then finds the error.
+    The syntax check is only a convenience, so requests never queue for it. It is skipped when the checker is
+    busy, and the error is then found when the draft runs in the sandbox.
     """
 
     def __init__(self) -> None:
@@ -90,7 +90,11 @@ class DraftChecker:
 
 
 def _parse(source: bytes) -> None:
-    """The parser runs no code, but hostile text can crash it or keep it busy, so it gets its own process."""
+    """Raise UsageError if the Python source has a syntax error.
+
+    Parsing runs none of the code, but hostile input can crash or stall the parser, so it runs in a separate
+    process.
+    """
     words = [sys.executable, "-I", "-S", "-c", _PARSE]
     try:
         done = subprocess.run(words, input=source, capture_output=True, timeout=_PARSE_SECONDS)

@@ -34,12 +34,13 @@ _FORMATS = {
 
 
 class FinalPages(ArenaPages):
-    """The routes let only the organiser reach these handlers."""
+    """The handlers that preview, start and cancel a tournament. Only the organiser can reach them."""
 
     async def form(self, request: Request, mistake: str = "", sent: FormData | None = None) -> Response:
         with self.site.folder.open() as store:
             entering = sum(team.approved and bool(team.active) for team in teams.teams(store).values())
-        # The knockout takes a power of two, and at most half of a field that is large enough.
+        # By default, 8, 4 or 2 teams advance to the knockout: at most half of the teams, but never fewer than
+        # 2.
         advance = next(size for size in (8, 4, 2) if 2 * size <= max(entering, 4))
         first = {"name": "Final", "format": _TWO_STAGES, "matches": "100", "advance": str(advance)}
         typed = {key: (sent and text_of(sent, key)) or value for key, value in first.items()}

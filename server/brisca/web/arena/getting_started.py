@@ -1,4 +1,4 @@
-"""The handlers that give a team all that it needs: the commands, the downloads, the rules and the manual."""
+"""Serves the pages that help a team to get started: setup commands, downloads, the rules and the manual."""
 
 import asyncio
 import socket
@@ -18,10 +18,10 @@ from brisca.web.proxy import public_address
 
 
 class StartingPages(ArenaPages):
-    """Anyone may read these pages, with or without a token."""
+    """The handlers of the pages for getting started. Anyone may read these pages without signing in."""
 
     def _languages(self) -> list[str]:
-        """The languages whose starters are offered. A team that runs its own bot can use any."""
+        """Return the languages to offer starters for. If teams run their own bots, all are offered."""
         return list(TEMPLATES) if self.site.settings.rates_remote_bots else self.site.folder.languages()
 
     async def start(self, request: Request) -> Response:
@@ -40,11 +40,11 @@ class StartingPages(ArenaPages):
         return Page(html).response(request)
 
     def _variables(self, root: str) -> dict[str, str]:
-        """The environment variables by which a team's commands and bots reach the arena."""
+        """Return the environment variables that a team's commands and bots need to connect to the arena."""
         listening = self.site.folder.last_listening()
         address, (host, port) = listening.address, split_address(listening.address)
         if host in ("0.0.0.0", "::"):
-            # The name by which the reader reached the pages is likelier to work than this machine's own.
+            # The host name in the reader's URL is more likely to work for them than this machine's own name.
             name = urlsplit(root).hostname or "localhost"
             is_of_use = ":" not in name and name not in ("localhost", "127.0.0.1")
             address = f"{name if is_of_use else socket.gethostname()}:{port}"

@@ -1,4 +1,4 @@
-"""Registering with the invite, signing in and signing out."""
+"""Serves the pages for registering a team with the invite code, signing in and signing out."""
 
 import unicodedata
 
@@ -20,7 +20,7 @@ from brisca.web.site import Site
 
 
 class JoiningPages(ArenaPages):
-    """The handlers by which a visitor becomes a team or the organiser."""
+    """The handlers that register a team, and that sign teams and the organiser in and out."""
 
     def __init__(self, site: Site, tokens: FreshTokens) -> None:
         super().__init__(site, tokens)
@@ -89,7 +89,7 @@ class JoiningPages(ArenaPages):
         return redirect("/")
 
     async def follow_link(self, request: Request) -> Response:
-        """Sign the organiser in by the link that the command printed."""
+        """Sign the organiser in with the key from the link that was printed when the server started."""
         if not same(request.query_params.get("key", ""), self.site.access.key):
             raise HTTPException(403, "This link is out of date. The command prints a new one at each start.")
         self.site.access.sign_in_as_organiser(request)

@@ -1,4 +1,4 @@
-"""Turns Markdown into HTML for an arena's pages: the manual, the rules, and the organiser's own words."""
+"""Converts Markdown to HTML for an arena's pages: the manual, the rules, and the organiser's own text."""
 
 import posixpath
 import re
@@ -24,7 +24,10 @@ class ManualPage(NamedTuple):
 
 
 def _parser() -> MarkdownIt:
-    """The pages load no image from elsewhere, so an image becomes a link. HTML stays text."""
+    """Return a Markdown parser that escapes raw HTML and turns images into links.
+
+    Images are disabled because the pages' Content-Security-Policy does not allow them to be loaded.
+    """
     return MarkdownIt("js-default", {"html": False}).disable("image")
 
 
@@ -35,7 +38,7 @@ def organisers_markdown(text: str) -> Markup:
 
 @cache
 def served_files() -> dict[str, str]:
-    """The path in the repository of each file of the manual, by its address under /manual/."""
+    """Return the repository path of each text file of the manual, keyed by its URL path under /manual/."""
     text_files = (name for name in manual_files() if not name.endswith(".png"))
     return {name.removeprefix("docs/").removesuffix(".md"): name for name in text_files}
 
@@ -51,7 +54,7 @@ def manual_page(address: str) -> ManualPage:
 
 
 def rules_as_played(rules: RuleSettings) -> Markup:
-    """The sections of the rules that apply under these settings."""
+    """Return the HTML of those sections of the game's rules that apply under these settings."""
     left_out = [*_SECTIONS_FOR_IMPLEMENTERS]
     if not rules.exchange:
         left_out.append("The exchange")
@@ -65,9 +68,11 @@ def _rendered(text: str) -> Markup:
     parser = _parser()
     tokens = parser.parse(text)
     for token, following in pairwise(tokens):
-        if token.type == "heading_open":  # The anchors are those that GitHub makes, which the links rely on.
+        # Give each heading the same anchor as GitHub does, because the manual's links rely on those anchors.
+        if token.type == "heading_open":
             token.attrSet("id", re.sub(r"[^\w -]", "", following.content.lower()).replace(" ", "-"))
-        elif token.type == "table_open":  # A wide table scrolls, and that must work by keyboard too.
+        # A wide table scrolls sideways. Make it focusable, so that it can be scrolled with the keyboard.
+        elif token.type == "table_open":
             token.attrSet("tabindex", "0")
     for token in tokens:
         for link in (child for child in token.children or () if child.type == "link_open"):
@@ -76,7 +81,10 @@ def _rendered(text: str) -> Markup:
 
 
 def _point_at_the_arena(link: Token) -> None:
-    """Make a link between the manual's files lead to the arena's copy. One to any other file becomes text."""
+    """Rewrite a relative link in the manual to point at the arena's copy of the target file.
+
+    If the arena does not serve that file, the link becomes plain text.
+    """
     path, hash_sign, anchor = str(link.attrGet("href")).partition("#")
     if not path or "://" in path:
         return
@@ -88,5 +96,5 @@ def _point_at_the_arena(link: Token) -> None:
 
 
 def files_in(address: str) -> list[str]:
-    """The addresses of the manual's files within a folder, such as one of its examples."""
+    """Return the URL paths of the manual's files that are in the folder `address`, such as an example bot."""
     return [name for name in served_files() if name.startswith(f"{address}/")]

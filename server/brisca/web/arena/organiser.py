@@ -1,4 +1,7 @@
-"""The organiser's pages: teams, builds, code, the deadline and the notice. The final is in `final.py`."""
+"""Serves the organiser's pages for managing teams, builds, code, the deadline and the notice.
+
+The pages that start and cancel a tournament are in `final.py`.
+"""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -34,9 +37,9 @@ _LISTED_SUBMISSIONS = 200
 
 
 class OrganiserPages(ArenaPages):
-    """The routes let only the organiser reach these handlers.
+    """The handlers of the organiser's pages. `routes.py` restricts them to the organiser.
 
-    The arena logs each change that they ask for.
+    They make every change through a call to the arena, which logs it.
     """
 
     async def home(self, request: Request, mistake: str = "", sent: FormData | None = None) -> Response:
@@ -145,7 +148,7 @@ class OrganiserPages(ArenaPages):
     async def _after_asking(
         self, request: Request, action: str, work: Callable[[FormData], Awaitable[str]]
     ) -> Response:
-        """A link leads to a page that says what the action will do, and only that page has its form."""
+        """Show a confirmation page for `action` on a GET request, and call `work` when its form is posted."""
         if request.method == "POST":
             return await self._change(request, work)
         return self._team_page(request, "confirm_team.html", action=action, longest_reason=MOST_TEXT)
@@ -206,7 +209,10 @@ def _page_of(team: str) -> str:
 
 
 def _future_time(text: str) -> int:
-    """The seconds since 1970 of a time from the deadline's form, which is in UTC unless it names a zone."""
+    """Parse a time from the deadline form into a Unix timestamp. The time is in UTC unless it names a zone.
+
+    Raise UsageError if the text is not a valid time, or if the time has already passed.
+    """
     try:
         moment = datetime.fromisoformat(text.strip())
         seconds = int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())

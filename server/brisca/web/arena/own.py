@@ -32,7 +32,7 @@ _LOG_BYTES = 256 * 2**10
 _TRIAL_OUTPUT_BYTES = 8 * 2**10
 _LISTED_MATCHES = 20
 _NOT_THE_DRAFTS = ("[brisca] ", "brisca-bot: connected")
-"""How the lines begin that the referee and the kit add to every bot's log."""
+"""The prefixes of the lines that the referee and the Python kit add to every bot's log."""
 
 
 class OwnPages(ArenaPages):
@@ -145,7 +145,11 @@ class OwnPages(ArenaPages):
 
 
 def draft_submission(content: Content, team: str | None, number: int) -> Draft:
-    """A submission's page for its `team`, or with None for the organiser."""
+    """Return the version and the render function of a submission's live page.
+
+    `team` is the team that is reading the page, or None for the organiser. A team sees only its own
+    submissions.
+    """
     with content.folder.open() as store:
         found = teams.find_submission(store, number)
     if found is None or team not in (None, found.team):

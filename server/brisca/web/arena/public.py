@@ -43,7 +43,7 @@ def draft_front(content: Content) -> Draft:
 
 
 def teams_values(content: Content, reader: Reader) -> dict[str, Any]:
-    """The values of teams.html. Only the organiser sees the teams that are not approved, or are revoked."""
+    """Return the template variables for teams.html. Only the organiser sees unapproved or revoked teams."""
     with content.folder.open() as store:
         with_tokens, every = store.token_hashes(), teams.teams(store)
     listed = {
@@ -55,7 +55,7 @@ def teams_values(content: Content, reader: Reader) -> dict[str, Any]:
 
 
 def team_values(content: Content, name: str, reader: Reader) -> dict[str, Any]:
-    """The values of team.html, which is one team's public page."""
+    """Return the template variables for team.html, which is one team's public page."""
     with content.folder.open() as store:
         team, ratings = teams.teams(store).get(name), ratings_of(store, name)
         if team is None or not (team.approved or reader.organiser or reader.team == name):

@@ -1,4 +1,7 @@
-"""The addresses of an arena's pages, and who may use each. In a tournament's folder most lead nowhere."""
+"""Maps the URLs of an arena's pages to their handlers, and checks who may use them.
+
+If the folder being served is not an arena's, most of these URLs return 404.
+"""
 
 from collections.abc import Awaitable, Callable
 
@@ -41,14 +44,15 @@ def arena_routes(site: Site) -> list[Route]:
                 if request.method != "POST":
                     return redirect("/sign-in")
                 if not site.access.cookie(request):
-                    # A form from another site comes without the cookie, and a new one would replace it.
+                    # A form posted from another site arrives without the cookie. The sign-in page would set a
+                    # new cookie, which would replace the real one and sign the reader out.
                     raise HTTPException(403, _SIGNED_OUT) from None
                 return await joining.sign_in_page(request, _SIGNED_OUT, 403)
 
         return handle
 
     def route(path: str, handler: Handler, *methods: str) -> Route:
-        """Every path that begins with /organiser is for the organiser alone."""
+        """Return a route that only an arena serves. Paths under /organiser are for the organiser only."""
         return Route(path, guarded(path, handler), methods=methods or ["GET"])
 
     async def front(request: Request) -> Response:

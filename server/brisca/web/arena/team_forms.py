@@ -1,4 +1,4 @@
-"""The forms of a team's own page: uploads, the editor's two buttons, versions, challenges and the token."""
+"""Handles the forms on a team's page, for uploads, drafts, versions, challenges and new tokens."""
 
 import io
 from collections import Counter
@@ -31,13 +31,13 @@ from brisca.web.site import Site
 _MOST_UPLOADS_AT_ONCE = 4
 _NEW_TOKENS = RateLimitItemPerHour(5)
 _DRAFT_FORM_BYTES = 6 * MOST_DRAFT_BYTES
-"""A browser sends a line end as six bytes."""
+"""The size limit for a form with a draft. A browser may encode one newline as six bytes, "%0D%0A"."""
 
 
 class TeamForms(OwnPages):
     """The handlers of a team's forms.
 
-    A form that is refused is answered with the team's page and the cause.
+    If a form is refused, the response is the team's page with a message that says why.
     """
 
     def __init__(self, site: Site, tokens: FreshTokens) -> None:
@@ -120,7 +120,8 @@ class TeamForms(OwnPages):
             return self.page(request, "new_token.html")
 
         async def replace_token(_: FormData) -> str:
-            # The sign-in is checked only now: the second click of a double click may come between two tokens.
+            # Check the sign-in here, after repeated forms have been filtered out. The second click of a
+            # double click may arrive when the old token is revoked and the new one not yet signed in.
             name, team = self.signed_in_team(request)
             if not self._limiter.hit(_NEW_TOKENS, name):
                 raise UsageError(

@@ -1,1 +1,1 @@
-"""A person at the table, as a remote entrant of a real tournament."""
+"""Lets a person play in the browser, by entering them in a real tournament as a remote bot."""

@@ -1,4 +1,4 @@
-"""The person's end of the referee's stream, as a list of events for the browser."""
+"""Connects a person to the referee, and turns the referee's messages into events for the browser."""
 
 import queue
 import threading
@@ -23,10 +23,10 @@ _STORING_SECONDS = 10
 
 
 class _OpenTurn(NamedTuple):
-    """What the person is being asked, and what each answer does."""
+    """A question that the person has not yet answered, with a callback for each possible answer."""
 
     number: int
-    """The browser's name for it, which no other turn has had."""
+    """A unique id for the turn, which the browser sends back with its answer."""
     choices: Mapping[str, Callable[[], None]]
     give_up: Callable[[], None]
 
@@ -35,20 +35,27 @@ _PERSONS_REVIEW = "../../tournaments/1/bots/1/review"
 
 
 class Chair:
-    """The person plays as a remote bot would, and so can be shown nothing that a bot is not sent."""
+    """A person's connection to the referee.
+
+    It uses the same protocol as a remote bot, so the person can see only what a bot would be sent.
+    """
 
     def __init__(self, endpoint: Endpoint, matches: int, explain: Callable[[str], str]) -> None:
-        """`explain` says how the opponent failed in a stored match, if it did."""
+        """Connect to the referee, and start a thread that reads its messages.
+
+        `matches` is the number of matches to play. `explain` takes the id of a stored match, and returns a
+        description of how the opponent failed in it, or an empty string.
+        """
         self._explain = explain
         self.events: list[dict[str, Any]] = []
-        """It only grows. static/types.d.ts describes them."""
+        """The events for the browser, which are only ever appended. static/types.d.ts describes them."""
         self._matches_left = matches
         self._is_giving_up = False
         self._has_round_to_keep = False
         """Whether the match that is being played has a finished round."""
         self._kept = threading.Event()
         self.stored: queue.SimpleQueue[str] = queue.SimpleQueue()
-        """The ids of the matches, as the referee stores them."""
+        """A queue that receives the id of each match once the referee has stored it."""
         self._session = Session(endpoint, referee_pb2.Hello(), patience=_PATIENCE_SECONDS)
         self._lock = threading.Lock()
         self._follower: Follower
@@ -59,11 +66,14 @@ class Chair:
 
     @property
     def finished(self) -> bool:
-        """Whether every match has been played and stored."""
+        """Return whether every match has been played and stored."""
         return not self._matches_left
 
     def keep_finished_rounds(self) -> bool:
-        """Give up the open match if it has a finished round, and say whether the referee has stored it."""
+        """Give up the current match if it has a finished round, so that the referee stores that round.
+
+        Return whether the match was stored before the timeout.
+        """
         with self._lock:
             if not self._has_round_to_keep:
                 return False
@@ -83,7 +93,10 @@ class Chair:
         self._following.join(_PATIENCE_SECONDS)
 
     def move(self, number: object, text: str) -> bool:
-        """Answer the open turn, unless it is another turn or does not allow this move."""
+        """Make the move `text` in the turn with this number, and return whether it was accepted.
+
+        The move is refused if that turn is not the open one, or if the turn does not offer it.
+        """
         with self._lock:
             turn = self._turn
             if turn is None or turn.number != number or text not in turn.choices:
@@ -96,7 +109,8 @@ class Chair:
     def _follow(self) -> None:
         try:
             for response, stream in self._session:
-                # In pairs, both of our seats are sent each notice.
+                # In a game of pairs the person holds two seats, and each gets every notice. Read only one
+                # copy.
                 for notice in (notice for notice in response.notices if notice.seat < 2):
                     if notice.HasField("match_started") and self.events:
                         self._wait_for_next("match")
@@ -122,7 +136,10 @@ class Chair:
             self.events.append({"type": "over", "text": farewell, "finished": self.finished})
 
     def _wait_for_next(self, what: str) -> None:
-        """A result stays on the table, in every tab and through any reload, until the person has seen it."""
+        """Block until the person asks for the next round or match. `what` is "round" or "match".
+
+        The wait happens on the server, so that the result stays visible in every tab and after a reload.
+        """
         asked = threading.Event()
 
         def stop() -> None:

@@ -1,4 +1,4 @@
-"""A match as one side follows it, pieced together from nothing but the messages on its stream."""
+"""Reconstructs a match as one side sees it, using only the messages that the referee sends to that side."""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,7 +20,11 @@ from brisca.web.frames import Frame, Narrator, Sight
 
 
 class Follower:
-    """Each method yields the frames that lead from the last one to what it is told."""
+    """Tracks one side's view of a match, and produces frames for the card table.
+
+    Each public method takes new information from the referee or the person, and produces the frames that lead
+    from the last frame to the new position.
+    """
 
     def __init__(self, seats: Sequence[str], rounds_to_win: int) -> None:
         self.narrator = Narrator(seats, rounds_to_win)
@@ -31,7 +35,7 @@ class Follower:
 
     @property
     def awaits_next_round(self) -> bool:
-        """Whether a round's result is on the table."""
+        """Return whether a round has ended and the next one has not yet been dealt."""
         return self._between_rounds and self.narrator.round > 0
 
     def see(self, view: View) -> Iterator[Frame]:
@@ -64,7 +68,8 @@ class Follower:
         if result.ending == RoundEnding.BLACK_HAND and self._last["kind"] != "black":
             if self._last["taken"]:
                 yield self._draw(None)
-            # No message tells of an exchange just before, but the face-up card cannot be in two places.
+            # The referee does not report an exchange made just before a Black Hand. If the face-up card is
+            # one of the Black Hand's three cards, the player must have exchanged the 7 for it.
             face_up = self._sight.face_up
             if face_up and self._sight.stock and face_up.number in (1, 3, 12):
                 yield self.move(Action.exchange(Card.of(face_up.suit, 7)))
@@ -91,7 +96,7 @@ class Follower:
     def _catch_up(
         self, tricks: Sequence[Trick], exchanges: Sequence[Exchange], view: View | None
     ) -> Iterator[Frame]:
-        """The other side's moves. Our own were shown as they were made."""
+        """Yield frames for the opponents' new moves. The person's own moves have already been shown."""
         for number, trick in enumerate(tricks):
             if number < len(self._sight.tricks):
                 continue
@@ -113,7 +118,7 @@ class Follower:
         return sight._replace(leader=winner, table=(), tricks=(*sight.tricks, trick), points=points)
 
     def _draw(self, view: View | None) -> Frame:
-        """Clear away a finished trick, and turn up what the seat to be asked has drawn."""
+        """Return a frame that clears away a finished trick and shows the new hand of the seat in `view`."""
         sight = self._sight
         if self._last["taken"] and sight.stock:
             sight = sight._replace(

@@ -1,4 +1,4 @@
-"""The page at which a person plays."""
+"""Serves the page at which a person plays, with its stream of events and the endpoint for moves."""
 
 import asyncio
 import json
@@ -22,7 +22,11 @@ _MOST_BODY_BYTES = 200
 
 
 class TablePages:
-    """They lie under a secret path, so no other site, and no other user of the machine, can see or move."""
+    """The handlers of the card table's page.
+
+    They are served under a secret path, so that other sites and other users of the machine can neither see
+    the cards nor make a move.
+    """
 
     def __init__(self, chair: Chair, site: Site, rules: RuleSettings) -> None:
         self._rules = rules

@@ -1,4 +1,4 @@
-"""A person's table in the browser, set up as a tournament in which they are a remote bot gets under way."""
+"""Starts the browser's card table for `brisca play`, whose tournament has the person as a remote bot."""
 
 import shlex
 import threading
@@ -65,7 +65,10 @@ class BrowserTable(ProgressListener):
             self._chair.stored.put(str(result.match_id))
 
     def _explain(self, match_id: str) -> str:
-        """It is said in the terminal too."""
+        """Return a description of the opponent's faults in a stored match, and print it in the terminal.
+
+        The description also names any bot that is benched. It is empty if nothing went wrong.
+        """
         with self.folder.open() as store:
             replay = store.replay(MatchId.parse(match_id))
             reasons = (

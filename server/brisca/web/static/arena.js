@@ -1,4 +1,4 @@
-// Small comforts on an arena's pages: local times, buttons that copy, and checks before a form is sent.
+// Adds conveniences to an arena's pages: times in the reader's time zone, Copy buttons, and checks on forms.
 
 import { make } from "./dom.js";
 
@@ -44,12 +44,13 @@ for (const block of document.querySelectorAll("[data-copy]")) {
       await navigator.clipboard.writeText(block.textContent ?? "");
       button.textContent = "Copied";
     } catch {
-      button.textContent = "Selected"; // A page that is served without TLS has no clipboard.
+      button.textContent = "Selected"; // Browsers deny the clipboard to pages that are served without TLS.
     }
   });
 }
 
-// A proxy would answer a file that is far too large with a bare error page of its own.
+// Check a file's size before it is uploaded. A proxy would reject a very large file with its own unhelpful error
+// page.
 for (const input of document.querySelectorAll("input")) {
   const most = Number(input.dataset.mostBytes);
   if (!most) continue;
@@ -60,7 +61,8 @@ for (const input of document.querySelectorAll("input")) {
   });
 }
 
-// The server acts once on each form of a page. After the Back button, the same form is meant as a new one.
+// The server ignores a form that it has already handled. When the Back button restores this page, add a random field
+// to each form, so that sending it again counts as a new request.
 addEventListener("pageshow", (event) => {
   if (!event.persisted) return;
   for (const form of document.querySelectorAll('form[method="post"]')) {

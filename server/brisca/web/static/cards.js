@@ -1,4 +1,4 @@
-// A card is its text, such as "12b", or null while it is face down.
+// Names and draws cards. A card is represented by its text, such as "12b", or by null if it is face down.
 
 import { make, picture } from "./dom.js";
 
@@ -29,7 +29,7 @@ export function cardFace(card) {
   return face;
 }
 
-/** A card small enough for a line of text. @param {string} card */
+/** Return an element that shows a card small enough to fit in a line of text. @param {string} card */
 export function cardChip(card) {
   const chip = make("span", "chip", card.slice(0, -1), suitPicture(card));
   chip.role = "img";

@@ -1,4 +1,5 @@
-// Elements are built from text nodes, never from markup, so that a bot's words stay words.
+// Helpers for creating and finding elements. Strings always become text nodes and are never parsed as HTML, so a
+// bot's output cannot inject markup.
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -14,7 +15,7 @@ export function make(tag, classes, ...children) {
 }
 
 /**
- * The element that a template has marked with `data-part`.
+ * Return the element whose `data-part` attribute is `name`. Throw if it is missing or is not of the given class.
  * @template {HTMLElement} Kind
  * @param {string} name
  * @param {new () => Kind} kind
@@ -25,7 +26,10 @@ export function part(name, kind) {
   return element;
 }
 
-/** @param {string} symbol The id of a symbol in the page's deck. */
+/**
+ * Return an SVG element that draws one symbol from the page's deck.
+ * @param {string} symbol The symbol's id.
+ */
 export function picture(symbol) {
   const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   const use = document.createElementNS("http://www.w3.org/2000/svg", "use");

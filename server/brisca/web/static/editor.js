@@ -1,4 +1,4 @@
-// The editor on a team's page. It keeps the draft in the browser, and plays it without leaving the page.
+// The code editor on a team's page. It saves the draft in localStorage, and runs trials without leaving the page.
 
 import { make, part } from "./dom.js";
 import { pythonEditor } from "./vendor/codemirror.js";
@@ -14,7 +14,7 @@ const data = part("files", HTMLScriptElement);
 const files = JSON.parse(data.text);
 const storageKey = `brisca draft ${location.pathname.replace(/\/team(\/.*)?$/, "")} ${files.team}`;
 
-/** The draft that this browser has kept, if there is one and the browser allows storage. */
+/** Return the draft that this browser has saved, or null if there is none or storage is unavailable. */
 function storedDraft() {
   try {
     return localStorage.getItem(storageKey);
@@ -49,7 +49,7 @@ const editor = pythonEditor({
   onChange: keep,
 });
 
-// Without this, typing in a tab that was left open would overwrite the work that was done in another.
+// Load changes made in other tabs. Otherwise typing in a stale tab would overwrite the work done in another.
 addEventListener("storage", (event) => {
   if (event.key === storageKey && event.newValue !== null && event.newValue !== source.value) {
     editor.replace(event.newValue);
@@ -66,7 +66,7 @@ for (const button of form.querySelectorAll("button")) {
   });
 }
 
-// The next person at this computer must not find the team's code.
+// Delete the saved draft on signing out, so that the next person at this computer cannot read the team's code.
 part("sign-out", HTMLButtonElement).addEventListener("click", (event) => {
   if (storedDraft() === null) return;
   if (confirm("Signing out removes your draft from this browser, and it is not the active version. Sign out?")) {
@@ -86,7 +86,7 @@ function complain(message) {
   if (line) editor.goTo(Number(line));
 }
 
-/** Marks the lines at which the trial's errors happened, and gives each error a button that goes there. */
+/** Mark the lines at which the trial's errors happened, and give each error a button that jumps to its line. */
 function markErrors() {
   const items = [...outcome.querySelectorAll("li")].filter((item) => item.dataset.line);
   const errors = items.map((item) => {
@@ -99,7 +99,10 @@ function markErrors() {
   editor.markErrors(errors);
 }
 
-/** The page of a response, with links that are right wherever its parts are put. @param {Response} response */
+/**
+ * Parse a response as HTML. Make its links absolute, so that they still work when moved into this page.
+ * @param {Response} response
+ */
 async function pageOf(response) {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const link of page.querySelectorAll("a[href]")) {
@@ -108,7 +111,7 @@ async function pageOf(response) {
   return page;
 }
 
-/** Shows the trial that a page has, and says whether it has one. @param {Document} page */
+/** Show the trial from a fetched page, and return whether the page had one. @param {Document} page */
 function showTrial(page) {
   const [trial, left] = ["trial", "left"].map((name) => page.querySelector(`[data-part="${name}"]`));
   if (!trial || !left) return false;
@@ -118,7 +121,7 @@ function showTrial(page) {
   return true;
 }
 
-/** Fetches the trial that is shown again and again, until it is over or something else is shown. */
+/** Poll the trial that is being shown, until it ends or something else replaces it. */
 async function followTrial() {
   for (let pause = POLL_MS; ; ) {
     const running = outcome.querySelector('[data-running] [data-part="trial-page"]');
@@ -141,7 +144,7 @@ async function play(button) {
   button.disabled = true;
   const response = await fetch(form.action, { method: "POST", body }).catch(() => null);
   const page = response && (await pageOf(response).catch(() => null));
-  // After a lost answer the same attempt is sent again, so that it cannot start a second trial.
+  // If the response was lost, keep the same `attempt`, so that a retry cannot start a second trial.
   if (response && response.status < 500) attempt = Math.random();
   if (!(page && response?.ok && showTrial(page))) {
     const cause = page?.querySelector("main [role=alert]")?.textContent;

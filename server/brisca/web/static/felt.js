@@ -1,4 +1,4 @@
-// The card table. It draws the frames that it is given, and knows none of the rules.
+// Draws the card table from the frames that it is given. It contains none of the game's rules.
 
 import { cardFace, cardName, suitName, suitPicture } from "./cards.js";
 import { make } from "./dom.js";
@@ -10,20 +10,27 @@ export class Felt {
   constructor(root, seats) {
     this.root = root;
     this.seats = seats;
-    /** The seat nearest the viewer. */
+    /** The seat that is drawn at the bottom of the table. */
     this.near = 0;
     /** @type {Frame | null} */
     this.frame = null;
     root.dataset.players = String(seats.length);
   }
 
-  /** Play goes counter-clockwise. @param {number} seat */
+  /**
+   * Return the side of the table on which a seat is drawn. Seats go counter-clockwise from the bottom.
+   * @param {number} seat
+   */
   place(seat) {
     const places = this.seats.length === 2 ? ["south", "north"] : ["south", "east", "north", "west"];
     return places[(seat - this.near + places.length) % places.length];
   }
 
-  /** @param {Frame} frame @param {boolean} slide Whether it follows the last one, so that cards may move. */
+  /**
+   * Draw a frame.
+   * @param {Frame} frame
+   * @param {boolean} slide Whether to animate the cards from their places in the previous frame.
+   */
   show(frame, slide) {
     const last = this.frame;
     const moving = slide && !matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -103,7 +110,7 @@ export class Felt {
     return trick;
   }
 
-  /** Where each card is: by its name or, face down, by its slot in a hand. */
+  /** Return each card's bounding box, keyed by the card's text, or by its slot in a hand if it is face down. */
   boxes() {
     return new Map(this.cards().map((card) => [keyOf(card), card.getBoundingClientRect()]));
   }
@@ -133,7 +140,11 @@ export class Felt {
     }
   }
 
-  /** Send a finished trick to the seat that took it. @param {Element[]} cards @param {number} seat */
+  /**
+   * Animate the cards of a finished trick moving to the seat that took it.
+   * @param {Element[]} cards
+   * @param {number} seat
+   */
   sweep(cards, seat) {
     const to = this.handBox(seat);
     if (!to) return;
@@ -152,7 +163,11 @@ function keyOf(card) {
   return card.dataset.card ?? card.dataset.slot ?? "stock";
 }
 
-/** From the centre of one box to that of another. @param {DOMRect} from @param {DOMRect} to */
+/**
+ * Return the CSS translation from the centre of one box to the centre of another.
+ * @param {DOMRect} from
+ * @param {DOMRect} to
+ */
 function offset(from, to) {
   const across = to.x + to.width / 2 - from.x - from.width / 2;
   const down = to.y + to.height / 2 - from.y - from.height / 2;

@@ -1,4 +1,4 @@
-// Keeps the filters of the list of matches from being set to something that makes no sense.
+// Prevents invalid combinations in the filters of the list of matches, such as a bot against itself.
 
 import { part } from "./dom.js";
 
@@ -16,5 +16,5 @@ function keepSensible() {
 }
 
 bot.addEventListener("change", keepSensible);
-// After the Back button, the browser puts back what was chosen, but not what was disabled.
+// After the Back button, the browser restores the selected values, but not which options were disabled.
 addEventListener("pageshow", keepSensible);

@@ -1,5 +1,6 @@
-// The chance of winning through a match. Upright strokes are the luck of the cards, and the rest is play.
-// Play is drawn dashed where the chance is an estimate, and solid where it is exact.
+// Draws a graph of the chance of winning over the course of a match. Vertical lines show changes caused by the luck
+// of the cards, and the other lines show changes caused by play. Those are dashed where the chance is an estimate,
+// and solid where it is exact.
 
 import { make } from "./dom.js";
 

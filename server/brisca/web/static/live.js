@@ -10,7 +10,10 @@ let stream = null;
 let refreshed = Promise.resolve();
 let wanted = main.dataset.version;
 let retry = 0;
-/** Settles once no button or finger is down. A link that moved meanwhile would lose its click. */
+/**
+ * Resolves once no mouse button or finger is down. Updates wait for it, because a link that moved would miss its
+ * click.
+ */
 let released = Promise.resolve();
 let release = () => {};
 
@@ -32,7 +35,10 @@ async function refresh() {
   document.dispatchEvent(new Event("refreshed"));
 }
 
-/** A row that changes places takes neither the focus nor the selection with it. Returns how to put them back. */
+/**
+ * Save the keyboard focus and the text selection, and return a function that restores them. Both are lost when an
+ * update moves a table row.
+ */
 function readersPlace() {
   const focused = document.activeElement;
   const [href, box] = [focused?.getAttribute("href"), focused?.closest(".scroll") ?? main];
@@ -68,8 +74,8 @@ function hangUp() {
   stream = null;
 }
 
-// A browser allows a server six connections. So a hidden tab asks for brief ones, which end after one message,
-// and it fetches only the last state.
+// Subscribe to the server's events. Browsers allow only six connections to one server, so a hidden tab asks for
+// streams that end after one message. It also fetches the page only when the server is about to stop.
 function follow() {
   hangUp();
   let heard = false;
@@ -77,7 +83,7 @@ function follow() {
   stream.onerror = () => {
     if (!heard) setOffline(true);
     heard = false;
-    // The browser gives up after an error page, as from a proxy whose server is restarting.
+    // The browser does not reconnect by itself after an HTTP error, such as a proxy sends while the server restarts.
     if (stream?.readyState === EventSource.CLOSED) setTimeout(follow, RETRY_MS);
   };
   stream.onmessage = (message) => {
@@ -88,7 +94,7 @@ function follow() {
   };
 }
 
-// Final standings stay as they are. Anything else waits for the server's return, as after a resume.
+// Stop listening if the standings are final. Otherwise reconnect later, because the tournament may be resumed.
 function serverStopped() {
   setOffline(true);
   hangUp();
@@ -100,7 +106,7 @@ addEventListener("pointerdown", (event) => {
   release();
   if (event.button === 0) released = new Promise((resolve) => (release = resolve));
 });
-// The click comes just after the pointer is lifted.
+// The click event fires just after the pointer is lifted, so wait a moment before allowing updates.
 for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, () => setTimeout(release, 100));
 document.addEventListener("visibilitychange", follow);
 follow();

@@ -1,4 +1,4 @@
-// A match's page.
+// Starts the replay viewer on a match's page, at the position that the URL's fragment names.
 
 import { part } from "./dom.js";
 import { Viewer } from "./viewer.js";

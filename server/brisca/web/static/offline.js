@@ -1,11 +1,17 @@
-// The notice that the server has gone. Pages that end with their referee also check before they follow a link.
+// Shows a notice when the server cannot be reached. If the server stops when its referee does, this script also
+// checks that it is still running before following a link or sending a form.
 
 /** @param {boolean} offline */
 export function setOffline(offline) {
   document.body.classList.toggle("offline", offline);
 }
 
-/** The browser's own error page would take the results away. @param {Event} event @param {() => void} go */
+/**
+ * Call `go` if the server still answers, and otherwise show the notice. Navigating without this check could replace
+ * the results with the browser's error page.
+ * @param {Event} event
+ * @param {() => void} go
+ */
 async function goIfServed(event, go) {
   event.preventDefault();
   const answer = await fetch(import.meta.url, { method: "HEAD", cache: "no-store" }).catch(() => null);

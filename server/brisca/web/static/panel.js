@@ -1,4 +1,4 @@
-// Beside the table: the score, what has just happened, and the round so far.
+// Draws the panel beside the card table: the score, a caption for the latest move, and a log of the current round.
 
 import { cardChip } from "./cards.js";
 import { make, part } from "./dom.js";
@@ -38,7 +38,7 @@ export function showCaption(frame) {
   caption.scrollTop = 0;
 }
 
-/** Whether a frame gets a line in the round's log. @param {Frame} frame */
+/** Return whether a frame gets a line in the round's log. @param {Frame} frame */
 export function isLogged(frame) {
   return frame.kind === "play" ? frame.taken !== null : ["exchange", "black", "fault"].includes(frame.kind);
 }

@@ -1,4 +1,5 @@
-// A person's seat. Events arrive as fast as the bot plays, and are shown at a pace that can be followed.
+// The page at which a person plays. Events arrive as fast as the bot moves, so they are queued and shown slowly
+// enough for a person to follow.
 
 import { cardName } from "./cards.js";
 import { make, part } from "./dom.js";
@@ -22,10 +23,10 @@ let table = null;
 /** @type {EventSource | null} */
 let stream = null;
 let shown = Promise.resolve();
-/** Settles once the latest frame has been on view for long enough. */
+/** Resolves once the latest frame has been shown for long enough. */
 let seen = Promise.resolve();
 let hurry = () => {};
-/** Events are counted as they arrive. Those up to `past` are history, and are shown with no pause. */
+/** `received` counts the events so far. Those numbered up to `past` are old, and are shown without a pause. */
 let [received, past] = [0, 0];
 let movedAt = -Infinity;
 let byKeyboard = false;
@@ -137,14 +138,14 @@ async function handle(event, number) {
   }
 }
 
-// Each stream begins with the present match so far.
+// Subscribe to the server's events. Each new stream first repeats the events of the current match so far.
 function follow() {
   stream?.close();
   stream = new EventSource("events");
   stream.onopen = () => setOffline(false);
   stream.onerror = () => {
     setOffline(true);
-    // The browser gives up after an error page, as from a proxy.
+    // The browser does not reconnect by itself after an HTTP error, such as one from a proxy.
     if (stream?.readyState === EventSource.CLOSED) setTimeout(follow, RETRY_MS);
   };
   stream.onmessage = (/** @type {MessageEvent<string>} */ message) => {
@@ -161,7 +162,7 @@ function follow() {
   };
 }
 
-// These also come when Back takes the page from the browser's cache, where it has heard nothing.
+// "pageshow" also fires when the Back button restores this page from the browser's cache, after it has missed events.
 addEventListener("pageshow", follow);
 // The log shrinks when the caption above it grows, which would hide its last lines.
 new ResizeObserver(showEndOfLog).observe(log);

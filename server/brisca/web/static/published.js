@@ -1,4 +1,5 @@
-// A published site has one list of matches for each tournament. This shows the rows that the link asked for.
+// Filters the list of matches on a published site. A static site has only one list for each tournament, so this
+// script hides the rows that do not match the URL's query.
 
 import { part } from "./dom.js";
 

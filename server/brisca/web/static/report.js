@@ -1,4 +1,4 @@
-// The report's two faces: the standings, and the replay that the fragment names, as in "#1-2-17a/2:17".
+// Switches a report between its overview and the replay that the URL's fragment names, as in "#1-2-17a/2:17".
 
 import { part } from "./dom.js";
 import { Viewer } from "./viewer.js";

@@ -1,10 +1,11 @@
-// Requests that are tried again when the server, or a proxy in front of it, fails for a moment.
+// Retries requests when the server, or a proxy in front of it, fails for a moment.
 
 const PAUSES_MS = [500, 1500, 3000];
 
 /**
- * The server's answer, or null if there was none but errors of the server's own after several tries.
- * @param {string} address @param {RequestInit} [options]
+ * Fetch a URL, and retry after a network error or a 5xx status. Return the response, or null if every try failed.
+ * @param {string} address
+ * @param {RequestInit} [options]
  */
 export async function fetchPatiently(address, options) {
   for (const pause of [...PAUSES_MS, null]) {

@@ -1,4 +1,5 @@
-// A bot's page comes at once. Its review takes seconds, and is fetched into it.
+// Fetches a bot's review and inserts it into the bot's page. A review takes seconds, so the page does not wait for
+// it.
 
 import { make, part } from "./dom.js";
 import { fetchPatiently } from "./requests.js";
@@ -6,7 +7,10 @@ import { fetchPatiently } from "./requests.js";
 const place = part("review", HTMLElement);
 const address = place.querySelector("a")?.href ?? "";
 
-/** The browser cannot restore the reader's place in a part that comes later, so the page's history keeps it. */
+/**
+ * Save the scroll position and the open sections in the history entry. The browser cannot restore them by itself,
+ * because the review is loaded after the page.
+ */
 function rememberPlace() {
   const open = [...document.querySelectorAll("details[open]")].map((details) => details.id);
   history.replaceState({ open, top: scrollY }, "");

@@ -1,7 +1,8 @@
-// What frames.py and play/ send. Lists are by seat, and pairs by side.
+// The types of the data that frames.py and play/ send to the browser. Lists such as `hands` are indexed by seat, and
+// pairs such as `points` by side.
 
 interface Frame {
-  /** Its place in a link: "2:17" is round 2 after its 17th move. */
+  /** The frame's name in a URL fragment. "2:17" means round 2 after its 17th move. */
   anchor: string;
   kind: "deal" | "play" | "exchange" | "black" | "fault" | "next";
   round: number;
@@ -12,31 +13,37 @@ interface Frame {
   to_move: number | null;
   hands: (string | null)[][];
   table: [seat: number, card: string][];
-  /** Set while a finished trick is on the table. */
+  /** Who took the trick and its points, while a finished trick is on the table. Otherwise null. */
   taken: { seat: number; points: number } | null;
-  /** Null only if the round ended before the person saw a card of it. */
+  /** The face-up trump card. It is null only if the round ended before the person saw any of its cards. */
   face_up: string | null;
   stock: number;
   points: [number, number];
   rounds_won: [number, number];
-  /** The move, and on a second line who took the trick. */
+  /** The caption. Its first line describes the move, and a second line may say who took the trick. */
   text: string;
-  /** The cards of an exchange or a Black Hand. */
+  /** The cards that were revealed by an exchange or a Black Hand. */
   shown: string[];
-  /** The end of a round or of the match. */
+  /** The result in words if this frame ends a round or the match, and otherwise empty. */
   verdict: string;
-  /** The rest are only in replays. */
+  /** The time left in each seat's bank. This field and those below appear only in replays. */
   banks?: string[];
   timing?: string;
   note?: string;
-  /** Side 0's chance of winning the match, as a trick begins or a round ends, and what the cards just added. */
+  /**
+   * Side 0's chance of winning the match, set when a trick begins or a round ends. `luck` is how much the cards that
+   * were just dealt or drawn changed that chance.
+   */
   chance?: number;
   luck?: number;
-  /** Set where `chance` assumes perfect play in this round, and is not a network's estimate. */
+  /** True if `chance` was computed for perfect play in this round, and not estimated by the neural network. */
   exact?: boolean;
-  /** What to say at a fault whose details this reader may not see. */
+  /** The message to show at a fault whose details this reader may not see. */
   withheld?: string;
-  /** Set for a move that gave much away. `better` is a card of the hand, or null for the Black Hand. */
+  /**
+   * Set if the move lost much of the chance of winning. `better` is the card to use instead, or null for the Black
+   * Hand.
+   */
   costly?: { size: number; better: string | null; text: string };
 }
 
@@ -52,7 +59,10 @@ interface Replay extends Game {
 
 interface Turn {
   id: number;
-  /** As text: "7o", "x7o" or "black". After a result, it is "round" or "match" for the next one, or "stop". */
+  /**
+   * The allowed moves, such as "7o", "x7o" or "black". After a result, "round" or "match" continues and "stop" gives
+   * up.
+   */
   actions: string[];
 }
 
@@ -65,7 +75,7 @@ type TableEvent =
   | { type: "earlier"; urls: string[] }
   | { type: "over"; text: string; finished: boolean };
 
-/** From vendor/idiomorph.js. */
+/** The global that vendor/idiomorph.js defines. */
 declare const Idiomorph: {
   morph(
     old: Element | null,

@@ -1,4 +1,5 @@
-// Stepping through a replay's frames. The address follows, so that any move can be linked to.
+// The replay viewer, which steps through a match's frames. It keeps the URL up to date, so that any move can be
+// linked to.
 
 import { make, part } from "./dom.js";
 import { Felt } from "./felt.js";
@@ -6,7 +7,11 @@ import { Graph } from "./graph.js";
 import { isLogged, logLine, reveal, showCaption, showScore } from "./panel.js";
 
 export class Viewer {
-  /** @param {Replay} replay @param {string} prefix What comes before the move in a link's fragment. */
+  /**
+   * Set up the viewer for one replay.
+   * @param {Replay} replay
+   * @param {string} prefix The text that comes before the position in a URL fragment.
+   */
   constructor(replay, prefix) {
     this.replay = replay;
     this.prefix = prefix;
@@ -56,7 +61,8 @@ export class Viewer {
         this.show(this.index);
       },
     };
-    // A control keeps its own keys only if the keyboard led to it. One that was clicked merely has the focus.
+    // A focused control handles its own keys only if the reader tabbed to it. After a click, the keys still control
+    // the replay.
     let tabbed = false;
     document.onpointerdown = () => (tabbed = false);
     document.onkeydown = (event) => {
@@ -66,7 +72,7 @@ export class Viewer {
       const modified = event.altKey || event.ctrlKey || event.metaKey;
       if ((control && tabbed) || modified || !Object.hasOwn(keys, event.key)) return;
       event.preventDefault();
-      // Firefox acts on a focused button or menu even so.
+      // Remove the focus, because Firefox passes the key to a focused button or menu despite preventDefault.
       if (!tabbed && event.target instanceof HTMLElement) event.target.blur();
       keys[event.key]();
     };
@@ -80,7 +86,10 @@ export class Viewer {
     document.onkeydown = document.onpointerdown = null;
   }
 
-  /** Go where a link says, such as "2:17", "2:17/seat1" or "2:17/near1". @param {string} place */
+  /**
+   * Show the position that a URL fragment names, such as "2:17", "2:17/seat1" or "2:17/near1".
+   * @param {string} place
+   */
   open(place) {
     const [rest, near] = place.split("/near");
     const [anchor, seat = ""] = rest.split("/seat");
@@ -100,7 +109,7 @@ export class Viewer {
     return index;
   }
 
-  /** The indexes of the costly moves, with the worst first. In one seat's view, only that seat's moves count. */
+  /** Return the indexes of the costly moves, worst first. In one seat's view, return only that seat's moves. */
   worstFirst() {
     const own = (/** @type {Frame} */ frame) => !this.eyes.value || frame.seat === Number(this.eyes.value);
     const places = this.frames.flatMap((frame, index) => (frame.costly && own(frame) ? [index] : []));
@@ -108,7 +117,9 @@ export class Viewer {
     return places.sort((one, other) => size(other) - size(one));
   }
 
-  /** From a costly move this leads to the next worst, and from anywhere else to the worst. */
+  /**
+   * Return the index of the next worst move if a costly move is being shown, and otherwise that of the worst move.
+   */
   nextCostly() {
     const places = this.worstFirst();
     return places[(places.indexOf(this.index) + 1) % places.length] ?? this.index;
@@ -135,13 +146,13 @@ export class Viewer {
     part("play", HTMLButtonElement).ariaPressed = "false";
   }
 
-  /** A link to a position, which keeps the point of view. @param {{anchor: string}} frame */
+  /** Return the URL fragment for a frame, as seen from the current point of view. @param {{anchor: string}} frame */
   link(frame) {
     const view = this.eyes.value ? `/seat${this.eyes.value}` : this.near ? `/near${this.near}` : "";
     return `#${this.prefix}${frame.anchor}${view}`;
   }
 
-  /** What the chosen seat could see of a frame. @param {Frame} frame */
+  /** Return the frame without the cards and notes that the chosen seat could not see. @param {Frame} frame */
   masked(frame) {
     if (!this.eyes.value) return frame;
     const own = Number(this.eyes.value);
@@ -176,11 +187,11 @@ export class Viewer {
     const link = part("link", HTMLAnchorElement);
     link.textContent = link.dataset.anchor = frame.anchor;
     link.href = this.link(frame);
-    // Browsers limit how often the address may change, and a held key or a scrub would pass the limit.
+    // Delay the URL update. Browsers limit how often it may change, and a held key or the slider would exceed that.
     clearTimeout(this.linkTimer);
     const address = location.href;
     this.linkTimer = setTimeout(() => {
-      // A link that was followed meanwhile, and whose event is still to come, must win.
+      // Skip the update if the reader has followed a link meanwhile, whose hashchange event may still be pending.
       if (location.href === address) history.replaceState(null, "", link.href);
     }, 300);
   }
@@ -201,7 +212,7 @@ export class Viewer {
     reveal(links[now.round - 1]);
   }
 
-  /** One seat's view keeps the tricks to come out of sight. @param {Frame} now */
+  /** Draw the log of the current round. In one seat's view, later tricks are left out. @param {Frame} now */
   showLog(now) {
     const lines = this.frames.flatMap((frame, index) => {
       const ahead = index > this.index;
@@ -218,7 +229,11 @@ export class Viewer {
   }
 }
 
-/** The keyboard keeps its place among them. @param {HTMLElement} parent @param {HTMLElement[]} links */
+/**
+ * Replace an element's children with `links`, and keep the keyboard focus at the same position.
+ * @param {HTMLElement} parent
+ * @param {HTMLElement[]} links
+ */
 function replaceLinks(parent, links) {
   const focused = [...parent.children].findIndex((link) => link === document.activeElement);
   parent.replaceChildren(...links);
