@@ -335,13 +335,11 @@ def test_a_backup_holds_the_versions_and_plays_them_where_it_is(tmp_path):
         wait_for(lambda: copy.call("GetSubmission", id=waiting).submission.version == 2)
 
 
-def test_without_a_sandbox_the_arena_does_not_start_and_as_root_it_warns(tmp_path):
+def test_without_a_sandbox_the_arena_does_not_start(tmp_path):
     write(tmp_path / "arena" / "arena.toml", "submissions.enabled = true")
     refusal = brisca("serve", tmp_path / "arena", status=2, env={**os.environ, "PATH": str(tmp_path)})
     assert "runs only in the sandbox" in refusal.stderr
     assert os.listdir(tmp_path / "arena") == ["arena.toml"]
-    with HostingArena(tmp_path / "arena") as arena:
-        assert ("does not bind root" in arena.output) == (os.geteuid() == 0)
 
 
 def test_a_bot_with_no_build_is_held_to_the_disk_too(tmp_path):

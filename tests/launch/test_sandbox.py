@@ -12,6 +12,7 @@ import pytest
 import brisca
 from brisca.config.spec import BotSpec
 from brisca.errors import UsageError
+from brisca.launching import limits
 from brisca.launching.failure import StartFailure
 from brisca.launching.launcher import Launcher
 from tests.e2e.support import wait_for
@@ -239,6 +240,21 @@ import threading, time
 threading.stack_size(2**16)
 for _ in range(1100):
     threading.Thread(target=time.sleep, args=(60,)).start()
+"""
+    assert "more than 1,024 processes and threads" in confined(python(tmp_path / "ana/bot.py", source))[0]
+
+
+def test_a_flood_of_processes_is_stopped_between_measurements_where_the_kernel_has_no_limit(
+    tmp_path, confined, monkeypatch
+):
+    monkeypatch.setattr(limits, "kernel_limits_threads", lambda: False)
+    # With these values, the second regular measurement would come long after the bot has ended.
+    monkeypatch.setattr(limits, "_FILL_RATE", 1)
+    monkeypatch.setattr(limits, "_SLOWEST", 600)
+    source = """
+import subprocess, time
+time.sleep(0.5)
+subprocess.run("for i in $(seq 1800); do sleep 20 & done; wait", shell=True)
 """
     assert "more than 1,024 processes and threads" in confined(python(tmp_path / "ana/bot.py", source))[0]
 

@@ -8,6 +8,7 @@ import contextlib
 import errno
 import json
 import os
+import platform
 import re
 import select
 import shutil
@@ -22,6 +23,7 @@ MOST_THREADS = 1024
 
 _FILL_RATE = 2 * 2**30  # A process can touch about this many bytes of fresh memory in a second.
 _QUICKEST, _SLOWEST = 0.05, 1.0
+_THREAD_CHECK_SECONDS = 0.1  # One core can start about a thousand processes in this time.
 _SET_UP_SECONDS = 60
 _TEAR_DOWN_SECONDS = 0.002
 _RESIDENT = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB", re.MULTILINE)
@@ -31,6 +33,15 @@ _MAPPED = re.compile(rb"(?m)^\S+ ...s \S+ \S+ (\d+) +/(memfd:|dev/shm/).*\n(?:[A
 _MOST_SMAPS_BYTES = 2**26
 _SHM = -1
 """A made-up inode number that stands for all of /dev/shm, since files in memory are counted by inode."""
+
+
+def kernel_limits_threads() -> bool:
+    """Whether `ulimit -u` can limit the processes and threads of one sandbox.
+
+    The kernel does not apply that limit to root. Before Linux 5.14, it counted all of the user's processes.
+    """
+    release = tuple(map(int, re.findall(r"\d+", platform.release())[:2]))
+    return sys.platform == "linux" and os.getuid() != 0 and release >= (5, 14)
 
 
 class LimitWatch:
@@ -70,7 +81,7 @@ class LimitWatch:
             while True:
                 if verdict := at_each_look():
                     return verdict
-                used, threads, unreadable = _usage(proc, self._memory)
+                used, threads, unreadable = _usage(proc, self._memory, self._threads)
                 # A process must be unreadable twice in a row, because any process is briefly unreadable while
                 # it starts a program.
                 if unreadable & unreadable_before:
@@ -82,10 +93,25 @@ class LimitWatch:
                     return f"{verdict}, which includes its shared memory" if is_shared else verdict
                 if threads > self._threads:
                     return f"was killed for having more than {self._threads:,} processes and threads"
-                if self._ends_within(min(max((self._memory - used) / _FILL_RATE, _QUICKEST), _SLOWEST)):
+                rest = min(max((self._memory - used) / _FILL_RATE, _QUICKEST), _SLOWEST)
+                if self._ends_before_next_look(rest, self._threads - threads):
                     return None
         finally:
             os.close(proc)
+
+    def _ends_before_next_look(self, seconds: float, spare_threads: int) -> bool:
+        """Wait until the next measurement is due, and return whether the sandbox ended first.
+
+        Where the kernel would not stop a fork bomb, the wait ends early if the whole machine gains more than
+        `spare_threads` threads. That count is much cheaper to read than the sandbox's own.
+        """
+        if kernel_limits_threads():
+            return self._ends_within(seconds)
+        deadline, most = time.monotonic() + seconds, _threads_on_machine() + spare_threads
+        while (left := deadline - time.monotonic()) > 0 and _threads_on_machine() <= most:
+            if self._ends_within(min(left, _THREAD_CHECK_SECONDS)):
+                return True
+        return False
 
     def _open_proc(self) -> int | None:
         """Open the sandbox's own /proc, and return the descriptor, or None if the sandbox has ended.
@@ -128,10 +154,21 @@ class _Usage(NamedTuple):
     """The processes that have made themselves undumpable, so that the referee cannot list their files."""
 
 
-def _usage(proc: int, limit: int) -> _Usage:
+def _threads_on_machine() -> int:
+    """Return the number of threads of all processes, which is the figure after the slash in /proc/loadavg."""
+    with open("/proc/loadavg", "rb", buffering=0) as file:
+        return int(file.read(256).split(b"/")[1].split()[0])
+
+
+def _usage(proc: int, limit: int, most_threads: int) -> _Usage:
+    """Measure the sandbox whose /proc is open as `proc`. `limit` is its limit on memory, in bytes."""
+    pids = list(filter(str.isdigit, os.listdir(proc)))
+    # A fork bomb would go on growing while each of its processes was being measured.
+    if len(pids) > most_threads:
+        return _Usage(0, len(pids), set())
     resident, threads, unreadable = {}, 0, set()
     memfds = {_SHM: shared} if (shared := _shared_memory(proc)) else {}
-    for pid in filter(str.isdigit, os.listdir(proc)):
+    for pid in pids:
         count = sum(map(int, _THREADS.findall(status := _read(proc, f"{pid}/status"))))
         threads += count
         # The process's first thread has exited while others run on, so another thread's status is read.

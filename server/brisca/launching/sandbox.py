@@ -23,7 +23,7 @@ from brisca.launching.build_limits import BuildLimits
 from brisca.launching.command import Command, environment, past_the_shell
 from brisca.launching.failure import StartFailure
 from brisca.launching.foreign_files import WORK_FOLDER
-from brisca.launching.limits import MOST_THREADS, LimitWatch
+from brisca.launching.limits import MOST_THREADS, LimitWatch, kernel_limits_threads
 from brisca.launching.mounts import FileView, real
 from brisca.launching.visibility import Visibility
 from brisca.safe_text import printable
@@ -223,7 +223,7 @@ def _find_bubblewrap() -> str:
     return os.path.abspath(found)
 
 
-def is_root() -> bool:
+def _is_root() -> bool:
     return sys.platform == "linux" and os.getuid() == 0
 
 
@@ -231,7 +231,7 @@ def _scratch(size: int, memory: int) -> list[str]:
     return [
         # If they ran as root without root's capabilities, tar and npm would try to change files' owners, and
         # fail.
-        *(("--uid", _NOBODY, "--gid", _NOBODY) if is_root() else ()),
+        *(("--uid", _NOBODY, "--gid", _NOBODY) if _is_root() else ()),
         *("--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"),
         # /dev/shm is twice the limit on memory, so that the referee's own check stops the bot and gives a
         # reason before /dev/shm fills up.
@@ -257,9 +257,8 @@ def _limits(threads: int) -> str:
     commands = "echo 1000 >/proc/self/oom_score_adj; ulimit -c 0; "
     # LimitWatch examines every open file, so a bot could otherwise slow it down by opening millions.
     commands += f"ulimit -n {_MOST_OPEN_FILES} 2>/dev/null; "
-    # This limit stops a fork bomb between two of LimitWatch's measurements. It is not set on older kernels,
-    # which count all of the user's processes against it.
-    if tuple(map(int, re.findall(r"\d+", platform.release())[:2])) >= (5, 14):
+    # This limit stops a fork bomb between two of LimitWatch's measurements.
+    if kernel_limits_threads():
         commands += f"{{ ulimit -u {2 * threads} || ulimit -p {2 * threads}; }} 2>/dev/null; "
     return commands
 

@@ -20,7 +20,7 @@ from brisca.config.arena_settings import read_settings
 from brisca.config.options import Options
 from brisca.errors import UsageError
 from brisca.event_loop import run_loop
-from brisca.launching.sandbox import check_sandbox, is_root
+from brisca.launching.sandbox import check_sandbox
 from brisca.referee.listening import check_listening
 from brisca.running.playing import Host
 from brisca.terminal import say
@@ -74,11 +74,6 @@ def _prepare_to_host() -> None:
         raise UsageError(
             f"Submissions are on, and a stranger's code runs only in the sandbox. {error}"
         ) from None
-    if is_root():
-        say(
-            "Warning: the kernel's limit on processes does not bind root, so a submitted bot could exhaust "
-            "this machine before it is stopped. Run the arena as another user."
-        )
 
 
 def _remark(message: str) -> None:
