@@ -24,6 +24,25 @@ _STOP_SECONDS = 30
 _SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
+class _Latch:
+    """A flag that one thread sets once, and another waits for.
+
+    Unlike threading.Event, it still works after a KeyboardInterrupt is raised in the middle of a wait.
+    """
+
+    def __init__(self) -> None:
+        self._is_set = False
+        self._lock = threading.Lock()
+        self._lock.acquire()
+
+    def set(self) -> None:
+        self._is_set = True
+        self._lock.release()
+
+    def wait(self, seconds: float) -> bool:
+        return self._is_set or self._lock.acquire(timeout=seconds)
+
+
 def run_loop(
     work: Coroutine[Any, Any, Answer],
     signals: Sequence[str] = _SIGNALS,
@@ -41,7 +60,7 @@ def run_loop(
             "gRPC does not work in a fork of a process that has run a tournament. "
             'Use multiprocessing.get_context("spawn").'
         )
-    over = threading.Event()
+    over = _Latch()
 
     async def start() -> asyncio.Task[Answer]:
         task = asyncio.create_task(work)
