@@ -45,11 +45,15 @@ class _Seat:
     bot: Bot | None = None
     error: str = ""
     announced: bool = True
-    """Whether the referee has announced this match on the stream that is open now."""
+    """Whether the referee has sent this match's start message on the current connection."""
 
 
 class Seats:
-    """Keeps an instance of a Bot class for each seat that is being played, and passes it the notices."""
+    """Keeps an instance of the author's Bot class for each seat of each match that is being played.
+
+    When the referee reports that a match has started, or that a round or a match has ended, this calls the
+    matching method of the instance.
+    """
 
     def __init__(self, kind: type[Bot]) -> None:
         self._kind = kind

@@ -9,7 +9,11 @@ from brisca_bot.imports import hiding
 
 _FIRST_PROCESS = "BRISCA_BOT_PID"
 _MEANT = frozenset(("code", "cmd", "this", "turtle"))
-"""Modules of Python's that a bot has no use for. A bot that imports one of these names means its own file."""
+"""The names of standard library modules that a bot is unlikely to need.
+
+If a bot imports one of these names and has a file with that name, the import is assumed to be meant for its
+own file.
+"""
 _POOLS = ("multiprocessing", "concurrent.futures.process", "joblib")
 
 

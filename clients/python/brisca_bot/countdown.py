@@ -1,4 +1,4 @@
-"""Times a program in the way in which the referee times a bot."""
+"""Measures a time limit for a bot's process, leaving out delays that are not the bot's fault."""
 
 import math
 import os
@@ -11,10 +11,11 @@ _UNTIMED_STEP = 0.2
 
 
 class Countdown:
-    """A time limit that does not count pauses of the whole machine, or the program's waits for a core.
+    """A time limit that excludes time when the machine was paused or the bot's process was waiting for a CPU.
 
-    Wait for `step()` seconds, and then call it again. A wait that takes far longer than asked is taken for a
-    pause, and counts as only two steps.
+    The caller repeatedly waits for the number of seconds that `step()` returns, until it returns 0. If a wait
+    lasts far longer than was asked, the machine is assumed to have been paused, and only a small part of that
+    wait is counted.
     """
 
     def __init__(self, seconds: float, pid: int) -> None:

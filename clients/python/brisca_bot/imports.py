@@ -9,7 +9,9 @@ import sys
 
 
 class LibrariesFirst:
-    """While the block runs, the script's folder is the last place in which a module is looked for."""
+    """A context manager that makes imports look in the script's folder last, so that its files cannot shadow
+    libraries.
+    """
 
     def __enter__(self) -> None:
         script = getattr(sys.modules.get("__main__"), "__file__", None)

@@ -10,7 +10,11 @@ from brisca_bot.turn import TurnOfView
 
 
 class LocalMatch:
-    """Asks the bots for their moves, and tells each `Bot` what happens. A side of None is the caller's."""
+    """Plays one match in this process, by asking each side's bot for its moves.
+
+    Each item of `sides` is a function, a `Bot` class, or None. For a side that is None, the caller makes the
+    moves with `apply`.
+    """
 
     def __init__(
         self, match_id: str, match: Match, sides: Sequence[Choose | type[Bot] | None], names: tuple[str, ...]
@@ -30,7 +34,10 @@ class LocalMatch:
             self._choosers.append(bot)
 
     def play_on(self) -> int | None:
-        """Play until it is the caller's turn or the match is over. Return the winning side, or None."""
+        """Let the bots move until the match ends, or until it is the turn of a side that has no bot.
+
+        Return the winning side, or None if the match is not over.
+        """
         match = self.match
         while (
             match.winning_side is None and (choose := self._choosers[seat := match.round.to_move]) is not None

@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
     won: int
     lost: int
     elo: float
-    """The first bot's lead in Elo. The next two fields are the ends of its 95% interval."""
+    """The first bot's lead over the second in Elo points. `elo_low` and `elo_high` bound its 95% interval."""
     elo_low: float
     elo_high: float
 

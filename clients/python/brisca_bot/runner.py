@@ -79,7 +79,12 @@ def serve(
     answer: Callable[[list[referee_pb2.Turn]], Iterable[bytes]],
     hear: Callable[[referee_pb2.PlayResponse], None] | None = None,
 ) -> None:
-    """Give `answer` the turns of each message, and send the encoded replies as it yields them."""
+    """Connect to the referee, introduce the bot with `hello`, and answer turns until there is nothing more to
+    play.
+
+    `answer` is called with the turns in each message from the referee, and yields the encoded replies. If
+    `hear` is given, it is called first with the whole message.
+    """
 
     hello.practice = os.environ.get("BRISCA_PRACTICE", "").strip().removeprefix("house:")
     # While the bot thinks, the threads that send its replies wait for the interpreter. This limits that wait.

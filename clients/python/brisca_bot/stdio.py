@@ -19,7 +19,10 @@ from brisca_bot.runner import MATCHES_AT_ONCE, require_referee, serve
 
 _JSON = json.JSONDecoder(strict=False)
 _INDEXES = {b"%d" % index: index for index in range(5)}
-"""The usual answers with their values, which are quicker to look up than to parse."""
+"""Maps the usual answers of a bot's program, b"0" to b"4", to integers.
+
+A lookup is quicker than parsing JSON.
+"""
 
 
 def bridge(command: Sequence[str]) -> None:

@@ -13,12 +13,15 @@ _ATTEMPTS = 200
 
 
 class _Swap(NamedTuple):
-    """An exchange as it was written, before its seat is known."""
+    """An exchange for the face-up card, parsed from text such as "x7e>1e".
+
+    The seat that made it is not yet known.
+    """
 
     tricks_ago: int
     """How many tricks ago the exchange was made. It is 0 for the trick on the table."""
     place: int
-    """The place, within that trick, of the card that the exchanging seat played next."""
+    """The number of cards that had already been played to the trick when the exchange was made."""
     given: Card
     taken: Card
 

@@ -45,7 +45,9 @@ class Clock(NamedTuple):
     """The time that a bot has for a turn. Its reply must arrive within the sum of the two fields."""
 
     move_ms: int
-    """The milliseconds that are left of this turn's free time."""
+    """The milliseconds that the bot may still spend on this turn before it starts to use up its reserve,
+    `bank_ms`.
+    """
     bank_ms: int
     """The milliseconds that are left in the seat's reserve, which must last for the whole match."""
 
@@ -124,9 +126,10 @@ class Turn:
 
     @_lazy
     def _seen(self) -> game_pb2.Observation | View:
-        """The source of the turn's fields.
+        """The object that this turn's properties read from: a protobuf Observation, or a View in a local
+        match.
 
-        Both types have the same fields, except for the table and its leader.
+        The two types have the same fields, except for the cards on the table and the seat that led them.
         """
         return self.message.observation
 
@@ -159,7 +162,7 @@ class Turn:
 
     @property
     def face_up(self) -> Card:
-        """The card under the stock, or the one that lay there last."""
+        """The card that lies face up under the stock. Once it has been drawn, this still names that card."""
         return CARDS[self._seen.face_up]
 
     @property

@@ -12,7 +12,9 @@ _OTHERS = {2: np.array([[1], [0]]), 3: np.array([[1, 2], [0, 2], [0, 1]])}
 
 
 def solve(rounds: Rounds) -> Floats:
-    """Return what `rounds.margin()` will be at the end if both players play perfectly."""
+    """Return side 0's final lead in points in each of the rounds, if both players play perfectly from here
+    on.
+    """
     rows, leader, size = np.arange(len(rounds.hands)), rounds.leader, rounds.hand_size
     leading, following = rounds.hands[rows, leader, :size], rounds.hands[rows, 1 - leader, :size]
     if rounds.on_table:

@@ -58,7 +58,7 @@ class Features(NamedTuple):
     """The network's input for a batch of rounds."""
 
     shared: Floats
-    """The features that are the same whichever card is played, with a row for each round."""
+    """The network inputs that do not depend on which card the player chooses, with a row for each round."""
     each: Floats
     """The features of the position after each card in hand is played, indexed by round and card."""
     margin: Ints

@@ -11,20 +11,22 @@ from brisca.rules import DECK, Card, View
 from brisca.rules.round import HAND_SIZE
 
 _TEMPERATURE = {2: 0.012, 4: 0.04}
-"""The softmax temperature of the model of other seats' play, for each number of players.
+"""The softmax temperature that is used to predict other seats' plays, keyed by the number of players.
 
-A seat is assumed to play a card that is this much worse than its best card about a third as often. Each value
-is near the one that gave the true hands the most weight in rounds against house:expert.
+If a card's estimated chance of winning is lower than the best card's by this amount, a seat is assumed to
+play it about a third as often. Each value was tuned on rounds against house:expert, to make the hands that
+were really held come out as likely as possible.
 """
 _ERRATIC = 0.06
 """The assumed chance that another seat plays a card at random."""
 
 
 def likelihoods(network: Network, view: View, worlds: Rounds, plays: int, rng: np.random.Generator) -> Floats:
-    """Return the chance that the other seats would have made their latest `plays` in each of `worlds`.
+    """Return, for each guess at the hidden cards, the probability that the other seats would have played as
+    they did.
 
-    A world is one guess at the hidden cards. Nobody saw when each hidden card was drawn, so that is guessed
-    too.
+    `worlds` holds one round for each guess. `plays` is how many of the other seats' most recent cards to take
+    into account. Nobody saw when each hidden card was drawn, so that is guessed too, using `rng`.
     """
     count, players, trump = len(worlds.hands), view.rules.players, view.trump
     rows, found = np.arange(count), np.ones(count, np.float32)

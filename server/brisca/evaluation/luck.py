@@ -37,7 +37,7 @@ class Positions(NamedTuple):
     hands: Ints
     """Each hand as a bit mask of cards, indexed by position and seat."""
     stock: Ints
-    """The cards that lie face down in the stock."""
+    """A bit mask of the cards that lie face down in the stock, for each position."""
     face_up: Ints
     """The face-up card, or NONE once it has been drawn."""
     points: Ints
@@ -50,7 +50,12 @@ class Positions(NamedTuple):
         return type(self)(*(field[rows] for field in self))
 
     def moved(self, cards: Ints, seat: int) -> Self:
-        """Return the positions with each of `cards` moved from the stock to that seat's hand, or back."""
+        """Return a copy of the positions in which one card of each has moved between the stock and a seat's
+        hand.
+
+        `cards` has the card for each position, or NONE to move nothing. A card that is in the stock goes to
+        the hand of `seat`, and a card that is in that hand goes back to the stock.
+        """
         bits, hands = np.where(cards == NONE, 0, BIT[cards]), self.hands.copy()
         hands[:, seat] ^= bits
         return self._replace(hands=hands, stock=self.stock ^ bits)
@@ -66,7 +71,11 @@ def each_size(players: int) -> int:
 
 
 def describe(positions: Positions) -> Features:
-    """Return the network's input. Each position is shaped like a round with only one card to choose from."""
+    """Convert positions to the input of the neural network that estimates who will win the round.
+
+    That input has an axis for the candidate cards of a move. No move is being chosen here, so the axis has
+    length 1.
+    """
     count, players = positions.hands.shape
     rows, points = np.arange(count), positions.points
     margin, left = points[:, 0] - points[:, 1], 120 - points.sum(axis=1)

@@ -10,7 +10,10 @@ from brisca.evaluation.rounds import Floats
 
 POINTS_UNIT = 30
 POINT_WORTH = 0.002
-"""When moves are compared, each point of final margin counts as this much chance of winning."""
+"""The weight of one card point when moves are compared.
+
+A move's value is its chance of winning the round, plus this weight times the expected final lead in points.
+"""
 
 
 class Network(NamedTuple):

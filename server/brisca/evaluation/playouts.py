@@ -19,17 +19,20 @@ from brisca.evaluation.rounds import Floats, Ints, Rounds, index
 from brisca.rules import View
 
 Chooser = Callable[[Rounds, Ints, Ints], Ints]
-"""A function that overrides the network's choice of card in a playout.
+"""The type of a function that overrides the neural network's choice of card while rounds are simulated.
 
-It is given some of the rounds, their row numbers in the whole batch, and the index in each hand that the
-network would play. It returns the indexes to play.
+It is called as `choose(rounds, rows, best)`. `rounds` holds the rounds that are still being played, `rows`
+has the index of each among the rounds that the simulation began with, and `best` has the index in each hand
+of the card that the network prefers. It returns the index in each hand of the card to play.
 """
 
 
 def orders(view: View, most: int, rng: Random) -> Ints:
-    """Return orderings of the unseen cards, for `Rounds.imagine`.
+    """Return guesses at where the cards that a seat has not seen are, with one ordering of those cards in
+    each row.
 
-    The result has every distinct ordering if there are at most `most`, and otherwise `most` random ones.
+    `Rounds.imagine` deals each row to the other hands and the stock. In a two-player game that has at most
+    `most` distinct possibilities, all are returned. Otherwise the result is `most` random orderings.
     """
     unseen = [index(card, view.trump) for card in hidden.unseen(view)]
     in_stock = max(0, view.stock_size - 1)
@@ -40,9 +43,12 @@ def orders(view: View, most: int, rng: Random) -> Ints:
 
 
 def play_out(network: Network, worlds: Rounds, deadline: float) -> Floats | None:
-    """Play each card in hand in all the worlds, and return the mean value of each card's results.
+    """Return the average value of each card in the hand of the seat to move, found by simulating to the
+    round's end.
 
-    Returns None if `time.monotonic()` passes the deadline first.
+    `worlds` has a copy of the position for each guess at the hidden cards, and every card is tried in each. A
+    result's value is 1 for a win or 0 for a loss, plus a small amount for each point of lead. Return None if
+    `time.monotonic()` passes `deadline` first.
     """
     count, cards, side = len(worlds.hands), worlds.hand_size, worlds.to_move[0] % 2
     rounds = worlds.branched()
@@ -62,10 +68,13 @@ def play_out(network: Network, worlds: Rounds, deadline: float) -> Floats | None
 def outlook(
     network: Network, rounds: Rounds, seat: Ints, choose: Chooser | None = None, turns: int = 1
 ) -> Floats:
-    """Return each round's chance of winning and final margin, as `seat` will judge them after `turns` turns.
+    """Simulate each round a little further, and return a row of (chance of winning, final lead in points) for
+    each.
 
-    Until then every seat plays the network's best card, or the card that `choose` picks. A round that ends
-    sooner, or that can be solved exactly, gives its true result.
+    Both values are for the side of `seat`, which has a seat number for each round. They are the network's
+    estimates when that seat comes to move for the `turns`-th time. Until then every seat plays the network's
+    best card, or the card that `choose` picks. A round that ends sooner, or that can be solved exactly, gives
+    its true result.
     """
     found = np.zeros((len(seat), 2), np.float32)
     rows, left = np.arange(len(seat)), np.full(len(seat), turns)

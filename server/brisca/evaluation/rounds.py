@@ -31,10 +31,11 @@ KIND = np.array([0] * 7 + [1] * 3 + ([2] * 5 + [3] * 3 + [4] * 2) * 3)
 KINDS = 5
 HABITS = 5 * KINDS
 SIGNS = HABITS + 4 * KINDS + 4
-"""The number of hints that a seat's plays can give about its cards.
+"""The length of the vector that records which kinds of play a seat has made, as clues to its hidden cards.
 
-There is one for each sort of play, separate ones for plays that follow a winning partner, and one for each
-suit in which the seat could decline to take a trick.
+A kind of play combines the kind of card with whether it led, took or left the trick. The vector has an entry
+for each kind of play, separate entries for plays made while the partner was winning the trick, and an entry
+for each suit in which the seat can leave a trick to its opponents.
 """
 LAST_TRICK = 0.5
 """The bonus in points for the last trick. It is small enough to decide only a round that ends 60 to 60."""
@@ -48,7 +49,7 @@ def index(card: Card, trump: Suit) -> int:
 
 @dataclass(slots=True)
 class Rounds:
-    """A batch of rounds in play. The first axis of each array is the round."""
+    """Many rounds of Brisca that are played in step, stored as NumPy arrays with one row for each round."""
 
     players: int
     trick: int
@@ -56,7 +57,10 @@ class Rounds:
     on_table: int
     exchange: NDArray[np.bool_]
     hands: Ints
-    """Each seat's cards. A seat has three slots, and its hand is the first `hand_size` of them."""
+    """The cards in each hand, indexed by round, seat and slot.
+
+    Only the first `hand_size` of the three slots count.
+    """
     stock: Ints
     """Every card that has been or will be drawn, in order of drawing, so the face-up card is the last."""
     played: Ints
@@ -70,15 +74,28 @@ class Rounds:
     stake: Ints
     """The points in the trick that is on the table."""
     habits: Floats
-    """How often each side has made each sort of play. These counts hint at its cards and at its skill."""
-    recent: Floats
-    """The same counts as `habits`, except that older plays count for less."""
-    passed: Floats
-    """How recently each side declined to take a trick in each suit, which hints that it lacks the 1 and 3."""
-    signs: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
-    """How recently each seat gave each hint about its cards.
+    """The number of times that each side has made each kind of play, such as leading a low trump.
 
-    This is empty in a two-player game, where the counts for a side already describe one seat.
+    The array is indexed by round, side and kind of play. The neural network uses these counts as clues to the
+    side's cards and to its skill.
+    """
+    recent: Floats
+    """A weighted count of each kind of play, such as leading a low trump, in which older plays count less.
+
+    The array is indexed by round, side and kind of play.
+    """
+    passed: Floats
+    """A measure of how recently each side played to a trick without beating its best card.
+
+    The array is indexed by round, side and the suit of that best card, and its values fade as play goes on. A
+    high value suggests that the side holds neither the 1 nor the 3 of the suit.
+    """
+    signs: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    """A measure of how recently each seat made each kind of play, such as leading a low trump.
+
+    The array is indexed by round, seat and kind of play, and the neural network uses it as a clue to the
+    seat's cards. The last axis is empty in a two-player game, because the counts that are kept for each side
+    then already describe a single seat.
     """
 
     def __post_init__(self) -> None:
@@ -114,7 +131,10 @@ class Rounds:
 
     @classmethod
     def seen_from(cls, view: View) -> Self:
-        """Return a batch of one round, as the seat to move sees it. `imagine` fills in the hidden cards."""
+        """Return a `Rounds` that holds the single position in `view`.
+
+        Call `imagine` on it to fill in the hidden cards.
+        """
         players, trump = view.rules.players, view.trump
         blank = np.zeros((1, len(DECK)), np.int64)
         self = cls.deal(blank, players, np.array([view.leader]), np.array([view.rules.exchange]))
@@ -162,9 +182,11 @@ class Rounds:
                         self.signs[0, seat] = _SIGN_FADE ** np.arange(len(own))[::-1] @ own
 
     def imagine(self, view: View, hidden: Ints) -> Self:
-        """Return one round for each row of `hidden`, which is an ordering of the unseen cards.
+        """Return a copy of this position for each row of `hidden`, with the unseen cards filled in from that
+        row.
 
-        Call this on the result of `seen_from(view)`.
+        Each row is an ordering of the cards that the seat has not seen, which are dealt to the other hands
+        and the stock. Call this on the result of `seen_from(view)`.
         """
         worlds = self.take(np.zeros(len(hidden), np.int64))
         used = 0
@@ -178,7 +200,10 @@ class Rounds:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        """Join several batches into one. They must all be at the same move of the same trick."""
+        """Concatenate several `Rounds` objects into one.
+
+        They must all be at the same move of the same trick.
+        """
         names = [one.name for one in fields(cls) if not isinstance(getattr(parts[0], one.name), int)]
         arrays: dict[str, Any] = {
             name: np.concatenate([getattr(part, name) for part in parts]) for name in names
@@ -186,7 +211,9 @@ class Rounds:
         return replace(parts[0], **arrays)
 
     def branched(self) -> Self:
-        """Return a batch with a round for each card in the mover's hand, in which that card is played."""
+        """Return a new `Rounds` that has a copy of each round for each card that its player could play, with
+        that card played.
+        """
         count, cards = len(self.hands), self.hand_size
         branches = self.take(np.arange(count).repeat(cards))
         branches.play(np.tile(np.arange(cards), count))
@@ -301,10 +328,11 @@ class SteadyRounds(Rounds):
 def _habit(
     card: Ints, best: Ints, stake: Ints, follows: bool | NDArray[np.bool_]
 ) -> tuple[Ints, NDArray[np.bool_]]:
-    """Classify each play, and return its class and whether it declined to take the trick.
+    """Classify one play in each round, and return the arrays (class number, whether the play left the trick).
 
-    The class combines the kind of card with what the play did: it led, or it took or left a trick that had
-    few or many points.
+    `card` is the card played, `best` is the card that was winning the trick, `stake` is the trick's points,
+    and `follows` is False for a lead. The class number combines the kind of card with what the play did: it
+    led, or it took or left a trick that had few or many points.
     """
     takes = BEATS[card, best]
     situation = follows * (1 + takes + 2 * (stake >= 10))
@@ -312,9 +340,12 @@ def _habit(
 
 
 def _signs(habit: Ints, passed: NDArray[np.bool_], best: Ints, partner_wins: NDArray[np.bool_]) -> Floats:
-    """Return a row for each play, with a 1 for each hint that the play gives about the seat's cards.
+    """Encode one play in each round as a row of 0s and 1s, which the network uses as clues to the player's
+    cards.
 
-    Leaving a trick to a partner who is winning it does not count as declining the trick.
+    The row has a 1 for the play's class, `habit`, with separate columns for plays made while the partner was
+    winning. If the player left the trick to an opponent, the row also has a 1 for the suit of the winning
+    card, `best`.
     """
     rows, signs = np.arange(len(habit)), np.zeros((len(habit), SIGNS), np.float32)
     signs[rows, habit + 4 * KINDS * partner_wins] = 1

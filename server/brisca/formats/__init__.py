@@ -19,7 +19,7 @@ FORMATS: dict[str, type[Format]] = {
     "knockout": Knockout,
     "swiss": Swiss,
 }
-"""The formats by their names, which are the choices of `config.settings.Schedule`."""
+"""The class of each tournament format, keyed by the name that selects it in the `schedule` setting."""
 
 
 def format_of(settings: Settings, entrants: Sequence[Entrant]) -> Format:
@@ -29,7 +29,7 @@ def format_of(settings: Settings, entrants: Sequence[Entrant]) -> Format:
 
 
 def kinds_of(settings: Settings) -> list[type[Format]]:
-    """The format of each stage of a tournament. A tournament that lists no stages has one."""
+    """Return the format class of each stage, in order. If the settings list no stages, there is one."""
     return [FORMATS[stage.schedule] for stage in settings.stage or [settings]]
 
 
@@ -39,7 +39,11 @@ def has_one_phase(settings: Settings) -> bool:
 
 
 def has_references(settings: Settings, stage: int) -> bool:
-    """Whether the tournament's references play in the stage with this index."""
+    """Return whether the reference bots, the fixed opponents that entrants are measured against, play in a
+    stage.
+
+    `stage` is the stage's index, counted from 0.
+    """
     return kinds_of(settings)[stage].takes_references(stage)
 
 
@@ -49,8 +53,11 @@ def may_meet(settings: Settings, first: BotSpec, second: BotSpec) -> bool:
 
 
 def share_deals(entrants: Sequence[Entrant]) -> bool:
-    """Whether these entrants include both a launched reference and a launched bot that is no reference.
+    """Return whether several entrants may be dealt the same cards against a reference bot.
 
-    All such bots meet the reference on the same deals, unless the tournament never repeats a deal.
+    A reference bot is a fixed opponent that the others are measured against. The result is true if the bots
+    that the referee starts itself, as opposed to remote bots, include both a reference bot and an ordinary
+    one. All such ordinary bots play the reference on the same deals, unless the tournament is set never to
+    repeat a deal.
     """
     return {entrant.reference for entrant in entrants if not entrant.spec.remote} == {True, False}

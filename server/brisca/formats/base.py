@@ -1,4 +1,4 @@
-"""The interface of a format."""
+"""Defines `Format`, the base class of tournament formats such as round robin, knockout and Swiss."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ from brisca.formats.meeting import Meeting
 Pair = tuple[Entrant, Entrant]
 Rounds = Sequence[Sequence[Meeting]]
 Merits = Mapping[int, tuple[float, ...]]
-"""The figures by which each entrant is ranked, by the entrant's number. A higher tuple is better."""
+"""A sort key for each entrant, keyed by the entrant's number.
+
+The entrant with the higher tuple ranks higher.
+"""
 Layout = Literal["table", "bracket", "scores"]
 
 
@@ -30,13 +33,19 @@ class Format:
     settings: Settings
 
     is_seeded: ClassVar[bool] = False
-    """Whether the pairings depend on the entrants' order. A disqualified bot then keeps its place in it."""
+    """Whether the pairings depend on the order in which the entrants are seeded, as in a knockout.
+
+    If they do, a disqualified bot stays in `entrants`, so that the other bots' seeds do not change.
+    """
     entrants_meet: ClassVar[bool] = True
-    """Whether entrants play each other, and not only the references."""
+    """Whether the entrants play each other.
+
+    If False, each plays only the fixed opponents, or reference bots.
+    """
     own_settings: ClassVar[tuple[str, ...]] = ()
     """The names of the settings that apply only to this format."""
     layout: ClassVar[Layout] = "table"
-    """How the terminal, the pages and the JSON show a stage of this format."""
+    """How a stage of this format is displayed: as a plain table, a knockout bracket, or Swiss scores."""
 
     @staticmethod
     def check(bots: Sequence[BotSpec], settings: Settings) -> None:
@@ -48,11 +57,17 @@ class Format:
 
     @staticmethod
     def takes_references(stage: int) -> bool:
-        """Whether references play in this format, when it is the stage with this index."""
+        """Return whether the reference bots play in a stage of this format whose index, from 0, is `stage`.
+
+        Reference bots are the fixed opponents that the other entrants are measured against.
+        """
         return False
 
     def fixed_pairs(self) -> Iterator[Pair]:
-        """The pairs that need no result, in an order in which every bot has matches from the start."""
+        """Yield the pairs of bots that are known before any match is played, as all are in a round robin.
+
+        They are ordered so that every bot has matches to play early in the stage.
+        """
         return iter(())
 
     def count_fixed_pairs(self) -> int:
@@ -60,7 +75,10 @@ class Format:
 
     @property
     def rounds(self) -> int:
-        """The number of rounds that are paired one after another."""
+        """The number of rounds in a knockout or Swiss stage.
+
+        It is 0 if all the pairings are known from the start.
+        """
         return 0
 
     def pairings_in(self, round: int) -> int:
@@ -75,7 +93,11 @@ class Format:
         return f"Round {round}"
 
     def matches_wanted(self, meeting: Meeting) -> int:
-        """How many matches a pairing of a round needs in all, as far as its score shows."""
+        """Return the total number of matches that the two bots in `meeting` must play, given their score so
+        far.
+
+        This is normally the `matches` setting, but a format may ask for more to break a tie.
+        """
         return self.settings.matches
 
     def advances_by_byes(self) -> bool:
@@ -83,12 +105,18 @@ class Format:
         return False
 
     def scheduled_matches(self) -> int:
-        """The number of matches in the stage, not counting extra deals that a level pairing may need."""
+        """Return the number of matches in the stage, not counting any extra ones that are played to break a
+        tie.
+        """
         pairings = self.count_fixed_pairs() + sum(map(self.pairings_in, range(1, self.rounds + 1)))
         return self.settings.matches * pairings
 
     def ranked(self, played: Rounds, usual: Merits, never_started: Collection[int]) -> Merits:
-        """Return the figures that rank this stage. `usual` has those that rank a plain round robin."""
+        """Return each entrant's sort key for this stage's standings. A higher tuple ranks higher.
+
+        `usual` has the sort keys that a round robin would use, and `never_started` has the numbers of the
+        entrants that never began to play.
+        """
         return usual
 
     def scores(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:

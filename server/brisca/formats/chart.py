@@ -1,4 +1,4 @@
-"""The rounds of a stage in the form in which the terminal, the pages and the JSON show them."""
+"""Defines how knockout and Swiss rounds are described to the terminal, the web pages and JSON output."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,11 @@ THIRD_PLACE = "Third place"
 
 @dataclass(frozen=True)
 class ShownPairing:
-    """One pairing. The fields are the JSON's keys. A bot is None in a bye, and where it is not yet known."""
+    """One pairing of a knockout or Swiss round, ready to display. The field names are also its JSON keys.
+
+    Each list has an item for each of the two bots. A name is None for the empty side of a bye, and for a bot
+    that is not yet known.
+    """
 
     bots: list[str | None]
     seeds: list[int | None]
@@ -21,7 +25,7 @@ class ShownPairing:
 
 @dataclass(frozen=True)
 class ShownRound:
-    """One round, with its title."""
+    """One round of a knockout or Swiss stage, ready to display: its title and its pairings."""
 
     name: str
     pairings: list[ShownPairing]

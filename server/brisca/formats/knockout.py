@@ -13,7 +13,9 @@ _TITLES = ("Final", "Semi-finals", "Quarter-finals")
 
 
 def bracket_order(rounds: int) -> list[int]:
-    """The seeds from the top of the bracket down, so that the best meet as late as they can.
+    """Return the seed numbers in the order in which a knockout bracket lists them, from top to bottom.
+
+    In this order the best seeds meet each other as late as possible.
 
     >>> bracket_order(3)
     [1, 8, 4, 5, 2, 7, 3, 6]
@@ -89,9 +91,10 @@ class Knockout(RoundsFormat):
         return Decision(meeting.first, "seed")
 
     def merits(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
-        """Each entrant's figures: the round in which it was knocked out, and then 1 if it won third place.
+        """Return each entrant's sort key, as (the round in which it was knocked out, 1 if it won third place
+        or else 0).
 
-        An entrant that is still in gets a round beyond the last.
+        An entrant that has not been knocked out gets the number of the last round plus one.
         """
         merits: dict[Entrant, tuple[float, ...]] = dict.fromkeys(self.entrants, (self.rounds + 1, 0))
         for round, meetings in enumerate(played, 1):
@@ -104,7 +107,10 @@ class Knockout(RoundsFormat):
         return merits
 
     def tie_breaks(self, usual: tuple[float, ...]) -> tuple[float, ...]:
-        """No tie-break applies, because the losers of a round met different opponents."""
+        """Return an empty tuple, so that bots which were knocked out in the same round share a rank.
+
+        Their results cannot be compared, because they met different opponents.
+        """
         return ()
 
     def chart(self, played: Rounds) -> list[ShownRound]:

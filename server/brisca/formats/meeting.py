@@ -42,5 +42,5 @@ class Decision(NamedTuple):
     """Who won a pairing, and what decided it."""
 
     winner: Entrant | None
-    """The winning entrant, or None if the pairing is level and the format allows that."""
+    """The entrant that won the pairing, or None if it ended in a tie and the format allows ties."""
     decided_by: DecidedBy

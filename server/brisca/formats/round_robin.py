@@ -16,8 +16,9 @@ class RoundRobin(Format):
 
     @staticmethod
     def takes_references(stage: int) -> bool:
-        """References never advance to a later stage, so they play in a round robin only if it is the first
-        stage.
+        """Return True only for the first stage, because reference bots never advance to a later one.
+
+        Reference bots are the fixed opponents that the other entrants are measured against.
         """
         return stage == 0
 

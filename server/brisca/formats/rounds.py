@@ -1,4 +1,4 @@
-"""What the formats that are paired round by round have in common."""
+"""Defines the base class of knockout and Swiss, the formats that pair each round from earlier results."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
@@ -17,14 +17,22 @@ class RoundsFormat(Format, ABC):
 
     @abstractmethod
     def outcome(self, meeting: Meeting) -> Decision:
-        """Who won a pairing that is over, and by what."""
+        """Return the winner of a finished pairing, and what decided it, such as matches won or a bye."""
 
     @abstractmethod
     def merits(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
-        """What each entrant has earned in the rounds so far. A higher tuple is better."""
+        """Return a sort key for each entrant, based on its results in the rounds so far.
+
+        A higher tuple ranks higher.
+        """
 
     def tie_breaks(self, usual: tuple[float, ...]) -> tuple[float, ...]:
-        """The figures that order entrants whose `merits` are equal, given those of a plain round robin."""
+        """Return the values that decide an entrant's rank among those for which `merits` gives equal sort
+        keys.
+
+        `usual` is the sort key that the entrant would have in a round robin. By default it is returned
+        unchanged.
+        """
         return usual
 
     @cached_property

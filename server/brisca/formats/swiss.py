@@ -26,9 +26,10 @@ class Swiss(RoundsFormat):
 
     @property
     def rounds(self) -> int:
-        """The number of rounds.
+        """The number of Swiss rounds to play.
 
-        It is at most half the field, so that no pairing need be repeated (Dirac's theorem).
+        It is at most half the number of entrants. By Dirac's theorem, every round can then be paired without
+        two bots meeting twice.
         """
         enough_for_a_winner = (len(self.entrants) - 1).bit_length()
         return min(self.settings.swiss_rounds or enough_for_a_winner + 2, len(self.entrants) // 2)
@@ -45,10 +46,12 @@ class Swiss(RoundsFormat):
         return len(self.entrants) // 2
 
     def next_round(self, played: Rounds) -> list[tuple[Entrant, Entrant | None]]:
-        """Pair the next round so that scores are closest, and then each score's top half meets its bottom
-        half.
+        """Return the pairs of the next round, in which bots meet opponents whose scores are as close as
+        possible.
 
-        The bye goes to the lowest bot that has not had one, and that has turned up to play.
+        Among bots with equal scores, the top half is paired against the bottom half. If the number of bots is
+        odd, the lowest bot that has turned up to play and has not yet had a bye gets one, and is paired with
+        None.
         """
         import rustworkx
 

@@ -1,1 +1,1 @@
-"""One match as data: its settings, its scoresheet, and the audit of its replay. Nothing here does I/O."""
+"""Defines a match's settings, records its moves as a replay, and checks replays. Nothing here does I/O."""

@@ -85,7 +85,7 @@ def _heading(replay: replay_pb2.Replay) -> tuple[MatchSettings, ScheduledMatch]:
 
 
 class _Replaying:
-    """Plays one replay's moves and faults again, and keeps a new scoresheet of them."""
+    """Plays a replay's moves and faults again, and records them afresh for comparison with the original."""
 
     def __init__(self, replay: replay_pb2.Replay, settings: MatchSettings, scheduled: ScheduledMatch) -> None:
         self._replay = replay
@@ -143,7 +143,10 @@ class _Replaying:
         return position.result
 
     def _take_fault(self, number: int, made: int) -> bool:
-        """Record the replay's next fault if it was made on this turn, and say whether it was."""
+        """Record the replay's next fault if it happened on the current turn, and return whether it did.
+
+        The current turn is in round `number`, after `made` moves of that round.
+        """
         if not self._faults or (self._faults[0].round, self._faults[0].moves_made) != (number, made):
             return False
         fault, seat = self._faults.popleft(), self._match.round.to_move

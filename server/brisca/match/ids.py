@@ -1,4 +1,4 @@
-"""The ids of matches, which follow from their places in the schedule."""
+"""Defines match ids such as "1-2-17a", which name the two entrants and the deal that they play."""
 
 import re
 from typing import NamedTuple, Self
@@ -9,10 +9,11 @@ _ID = re.compile(rf"(?:t{_NUMBER}-)?{_NUMBER}-{_NUMBER}-{_NUMBER}([ab]?)")
 
 
 class MatchId(NamedTuple):
-    """A match's place in the schedule. Sorting ids gives the schedule's order.
+    """Identifies a match by its tournament, the numbers of its two entrants, and the number of its deal.
 
-    `leg` is 1 or 2 for the two matches of a duplicate deal, and otherwise 0. As text, an id from an arena's
-    later tournaments has a prefix, because one connection may play in several tournaments.
+    Sorting ids gives the order of the schedule. A duplicate deal is played twice with the sides swapped:
+    `leg` is 1 or 2 for those two matches, and 0 for any other match. The text form has a prefix such as "t3-"
+    unless the tournament is number 1, because one connection to an arena may play in several tournaments.
 
     >>> str(MatchId(1, 1, 2, 17, 1)), MatchId.parse("t3-1-2-17")
     ('1-2-17a', MatchId(tournament=3, first=1, second=2, deal=17, leg=0))

@@ -17,7 +17,11 @@ class Step(NamedTuple):
     match: Match
     """The match at this turn. Every step shares this object and `walk` changes it, so copy what you keep."""
     position: Round
-    """The round at this turn. After the next step it shows the move made, even if that ended the round."""
+    """The state of the round before this turn's move.
+
+    `walk` applies the move to this same object when it advances to the next step, even if the move ends the
+    round.
+    """
     round: int
     number: int
     """The turn's number within its round. This and `round` both count from 1."""

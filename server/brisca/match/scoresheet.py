@@ -15,9 +15,10 @@ from brisca.wire.game import rules_to_message
 from brisca.wire.rounds import RecordedMove, encode_round
 
 FORMAT_VERSION = 2
-"""The format in which replays are written.
+"""The version number of the replay format, which is written into every new replay.
 
-Unlike format 1, it allows a bot to abandon a match while it still has faults that would be forgiven.
+In version 2, unlike version 1, a bot may abandon a match before it has used up the number of faults that the
+referee tolerates.
 """
 
 _MOST_MICROSECONDS = 2**32 - 1
@@ -27,7 +28,10 @@ _ACTION_NUMBERS = {action: number for number, action in enumerate(ACTIONS)}
 
 @dataclass(frozen=True, slots=True)
 class FinishedMatch:
-    """A finished match: its replay, and the figures that standings need. Each pair of figures is by side."""
+    """A finished match: its replay, and the totals that the standings need.
+
+    In each field that holds two values, the first is for side 0 and the second for side 1.
+    """
 
     match_id: str
     sides: tuple[str, str]
@@ -40,7 +44,10 @@ class FinishedMatch:
     """Each fault of the match, as the side that made it and its FaultKind."""
     thinking_us: tuple[Sequence[int], Sequence[int]]
     digest: bytes
-    """A hash of the match's seats, key, actions and result. Times do not affect it."""
+    """A hash of who sat where, the key that the cards were dealt from, the moves and the result.
+
+    The time that the moves took does not affect it.
+    """
     replay: bytes
     """The match's Replay message, serialised."""
 
@@ -126,9 +133,9 @@ class Scoresheet:
 
 
 def walkover(settings: MatchSettings, scheduled: ScheduledMatch, present: tuple[bool, bool]) -> FinishedMatch:
-    """Record a match that never started.
+    """Return the record of a match that never started. `present` says whether each side's bot turned up.
 
-    The side that is `present` wins, and with both or neither it is void.
+    If exactly one did, it wins. Otherwise the match is void, and has no winner.
     """
     sheet = Scoresheet(settings, scheduled)
     if present[0] == present[1]:

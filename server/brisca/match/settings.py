@@ -1,4 +1,4 @@
-"""The settings under which a match is played, and its place in the schedule."""
+"""Defines the rules and time limits of a match, and the description of a match that is yet to be played."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,12 +12,18 @@ _DEFAULTS = Settings()
 
 @dataclass(frozen=True)
 class MatchSettings:
-    """What all the matches of a tournament share. Times are in seconds."""
+    """The rules, time limits and fault limit that apply to every match of a tournament.
+
+    Times are in seconds.
+    """
 
     tournament: str
     rules: Rules
     move: float | None = _DEFAULTS.clock.move
-    """The free time for each turn, or None if there is no clock."""
+    """The seconds that a bot may take on each turn before it starts to use up its reserve of time, `bank`.
+
+    It is None if there is no time limit.
+    """
     bank: float = _DEFAULTS.clock.bank
     lag: float = _DEFAULTS.clock.lag
     join: float = _DEFAULTS.clock.join
@@ -37,20 +43,26 @@ class MatchSettings:
 
 @dataclass(frozen=True, slots=True)
 class ScheduledMatch:
-    """One match of a schedule."""
+    """A match that is yet to be played: its id, its two bots, and the key that its cards are dealt from."""
 
     match_id: str
     sides: tuple[str, str]
-    """The bots' names, by side."""
+    """The names of the bots that play side 0 and side 1."""
     key: str
     deal_id: str = ""
     leg: int = 0
     key_is_reused: bool = False
-    """Whether other matches are dealt from the same key, in which case the seats must not be told it."""
+    """Whether other matches get their cards from this match's `key`.
+
+    If so, the key must not be revealed to the bots, because it would tell them the cards of those matches.
+    """
 
 
 def cheapest_play(position: Round) -> Action:
-    """The move that the referee makes for a seat whose fault is forgiven: its least valuable card."""
+    """Return the action that plays the least valuable card of the seat to move.
+
+    The referee makes this move for a bot that failed to give a legal one in time, if the match goes on.
+    """
     trump = position.trump
     hand = position.hands[position.to_move]
     return Action.play(min(hand, key=lambda card: (card.points, card.suit == trump, card.strength)))

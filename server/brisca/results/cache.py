@@ -28,9 +28,10 @@ class Board:
     summary: Summary
 
     def showing(self, summary: Summary) -> "Board":
-        """Return a copy of this board that has `summary`, a redacted form of its own summary.
+        """Return a copy of this leaderboard in which `summary` replaces the tournament's full summary.
 
-        The copy keeps this board's `version`, which is expensive to compute.
+        Callers pass a summary from which private details have been removed. The copy keeps the checksum in
+        `version`, which is expensive to compute.
         """
         board = replace(self, summary=summary)
         vars(board)["version"] = self.version
@@ -90,7 +91,8 @@ class ResultsCache:
     def __init__(self, tournaments: int, *, fingerprints: bool = False) -> None:
         """Create a cache that keeps running totals for up to `tournaments` tournaments at a time.
 
-        If `fingerprints` is true, the summary of a tournament that is over includes its fingerprint.
+        If `fingerprints` is true, the summary of a tournament that is over includes a hash of all its
+        matches.
         """
         self._fingerprints = fingerprints
         self._tally = lru_cache(tournaments)(Tally)

@@ -20,39 +20,52 @@ from brisca.v1 import match_pb2
 
 NEW = 1
 _MOST_FORFEITS = 1 / 20
-"""The largest share of the matches that OLD may forfeit. Above it, the test cannot declare NEW the winner."""
+"""The largest share of a duel's matches that the baseline bot, OLD, may forfeit.
+
+If it forfeits more, the duel's statistical test cannot declare that the bot under test, NEW, is stronger.
+"""
 
 
 def pair_number(result: Result) -> int:
-    """Return the number of the pair of matches that this result belongs to, counting from 1.
+    """Return the number, from 1, of the pair of matches that this result belongs to.
 
-    A pair is either the two legs of a duplicate deal, or two consecutive independent deals.
+    A duel is scored in pairs. A pair is either one deal that is played twice with the sides swapped, or two
+    consecutive matches with different cards.
     """
     return result.deal if result.leg else (result.deal + 1) // 2
 
 
 class Duel:
-    """The running score of a duel, from the point of view of NEW, which is entrant 1."""
+    """The running score of a duel, which tests whether one bot (NEW) is stronger than another (OLD).
+
+    All figures are from the point of view of NEW, which is entrant 1.
+    """
 
     def __init__(self, new: str, old: str, options: DuelOptions) -> None:
         self.new, self.old = new, old
         self.test = Sprt(*options.sprt, options.alpha, options.beta) if options.sprt else None
         self.pairs = [0, 0, 0]
-        """The numbers of pairs in which NEW lost both matches, won one of them, and won both."""
+        """Three counts of pairs of matches: those in which the bot under test lost both, won one, and won
+        both.
+        """
         self.corrected = Scores() if options.correct_luck else None
-        """NEW's results with the luck of the cards subtracted, or None if the duel does not correct for luck.
+        """The scores of the bot under test, with the estimated luck of the cards subtracted from each match.
+
+        It is None if the duel does not correct for luck.
         """
         self.luck: dict[MatchId, float] = {}
-        """The luck of side 0 in each match.
+        """How much the luck of the cards added to side 0's chance of winning each match, keyed by the match's
+        id.
 
-        If the duel corrects for luck, fill this in before calling `add`.
+        If the duel corrects for luck, the caller must fill this in before calling `add`.
         """
         self.forfeits = {new: 0, old: 0}
         self._points = self._rounds = self._matches = 0
         self._benched: list[str] = []
 
     def note_conduct(self, losses: Counter[tuple[str, int]], entrants: Sequence[Entrant]) -> None:
-        """Record how many matches each bot has forfeited, and which bots are benched.
+        """Record how many matches each bot has forfeited, and which bots were benched (taken out of play for
+        failing).
 
         `losses` counts the lost matches, keyed by the loser's name and the MatchEnding.
         """
@@ -81,14 +94,19 @@ class Duel:
 
     @property
     def by_score(self) -> Verdict:
-        """The sequential test's verdict, ignoring forfeits and benching. It is "undecided" without a test."""
+        """The verdict of the sequential probability ratio test on the score alone, even if a bot forfeited or
+        failed.
+
+        It is "undecided" if the duel has no such test.
+        """
         return self.test.verdict(self.llr or 0) if self.test else "undecided"
 
     @property
     def reason(self) -> str | None:
-        """The reason why the sequential test can give no verdict, or None if there is no such reason.
+        """The reason why the duel's statistical test cannot give a verdict, or None if nothing prevents one.
 
-        The score cannot be trusted if a bot is benched, or if OLD has forfeited too many matches.
+        The score cannot be trusted if a bot was benched (taken out of play for failing), or if the baseline
+        bot, OLD, has forfeited too many matches.
         """
         if self.test and self._benched:
             return f"{' and '.join(self._benched)} {'is' if len(self._benched) == 1 else 'are'} benched"
@@ -109,7 +127,9 @@ class Duel:
         return sum(self.pairs) < FEW_DEALS or estimate(self.pairs) is None
 
     def lead(self) -> Estimate | None:
-        """Return the estimate of NEW's lead in Elo points, or None if no pair has been counted yet."""
+        """Return how many Elo points the bot under test leads its opponent by, or None before any result
+        counts.
+        """
         if (scores := self.corrected) and scores.groups:
             mean, low, high = scores.interval()
             if low > 0 and high < 1:

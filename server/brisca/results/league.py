@@ -41,7 +41,7 @@ class LeagueRow:
     forfeits: int
     walkovers: int
     version: int | None = None
-    """The number of the hosted version that played in the team's latest tournament."""
+    """The number of the team's submitted bot version that played in its latest tournament, if one did."""
     active_version: int | None = None
     deduction: float = 0.0
     """The penalty for missed matches, in Elo points. It is subtracted from `elo` to rank the team."""

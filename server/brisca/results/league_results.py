@@ -20,15 +20,15 @@ class Entry(NamedTuple):
 
     team: str
     version: int
-    """The hosted version that played, or 0 if the team connected a bot of its own."""
+    """The number of the submitted bot version that the arena ran, or 0 if the team ran its bot itself."""
 
 
 class LeagueResults:
-    """The rated matches of one tournament, in a form that takes much less memory than its `Tally`.
+    """The results of one tournament that count towards an arena's league ratings, stored compactly.
 
-    The walkovers of a hosted bot are rated as losses. The arena runs such a bot itself, so only the bot can
-    be to blame for its absence. The walkovers of a remote bot are not rated, because its network may be to
-    blame.
+    A match that a bot did not turn up for counts as a loss if the arena runs that bot, because only the bot
+    can be to blame. It is not counted if the team runs the bot on its own machine, because the network may be
+    to blame.
     """
 
     def __init__(self, tally: Tally) -> None:
@@ -36,7 +36,9 @@ class LeagueResults:
         self.entries = [Entry(entrant.name, entrant.spec.hosted_version) for entrant in counted]
         self.losses = tally.losses()
         self.played: Counter[str] = Counter()
-        """The number of rated matches of each team."""
+        """The number of each team's matches in this tournament that count towards its rating, keyed by team
+        name.
+        """
         self.excused: Counter[str] = Counter()
         """The number of matches that each team could not play, because a remote opponent stayed away."""
         self._rows = array("I")
@@ -62,11 +64,12 @@ class LeagueResults:
             self.matches_for_a_team = statistics.median_low([self.played[name] for name in places] or [0])
 
     def _add_walkovers_still_due(self, tally: Tally, counted: Sequence[Entrant]) -> None:
-        """Add the walkovers that each benched hosted bot owes, but that have not been stored.
+        """Add losses for the matches that a failed bot will never play, and that have not been stored yet.
 
-        Walkovers are stored last, so a tournament that is still running or was cut short has none of them.
-        Each of the benched bot's pairings is filled up with losses, until it has as many matches as the
-        average pairing between bots that are not benched.
+        This applies to bots that the arena runs itself and has benched (taken out of play for failing). Their
+        unplayed matches are stored last, so a tournament that is still running or was cut short has none of
+        them. Each pairing of such a bot is filled up with losses, until it has as many matches as the average
+        pairing between working bots.
         """
         met: Counter[frozenset[int]] = Counter()
         for (winner, loser, _), number in tally.wins.items():

@@ -1,4 +1,4 @@
-"""Computes a student's mark from the matches against the reference bots, and how far luck can move it."""
+"""Computes a student's mark (grade) from matches against fixed opponents, and its margin of error."""
 
 import bisect
 import math
@@ -14,9 +14,10 @@ from brisca.stats.ratings import Z_95
 from brisca.v1 import match_pb2
 
 NO_MARK = "No mark was given, because "
-"""The prefix of every reason for withholding a mark.
+"""The opening words of every message that explains why a student was given no mark (grade).
 
-A benched bot's reason starts with this prefix if the failure may not be the fault of the bot's author.
+The reason for taking a failing bot out of play also starts with these words, if the failure may not be the
+fault of the bot's author.
 """
 
 _MOST_MATCHES = 10**9
@@ -24,13 +25,16 @@ _MOST_MATCHES = 10**9
 
 @dataclass(frozen=True)
 class Part:
-    """The part of a student's mark that comes from the matches against one reference bot."""
+    """The part of a student's mark (grade) that is earned against one of the course's fixed opponents."""
 
     reference: str
     scale: Scale
     won: int
     counted: int
-    """The number of matches that count. A match is left out if it was void or the reference gave it up."""
+    """The number of the student's matches against this opponent that count towards the grade.
+
+    A match is left out if it had no winner, or if the opponent gave it up.
+    """
     left_out: int
 
     @property
@@ -39,13 +43,16 @@ class Part:
 
     @property
     def points(self) -> float:
-        """The points earned, rounded as they are displayed so that the parts add up to the displayed mark."""
+        """The points that the student earned against this opponent, rounded to two decimals.
+
+        They are rounded here so that the displayed points add up to the displayed total.
+        """
         return round(self.scale.points(self.share), 2)
 
 
 @dataclass(frozen=True)
 class Mark:
-    """One student's mark, and how it was reached."""
+    """One student's grade, with the points that were earned against each of the course's fixed opponents."""
 
     parts: list[Part]
     withheld: str
@@ -65,9 +72,10 @@ def worth_of(scales: Collection[Scale]) -> float:
 
 
 def mark_of(store: Store, board: Board, bot: str, scales: Mapping[str, Scale]) -> Mark:
-    """Return the mark of the entrant named `bot` in a finished gauntlet.
+    """Return the grade of the student whose bot is named `bot`, in a finished tournament against fixed
+    opponents.
 
-    `scales` maps the name of each reference bot to the scale that turns a share of wins into points.
+    `scales` maps the name of each opponent to the scale that turns a share of wins against it into points.
     """
     number, row = board.numbers[bot], next(row for row in board.rows if row.bot == bot)
     won, counted, left_out = Counter[int](), Counter[int](), Counter[int]()
@@ -92,10 +100,12 @@ def mark_of(store: Store, board: Board, bot: str, scales: Mapping[str, Scale]) -
 
 
 def luck_margin(scales: Collection[Scale], matches: int) -> float:
-    """Return the 95% margin of error that the luck of the cards gives a mark, in the worst case.
+    """Return the largest 95% margin of error, in grade points, that the luck of the cards can give a
+    student's grade.
 
-    `matches` is the number of matches against each reference. The worst case is a student whose share of wins
-    lies between each scale's `none` and `full`, as close to 50% as that range allows.
+    `scales` has the grading scale for each opponent, and `matches` is the number of matches against each. The
+    margin is largest for a share of wins that is as close to 50% as possible, within the range in which the
+    scale's points are still rising.
 
     >>> round(luck_margin([Scale(worth=6, none="50%", full="80%")], 400), 2)
     0.98
@@ -109,9 +119,9 @@ def luck_margin(scales: Collection[Scale], matches: int) -> float:
 
 
 def matches_to_halve_luck(scales: Collection[Scale], matches: int) -> int:
-    """Return the number of matches against each reference that would halve `luck_margin`.
+    """Return how many matches against each opponent would halve the margin of error that luck gives a grade.
 
-    This is four times `matches`, or more if `matches` is very small.
+    `matches` is the present number. The result is four times that, or more if `matches` is very small.
 
     >>> scales = [Scale(worth=6, none="50%", full="80%")]
     >>> matches_to_halve_luck(scales, 400), matches_to_halve_luck(scales, 2)

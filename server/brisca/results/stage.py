@@ -51,9 +51,9 @@ class BegunStage:
         self.references = [one for one in self.entrants if one.reference and has_references(whole, index)]
         self.format = format_of(self.settings, [*self._to_be_paired(rows), *self.references])
         self.attempt = max((row.attempt for row in rows), default=0)
-        """The `attempt` number of the stage's latest pairings.
+        """A counter that grows each time that stored pairings are discarded and made again.
 
-        It grows when pairings are discarded and redone.
+        This is the highest value of that counter among the stage's stored pairings.
         """
         self.rows = [list(some) for round, some in groupby(rows, lambda row: row.round) if round]
         self.rounds = [[self._meeting(row, by_number) for row in some] for some in self.rows]
@@ -65,21 +65,26 @@ class BegunStage:
 
     @property
     def opponents(self) -> list[Entrant]:
-        """The bots that a member of the field may play against in this stage."""
+        """The bots that a competitor may face in this stage, including any fixed reference opponents."""
         return self.field + self.references if self.format.entrants_meet else self.references
 
     def _first_field(self) -> list[Entrant]:
-        """Return the field of the first stage, in order of entry or in a drawn order, as `seeding` says."""
+        """Return the bots that compete in the first stage, with the best seed first.
+
+        They are in order of entry, unless the format is seeded and the `seeding` setting asks for a random
+        draw.
+        """
         field = [entrant for entrant in self.entrants if not entrant.reference]
         if self._is_seeded and self.settings.seeding == "draw":
             field.sort(key=lambda entrant: self._lot(entrant, "seeding"))
         return field
 
     def _to_be_paired(self, rows: Sequence[StoredPairing]) -> list[Entrant]:
-        """Return the field without the bots that had failed to start or connect when round 1 was paired.
+        """Return the stage's competitors, without those that had failed to start or connect when round 1 was
+        paired.
 
         Those bots would otherwise take byes, and give free wins to whoever was drawn against them. They are
-        left out only if this is the first stage and its format is seeded.
+        left out only if this is the first stage and it is a knockout or a Swiss.
         """
         if self.index or self._old_rules or not self._is_seeded:
             return self.field
@@ -178,8 +183,11 @@ class BegunStage:
 
     @cached_property
     def _earned(self) -> Merits:
-        """The figures that rank each entrant that is not disqualified, before ties are broken by drawing
-        lots.
+        """The sort key of each entrant that is not disqualified, keyed by entrant number.
+
+        A higher tuple ranks higher.
+
+        The keys depend only on results, and do not include the random draw that breaks any remaining ties.
         """
         return self.format.ranked(self.rounds, self.ranking.merits(self.field), self._never_started)
 
@@ -189,7 +197,8 @@ class BegunStage:
 
     @cached_property
     def may_advance(self) -> list[Entrant]:
-        """The bots that are eligible for the next stage: the field without the disqualified bots.
+        """The bots that are eligible for the next stage, which are this stage's competitors that are not
+        disqualified.
 
         In the first stage, the bots that never started are left out too.
         """
@@ -217,7 +226,10 @@ class BegunStage:
         )
 
     def _lot(self, entrant: Entrant, purpose: str) -> bytes:
-        """Return a pseudo-random sort key for the entrant, which is unpredictable without the secret."""
+        """Return a pseudo-random sort key for the entrant, for use in a random draw.
+
+        The key cannot be predicted without the tournament's secret. Each `purpose` gives an independent draw.
+        """
         return hmac.digest(self._secret, json.dumps([purpose, self.index, entrant.name]).encode(), "sha256")
 
     @cached_property

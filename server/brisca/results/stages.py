@@ -17,11 +17,11 @@ from brisca.results.tally import Tally
 
 
 class Discrepancy(NamedTuple):
-    """The first place at which the stored pairings differ from those that the earlier results call for."""
+    """The first stage and round whose stored pairings do not follow from the earlier results."""
 
     stage: BegunStage
     round: int
-    """The number of the round whose pairings differ, or 0 if the stage's field differs."""
+    """The number of the round whose pairings are wrong, or 0 if the list of bots in the stage is wrong."""
     reason: str
 
 
@@ -61,16 +61,19 @@ class Stages:
 
     @property
     def merits(self) -> Merits:
-        """The figures that give the overall placing, keyed by entrant number.
+        """Each entrant's sort key for the overall standings, keyed by entrant number.
 
-        Bots are ranked by the last stage that they reached, and then by their place in that stage.
+        A higher tuple ranks higher.
+
+        Bots are ranked by the last stage that they reached, and then by their rank in that stage.
         """
         return {
             number: (stage.index, *merit) for stage in self.begun for number, merit in stage.merits.items()
         }
 
     def due(self) -> list[StoredPairing]:
-        """Return the pairings to store next: those of the next round, or the field of the next stage.
+        """Return the rows to store next: the pairings of the next round, or the list of bots in the next
+        stage.
 
         The list is empty while the matches that decide them are unfinished, and when nothing is left to pair.
         """

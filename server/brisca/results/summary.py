@@ -46,10 +46,12 @@ class Summary:
 
     @property
     def shared_deals_are_over(self) -> bool:
-        """Whether the deals that entrants share against the reference bots have all been played.
+        """Whether all the matches against reference bots, the fixed opponents of every entrant, have been
+        played.
 
-        This is true once the tournament is over, or if it has stages and none that is under way has
-        references.
+        Entrants get the same cards in those matches, so until then a replay could reveal cards that someone
+        has yet to play. This is true once the tournament is over, or if it has stages and no unfinished stage
+        has reference bots.
         """
         unfinished = (stage for stage in self.stages if stage.state == "unfinished")
         return self.over or (bool(self.stages) and not any(stage.references for stage in unfinished))
@@ -67,7 +69,7 @@ class Summary:
 
 
 def summarise(store: Store, tournament: Tournament, *, running: bool) -> Summary:
-    """Read all of a tournament's matches, and return its summary with the fingerprint.
+    """Read all of a tournament's matches, and return its summary, including a hash of those matches.
 
     `running` says whether a referee is running in the tournament's folder.
     """
@@ -79,9 +81,10 @@ def summarise(store: Store, tournament: Tournament, *, running: bool) -> Summary
 
 
 def summary_of(store: Store, tally: Tally, *, running: bool) -> Summary:
-    """Return a tournament's summary, computed from a tally that is already up to date.
+    """Return a tournament's summary, computed from the running totals in `tally`, which must be up to date.
 
-    The summary has no fingerprint, because computing one would mean reading every match.
+    The summary lacks its `fingerprint`, a hash of all the matches, because computing that would mean reading
+    them all.
     """
     tournament, entrants, settings = tally.tournament, tally.entrants, tally.tournament.settings
     ranking, stages = Ranking(tally), Stages(store, tournament, tally)

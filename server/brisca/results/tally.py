@@ -67,15 +67,18 @@ class _Pairing:
     def __init__(self) -> None:
         self._whole: Deals = Counter()
         self._lone_legs: tuple[set[str], set[str]] = (set(), set())
-        """The duplicate deals of which only one leg has been added.
+        """The deals that are played twice with the sides swapped, but of which only one match has been added
+        so far.
 
-        The first set holds those in which the first bot lost that leg, and the second those in which it won.
+        The first set holds the deals in which the first bot lost that match, and the second those in which it
+        won.
         """
 
     def add(self, deals: Sequence[str], *, first_won: bool, duplicate: bool) -> None:
         """Add one match for each of `deals`, all with the same winner.
 
-        The matches must all be of the same leg, so that no deal appears twice in one call.
+        `duplicate` says whether each deal is played twice with the sides swapped. If so, the two matches of a
+        deal must be added in separate calls.
         """
         if not duplicate:
             self._whole[int(first_won), int(not first_won)] += len(deals)

@@ -1,1 +1,1 @@
-"""What finished matches show of a bot: its costly moves, how it could be stronger, and its luck."""
+"""Analyses a bot's finished matches to find its worst moves, ways to improve it, and its luck."""

@@ -1,6 +1,7 @@
-"""Finds the changes that would make a bot stronger, and measures the net gain of each.
+"""Finds changes to a bot's play that would make it stronger, and measures how much each would help.
 
-A change is chosen on one half of the deals and measured on the other, so that the search cannot flatter it.
+The deals are split into two halves. A change is chosen on one half and measured on the other, so that a
+change which only fits the first half by luck is not reported as a gain.
 """
 
 import heapq
@@ -24,27 +25,43 @@ _MOST_CHANGES_OF_CARD = 6
 _MOST_REJECTED = 6
 _EXAMPLES = 3
 _STANDARD_ERRORS = 2.5
-"""How far above zero a measured gain must be."""
+"""A change is advised only if its measured gain is at least this many standard errors above zero."""
 _LEAST_GAIN = 0.003
-"""A smaller gain is within the judge's own error."""
+"""The smallest rise in the share of rounds won for which a change is advised.
+
+A smaller rise is within the error of the neural network that rates the moves.
+"""
 _LEAST_DEALS = 10
-"""The fewest deals that each half of the sample needs. With fewer, its standard error cannot be trusted."""
+"""The fewest deals on which a change may be measured. With fewer, its standard error is unreliable."""
 
 
 class Advice(NamedTuple):
-    """One change, with what it gains on the half of the deals that it was not chosen on."""
+    """One recommended change to a bot's play, with figures that say how much it would help.
+
+    The figures are measured on deals that were not used to choose the change.
+    """
 
     change: Change
     gain: float
-    """The share of rounds that it adds to those won, net of the turns on which it is worse."""
+    """The estimated rise in the share of rounds that the bot would win, where 0.01 is one percentage point.
+
+    The turns on which the advised move is worse than the bot's own move are included.
+    """
     better_in: float
     """The share of the changed moves in which the advised move is better than the one that was played."""
     times_a_round: float
-    """How many moves it changes in a mean round."""
+    """The average number of the bot's moves per round that this advice would change."""
     cost: float
-    """The mean cost of the moves that it replaces."""
+    """The average chance of winning the round that the bot lost with each move that this advice replaces.
+
+    The loss is measured against the best legal move, and runs from 0 to 1.
+    """
     examples: list[JudgedMove]
-    """The turns on which it gains most. Their `better` is the advised move, and their `cost` its gain."""
+    """A few of the bot's moves that this advice would improve the most.
+
+    In each of them, `better` is the advised move, and `cost` is how much that move would have raised the
+    chance of winning the round.
+    """
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -61,7 +78,11 @@ class Advice(NamedTuple):
 
 
 class _Effect(NamedTuple):
-    """What a change does on one turn on which it changes the move."""
+    """The effect that a proposed change to a bot's play would have had on one of its moves.
+
+    `advised` is the move that the bot would have made instead, and `gain` is how much that would have raised
+    its chance of winning the round.
+    """
 
     move: JudgedMove
     advised: Action
@@ -69,12 +90,15 @@ class _Effect(NamedTuple):
 
 
 class _Halves:
-    """Splits the deals in two. Both legs of a deal are in the same half, because they have the same cards."""
+    """Splits the reviewed deals into one half for finding advice and one half for measuring it.
+
+    Matches that were dealt the same cards are always in the same half.
+    """
 
     def __init__(self, replays: Sequence[Replay]) -> None:
         measured = set(sorted({replay.deal_key for replay in replays})[1::2])
         self._rounds = dict.fromkeys(sorted(measured), 0)
-        """The number of rounds in each deal of the half that is measured."""
+        """The number of rounds played in each deal that is used to measure advice, keyed by the deal key."""
         for replay in replays:
             if replay.deal_key in measured:
                 self._rounds[replay.deal_key] += len(replay.rounds)
@@ -83,7 +107,11 @@ class _Halves:
         return move.deal_key in self._rounds
 
     def advice(self, change: Change, effects: Iterable[_Effect]) -> Advice | None:
-        """Measure a change, and return None unless its gain is clearly above zero."""
+        """Return the advice to make `change`, or None if it does not clearly raise the share of rounds won.
+
+        `effects` has an item for each move that would change. Only those in the half of the deals that is
+        kept for measuring are counted.
+        """
         measured = [effect for effect in effects if self.is_measured(effect.move)]
         if not measured or len(self._rounds) < _LEAST_DEALS:
             return None
@@ -108,7 +136,10 @@ class _Halves:
 
 
 def find_advice(replays: Sequence[Replay], moves: Sequence[JudgedMove]) -> list[Advice]:
-    """The advice for the bot that made these moves in these replays, in the order in which to paste it."""
+    """Return the recommended changes for the bot that made `moves` in `replays`.
+
+    Each comes with code. The list is in the order in which the author should paste that code into the bot.
+    """
     halves = _Halves(replays)
     fixed = [halves.advice(change, filter(None, map(effect, moves))) for change, effect in _FIXED.items()]
     by_gain = sorted(filter(None, fixed), key=lambda advice: -advice.gain)
@@ -156,7 +187,11 @@ def _effects_of_rule(search: RuleSearch, rule: Rule) -> Iterator[_Effect]:
 
 
 def _effect_of_solving(move: JudgedMove) -> _Effect | None:
-    """The solver may also swap a card for one that is as good, which does not count as a change."""
+    """Return what the bot would have gained on this move by using the exact endgame solver.
+
+    Return None if the solver does not apply to the turn, or if the bot's own card was already as good as the
+    solver's.
+    """
     is_changed = move.exact and move.cost > 0 and _allows_only_plays(move)
     return _Effect(move, move.better, move.cost) if is_changed else None
 
@@ -187,4 +222,8 @@ _FIXED: dict[Change, Callable[[JudgedMove], _Effect | None]] = {
     changes.BLACK_HAND: _effect_of_showing,
     changes.EXCHANGE: _effect_of_exchanging,
 }
-"""The changes that need no search, each with the function that gives its effect on a turn."""
+"""The three ready-made pieces of advice: solve the endgame, show the Black Hand, and exchange.
+
+Each maps to a function that returns what the advice would have gained on one of the bot's moves, or None if
+it would not have changed that move.
+"""

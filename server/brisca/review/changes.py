@@ -1,4 +1,4 @@
-"""A change to how a bot plays: when it applies, and what is played then, as a sentence and as Python."""
+"""Describes a recommended change to a bot's play, both as an English sentence and as Python code."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,17 +7,27 @@ from brisca.review.vocabulary import LEADING, WHILE_THE_STOCK_LASTS, Phrase
 
 _LONGEST_LINE = 100
 _SOME_STOCK = ("turn.stock_size > ", "turn.stock_size == turn.rules.players")
-"""How the conditions begin that already imply that the stock is not gone."""
+"""The prefixes of those conditions, written in Python, that can be true only while the stock has cards.
+
+Advice that has such a condition does not also need to say "while the stock lasts".
+"""
 _ONLY_PLAYS = "len(turn.legal_actions) == len(turn.hand)"
-"""A change of card skips the turns that allow an exchange or a Black Hand, or it would prevent them."""
+"""A Python condition that is true when the bot's only legal moves are to play a card.
+
+It is added to the code of advice about which card to play. Without it, that code would return a card before
+the bot could make an exchange or show a Black Hand.
+"""
 
 
 class Change(NamedTuple):
-    """What a bot's author is told to do."""
+    """A change that a bot's author is advised to make, as an English sentence and as code to paste."""
 
     text: str
     code: str
-    """Lines for the top of `choose`. They bind only unusual names, so as to hide none of the bot's."""
+    """The Python lines that the author pastes at the top of the bot's `choose` function.
+
+    They use unusual variable names, so that they do not shadow any of the bot's own.
+    """
 
 
 EXCHANGE = Change(
@@ -38,7 +48,9 @@ ENDGAME = Change(
 
 
 def change_of_card(conditions: Sequence[Phrase], kind: Phrase, *, highest: bool) -> Change:
-    """The change that plays the lowest or highest card of a kind, on turns that meet all the conditions."""
+    """Return the advice to play the lowest or highest card of a kind, such as a trump, when `conditions`
+    hold.
+    """
     verb = "lead" if conditions[0] == LEADING else "play"
     if any(one.code.startswith(_SOME_STOCK) and one != WHILE_THE_STOCK_LASTS for one in conditions):
         conditions = [one for one in conditions if one != WHILE_THE_STOCK_LASTS]

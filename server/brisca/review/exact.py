@@ -1,4 +1,4 @@
-"""The exact chance of winning a two-player match at each position of its endgames."""
+"""Computes the chance of winning a two-player match at each turn after the stock has run out."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,11 @@ from brisca.v1.replay_pb2 import Replay
 
 
 class ExactChance(NamedTuple):
-    """Side 0's chance of winning the match, if this round is finished perfectly and later ones are even."""
+    """Side 0's chance of winning the match, at one turn after the stock has run out.
+
+    It assumes that both players finish this round perfectly, and that each side has a 50% chance of winning
+    every later round.
+    """
 
     round: int
     moves: int

@@ -31,17 +31,20 @@ class TrickStart(NamedTuple):
     """How many moves had been made in the round."""
     chance: float
     luck: float
-    """How much the cards that had just come added to `chance`."""
+    """The change in side 0's chance of winning the match that is due to the cards just dealt or drawn."""
 
 
 class _Seen(NamedTuple):
-    """The start of one trick, in the form that the network needs to judge its luck."""
+    """The position at the start of a trick, prepared for the neural network that measures luck."""
 
     replay: int
     round: int
     moves: int
     ends: tuple[float, float]
-    """Side 0's chance in the match if the leader's side loses the round, and if it wins it."""
+    """Side 0's chance of winning the match, for each of the two ways in which this round can end.
+
+    The first value applies if the side that leads this trick loses the round, and the second if it wins.
+    """
     position: tuple[Any, ...]
     drawn: list[int]
 
@@ -59,7 +62,10 @@ def match_chance(rounds_to_win: int, rounds_won: tuple[int, int]) -> float:
 
 
 def match_lucks(replays: Sequence[Replay]) -> list[float]:
-    """Side 0's total luck in each match, up to the match's last move or its forfeit."""
+    """Return, for each replay, how much the luck of the cards added to side 0's chance of winning the match.
+
+    The luck of every deal and draw is added up, until the match's last move or its forfeit.
+    """
     return [sum(start.luck for start in starts) for starts in trick_starts(replays)]
 
 
@@ -104,7 +110,9 @@ def _seen_in(number: int, replay: Replay) -> Iterator[_Seen]:
 
 
 def _fields(position: Round) -> tuple[Any, ...]:
-    """One position, as the fields of `Positions` in their order."""
+    """Convert a position to a tuple that has one value for each field of `evaluation.luck.Positions`, in
+    order.
+    """
     players, indexes = position.rules.players, _INDEX[position.trump]
     seats = [(position.leader + step) % players for step in range(players)]
     return (

@@ -1,4 +1,4 @@
-"""The moves of finished matches, each judged from what its seat could see."""
+"""Rates each move of finished matches, using only the cards that the player could see at the time."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,18 +10,21 @@ from brisca.v1.replay_pb2 import Replay
 
 
 class JudgedMove(NamedTuple):
-    """A move that a bot chose, with the judge's opinion of it."""
+    """A move that a bot made, with the estimated chance of winning the round after each move it could have
+    made.
+    """
 
     match_id: str
     deal_key: str
     turn: str
-    """The round and the number of the move in it, such as "2:17"."""
+    """The round's number and the move's number within that round, such as "2:17" for move 17 of round 2."""
     view: View
     played: Action
     better: Action
-    """The best move, which may be the one played."""
+    """The legal move with the highest chance of winning the round. It may be the move that the bot made."""
     cost: float
-    """The chance of winning the round that the best move has over the one played."""
+    """The chance of winning the round after the best move, minus the chance after the move that the bot made.
+    """
     chances: dict[Action, float]
     """The chance of winning the round after each legal move."""
 
@@ -44,7 +47,10 @@ class JudgedMove(NamedTuple):
 
 
 def judged_moves(replays: Sequence[Replay], bot: str | None = None) -> list[JudgedMove]:
-    """Judge each move that `bot`, or with None any bot, chose itself while it held more than one card."""
+    """Rate the moves that `bot` made in these replays, or the moves of every bot if `bot` is None.
+
+    A move is skipped if the bot held only one card, or if the referee made it for the bot after a fault.
+    """
     made = []
     for replay in replays:
         for step in walk(replay):

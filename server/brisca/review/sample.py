@@ -9,15 +9,16 @@ MOST_ROUNDS = 4000
 
 
 class DealSample(Generic[Item]):
-    """A sample of whole deals, up to a number of rounds.
+    """Picks a sample of a bot's matches to review, which has about `most_rounds` rounds at most.
 
-    It takes the deals whose ids have the lowest hashes, so it is the same each time and does not depend on
-    results.
+    Matches that share a deal are kept or dropped together. The sample takes the deals whose ids have the
+    lowest hashes, so it is the same each time and does not depend on who won.
     """
 
     def __init__(self, most_rounds: int = MOST_ROUNDS) -> None:
         self.matches = 0
-        """How many matches have been offered to the sample."""
+        """The number of matches that have been considered, including those that were left out of the sample.
+        """
         self._most = most_rounds
         self._deals: dict[bytes, list[tuple[int, Item]]] = {}
         self._rounds = 0
@@ -35,7 +36,10 @@ class DealSample(Generic[Item]):
             self._prune()
 
     def has(self, deal_id: str) -> bool:
-        """Whether the deal is in the sample. Ask this after `items`."""
+        """Return whether the deal is in the sample.
+
+        Call `items` first, because that makes the final selection.
+        """
         return _place(deal_id) in self._deals
 
     def items(self) -> list[Item]:

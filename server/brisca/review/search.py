@@ -1,4 +1,4 @@
-"""Searches the conditions and choices for the change of card that gains most on some of a bot's turns."""
+"""Searches for the rule of the form "when these conditions hold, play that card" that helps a bot most."""
 
 from typing import NamedTuple
 
@@ -9,31 +9,42 @@ from brisca.review.turn_table import NO_CARD, TurnTable
 
 _MOST_CONDITIONS = 3
 _BEAM = 32
-"""How many of the best sets of conditions of one length are tried with one more."""
+"""The width of the beam search: how many of the best sets of conditions are extended by another condition."""
 _PRICE_OF_A_CONDITION = 0.04
-"""Each condition lowers a rule's score by this share, so that short rules are preferred."""
+"""The fraction by which each condition lowers a candidate rule's score, so that short rules are preferred."""
 _CAUTION = 2
-"""A rule's score is its gain less this many standard errors, so that a few lucky turns do not win."""
+"""The number of standard errors that are subtracted from a candidate rule's gain to give its score.
+
+This keeps the search from choosing a rule that only did well on a few lucky turns.
+"""
 
 Mask = NDArray[np.bool_]
 
 
 class Rule(NamedTuple):
-    """A change of card, given by the numbers of its conditions and of its choice in one `TurnTable`."""
+    """A candidate piece of advice, of the form "when all these conditions hold, play that card".
+
+    `conditions` holds column indexes of `TurnTable.holds`. `choice` is a column index of `TurnTable.picks`,
+    and stands for a way to pick a card, such as "the lowest trump".
+    """
 
     conditions: tuple[int, ...]
     choice: int
 
 
 class RuleSearch:
-    """Finds rules one after another, each as if the bot followed those that have been adopted.
+    """Finds rules of the form "when these conditions hold, play that card" that would improve a bot.
 
-    Where two rules apply, the one that was pasted higher decides. An author may paste each below the last or
-    each at the very top, so a rule is scored in both orders, and gets the lower score.
+    `best` is the best rule that is left. After the caller accepts it with `adopt`, the search goes on as if
+    the bot followed it.
+
+    If two rules apply to a turn, the one that is higher in the bot's code decides. An author may paste each
+    new rule below the earlier ones or above them, so a rule is scored in both orders and gets the lower
+    score.
     """
 
     def __init__(self, table: TurnTable, searched: Mask) -> None:
-        """The search reads only the `searched` turns."""
+        """Find the first rule. `searched` is True for each row of `table` that the search may learn from."""
         self.table = table
         self._searched = searched
         self._decided = np.zeros(len(table.played), np.bool_)
@@ -42,7 +53,10 @@ class RuleSearch:
         self.score, self.best = self._search()
 
     def changed_turns(self, rule: Rule) -> Mask:
-        """The turns on which the rule would change the card, if it is pasted below the adopted ones."""
+        """Return a mask that is True for each turn on which `rule` would make the bot play a different card.
+
+        Turns to which an already adopted rule applies are False, because that rule comes first.
+        """
         changes: Mask = self.table.picks[:, rule.choice] != self.table.played
         return changes & self._applies(rule) & ~self._decided
 
@@ -53,7 +67,10 @@ class RuleSearch:
         self.score, self.best = self._search()
 
     def reject(self, rule: Rule) -> None:
-        """Look for no other rule with the same choice, because the next best would be nearly the same."""
+        """Discard `rule` and every other rule that picks its card in the same way, and search again.
+
+        The other rules are discarded because the next best would be nearly the same as this one.
+        """
         self._open_choices[rule.choice] = False
         self.score, self.best = self._search()
 
@@ -62,7 +79,13 @@ class RuleSearch:
         return has_card & self.table.holds[:, list(rule.conditions)].all(axis=1)
 
     def _gains(self) -> NDArray[np.float32]:
-        """The gains in each of the two orders, and the first ones squared, by searched turn and choice."""
+        """Return how much each way to pick a card would raise the chance of winning, with a row for each
+        turn.
+
+        The columns form three blocks, each with a column for every way to pick a card. They hold the gain if
+        the new rule is pasted below the adopted rules, the gain if it is pasted above them, and the square of
+        the first gain.
+        """
         rows = self._searched
         chances, picks = self.table.chances[rows], self.table.picks[rows]
         after, usable = np.take_along_axis(chances, picks, axis=1), (picks != NO_CARD) & self._open_choices

@@ -1,4 +1,4 @@
-"""One bot's review: what it gives away, how it could play better, and its score with the luck taken out."""
+"""Builds a bot's review: what its mistakes cost, how it could play better, and its score without luck."""
 
 import heapq
 from collections import defaultdict
@@ -14,14 +14,19 @@ from brisca.stats.scores import Interval, Scores
 from brisca.v1.replay_pb2 import Replay
 
 PHASES = {"opening": "over 20", "middle": "9 to 20", "last_draws": "1 to 8", "endgame": "none"}
-"""The phases of a round, each with the number of cards that the stock has in it."""
+"""The four parts into which a review divides a round, each with the stock's size in cards during that part.
+"""
 
 _LEAST_COST = 0.01
-"""A move that costs less is within the judge's own error, and is not listed among the worst."""
-_WORST = 5
-"""How many of the worst moves are listed from each of two kinds: those judged exactly, and the others.
+"""A move is listed among a bot's worst only if it lowered the chance of winning the round by this much.
 
-Every exact mistake costs a whole round, so in a single list those would hide the rest.
+A smaller loss is within the error of the neural network that rates the moves.
+"""
+_WORST = 5
+"""How many of a bot's worst endgame moves a review lists, and also how many of its worst other moves.
+
+The endgame is solved exactly, so every mistake in it costs a whole round. In a single ranking, those mistakes
+would crowd out all the others.
 """
 _ROUNDS_AT_ONCE = 100
 
@@ -35,7 +40,11 @@ class Review:
     sampled_from: int
     rounds: int
     phases: dict[str, float]
-    """The chance of winning that the bot gives away in each phase of a mean round."""
+    """The chance of winning that the bot loses through mistakes in an average round, split by when it is
+    lost.
+
+    The keys are the parts of a round: "opening", "middle", "last_draws" and "endgame".
+    """
     exact_phases: list[str]
     advice: list[Advice]
     worst: list[JudgedMove]
@@ -69,9 +78,11 @@ def review(
     unread: Iterable[Sequence[bool]] = (),
     advance: Callable[[int], object] = lambda matches: None,
 ) -> Review:
-    """Review the bot's play in these replays. `advance` is called with the number of matches just judged.
+    """Review the bot's play in `replays`, which were sampled from a total of `sampled_from` matches.
 
-    `unread` has the results of the bot's other deals. They count in its scores, with their luck left in.
+    `unread` has an item for each deal that was left out of the sample, which says whether the bot won each of
+    its matches. Those matches count in the bot's scores, but are not corrected for luck. `advance` reports
+    progress: it is called with the number of matches that have just been analysed.
     """
     rounds = sum(len(replay.rounds) for replay in replays)
     phases = dict.fromkeys(PHASES, 0.0)

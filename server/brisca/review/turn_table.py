@@ -1,4 +1,4 @@
-"""A bot's judged turns as arrays: which conditions hold on each, and which card each choice would play."""
+"""Stores a bot's turns as NumPy arrays, so that the search for advice can test many rules quickly."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
@@ -16,11 +16,14 @@ from brisca.rules.tricks import partner_is_winning, takers
 
 NO_CARD = -1
 _STEPS = 1024
-"""Chances are rounded to this many steps, so that their sums are exact and every machine finds the same."""
+"""Chances of winning are rounded to multiples of 1 / _STEPS.
+
+Sums of such numbers are exact in floating point, so every machine finds the same advice.
+"""
 
 
 class _Turn:
-    """A view with those attributes of the kit's `Turn` that the vocabulary uses."""
+    """A stand-in for `brisca_bot.Turn`, with only the attributes that the code in `vocabulary.py` reads."""
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -37,7 +40,10 @@ class _Turn:
 
 @cache
 def _evaluator(parameters: str, phrases: tuple[Phrase, ...]) -> Callable[..., bytes]:
-    """A function that evaluates all these phrases at once. Their code is the vocabulary's, never a user's."""
+    """Compile a function that takes `parameters`, and returns a byte of 0 or 1 for each phrase's expression.
+
+    Using `eval` is safe here, because the expressions come from `vocabulary.py` and never from a user.
+    """
     function: Callable[..., bytes] = eval(
         f"lambda {parameters}: bytes([{', '.join(one.code for one in phrases)}])"
     )
@@ -45,10 +51,13 @@ def _evaluator(parameters: str, phrases: tuple[Phrase, ...]) -> Callable[..., by
 
 
 class TurnTable:
-    """The turns on which the bot could only play a card, and either led or followed. Each is a row.
+    """NumPy arrays that describe some of a bot's turns, with a row for each turn.
 
-    A choice is a kind of card and one end of it. Choice `2 * k` is the lowest card of kind `k`, and the next
-    choice is the highest.
+    A table holds either turns on which the bot led a trick or turns on which it followed, as `situation`
+    says.
+
+    A "choice" is a way to pick a card from the hand, such as "the lowest trump". Choice `2 * k` picks the
+    lowest card that fits `kinds[k]`, and choice `2 * k + 1` picks the highest.
     """
 
     def __init__(self, situation: Phrase, moves: Sequence[JudgedMove]) -> None:
@@ -66,13 +75,15 @@ class TurnTable:
         self.holds = np.frombuffer(b"".join(map(conditions, turns)), np.bool_).reshape(
             -1, len(self.conditions)
         )
-        """Whether each condition holds, by turn and condition."""
+        """`holds[t, c]` is whether condition `c`, such as "the trick has no points", is true on turn `t`."""
         self.chances = (
             np.round(by_card([one for move in moves for one in move.chances.values()]) * _STEPS) / _STEPS
         )
-        """The chance of winning the round, by turn and place in the hand."""
+        """`chances[t, i]` is the chance of winning the round if the bot plays card `i` of its hand on turn
+        `t`.
+        """
         self.played = np.array([move.view.legal_actions.index(move.played) for move in moves], np.int8)
-        """The place in the hand of the card that the bot played."""
+        """The index in the bot's hand of the card that it played, for each turn."""
 
         of_kind = np.zeros((*in_hand.shape, len(self.kinds)), np.bool_)
         answers = b"".join([kinds(turn, card) for turn in turns for card in turn.hand])
@@ -81,4 +92,8 @@ class TurnTable:
         ends = [np.where(of_kind, sign * strengths, np.inf).argmin(axis=1) for sign in (1, -1)]
         picks = np.where(np.expand_dims(of_kind.any(axis=1), 2), np.stack(ends, axis=2), NO_CARD)
         self.picks = picks.reshape(len(turns), 2 * len(self.kinds)).astype(np.int8)
-        """The place in the hand of the card that a choice plays, or NO_CARD, by turn and choice."""
+        """`picks[t, c]` is the index in the hand of the card that choice `c` would play on turn `t`.
+
+        A choice is a way to pick a card, such as "the lowest trump". The value is NO_CARD if the hand has no
+        such card.
+        """

@@ -1,17 +1,21 @@
-"""The conditions and the choices of card that advice is made of, each in words and in Python.
+"""Lists the conditions and the kinds of card that advice to a bot's author can mention.
 
-The search evaluates this same Python, so the code that an author pastes does exactly what was measured.
+Each is written both in English and in Python. The search for advice evaluates that Python, so the code that
+an author pastes does exactly what was measured.
 """
 
 from typing import NamedTuple
 
 
 class Phrase(NamedTuple):
-    """One part of a piece of advice."""
+    """A condition such as "you lead", or a kind of card, written both in English and in Python."""
 
     words: str
     code: str
-    """An expression that may use `turn`, and in a phrase about a card also `card`."""
+    """The phrase as a Python expression.
+
+    It may use the variable `turn`, and also `card` if it describes a card.
+    """
 
 
 LEADING, FOLLOWING = Phrase("you lead", "not turn.table"), Phrase("you follow", "turn.table")
@@ -80,7 +84,10 @@ _ABOUT_THE_ROUND = (
     Phrase("the other side has under 50 points", f"{_THEIRS} < 50"),
 )
 CONDITIONS = {LEADING: _ABOUT_THE_ROUND, FOLLOWING: _ABOUT_THE_TRICK + _ABOUT_THE_ROUND}
-"""What else may be asked about a turn on which the seat leads, and about one on which it follows."""
+"""The conditions that advice may test, such as "the trick has no points".
+
+There is one tuple of them for turns on which the bot leads a trick, and one for turns on which it follows.
+"""
 
 _PLAIN, _TRUMP = "card.suit != turn.trump", "card.suit == turn.trump"
 _KINDS = (
@@ -115,4 +122,7 @@ KINDS = {
         ),
     ),
 }
-"""The kinds of card that advice may name. It then picks the lowest or the highest of that kind in hand."""
+"""The kinds of card that advice may tell a bot to play, keyed by whether the bot leads the trick or follows.
+
+A piece of advice names one kind, and says to play the lowest or the highest such card in the hand.
+"""

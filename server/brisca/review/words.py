@@ -1,4 +1,4 @@
-"""Puts a review's figures and moves into the words that both the terminal and the pages use."""
+"""Formats a bot's review as English sentences, which both the terminal and the web pages show."""
 
 import textwrap
 
@@ -32,7 +32,9 @@ def with_interval(score: Interval) -> str:
 
 
 def about_advice(review: Review) -> str:
-    """The sentences that stand above the advice, or in its place if there is none."""
+    """Return the text that introduces a review's list of advice, or that is shown instead if there is no
+    advice.
+    """
     rounds = count(review.rounds, "round")
     if not review.advice:
         more = " More rounds can show smaller gains." if review.rounds < _ENOUGH_ROUNDS else ""

@@ -28,7 +28,9 @@ class Match:
     def apply(self, action: Action) -> Round | None:
         """Make a move, or raise IllegalAction.
 
-        If the move ends a round, that round is returned, and the next is dealt unless the match is won.
+        Return the finished round if the move ends one, and otherwise None.
+
+        When a round ends, the next one is dealt, unless a side has won the match.
         """
         played = self.round
         played.apply(action)

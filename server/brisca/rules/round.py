@@ -82,11 +82,11 @@ class Round:
     stock: list[Card]
     """The cards that are left to draw. They are drawn from the end, so the face-up card is the first."""
     face_up: Card
-    """The card under the stock, or the one that lay there last."""
+    """The card that lies face up under the stock. Once it has been drawn, this still names that card."""
     _swap: Card | None
-    """The trump that may be exchanged for the face-up card, if any may.
+    """The trump that a player may give in exchange for the face-up card, or None if there is none.
 
-    Hands hold only members of Card, so this card can be looked for with `is`.
+    Hands hold only members of the Card enum, so it is safe to compare their cards to this one with `is`.
     """
     trump: Suit
     leader: int

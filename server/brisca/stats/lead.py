@@ -20,9 +20,11 @@ class Estimate(NamedTuple):
 
 
 def estimate(counts: Sequence[int]) -> Estimate | None:
-    """Estimate a lead from how often each score occurred, where the scores are equally spaced from 0 to 1.
+    """Estimate a bot's lead in Elo from a histogram of its scores.
 
-    The result is None if the scores are too few or too one-sided for a normal interval.
+    `counts[i]` is how often the bot scored `i / (len(counts) - 1)`, where 0 is a loss and 1 is a win. The
+    result is None if the scores are too few or too one-sided for the normal approximation to give an
+    interval.
 
     >>> [round(figure, 2) for figure in estimate([96, 111, 136])]
     [40.7, 10.59, 71.44, 1.0]

@@ -26,7 +26,10 @@ Deals = Counter[tuple[int, int]]
 """How many of a pairing's deals had each score, where a score is the first bot's (wins, losses) in the deal.
 """
 Pairings = Mapping[tuple[str, str], Deals]
-"""The deals of each pairing, by the names of its two bots."""
+"""The results of every pair of bots that met, keyed by their two names.
+
+Each value counts the deals in which the first bot had each (wins, losses) score.
+"""
 _Matrix = NDArray[np.floating[Any]]
 
 
@@ -39,18 +42,19 @@ class Rating:
     high: float | None = None
     labels: tuple[Label, ...] = ("unrated",)
     group: int | None = None
-    """The number, from 1, of the set of bots that matches link this one to.
+    """The number, from 1, of this bot's group. A group is a set of bots that are connected by matches.
 
-    Ratings compare only within a set.
+    Two bots are connected if they played each other, or through a chain of opponents. Ratings from different
+    groups cannot be compared.
     """
 
 
 class Ratings:
-    """The ratings that fit the results of some pairings.
+    """Elo ratings, with confidence intervals, that are fitted to the results in `pairings`.
 
-    `prior` is the weight of one drawn match that every bot is imagined to have played, which keeps ratings
-    finite. `older` has further sets of pairings, each with the weight that its deals get. A deal in
-    `pairings` has the weight 1.
+    Every bot is treated as having also played one drawn match, which keeps the rating of an unbeaten bot
+    finite. `prior` is the weight of that match. `older` adds more results, each set with the weight that its
+    deals get. A deal in `pairings` has the weight 1.
 
     >>> fit = Ratings({("ana", "bo"): Counter({(1, 0): 75, (0, 1): 25})})
     >>> round(fit["ana"].elo), fit["cy"].labels
@@ -92,7 +96,10 @@ class Ratings:
         return Rating(elo, elo - margin, elo + margin, self._labels(place), self._groups[place])
 
     def gap(self, name: str, other: str) -> tuple[float, float] | None:
-        """One bot's lead over another in Elo, with its standard error, or None if no matches link the two."""
+        """Return (the lead of `name` over `other`, its standard error), both in Elo points.
+
+        Return None if the two bots are not connected by matches, either directly or through other bots.
+        """
         i, j = self._places.get(name), self._places.get(other)
         if i is None or j is None or not self._together[i, j]:
             return None
@@ -104,9 +111,11 @@ class Ratings:
         return None if gap is None else NormalDist().cdf(gap[0] / gap[1])
 
     def columns(self, name: str, below: str | None) -> dict[str, Any]:
-        """Return the rating's fields for a bot's row in the standings or the league.
+        """Return the rating columns of the row for the bot `name` in a table of standings, keyed by JSON
+        name.
 
-        `below` is the bot in the next row.
+        `below` is the bot in the next row, if any. The column `los_next` is the probability that `name` is
+        stronger than that bot.
         """
         rating = self[name]
         return {

@@ -20,9 +20,10 @@ class Interval(NamedTuple):
 
 
 class Scores:
-    """Adds up scores that come in groups, such as the two matches of a duplicate deal.
+    """Accumulates match scores from 0 to 1, and gives their mean with its confidence interval.
 
-    Only whole groups are taken to be independent of each other.
+    Scores are added in groups, such as two matches that were dealt the same cards. Groups are assumed to be
+    independent of each other, but the scores within a group are not.
     """
 
     def __init__(self) -> None:
@@ -44,17 +45,21 @@ class Scores:
 
     @property
     def scatter(self) -> float:
-        """The sum of each group's squared distance from the mean, weighted by the group's size."""
+        """The sum of squared deviations from which the standard error is computed.
+
+        A group is the scores of one call of `add`. Its deviation is its mean score minus the overall mean,
+        multiplied by its size relative to the average group.
+        """
         mean = self.mean
         squares = self._squares - 2 * mean * self._products + mean * mean * self._size_squares
         return max(squares, 0) * (self.groups / self._matches) ** 2
 
     @property
     def error(self) -> float:
-        """The standard error of the mean.
+        """The standard error of the mean score.
 
-        It counts one imagined group that lies half a win from the mean, so that a few equal groups do not
-        look like certainty.
+        One extra observation that is 0.5 away from the mean is added to the data, so that a few identical
+        results do not give an error of 0.
         """
         return sqrt(self.scatter + 0.25) / self.groups
 

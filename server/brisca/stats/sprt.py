@@ -1,7 +1,9 @@
-"""The generalised sequential probability ratio test, on logistic Elo.
+"""Implements the generalised sequential probability ratio test (SPRT), with hypotheses in logistic Elo.
 
-`counts` are of equally spaced scores from 0 to 1: in Brisca, the pairs that were lost, split and won.
-The tests check the results against those that fastchess publishes.
+The test decides whether one bot is stronger than another, and stops as soon as the evidence is enough. In
+this module, `counts` is a histogram of equally spaced scores from 0 to 1. For Brisca it holds the numbers of
+pairs of matches that were lost, split and won. The unit tests compare the results with those that fastchess
+publishes.
 """
 
 from collections.abc import Sequence
@@ -13,9 +15,10 @@ Verdict = Literal["H1", "H0", "undecided"]
 
 _EMPTY_COUNT = 0.001
 _IMAGINED_SCATTER = 0.5
-"""The sum of squared deviations that one won pair and one lost pair would add.
+"""An amount that is added to the scores' sum of squared deviations, so that their variance is never 0.
 
-It is added to the data, because two versions of a bot may play many deals alike before they first differ.
+It equals what one score of 1 and one score of 0 would add. It is needed because two versions of a bot may
+play many deals identically before they first differ.
 """
 
 
@@ -40,7 +43,9 @@ class Sprt:
     elo0: float
     elo1: float
     alpha: float = 0.05
-    """The chance of accepting H1 where H0 is true."""
+    """The test's false positive rate: the chance of concluding that the lead is `elo1` when it is really
+    `elo0`.
+    """
     beta: float = 0.05
 
     @property
@@ -68,10 +73,12 @@ class Sprt:
 
 
 def _shortfall(weights: Sequence[float], mean: float) -> float:
-    """The log-likelihood that is lost by holding the distribution of scores to this mean.
+    """Return how much lower the log-likelihood of the observed scores is if their true mean must equal
+    `mean`.
 
-    The best such distribution is the observed one divided by 1 + tilt * (score - mean), where the Lagrange
-    multiplier `tilt` maximises the sum returned. It is found by Newton's method, kept within a bracket.
+    `weights` is the observed histogram of scores. The likeliest distribution with that mean is the observed
+    one divided by 1 + tilt * (score - mean), where the Lagrange multiplier `tilt` maximises the returned sum.
+    `tilt` is found by Newton's method, with bounds that keep it from diverging.
     """
     steps = len(weights) - 1
     terms = [(weight, place / steps - mean) for place, weight in enumerate(weights)]

@@ -29,7 +29,11 @@ class Content:
         """Whether the pages are for a static site, which has no forms and no live updates."""
         self.ends_with_referee = False
         self.referee_is_leaving = False
-        """Whether the referee is stopping. Its lock on the folder then no longer means that play goes on."""
+        """Whether the referee process is shutting down.
+
+        If it is, the pages must not show a tournament as running, even though the referee still holds the
+        folder's lock.
+        """
         self.results = ResultsCache(_CACHED_TOURNAMENTS)
 
     @cached_property
@@ -45,7 +49,8 @@ class Content:
         return render(template, contest=title, temporary=temporary, published=self.published, **values)
 
     def draft(self, template: str, **values: Any) -> Draft:
-        """Return the version of a live page, and a function that renders it.
+        """Return (a version string, a function that renders the page) for a page that updates itself in the
+        browser.
 
         The version is a hash of the rendered page, so use this only for pages that are cheap to render.
         """

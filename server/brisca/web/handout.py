@@ -1,4 +1,4 @@
-"""Collects the extra content of a hand-out, which is a report for one entrant: faults, a review and logs."""
+"""Collects the content of the private report for one bot's author: faults, a review and logs."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,11 @@ class Handout:
     """The last part of each of the bot's logs, keyed by the label of its process, such as "build" or "seat0".
     """
     shows_field: bool
-    """Whether the report includes the standings. In a gauntlet they would reveal other students' marks."""
+    """Whether the report includes the standings of all the bots.
+
+    It does not if entrants play only fixed opponents, as when a class is graded, because the standings would
+    reveal other students' grades.
+    """
     tournament: str
     """The name that the report uses for the tournament."""
 

@@ -1,4 +1,4 @@
-"""Chooses which replays to include in a report or a published site. Those that it links to come first."""
+"""Chooses which replays to include in a report or a static site. Matches that it links to come first."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, zip_longest
@@ -36,10 +36,11 @@ def deciding_matches(store: Store, board: Board) -> dict[tuple[int, frozenset[st
 def for_a_tournament(
     store: Store, board: Board, deciders: Iterable[Result], most: int | None
 ) -> list[Result]:
-    """Choose the replays for a tournament: the deciding matches, and then a deal from each pairing in turn.
+    """Choose the matches whose replays go into a tournament's report or static site.
 
-    `most` is the largest number to return. If it is None, all the deciding matches are returned, and others
-    are added to bring the total up to `_USUAL`.
+    `deciders`, the matches that decided knockout or Swiss pairings, come first. The rest are taken one deal
+    at a time from each pair of bots. `most` is the largest number to return. If it is None, all of `deciders`
+    are returned, and others are added to bring the total up to `_USUAL`.
     """
     settings = board.tournament.settings
     stages: list[range | None] = [*map(settings.deals_of_stage, reversed(range(len(settings.stage))))]

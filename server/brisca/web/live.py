@@ -44,7 +44,10 @@ class Page:
 
 
 Draft = tuple[str, Callable[[], str]]
-"""A live page's current version, and a function that renders it. The function is called only on a change."""
+"""A pair of (version string, function that renders the HTML) for a page that updates itself in the browser.
+
+The function is called only when the version differs from that of the cached page.
+"""
 
 
 class LivePage:

@@ -8,5 +8,7 @@ class PairingLink(NamedTuple):
 
     address: str
     if_won: str
-    """The link's text if one bot won more matches. `otherwise` is the text for all other pairings."""
+    """The text of the link to a pairing's matches, for when one of the two bots won more matches than the
+    other.
+    """
     otherwise: str

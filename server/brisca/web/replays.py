@@ -44,7 +44,10 @@ class ShownReplay:
     other_leg: str | None
     faults: list[Frame]
     data: dict[str, Any]
-    """The JSON data for static/viewer.js. A walkover has no frames."""
+    """The JSON data from which static/viewer.js draws the match.
+
+    It has no positions if the match never started.
+    """
 
 
 def shown_replay(match_id: MatchId, replay: replay_pb2.Replay, withheld: str) -> ShownReplay:
@@ -118,7 +121,10 @@ def _add_judgements(frames: list[Frame], replay: replay_pb2.Replay) -> None:
 
 
 class _Script:
-    """Makes the frames of one stored match."""
+    """Builds the frames that the replay viewer shows for one stored match.
+
+    A frame is a position with a caption.
+    """
 
     def __init__(self, replay: replay_pb2.Replay, withheld: str) -> None:
         self._withheld = withheld

@@ -33,13 +33,13 @@ class RenderedReport(NamedTuple):
     replays: int
     """The number of replays that the report includes."""
     withheld: bool
-    """Whether the replays were left out because a gauntlet is unfinished."""
+    """Whether the replays were left out because other entrants may still have to play the same cards."""
 
 
 def make_report(
     folder: Folder, tournament: str | None, *, replays: int | None, show_private: bool, bot: str | None = None
 ) -> RenderedReport:
-    """Render the report of a tournament in a folder. If `bot` is given, render that entrant's hand-out.
+    """Render a tournament's HTML report. If `bot` is given, render the private report for that bot's author.
 
     `replays` limits the number of replays. If it is None, the report includes every replay that it links to,
     and adds others to bring the total up to twenty.
@@ -61,9 +61,10 @@ def report_of(
     mark: Mark | None = None,
     reviewer: Reviewer = short_review,
 ) -> RenderedReport:
-    """Render a report from standings that have already been computed.
+    """Render a tournament's HTML report from `board`, its standings, which the caller has already computed.
 
-    The options are those of `make_report`. If `mark` is given, the hand-out begins with that mark.
+    `replays` limits the number of replays that are included. If `bot` is given, the report is the private one
+    for that bot's author, and it begins with the student's grade if `mark` is given.
     """
     reader, handout = Reader(everything_private=show_private), None
     withheld = not reader.sees_replays_of(board)

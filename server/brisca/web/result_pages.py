@@ -40,9 +40,10 @@ def tournament_values(content: Content, store: Store, board: Board, reader: Read
 
 
 def draft_home(content: Content, reader: Reader) -> Draft:
-    """Return the version and the render function of the home page of a folder that is not an arena's.
+    """Return (a version string, a function that renders the page) for the home page of a folder of results.
 
-    The page shows the standings if there is one tournament, and a list if there are several.
+    The page shows the standings if there is one tournament, and a list if there are several. Browsers fetch
+    it again when the version changes. An arena has a different home page.
     """
     if content.folder.database.exists():
         with content.folder.open() as store:

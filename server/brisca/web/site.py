@@ -53,9 +53,10 @@ class Site(Content):
         self.live = lru_cache(_LIVE_PAGES)(
             lambda draft, *asked: LivePage(lambda: draft(self, *asked), self.streams)
         )
-        """A function that returns the live page made by `draft(site, *asked)`.
+        """A function `live(draft, *asked)` that returns a page which updates itself in the browser.
 
-        It is cached, so all requests with the same arguments share one page.
+        `draft(site, *asked)` must return the page's version string and a function that renders it. The
+        results of `live` are cached, so all requests with the same arguments share one page.
         """
         self.routes = [
             Route("/tournaments", self._tournaments),

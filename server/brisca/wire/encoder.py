@@ -50,7 +50,10 @@ _join = b"".join
 
 
 class TurnEncoder:
-    """Encodes the successive views of one match. Its seats share the encoding of what they have all seen."""
+    """Encodes the turns of one match as protobuf bytes, in the order of play.
+
+    The parts that every seat can see, such as the finished tricks, are encoded once and reused for all seats.
+    """
 
     __slots__ = ("_constants", "_exchanges", "_history", "_public", "_round", "_tricks")
 
@@ -65,7 +68,10 @@ class TurnEncoder:
         self._history = self._public = b""
 
     def round_ended(self, number: int, result: RoundResult, tricks: tuple[Trick, ...]) -> bytes:
-        """Encode the Notice that a round has ended, without the match and the seat that it is for."""
+        """Return the bytes of the protobuf `Notice` message that tells a bot that round `number` has ended.
+
+        The fields that name the match and the receiving seat are left for the caller to add.
+        """
         head = referee_pb2.RoundEnded(
             round=number, result=round_result_to_message(result)
         ).SerializeToString()
@@ -74,7 +80,10 @@ class TurnEncoder:
         return _NOTICE_ROUND_ENDED + varint(len(ended)) + ended
 
     def encode(self, view: View) -> bytes:
-        """Encode a view as a Turn. It lacks the id and the clock, which `frame_turn` adds at each sending."""
+        """Return the bytes of the `Turn` message that asks the seat in `view` for a move.
+
+        The turn's id and its clock are left out. `frame_turn` adds them each time that the turn is sent.
+        """
         _, seat, number, _, hand, _, _, _, leader, table, tricks, exchanges, _, _, legal = view[:]
         if len(tricks) != len(self._tricks) or number != self._round or len(exchanges) != self._exchanges:
             self._catch_up(view)
@@ -110,7 +119,9 @@ def frame_turn(turn_id: int, turn: bytes, clock: bytes) -> bytes:
 
 
 def frame_notice(notice: bytes) -> bytes:
-    """Wrap an encoded notice as a PlayResponse."""
+    """Wrap the bytes of a `Notice` message, which tells a bot of an event such as a round's end, in a
+    PlayResponse.
+    """
     return _RESPONSE_NOTICE + varint(len(notice)) + notice
 
 

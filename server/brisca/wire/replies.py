@@ -13,7 +13,10 @@ from brisca.wire.varints import varint
 _NOTE_BYTES = 200
 _ERROR_BYTES = 1000
 _HEADS = [b"\x12%c\x08" % (size + 1) for size in range(32)]
-"""The bytes that come before a reply's turn id, indexed by the combined size of that id and the action."""
+"""The precomputed protobuf bytes that start an encoded reply, up to where the value of its turn id begins.
+
+The list is indexed by the total length in bytes of the encoded turn id and the encoded action.
+"""
 _ACTION_FIELDS = {action: Reply(action=action_to_message(action)).SerializeToString() for action in ACTIONS}
 
 

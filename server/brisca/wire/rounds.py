@@ -12,7 +12,10 @@ from brisca.wire.game import action_to_message, round_result_to_message
 from brisca.wire.varints import VARINTS, varint
 
 RecordedMove = tuple[int, Action, int, str, bool]
-"""The fields of a Move: seat, action, microseconds, note, and whether the referee substituted it."""
+"""One move of a replay, as (seat, action, microseconds taken, the bot's note, substituted).
+
+`substituted` is True if the referee made the move for the bot after a fault.
+"""
 
 _MOVE_ELAPSED, _ROUND_MOVE, _REPLAY_ROUND = b"\x18", b"\x0a", b"\x42"
 _MOVE_HEADS = [

@@ -8,12 +8,19 @@ from brisca.wire.game import action_to_message, view_to_message
 
 
 def seat_seed(key: str, seat: int) -> int:
-    """The value of `Turn.seed` for a seat. It is fixed by the deal key, but gives no clue to the cards."""
+    """Return the random seed that the bot in `seat` is sent as `Turn.seed`.
+
+    It is derived from `key`, which also determines the match's cards, but the cards cannot be worked out from
+    it.
+    """
     return int.from_bytes(hmac.digest(key.encode(), b"seed:%d" % seat, "sha256")[:4])
 
 
 def turn_to_message(view: View, match_id: str, seed: int) -> referee_pb2.Turn:
-    """The Turn for a view, without the id and the clock that a live one has."""
+    """Build the protobuf `Turn` message for what one seat can see.
+
+    The turn's id and its clock are left unset.
+    """
     return referee_pb2.Turn(
         match_id=match_id,
         observation=view_to_message(view),

@@ -4,7 +4,10 @@ from functools import lru_cache
 
 _SMALL = 1024
 VARINTS = [bytes([n]) if n < 128 else bytes([n & 127 | 128, n >> 7]) for n in range(_SMALL)]
-"""The encodings of the small numbers, made in advance. The length of any turn is among them."""
+"""The precomputed varint bytes of each small number, indexed by the number.
+
+The table is large enough to cover the length in bytes of any encoded turn.
+"""
 _SEVEN_BITS_AND_MORE = [bytes([n | 128]) for n in range(128)]
 
 

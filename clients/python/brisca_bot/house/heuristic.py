@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _HALF = 60
 _BIG = 10
-"""The points of a 3, the lesser of the two cards that decide rounds."""
+"""The card points of a 3. Only the 3s and the 1s are worth this much or more."""
 
 
 def choose(turn: Turn) -> Action:
@@ -76,5 +76,5 @@ def _cost_of_losing(card: Card, trump: Suit) -> float:
 
 
 def _price(card: Card, trump: Suit) -> int:
-    """The fewest points that are worth taking with this card."""
+    """Return the fewest points that a trick must hold for the bot to spend this card on taking it."""
     return 4 if card.suit == trump and card.points < 3 else 7 if card.points < _BIG else _BIG

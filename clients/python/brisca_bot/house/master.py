@@ -19,16 +19,23 @@ from brisca_bot.turn import Turn
 
 
 class _Search(NamedTuple):
-    """How much to search at one stage of a round."""
+    """The sample sizes and the depth of the search that the bot makes before it chooses a card."""
 
     guesses: int
-    """How many placings of the hidden cards are given a likelihood."""
+    """The number of guesses at where the hidden cards are.
+
+    Each is weighted by how well it explains the others' plays.
+    """
     plays: int
-    """How many of the other seats' latest plays that likelihood is based on."""
+    """How many of the other seats' most recent plays are used to judge how likely a guess at the hidden cards
+    is.
+    """
     worlds: int
-    """How many of those placings are played forward."""
+    """The largest number of guesses at the hidden cards from which the bot simulates further play."""
     turns: int
-    """How many of its own turns the bot plays forward before it takes the network's judgement."""
+    """How many of its own turns the bot looks ahead before it stops and lets the neural network rate the
+    position.
+    """
 
 
 # The networks are loaded on import, because the time to start is not on the bot's clock.
@@ -45,13 +52,21 @@ _SEARCHES = {
     },
     4: {0: _Search(300, 9, 120, _TO_THE_END), 4: _Search(300, 9, 120, _TO_THE_END)},
 }
-"""The size of the search, by the number of players and then by the number of cards in the stock."""
+"""The sample sizes and the depth of the search, keyed by number of players and then by cards left in the
+stock.
+
+The bot does not search when the stock has a size that is not listed.
+"""
 _TRUST_IN_SEARCH = 0.8
 _CLEAR_LEAD = 0.15
-"""The bot does not search if the network's best card is this far ahead, as search would hardly overrule it.
+"""The bot skips its search if the neural network rates one card this much higher than the second best.
+
+The unit is roughly the chance of winning the round. A search would hardly ever overrule so clear a choice.
 """
 _LEAST_SECONDS = 0.25
-"""The bot searches only if it has this much time, which is several times what the longest search takes."""
+"""The bot searches only if it can spare this many seconds, which is several times what the longest search
+takes.
+"""
 
 
 def choose(turn: Turn) -> Action:
@@ -68,7 +83,11 @@ def choose(turn: Turn) -> Action:
 
 
 def _searched(turn: Turn, seen: Rounds, search: _Search) -> Floats:
-    """The mean value of playing each card in hand, over the likely placings of the hidden cards."""
+    """Return the value of playing each card in hand, averaged over simulations with likely guesses at the
+    hidden cards.
+
+    A value is the chance of winning the round, plus a small amount for each point of expected lead.
+    """
     view, network = turn.view, _NETWORKS[seen.players]
     rng = np.random.default_rng(turn.rng.getrandbits(64))
     placings = orders(view, search.guesses, turn.rng)

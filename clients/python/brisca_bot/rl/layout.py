@@ -22,10 +22,11 @@ def numbers(
     leads: Any,
     has_won: Any,
 ) -> tuple[Any, ...]:
-    """The features that are not cards, which begin at the index `NUMBERS`.
+    """Return the network inputs that do not describe cards, such as the score, each scaled to lie from 0 to
+    1.
 
-    Each argument may be one value, or an array with a value for each position. A pair has the seat's own side
-    first.
+    They begin at the index `NUMBERS` of an encoded position. Each argument may be one value, or an array with
+    a value for each position. In `points` and `rounds_won`, the player's own side comes first.
     """
     return (
         points[0] / 120,

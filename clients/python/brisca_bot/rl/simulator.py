@@ -43,9 +43,10 @@ _ACTION_OF_BIT[_BIT[:ACTIONS] % 67] = range(ACTIONS)
 
 
 class Simulator:
-    """Rounds that are stepped together. Make one with `deal`, `sample` or `from_rounds`.
+    """Many rounds of Brisca, stored as NumPy arrays, in each of which `step` makes one move at a time.
 
-    The first axis of each array is the round. Read them freely, and change them only through `step`.
+    Make a simulator with `deal`, `sample` or `from_rounds`. The first axis of each array is the round. You
+    may read the arrays freely, but change them only through `step`.
 
     >>> rounds, rng = Simulator.deal(1000, rng=1), np.random.default_rng(1)
     >>> while not rounds.over.all():
@@ -62,7 +63,7 @@ class Simulator:
         self.best: Ints = np.full(count, _NONE)
         """The card that is winning the trick on the table, or -1 if the table is empty."""
         self.points = np.zeros((count, 2), np.int64)
-        """Each side's points."""
+        """The card points that each side has taken so far, indexed by round and side."""
         self.stock_size = np.zeros(count, np.int64)
         self.winning_side = np.full(count, _NONE)
         """The side that won the round, or -1 until the round is over."""
@@ -72,14 +73,14 @@ class Simulator:
         self._played = np.zeros(count, np.int64)
         """The set of cards that are in finished tricks or on the table."""
         self._shown = np.zeros(count, np.int64)
-        """The cards that have lain face up."""
+        """A bit mask, for each round, of the cards that are or have been face up under the stock."""
         self._table = np.zeros((count, rules.players + 1), np.int8)
         self._on_table = np.zeros(count, np.int64)
         self._best_seat = np.zeros(count, np.int64)
         self._stake = np.zeros(count, np.int64)
-        """The points on the table."""
+        """The total points of the cards in the trick that is being played, for each round."""
         self._winners = np.zeros(count, np.int64)
-        """A bit for each seat that has won a trick."""
+        """A bit mask, for each round, in which bit `s` is set if seat `s` has won a trick."""
         self._just_exchanged = np.zeros(count, np.bool_)
         self._legal = np.zeros(count, np.int64)
         self._rounds_won = (0, 0)

@@ -1,7 +1,7 @@
 """Prints the output of `brisca grade`.
 
-A dry run lists the students that were found. A real run shows the marks, and lists the students who need the
-teacher's attention.
+A dry run lists the students that were found. A real run shows their grades, and lists the students who need
+the teacher's attention.
 """
 
 import json

@@ -49,7 +49,9 @@ def _is_at_a_terminal() -> bool:
 
 
 def conclude(outcome: Summary | DryRun, *, as_json: bool) -> None:
-    """Print the result of a run. Exit with status 1 if it had a sequential test that did not accept H1."""
+    """Print the result of a run, and exit with status 1 if a duel's statistical test did not find the new bot
+    stronger.
+    """
     if isinstance(outcome, DryRun):
         print(json.dumps(outcome.to_json(), indent=2) if as_json else printable(_dry_run(outcome), keep="\n"))
         return

@@ -1,4 +1,4 @@
-"""Summarises the errors of a team's bot in one tournament, for the team's page and for trials of a draft."""
+"""Summarises the errors that a team's bot made in one tournament, for display on the team's pages."""
 
 import re
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _HINTS_FOR_A_DRAFT = {
     "ModuleNotFoundError": "A draft can import the standard library, NumPy and brisca_bot. For another "
     "library or a second file, upload a .zip of the bot's folder, with a requirements.txt.",
 }
-"""Hints for the author of a draft, keyed by text that appears in the error message."""
+"""Hints for a team whose code from the browser's editor failed, keyed by text that appears in the error."""
 _SEE_LOG = re.compile(r" \(see logs/.{1,260}?\.log\)")
 
 
@@ -56,9 +56,11 @@ def output_cleaner(folder: ArenaFolder, board: Board, team: str) -> Callable[[st
 
 
 def bot_errors(folder: ArenaFolder, store: Store, board: Board, team: str) -> list[BotError]:
-    """Return the bot's most frequent errors, followed by the reason why it was benched, if it was.
+    """Return the most frequent errors of the team's bot, and then the reason why it was taken out of play, if
+    it was.
 
-    Only its first faults are examined. Faults with the same kind and a similar message count as one error.
+    Only the bot's earliest faults are examined. Faults of the same kind that have similar messages count as
+    one error.
     """
     cleaned = output_cleaner(folder, board, team)
     errors: dict[object, BotError] = {}

@@ -1,4 +1,4 @@
-"""Makes the files that a team downloads from an arena: a wheel of the referee, and the starters."""
+"""Builds the files that a team downloads from an arena: the referee's wheel, and example bot projects."""
 
 import base64
 import csv

@@ -63,15 +63,16 @@ def latest_file(folder: ArenaFolder, active: Version | None) -> EditorFile:
 
 
 class DraftChecker:
-    """Refuses a draft that cannot run at all, so that it does not use up a trial or a submission.
+    """Checks the syntax of a draft, which is the bot code that a team has typed into the browser's editor.
 
-    The syntax check is only a convenience, so requests never queue for it. It is skipped when the checker is
-    busy, and the error is then found when the draft runs in the sandbox.
+    Code that cannot run at all is refused, so that it does not use up one of the team's test runs or
+    submissions. The check is only a convenience, so requests never queue for it. It is skipped when the
+    checker is busy, and the error is then found when the code runs in the sandbox.
     """
 
     def __init__(self) -> None:
         self._teams: set[str] = set()
-        """The teams whose drafts are being parsed."""
+        """The names of the teams whose code is having its syntax checked right now."""
 
     async def check(self, team: str, source: str) -> None:
         if not source.strip():

@@ -21,7 +21,10 @@ class StartingPages(ArenaPages):
     """The handlers of the pages for getting started. Anyone may read these pages without signing in."""
 
     def _languages(self) -> list[str]:
-        """Return the languages to offer starters for. If teams run their own bots, all are offered."""
+        """Return the programming languages in which to offer an example bot project for download.
+
+        If teams run their bots on their own machines, every language is offered.
+        """
         return list(TEMPLATES) if self.site.settings.rates_remote_bots else self.site.folder.languages()
 
     async def start(self, request: Request) -> Response:

@@ -1,4 +1,4 @@
-"""Serves the organiser's pages for managing teams, builds, code, the deadline and the notice.
+"""Serves the organiser's pages for managing teams, builds, code, the deadline and the announcement to teams.
 
 The pages that start and cancel a tournament are in `final.py`.
 """

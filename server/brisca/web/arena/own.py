@@ -32,7 +32,8 @@ _LOG_BYTES = 256 * 2**10
 _TRIAL_OUTPUT_BYTES = 8 * 2**10
 _LISTED_MATCHES = 20
 _NOT_THE_DRAFTS = ("[brisca] ", "brisca-bot: connected")
-"""The prefixes of the lines that the referee and the Python kit add to every bot's log."""
+"""The prefixes of log lines that the referee or the `brisca_bot` library wrote, and not the team's own code.
+"""
 
 
 class OwnPages(ArenaPages):
@@ -145,10 +146,10 @@ class OwnPages(ArenaPages):
 
 
 def draft_submission(content: Content, team: str | None, number: int) -> Draft:
-    """Return the version and the render function of a submission's live page.
+    """Return (a hash of the page's content, a function that renders it) for the page that shows a submission.
 
-    `team` is the team that is reading the page, or None for the organiser. A team sees only its own
-    submissions.
+    The page updates itself in the browser when the hash changes. `team` is the team that is reading the page,
+    or None for the organiser. A team sees only its own submissions.
     """
     with content.folder.open() as store:
         found = teams.find_submission(store, number)

@@ -31,7 +31,10 @@ from brisca.web.site import Site
 _MOST_UPLOADS_AT_ONCE = 4
 _NEW_TOKENS = RateLimitItemPerHour(5)
 _DRAFT_FORM_BYTES = 6 * MOST_DRAFT_BYTES
-"""The size limit for a form with a draft. A browser may encode one newline as six bytes, "%0D%0A"."""
+"""The size limit in bytes for a form that carries code from the browser's editor.
+
+It is six times the limit on the code, because a browser may encode one newline as the six bytes "%0D%0A".
+"""
 
 
 class TeamForms(OwnPages):

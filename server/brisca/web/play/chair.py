@@ -52,7 +52,9 @@ class Chair:
         self._matches_left = matches
         self._is_giving_up = False
         self._has_round_to_keep = False
-        """Whether the match that is being played has a finished round."""
+        """Whether a round of the current match has been finished, so that there is something to store if the
+        person quits.
+        """
         self._kept = threading.Event()
         self.stored: queue.SimpleQueue[str] = queue.SimpleQueue()
         """A queue that receives the id of each match once the referee has stored it."""

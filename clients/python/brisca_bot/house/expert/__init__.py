@@ -1,6 +1,8 @@
-"""`house:expert`: a learned judge of moves, checked by playouts late in the round, and exact at its end.
+"""The built-in bot `house:expert`, which chooses its cards with a neural network.
 
-It always shows the Black Hand, or failing that exchanges. docs/testing-a-bot.md describes each part.
+Late in a round it also simulates the rest of the round for each card, and it solves the last tricks of a
+two-player round exactly. It always shows the Black Hand if it can, and otherwise makes any exchange that is
+allowed. docs/testing-a-bot.md describes each part.
 """
 
 import math
@@ -18,11 +20,15 @@ from brisca_bot.turn import Clock, Turn
 _NETWORKS = {players: load(Path(__file__).with_name(f"players{players}.npz")) for players in (2, 4)}
 _SEARCH_FROM_STOCK = 4
 _WORLDS = 120
-"""How many placings of the hidden cards are played out. With two players and a stock of four, that is all."""
-_TRUST_IN_PLAYOUTS = 0.8
-"""The weight of the playouts in a move's value. The network's own opinion gets the rest.
+"""The number of guesses at the hidden cards for which the bot simulates the rest of the round.
 
-Playouts assume that every seat is an expert, while the network has noticed if one is not.
+With two players and four cards in the stock, this covers every possibility.
+"""
+_TRUST_IN_PLAYOUTS = 0.8
+"""The weight of the simulated results in a move's value. The neural network's estimate gets the rest.
+
+The simulations assume that every seat plays like this bot, whereas the network takes account of how the other
+seats have really played.
 """
 _LEAST_SECONDS = 0.005
 
@@ -44,8 +50,8 @@ def choose(turn: Turn) -> Action:
 
 
 def _seconds_to_spend(clock: Clock | None) -> float:
-    """The time that this move may take.
+    """Return the number of seconds that the bot may think about this move.
 
-    It is a small share of the clock, so that the reply has time to reach the referee.
+    It is a small share of the time that is left, so that the reply has time to reach the referee.
     """
     return math.inf if clock is None else (clock.move_ms / 3 + clock.bank_ms / 30) / 1000
