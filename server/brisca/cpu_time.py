@@ -14,9 +14,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 MOST_WAIT = 30
-"""The most time that waiting for a core may add to a time limit, as a multiple of that limit.
+"""The cap on the extra time that a bot gets for waiting for a busy CPU, as a multiple of its time limit.
 
-This cap ensures that every match ends, however busy the machine is.
+Time in which a bot was ready to run but had no core is not counted against it. This cap ensures that every
+match ends, however busy the machine is.
 """
 
 _MOST_THREADS = 512
@@ -43,9 +44,10 @@ class CoreWait:
     """
 
     def __init__(self, pid: int, cores: int, crowded: Callable[[], None] | None = None) -> None:
-        """Measure the tree whose root process is `pid`.
+        """Measure how long the process `pid` and its descendants wait for a CPU core.
 
-        `crowded` is called when a piece of work has finished and over a quarter of its time was waiting.
+        `crowded` is called when a measured piece of work, such as a bot's turn, has finished and spent over a
+        quarter of its time waiting.
         """
         self._pid = pid
         self._cores = cores

@@ -13,9 +13,16 @@ PROVISIONAL = (
     "against at least half the field"
 )
 LEAGUE_TOURNAMENTS = 10
-"""How many of an arena's latest automatic tournaments its league rates."""
+"""The number of most recent tournaments whose matches count toward the ratings of an arena's league.
+
+An arena is a contest server, and its league is the series of tournaments that it starts automatically.
+"""
 RECENCY = 0.7
-"""The weight of a league tournament in the ratings, relative to the weight of the next tournament."""
+"""The factor by which older tournaments count less in a league's ratings.
+
+The latest tournament has weight 1, the one before it has this weight, the one before that has its square, and
+so on.
+"""
 LEAGUE_RULE = (
     f"A team is rated on all its matches in the latest {LEAGUE_TOURNAMENTS} league tournaments, whichever "
     f"version played them, and each tournament counts {RECENCY:.0%} as much as the one after it. "
@@ -34,7 +41,10 @@ DECIDED_BY = {
     "benched": "against a benched bot",
     "disqualified": "by disqualification",
 }
-"""The words that follow "won" to say how a pairing was decided, by the kind of decision."""
+"""Maps each way in which one bot can beat another in a round to the words that are shown after "won".
+
+For example, "points" gives "won on points". The words are empty for an ordinary win or a bye.
+"""
 CORRECTIONS = {
     "add": "added",
     "replace": "replaced",

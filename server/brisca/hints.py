@@ -1,9 +1,11 @@
 """The wording of the hint that may follow a failure, which the referee and the Python kit share."""
 
 TIME_IS_SHORT = "the turn's time is nearly up, and "
-"""The start of the warning that the stdio bridge prints when a bot's program has not answered a turn.
+"""The first words of the warning that is printed when a bot is about to run out of time on a turn.
 
-If the turn then times out, the referee quotes the rest of that warning as a hint.
+The warning comes from the helper program that connects a bot which uses standard input and output to the
+referee. If the turn then times out, the referee finds these words in the bot's output and quotes the rest of
+the line as a hint.
 """
 
 

@@ -1,4 +1,4 @@
-"""Writes a new bot's project, or a course file, from a template."""
+"""Writes a starter project for a new bot, or an example settings file for grading a class."""
 
 import os
 from collections.abc import Iterator
@@ -19,7 +19,8 @@ class Template(NamedTuple):
     source: str
     """The template's folder in the repository. hatch.toml puts it in a wheel under the same path."""
     strategy: str
-    """The file that the author changes."""
+    """The path, within the starter project, of the file that chooses the bot's moves, which the author edits.
+    """
     test: str
     """The file that holds the template's unit test."""
 
@@ -64,7 +65,10 @@ def write_project(language: str, folder: Path) -> Path:
 
 
 def write_course(place: Path) -> Path:
-    """Write the example course to a .toml file, or to course.toml in a folder, and return the file."""
+    """Write the example settings file for grading a class, and return its path.
+
+    `place` is either the path of a .toml file, or a folder in which course.toml is written.
+    """
     file = place if place.suffix.lower() == ".toml" else place / "course.toml"
     files = {file: (Path(__file__).parent / "grading/example.toml").read_bytes()}
     _refuse_to_overwrite(files)

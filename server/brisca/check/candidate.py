@@ -23,7 +23,10 @@ from brisca.text import duration
 
 EXIT_SECONDS = 5.0
 _SILENCE_SECONDS = 2.0
-"""The seconds for which a remote bot must not reconnect after the referee has ended its stream."""
+"""The seconds for which the check watches a remote bot after ending its gRPC stream normally.
+
+The bot fails the check if it connects again in this time.
+"""
 _LAST_WORDS_SECONDS = 1.0
 _POLL_SECONDS = 0.005
 
@@ -51,7 +54,7 @@ class Candidate:
         self.address, self.token = "", new_token()
         self.call = self._latest_call = Tap(None)
         self.turned_away = ""
-        """Why the latest caller was refused, such as "a wrong token". It is empty if none was refused."""
+        """Why the referee refused the latest connection, such as "a wrong token", or else an empty string."""
         self._launcher = launcher
         self._say = say
         self._forgive_kills = forgive_kills

@@ -155,7 +155,8 @@ class _Check:
     needs: str | None = "play"
     """The name of an earlier check that must pass first. If that check failed, this one is skipped."""
     applies_to: Callable[[Rules], bool] = lambda rules: True
-    """Whether a bot that plays only under the given rules needs this check."""
+    """A function that says whether this check is relevant when the bot is tested under only one set of rules.
+    """
 
 
 CHECKS = (

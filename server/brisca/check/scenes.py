@@ -1,4 +1,7 @@
-"""The scripted matches of `brisca check`, whose deals bring up a rule whatever the bot plays."""
+"""Defines the scripted matches that `brisca check` plays against a bot.
+
+Their cards are chosen so that the rule under test comes into play, whichever moves the bot makes.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,20 +12,23 @@ from brisca.v1 import game_pb2
 
 @dataclass(frozen=True)
 class Scene:
-    """One scripted match: its rules, the side that the bot plays, and the number of its deal."""
+    """One scripted test match: its rules, the bot's side (0 or 1), and the number that fixes its cards."""
 
     rules: Rules
     side: int
     deal: int
     least: int
-    """The fewest moves that the bot must make. After them its opponent may forfeit, to save time."""
+    """The number of moves that the bot under test must make before the match may be cut short.
+
+    After that many moves, the scripted opponent may forfeit to save time.
+    """
 
     @property
     def key(self) -> str:
         return f"{self.deal:064x}"
 
     def under(self, rules: Rules | None) -> "Scene":
-        """Return a scene that tests the same feature under `rules`, or this scene if `rules` is None."""
+        """Return a scripted match that tests the same feature under `rules`, or this one if that is None."""
         if rules is None:
             return self
         return replace(_FOR_PAIRS.get(self, self) if rules.players == 4 else self, rules=rules)
@@ -50,7 +56,10 @@ _FOR_PAIRS = {
     BLACK_HAND[0]: replace(BLACK_HAND[0], side=1, deal=10945, least=2),
     BLACK_HAND[1]: replace(BLACK_HAND[1], side=0, deal=10945),
 }
-"""The scene that takes the place of a two-player scene whose deal would not show its rule to four players."""
+"""Maps a scripted two-player match to the one that replaces it when the bot is tested with four players.
+
+With four players the cards fall differently, so another shuffle is needed to bring the tested rule into play.
+"""
 
 
 def short(number: int) -> Scene:
@@ -58,5 +67,9 @@ def short(number: int) -> Scene:
 
 
 def partners_choice(actions: Sequence[game_pb2.Action]) -> game_pb2.Action:
-    """Choose the scripted opponent's move: an exchange or a Black Hand if possible, or its first card."""
+    """Choose the move of the scripted opponent that plays against the bot under test.
+
+    The opponent makes a special move if it can (exchanging the face-up trump, or showing the winning Black
+    Hand), and otherwise plays its first card.
+    """
     return actions[0] if actions[-1].kind == game_pb2.ACTION_KIND_PLAY else actions[-1]

@@ -21,9 +21,10 @@ from brisca.v1.replay_pb2 import Replay
 
 _PARTNER = "sparring partner"
 _SCENE_SECONDS = 0.5
-"""The seconds after which the scripted opponent forfeits a match, once the bot has made enough moves.
+"""The seconds from the start of a test match after which the scripted opponent forfeits, to save time.
 
-A quick bot has finished the match by then.
+The opponent first waits until the bot has made the moves that the test needs. A quick bot finishes the whole
+match within this time.
 """
 _LEGAL = "Answer with one of the turn's legal_actions, as it came."
 
@@ -44,7 +45,8 @@ class Sparring:
         hello = Hello(matches_at_once=64, parallel_turns=64)
         self._partner = Player(self._runtime, _PARTNER, timed=False).connect(self, hello)
         self._matches: dict[str, tuple[LiveMatch, Scene, float]] = {}
-        """The running matches by id, each with its scene and the time at which it began."""
+        """Maps the id of each running match to (the match, its script, the `time.monotonic()` of its start).
+        """
         self._fault: match_pb2.Fault | None = None
 
     def deal(self, scene: Scene, spare_seconds: float = 0) -> LiveMatch:
@@ -60,7 +62,7 @@ class Sparring:
         return match
 
     def clear(self) -> None:
-        """Cancel any matches that the previous check left running, and reset the move count and the fault."""
+        """Cancel any matches that the previous check left running, and forget the bot's moves and errors."""
         for match, _, _ in list(self._matches.values()):
             match.call_off()
         self.moves, self._fault = 0, None
@@ -127,7 +129,10 @@ class Sparring:
             self._fault = self._fault or (fault if fault.seat % 2 == side else None)
 
     def faulted(self, match: LiveMatch, side: int, failure: Failure) -> None:
-        """Do nothing. These matches forgive no fault, so a fault ends the match and `finished` sees it."""
+        """Ignore the report of a bot's error, such as an illegal move.
+
+        In these test matches any error ends the match, so `finished` handles it.
+        """
 
     def failed(self, error: Exception) -> None:
         self._runtime.fail(error)

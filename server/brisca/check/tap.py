@@ -32,7 +32,10 @@ class Tap:
         self.lose_replies = False
         self._context = context
         self._turns: dict[int, tuple[int, str]] = {}
-        """Maps each turn id that the bot was sent to the referee's own id for the turn and to the match id.
+        """Maps each turn id that was sent to the bot to (the referee's own id for that turn, the match id).
+
+        The ids differ because this class replaces them, to catch a bot that counts turns instead of echoing
+        their ids.
         """
 
     def __getattr__(self, name: str) -> Any:

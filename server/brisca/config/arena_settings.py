@@ -34,7 +34,7 @@ _YEAR = 365 * 86_400
 MOST_TEXT = 200
 LONGEST_NOTICE = 2000
 MOST_DRAFT_BYTES = 128 * 2**10
-"""The size limit of a bot that is written in the editor on the team's page."""
+"""The size limit, in bytes, of a bot's source code that a team types into the editor on its web page."""
 _ROOM_FOR_SOURCES = 2 * 2**30
 _UNAPPROVED_QUOTA = 640 * 2**20
 """The disk quota, in bytes, of a team that the organiser has not approved.
@@ -63,18 +63,22 @@ class PracticeSettings(Section):
     """The [practice] table of arena.toml, which limits the unrated matches that a bot may request."""
 
     matches: Annotated[int, whole(1, 10_000)] = 20
-    """The number of matches that one practice request plays."""
+    """The number of unrated matches that are played when a bot asks for practice once."""
     per_hour: Annotated[int, whole(0, 1_000_000)] = 200
-    """The matches that one bot may start in any hour. 0 turns practice off."""
+    """The most practice matches that one bot may start in any hour. 0 turns practice off."""
 
 
 class ChallengeSettings(Section):
     """The [challenges] table of arena.toml, which limits the unrated matches that a team may ask for."""
 
     matches: Annotated[int, whole(1, 10_000)] = 10
-    """The number of matches that one challenge plays."""
+    """The number of matches in one challenge, which is a team's request for unrated play against another bot.
+    """
     per_hour: Annotated[int, whole(0, 10_000)] = 30
-    """The challenges that one team may make in any hour. 0 turns them off."""
+    """The most challenges (requests for unrated matches) that one team may make in any hour.
+
+    0 turns challenges off.
+    """
 
 
 class SubmissionSettings(Section):
@@ -88,7 +92,7 @@ class SubmissionSettings(Section):
     that is in force.
     """
     remote: Switch = False
-    """Whether a team that has submitted nothing is also rated, playing as a remote bot."""
+    """Whether a team that has uploaded no bot may play rated matches by connecting from its own machine."""
     memory: Size = 2**30
     cpus: Annotated[float, amount(1024)] = 1
     processes: Annotated[int, whole(32, 4096)] = 256
@@ -96,7 +100,8 @@ class SubmissionSettings(Section):
     build_time: Annotated[float, seconds(1, 7200)] = 600
     build_memory: Size = 4 * 2**30
     disk: Size = 2 * 2**30
-    """The size limit in bytes of one version's folder, including all that its build downloads and makes."""
+    """The size limit in bytes of one uploaded bot's folder, including all that its build downloads and makes.
+    """
     quota: Size | None = None
     """The disk space in bytes that one team may use in all. None means `disk` plus 2 GiB."""
     size: Annotated[int, byte_size("1KiB", "256MiB", '"64MiB"')] = 64 * 2**20
@@ -108,7 +113,11 @@ class SubmissionSettings(Section):
     """The hosts that a build may reach. None means the hosts that this machine's package managers use."""
 
     def quota_of(self, *, approved: bool) -> int:
-        """Return the bytes that a team may use for the sources of all its versions plus one built version."""
+        """Return the disk space in bytes that one team may use.
+
+        The space must hold the source of every version that the team has uploaded, and one built version. A
+        team that the organiser has not `approved` gets at most 640 MiB.
+        """
         quota = int(self.quota or self.disk + _ROOM_FOR_SOURCES)
         return quota if approved else min(quota, _UNAPPROVED_QUOTA)
 
@@ -122,7 +131,10 @@ class ArenaSettings(Settings):
     """The path of a Markdown file that describes the contest, relative to the arena's folder."""
     invite: Line | None = None
     teams: Annotated[int, whole(1, 1000)] = 200
-    """The number of teams with tokens at which the invite code stops registering new teams."""
+    """The most teams that may register with the invite code.
+
+    Every team that has an access token counts toward this limit.
+    """
     address: Annotated[str, BeforeValidator(_as_address)] | None = None
     """The HOST:PORT that the pages tell teams to connect to. None means the arena's listening address."""
     every: Annotated[float, seconds(1, _YEAR)] | None = None

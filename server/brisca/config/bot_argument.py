@@ -54,7 +54,7 @@ def describe(line: Line, base: str, keys: BotKeys, *, own_folder: bool = False) 
 
 
 def suggested_name(bot: BotSpec) -> str:
-    """The name that a bot has when the user gives it none, and no other bot has the same."""
+    """Return the default name for a bot that the user did not name, before any clash of names is resolved."""
     if bot.kind in ("remote", "house"):
         return "remote" if bot.remote else bot.run[0]
     if bot.archive:

@@ -48,9 +48,10 @@ class BotKeys(Section):
     gpus: Annotated[float, amount(64)] = 0
 
     def applied(self, bot: BotSpec, by: Literal["author", "organiser"] = "organiser") -> BotSpec:
-        """Return `bot` with the keys that were explicitly written applied to it, except for `run`.
+        """Return a copy of `bot` with this table's settings applied to it.
 
-        `by` says who wrote the keys. An author can lower `memory`, but cannot raise it above the default.
+        Only the keys that the file actually contains are applied, and `run` is not. `by` says who wrote the
+        file. An author can lower `memory`, but cannot raise it above the default.
         """
         given = {key: getattr(self, key) for key in self.model_fields_set & {"memory", "cpus", "gpus"}}
         if "cpus" in given:
@@ -66,9 +67,10 @@ class BotKeys(Section):
 
 
 def from_folder(bot: BotSpec, above: BotKeys) -> BotSpec:
-    """Return `bot` completed from the bot.toml in `bot.dir`, with any mistake recorded in its `problem`.
+    """Read the bot.toml in `bot.dir`, and return a copy of `bot` with that file's settings.
 
-    `above` holds the organiser's keys, which override the author's.
+    `above` holds the settings that the organiser gave for this bot, which override the file's. A mistake in
+    the file is recorded in the result's `problem`.
     """
     path = Path(bot.dir, "bot.toml")
     try:

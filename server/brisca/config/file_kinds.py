@@ -6,7 +6,11 @@ import re
 
 ARCHIVE_SUFFIX = re.compile(r"(?i)\.(zip|tar\.gz|tgz)$")
 NEEDS_A_PROJECT = (".ipynb", ".go", ".rs", ".java", ".cc", ".cpp", ".ts")
-"""The suffixes of files that cannot be run directly, so that the referee makes a project around them."""
+"""The suffixes of source files that cannot be run as they are.
+
+The referee first converts such a file to a script, or puts it in the starter project of its language and
+builds that.
+"""
 
 
 def is_archive(path: str) -> bool:
@@ -15,7 +19,7 @@ def is_archive(path: str) -> bool:
 
 
 def needs_a_project(path: str) -> bool:
-    """Whether the file is a notebook, or source code that must be built with its language's kit."""
+    """Whether the file is a Jupyter notebook or source code that needs a build, and so cannot be run."""
     return path.lower().endswith(NEEDS_A_PROJECT) and _is_plain_file(path)
 
 

@@ -57,16 +57,22 @@ class Options(BaseModel):
     """The name of the bot that is being debugged, which uses the terminal and has no time limit."""
     duel: DuelOptions | None = None
     awaited: tuple[str, ...] = ()
-    """The names of the absent remote bots that the referee is waiting for. The pages do show this option."""
+    """The names of the remote bots that have not connected and that the referee is waiting for.
+
+    Unlike the other options, this one is shown on the tournament's web pages.
+    """
     arena: bool = False
     league: bool = False
-    """Whether the tournament is one of an arena's automatic tournaments."""
+    """Whether this is one of the rated tournaments that an arena (a contest server) starts on a schedule."""
     challenge: bool = False
-    """Whether the tournament is a challenge: unrated matches that its first entrant asked an arena for."""
-    old_rules: bool = False
-    """Whether the tournament was started by version 0.2.0 or earlier.
+    """Whether this tournament is a challenge: unrated matches that a team requested from a contest server.
 
-    Its stored deals and pairings follow from that version's rules, so it keeps those rules to the end: it is
-    seeded in the order of entry, a gauntlet's entrants share deals even in the sandbox, and a bot that never
-    started is paired and ranked like any other.
+    The bot of the team that asked is the first entrant.
+    """
+    old_rules: bool = False
+    """Whether the tournament was started by version 0.2.0 or earlier, and so keeps that version's behaviour.
+
+    Its stored matches depend on that behaviour, which differs in three ways. Bots are seeded in the order in
+    which they were entered. In a gauntlet (where each bot plays only the reference bots), all bots get the
+    same cards even in the sandbox. A bot that never started is paired and ranked like any other.
     """

@@ -1,4 +1,7 @@
-"""The `mark` of a reference bot, which turns a student's share of wins against it into a part of the mark."""
+"""Defines how a student's win rate against a reference bot is converted into points toward their grade.
+
+A reference bot is an opponent that the teacher chose. Its `mark` setting holds the conversion.
+"""
 
 import re
 from collections.abc import Mapping
@@ -22,10 +25,10 @@ def _as_share(value: object) -> float:
 
 
 class Scale(Section):
-    """Converts a student's share of wins against one reference bot into points toward the mark.
+    """Converts a student's win rate against one of the teacher's bots into points toward the student's grade.
 
-    A share of `none` or less earns nothing, and a share of `full` or more earns `worth` points. Between the
-    two, the points rise in a straight line.
+    A win rate of `none` or less earns nothing, and a win rate of `full` or more earns `worth` points. Between
+    the two, the points rise in a straight line.
     """
 
     worth: Annotated[float, amount(1000)]

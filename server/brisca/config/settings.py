@@ -66,10 +66,16 @@ class ClockSettings(Section):
     """The [clock] table, which sets the time limits. All the values are in seconds."""
 
     move: Annotated[float | None, BeforeValidator(_as_move_time)] = 1.0
-    """The time that each move may take before it draws on the bank. None turns the clock off."""
+    """The seconds that a bot may take for each move, or None for no time limit.
+
+    Any time beyond this is deducted from the bot's reserve of time, which is set by `bank`.
+    """
     bank: Annotated[float, seconds(0, _DAY)] = 10.0
     lag: Annotated[float, seconds(0, 60)] = 0.3
-    """The uncharged time on each turn of a remote bot, for the network. Launched bots never get it."""
+    """The extra seconds that a remote bot gets on each turn, to allow for network delay.
+
+    Bots that the referee starts itself do not get them.
+    """
     startup: Annotated[float, seconds(0.001, _DAY)] = 30.0
     join: Annotated[float, seconds(0, 30 * _DAY)] = 300.0
 
@@ -81,14 +87,18 @@ class ClockSettings(Section):
 
 
 class FaultSettings(Section):
-    """The [faults] table: how many faults are forgiven, and how many failures in a row bench a bot."""
+    """The [faults] table, which says how the referee treats a bot's errors, such as illegal moves.
+
+    `strikes` is the number of errors that are forgiven. `bench_after` is the number of timeouts, crashes or
+    disconnections in a row after which a bot is taken out of play.
+    """
 
     strikes: Annotated[int, whole(0, 1_000_000)] = 0
     bench_after: Annotated[int, whole(0, 1_000_000)] = 5
 
 
 class _Play(Section):
-    """The settings that a stage may override."""
+    """The settings that can be given for a whole tournament, and overridden for any one of its stages."""
 
     schedule: Annotated[Schedule, one_of(*get_args(Schedule))] = "round-robin"
     matches: Annotated[int, whole(1, 10_000_000)] = 100
@@ -127,7 +137,11 @@ class Settings(_Play):
     registries: Hosts | None = None
     """The hosts that a sandboxed build may reach. None means those of this machine's package managers."""
     seeding: Annotated[Literal["draw", "listed"], one_of("draw", "listed")] = "draw"
-    """How a knockout or a Swiss is seeded when no stage comes before it."""
+    """How the bots are ranked for the first pairings of a knockout or Swiss tournament.
+
+    "draw" ranks them at random, and "listed" in the order in which they were entered. The setting is not used
+    for a stage that follows another stage.
+    """
     faults: FaultSettings = FaultSettings()
     stage: tuple[Stage, ...] = ()
     """The tournament's stages, in order, or an empty tuple if it was not divided into stages.
@@ -156,7 +170,10 @@ class Settings(_Play):
         return self.stage[index].name if self.stage else self.schedule
 
     def stage_of_deal(self, deal: int) -> int:
-        """The index of the stage that a deal's number belongs to."""
+        """Return the index of the tournament stage in which the deal with this number is played.
+
+        A deal is one shuffle of the cards for a match, and each stage has its own range of deal numbers.
+        """
         return (deal - 1) // len(self.deals_of_stage(0)) if self.stage else 0
 
     def deals_of_stage(self, index: int) -> range:

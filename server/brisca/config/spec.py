@@ -1,4 +1,4 @@
-"""How one bot is run, and a bot as the entrant of a tournament."""
+"""Defines `BotSpec`, which says how to run a bot, and `Entrant`, which is a bot entered in a tournament."""
 
 import json
 import math
@@ -19,11 +19,16 @@ class BotSpec:
     name: str
     kind: Literal["house", "python", "command", "remote"] = "command"
     run: tuple[str, ...] = ()
-    """What to run: a house bot's name, a Python script and its arguments, or the words of a command."""
+    """What to run: a built-in bot's name, a Python script and its arguments, or a command and its arguments.
+    """
     stdio: bool = False
-    """Whether the program speaks JSON lines on standard input and output, through the kit's gRPC bridge."""
+    """Whether the bot exchanges lines of JSON on standard input and output, instead of using gRPC itself.
+
+    The referee runs such a bot behind a helper program that translates between the two.
+    """
     dir: str = ""
-    """The bot's working directory. It is empty for house bots and remote bots."""
+    """The bot's working directory. It is empty for built-in bots, and for remote bots, which run elsewhere.
+    """
     folder: bool = False
     """Whether the bot was given as a folder, so that everything in `dir` belongs to this bot."""
     archive: str = ""
@@ -33,7 +38,10 @@ class BotSpec:
     until the bot has been found there and copied into `dir`.
     """
     organisers_keys: dict[str, Any] = field(default_factory=dict)
-    """The keys of the bot's [[bot]] table, which override its bot.toml whenever that file is read."""
+    """The settings that the organiser wrote in this bot's [[bot]] table of the tournament file.
+
+    They override the settings in the author's bot.toml whenever that file is read.
+    """
     build: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     memory: int | None = None
@@ -50,25 +58,35 @@ class BotSpec:
     threads: int | None = None
     """The most processes and threads that the bot may have in the sandbox. None means the default limit."""
     hosted_version: int = 0
-    """The number of the version that a team submitted to an arena, counted from 1, or 0 for any other bot.
+    """The version number of a bot that a team uploaded to an arena (a contest server), or else 0.
 
-    A submitted version has been built already, and the referee never trusts it.
+    A team's versions are counted from 1. An uploaded version has been built already, and is always treated as
+    untrusted code.
     """
     draft: str = ""
-    """A random label, if this is a one-file bot that a team is trying out in an arena's editor."""
+    """A random id if this bot is a draft that a team is trying out in the web editor, and otherwise empty."""
     in_challenge: bool = False
-    """Whether the bot is playing an arena's unrated matches, which never share a process with rated ones."""
+    """Whether this spec is for unrated matches that a team requested from an arena (a contest server).
+
+    A bot's unrated matches run in different processes from its rated matches.
+    """
     play_env: dict[str, str] = field(default_factory=dict)
     """The environment variables given with `--env`, which override those in `env`.
 
     The build does not get them, because two bots may share one build.
     """
     redirected: bool = False
-    """Whether `--replace NAME=SPEC` chose this program, which the tournament file does not describe."""
+    """Whether the organiser swapped in this program with `--replace NAME=SPEC`.
+
+    If so, the bot's entry in the tournament file no longer describes the program.
+    """
 
     @cached_property
     def identity(self) -> str:
-        """The bot's name, followed by what distinguishes it from an arena's other programs of that name.
+        """A string that identifies this exact program: the bot's name, plus a suffix if one is needed.
+
+        On an arena (a contest server), one name can stand for several programs. The suffix then gives the
+        version number or the draft's id, and says whether the program is playing unrated matches.
 
         >>> BotSpec("ana").identity, BotSpec("ana", hosted_version=3, in_challenge=True).identity
         ('ana', 'ana/v3/challenge')
@@ -88,7 +106,7 @@ class BotSpec:
 
     @property
     def hosted(self) -> bool:
-        """Whether a team handed this bot to an arena, as a version or as a draft."""
+        """Whether a team sent this bot to an arena (a contest server), by upload or from the web editor."""
         return bool(self.hosted_version or self.draft)
 
     @property

@@ -43,7 +43,10 @@ class TournamentFile(NamedTuple):
     """The settings that the file gives, nested as they are in the file."""
     bots: list[NamedBot]
     choices: dict[str, str]
-    """The [choose] table, which picks the program of a student who handed in several, by student id."""
+    """The file's [choose] table, which maps a student's id to the path of the program to grade.
+
+    The teacher needs it only for a student who submitted several programs.
+    """
 
 
 def _as_path(value: object) -> str:

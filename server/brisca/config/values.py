@@ -43,9 +43,10 @@ _MOST_HOSTS = 100
 HOST = r"(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])"
 """A pattern for a host's name or address, in lower case."""
 LONGEST_NORMALISED = 1024
-"""The length in characters beyond which text is not normalised, far more than any name or value needs.
+"""The length in characters of the longest text to which Unicode normalisation is applied.
 
-The time that Unicode normalisation takes grows with the square of the number of accents.
+No real name or value is this long. The limit exists because the time that normalisation takes grows with the
+square of the number of accents.
 """
 
 
@@ -250,7 +251,7 @@ def _tables(model: type[Section]) -> Iterator[tuple[str, str, type[Section]]]:
 
 
 def _inner(model: type[Section]) -> Iterator[tuple[str, type[Section]]]:
-    """Yield the key and the model of each optional table within `model`, such as a bot's `mark`."""
+    """Yield the key and the model class of each optional TOML table that is nested in `model`."""
     for key, field in model.model_fields.items():
         kinds = get_args(field.annotation)
         yield from ((key, kind) for kind in kinds if isinstance(kind, type) and issubclass(kind, Section))

@@ -1,1 +1,1 @@
-"""Grades a class, from a learning platform's download to the marks and the feedback that go back to it."""
+"""Grades a class's bots: reads the submissions from Moodle or Canvas, and writes the grades and feedback."""

@@ -1,4 +1,8 @@
-"""Reads the course file, which is a tournament file whose reference bots say what they are worth."""
+"""Reads the course file, in which a teacher sets up the grading of students' bots.
+
+It is a tournament file that lists the opponents (reference bots), and the points that a student can earn
+against each.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,14 +20,14 @@ from brisca.tournament.names import settle_names
 
 @dataclass(frozen=True)
 class Course:
-    """A course file, with the command's flags applied to its settings."""
+    """A teacher's grading setup, read from the course file, with the command-line flags applied to it."""
 
     file: Path
     values: dict[str, Any]
-    """The settings that the file or a flag gave, nested as in the file."""
+    """The tournament settings from the course file and the command line, as nested dicts."""
     bots: list[BotSpec]
     scales: dict[str, Scale]
-    """The scale of each reference that counts toward the mark, by the reference's name."""
+    """Maps the name of each graded opponent to the rule that converts a win rate against it into points."""
     choices: dict[str, str]
     """The program that the teacher chose for a student who handed in several, by the student's id."""
 

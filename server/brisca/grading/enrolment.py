@@ -25,8 +25,8 @@ _NEW_FOLDER = "Put that back as it was, or grade into a new --out folder."
 def enrol(store: Store, folder: Folder, settings: Settings, bots: Sequence[BotSpec]) -> list[str]:
     """Add new bots to the class's tournament, replace those that changed, and return messages for the user.
 
-    `bots` holds the course's own bots and the students' bots from the download. An entrant that is not among
-    them stays as it is.
+    `bots` holds the teacher's bots and the bots from the students' latest submissions. A bot that is already
+    in the tournament but not in `bots` stays as it is.
     """
     messages = follow_move(store)
     tournament = store.tournament()

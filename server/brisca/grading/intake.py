@@ -1,4 +1,4 @@
-"""Turns a download into students, each with a bot that is ready to enter or with the reason why it is not."""
+"""Reads a class's submissions, and finds for each student a bot to enter or the reason why there is none."""
 
 import contextlib
 import itertools
@@ -28,24 +28,32 @@ from brisca.safe_text import printable
 from brisca.text import count
 
 _ENTRIES = 40
-"""A download may be this many times as large as a single entry, in bytes and in files."""
+"""The factor by which the size limits for one bot are multiplied for a whole class's submissions.
+
+It applies both to the number of bytes and to the number of files.
+"""
 _INTERPRETER = re.compile(r"#! ?(?:/usr/bin/env +(?:-\S+ +)*)?([\w./+-]+)")
 _TITLE = "the submission"
 
 
 @dataclass(frozen=True)
 class Intake:
-    """A download of students' work that has been opened and split into one hand-in for each student."""
+    """An archive or folder of students' submissions that has been opened and split by student."""
 
     path: Path
     download: Download
     is_one_bot: bool
-    """Whether the download is the work of a single student, who wants to see their own mark."""
+    """Whether the files are one bot and not a class's submissions, as when a student checks their own grade.
+    """
 
 
 @contextlib.contextmanager
 def opened(path: Path, skip: Collection[Path]) -> Iterator[Intake]:
-    """Split the download into hand-ins, leaving out the teacher's files in `skip`. Raises UsageError."""
+    """Open the archive or folder of submissions at `path`, and yield its contents split by student.
+
+    The paths in `skip`, which are the teacher's own files, are left out. Raises UsageError if the submissions
+    cannot be read.
+    """
     if not os.path.exists(path):
         raise UsageError(f"There is no file or folder {path}.")
     whole = Path(os.path.abspath(path))
@@ -71,7 +79,10 @@ def opened(path: Path, skip: Collection[Path]) -> Iterator[Intake]:
 
 
 def take_in(intake: Intake, course: Course, roster: Roster, store: Path) -> list[BotSpec]:
-    """Put each of the download's students on the roster, and copy their bots into `store`."""
+    """Add each student who submitted work to `roster`, copy their bots under `store`, and return the bots.
+
+    If a student's bot cannot be used, the `problem` of its spec says why.
+    """
     taken = {name_key(bot.name) for bot in course.bots} | {
         name_key(one.bot) for one in roster.students.values()
     }

@@ -13,11 +13,15 @@ from brisca.grading.sheet import Row, Sheet
 from brisca.text import alphabetical
 
 _PARTICIPANT = re.compile(r"[^\d@]+(\d+)")
-"""An identifier in Moodle's worksheet: the site's word for "Participant", and then the id."""
-_FIRST_GROUP_COLUMN = 2
-"""The first column that may hold a group's name in Moodle's worksheet, counted from the identifier.
+"""Matches an Identifier cell of Moodle's grading worksheet, such as "Participant 123", and captures the id.
 
-The worksheet has the identifier, then the name or the status, and only after those the group.
+The word before the number depends on the language of the Moodle site.
+"""
+_FIRST_GROUP_COLUMN = 2
+"""How many columns to the right of the Identifier column a group's name can first appear.
+
+Moodle's grading worksheet has the identifier, then the student's name or status, and only after those the
+group.
 """
 
 
@@ -27,13 +31,17 @@ class Matching(NamedTuple):
     column: int
     """The index of the column by which the students were recognised."""
     students: dict[int, Student]
-    """The student of each row that has one, by the row's line number. A group has several rows."""
+    """Maps the line number of each recognised row of the teacher's CSV file to its student.
+
+    When a group submitted together, the rows of all its members map to the group.
+    """
 
 
 def match_rows(sheet: Sheet, roster: Roster) -> Matching:
-    """Match the sheet's rows to students, using the column that identifies the most students.
+    """Work out which student each row of the teacher's CSV grade sheet belongs to.
 
-    Raises UsageError if no column identifies anyone, or if two equally good columns disagree.
+    The column that identifies the most students is used. Raises UsageError if no column identifies anyone, or
+    if two equally good columns disagree.
     """
     ways = sorted((one for one in _ways(sheet, roster) if one.students), key=_coverage, reverse=True)
     if not ways:
@@ -104,16 +112,20 @@ def _by_id(rows: Sequence[Row], column: int, students: Sequence[Student]) -> Mat
 
 
 def _has_participants(rows: Sequence[Row], column: int) -> bool:
-    """Whether most of the column's cells are one word followed by a number that differs from row to row."""
+    """Whether the column looks like Moodle's Identifier column, whose cells read like "Participant 123".
+
+    Most of its cells must be the same word followed by a number that differs from row to row.
+    """
     cells = {row.cell(column) for row in rows if _PARTICIPANT.fullmatch(row.cell(column))}
     words = Counter(name_key(cell).rstrip("0123456789 ") for cell in cells)
     return 2 * max(words.values(), default=0) > len(rows)
 
 
 def _by_participant(rows: Sequence[Row], column: int, students: Sequence[Student]) -> Matching:
-    """Match rows to students by Moodle's participant id in `column`.
+    """Match the rows of Moodle's grading worksheet to students by the id in cells such as "Participant 123".
 
-    A group's id may equal some participant's id, so nothing is matched unless most names agree too.
+    The id of a group's submission may happen to equal an unrelated person's id, so nothing is matched unless
+    most of the names agree too.
     """
     by_id = {student.id: student for student in students}
     matched, agreeing = {}, 0

@@ -1,4 +1,4 @@
-"""Writes the notes that tell the teacher what to look at in a download or a grade sheet."""
+"""Writes warnings for the teacher about anything unusual in the submissions or in the CSV grade sheet."""
 
 import re
 from collections import Counter
@@ -73,9 +73,9 @@ def about_sheet(sheet: Sheet, matching: Matching, course: Course, roster: Roster
 
 
 def about_replaced(sheet: Sheet, matching: Matching, marks: Mapping[int, float]) -> Iterator[str]:
-    """Yield a note that lists the grades already in the sheet which the new marks replace, if there are any.
+    """Yield a warning that lists the grades in the teacher's CSV file which will be overwritten, if any.
 
-    `marks` holds the new marks by the line numbers of their rows.
+    `marks` holds the new grades, keyed by the line numbers of their rows.
     """
     changes = [
         f"{matching.students[row.line].bot} from {shown(old)} to {plain_number(marks[row.line])}"
@@ -94,14 +94,19 @@ def _is_loose_file(hand_in: HandIn) -> bool:
 
 
 def _label(row: Row, column: int) -> str:
-    """Describe a row for a message by its first two cells, which hold the id and name, and by `column`."""
+    """Describe a row of the teacher's CSV grade sheet for use in a message.
+
+    The description quotes the first two cells, which hold the student's id and name, and the cell at index
+    `column`.
+    """
     return " ".join(filter(None, (row.cell(each)[:60] for each in sorted({0, 1, column}))))
 
 
 def _maximum(sheet: Sheet, matching: Matching, roster: Roster, others: Collection[Row]) -> float | None:
-    """Return the maximum grade that the sheet states, or None if it does not state exactly one.
+    """Return the maximum possible grade that the teacher's CSV file states.
 
-    Moodle has the maximum in the column after the grade, and Canvas in a row that belongs to no student.
+    Return None unless the file states exactly one. Moodle has the maximum in the column after the grade.
+    Canvas has it in one of `others`, the rows that belong to no student.
     """
     if roster.platform == "Canvas":
         cells = {row.cell(sheet.column) for row in others if not row.cell(matching.column)}

@@ -1,4 +1,4 @@
-"""Makes the output files of grading: the marks as CSV and as a workbook, and the students' feedback."""
+"""Makes the output files of grading: the grades as CSV and as an Excel workbook, and the feedback pages."""
 
 import io
 import os

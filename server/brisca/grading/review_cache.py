@@ -1,4 +1,4 @@
-"""Caches the review of each student's play in the class's folder, because making a review takes seconds."""
+"""Caches the analysis of each student's moves on disk, because one such review takes seconds to compute."""
 
 import contextlib
 import hashlib

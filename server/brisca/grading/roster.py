@@ -13,29 +13,38 @@ _FILE = "students.json"
 
 
 class Student(BaseModel):
-    """A student or a group, as described by the latest download that included them."""
+    """A student, or a group that submitted together, with the details of their latest submission."""
 
     id: str
     name: str
     bot: str
-    """The name of the student's entrant in the tournament, which never changes."""
+    """The name under which the student's bot plays in the class's tournament.
+
+    It stays the same on a regrade.
+    """
     late: bool
     feedback: str
-    """The path of the student's page in feedback.zip, or empty if the platform cannot take one."""
+    """The path of the student's page in feedback.zip, the archive of feedback that the teacher hands back.
+
+    It is empty if no path can be made by which the learning platform would recognise the student.
+    """
     program: str = ""
     """The path of the bot among the student's files, if one was found."""
     choices: list[str] = []
-    """The programs that could each be the bot, if there are several."""
+    """The paths of the student's programs that could each be the bot, if there are several to choose from."""
 
 
 class Roster(BaseModel):
-    """Everyone who has been graded in one folder."""
+    """The list of all the students whom any run of `brisca grade` has graded into one output folder."""
 
     platform: Platform
     students: dict[str, Student] = {}
     """The students by their ids."""
     working_kits: list[str] = []
-    """The languages whose template is known to build here, so that a failed build is its author's fault."""
+    """The programming languages whose starter project has been built and run successfully on this machine.
+
+    If a student's bot in one of these languages fails to build, the machine is not to blame.
+    """
 
     @classmethod
     def read(cls, folder: Folder) -> Self | None:

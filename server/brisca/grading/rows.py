@@ -1,4 +1,4 @@
-"""Works out each student's row of results: the mark, and the reason for any failure, in one line."""
+"""Works out each student's row in the table of results: the grade, and a one-line reason for any failure."""
 
 import re
 from collections.abc import Mapping
@@ -29,7 +29,10 @@ class Graded:
     mark: Mark
     faults: int
     reason: str
-    """One line that says why there is no mark, or else why the bot was benched and what its first fault was.
+    """One line that explains what went wrong for this student, if anything did.
+
+    It says why the student has no grade. Otherwise it says why the bot was taken out of play, and what its
+    first error in a match was.
     """
 
 

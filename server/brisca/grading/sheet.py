@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    """A CSV file, and the column of it that is to hold the marks."""
+    """A teacher's CSV file of students, such as a Moodle gradebook, and the column to put the grades in."""
 
     path: Path
     separator: str
@@ -53,7 +53,10 @@ class Sheet:
         return {row.line for row in self.body if row.cell(self.column).upper() == "EX"}
 
     def filled(self, marks: Mapping[int, float]) -> bytes:
-        """Return the sheet as CSV in UTF-8, with the marks filled in. `marks` is keyed by line number."""
+        """Return the contents of the CSV file in UTF-8, with the new grades written into the grade column.
+
+        `marks` maps the line number of a row to that student's grade.
+        """
         text, point = io.StringIO(newline=""), self._decimal_point()
         for row in self.rows:
             if row.line not in marks:
@@ -128,7 +131,10 @@ def _filled_cells(row: Row) -> int:
 
 
 def _width(rows: list[Row]) -> tuple[int, int]:
-    """Score how well a separator split these rows: by the number of rows split, then by the most cells."""
+    """Return a score for how well a candidate CSV separator split the file into `rows`. Higher is better.
+
+    The score is the pair (number of rows with more than one cell, number of cells in the longest row).
+    """
     return sum(len(row.cells) > 1 for row in rows), max((len(row.cells) for row in rows), default=0)
 
 

@@ -22,7 +22,11 @@ class Affinity:
     """The set of CPU cores that one process tree may run on."""
 
     def __init__(self, size: int, home: Sequence[int] = ()) -> None:
-        """Choose `size` cores for the tree: the first cores in `home`, or else the next cores in rotation."""
+        """Choose `size` CPU cores for a bot's process tree to run on.
+
+        `home` lists preferred core numbers, and the first `size` of them are used. If it is empty, each new
+        tree gets the next cores in turn, so that bots are spread over the machine.
+        """
         self._usable: list[int] = []
         if sys.platform == "linux":
             self._usable = sorted(os.sched_getaffinity(0))
@@ -59,9 +63,10 @@ class Affinity:
         self.enforce(pid)
 
     def enforce(self, pid: int) -> None:
-        """Set the affinity of every thread of the tree again, if the tree has ever been moved.
+        """Restrict every thread of `pid` and its descendants to the chosen CPU cores again.
 
-        A thread that was started during a move may have been left behind on the old cores.
+        This does nothing unless `move` has changed the cores. It is needed because a thread that was started
+        during a move may have been left behind on the old cores.
         """
         for _, thread in threads_of(pid) if self._moved else ():
             with contextlib.suppress(OSError):

@@ -1,4 +1,4 @@
-"""Makes the referee's own copy of a bot that was handed in, under the hash of its content."""
+"""Copies a submitted bot (an archive, folder or file) into a folder that is named by its content's hash."""
 
 import contextlib
 import errno
@@ -52,9 +52,10 @@ def unpacked(bot: BotSpec, store: Path) -> BotSpec:
 
 
 def in_copy(bot: BotSpec, home: Path, title: str) -> BotSpec:
-    """Return the bot's spec as the bot.toml in its copy at `home` describes it.
+    """Read the bot.toml in `home`, the folder that the bot was unpacked into, and return the completed spec.
 
-    In any error message, the path of the copy is replaced by `title`.
+    If the file has a mistake, the error message shows `title`, such as the archive's name, in place of the
+    path `home`.
     """
     keys = BotKeys.model_construct(**bot.organisers_keys)
     bot = from_folder(replace(bot, dir=str(home), folder=True), keys)
@@ -62,13 +63,20 @@ def in_copy(bot: BotSpec, home: Path, title: str) -> BotSpec:
 
 
 def unpack(archive: Path, store: Path, salt: str = "", room_for: RoomFor = contextlib.nullcontext) -> Path:
-    """Find the bot in an archive, a folder or a file, and copy it into `store`. Raises BadArchive."""
+    """Find the bot in an archive, a folder or a file, copy it under `store`, and return the copy's folder.
+
+    The folder is named by a hash of the files and of `salt`. Raises BadArchive if no single bot can be
+    unpacked.
+    """
     with listing(archive, skip=[store]) as members, find_bot(files_of_one(members)) as found:
         return store_copy(found.files, store, salt, room_for)
 
 
 def files_of_one(members: Sequence[Member]) -> Files:
-    """Return the files of one person's entry. Raises BadArchive if the members are a whole class's work."""
+    """Return the files of one person's submission, given the listing of an archive or a folder.
+
+    Raises BadArchive if the listing holds the submissions of several people.
+    """
     files, items = tidied(members), platforms.top_items(members)
     download = platforms.from_platform(items)
     names = [one.name for one in download.hand_ins] if download else platforms.folders_with_bots(items)
@@ -195,7 +203,11 @@ def undo_unfinished_build(bot: BotSpec) -> None:
 
 
 def seal(bot: BotSpec) -> None:
-    """Make the files of an archive that was built in place read-only, and record them as final."""
+    """Make an unpacked bot's files read-only after its build, and save a hash of each file.
+
+    The saved hashes also record that the build has finished. This does nothing for a bot that the referee did
+    not unpack, or that has been built already.
+    """
     if not bot.archive or is_built(bot):
         return
     for folder, folders, names in os.walk(bot.dir):
@@ -211,6 +223,6 @@ def seal(bot: BotSpec) -> None:
 
 
 def sealed_program(bot: BotSpec) -> dict[str, str]:
-    """Return the file digests that were recorded when the archive was built, without files added since."""
+    """Return the hash of each of an unpacked bot's files, by name, as `seal` saved them after the build."""
     files: dict[str, str] = json.loads(Path(f"{bot.dir}.built").read_bytes())
     return files

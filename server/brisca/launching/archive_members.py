@@ -38,13 +38,20 @@ class Member(NamedTuple):
 
     name: str
     kind: Literal["file", "folder", "link", "hard link", "alias", "special"]
-    """The kind of member. An alias is a link that the referee adds, and is left out if its name is taken."""
+    """What this archive entry is.
+
+    An "alias" is a symbolic link that the referee adds to give a file a second name. It is skipped if a file
+    already has that name.
+    """
     size: int
     executable: bool
     target: str
-    """The path that a link or an alias leads to."""
+    """The path that this archive entry points to, if the entry is a link."""
     chunks: Callable[[], Iterator[bytes]]
-    """A function that yields the file's content in chunks. Members are quickest to read in listed order."""
+    """A function that yields the file's content in chunks of bytes.
+
+    The files of an archive are quickest to read in the order in which the archive lists them.
+    """
     modified: float
     """The time of the member's last change, in seconds since 1970, by the machine that packed it."""
 
@@ -73,7 +80,10 @@ class _Rationed:
 
 
 class Deadline:
-    """A limit on the processor time of work whose cost an archive's author controls."""
+    """A limit on the CPU time that the current thread may spend on examining an untrusted archive.
+
+    `check` raises BadArchive once the time is used up.
+    """
 
     def __init__(self, entries: int = 1) -> None:
         self._seconds = _LISTING_SECONDS * entries
@@ -86,10 +96,10 @@ class Deadline:
 
 @contextlib.contextmanager
 def members_of(file: IO[bytes], entries: int = 1) -> Iterator[list[Member]]:
-    """Open an archive, and yield the list of its members, which can be read until the block ends.
+    """Open an archive, and yield a list of its files, folders and links, which are readable in the block.
 
-    The size limits are those for one bot, multiplied by `entries`. Raises BadArchive, even for damage that is
-    found only while the block reads the members.
+    `entries` is the number of bots that the archive may hold, and the size limits for one bot are multiplied
+    by it. Raises BadArchive, even for damage that is found only while the block reads the files.
     """
     size = file.seek(0, io.SEEK_END)
     if size > MOST_BYTES * entries:
@@ -107,7 +117,11 @@ def members_of(file: IO[bytes], entries: int = 1) -> Iterator[list[Member]]:
 
 
 def within_limits(members: Iterable[Member], entries: int = 1) -> Iterator[Member]:
-    """Yield the members, and raise BadArchive once they exceed the limits for `entries` bots."""
+    """Yield an archive's files, and raise BadArchive once they are too many or too large.
+
+    `entries` is the number of bots that the archive may hold, and the limits for one bot are multiplied by
+    it.
+    """
     unpacked, deadline = 0, Deadline(entries)
     most_members, most_unpacked = MOST_MEMBERS * entries, MOST_UNPACKED * entries
     leave_out = "which is the limit: leave out what the bot does not need"

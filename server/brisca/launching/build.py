@@ -1,4 +1,4 @@
-"""Runs the steps of a bot's build, and tries again when the machine or a registry is to blame."""
+"""Runs the steps of a bot's build, and retries if this machine or a package registry such as PyPI fails."""
 
 import asyncio
 import os
@@ -31,20 +31,27 @@ from brisca.text import duration
 PAUSES = (2.0, 10.0)
 """The seconds to wait before the second attempt at a build, and before the third."""
 STOPPING_SIGNALS = (9, signal.SIGTERM)
-"""SIGKILL and SIGTERM, which an administrator or a memory daemon sends, and a failing compiler does not."""
+"""The signals SIGKILL (9) and SIGTERM, which suggest that a process was stopped from outside.
+
+An administrator or an out-of-memory killer sends these signals. A compiler that fails does not end with them.
+"""
 
 Launch = Callable[[Callable[[], Command], LogFile], Awaitable[BotProcess]]
 
 
 class BuildStep(NamedTuple):
-    """One command of a build. Its title begins the sentence that reports its failure."""
+    """One command of a bot's build, with a title for error messages, such as "the build"."""
 
     title: str
     words: Sequence[str]
 
 
 def steps_of(spec: BotSpec) -> list[BuildStep]:
-    """Return the steps that must run before the bot can start. An arena's hosted bot needs none."""
+    """Return the commands that install the bot's Python requirements and build it, where it needs them.
+
+    The list is empty for a bot that was uploaded to an arena (a contest server), because the arena has
+    already prepared it.
+    """
     steps: list[BuildStep] = []
     if spec.hosted:
         return steps
@@ -108,7 +115,7 @@ class Build(ABC):
 
     @abstractmethod
     async def _attempt(self, spec: BotSpec) -> None:
-        """Run all the steps once."""
+        """Make one attempt at the build, by running each of its commands in order."""
 
     @abstractmethod
     def _trouble_behind(self, process: BotProcess, output: str) -> str | None:

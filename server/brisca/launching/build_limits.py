@@ -21,7 +21,10 @@ The function or its context manager may raise an exception to refuse the files.
 
 @dataclass(frozen=True)
 class BuildLimits:
-    """The resource limits of a sandboxed build. An arena sets its own, and everything else uses `usual`."""
+    """The time, memory, disk space, CPU cores and network hosts that a sandboxed build may use.
+
+    An arena (a contest server) takes them from its settings. Other builds get the defaults from `usual`.
+    """
 
     seconds: float
     memory: int
@@ -29,7 +32,8 @@ class BuildLimits:
     """The size in bytes of the build's folder, and also of its /tmp."""
     cores: int
     registries: Collection[str]
-    """The only hosts that the build can reach."""
+    """The package registries, such as pypi.org, that the build may connect to. All other hosts are blocked.
+    """
     room_for: RoomFor = nullcontext
     """The function that decides whether there is disk space to store the finished build."""
 

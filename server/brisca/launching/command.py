@@ -37,7 +37,10 @@ class Command:
     pass_fds: Sequence[int] = ()
     """File descriptors that the new process inherits. The referee closes its copies after starting it."""
     watch: LimitWatch | None = None
-    """The watcher of a sandboxed process's limits. Whoever runs the command must close the watcher."""
+    """The object that checks a sandboxed process's memory and threads against their limits, or None.
+
+    Whoever runs the command must close this object.
+    """
     affinity: Affinity | None = None
     """The cores that a sandboxed process is restricted to, or None outside the sandbox."""
 
@@ -53,7 +56,11 @@ def has_own_python(spec: BotSpec) -> bool:
 
 
 def program(spec: BotSpec) -> list[str]:
-    """Return the command line that runs the bot's own program, without the stdio bridge in front of it."""
+    """Return the command line that runs the bot's own program.
+
+    For a bot that talks over standard input and output, the result does not include the helper program that
+    translates those messages to gRPC.
+    """
     if spec.kind == "house":
         return [*_KIT, "house", *spec.run]
     if spec.kind == "python":
@@ -125,9 +132,10 @@ def located(words: Sequence[str], spec: BotSpec, env: Mapping[str, str]) -> list
 
 
 def past_the_shell(words: Sequence[str], spec: BotSpec) -> list[str]:
-    """Return the command line, prefixed with `env` if that is needed to pass on the bot's variables.
+    """Return the command line, prefixed with `env` if the bot's environment variables require that.
 
-    A bot is started through a shell, which drops any variable with a name such as `log.level`.
+    A bot is started through a shell, which drops any variable whose name is not a valid shell name, such as
+    `log.level`. The `env` program sets such variables again.
     """
     odd = [f"{key}={value}" for key, value in spec.env.items() if not (key.isascii() and key.isidentifier())]
     return ["/usr/bin/env", "--", *odd, *words] if odd and sys.platform != "win32" else list(words)

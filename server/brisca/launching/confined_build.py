@@ -1,7 +1,8 @@
-"""Builds a bot in the sandbox, within limits of time, memory and disk, with no network but the registries.
+"""Builds a bot in the sandbox, with limited time, memory and disk, and access only to package registries.
 
-The bot's own folder is only read. Each step works on a copy in a file system of limited size, which the step
-sees at the path where the built bot will later be played. The last copy is moved to that path whole.
+The bot's source folder is never changed. Each build command works on a copy in a temporary file system of
+limited size. Inside the sandbox that copy appears at the path where the built bot will later run. After the
+last command, the result is saved at that path.
 """
 
 import asyncio
@@ -46,11 +47,18 @@ _WITHOUT_TORCH = (
 )
 _NEARLY_FULL = 0.02
 _STAMP = ".brisca-built-from"
-"""A file in a built folder, which holds a digest of everything that the build started from."""
+"""The name of a file in a finished build's folder that holds a hash of the build's inputs.
+
+The build is reused for as long as the hash stays the same.
+"""
 
 
 def built_folder(spec: BotSpec, sandbox: Sandbox) -> Path:
-    """Return the folder for the bot's sandboxed build, which bots with the same program and recipe share."""
+    """Return the folder that holds the result of the bot's sandboxed build.
+
+    Bots share this folder if they have the same source folder, main file, build command and environment
+    variables.
+    """
     recipe = json.dumps([spec.dir, str(main_file(spec)), spec.build, spec.env])
     return sandbox.built / hashlib.sha256(recipe.encode()).hexdigest()[:32]
 
@@ -72,7 +80,10 @@ class ConfinedBuild(Build):
         self._home = home
         self._proxy = RegistryProxy(self._registries)
         self._copy: Path | None = None
-        """The path of the running step's folder, through a file descriptor that outlasts the step's sandbox.
+        """A /proc/self/fd path to the working folder of the current build command, if there is one.
+
+        The path goes through an open file descriptor, so the folder can still be read after the command's
+        sandbox has ended.
         """
 
     async def _attempt(self, spec: BotSpec) -> None:
@@ -94,7 +105,11 @@ class ConfinedBuild(Build):
             await finish_in_thread(partial(self._move_in, tree, stamp))
 
     def _source(self) -> _Tree:
-        """List the files that the build starts from: those that the bot may see, without tools' leftovers."""
+        """List the source files to copy into the build.
+
+        Files that the sandbox hides from the bot are left out, and so are files that tools leave behind, such
+        as caches.
+        """
         spec, top = self._spec, real(self._spec.dir)
         if not top.is_dir():
             raise StartFailure(f"its folder {spec.dir} does not exist")
@@ -160,7 +175,12 @@ class ConfinedBuild(Build):
         return self._sandbox.building(spec, self._home, placed.build if is_authors else words, channel)
 
     async def _attend(self, channel: socket.socket, tree: _Tree, copies: contextlib.ExitStack) -> None:
-        """Answer `build_entry.py` in the sandbox: fill the step's folder, then serve as the build's proxy."""
+        """Supply a sandboxed build command with its files and its network access.
+
+        `build_entry.py`, inside the sandbox, sends an empty folder and listening sockets over `channel`. This
+        method copies `tree` into the folder, and then serves the HTTP proxy to the package registries on
+        those sockets.
+        """
         if sys.platform != "linux":
             raise NotImplementedError
         local = on_loopback(self._registries).values()

@@ -27,7 +27,7 @@ MISSING_PACKAGE = (
 
 _LFS_START = b"version https://git-lfs.github.com/spec/"
 _MOST_SEARCHED = 2000
-"""How many of a bot's files are looked at for a Git LFS pointer."""
+"""The most files of one bot that are checked for being a Git LFS pointer (a placeholder for a large file)."""
 _TAKEN_NAMES = sys.stdlib_module_names | {name.partition(".")[0] for name in KIT_MODULES}
 _LAST_LINES = 4
 _MISSING = re.compile(r"(?i)no such file|not ?found|cannot (?:open|find)|permission denied")
@@ -62,7 +62,10 @@ def cure_for(spec: BotSpec, last_words: str, *, sandboxed: bool) -> str:
 
 
 def _hidden_modules(lines: list[str], folder: Path) -> Iterator[str]:
-    """Yield a hint for each of the bot's files that is imported in place of a Python or kit module."""
+    """Yield a hint for each of the bot's files whose name shadows a module of Python or of the bot library.
+
+    An example is a file called random.py, which is imported in place of the standard module.
+    """
     for error in filter(None, map(_NOT_IN_MODULE.search, lines[-_LAST_LINES:])):
         for name in re.findall(r"(?:module|from|named) '(\w+)", error[0]):
             if name in _TAKEN_NAMES and os.path.isfile(folder / f"{name}.py"):

@@ -1,7 +1,7 @@
-"""Recognises the files in a bot's folder that are not the bot's own work.
+"""Recognises the files in a bot's folder that are not the author's work, such as caches and libraries.
 
-Recording a bot's program, submitting it, sending it to a cluster and finding it in a student's hand-in all
-leave such files out, and take their names from here.
+The code that hashes a bot's files, uploads them, sends them to a cluster or searches a student's submission
+uses these names to skip such files.
 """
 
 WORK_FOLDER = ".brisca"
@@ -15,7 +15,10 @@ FETCHED_FOLDERS = frozenset(("node_modules",))
 """The folders that a build fills with libraries."""
 
 TOURNAMENT_MARKER = "brisca.db"
-"""A folder with this file is a tournament's, which holds deals and tokens."""
+"""The name of the database file by which a tournament's output folder is recognised.
+
+Such a folder holds secrets (the cards to be dealt and the bots' access tokens), so it is never part of a bot.
+"""
 ENVIRONMENT_MARKER = "pyvenv.cfg"
 """A folder with this file is a Python virtual environment, which works only on the machine that made it."""
 LOCAL_MARKERS = frozenset((TOURNAMENT_MARKER, ENVIRONMENT_MARKER))

@@ -1,4 +1,8 @@
-"""Reads a bot's output for the errors that the Python kit caught, and for the one that ended the process."""
+"""Reads a bot's output to tell the error that ended its process from errors that it survived.
+
+Brisca's Python client library (the kit) prints the exceptions that it catches in a bot's code, and keeps
+running.
+"""
 
 import re
 
@@ -14,7 +18,9 @@ _LONGEST_CAUSE = 200
 
 
 def without_caught_errors(output: str) -> str:
-    r"""Return a bot's output without the errors that the kit caught and that the process survived.
+    r"""Return a bot's output without the tracebacks that Brisca's Python client library caught and printed.
+
+    The process survived those errors, so they do not explain why it ended.
 
     >>> caught = "brisca-bot: error in match 1:\nTraceback (most recent call last):\n  File x\nKeyError: 3\n"
     >>> without_caught_errors(caught + "out of memory")

@@ -32,7 +32,11 @@ _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
 _MAPPED = re.compile(rb"(?m)^\S+ ...s \S+ \S+ (\d+) +/(memfd:|dev/shm/).*\n(?:[A-Z].*\n)*?Pss: +(\d+) kB")
 _MOST_SMAPS_BYTES = 2**26
 _SHM = -1
-"""A made-up inode number that stands for all of /dev/shm, since files in memory are counted by inode."""
+"""A fake inode number under which the total size of /dev/shm is recorded.
+
+The sizes of a sandbox's in-memory files are kept in a dict by inode number, and all of /dev/shm is one entry
+in it.
+"""
 
 
 def kernel_limits_threads() -> bool:
@@ -151,7 +155,11 @@ class _Usage(NamedTuple):
     memory: int
     threads: int
     unreadable: set[str]
-    """The processes that have made themselves undumpable, so that the referee cannot list their files."""
+    """The ids of the processes whose open files the referee is not allowed to list in /proc.
+
+    A process can cause this by making itself non-dumpable, which could hide the memory that its in-memory
+    files use.
+    """
 
 
 def _threads_on_machine() -> int:
@@ -214,9 +222,10 @@ def _open_memfds(proc: int, pid: str) -> dict[int, int]:
 
 
 def _other_bytes(proc: int, pid: str, memfds: dict[int, int]) -> int:
-    """Return the process's proportional share of memory, in bytes.
+    """Return the bytes of memory that the process uses, with each shared page divided among its users (PSS).
 
-    The in-memory files in `memfds` are left out, because the caller counts each of them whole.
+    The in-memory files in `memfds`, which maps inode numbers to sizes, are left out because the caller counts
+    them separately.
     """
 
     def share() -> int:

@@ -16,7 +16,11 @@ _SANDBOXES_OWN = 2
 They must keep running in order to notice when the bot ends.
 """
 _IDLE_SECONDS = 10.0
-"""A bot with no turn for this many seconds is checked only once in that time, as there may be a hundred."""
+"""The seconds after which a paused bot counts as idle, and also the interval between checks of an idle bot.
+
+A check verifies that the bot has really stayed paused. Idle bots are checked seldom because there may be a
+hundred of them.
+"""
 _SLACK_SECONDS = 0.1
 _STOPPING_SECONDS = 0.05
 """The seconds that a thread may need to stop, since it must first get a core to receive the signal."""
@@ -37,9 +41,12 @@ class Pauser:
         self._resumed_at = time.monotonic()
         self._paused = False
         self._awake_before = 0.0
-        """The total seconds for which the tree was allowed to run before its latest pause or resumption."""
+        """The total seconds for which the bot was left unpaused, up to the latest pause or resume."""
         self._last_look: tuple[float, float] | None = None
-        """The seconds for which the tree had been allowed to run, and its CPU seconds, at the previous check.
+        """The readings from the previous check that the bot stays paused, or None if there are none.
+
+        The pair holds the total seconds for which the bot had been left unpaused, and the total CPU seconds
+        that it had used.
         """
         self._escapes = 0
         self._excess = 0.0

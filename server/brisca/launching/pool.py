@@ -1,6 +1,7 @@
-"""The pool of launched bots' processes, which keeps them running so that later matches can reuse them.
+"""Keeps the bot processes that the referee has started running, so that later matches can reuse them.
 
-A user of the pool is normally a line-up: the set of processes that fill the seats of some matches.
+A "user" in this module is an object that has reserved processes. It is normally a line-up, which plays a
+series of matches with one process in each seat.
 """
 
 import asyncio
@@ -15,7 +16,10 @@ from brisca.launching.supervisor import LaunchContext, Supervisor
 from brisca.referee.batching import Pace
 
 WARM_SEATS = 128
-"""The number of bot processes that one machine keeps running, before a few more for each concurrent job."""
+"""The base limit on the number of bot processes that one machine keeps running for reuse.
+
+The pool adds four to this limit for each unit of its `concurrency`, because a match has up to four players.
+"""
 _LARGEST_LINE_UP = 4
 _USERS_OF_A_SHARED_PROCESS = 64
 _LEAST_FREE_MEMORY = 0.2
@@ -45,7 +49,7 @@ class Pool:
         """
         self._first_copy = first_copy
         self.paces: defaultdict[str, Pace] = defaultdict(Pace)
-        """What is known of each bot's speed, by the bot's `identity`."""
+        """How quickly each bot answers its turns, keyed by `BotSpec.identity` (normally the bot's name)."""
         self._context = context
         self._concurrency = concurrency
         self._debug = debug
@@ -53,12 +57,15 @@ class Pool:
         self._fewer, self._fewer_until = 0, -inf
         self._supervisors: defaultdict[tuple[str, int], list[Supervisor]] = defaultdict(list)
         self._all: dict[Supervisor, tuple[str, int]] = {}
-        """Every process, with its bot's identity and its seat. The one used longest ago is first."""
+        """Maps the supervisor of each process to (the bot's identity, the seat number that it plays).
+
+        The entries are ordered from the least recently used to the most recently used.
+        """
         self._leaving: set[asyncio.Task[None]] = set()
 
     @property
     def warm(self) -> set[str]:
-        """The identities of the bots that have a process which is running and free."""
+        """The identities (normally the names) of the bots that have a running, unreserved process."""
         return {identity for supervisor, (identity, _) in self._all.items() if not supervisor.users}
 
     @property
@@ -67,7 +74,10 @@ class Pool:
 
     @property
     def most(self) -> int:
-        """The most processes that the pool may keep now, which is lower for a while after a shortage."""
+        """The most bot processes that the pool may keep now.
+
+        The limit is lower for a minute after the machine has run short of a resource such as memory.
+        """
         short = self._context.runtime.clock.now() < self._fewer_until
         return max(self._fewer if short else self._usual, _LARGEST_LINE_UP)
 
@@ -76,9 +86,11 @@ class Pool:
     ) -> list[Supervisor] | None:
         """Reserve a process for each (entrant, seat number) in `seats`, and return their supervisors.
 
-        Return None if the pool is full of busy processes. The processes are reserved for `user`, and may
-        still be starting. Users with the same `owner` get the same processes. With `may_share`, a quick bot's
-        process also serves users that have other owners.
+        Return None if the pool is full of busy processes. The returned processes may still be starting.
+
+        `user` is the object that holds the reservation. Calls that pass the same `owner` get the same
+        processes. With `may_share`, the process of a bot that answers quickly may be reserved even while
+        another owner is using it.
         """
         found = [self._existing(entrant, seat, owner, may_share) for entrant, seat in seats]
         if not self._has_room_for(found):
@@ -117,9 +129,10 @@ class Pool:
         return least_used if has_room or enough_copies else None
 
     def _has_room_for(self, found: Sequence[Supervisor | None]) -> bool:
-        """Whether the pool has room to start a process for every None in `found`.
+        """Whether the pool has room to start all the processes that a match still lacks.
 
-        Starting only some of them would be useless, because a match needs all its seats filled.
+        `found` has an item for each seat: the existing process that will take the seat, or None if a new one
+        must be started.
         """
         if not (missing := found.count(None)) or len(self._all) + missing <= self.most:
             return True

@@ -95,9 +95,10 @@ class BotProcess:
         return with_cure(text, self.cure_for(f"{tail}\n{what}"))
 
     def crash_report(self, ending: str) -> str:
-        """Describe a process that died during play, beginning with `ending`, which says how it ended.
+        """Return an error message about a bot's process that died during play.
 
-        The log's name, the fatal error, the last lines of output and any known hint follow.
+        The message begins with `ending`, such as "exited with status 3". It goes on with the log's name, the
+        fatal error, the last lines of output and any known hint on how to fix the failure.
         """
         own_lines = without_caught_errors(self.tail(_SEARCHED_LINES)).splitlines()[-_QUOTED_LINES:]
         tail = "\n".join(own_lines)
@@ -107,9 +108,10 @@ class BotProcess:
         return with_cure(text, self.cure_for(f"{tail}\n{ending}"))
 
     def core_wait(self, cores: int) -> CoreWait:
-        """Return an object that measures the process's waits for a CPU core.
+        """Return an object that measures how long this process has had to wait for a free CPU core.
 
-        If the process is restricted to cores that turn out to be crowded, that object may move it.
+        If the process is restricted to cores that turn out to be busy, that object may move it to other
+        cores.
         """
         move = partial(self._affinity.move, self.pid) if self._affinity else None
         return CoreWait(self.pid, min(cores, machine.cores()), move)

@@ -37,7 +37,10 @@ def interpreter(folder: Path) -> Path:
 
 
 def kit_paths() -> dict[str, Path]:
-    """Return the paths of the referee's copies of the kit and of the kit's dependencies, by module name."""
+    """Return the paths at which the referee's own `brisca_bot` library and its dependencies are installed.
+
+    The keys are the module names.
+    """
     paths = {}
     for name in KIT_MODULES:
         if spec := importlib.util.find_spec(name):
@@ -102,9 +105,10 @@ def _install(pip: Sequence[str | Path], wanted: str, home: Path) -> None:
 
 
 def _lend(kit: dict[str, Path], home: Path) -> None:
-    """Link the referee's copy of the kit and its dependencies into the environment at `home`.
+    """Make the referee's own `brisca_bot` library and its dependencies importable in the virtualenv `home`.
 
-    They go at the end of the module path, so that the bot's own gRPC or protobuf comes first.
+    `kit` maps their module names to their paths. They go at the end of the module path, so that the bot's own
+    gRPC or protobuf comes first.
     """
     shelf = home / "kit"
     for name, source in kit.items():

@@ -32,7 +32,7 @@ class _Manager(NamedTuple):
     """A package manager, with patterns for the settings that tell it where to fetch from."""
 
     program: str
-    """The manager counts as installed if this program is on the PATH."""
+    """The package manager's executable. Its settings are read only if this executable is on the PATH."""
     public: tuple[str, ...]
     """The hosts that the package manager uses when no mirror is set."""
     files: str = ""
@@ -40,9 +40,9 @@ class _Manager(NamedTuple):
     variables: str = ""
     """A pattern for the names of the package manager's environment variables."""
     mirror: str = "(?!)"
-    """A pattern for a setting whose hosts take the place of the public ones."""
+    """A pattern that finds a setting which names a mirror to use in place of the public package registry."""
     extra: str = "(?!)"
-    """A pattern for a setting whose hosts are used as well as the others."""
+    """A pattern that finds a setting which names package registries to use in addition to the main one."""
 
 
 _MAVEN_CENTRAL = ("repo.maven.apache.org", "repo1.maven.org")

@@ -27,11 +27,13 @@ class RegistryProxy:
     def __init__(self, allowed: Collection[str]) -> None:
         """Allow the hosts in `allowed`. Each is HOST:PORT, or a HOST alone to allow its ports 80 and 443."""
         self.refused: list[str] = []
-        """The first few hosts that the build asked for and was refused."""
+        """The first few hosts that the build tried to reach and that the proxy blocked."""
         self.used = False
         """Whether the build has asked for any of the allowed hosts."""
         self.failure: str | None = None
-        """The latest failure of an allowed host, or None. A failure inside a TLS connection cannot be seen.
+        """A description of the latest error in reaching an allowed package registry, or None.
+
+        The proxy cannot see errors that are reported inside a TLS connection.
         """
         self._allowed = allowed
         self._upstream = urllib.request.getproxies()

@@ -15,7 +15,10 @@ _MOST_FILES = 32
 _INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(\S+|\".+\"|'.+')")
 _NAME = r"brisca[-_.]referee"
 _MODULE = re.compile(r"(?i)brisca(?:[-_.]bot)?(?![\w.-])")
-"""Matches the kit's import names, which must not be installed, as on PyPI they could be a stranger's."""
+"""Matches a requirement named `brisca` or `brisca_bot`, which are the modules that the referee supplies.
+
+Such a requirement must not be installed, because a package of that name on PyPI could be a stranger's.
+"""
 _REFEREE = re.compile(rf"(?i)^{_NAME}(?![\w.-])|[#&]egg={_NAME}|^-e .*[/\\]{_NAME}[/\\]?$")
 _REFEREE_COMES_NEXT = re.compile(rf"(?i)# Editable .*\({_NAME}==")
 # `pip freeze` lists whatever its author has installed, and these packages exist only for one system.

@@ -86,7 +86,7 @@ class Sandbox:
         return replace(command, affinity=Affinity(spec.cores, self._cores))
 
     def source_view(self, spec: BotSpec) -> FileView:
-        """Return the view of the file system that decides which of the bot's files its build is given."""
+        """Return an object that says which files the bot may see, and so which its build may be given."""
         return self._visibility.of(spec, spec.run[0])
 
     def building(self, source: BotSpec, home: Path, words: Sequence[str], channel: socket.socket) -> Command:

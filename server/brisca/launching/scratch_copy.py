@@ -17,9 +17,10 @@ from brisca.launching.tree_copy import list_tree, size_of_tree, size_on_disk
 _MOST_COPIED = 32 * 2**20
 _ROOM_TO_WRITE = 64 * 2**20
 _MOST_ITEMS, _MOST_READ_ONLY = 1000, 64
-"""The most items at the top of a folder that may be copied, and the most that may be too large to copy.
+"""Limits on the files and subfolders directly in a bot's folder, when a writable copy of it is made.
 
-A folder that exceeds either limit stays read-only as a whole.
+`_MOST_ITEMS` limits their total number. `_MOST_READ_ONLY` limits how many of them may be too large to copy,
+and so be mounted read-only. A folder that exceeds either limit stays read-only as a whole.
 """
 _ORIGINAL = "/tmp/.original"
 _NEVER_WRITTEN = (WORK_FOLDER, "node_modules", "target")
@@ -57,7 +58,11 @@ def _split(folder: Path) -> tuple[list[str], list[str]]:
 
 
 def _size(path: Path) -> int:
-    """Return the bytes that a copy of `path` would take, or over `_MOST_COPIED` if it is not to be copied."""
+    """Return the bytes that a copy of the file or folder at `path` would take.
+
+    For a folder that is too large or is never copied, such as node_modules, return a number above the limit
+    `_MOST_COPIED`.
+    """
     if path.is_symlink() or not path.is_dir():
         return size_on_disk(path.lstat().st_size)
     try:

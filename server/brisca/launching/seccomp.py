@@ -105,7 +105,11 @@ def _compiled(calls: Mapping[str, int], fcntl_commands: Mapping[int, int]) -> by
 
 
 def _answers(errors: Mapping[int, int]) -> Iterator[_Instruction]:
-    """Yield instructions that return an error number if the loaded value is one of the keys of `errors`."""
+    """Yield BPF instructions that compare the accumulator with each key of `errors`.
+
+    On a match, the instructions skip the system call and make it return that key's error number, where 0
+    means success.
+    """
     for value, error in errors.items():
         yield from _if_equal(value, [(_RETURN, 0, 0, _ERRNO | error)])
 

@@ -20,10 +20,11 @@ _MOST_HASHED = 2**28
 
 
 def snapshot(spec: BotSpec, ignore: Sequence[Path] = (), *, read_only: bool = False) -> dict[str, str]:
-    """Return a digest of each of the bot's program files, by name.
+    """Return a hash of each of the bot's code files, by file name, so that later changes can be detected.
 
-    Data files are included too if the bot came in an archive, or with `read_only`, which is for a sandboxed
-    bot. Raises StartFailure for a folder that is beyond the limits.
+    Data files are included too if the bot came in an archive, or with `read_only`, which says that the
+    sandbox keeps the bot from changing them. Raises StartFailure if the bot's files are too many or too
+    large.
     """
     if spec.kind == "house":
         return {_HOUSE: HOUSE_PLAY[spec.run[0]]}

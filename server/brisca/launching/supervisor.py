@@ -28,7 +28,7 @@ _LAST_WORDS_SECONDS = 0.25
 _GOODBYE_SECONDS = 2.0
 _RETURN_SECONDS = 5.0
 _EXIT_SECONDS = 1.5
-"""The seconds that a process which lost its stream, and may not reconnect, gets to exit by itself."""
+"""The seconds that a disconnected bot's process gets to exit by itself, if it is not allowed to reconnect."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class LaunchContext:
     address: str
     startup: float
     starting: asyncio.Semaphore
-    """Limits how many bots start at once, so that they slow down neither each other nor the bots at play."""
+    """Limits how many bots start at once, so that they do not slow down each other or running matches."""
     awake: set["Supervisor"] = field(default_factory=set)
     """The supervisors whose sandboxed processes have connected and are not paused."""
 
@@ -67,16 +67,28 @@ class Supervisor:
         self.label = label
         self.player = Player(context.runtime, entrant.name, pace=pace, supervisor=self, timed=not debug)
         self.users: dict[object, object] = {}
-        """Maps each user of the process, normally a group of matches, to its owner, as in `Pool.acquire`."""
+        """The current reservations of this bot process.
+
+        Each key is an object that has reserved the process, normally to play a series of matches. Its value
+        is the `owner` that was passed to `Pool.acquire`, by which reservations that must share a process are
+        grouped.
+        """
         self.failed_starts = 0
-        """How many processes in a row have ended without finishing a match or being blamed for one."""
+        """The number of this bot's processes in a row that failed to start or ended without playing.
+
+        The count is reset when a match that uses the process finishes, or a bot makes an error in such a
+        match.
+        """
         self.failure: str | None = None
         """The reason why the supervisor has stopped restarting the bot, or None if it has not stopped."""
         self.error: Exception | None = None
-        """An error that ended the supervisor and is not the bot's fault. The process's users raise it."""
+        """The exception that stopped this supervisor through no fault of the bot, or None.
+
+        The code that has reserved the process raises this exception.
+        """
         self.core_wait: CoreWait | None = None
         self.first_start: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
-        """The outcome of the first start, which is None or the reason why it failed."""
+        """A future for the bot's first start: None if the bot started, or else the reason why it failed."""
         self._context = context
         self._clock, self._log = context.runtime.clock, context.runtime.log
         self._use_fewer = use_fewer
@@ -225,11 +237,11 @@ class Supervisor:
         return held.done()
 
     async def _comes_back(self, process: BotProcess) -> bool:
-        """Wait for a process that has lost a stream, and return whether it connected again in time.
+        """Wait for a bot process whose gRPC stream was lost, and return whether it reconnected in time.
 
-        No new turn's clock starts meanwhile, so the wait is deducted from the bot's allowance of uncharged
-        time. Once that allowance is used up the process may not reconnect, so it cannot use anything that it
-        worked out while it was away.
+        The bot's clock does not start for new turns while it is disconnected, so the wait is free thinking
+        time. Each bot gets only a limited total of such time, and this wait counts toward it. Once the total
+        is used up, the process may not reconnect.
         """
         player, lost_at, excused = self.player, self._clock.now(), self._clock.just_woke
         may_return = excused or player.pace.forgiven < ALLOWANCE

@@ -45,7 +45,10 @@ _FILE_SETTING = re.compile(rb"""(?m)^\s*(?:cafile|cainfo|cert|find-links)\s*=\s*
 
 
 def is_interpreter(program: str) -> bool:
-    """Whether a path names a tool that runs bots, and not a bot."""
+    """Whether `program` is a general tool such as python or node, and not a bot's own executable.
+
+    Any program that lies in a folder on the PATH counts as such a tool.
+    """
     folder, name = os.path.split(program)
     return name in _TOOLS or name.startswith("python3.") or folder in os.get_exec_path()
 

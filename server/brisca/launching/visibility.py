@@ -13,11 +13,14 @@ from brisca.launching.program import imported_modules, main_file, program_files
 
 
 class Visibility:
-    """Gives each bot a view of the toolchains and of its own files, without secrets or its rivals' files."""
+    """Decides which files each sandboxed bot can read: its own, and the installed compilers and interpreters.
+
+    Secrets and the other bots' files are hidden.
+    """
 
     def __init__(self, hidden: Sequence[Path], bots: Sequence[BotSpec]) -> None:
         self.system = FileView()
-        """The part of the machine that every bot sees."""
+        """The system files and folders of this machine that every sandboxed bot may read."""
         self.system.show(toolchains.for_play())
         self._hidden = [real(path) for path in hidden]
         self._bots = bots
@@ -99,9 +102,10 @@ def belongings(spec: BotSpec) -> set[Path]:
 
 
 def _histories(folder: Path, *, shared: bool) -> list[Path]:
-    """Return the subfolders to hide: earlier tournaments, and the .git of a folder that is `shared`.
+    """Return the subfolders of a bot's folder that the sandbox must hide from the bot.
 
-    A tournament's folder holds deals and tokens, and a shared repository holds the other bots' code.
+    These are the output folders of earlier tournaments, which hold the cards dealt and access tokens. If
+    other bots live in the folder too (`shared`), its .git is also hidden, because it holds their code.
     """
     found = [folder / ".git"] if shared else []
     with contextlib.suppress(OSError):

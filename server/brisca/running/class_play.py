@@ -1,7 +1,7 @@
 """Plays a class's tournament to its end, for `brisca grade`.
 
-A student's broken bot does not stop the tournament. A failure of the machine leaves the affected student
-without a mark.
+A student's broken bot does not stop the tournament. If this machine is to blame for a bot's failure, that
+student is left ungraded.
 """
 
 import tempfile
@@ -88,7 +88,11 @@ def _play_to_the_end(folder: Folder, store: Store, host: Host) -> None:
 
 
 def _test_toolchains(folder: Folder, store: Store, roster: Roster, host: Host) -> None:
-    """If no bot in some language started, find out whether the fault is the students' or the machine's."""
+    """Check that this machine can build bots in each language in which every student's bot failed to start.
+
+    The test builds and runs the language's starter project. If that fails too, the machine is to blame, and
+    those students are left ungraded.
+    """
     tournament = store.tournament()
     everyone = store.entrants(tournament.id)
     for language in (kit.language for kit in KITS if kit.language not in roster.working_kits):

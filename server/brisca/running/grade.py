@@ -1,4 +1,4 @@
-"""The steps of `brisca grade`: read the download, play what is new, and write the marks and the feedback."""
+"""The steps of `brisca grade`: read the submissions, play any new matches, and write grades and feedback."""
 
 import contextlib
 import shlex
@@ -44,7 +44,7 @@ It returns a context manager, which yields a function for reporting how many mor
 
 @dataclass(frozen=True)
 class Preview:
-    """What a dry run found in a download."""
+    """The result of a dry run of `brisca grade`: each student with their bot, and any warnings."""
 
     students: list[tuple[Student, BotSpec]]
     notes: list[str]
@@ -57,7 +57,7 @@ class Grades:
     folder: Path
     results: list[Graded]
     matches: int
-    """The number of matches against each reference."""
+    """The number of matches that each student's bot plays against each of the teacher's reference bots."""
     is_one_bot: bool
     notes: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
@@ -65,7 +65,7 @@ class Grades:
 
 
 def preview(course: Course, download: Path, sheet: Sheet | None, out: Path | None) -> Preview:
-    """Find each student's bot in the download, without building or playing any, for a dry run."""
+    """Find each student's bot in the archive or folder `download`, without building or playing any bot."""
     with _open(course, download, sheet, out) as intake, tempfile.TemporaryDirectory() as scratch:
         roster = Roster.read(Folder(out)) if out else None
         if roster is None or roster.platform != intake.download.platform:
@@ -81,8 +81,9 @@ def preview(course: Course, download: Path, sheet: Sheet | None, out: Path | Non
 def grade(
     course: Course, download: Path, sheet: Sheet | None, out: Path | None, host: Host, counting: Counting
 ) -> Grades:
-    """Grade a download: play the matches that are new, write the output files, and return the grades.
+    """Grade the students' bots in `download`, which is an archive or a folder of submissions.
 
+    This plays the matches that earlier runs have not played, writes the output files, and returns the grades.
     Mistakes in the arguments raise UsageError before anything is played.
     """
     with contextlib.ExitStack() as stack:
@@ -128,9 +129,10 @@ def grade(
 def _open(
     course: Course, download: Path, sheet: Sheet | None, out: Path | None
 ) -> contextlib.AbstractContextManager[Intake]:
-    """Open the download, leaving out the course file, the course's bots, the sheet and the output folder.
+    """Return a context manager that opens `download`, the archive or folder of students' submissions.
 
-    Those are left out because the teacher may keep them in the folder that holds the students' work.
+    The course file, the teacher's bots, the CSV grade sheet and the output folder are left out, because the
+    teacher may keep them in the same folder as the submissions.
     """
     own = [
         Path(bot.archive or (bot.dir if bot.folder else bot.run[0]))
@@ -162,7 +164,10 @@ def _settings(course: Course, intake: Intake, host: Host) -> Settings:
 
 @contextlib.contextmanager
 def _class_folder(out: Path | None, name: str, intake: Intake) -> Iterator[tuple[Folder, Roster]]:
-    """Lock the output folder, and yield it with the roster of its earlier runs, or with an empty roster."""
+    """Lock the output folder of `brisca grade`, and yield it with the list of students graded there before.
+
+    The list is empty on the first run.
+    """
     platform = intake.download.platform
     if out is None or Roster.read(Folder(out)) is None:
         if out and not Folder(out).database.exists():

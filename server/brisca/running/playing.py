@@ -35,9 +35,10 @@ from brisca.web.process import pages_beside
 
 @dataclass(frozen=True)
 class Host:
-    """Runs a tournament with the choices made for this one run: its listener, cluster and web pages.
+    """Runs a tournament with the choices that apply to this run only.
 
-    None of these choices is stored, so a resumed run may make others.
+    These are where progress is reported, which Ray cluster plays the matches, and where the web pages are
+    served. None of them is stored, so a resumed run may choose differently.
     """
 
     listener: ProgressListener = field(default_factory=ProgressListener)

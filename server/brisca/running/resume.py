@@ -1,4 +1,4 @@
-"""Resumes a stored tournament, after making any corrections that the organiser asked for."""
+"""Resumes a stored tournament, after making any changes that the organiser asked for, such as a new bot."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -72,9 +72,10 @@ def resume(
 
 
 def _usable(listening: Listening, relied_on: bool) -> Listening:
-    """Return `listening` if the referee can listen that way, and otherwise the default: a free local port.
+    """Return the stored network settings `listening` if the referee can still listen with them.
 
-    If a user or a remote bot relies on the address (`relied_on`), UsageError is raised instead.
+    Otherwise return the default, which is a free local port. If the user or a remote bot depends on the
+    stored address (`relied_on`), raise UsageError instead.
     """
     try:
         check_listening(listening)

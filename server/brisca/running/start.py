@@ -40,8 +40,9 @@ def start(
 ) -> Summary | DryRun:
     """Create a tournament and play it to its end, or with `dry_run` only try its bots. Return the outcome.
 
-    `overrides` and `listening` come from `overrides_from` and `listening_from` in `config.flags`. Mistakes in
-    the arguments raise UsageError before anything is played.
+    `overrides` holds the tournament settings that were given as flags, nested as in the tournament file.
+    `listening` holds the flags that say where and how the referee accepts connections. Mistakes in the
+    arguments raise UsageError before anything is played.
     """
     if dry_run and host.cluster is not None:
         raise UsageError("--dry-run tries the bots on this machine, so leave out --cluster.")

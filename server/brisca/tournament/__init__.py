@@ -1,1 +1,5 @@
-"""Plans and runs one tournament: its deals and phases, the benching of failing bots, and corrections."""
+"""Plans and runs one tournament.
+
+This package decides which matches to play next, takes failing bots out of play, and applies the organiser's
+later changes, such as replacing a bot.
+"""

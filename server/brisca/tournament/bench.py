@@ -12,10 +12,10 @@ class Bench:
     def __init__(
         self, after: int, reasons: Mapping[int, str], changed: Callable[[Entrant, str | None], None]
     ) -> None:
-        """Bench a bot after `after` failures in a row, or never if `after` is 0.
+        """Take a bot out of play ("bench" it) after `after` failures in a row, or never if `after` is 0.
 
-        `reasons` holds the reasons of the entrants that are already benched, by entrant number. `changed` is
-        called with the reason when a bot is benched, and with None when it leaves the bench.
+        `reasons` maps the number of each entrant that is already benched to the reason why. `changed` is
+        called with the reason when a bot is benched, and with None when it returns to play.
         """
         self.reasons = dict(reasons)
         self._setbacks: Counter[int] = Counter()
@@ -31,9 +31,9 @@ class Bench:
             self._changed(entrant, reason)
 
     def setback(self, entrant: Entrant, what: str) -> None:
-        """Count a timeout, crash or outage, and bench the bot if it has had too many in a row.
+        """Count a timeout, crash or disconnection, and take the bot out of play after too many in a row.
 
-        `what` describes the failure, and becomes part of the reason for benching the bot.
+        `what` describes the failure, and becomes part of the reason that is recorded.
         """
         self._setbacks[entrant.number] += 1
         if 0 < self._after <= self._setbacks[entrant.number]:
@@ -46,9 +46,10 @@ class Bench:
         self._setbacks.pop(entrant.number, None)
 
     def came_back(self, entrant: Entrant) -> None:
-        """Take a bot that has returned off the bench.
+        """Put a bot that had been taken out of play back into play, because it has returned.
 
-        Its count of failures stands until it plays a match to the end, so one more failure benches it again.
+        Its count of failures is not reset until it plays a match to the end, so one more failure takes it out
+        again.
         """
         if self.reasons.pop(entrant.number, None) is not None:
             self._changed(entrant, None)

@@ -42,7 +42,10 @@ class Corrections:
     matches: int | None = None
     """The new total number of matches for each pairing, or None to leave the number as it is."""
     entries: Sequence[BotSpec] = ()
-    """Bots that are already unpacked, and may be broken. Each replaces the entrant of its name, or is added.
+    """Bots to enter in the tournament, given as already unpacked specs, such as students' submissions.
+
+    Each replaces the entrant with the same name, or is added if there is none. A bot that cannot start is
+    accepted too.
     """
 
 
@@ -70,7 +73,8 @@ class Corrector:
 
     def __init__(self, store: Store, folder: Folder, corrections: Corrections, *, keep_going: bool) -> None:
         self.newcomers: set[str] = set()
-        """The names of the launched bots that the corrections add or replace."""
+        """The names of the added or replaced bots that the referee starts itself, which excludes remote bots.
+        """
         self._store = store
         self._folder = folder
         self._tournament = store.tournament()

@@ -77,7 +77,7 @@ def _remove_if_empty(folders: Sequence[Path]) -> None:
 
 
 def _referees_files(folder: Folder) -> set[Path]:
-    """Return those of the folder's existing paths that a run may make before its tournament is stored."""
+    """Return the existing paths in `folder` that the referee makes while it sets up a tournament."""
     paths = {folder.lock, folder.log, folder.logs, folder.unpacked, folder.built}
     paths.update(folder.unpacked.glob("[0-9a-f]" * 32))
     return set(filter(os.path.lexists, paths))

@@ -18,10 +18,10 @@ _SHORTEST_SAFE_SEED = 32
 
 
 def has_rival_authors(bots: Sequence[BotSpec]) -> bool:
-    """Whether the bots seem to be by several authors, so that the referee may be launching a stranger's code.
+    """Whether the bots seem to be by several authors, so that the referee may be running a stranger's code.
 
-    That is assumed if any bot is an archive, or if at least three different programs play, not counting house
-    bots, and at least one of them is launched.
+    That is assumed if any bot came as an archive. It is also assumed if at least three different programs
+    play, not counting the built-in bots, and the referee itself starts at least one of them.
     """
     entries = [bot for bot in bots if bot.kind != "house"]
     many = len(set(map(_program_of, entries))) >= _PROGRAMS_OF_A_CONTEST
@@ -45,10 +45,11 @@ def _program_of(bot: BotSpec) -> Hashable:
 
 
 def with_safe_deals(settings: Settings, *, duel: bool = False) -> Settings:
-    """Return a new tournament's settings, adjusted so that a sandboxed bot cannot learn the deals.
+    """Return a new tournament's settings, adjusted so that a sandboxed bot cannot learn the hidden cards.
 
-    Automatic deals become independent, except in a duel. Raises UsageError if the seed is short enough to be
-    guessed. Outside the sandbox the settings are returned unchanged.
+    Except in a duel, `deals = "auto"` becomes "independent", so that no shuffle is played twice. Raises
+    UsageError if the seed is short enough to be guessed. Outside the sandbox the settings are returned
+    unchanged.
     """
     if not settings.sandbox:
         return settings
@@ -66,10 +67,10 @@ def with_safe_deals(settings: Settings, *, duel: bool = False) -> Settings:
 
 
 def plays_on_without(broken: Collection[BotSpec], bots: Sequence[BotSpec]) -> bool:
-    """Whether to go on without the `broken` bots, benching them, although --keep-going was not given.
+    """Whether the tournament should go on without the `broken` bots, even though --keep-going was not given.
 
-    One broken entry must not stop a contest. A broken reference bot or a mistyped path does stop it, because
-    the organiser can fix those.
+    One participant's broken bot must not stop a contest. The contest does stop if one of the organiser's own
+    reference bots is broken or a path is mistyped, because the organiser can fix those.
     """
     names = {bot.name for bot in broken}
     sound = [bot for bot in bots if bot.name not in names]

@@ -15,9 +15,9 @@ _MOST_READINGS = 2000
 class Forecast:
     """Estimates the time that a tournament still needs, from the rate at which its matches have ended.
 
-    The first third of the time so far is ignored, because it may be mostly start-up. Matches that run
-    together also end together, so there is an estimate only if the rates of the other two thirds agree, and
-    if nearly every bot has played or a quarter of the matches are done.
+    The time so far is divided into three equal parts. The first is ignored, because it may be mostly
+    start-up. Matches tend to end in bursts, so an estimate is given only if the rates in the second and third
+    parts agree. In addition, nearly every bot must have played, or a quarter of the matches must be done.
     """
 
     def __init__(self, bots: int) -> None:

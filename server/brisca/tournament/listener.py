@@ -31,7 +31,7 @@ class ProgressListener:
         """Called when the named remote bots may connect, so that the user can be told how."""
 
     def begin(self, progress: Progress) -> None:
-        """Called when the launched bots have been built and tried, and play is about to start."""
+        """Called just before play, once the bots that the referee runs itself have been built and tested."""
 
     def committed(self, results: Sequence[Result]) -> None:
         """Called with match results as soon as they have been stored on disk."""

@@ -14,9 +14,10 @@ from brisca.tournament.schedule import Phase, Schedule, runs_of
 
 
 def phases(store: Store, schedule: Schedule) -> Iterator[Phase]:
-    """Yield the tournament's phases: the groups of pairings that can be played without further results.
+    """Yield the tournament's matches in groups (phases), such as a whole round robin or one knockout round.
 
-    The caller must play and store each phase before asking for the next.
+    The results of one group may decide who meets in the next, so the caller must play and store each group
+    before asking for another.
     """
     tally, played = Tally(schedule.tournament), set[int]()
     stages = Stages(store, store.tournament(schedule.tournament), tally)
@@ -63,9 +64,10 @@ def _round(stage: BegunStage, schedule: Schedule) -> Phase:
 
 
 def _pair_on(store: Store, tournament: int, tally: Tally) -> Stages:
-    """Close finished pairings and store those that follow from them, until there is something to play.
+    """Work out from the results so far which bots meet next, and store those pairings.
 
-    Return the resulting state of the stages, in which the tournament may also be finished.
+    This repeats until there are matches to play or the tournament is finished. Return the resulting state of
+    the tournament's stages.
     """
     with store.transaction():
         while True:
@@ -77,9 +79,10 @@ def _pair_on(store: Store, tournament: int, tally: Tally) -> Stages:
 
 
 def _close(store: Store, tournament: int, stage: BegunStage) -> bool:
-    """Store which bots were benched at the end of each finished pairing of the stage's latest round.
+    """Store which bots were out of play when they finished their matches of the stage's latest round.
 
-    That is stored because a bot may leave the bench later. Return whether any row changed.
+    A bot that was taken out of play ("benched") may return later, and that must not change who won the round.
+    Return whether anything in the database changed.
     """
     changed = False
     for row, meeting in zip(stage.rows[-1], stage.rounds[-1], strict=True) if stage.rows else ():
@@ -91,10 +94,11 @@ def _close(store: Store, tournament: int, stage: BegunStage) -> bool:
 
 
 def settle_later_pairings(store: Store, number: int, *, redo_later: bool) -> list[str]:
-    """Deal with stored pairings that no longer follow from the results after a correction.
+    """Handle later rounds whose pairings became wrong when the organiser changed earlier results.
 
-    With `redo_later`, those pairings and their matches are set aside, and messages for the user are returned.
-    Without it UsageError is raised, and the caller's transaction undoes the corrections.
+    With `redo_later`, the pairings and matches of those rounds are set aside, and messages for the user are
+    returned. Without it UsageError is raised, so that the caller's transaction undoes the organiser's
+    changes.
     """
     if not (wrong := Stages(store, store.tournament(number)).discrepancy()):
         return []

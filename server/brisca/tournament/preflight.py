@@ -1,4 +1,4 @@
-"""Builds each launched bot before play, and reports those that fail to start."""
+"""Builds the bots that the referee runs itself before play begins, and reports those that fail to start."""
 
 import asyncio
 import textwrap
@@ -17,9 +17,9 @@ from brisca.tasks import gather
 from brisca.text import count
 
 Tried = dict[Entrant, str | None]
-"""Maps each entrant that was tried to the reason why it failed to build or start, or to None.
+"""Maps each entrant whose bot was built and started as a test to why that failed, or to None on success.
 
-An entrant that was built has the digests of its files in `program`.
+An entrant that was built has the hashes of its files in `Entrant.program`.
 """
 
 

@@ -32,11 +32,15 @@ _COMMIT_SECONDS = 0.05
 _MOST_UNCOMMITTED = 4096
 
 Play = Callable[[Phase], Awaitable[None]]
-"""A function that plays one phase of a tournament, and reports the finished matches to the runner."""
+"""A function that plays a group of matches, such as one round, and reports each result to the runner."""
 
 
 class Runner(ResultSink):
-    """Runs one stored tournament phase by phase, and commits its results to the store in batches."""
+    """Runs one stored tournament to its end, and writes the results to the database several at a time.
+
+    The matches are played in groups (phases), such as knockout rounds, because one group's results may decide
+    who meets in the next.
+    """
 
     def __init__(
         self, store: Store, number: int, recorder: Recorder, log: Log, listener: ProgressListener
@@ -78,7 +82,10 @@ class Runner(ResultSink):
         self._versions = {entrant.number: entrant.version for entrant in store.entrants(number)}
         self._names = {entrant.number: entrant.name for entrant in store.entrants(number)}
         self._first_legs: dict[str, Leg] = {}
-        """Finished first matches of duplicate deals, by deal id, which wait so that both are stored together.
+        """Finished matches that are waiting for their return match, keyed by deal id.
+
+        A duplicate deal is played twice with the same cards and the seats swapped, and its two matches are
+        stored together.
         """
         self._legs: list[Leg] = []
         self._packed: list[PackedMatch] = []
@@ -94,10 +101,10 @@ class Runner(ResultSink):
         return await recorder.call(lambda store: cls(store, number, recorder, log, listener))
 
     def admit(self, tried: Tried) -> None:
-        """Record the outcome of trying the bots: bench those that failed, and store the others' file digests.
+        """Record the results of building and test-starting the bots. Call this before `run`.
 
-        Call this before `run`. Raises FailedToStart if the tournament should not go on without the bots that
-        failed.
+        Bots that failed are taken out of play, and the hashes of the other bots' files are stored. Raises
+        FailedToStart if the tournament should not go on without the bots that failed.
         """
         failures = {entrant: why for entrant, why in tried.items() if why}
         if failures and not self.tournament.options.keep_going:
@@ -153,7 +160,7 @@ class Runner(ResultSink):
         self._news.set()
 
     async def run(self, play: Play) -> None:
-        """Play until the schedule ends or a duel has its verdict.
+        """Play until no match is left, or until a duel's statistical test has decided between its two bots.
 
         If this is cancelled, the matches that have finished are stored first.
         """

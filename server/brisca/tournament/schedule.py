@@ -19,7 +19,11 @@ from brisca.rules.deal import deal_key, secret_of
 
 
 class Leg(NamedTuple):
-    """A finished match with its id and its entrants. A duplicate deal is played as two such legs."""
+    """A finished match, with its id and the entrant numbers of its two bots.
+
+    It is called a leg because the same cards may be played twice, with the seats swapped, as two legs of one
+    deal.
+    """
 
     match_id: MatchId
     bots: tuple[int, int]
@@ -31,9 +35,10 @@ class Leg(NamedTuple):
 
 
 def whole_deal(leg: Leg, first_legs: dict[str, Leg]) -> list[Leg]:
-    """Return all the matches of the leg's deal if this leg completes it, and otherwise an empty list.
+    """Return all the matches that were played with this match's cards, or an empty list if one is unfinished.
 
-    A leg whose twin has not finished yet is kept in `first_legs` until the twin arrives.
+    The same cards may be played twice, with the seats swapped. The match that finishes first is then kept in
+    `first_legs`, by deal id, until the other one is passed in.
     """
     if not leg.match_id.leg:
         return [leg]
@@ -52,19 +57,27 @@ def processes_of_a_bot(players: int, duplicate: bool) -> int:
 class Pairing:
     """The matches that two bots have still to play against each other.
 
-    The matches fall into two lanes. In lane 0 the bots sit as in `sides`, and in lane 1 they are swapped.
+    Several methods take a `lane`, which selects one of the two seatings. With lane 0 the bots sit in the
+    order of `sides`, and with lane 1 they are swapped.
     """
 
     tournament: int
     sides: Pair
     secret: bytes
     label: tuple[str | int, ...]
-    """The values that are hashed with `secret` and a deal's number to get the key that fixes its cards."""
+    """Values, such as the bots' names, that give this pair of bots its own sequence of shuffles.
+
+    A deal's cards are derived from a hash of these values, `secret` and the deal's number.
+    """
     deals: tuple[range, ...]
-    """The numbers of the deals that are still to be played, as ranges."""
+    """The numbers of the deals that the two bots have still to play, as ranges.
+
+    A deal number selects the cards for one match, or for two if the cards are replayed with the seats
+    swapped.
+    """
     duplicate: bool = False
     shared: bool = False
-    """Whether other pairings have the same label, and so the same deals."""
+    """Whether other pairs of bots get the same cards as this pair, to make their results comparable."""
     practice: str = ""
     """The prefix of the match ids if these are practice matches, outside any tournament. Otherwise empty."""
 
@@ -117,14 +130,17 @@ class Phase(NamedTuple):
 
     settings: Settings
     launched: Iterator[Pairing]
-    """The pairings between two launched bots."""
+    """The pairs of bots, with their remaining matches, in which the referee runs both bots itself."""
     remote: Iterator[Pairing]
-    """The pairings that have a remote bot."""
+    """The pairs of bots, with their remaining matches, in which a bot connects from its author's machine."""
     matches: int
     title: str = ""
     later_matches: int = 0
     awaited: Sequence[Entrant] = ()
-    """The remote bots to wait for before play. A bot that does not connect in the `join` time is benched."""
+    """The remote bots that must connect before these matches begin.
+
+    A bot that does not connect within the `clock.join` setting is taken out of play.
+    """
 
 
 @dataclass(frozen=True)
@@ -140,14 +156,27 @@ class Schedule:
     secret: bytes
     epoch: int
     stored: Mapping[tuple[int, int], Sequence[range]]
-    """The numbers of the deals that are already stored, keyed by the two entrants' numbers, lower first."""
+    """The numbers of the deals whose results are already in the database, as ranges, for each pair of bots.
+
+    The key is the two entrants' numbers, lower first.
+    """
     first_deal: int = 1
     attempt: int = 0
-    """A number that changes the cards of a stage or round that is replayed after a correction, or else 0."""
+    """A number that is mixed into the shuffles, so that a stage or round that is played again gets new cards.
+
+    It is 0 unless the organiser changed earlier results and so caused a replay.
+    """
     never_repeats_deals: bool = False
-    """Whether a gauntlet's entrants each get deals of their own, and a corrected bot gets new deals."""
+    """Whether to avoid reusing cards that a bot may already have seen.
+
+    If True, bots that play the same reference opponent each get different cards, and a bot whose matches the
+    organiser has ordered to be replayed gets new cards. If False, the cards are reused in both cases.
+    """
     restarts: Mapping[str, int] = field(default_factory=dict)
-    """Maps a bot's name to the id of the latest correction that set its matches aside to be played again."""
+    """Maps a bot's name to the id of the organiser's latest change that made the bot replay its matches.
+
+    With `never_repeats_deals`, the id is mixed into the shuffles so that the replayed matches have new cards.
+    """
 
     @cached_property
     def format(self) -> Format:
@@ -158,10 +187,10 @@ class Schedule:
         return self.format.scheduled_matches()
 
     def pairings(self, *, remote: bool | None = None) -> Iterator[Pairing]:
-        """Yield the unfinished pairings that do not depend on any result.
+        """Yield each pair of bots that has matches left and was fixed in advance, as in a round robin.
 
-        With `remote` True or False, yield only the pairings that have a remote bot, or only those that have
-        none.
+        With `remote` True, yield only the pairs that include a remote bot. With False, yield only the other
+        pairs.
         """
         kinds = Counter(entrant.spec.remote for entrant in self.entrants)
         if remote is not None and kinds[remote] < (1 if remote else 2):
@@ -176,9 +205,10 @@ class Schedule:
         return [entrant for entrant in self.entrants if entrant in playing]
 
     def pairing(self, pair: Pair, matches: int | None = None) -> Pairing:
-        """Return the pairing that holds the deals which are not stored yet among the pair's first `matches`.
+        """Return the matches that the two bots must still play against each other to reach `matches`.
 
-        `matches` defaults to the number in the settings.
+        Matches whose results are already stored are left out. `matches` defaults to the number in the
+        settings.
         """
         total = self._deals(matches or self.settings.matches, _has_remote(pair))
         return self._pairing(pair, range(self.first_deal, self.first_deal + total))
@@ -217,7 +247,10 @@ def _has_remote(pair: Pair) -> bool:
 
 
 def extend_runs(runs: list[range], deal: int) -> None:
-    """Add a deal number to `runs`, a sorted list of ranges of consecutive deals that has no later deal."""
+    """Add the number `deal` to `runs`, a sorted list of ranges of consecutive deal numbers.
+
+    `deal` must not be lower than any number that is already in the list.
+    """
     start = runs.pop().start if runs and deal <= runs[-1].stop else deal
     runs.append(range(start, deal + 1))
 

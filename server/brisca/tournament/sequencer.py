@@ -10,10 +10,11 @@ from brisca.results.duel import Duel, pair_number
 
 
 class Sequencer:
-    """Releases a duel's pairs of matches for storing in schedule order, and none after the test's verdict.
+    """Puts the results of a duel (a comparison of two bots) back in scheduled order before they are stored.
 
-    A pair is held back until all the earlier pairs have finished. The order in which matches happen to end,
-    with quick matches first, therefore cannot bias the sequential test.
+    Results are released two matches at a time, and only when all the earlier matches have finished. Otherwise
+    quick matches would be counted first, which could bias the statistical test that ends the duel early. Once
+    that test has reached a decision, no more results are released.
     """
 
     def __init__(self, duel: Duel, matches: int, stored: Iterable[Result]) -> None:
@@ -29,7 +30,11 @@ class Sequencer:
 
     @property
     def stopped(self) -> Literal["decided", "benched"] | None:
-        """The reason why the sequential test accepts no more pairs of matches, or None if it still does."""
+        """Why the duel's statistical test has stopped taking results, or None if it has not stopped.
+
+        "decided" means that the test has reached its decision, and "benched" that a bot was taken out of
+        play.
+        """
         return "benched" if self._benched else None if self.duel.by_score == "undecided" else "decided"
 
     def admit(self, matches: Iterable[PackedMatch], *, side_benched: bool = False) -> list[PackedMatch]:

@@ -31,7 +31,8 @@ class ResultSink:
         """Receive the version string that a bot sent in its Hello message."""
 
     def waiting_for(self, names: Sequence[str], seconds: float) -> None:
-        """Called when only the matches of these absent bots are left, which are awaited for `seconds`.
+        """Called when the only matches left are those of the disconnected bots in `names`.
 
-        An empty `names` means that the wait is over.
+        The referee waits up to `seconds` for them to connect. A call with empty `names` means that the wait
+        is over.
         """

@@ -12,15 +12,15 @@ from brisca.launching.program import MACHINE_CODE
 
 
 class Kit(NamedTuple):
-    """How to recognise a bot that uses the kit of a language other than Python."""
+    """How to recognise a bot that uses Brisca's client library (kit) for one language other than Python."""
 
     language: str
     """The name of the language's template, as it is given to `brisca new`."""
     project_file: str
-    """The file that marks the top folder of a project."""
+    """The name of the file that is found in the top folder of a project in this language, such as go.mod."""
     suffixes: tuple[str, ...]
     call: re.Pattern[str]
-    """A pattern that matches a call to the kit's `run` function in source code."""
+    """A pattern that finds a call to the `run` function of Brisca's client library, which starts a bot."""
 
 
 KITS = (
@@ -47,7 +47,11 @@ class Certainty(IntEnum):
     ANY_PROGRAM = 0
     USES_A_KIT = 1
     PLAYS = 2
-    """The program has a bot.toml, calls its kit's `run`, or visibly speaks the protocol."""
+    """The program is certainly a bot.
+
+    It has a bot.toml, or calls the `run` function of Brisca's client library, or has code that exchanges the
+    referee's messages directly.
+    """
 
 
 class PossibleBot(NamedTuple):
@@ -57,7 +61,10 @@ class PossibleBot(NamedTuple):
     """The path of the bot's bot.toml, of its project file such as go.mod, or of the program itself."""
     certainty: Certainty
     run: tuple[str, ...] = ()
-    """The words of a single program's `run` line, in which {} stands for the program's path."""
+    """The command that runs the program, as a tuple of arguments in which {} stands for the program's path.
+
+    It is used for a bot that is a single script or executable.
+    """
     kit: Kit | None = None
 
     @property
@@ -70,7 +77,7 @@ class PossibleBot(NamedTuple):
 
 
 def is_authors(parts: Parts) -> bool:
-    """Whether the file is neither hidden nor in a folder of installed libraries."""
+    """Whether the file is the author's own: neither hidden nor in a library folder such as node_modules."""
     return not any(part.startswith(".") for part in parts) and _LIBRARIES.isdisjoint(parts[:-1])
 
 
@@ -89,7 +96,10 @@ def bot_tomls(files: Files) -> list[Parts]:
 
 
 def undescribed(files: Files) -> Files:
-    """Return the files that no bot.toml covers, without hidden files and installed libraries."""
+    """Return the files that are outside every folder which has a bot.toml.
+
+    Hidden files and installed libraries, such as those in node_modules, are left out too.
+    """
     homes = {parts[:-1] for parts in files if is_bot_toml(parts[-1])}
     return {
         parts: member
@@ -147,8 +157,9 @@ def _programs(searched: Files, files: Files) -> Iterator[PossibleBot]:
 def _python_programs(files: dict[Parts, tuple[PythonSource, PossibleBot]]) -> Iterator[PossibleBot]:
     """Yield a possible bot for each Python file, with how certain it is that the file is the bot.
 
-    `files` maps each path to its analysed source, and to the candidate to yield if it uses no kit. If a file
-    calls `run` only in a function that it never calls, the bot is the script that imports that file.
+    `files` maps each path to a pair: the facts about the file's source, and the candidate to yield if the
+    file does not use Brisca's client library. If a file calls the library's `run` only in a function that it
+    never calls, the bot is the script that imports that file.
     """
     sources = {parts: source for parts, (source, _) in files.items()}
     dormant = {parts[-1][:-3] for parts, one in sources.items() if one.calls_run and not one.starts_itself}
@@ -172,9 +183,10 @@ def _other_program(parts: Parts, member: Member) -> Iterator[PossibleBot]:
 
 
 def _script(parts: Parts, code: str, run: tuple[str, ...]) -> PossibleBot:
-    """Return the candidate for a script that uses no kit.
+    """Describe a script that does not use Brisca's client library as a program that could be the bot.
 
-    The script counts as certainly a bot if it seems to read turns as JSON lines or to call the referee.
+    The script counts as certainly a bot if its `code` seems to read turns as JSON lines or to call the
+    referee.
     """
     if "BRISCA_ADDRESS" in code:
         return PossibleBot(parts, Certainty.PLAYS, run)

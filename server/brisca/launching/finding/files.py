@@ -26,26 +26,32 @@ from brisca.launching.program import MOST_DEPTH
 Parts = tuple[str, ...]
 """A relative path, as a tuple of the names of its folders followed by the file's own name."""
 Files = dict[Parts, Member]
-"""Files, folders and links by their paths, in the order in which they are quickest to read."""
+"""The contents of an archive or folder: a map from each relative path to the file, folder or link there.
+
+The entries are in the order in which they are quickest to read.
+"""
 
 BOT_TOML = "bot.toml"
 MOST_SOURCE_BYTES = 2**20
-"""The size in bytes above which a file is not searched for a call to the kit or for file names."""
+"""The size in bytes of the largest source file whose text is searched when the referee looks for a bot."""
 _OF_AN_ENVIRONMENT = ("bin", "lib", "lib64", "include", "share", "Scripts", "Lib", "Include")
 _AUTHORS_WORK = re.compile(r"(?i)src|bot\.toml|.*\.(?:py|ipynb|go|rs|cc|cpp|java|ts|js)")
 _CHUNK = 2**20
 
 
 class Undecided(BadArchive):
-    """The bot cannot be taken from these files, but that does not show that its author made a mistake."""
+    """Raised when the referee cannot pick a bot from the submitted files, although they may be correct.
+
+    An example is a submission with several programs that could each be the bot.
+    """
 
 
 @contextlib.contextmanager
 def listing(path: Path, *, skip: Collection[Path] = (), entries: int = 1) -> Iterator[list[Member]]:
-    """Yield the members of an archive, a folder or one source file. Raises BadArchive.
+    """Yield a list of the files, folders and links in an archive, a folder or a single source file.
 
-    A folder's listing leaves out the paths in `skip`. The size limits are those for one bot, multiplied by
-    `entries`.
+    A folder's listing leaves out the paths in `skip`. `entries` is the number of bots that `path` may hold,
+    and the size limits for one bot are multiplied by it. Raises BadArchive if the files cannot be listed.
     """
     try:
         is_packed = not path.is_dir() and not path.name.lower().endswith((".py", *NEEDS_A_PROJECT))
@@ -137,9 +143,9 @@ def _safe_parts(name: str) -> Parts:
 
 
 def tidied(members: Iterable[Member]) -> Files:
-    """Return one entry's files by path, without system leftovers and virtual environments.
+    """Return one submission's files by path, without virtual environments and clutter such as .DS_Store.
 
-    Raises BadArchive if a path is unsafe or the files exceed the limits.
+    Raises BadArchive if a path is unsafe or the files are too many or too large.
     """
     named = {_safe_parts(member.name): member for member in within_limits(members)}
     # A virtual environment works only on the machine that made it.

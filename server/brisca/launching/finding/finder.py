@@ -26,7 +26,7 @@ from brisca.text import listed
 
 _MOST_NESTING = 3
 _MOST_OPENED = 50
-"""How many archives and notebooks one entry may hold."""
+"""The most nested archives and Jupyter notebooks that are opened in the search of one submission."""
 _NAMES_LISTED = 6
 
 
@@ -48,13 +48,17 @@ class SeveralBots(Undecided):
 
 
 class _Layer(NamedTuple):
-    """The files that were handed in, or the files of one archive among them."""
+    """One set of files in which to look for a bot: a submission's own files, or those of an archive in it."""
 
     archive: Parts
-    """The path of the archive, including any archives around it. It is empty for the outermost files."""
+    """The path, within the submission, of the archive that holds this set of files.
+
+    If archives are nested, the path goes through each of them. It is empty for the submission's own files.
+    """
     files: Files
     beside: Files
-    """The data files that lie next to the archive."""
+    """The data files, such as a model's weights, that were submitted next to this archive and not inside it.
+    """
 
 
 class _Option(NamedTuple):
@@ -112,7 +116,10 @@ def is_chosen(label: str, choice: str) -> bool:
 
 
 class _Search:
-    """Opens the archives and notebooks of one entry, within limits that they all share."""
+    """The search for a bot in one submission, which opens any nested archives and Jupyter notebooks.
+
+    The limits on opening them apply to the whole submission, and not to each archive alone.
+    """
 
     def __init__(self, stack: contextlib.ExitStack) -> None:
         self.failures: list[BadArchive] = []

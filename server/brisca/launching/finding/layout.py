@@ -66,7 +66,11 @@ def _template(kit: Kit) -> Files:
 
 
 def _in_template(folder: Files, strategy: str, kit: Kit) -> Files:
-    """Return the files of the kit's starter project, with the author's file in place of its strategy file."""
+    """Return the files of a complete project for a bot whose author submitted only its strategy code.
+
+    The project is the starter project for the language of `kit`, with the author's file `strategy` in place
+    of the example strategy.
+    """
     template = TEMPLATES[kit.language]
     project, place = _template(kit), Path(template.strategy).parts
     del project[Path(template.test).parts]
@@ -81,9 +85,9 @@ def _in_template(folder: Files, strategy: str, kit: Kit) -> Files:
 def _around_program(files: Files, candidate: PossibleBot) -> Files:
     """Return the files of the folder for a bot that is a single program, with a generated bot.toml.
 
-    The folder keeps the files above the program too, since its author may have started it in its own folder
-    or at the top of the project. Paths from either place work, because the files beside the program get a
-    second name at the top.
+    The author may have run the program from its own subfolder or from the top of the project. So that
+    relative paths work in both cases, the whole project is kept, and the files next to the program are also
+    linked from the top folder.
     """
     home, files = candidate.path[:-1], files | _other_spellings(files)
     top = common_folder(files.items())

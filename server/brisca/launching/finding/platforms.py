@@ -1,6 +1,7 @@
-"""Splits a class's download into one hand-in for each student, from the names that Moodle and Canvas give.
+"""Splits the zip of all submissions that a teacher downloads from Moodle or Canvas into one per student.
 
-The names follow `mod/assign/classes/downloader.php` in Moodle and `lib/content_zipper.rb` in Canvas.
+The students are recognised from the file names, which follow `mod/assign/classes/downloader.php` in Moodle
+and `lib/content_zipper.rb` in Canvas.
 """
 
 import os
@@ -50,14 +51,20 @@ class HandIn:
     """The student's id on the platform. In a plain folder it is the name of the student's folder or file."""
     name: str
     members: list[Member] = field(default_factory=list)
-    """The files, under the names that the student gave them. Typed text and links are not among them."""
+    """The files that the student submitted, under their original names.
+
+    Text or a URL that the student typed into the platform's form is not included.
+    """
     feedback: str = ""
-    """The path within a feedback zip by which the platform recognises this student's page, or else empty."""
+    """The path of this student's page in the zip of feedback pages, or empty if there is no such path.
+
+    For Moodle and Canvas, the path tells the platform whose page it is when the teacher uploads the zip.
+    """
     late: bool = False
 
 
 class Download(NamedTuple):
-    """A class's download, split into what each student handed in."""
+    """The submissions of a whole class, from Moodle, Canvas or a plain folder, split by student."""
 
     platform: Platform
     hand_ins: list[HandIn]
@@ -66,11 +73,17 @@ class Download(NamedTuple):
 
 
 Items = dict[str, list[Member]]
-"""Maps each file or folder at the top of a download to its members, whose paths begin with its name."""
+"""Maps the name of each top-level file or folder in a class's submissions to the files that it contains.
+
+The path of each of those files begins with that top-level name.
+"""
 
 
 def top_items(members: Iterable[Member]) -> Items:
-    """Group the members by their top folder, after going down through folders that only wrap another."""
+    """Group the files of an archive or folder by the top-level file or folder that each belongs to.
+
+    Outer folders that contain nothing but one other folder are skipped first.
+    """
     paths = [(split_path(member.name), member) for member in members]
     paths = [(parts, one) for parts, one in paths if parts and not any(map(is_leftover, parts))]
     wrappers = common_folder(paths)
@@ -86,15 +99,20 @@ def top_items(members: Iterable[Member]) -> Items:
 
 
 def _is_hidden(name: str) -> bool:
-    """Whether a name begins with a full stop, and is not the name of a student's folder from Moodle.
+    """Whether a file or folder is hidden, which means that its name begins with a dot.
 
-    A person with a single name may have a full stop as their other name, which then begins the folder's name.
+    A student's folder from Moodle never counts as hidden. Its name can begin with a dot if the student has
+    only one name and entered "." as the other.
     """
     return name.startswith(".") and not _MOODLE.fullmatch(name)
 
 
 def from_platform(items: Items) -> Download | None:
-    """Split a Moodle or Canvas download into hand-ins. Return None unless half the items have their names."""
+    """Split the submissions that were downloaded from Moodle or Canvas by student.
+
+    Return None unless at least half of the top-level files and folders are named in the way that one of those
+    platforms names them.
+    """
     moodle = {name: found for name in items if (found := _MOODLE.fullmatch(name))}
     if moodle and 2 * len(moodle) >= len(items):
         return Download("Moodle", _from_moodle(items, moodle), [name for name in items if name not in moodle])
@@ -203,7 +221,10 @@ def _may_hold_a_bot(name: str) -> bool:
 
 
 def _with_bots(items: Items) -> list[str]:
-    """Return the names of items that hold a bot, stopping once there are enough to suggest a class."""
+    """Return the names of up to three top-level files or folders that each contain a bot.
+
+    The search stops at three, because that is enough to suggest that these are several students' submissions.
+    """
     return list(islice((item for item, members in items.items() if holds_a_bot(members)), _BOTS_OF_A_CLASS))
 
 
@@ -225,7 +246,7 @@ def _marks_one_bot(item: str) -> bool:
 
 
 def is_one_bot(items: Items) -> bool:
-    """Whether the items are the files of a single bot, and not the hand-ins of a class."""
+    """Whether these top-level files and folders make up one bot, and not several students' submissions."""
     if len(items) == 1 or len(from_folder(items).hand_ins) == 1:
         return True
     sources = [item for item in items if item == "src" or suffix_of((item,)) in (*SOURCE_SUFFIXES, ".ipynb")]

@@ -1,4 +1,4 @@
-"""Reads a Python file, without running it, to tell whether it calls the kit's `run`."""
+"""Reads a Python file, without running it, to tell whether it starts a bot by calling `brisca_bot.run`."""
 
 import ast
 import re
@@ -16,9 +16,13 @@ class PythonSource(NamedTuple):
     imports: frozenset[str]
     """Every dotted part of every name that the file imports, such as "os" and "path" for os.path."""
     calls_run: bool
-    """Whether the file calls the kit's `run` function anywhere, under any name."""
+    """Whether the file calls `brisca_bot.run`, which starts a bot, even if it imports it under another name.
+    """
     starts_itself: bool
-    """Whether the file calls anything but `print` as a statement outside its functions, as a script does."""
+    """Whether the file does something when it is run, as a script does.
+
+    That is assumed if a statement outside its functions and classes is a call to anything but `print`.
+    """
 
     @property
     def uses_kit(self) -> bool:
