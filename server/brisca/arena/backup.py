@@ -60,9 +60,9 @@ def back_up(folder: ArenaFolder, destination: Path) -> Copied:
 
 
 def _clear_unfinished(place: Path) -> None:
-    """Remove the temporary folders that killed backups left in `place`.
+    """Remove the temporary folders that killed backup processes left in the directory `place`.
 
-    A backup that is still running holds the lock of its temporary folder, and is left alone.
+    A backup that is still running holds the lock of its temporary folder, so that folder is left alone.
     """
     for draft in place.glob(f"{_UNFINISHED}*/draft"):
         if not Folder(draft.parent).has_referee():
@@ -100,7 +100,10 @@ def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:
 
 
 def _copy_version(version: teams.Version, folder: ArenaFolder, draft: ArenaFolder) -> None:
-    """Copy a version's source, and its built files if the arena has them."""
+    """Copy one version of a team's bot from the arena's `folder` to the unfinished backup `draft`.
+
+    The version's source archive is copied, and so are its built files if the arena has them.
+    """
     if (source := folder.source(version.team, version.number)).exists():
         draft.sources.mkdir(mode=0o700, exist_ok=True)
         shutil.copy(source, draft.sources)
@@ -122,9 +125,10 @@ def _copy_uploads(folder: ArenaFolder, draft: ArenaFolder) -> None:
 
 
 def _about(folder: ArenaFolder) -> list[Path]:
-    """Return the file that the `about` setting names, as a list that is empty unless it is in the folder.
+    """Return the path of the file that the arena's `about` setting names, as a list of one item.
 
-    A mistake in the settings is ignored here, so that it cannot prevent a backup.
+    The list is empty if the setting is not set, or if its path is absolute or contains "..". It is also empty
+    if the settings are invalid, so that a mistake in them cannot prevent a backup.
     """
     with contextlib.suppress(UsageError):
         if (about := read_settings(folder.settings).about) and not os.path.isabs(about) and ".." not in about:

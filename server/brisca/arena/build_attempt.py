@@ -1,4 +1,4 @@
-"""Runs one builder process for a submission, and reads its reports on the arena's side."""
+"""Starts the child process that builds and checks a submitted bot, and reads what it reports."""
 
 import asyncio
 import contextlib
@@ -18,32 +18,40 @@ from brisca.tasks import finish_in_thread
 
 _LONGEST_LINE = 4 * 2**20
 _SPARE_SECONDS = 1800
-"""The time that a builder gets for everything but the build itself."""
+"""The seconds that a builder process gets for unpacking and checking a bot.
+
+They are added to the `build_time` setting to give the timeout of the whole process.
+"""
 _BUILDER_LOST = "The arena's builder stopped before it had finished. The submission will be tried again."
 
 Fields = dict[str, Any]
-"""New values for some fields of a `Submission`, by name."""
+"""A dictionary that maps the names of some fields of a `Submission` to their new values."""
 
 
 class BuildAttempt:
-    """Starts a builder, and collects what it reports."""
+    """One attempt to build and check a submitted bot in a child process, which is called the builder."""
 
     def __init__(self, order: BuildOrder, log: Log) -> None:
         self.order = order
         self.digest = ""
-        """The name of the bot's folder in `unpacked`. It is empty until the builder starts to make it."""
+        """The content hash of the submitted bot, which also names its folder in the arena's `unpacked`
+        directory.
+
+        It is empty until the builder process starts to make that folder.
+        """
         self.spec: BotSpec | None = None
         """How the bot is run, once it has been built and has passed the checks."""
         self.needs_disk = 0
         """How many bytes must be free before another attempt, if this one found the disk too full."""
         self.killed = False
-        """Whether the attempt ended because the bot was killed during the checks."""
+        """Whether this attempt ended because the bot's process was killed while it was being tested."""
         self._log = log
 
     async def run(self, progress: Callable[[Fields], Awaitable[None]]) -> Fields:
-        """Run the builder, and return the fields that give its verdict or the reason why it must wait.
+        """Run the process that builds and checks the submission, and return its final report.
 
-        `progress` is called with each of the builder's earlier reports.
+        A report is a dictionary of new values for fields of the `Submission`. The final report says that the
+        submission is accepted or refused, or why it must wait. `progress` is called with each earlier report.
         """
         try:
             patience = self.order.settings.submissions.build_time + _SPARE_SECONDS

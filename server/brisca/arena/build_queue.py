@@ -1,4 +1,7 @@
-"""The queue of submissions that have no verdict yet. It decides which is built next and why others wait."""
+"""The queue of submitted bots that have not yet been accepted or refused.
+
+The queue decides which submission is built next, and records why the others are waiting.
+"""
 
 import asyncio
 import contextlib
@@ -28,10 +31,13 @@ from brisca.tasks import to_the_end
 _LEAST_BUILDERS = 2
 _CORES_FOR_A_BUILDER = 4
 _UPLOAD_NAME = re.compile(r"[0-9a-f]{16}\.(part|upload)")
-"""The names that `Submissions.receive` gives to an upload, while it arrives and once it is whole."""
+"""Matches the file name of an upload, which ends in ".part" while it arrives and in ".upload" afterwards."""
 _REVIEW_SECONDS = 1.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 2.0, 600.0
-"""The seconds before a failed attempt is repeated. The pause doubles with each failure."""
+"""The shortest and the longest wait, in seconds, before a failed build attempt is repeated.
+
+The wait doubles with each failure.
+"""
 _STRUCK = "The team was struck from the league. The submission will be built if the team is approved again."
 _REVOKED = "The team's token is revoked. The submission will be built if the team gets a new one."
 _TURNED_OFF = "The organiser has turned submissions off. This one will be built if they are turned on again."
@@ -40,7 +46,10 @@ _IN_LINE: Fields = {"waits_for": "", "reason": ""}
 
 @dataclass
 class _Retry:
-    """The failed attempts to build a submission, and what must hold before the next attempt."""
+    """Counts the failed attempts to build one submission, and says when it may be tried again.
+
+    The next attempt may have to wait until the time `not_before`, or until `needs_disk` bytes are free.
+    """
 
     failures: int = 0
     kills: int = 0
@@ -54,14 +63,16 @@ class _Build:
 
     submission: int
     attempt: asyncio.Task[Fields]
-    """Cancelling this task kills the builder, and puts the submission back in the queue."""
+    """The task that runs the builder process. Cancelling it kills the process and requeues the submission."""
     finishing: asyncio.Task[None]
 
 
 class BuildQueue:
-    """Keeps every submission until it is accepted, or is refused for a fault of the bot's own.
+    """Queues the teams' submitted bots, and builds and checks each of them in a child process.
 
-    Approved teams come first, and otherwise the teams take turns. A team has one builder at a time.
+    A submission stays in the queue until it is accepted, or is refused because of a problem in the bot
+    itself. Teams that the organiser has approved come first, and otherwise the teams take turns. Only one
+    submission of a team is built at a time.
     """
 
     def __init__(
@@ -75,7 +86,10 @@ class BuildQueue:
         recorder: Recorder,
     ) -> None:
         self.pending: dict[int, Submission] = {}
-        """The submissions without a verdict, by id and oldest first, including those being built."""
+        """The submissions that are not yet accepted or refused, by id and oldest first.
+
+        The submissions that are being built are included.
+        """
         self._folder = folder
         self._settings = settings.submissions
         self._registry = registry
@@ -124,7 +138,7 @@ class BuildQueue:
         return [submission for submission in self.pending.values() if submission.team == team]
 
     async def run(self) -> None:
-        """Keep the builders at work until this is cancelled."""
+        """Check the queue whenever it changes, and start and stop builds, until this task is cancelled."""
         while True:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), _REVIEW_SECONDS)
@@ -132,9 +146,10 @@ class BuildQueue:
             await self.review()
 
     async def review(self) -> None:
-        """Stop the builds that may no longer run, and start waiting submissions on the free builders.
+        """Stop the builds that are no longer allowed, and start waiting submissions if there is capacity.
 
-        The caller must not be inside `Registry.change`, because this may need the same lock.
+        A build is no longer allowed if, for example, its team's token has been revoked. The caller must not
+        be inside `Registry.change`, because this method may need the lock which that one holds.
         """
         await to_the_end(self._reviewing, self._review)
 
@@ -193,7 +208,11 @@ class BuildQueue:
         return self._registry.named(team).team.approved
 
     def _fill_builders(self, line: Sequence[Submission]) -> set[int]:
-        """Start the submissions for which there is a builder, and return their ids."""
+        """Start building the submissions in `line`, in order, up to the limit on simultaneous builds.
+
+        The result is the ids of the submissions that were started. If an approved team finds the limit
+        reached, the build of an unapproved team is stopped to make room for it.
+        """
         unapproved = [build for team, build in self._building.items() if not self._is_approved(team)]
         started, served = set(), set(self._building)
         for submission in line:
@@ -237,7 +256,10 @@ class BuildQueue:
     async def _finish(
         self, bot: Registration, number: int, attempt: BuildAttempt, running: asyncio.Task[Fields]
     ) -> None:
-        """Wait for an attempt to end, and store its verdict or put the submission back in the queue."""
+        """Wait for an attempt to build submission `number` to end, and store the outcome.
+
+        If the submission was neither accepted nor refused, it goes back in the queue.
+        """
         await asyncio.wait([running])
         outcome = {} if running.cancelled() else running.result()
         await asyncio.to_thread(attempt.clean_up, accepted=outcome.get("state") == "accepted")
@@ -289,7 +311,10 @@ class BuildQueue:
         self._runtime.log.info(submission.state, bot=bot.name, submission=number, version=submission.version)
 
     async def _update(self, changes: dict[int, Fields]) -> None:
-        """Change fields of pending submissions, by their ids, and store those that now differ."""
+        """Update pending submissions in memory, and write the ones that changed to the database.
+
+        `changes` maps the id of each submission to the new values of its fields.
+        """
         updated = (self.pending[number]._replace(**fields) for number, fields in changes.items())
         if different := {each.id: each for each in updated if each != self.pending[each.id]}:
             self.pending |= different

@@ -1,8 +1,9 @@
-"""The process that unpacks, builds and checks one submission, so that none of that work holds up a clock.
+"""The child process that unpacks, builds and checks one submitted bot.
 
-It reads a pickled `BuildOrder` from standard input, and dies when that input ends. It writes a line of JSON
-for each change, with the fields of the `Submission` that are new. `build_attempt.py` reads those lines, and
-four more keys in them: `digest`, `spec`, `needs_disk` and `killed`.
+The work is done in a separate process so that it cannot delay the timing of running matches. The process
+reads a pickled `BuildOrder` from standard input, and exits when that input ends. Whenever fields of the
+`Submission` change, it writes their new values as a line of JSON. `build_attempt.py` reads these lines, which
+may also have the keys `digest`, `spec`, `needs_disk` and `killed`.
 """
 
 import asyncio
@@ -68,12 +69,12 @@ class BuildOrder:
     """The numbers of the team's versions whose built files are on the disk."""
     archive: Path
     version: int
-    """The number of the version whose source `archive` is, or 0 if `archive` is an upload."""
+    """The number of the team's existing version that is being rebuilt, or 0 for a new upload."""
     sources: int
     """The number of bytes of the team's disk quota that its source archives already use."""
     scratch: Path
     kills: int
-    """The number of earlier attempts at this submission in which the bot was killed during the checks."""
+    """How many earlier attempts to build this submission ended with the bot being killed in its tests."""
 
 
 class _OverQuota(Exception):
@@ -89,7 +90,10 @@ def _tell(**news: object) -> None:
 
 
 class _Builder:
-    """Works on one order, and reports either a verdict or the reason why the submission must wait."""
+    """Unpacks, builds and tests one submitted bot, and reports the outcome on standard output.
+
+    The outcome is that the submission is accepted, is refused, or must wait for a stated reason.
+    """
 
     def __init__(self, order: BuildOrder) -> None:
         self._order = order

@@ -34,7 +34,10 @@ _HOUR = 3600
 
 
 class Challenges:
-    """Starts challenges within the arena's limits. A trial is a challenge in which a draft plays."""
+    """Starts challenges, which are unrated matches that a team asks for, within the arena's limits.
+
+    A challenge is called a trial if the team plays it with the unsubmitted code in its editor.
+    """
 
     def __init__(
         self,
@@ -119,10 +122,11 @@ class Challenges:
             )
 
     async def _end_last_trial(self, team: str) -> None:
-        """Cancel the team's running trial, or refuse the request if it has another challenge running.
+        """Make sure that the team has no challenge (a set of unrated matches) running before it starts
+        another.
 
-        A team may have one challenge at a time. A trial is cancelled because its draft may be stuck in a
-        loop.
+        A running challenge that tries out the code in the team's editor is cancelled, because that code may
+        be stuck in a loop. If any other challenge of the team is running, the new request is refused.
         """
         for number, running in list(self._tournaments.running.items()):
             challenger = running.runner.bots[0]
@@ -132,7 +136,10 @@ class Challenges:
                 await self._tournaments.cancel(number)
 
     def _store_draft(self, team: str, source: str) -> BotSpec:
-        """Put the draft in a folder of its own, and remove the files and logs of the team's last draft."""
+        """Save `source`, the code in the team's editor, in a folder of its own, and return how to run it.
+
+        The files and logs of the code that the team last ran from its editor are removed.
+        """
         prefix, label = f"draft-{hashlib.sha256(team.encode()).hexdigest()[:16]}-", secrets.token_hex(4)
         for old in (*self._folder.unpacked.glob(f"{prefix}*"), *self._folder.draft_logs(team)):
             remove(old)
@@ -143,9 +150,10 @@ class Challenges:
 
 
 def challenges_left(store: Store, team: str, limits: ChallengeSettings) -> tuple[int, int]:
-    """Return how many challenges the team may make now, and the seconds until it may make another.
+    """Return how many more challenges (requests for unrated matches) the team may make, and when.
 
-    The seconds are 0 if the team has challenges left, or if challenges are turned off.
+    The result is the number of challenges left now, and the seconds until another is allowed. The seconds are
+    0 if the team has challenges left, or if challenges are turned off.
     """
     made = challenge_times(store, team, time.time() - _HOUR)
     if len(made) < limits.per_hour or not limits.per_hour:

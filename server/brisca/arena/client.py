@@ -90,7 +90,7 @@ class ArenaClient:
         return submission
 
     def save_source(self, team: str, version: int, file: IO[bytes]) -> None:
-        """Write the archive that a version was made from to `file`."""
+        """Download the source archive of one version of a team's bot, and write it to `file`."""
         try:
             for part in self._start("GetSource", {"bot": team, "version": version}):
                 file.write(part.data)

@@ -15,7 +15,7 @@ _TIMING_SECONDS = 20
 _START_SECONDS = 0.7
 """About how long a worker takes to start a Python bot in the sandbox."""
 _UNTIMED_MOVE_SECONDS = 1.0
-"""The time for a move that is assumed where neither the bot's speed nor a clock gives one."""
+"""The seconds that a move is assumed to take if the bot's speed is unknown and moves have no time limit."""
 
 
 class DurationEstimate(NamedTuple):
@@ -24,7 +24,10 @@ class DurationEstimate(NamedTuple):
     matches: int
     seconds: float
     untimed_bots: list[str]
-    """The bots whose speed is not known. They are assumed to use all their free time."""
+    """The names of the bots whose speed has not been measured.
+
+    The estimate assumes that each of their moves takes the whole time that the clock gives for a move.
+    """
 
 
 async def estimate_tournament(plan: TournamentPlan, queue: JobQueue, workers: int) -> DurationEstimate:

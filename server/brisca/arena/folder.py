@@ -30,11 +30,20 @@ class ArenaFolder(Folder):
         self.sources = path / "sources"
         self.building = path / ".building"
         self.removed = self.building / "removed"
-        """Built files are moved here before they are deleted, so that a kill never leaves half a version."""
+        """The directory to which a bot's built files are moved before they are deleted.
+
+        If the arena is killed during the deletion, no half-deleted bot is left where it could be run.
+        """
         self.writing_lock = self.building / ".lock"
-        """A builder holds this lock from when it finds room on the disk until it has filled that room."""
+        """The lock file that a build holds from when it checks the free disk space until it has written its
+        files.
+
+        The lock keeps two builds from counting on the same free space.
+        """
         self.removing_lock = self.sources / ".lock"
-        """A backup holds this lock, so that no version's built files are removed while it copies them."""
+        """The lock file that a running backup holds, so that no bot's built files are deleted during the
+        copy.
+        """
         self.sessions = path / "sessions.db"
         self.origin = path / "origin.json"
         """The file in which a backup records where and when it was copied from. See `restoring.py`."""
@@ -53,7 +62,11 @@ class ArenaFolder(Folder):
         return self.sources / f"{safe_file_name(team)}.v{version}.upload"
 
     def version_logs(self, team: str) -> list[tuple[int, str, Path]]:
-        """Return the logs of the team's versions as (version, label, file), newest version first."""
+        """Return the log files of the team's submitted bots, newest version first.
+
+        Each item has the version's number, the label in the file's name (which begins with "v3-" for version
+        3), and the file's path.
+        """
         logs = (
             (re.match(r"v(\d+)-", label), label, file) for label, file in logs_of(self.logs, team).items()
         )
@@ -61,7 +74,10 @@ class ArenaFolder(Folder):
         return sorted(found, key=lambda log: (-log[0], log[1]))
 
     def draft_logs(self, team: str, draft: str = "") -> list[Path]:
-        """Return the log files of one of the team's drafts, or of all its drafts if `draft` is empty."""
+        """Return the log files of a draft, which is unsubmitted code that the team ran from its editor.
+
+        If `draft` is empty, the logs of all the team's drafts are returned.
+        """
         return [
             file for label, file in logs_of(self.logs, team).items() if label.startswith(f"draft-{draft}")
         ]

@@ -1,4 +1,4 @@
-"""Keeps the league's past ratings, which the teams' pages draw, in step with the matches that count."""
+"""Keeps the stored history of the league's ratings up to date, for the charts on the teams' pages."""
 
 import asyncio
 import time
@@ -14,14 +14,18 @@ from brisca.records.store import Correction, Store
 from brisca.results.cache import ResultsCache
 
 _Corrections = dict[int, list[Correction]]
-"""The corrections of each tournament that some ratings were worked out from, by the tournament's id."""
+"""Maps a tournament's id to the organiser's corrections to it, such as disqualifications.
+
+It is recorded when ratings are computed, so that ratings which a later correction made stale are not stored.
+"""
 
 
 class RatingHistory:
-    """Stores the league as it stood after each automatic tournament that has no stored ratings.
+    """A background task that computes and stores the teams' ratings after each league tournament.
 
-    A tournament has none when it has just ended, or when a disqualification has deleted them. The record
-    of each version that played is stored with them, so that it outlasts the league's latest tournaments.
+    A tournament lacks stored ratings when it has just ended, or when a disqualification has deleted them. The
+    statistics of each bot version that played are stored too, so that they remain available once the
+    tournament is too old to count in the league.
     """
 
     def __init__(self, queries: QueryThread, recorder: Recorder) -> None:

@@ -1,4 +1,4 @@
-"""Finds out which languages' starters this machine can build."""
+"""Finds out in which programming languages this machine can build the starter bot."""
 
 import re
 import shutil
@@ -13,7 +13,7 @@ _SECONDS_TO_ANSWER = 30
 
 
 class _Need(NamedTuple):
-    """A program or library that a starter's build needs."""
+    """A program or library that is needed to build the starter bot of some language."""
 
     name: str
     command: str

@@ -103,7 +103,10 @@ class Metrics:
 
 
 class TimedRecorder(Recorder):
-    """A `Recorder` that adds the duration of each database job to the commit histogram."""
+    """A `Recorder` (the thread that runs database work) that reports how long each piece of work takes.
+
+    The durations go to the Prometheus histogram `Metrics.commits`.
+    """
 
     def __init__(self, store: Store, metrics: Metrics) -> None:
         super().__init__(store)

@@ -1,4 +1,7 @@
-"""Serves the API calls that move the deadline and post a notice. Methods are named as in arena.proto."""
+"""Serves the API calls with which the organiser moves the submission deadline or posts a message to teams.
+
+The methods are named as in arena.proto.
+"""
 
 import time
 from collections.abc import Callable
@@ -18,11 +21,17 @@ from brisca.text import utc
 from brisca.v1 import arena_pb2 as api
 
 _LATEST_DEADLINE = 2**37
-"""A time in the year 6325, which every system can still format."""
+"""The latest submission deadline that is accepted, as a Unix time.
+
+It lies in the year 6325, which every system can still format.
+"""
 
 
 class Noticeboard:
-    """Holds the deadline and the notice that are in force, and stores each change before it takes effect."""
+    """Holds the current submission deadline and the organiser's current message to the teams.
+
+    Each change is written to the database before it takes effect.
+    """
 
     def __init__(
         self, store: Store, settings: SubmissionSettings, registry: Registry, recorder: Recorder, log: Log

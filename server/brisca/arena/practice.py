@@ -33,7 +33,10 @@ _CHECK_SECONDS = 0.5
 
 
 class _Session(ResultSink):
-    """One request for practice. The session sends each match's result to the bot, for its author to read."""
+    """One series of unrated practice matches that a remote bot has asked to play against a built-in bot.
+
+    The session sends each match's result to the remote bot, for its author to read.
+    """
 
     def __init__(self, player: Player, instance: str, house: str, bench_after: int, metrics: Metrics) -> None:
         self.player = player
@@ -48,7 +51,10 @@ class _Session(ResultSink):
 
     @property
     def behind(self) -> bool:
-        """Whether the session has met trouble, in which case no more matches are started or given away."""
+        """Whether to stop starting practice matches and recording walkovers (losses without play).
+
+        This is true once the session has had to stop, for example because the bot left or kept failing.
+        """
         return bool(self.trouble)
 
     def tell(self, message: str) -> None:
@@ -74,7 +80,11 @@ class _Session(ResultSink):
         self.tell(f"{match.match_id}: {'won' if won else 'lost'} {how}")
 
     async def watch_over(self, playing: asyncio.Task[None]) -> None:
-        """Wait until the `playing` task ends, a bot is benched, or the remote bot has been away too long."""
+        """Wait until the practice session should end.
+
+        It ends when the task `playing` has played all the matches, when either bot is taken out of play for
+        repeated failures, or when the remote bot has been disconnected for `_AWAY_SECONDS`.
+        """
         clock = self.player.runtime.clock
         seen = clock.now()
         while not playing.done() and not self.trouble:

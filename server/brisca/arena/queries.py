@@ -22,9 +22,10 @@ from brisca.v1 import arena_pb2, replay_pb2
 
 _CACHED_TOURNAMENTS = 4
 _REST = 4
-"""The pause in the teams' reads after each of them, as a multiple of the CPU time that the read used.
+"""How long the database thread pauses after a team's query, as a multiple of the query's CPU time.
 
-The reads share the Python interpreter with the matches' clocks, and must not starve them.
+Only the teams' queries wait for the pause. Queries share the Python interpreter with the code that times the
+matches, and must not starve it.
 """
 
 
@@ -33,7 +34,7 @@ class QueryThread:
 
     def __init__(self, reader: Recorder) -> None:
         self.results = ResultsCache(_CACHED_TOURNAMENTS, fingerprints=True)
-        """The cache of standings. Only the jobs that are passed to `read` may use it."""
+        """The cache of tournament standings. Only the functions that `read` runs on its thread may use it."""
         self._reader = reader
         self._bots_turn = asyncio.Lock()
         self._rested = 0.0

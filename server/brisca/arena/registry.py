@@ -162,7 +162,10 @@ class Registry:
         return as_hosted(bot.versions[bot.team.active - 1].spec, self._unpacked, self._settings.submissions)
 
     def why_unrated(self, bot: Registration) -> str | None:
-        """Return why the team may not be rated, as words to follow its name, or None if it may be rated."""
+        """Return why the team may not play in rated tournaments, or None if it may.
+
+        The reason is worded so that it forms a sentence after the team's name.
+        """
         if bot.token_hash is None:
             return "is revoked. Re-key it to let it play."
         if bot.team.struck is not None:
@@ -220,8 +223,8 @@ class Registry:
     async def replace_token(self, bot: Registration, token: str | None, *, by_team: bool = False) -> None:
         """Give the bot a new token, or revoke its token if `token` is None, and close its connections.
 
-        If the team itself asked, the clocks of its open turns keep running, so that it cannot gain time this
-        way.
+        `by_team` says that the team itself asked. The clocks of the bot's unanswered turns then keep running,
+        so that it cannot gain thinking time this way.
         """
         hashed = token_hash(token) if token else None
         await self._recorder.call(lambda store: store.set_token_hash(bot.name, hashed))

@@ -23,7 +23,12 @@ class _Origin(NamedTuple):
     path: str
     made: float
     original_made: float | None
-    """The `made` time of the original, if that was itself a backup. This identifies the original."""
+    """The time at which the folder that was copied had itself been made as a backup, or None if it was not
+    one.
+
+    The value is compared later, to check that the folder at `path` has not been replaced by a restored
+    backup.
+    """
     admin_token_hash: str
     served: bool = False
 
@@ -39,7 +44,11 @@ def record_origin(backup: ArenaFolder, original: ArenaFolder, made: float) -> No
 
 
 def catch_up_on_tokens(folder: ArenaFolder, store: Store, say: Callable[[str], None]) -> None:
-    """Bring the tokens up to date, or warn the organiser, if `folder` is a backup that was never served."""
+    """Copy the original arena's current tokens into `folder`, if it is a backup being run for the first time.
+
+    Otherwise, tokens that were revoked after the backup was made would be valid again. If the original cannot
+    be read, the organiser is warned through `say`.
+    """
     origin = _read(folder)
     if origin is None or origin.served:
         return
@@ -66,9 +75,10 @@ def catch_up_on_tokens(folder: ArenaFolder, store: Store, say: Callable[[str], N
 
 
 def _current_tokens(origin: _Origin, backup: Store) -> tuple[dict[str, bytes | None], str] | None:
-    """Return the original's token hashes by bot and its admin token, or None if they cannot be read.
+    """Read the current tokens of the arena from which a backup was copied.
 
-    The result is also None if the original's path now holds a different arena, or a restored backup.
+    The result is a pair: each bot's token hash by its name, and the admin token. It is None if the original
+    arena cannot be read, or if its path now holds a different arena or a restored backup.
     """
     original = ArenaFolder(Path(origin.path))
     try:

@@ -53,7 +53,7 @@ class ArenaService:
         submissions: Submissions,
     ) -> None:
         self._announced = settings.model_dump(include={"rules", "clock", "faults"})
-        """The rules, clock and fault settings that the front page shows. They are a tournament's defaults."""
+        """The arena's default settings for rules, clock and faults, which its front page shows."""
         self._registry = registry
         self._tournaments = tournaments
         self._queries = stored

@@ -8,10 +8,11 @@ _STRUCK = "struck from the league"
 
 
 def strike(store: Store, name: str, reason: str, *, undo: bool, everywhere: bool) -> list[int]:
-    """Strike a team from every automatic tournament, or undo that. Other disqualifications stay as they are.
+    """Disqualify the team `name` from every league tournament, or reverse that if `undo` is set.
 
-    With `everywhere`, the organiser's own tournaments are included.
-    The result has the number of the team's matches in each tournament that was changed.
+    With `everywhere`, the tournaments that the organiser started by hand are included. Disqualifications that
+    this function did not make are left as they are. The result has the number of the team's matches in each
+    tournament that was changed.
     """
     why, matches = "" if undo else f"{_STRUCK}: {reason}" if reason else _STRUCK, []
     organisers = organisers_tournaments(store, -1) if everywhere or undo else []

@@ -1,4 +1,7 @@
-"""Takes a team's uploads and its choice of version, within the arena's limits and its deadline."""
+"""Handles a team's requests to upload a bot and to choose which of its versions plays.
+
+The arena's limits and its submission deadline are enforced here.
+"""
 
 import asyncio
 import errno
@@ -38,7 +41,10 @@ _DISK_FULL = "the arena's disk is nearly full. Tell the organiser"
 
 
 class Submissions:
-    """Accepts or refuses each upload and each choice of version, and passes the work to the `BuildQueue`."""
+    """Accepts or refuses a team's requests to upload a bot or to choose which of its versions plays.
+
+    Whatever has to be built is passed to the `BuildQueue`.
+    """
 
     def __init__(
         self,
@@ -72,9 +78,11 @@ class Submissions:
             raise Refusal("FAILED_PRECONDITION", f"the deadline was {when}, and the versions are frozen")
 
     def require_final_versions(self, names: Collection[str]) -> None:
-        """Refuse a tournament if the deadline is past and a pending submission could change what plays.
+        """Refuse to start a tournament after the submission deadline while an entrant's bot is still to be
+        built.
 
-        `names` are the tournament's bots. If it is empty, every team that may be rated is to play.
+        The unbuilt submission could change which version plays for its team. `names` are the tournament's
+        bots. If it is empty, all approved teams with a valid token are checked.
         """
         if not self._noticeboard.now.closed:
             return

@@ -75,9 +75,10 @@ def _changes_the_letters(name: str, place: int) -> bool:
 
 @lru_cache(4096)
 def _looks(name: str) -> frozenset[str]:
-    """Return the `_skeleton` of a name as written, and that of the name with its case ignored.
+    """Return the forms of a team's name that are compared to detect lookalike names.
 
-    Two names look alike if these sets have a member in common.
+    In each form, Unicode characters that look alike have been replaced by one character. One form is made
+    from the name as written, and one with its case ignored. Two names look alike if they share a form.
     """
     return frozenset((_skeleton(name), _skeleton(name_key(name))))
 

@@ -47,10 +47,13 @@ class RunningTournament(ProgressListener):
 
     def __init__(self, metrics: Metrics) -> None:
         self.news = asyncio.Event()
-        """An event that is set at the next commit or when the tournament ends. Each commit replaces it."""
+        """An event that is set when new results are written to the database, or when the tournament ends.
+
+        After each write it is replaced by a new event that is not set.
+        """
         self.cut = False
         self.is_starting = False
-        """Whether the bots are still being tried on a cluster's nodes, so that no match can have begun."""
+        """Whether the bots are still being built and test-started on a cluster's nodes, before any match."""
         self._metrics = metrics
 
     def finish_begun(self) -> None:
@@ -144,8 +147,9 @@ class Tournaments:
     async def _play(self, running: RunningTournament) -> None:
         """Play the tournament to its end.
 
-        If the arena has a cluster, the rated pairings of hosted bots are played on the cluster. All other
-        pairings are played on this machine.
+        If the arena has a cluster, and the tournament uses the sandbox and is not a team's unrated challenge,
+        the matches between bots that the arena launches are played on the cluster. All other matches are
+        played on this machine.
         """
         runner, booking = running.runner, running.booking
         if not self._cluster or not runner.settings.sandbox or runner.tournament.options.challenge:
@@ -196,7 +200,10 @@ class Tournaments:
         self.after_each()
 
     def _release(self, bots: Sequence[BotSpec]) -> None:
-        """End the processes of those hosted bots and challengers that no running tournament needs."""
+        """Stop the processes of the given bots, unless a running tournament still needs them.
+
+        Only teams' submitted code and the processes that were started for a challenge are stopped.
+        """
         needed = {bot.identity for other in self.running.values() for bot in other.runner.bots}
         self._machine.release(frozenset(bot.identity for bot in bots if bot.qualifiers) - needed)
 
@@ -228,10 +235,10 @@ class Tournaments:
         self._say(f"Tournament {number} is cancelled after an error {why}")
 
     def _pardon(self) -> None:
-        """Reset the record of late batches of every bot that is in no running tournament.
+        """Clear the record of late answers of every bot that is in no running tournament.
 
-        A bot may answer batches of turns late for only a limited total time, as `referee/batching.py`
-        explains.
+        A bot that is sent many turns in one message may answer late without penalty, but only for a limited
+        total time. Clearing the record gives the bot all of that time again for its next tournament.
         """
         busy = {bot.identity for running in self.running.values() for bot in running.runner.bots}
         seating = self._referee.seating

@@ -36,7 +36,10 @@ class VersionFiles:
         return sum(size_of(self._folder.source(bot.name, version.number)) for version in bot.versions)
 
     def keep_source(self, version: Version, upload: Path) -> None:
-        """Store a new version's upload as its source. The upload stays until the verdict is stored too."""
+        """Keep the uploaded archive permanently as the source of a new version of a team's bot.
+
+        The file `upload` is not deleted, because it is needed until the database says that it was accepted.
+        """
         source = self._folder.source(version.team, version.number)
         # An arena that was killed before it stored a verdict may have left a source of this name.
         source.unlink(missing_ok=True)

@@ -8,7 +8,11 @@ from queue import SimpleQueue
 from brisca.client.stream import Stream
 
 _MOST_REPLIES = 512
-"""The most replies in one message. With notes and errors cut short, they stay under the 1 MiB limit."""
+"""The most replies that are sent in one message.
+
+The texts in a reply are truncated, so this many replies stay under the referee's limit of 1 MiB for a
+message.
+"""
 _HOLD = 0.004
 """The seconds for which a reply may be held back, so that more replies can be sent with it.
 

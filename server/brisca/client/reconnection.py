@@ -13,7 +13,10 @@ from brisca.errors import BriscaError
 from brisca.text import duration
 
 PATIENCE = 300.0
-"""The seconds to keep trying an absent referee, which is long enough for an organiser to resume it."""
+"""The seconds for which a bot keeps trying to reach its referee before it gives up.
+
+This is long enough for an organiser to restart the referee.
+"""
 
 LOST = (StatusCode.UNAVAILABLE, StatusCode.INTERNAL, StatusCode.UNKNOWN, StatusCode.CANCELLED)
 """The status codes that mean a broken connection. The code depends on the moment at which it broke."""
@@ -43,10 +46,10 @@ class Reconnection:
         self._pause = _FIRST_PAUSE
 
     def heard(self, *, working: bool = True) -> None:
-        """Note that the server has answered. If it is `working`, also go back to the shortest pause.
+        """Note that the server has answered. If `working` is true, also reset the pause between retries.
 
-        A greeting alone must not count as `working`, or a server that fails straight after each greeting
-        would be called again and again with almost no pause.
+        Pass False if the server has only sent its first message. Otherwise a server that fails straight after
+        that message would be called again and again with almost no pause.
         """
         self.lost_at = None
         if working:

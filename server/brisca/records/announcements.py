@@ -1,4 +1,4 @@
-"""Stores the deadline and the notice for teams, which an organiser can change while the arena runs."""
+"""Stores an arena's submission deadline and the organiser's message to teams, which can change as it runs."""
 
 import json
 import time
@@ -9,7 +9,7 @@ from brisca.records.store import Store
 
 
 class Announcements(NamedTuple):
-    """The deadline and the notice that are in force."""
+    """An arena's current submission deadline, and the organiser's current message to the teams."""
 
     deadline: float | None
     notice: str
@@ -21,7 +21,7 @@ class Announcements(NamedTuple):
 
 
 def announcements(store: Store, settings: SubmissionSettings) -> Announcements:
-    """Return the deadline and the notice that are in force.
+    """Return the arena's current submission deadline and the organiser's current message to the teams.
 
     A deadline that the organiser has moved holds until the deadline in arena.toml is edited.
     """

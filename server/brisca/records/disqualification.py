@@ -1,4 +1,8 @@
-"""Disqualifies a bot, which changes which matches count but no match, and so needs no folder lock."""
+"""Disqualifies a bot from a stored tournament.
+
+The stored matches are not altered, but the bot's matches no longer count. It is therefore safe to do this
+without the folder's lock, while a referee is running.
+"""
 
 from brisca.errors import UsageError
 from brisca.records.past_ratings import forget_ratings

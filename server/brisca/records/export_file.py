@@ -28,7 +28,10 @@ _OTHER_FILES = {
     r'"event"\s*:': "is a referee's log",
     r"(?i)^<!doctype html": "is a web page",
 }
-"""A description of each other kind of file that the referee writes, by a pattern that identifies it."""
+"""Describes the referee's other kinds of output file, which a user may mistake for an export of replays.
+
+Each key is a pattern that recognises one kind of file.
+"""
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"BZh", b"\xfd7zXZ")
 
 

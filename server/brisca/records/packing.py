@@ -49,7 +49,10 @@ class PackedMatch(NamedTuple):
     result: Result
     replay: bytes
     luck: float | None = None
-    """The luck of side 0's cards. It is None except in a duel that corrects for luck."""
+    """How much the cards that were dealt added to side 0's chance of winning the match.
+
+    It is None except in a duel (a comparison of two bots) that corrects its result for luck.
+    """
 
 
 def pack(match_id: MatchId, bots: tuple[int, int], match: FinishedMatch) -> PackedMatch:

@@ -10,7 +10,10 @@ from brisca.records.store import Store
 
 
 class StoredPairing(NamedTuple):
-    """A row of the `pairings` table, which schema.sql describes."""
+    """One stored pairing of two entrants in a round of a tournament, as a row of the `pairings` table.
+
+    `place` is its position in the round, and `second` is None for a bye. schema.sql describes every column.
+    """
 
     stage: int
     round: int
@@ -38,9 +41,10 @@ def add_pairings(store: Store, tournament: int, pairings: Iterable[StoredPairing
 
 
 def set_benched(store: Store, tournament: int, pairing: StoredPairing, benched: int | None) -> None:
-    """Mark a pairing as finished by recording which of its bots were benched, or reopen it with None.
+    """Mark a pairing as finished, and record which of its bots had been taken out of play ("benched").
 
-    In `benched`, the bit 1 stands for the pairing's first bot and the bit 2 for its second.
+    `benched` is 0 for neither bot, 1 for the first, 2 for the second and 3 for both. None marks the pairing
+    as unfinished again.
     """
     sql = f"UPDATE pairings SET benched = ?2 WHERE {_CURRENT} AND (stage, round, place) = (?3, ?4, ?5)"
     with store.transaction() as db:
@@ -48,7 +52,7 @@ def set_benched(store: Store, tournament: int, pairing: StoredPairing, benched: 
 
 
 def reopen_benched(store: Store, tournament: int, entrant: int) -> None:
-    """Mark as unfinished again every pairing that ended while this entrant was benched."""
+    """Mark as unfinished again each of this entrant's pairings that ended while it was taken out of play."""
     its_own = "((first = ?2 AND benched & 1) OR (second = ?2 AND benched & 2))"
     with store.transaction() as db:
         db.execute(
@@ -59,9 +63,10 @@ def reopen_benched(store: Store, tournament: int, entrant: int) -> None:
 def supersede_from(
     store: Store, tournament: int, stage: int, round: int, deals: range, correction: int
 ) -> int:
-    """Mark the pairings and matches of this round, and of all later rounds and stages, as superseded.
+    """Void the pairings and matches of this round and of all later rounds and stages, and count the matches.
 
-    `deals` is the stage's range of deal numbers. The result is the number of matches that were superseded.
+    The rows stay in the database, with the id of the organiser's `correction` in their `superseded` column.
+    `deals` is the stage's range of deal numbers. The result is the number of matches that were voided.
     """
     later = f"{_CURRENT} AND (stage, round) >= (?2, ?3)"
     pairs = f"SELECT min(first, second), max(first, second) FROM pairings WHERE {later} AND stage = ?2"
@@ -78,10 +83,11 @@ def supersede_from(
 
 
 def scores(store: Store, tournament: int, deals: range) -> Iterator[Any]:
-    """Return the totals of the matches in `deals`, grouped by their bots, ending and winning side.
+    """Return the totals of the matches whose deal numbers are in `deals`, grouped by bots and outcome.
 
-    Each row is (bot0, bot1, ending, winning side, count, side 0's points, side 1's points, highest leg). The
-    matches of disqualified bots are included.
+    Each row has the entrant numbers of side 0 and side 1, the kind of ending, the winning side, the number of
+    matches, side 0's points, side 1's points, and the highest `leg`, which numbers the matches of one deal.
+    The matches of disqualified bots are included.
     """
     alike = "bot0, bot1, ending, winning_side"
     return store.query(

@@ -1,4 +1,4 @@
-"""Stores the history of an arena's league: each team's ratings over time, and each version's last row."""
+"""Stores the history of an arena's league: each team's past ratings, and each bot version's statistics."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,9 @@ from brisca.records.store import Store
 
 
 class PastRating(NamedTuple):
-    """A team's rating and its interval, as they stood at the end of one automatic tournament."""
+    """A team's Elo rating after one league tournament, with the low and high ends of its uncertainty
+    interval.
+    """
 
     team: str
     tournament: int
@@ -20,7 +22,7 @@ class PastRating(NamedTuple):
 
 
 class VersionRecord(NamedTuple):
-    """A version's row in the league, as it stood after the last automatic tournament that it played."""
+    """The league statistics of one version of a team's bot, as of its last league tournament."""
 
     team: str
     version: int
@@ -29,9 +31,10 @@ class VersionRecord(NamedTuple):
 
 
 def add_ratings(store: Store, ratings: Iterable[PastRating], records: Iterable[VersionRecord]) -> None:
-    """Store new ratings and version records.
+    """Store teams' past ratings, and the league statistics of their bots' versions.
 
-    A rating that is already stored is kept, and so is a version's record from a later tournament.
+    A rating that is already stored is not replaced. A version's statistics are replaced unless the stored
+    ones come from a later tournament.
     """
     rows = [(*record[:3], json.dumps(record.row)) for record in records]
     with store.transaction() as db:
@@ -44,7 +47,9 @@ def add_ratings(store: Store, ratings: Iterable[PastRating], records: Iterable[V
 
 
 def forget_ratings(store: Store, tournament: int) -> None:
-    """Delete the past ratings and records that depend on this tournament, so that they are recomputed."""
+    """Delete the stored ratings and version statistics that depend on this tournament, to have them
+    recomputed.
+    """
     league = "SELECT id FROM tournaments WHERE json_extract(options, '$.league') AND id >= ?1"
     affected = f"?1 IN ({league}) AND tournament IN ({league} ORDER BY id LIMIT ?2)"
     with store.transaction() as db:
@@ -53,7 +58,7 @@ def forget_ratings(store: Store, tournament: int) -> None:
 
 
 def tournaments_to_rate(store: Store) -> list[int]:
-    """Return the ids of the automatic tournaments that lack ratings or a version's record, newest first."""
+    """Return the ids of the league tournaments that lack ratings or version statistics, newest first."""
     unrated = (
         "SELECT id FROM tournaments "
         "WHERE json_extract(options, '$.league') AND id NOT IN (SELECT tournament FROM ratings)"
@@ -74,7 +79,7 @@ def ratings_of(store: Store, team: str) -> list[tuple[float, PastRating]]:
 
 
 def version_records(store: Store, team: str) -> dict[int, dict[str, Any]]:
-    """Return the stored league row of each of the team's versions, by the version's number."""
+    """Return the stored league statistics of each version of the team's bot, by the version's number."""
     sql = "SELECT version, record FROM version_records WHERE team = ?"
     rows = store.query(sql, (team,)) if store.schema > 2 else ()
     return {version: json.loads(record) for version, record in rows}

@@ -1,4 +1,4 @@
-"""Reads a sample of one bot's matches for a review, from a folder's database or from an export."""
+"""Reads a sample of one bot's matches from a database or an export, so that its moves can be analysed."""
 
 import io
 from collections import defaultdict
@@ -18,18 +18,22 @@ from brisca.v1.replay_pb2 import Replay
 
 
 class Sampled(NamedTuple):
-    """The matches of one bot that a review reads, and the results of those that it does not."""
+    """A sample of one bot's replays that are to be analysed, with the outcomes of its other matches."""
 
     bot: str
     replays: list[Replay]
     matches: int
     """How many matches the replays were chosen from."""
     unread: list[list[bool]]
-    """Whether the bot won each match of each deal outside the sample, including wins without play."""
+    """The outcomes of the bot's matches that are not in the sample, including matches decided without play.
+
+    There is one inner list for each deal. It has True for each match that the bot won, and False for each
+    loss.
+    """
 
 
 class _Results:
-    """Records whether the bot won each match, so that a review's win rate covers more than the sample."""
+    """Records whether a bot won each of its matches, so that its win rate can include unsampled matches."""
 
     def __init__(self) -> None:
         self._by_deal: defaultdict[tuple[str, bool], list[bool]] = defaultdict(list)

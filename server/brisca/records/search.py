@@ -18,7 +18,10 @@ from brisca.v1 import replay_pb2
 def find_matches(
     store: Store, tournament: int, limit: int = -1, offset: int = 0, **which: Any
 ) -> Iterator[Result]:
-    """Return a tournament's results in schedule order. `which` has the filters of `_source`."""
+    """Return a tournament's match results in schedule order, skipping `offset` and returning up to `limit`.
+
+    `which` holds optional filters, such as `bot`, `opponent`, `lost` and `faults`. `_source` describes them.
+    """
     sql = f"SELECT {RESULT_COLUMNS} {_source(tournament, **which)} ORDER BY {SCHEDULE_ORDER} LIMIT ? OFFSET ?"
     return map(Result._make, store.query(sql, (limit, offset)))
 
@@ -91,9 +94,10 @@ def _source(
 
 
 def span(store: Store, tournament: int) -> tuple[int, int, int]:
-    """Return three cursors: before the tournament's first match, at its last, and at the database's last.
+    """Return three row ids of the `matches` table, which say where a tournament's matches lie in it.
 
-    A cursor is a match's row id, which grows with each commit.
+    They are the id just before the tournament's first match, the id of its last match, and the highest id in
+    the table. If the tournament has no matches, all three are the highest id. Later matches get higher ids.
     """
     [(latest,)] = store.query("SELECT coalesce(max(id), 0) FROM matches")
     ends = "(SELECT coalesce({}, ?1) FROM matches WHERE tournament = ?2)".format
@@ -102,7 +106,11 @@ def span(store: Store, tournament: int) -> tuple[int, int, int]:
 
 
 def stored_since(store: Store, tournament: int, cursor: int, most: int) -> tuple[list[Result], int]:
-    """Return up to `most` results that were stored after `cursor`, in order, and the cursor after them."""
+    """Return up to `most` of the tournament's results with row ids above `cursor`, and the next cursor.
+
+    The results are in the order in which they were stored. The next cursor is the row id of the last of them,
+    or `cursor` itself if there are none.
+    """
     where = "tournament = ? AND id > ? AND superseded = 0"
     sql = f"SELECT id, {RESULT_COLUMNS} FROM matches WHERE {where} ORDER BY id LIMIT ?"
     rows = list(store.query(sql, (tournament, cursor, most)))

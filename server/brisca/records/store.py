@@ -30,8 +30,8 @@ EntrantColumn = Literal["spec", "program", "version", "benched", "disqualified"]
 Stopped = Literal["decided", "benched", "cancelled", "cut"]
 """The reason why a tournament ended before its schedule was complete.
 
-"decided" and "benched" end a duel's sequential test. An automatic tournament is "cut" when the next one is
-due.
+A statistical test between two bots ends as "decided" when its result is clear, or as "benched" when a bot is
+taken out of play. A league tournament is "cut" when the next one is due. A "cancelled" one was called off.
 """
 CorrectionKind = Literal["add", "replace", "redo", "disqualify", "reinstate", "lengthen"]
 
@@ -54,9 +54,11 @@ class Tournament:
 
     @property
     def never_repeats_deals(self) -> bool:
-        """Whether each entrant of a gauntlet has deals of its own, and a corrected bot gets new ones.
+        """Whether this tournament avoids dealing the same cards again to another bot or to a replacement bot.
 
-        Outside the sandbox they are repeated, which lets an author compare variants on the same cards.
+        If so, each entrant of a gauntlet (in which all play the same reference bots) has deals of its own,
+        and a bot that the organiser corrects gets new deals. Outside the sandbox deals are repeated, which
+        lets an author compare variants of a bot on the same cards.
         """
         return self.settings.sandbox and not self.options.old_rules
 
@@ -136,9 +138,10 @@ class Store(Transactor):
         self._write("UPDATE tournaments SET stopped = ? WHERE id = ?", why, tournament)
 
     def begin_epoch(self, tournament: int) -> tuple[bytes, int]:
-        """Count a new start of the tournament, and return its secret and its new epoch.
+        """Count a new start or resumption of the tournament, and return its secret and its new epoch.
 
-        The epoch is a number that no earlier start of this tournament has had.
+        The secret is the bytes from which its deals are derived. The epoch is a number that no earlier start
+        of this tournament has had.
         """
         self._write("UPDATE tournaments SET epoch = epoch + 1 WHERE id = ?", tournament)
         [(secret, epoch)] = self.query("SELECT secret, epoch FROM tournaments WHERE id = ?", (tournament,))
@@ -199,10 +202,11 @@ class Store(Transactor):
         return list(map(Correction._make, self.query(sql, (tournament,))))
 
     def supersede(self, tournament: int, number: int, correction: int, *, only_walkovers: bool) -> int:
-        """Mark the matches of entrant `number` as superseded by a correction, and return how many there were.
+        """Void the matches of entrant `number`, and return how many there were.
 
-        With `only_walkovers`, this applies only to the deals in which the entrant gave a match away without
-        playing.
+        The rows stay in the database, with the id of the organiser's `correction` in their `superseded`
+        column. With `only_walkovers`, only the deals in which the entrant gave a match away without playing
+        are voided.
         """
         sql = (
             "UPDATE matches SET superseded = ?3 WHERE tournament = ?1 AND superseded = 0 "
@@ -230,7 +234,11 @@ class Store(Transactor):
 
 
 def _options_from(text: str) -> Options:
-    """Parse a tournament's stored options. If they lack `old_rules`, they are from before schema 3."""
+    """Parse a tournament's options from their stored JSON.
+
+    JSON that was written before version 3 of the schema has no `old_rules` key, and is read with it set to
+    True.
+    """
     return Options.model_validate({"old_rules": True, **json.loads(text)})
 
 

@@ -14,15 +14,15 @@ _PENDING = "state NOT IN ('accepted', 'refused')"
 
 
 class Team(NamedTuple):
-    """The stored state of a team: whether it is approved or struck, and which of its versions plays."""
+    """A team's stored state: whether it is approved or disqualified, and which version of its bot plays."""
 
     approved: bool = True
     active: int = 0
     """The number of the version that plays for the team, or 0 if there is none."""
     chosen: float = 0.0
-    """The Unix time at which the team asked for the active version."""
+    """The Unix time at which the team uploaded or selected the version of its bot that now plays for it."""
     struck: str | None = None
-    """The reason, possibly empty, why the team was struck from the league, or None if it was not struck."""
+    """The reason, possibly empty, why the team was disqualified from the league, or None if it was not."""
 
 
 class Submission(NamedTuple):
@@ -32,13 +32,17 @@ class Submission(NamedTuple):
     team: str
     received: float
     upload: str
-    """The name of the uploaded file. It is empty for an old version, whose number is then in `version`."""
+    """The name of the uploaded file, or "" if this is a request to rebuild the existing version `version`."""
     state: SubmissionState
     version: int
     findings: Sequence[Mapping[str, str]]
     log: str
     waits_for: Obstacle = ""
-    """What must happen before a queued submission can take its turn, if anything must."""
+    """What blocks this queued submission from being built, or "" if it only has to wait for its turn.
+
+    It may be waiting for the team's "approval", another action of the "organiser", "disk" space, or a "retry"
+    after a failed attempt.
+    """
     reason: str = ""
     """A sentence for the team that explains what the submission is waiting for."""
     ahead: int = 0

@@ -1,4 +1,7 @@
-"""Sums up the matches that count, which are those that are not superseded and have no disqualified bot."""
+"""Sums up the stored matches that count toward a tournament's standings.
+
+A match counts unless one of its bots is disqualified or a correction by the organiser has voided it.
+"""
 
 import hashlib
 from collections.abc import Iterator
@@ -12,7 +15,10 @@ _ALIKE = "bot0, bot1, ending, winning_side, leg"
 
 
 def counted_matches(store: Store, tournament: int, deals: range | None = None) -> int:
-    """Return how many of the tournament's matches count. `deals` limits this to the deals of one stage."""
+    """Return how many of the tournament's matches are not voided and have no disqualified bot.
+
+    If `deals` is given, only the matches with deal numbers in that range are counted.
+    """
     within = "" if deals is None else f"AND deal >= {deals.start:d} AND deal < {deals.stop:d}"
     [(number,)] = store.query(f"SELECT count(*) FROM matches WHERE {_counts(tournament)} {within}")
     return int(number)
@@ -31,9 +37,10 @@ def results_among(store: Store, tournament: int, rows: range) -> Iterator[Result
 
 
 def luck_among(store: Store, tournament: int, rows: range) -> Iterator[tuple[MatchId, float]]:
-    """Yield the id of each match that counts among the row ids `rows`, with the luck of its side 0.
+    """Yield each match's id, with how much the cards that were dealt added to side 0's chance of winning.
 
-    Luck is stored only in a duel that corrects for it.
+    Only the tournament's matches with row ids in `rows` are read, leaving out voided matches and those of
+    disqualified bots. The figure is stored only in a duel (a comparison of two bots) that corrects for luck.
     """
     luck = "(SELECT side0 FROM luck WHERE match = id)"
     for *match_id, side0 in store.query(
@@ -45,11 +52,16 @@ def luck_among(store: Store, tournament: int, rows: range) -> Iterator[tuple[Mat
 def groups_among(
     store: Store, tournament: int, rows: range, deals: range | None, bot: int | None = None
 ) -> Iterator[Any]:
-    """Return the totals of the matches with row ids in `rows`, grouped by bots, ending, winner and leg.
+    """Return the totals of the tournament's matches with row ids in `rows`, one row for each group of
+    matches.
 
-    Each row has those five columns, the number of matches, their moves, their deal numbers joined by commas,
-    and the columns of `_side` for each side. With `bot`, the matches are all those of that entrant, even if a
-    bot in them is disqualified.
+    A row begins with the five columns that define its group: the entrants on side 0 and side 1, the kind of
+    ending, the winning side, and the `leg`, which numbers the matches of one deal. Then come the number of
+    matches, their total moves, their deal numbers joined by commas, and each side's totals of rounds, points,
+    faults and thinking times.
+
+    `deals` limits the deal numbers. Matches of disqualified bots are left out, unless `bot` is given, which
+    selects all the matches of that entrant.
     """
     sums = f"count(*), sum(moves), group_concat(deal), {_side(0)}, {_side(1)}"
     within = f"AND deal >= {deals.start} AND deal < {deals.stop}" if deals else ""

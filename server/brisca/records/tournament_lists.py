@@ -30,9 +30,10 @@ def organisers_tournaments(store: Store, most: int) -> list[Tournament]:
 
 
 def tournaments_of(store: Store, team: str, most: int, *, challenges: bool) -> list[Tournament]:
-    """Return the challenges that the team made or received, or else the other tournaments that it entered.
+    """Return up to `most` tournaments that the team entered, newest first.
 
-    The latest comes first. A house bot that has the team's name is not the team.
+    With `challenges`, only the unrated challenges that it made or received are returned, and otherwise only
+    its other tournaments. A built-in bot that happens to have the team's name is not treated as the team.
     """
     is_team = "entrants.name = ?1 AND json_extract(spec, '$.kind') != 'house'"
     entered = f"EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND {is_team})"

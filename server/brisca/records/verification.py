@@ -46,7 +46,10 @@ class Verification:
 
     @property
     def lone_legs(self) -> int:
-        """The number of valid matches of duplicate deals whose deal's other match was not next to them."""
+        """The number of valid matches whose return match was not found directly before or after them.
+
+        Only duplicate deals are counted, which are played twice with the sides swapped.
+        """
         return self._legs - self._joined_legs
 
     def of_export(self, file: io.BufferedReader, name: str) -> Iterator[str]:
@@ -66,9 +69,10 @@ class Verification:
                 yield self._failed(f"{place}: {str(error)[:300]}")
 
     def of_store(self, store: Store, tournament: int) -> Iterator[str]:
-        """Verify a tournament's stored matches, even superseded ones, and yield a message for each bad one.
+        """Verify all of a tournament's stored matches, and yield a message for each bad one.
 
-        The figures in each match's row must agree with its replay.
+        Matches that a correction has voided are included. The figures in each match's row must agree with its
+        replay.
         """
         with store.snapshot():
             names = {entrant.number: entrant.name for entrant in store.entrants(tournament)}

@@ -9,10 +9,18 @@ from dataclasses import dataclass
 from math import inf
 
 ALLOWANCE = 30.0
-"""The seconds of late batches, and of a launched bot's lost streams, that are forgiven in one tournament."""
+"""The total seconds by which a bot may be late without penalty in one tournament.
+
+Lateness is excused only when the referee chose to send the bot many turns at once, or while a bot that the
+referee launched is disconnected.
+"""
 _LEAST_CHARGE = 1.0
 _FIRST_WAIT, _MOST_DOUBLINGS = 2.0, 10
-"""The seconds for which a first late batch pins a bot, and how often later ones may double that time."""
+"""Two numbers that set how long a bot gets no large batches of turns after it has answered one late.
+
+The wait is `_FIRST_WAIT` seconds the first time. It doubles with each further late batch, at most
+`_MOST_DOUBLINGS` times.
+"""
 _LONGEST_BATCH = 0.1
 _SHARE_OF_FREE_TIME = 0.1
 _QUICK_TURN = 0.0015
@@ -26,15 +34,22 @@ _QUICK_WIDTH = 16
 
 @dataclass
 class Pace:
-    """The record of a bot's speed and late batches, shared by all its connections to one referee."""
+    """Records how fast a bot is, and how late it has been when it was sent many turns in one message.
+
+    All the bot's connections to one referee share this record.
+    """
 
     quick: bool = False
-    """Whether the bot answers enough turns at once for batches to be worthwhile."""
+    """Whether the bot has proved fast enough to be sent large batches of turns in one message."""
     parallel_turns: int = 1
     forgiven: float = 0.0
-    """The seconds of lateness that the bot has been forgiven, which count against `ALLOWANCE`."""
+    """The total seconds by which the bot has been late without penalty in its current tournament.
+
+    Once this reaches `ALLOWANCE`, the bot is sent no more turns at once than it can think about in parallel.
+    """
     reported: float = 0.0
-    """The part of `forgiven` that a job has already reported to the queue."""
+    """How many of the bot's excused seconds of lateness (`forgiven`) the scheduler has already been told of.
+    """
     late_batches: int = 0
     pinned_until: float = -inf
 
@@ -42,30 +57,38 @@ class Pace:
         return now < self.pinned_until or self.forgiven >= ALLOWANCE
 
     def pardon(self) -> None:
-        """Forget the bot's late batches, because the tournament in which they happened is over."""
+        """Clear the record of the bot's late answers, because its tournament is over."""
         self.forgiven, self.reported, self.late_batches, self.pinned_until = 0.0, 0.0, 0, -inf
 
     def take_total(self, total: float) -> None:
-        """Set the bot's forgiven seconds to the queue's `total`, plus the seconds not yet reported."""
+        """Update the bot's excused seconds of lateness from `total`, the scheduler's sum over all workers.
+
+        Any seconds that this referee has not yet reported to the scheduler are added to that sum.
+        """
         self.forgiven, self.reported = total + self.forgiven - self.reported, total
 
     def take_unreported(self) -> float:
-        """Return the seconds forgiven since any job last reported, and mark them as reported."""
+        """Return the bot's excused seconds of lateness that the scheduler has not been told of.
+
+        They count as reported from now on, so the next call does not return them again.
+        """
         unreported, self.reported = self.forgiven - self.reported, self.forgiven
         return unreported
 
     def forgive_absence(self, seconds: float) -> None:
-        """Charge the allowance for the seconds in which a launched bot had no stream.
+        """Add the seconds for which a launched bot was disconnected to its total of excused lateness.
 
-        The bot could think during that time with no clock running.
+        The bot could think during that time with no clock running. At least `_LEAST_CHARGE` seconds are
+        added.
         """
         self.forgiven += max(seconds, _LEAST_CHARGE)
 
 
 class Width:
-    """The number of turns that one connection may have open at once.
+    """Decides how many unanswered turns one connection of a bot may have at once.
 
-    The number doubles while the bot answers its batches quickly, and drops when a batch is slow.
+    The referee sends these turns together, as a batch. The limit doubles while the bot answers its batches
+    quickly, and drops when it answers one slowly.
     """
 
     def __init__(self, pace: Pace, parallel_turns: int, matches_at_once: int, launched: bool) -> None:
@@ -75,11 +98,21 @@ class Width:
         self._launched = launched
         self._was_full = False
         self._late_batches = pace.late_batches
-        """The bot's count of late batches when `_turns` was set. If the count grows, the width is lost."""
+        """How many batches of turns the bot had answered late when the limit `_turns` was last set.
+
+        If the bot has been late again since then, on any connection, the limit falls back to its minimum.
+        """
         self._batch: tuple[int, int, float, float] | None = None
-        """The batch that is being timed, as the arguments of `sent`."""
+        """The group of turns, sent together, whose response time is being measured, or None.
+
+        The tuple has the id of the last turn, the number of turns, the time at which they were sent, and the
+        seconds that the clock gives for one move.
+        """
         self._charged_until: float | None = None
-        """While a batch is late, the time up to which its lateness has been taken from the allowance."""
+        """The time up to which the bot's current delay has been added to its total of excused lateness.
+
+        It is None unless the bot is late in answering a batch of turns.
+        """
 
     @property
     def turns(self) -> int:
@@ -87,12 +120,17 @@ class Width:
         return self._turns if earned else self._least
 
     def deadline(self, due: float) -> float:
-        """Return the time at which a batch whose free time ends at `due` will use up the bot's allowance."""
+        """Return the time at which a bot that is late with a batch of turns will no longer be excused.
+
+        `due` is when the batch should have been answered. A bot may be late by `ALLOWANCE` seconds in total
+        in a tournament, and the result allows for what it has already used.
+        """
         return (self._charged_until or due) + max(ALLOWANCE - self._pace.forgiven, 0)
 
     def fall_behind(self, due: float, now: float) -> bool:
-        """Charge the allowance for a late batch whose free time ended at `due`.
+        """Record that the bot is late with a batch of turns that it should have answered by the time `due`.
 
+        The delay is added to the bot's total of excused lateness, and its batches are kept small for a while.
         The result is True the first time that this is called for the batch.
         """
         pace, is_news = self._pace, self._charged_until is None
@@ -104,7 +142,9 @@ class Width:
         return is_news
 
     def stay_behind(self, now: float) -> None:
-        """Charge the allowance for the time since the last charge, if the bot is answering a late batch."""
+        """If the bot is still late with a batch of turns, add the further delay to its total of excused
+        lateness.
+        """
         if self._charged_until is not None:
             pace = self._pace
             pace.forgiven += max(now - self._charged_until, 0)
@@ -112,11 +152,14 @@ class Width:
             self._charged_until = max(now, self._charged_until)
 
     def catch_up(self) -> None:
-        """Stop charging for a late batch, because the bot has no turn of that batch left to answer."""
+        """Stop adding to the bot's total of excused lateness, because it has no overdue turns left."""
         self._charged_until = None
 
     def use_up_allowance(self) -> None:
-        """Use up the bot's whole allowance, because a hang or crash in a batch is forgiven only once."""
+        """Excuse no more lateness of this bot in this tournament, and stop sending it large batches of turns.
+
+        This is called when the bot hangs or crashes while it has a batch, which is excused only once.
+        """
         self._pace.forgiven, self._pace.quick = max(self._pace.forgiven, ALLOWANCE), False
 
     def first_time_full(self) -> bool:
@@ -124,7 +167,12 @@ class Width:
         return self._was_full and not was_full
 
     def sent(self, last_id: int, turns: int, when: float, free_time: float) -> None:
-        """Start timing a batch, unless another is being timed or this one could not change the width."""
+        """Start measuring how long the bot takes to answer a batch of turns that was sent at the time `when`.
+
+        `last_id` is the id of the last turn, `turns` is the number of turns, and `free_time` is the seconds
+        that the clock gives for one move. Nothing is done if another batch is being measured, or if the
+        result could not change how many turns the bot is sent at once.
+        """
         if self._batch is None and (turns > self._least or self.turns < self._most):
             self._batch = (last_id, turns, when, free_time)
 
@@ -132,7 +180,11 @@ class Width:
         self._batch = None
 
     def answered(self, oldest_open_id: float, now: float) -> bool:
-        """Adjust the width if the timed batch has been fully answered, and return whether the width grew."""
+        """Adjust how many turns the bot is sent at once, if it has now answered all the turns being timed.
+
+        `oldest_open_id` is the id of the oldest unanswered turn, or infinity if there is none. The result is
+        True if the limit was raised.
+        """
         if self._batch is None or oldest_open_id <= self._batch[0]:
             return False
         (_, answers, began, free_time), self._batch = self._batch, None

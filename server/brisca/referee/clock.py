@@ -13,15 +13,18 @@ BEAT = 0.005
 _WINDOWS_TICK = 1 / 64
 """The tick of Windows' timer, in seconds. On Windows a sleep may end a whole tick late."""
 _LONG_STALL = 5.0
-"""The seconds of a stall after which bots may have dropped their connections to the referee."""
+"""The seconds for which the referee must have been frozen before bots may have dropped their connections."""
 _WAKING_SECONDS = 5.0
 
 
 class RefereeClock:
-    """The clock that times turns and waits for bots, and calls alarms at given times.
+    """The clock with which the referee times bots and schedules callbacks.
 
-    A heartbeat runs on the event loop. While it is overdue, because the loop is busy or the process is
-    stopped, time stands still. So a reading is right even before the heartbeat has noticed the stall.
+    It stops while the referee is stalled.
+
+    A heartbeat task runs on the event loop. Whenever the heartbeat is overdue, because the loop is busy or
+    the process is suspended, the clock stands still. Bots are therefore not charged for the referee's own
+    delays.
     """
 
     def __init__(self, monotonic: Callable[[], float] = time.perf_counter) -> None:
@@ -37,12 +40,17 @@ class RefereeClock:
         return min(self.real(), self._overdue_at) - self._stalled
 
     def stalled(self) -> float:
-        """Return the total seconds of stalls that have been left out of referee time so far."""
+        """Return the total seconds for which this clock has stood still because the referee was busy or
+        suspended.
+        """
         return self._stalled + max(self.real() - self._overdue_at, 0.0)
 
     @property
     def just_woke(self) -> bool:
-        """Whether a long stall has only just ended, so that its effects may still be coming to light."""
+        """Whether the referee has just resumed after being frozen for more than `_LONG_STALL` seconds.
+
+        A bot that disconnects at such a time is not blamed for it.
+        """
         return self.real() - self._overdue_at > _LONG_STALL or self.now() < self._woke + _WAKING_SECONDS
 
     def call_at(self, when: float, alarm: Callable[[], None]) -> None:
@@ -65,7 +73,10 @@ class RefereeClock:
             await asyncio.sleep(BEAT)
 
     async def within(self, seconds: float | None, *futures: asyncio.Future[Any]) -> bool:
-        """Wait up to `seconds` of referee time for any of `futures`, and return whether one is done."""
+        """Wait until any of `futures` is done or `seconds` have passed, and return whether one is done.
+
+        Time for which the referee is stalled does not count. If `seconds` is None, there is no timeout.
+        """
         until = None if seconds is None else self.now() + seconds
         while not any(future.done() for future in futures):
             if until is not None and self.now() >= until:

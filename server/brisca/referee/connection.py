@@ -104,7 +104,10 @@ class Connection:
 
     @property
     def activity(self) -> object:
-        """A value that differs between two readings if the connection had a turn open in between."""
+        """A value to compare with an earlier reading, to learn whether the bot has been playing.
+
+        Two readings are equal only if the connection had no unanswered turn at any time between them.
+        """
         return object() if self._open else self._last_id
 
     def new_clock(self, settings: MatchSettings) -> TurnClock:
@@ -126,7 +129,9 @@ class Connection:
         self.player.state_changed(self, event)
 
     def attach(self, stream: ServerStream) -> None:
-        """Start using a new stream, announce the running matches on it, and send the open turns again."""
+        """Start using a new gRPC stream, tell the bot about its running matches, and resend its unanswered
+        turns.
+        """
         self._take_back(keep_clocks=True)
         self._set_stream(stream)
         self._clock.follow((self._supervisor or self.player).core_wait)
@@ -161,7 +166,7 @@ class Connection:
             self._forget_ended()
 
     def _forget_ended(self) -> None:
-        """Drop the open turns of matches that have ended. Without a stream, the bot cannot answer them."""
+        """Drop the unanswered turns of matches that have ended, which a disconnected bot can never answer."""
         self._open = {turn_id: seat for turn_id, seat in self._open.items() if not seat.match.over}
         self._start_clocks(self._clock.now())
         self.flush_soon()
@@ -197,7 +202,11 @@ class Connection:
             self._runtime.send_soon(self.flush)
 
     def flush(self) -> None:
-        """Send the turns that there is room for, and any notices that are due, to the bot as one message."""
+        """Send the bot one message with as many waiting turns as it may have, and any pending notifications.
+
+        A notification reports an event such as the start or end of a match. It may be held back for a later
+        message.
+        """
         self._flush_due = False
         frames = self._open_turns()
         if self._supervisor and not (self.stream and (self._open or self._owed)):
@@ -216,15 +225,20 @@ class Connection:
                 self._supervisor.pause_others()
 
     def _notices_can_wait(self) -> bool:
-        """Return whether the pending notices can be held back until the next turns are sent.
+        """Return whether notifications, such as the end of a round, can wait to be sent with the next turns.
 
-        A bot that is busy would not read them yet, and a quick launched bot will soon be sent more turns.
+        They can wait if the bot is thinking and would not read them yet, or if it is a fast local bot that
+        will soon be sent more turns.
         """
         soon = self._supervisor and self.player.pace.quick and self.matches and self.ready
         return bool(soon or (self._open and not self._threaded))
 
     def _room(self) -> int:
-        """Return how many more turns may be opened now."""
+        """Return how many more turns may be sent to the bot now.
+
+        For a bot that the referee launched, this also tries to reserve a CPU core, and returns 0 if none is
+        free.
+        """
         if not self._waiting:
             return 0
         if self.state is not State.READY:
@@ -305,9 +319,10 @@ class Connection:
             self._set_alarm(self._deadline)
 
     def receive(self, data: bytes) -> int:
-        """Handle a serialised PlayRequest, and return how much to charge the bot for useless traffic.
+        """Handle a serialised PlayRequest from the bot, and return its cost against the bot's rate limit.
 
-        The charge is 0 if every reply answers a turn. Refusal is raised if the request is invalid.
+        The cost is 0 if every reply answers a turn. Otherwise it is the number of ignored replies, plus one
+        for each `WASTE_BYTES` of the request. Refusal is raised if the request is invalid.
         """
         clock = self._runtime.clock
         now, stalled, cpu = self._clock.now(), clock.stalled(), time.thread_time()
@@ -376,7 +391,11 @@ class Connection:
         self.flush_soon()
 
     def _take_back(self, *, keep_clocks: bool) -> None:
-        """Move the open turns back to the front of the waiting list, so that they are sent again."""
+        """Move the turns that were sent but not answered to the front of the queue, so that they are sent
+        again.
+
+        With `keep_clocks`, the time already spent on each turn still counts. Otherwise its clock is reset.
+        """
         now = self._clock.now()
         for seat in self._open.values():
             seat.clock.pause(now) if keep_clocks else seat.clock.reset()
@@ -430,10 +449,11 @@ class Connection:
         return Failure(match_pb2.FAULT_KIND_TIMEOUT, detail)
 
     def process_ended(self, crash: str | None) -> bool:
-        """Handle the end of the bot's process, and return whether the connection had any turn open.
+        """Handle the end of the bot's process, and return whether the bot had any unanswered turn.
 
-        `crash` describes the crash, or is None if the bot is not to blame. In that case, and after a crash
-        during a batch, the open turns are sent again with all their time.
+        `crash` describes the crash, or is None if the bot is not to blame. A crash makes each unanswered turn
+        a fault. However, if the bot is not to blame, or had been sent more turns than it thinks about in
+        parallel, the turns are sent again with their clocks reset.
         """
         thinking = len(self._open)
         if crash is not None and thinking > self.parallel_turns:
@@ -450,10 +470,11 @@ class Connection:
 
     @staticmethod
     def _charge(failures: dict[Seat, Failure], now: float, *, setback: bool) -> None:
-        """Give each seat its fault. With `setback`, the last fault also counts toward benching the bot.
+        """Record each seat's failure, such as a timeout or a crash, as a fault in its match.
 
-        One event counts only once, however many turns it cost. The count comes last, because it may take the
-        bot out of play.
+        With `setback`, the event also counts once toward the run of failures that takes a bot out of play,
+        however many turns it cost. It is counted with the last fault, so that the other faults are recorded
+        before the bot can be taken out.
         """
         for place, (seat, failure) in enumerate(failures.items(), 1):
             seat.turn = b""

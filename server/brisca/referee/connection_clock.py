@@ -10,11 +10,13 @@ _LONGEST_UNWATCHED = 0.02
 
 
 class ConnectionClock:
-    """A clock that shows referee time, plus the stalls that the bot caused, less its waits for a CPU core.
+    """The clock that times one bot's turns, adjusted so that the bot is charged only for its own delays.
 
-    Measuring those waits costs more than a quick bot's whole move. So the measuring starts with the turn only
-    for a bot whose last answer was slow. For other bots it starts once the answer is later than a quick bot's
-    would be.
+    It follows the referee's clock, adds any time for which this bot's messages stalled the referee, and
+    subtracts the time that the bot's process spent waiting for a CPU core.
+
+    Measuring the waits for a core costs more than a fast bot's whole move. So measuring starts at once only
+    if the bot's last answer was slow, and otherwise starts when an answer is taking unusually long.
     """
 
     def __init__(self, referee: RefereeClock) -> None:
@@ -23,7 +25,7 @@ class ConnectionClock:
         self._offset = 0.0
         self._slow = True
         self._asked: float | None = None
-        """The referee time since which an answer has been awaited."""
+        """The time on the referee's clock at which it began to wait for the bot's answer, or None."""
         self._measured_from: float | None = None
         self._credit = self._most_credit = 0.0
 
@@ -34,20 +36,26 @@ class ConnectionClock:
         return moment - self._offset
 
     def uncharged(self) -> float:
-        """Return the total real seconds that this clock has left out so far."""
+        """Return the total real seconds that have not been counted against the bot on this connection.
+
+        They are the referee's own stalls, and the time that the bot's process spent waiting for a CPU core.
+        """
         return self._referee.stalled() - self._offset
 
     def charge(self, seconds: float) -> None:
-        """Move the clock forward by a stall of the referee that this bot's message caused."""
+        """Count `seconds` against the bot, because handling its message stalled the referee for that long."""
         self._offset += seconds
 
     def follow(self, core_wait: CoreWait | None) -> None:
-        """Measure a process's waits for a core with `core_wait` from now on. It is None for a remote bot."""
+        """Set the object that measures how long the bot's process waits for a CPU core.
+
+        `core_wait` is None if that cannot be measured, as for a bot on another machine.
+        """
         self._core_wait = core_wait
 
     @property
     def watches(self) -> bool:
-        """Whether the bot's waits for a core can be measured and the measuring has not started yet."""
+        """Whether the bot's waits for a CPU core can be measured, but are not yet being measured."""
         return self._core_wait is not None and self._measured_from is None
 
     def watch(self, allowed: float) -> float:
@@ -75,7 +83,11 @@ class ConnectionClock:
         self._update_credit(answered=False)
 
     def credit_at_reply(self, answers: int) -> float:
-        """Put the clock back by the time that the bot waited for a core, and return the change."""
+        """Put the clock back by the time that the bot spent waiting for a CPU core, now that it has replied.
+
+        `answers` is the number of turns that it answered. The result is the seconds by which the clock went
+        back.
+        """
         if self._asked is None:
             return 0.0
         self._slow = self._referee.now() - self._asked > _QUICK_MESSAGE + answers * _QUICK_ANSWER

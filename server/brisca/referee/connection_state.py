@@ -13,9 +13,10 @@ class State(Enum):
     AWAY = auto()
     """The connection has no stream, and the clocks of its turns keep running."""
     SUSPENDED = auto()
-    """The connection has no stream, and its clocks are stopped.
+    """The bot is disconnected, and the clocks of its turns are stopped.
 
-    Either the outage has already cost the bot a turn, or the outage is not the bot's fault.
+    They are stopped because this disconnection has already caused a timeout, or because it is not the bot's
+    fault.
     """
 
 

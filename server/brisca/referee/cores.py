@@ -12,10 +12,11 @@ class CoreUser(Protocol):
 
 
 class Cores:
-    """Limits how many launched bots think at once. A bot holds a core while it has turns open.
+    """Limits how many of the bots that the referee launched may think at once, by giving each a CPU core.
 
-    Until a bot gets a core, its turns wait with their clocks stopped. More turns gather meanwhile, so the
-    wait also fills the batches of quick bots.
+    A bot holds a core while it has unanswered turns. Until it gets one, its turns are not sent and their
+    clocks do not run. More turns collect during the wait, so a fast bot then gets many of them in one
+    message.
     """
 
     def __init__(self, cores: int) -> None:

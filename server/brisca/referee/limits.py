@@ -11,7 +11,10 @@ TCP_CONNECTIONS = 8192
 IDLE_TCP_SECONDS = 15
 MATCHES_AT_ONCE = 1024
 SEATED_MATCHES = 8192
-"""The most running matches, shared evenly among all connections. It bounds the referee's memory."""
+"""The limit on running matches, which is divided evenly among all the bots' connections.
+
+It bounds the referee's memory.
+"""
 NOTE_BYTES = 200
 ERROR_BYTES = 2000
 VERSION_BYTES = 200

@@ -34,9 +34,9 @@ class Failure(NamedTuple):
     detail: str
     """A description of the failure, worded to follow the bot's name, as in "did not answer in time"."""
     setback: bool = False
-    """Whether this failure counts toward benching the bot, which takes it out of play.
+    """Whether this failure counts toward the run of failures after which a bot is taken out of play.
 
-    Each timeout, crash or outage counts once, however many turns it cost.
+    Each timeout, crash or disconnection counts once, however many turns it made the bot miss.
     """
 
 
@@ -52,7 +52,7 @@ class MatchListener(Protocol):
 
 
 class SeatHolder(Protocol):
-    """The interface that a match needs of a connection, to send a seat's turns and notices to its bot."""
+    """The interface through which a match sends one seat's turns and notifications to its bot."""
 
     @property
     def available(self) -> bool: ...
@@ -75,7 +75,10 @@ class Seat:
     connection: SeatHolder
     clock: TurnClock
     notice_prefix: bytes
-    """The encoded match id and seat number, with which each notice to this seat begins."""
+    """The match id and seat number, serialised as the first fields of a protobuf `Notice` message.
+
+    Every notification to this seat, such as the end of a round, begins with these bytes.
+    """
     turn: bytes = b""
     """The encoded turn that the seat has to answer, or no bytes if it has none."""
     shown: bool = False
@@ -117,7 +120,10 @@ class LiveMatch:
             listener.failed(error)
 
     def introduce(self, seat: Seat) -> None:
-        """Send a seat its MatchStarted notice. This is repeated whenever the bot opens a new stream."""
+        """Send the bot in this seat the `MatchStarted` message, which gives the players, rules and clock.
+
+        The message is sent again whenever the bot reconnects.
+        """
         started = referee_pb2.MatchStarted(
             seats=self.scheduled.sides * (self.settings.rules.players // 2),
             rules=rules_to_message(self.settings.rules),
@@ -150,9 +156,10 @@ class LiveMatch:
             self._listener.failed(error)
 
     def fault(self, seat: Seat, failure: Failure, seconds: float) -> None:
-        """Record a fault of the seat that is to move.
+        """Record that the seat whose turn it is made no legal move in time, after using `seconds`.
 
-        The seat forfeits the match if it has no strikes left. Otherwise the referee plays a card for it.
+        If the seat now has more such faults than the `strikes` setting allows, it forfeits the match.
+        Otherwise the referee plays a card for it.
         """
         try:
             self._record(seat, failure, seconds)
@@ -169,10 +176,10 @@ class LiveMatch:
             self._listener.failed(error)
 
     def withdraw(self, sides: Mapping[int, Failure]) -> None:
-        """Withdraw these sides, so that the match ends at the next turn of one of them, which may be now.
+        """Take the given sides out of the match, which then ends as soon as it is the turn of one of them.
 
-        A side that has been sent a turn forfeits, however many strikes it has left. A side that has not been
-        sent a turn loses by walkover.
+        `sides` maps each side (0 or 1) to the reason. A side that has already been sent a turn forfeits. A
+        side that has not loses by walkover, which is a loss without play.
         """
         try:
             self._withdrawn = {**sides, **self._withdrawn}

@@ -22,16 +22,19 @@ from brisca.v1 import match_pb2, referee_pb2
 from brisca.version import __version__
 
 _RETURN_SECONDS = 2.0
-"""How long a lost connection's seats are kept for it, before the bot's other copies may take them."""
+"""The most seconds that a disconnected copy of a bot gets to reconnect and keep its matches.
+
+After that, other running copies of the same bot may take the matches over.
+"""
 _LAUNCHED_SILENCE = 2.0
 _LEAST_SILENCE = 5.0
 _NEW_ARRIVAL_SECONDS = 60.0
 
 
 class Player:
-    """The holder of one token, with its connections.
+    """A bot as the referee sees it: whoever connects with one token, with all of its connections.
 
-    The player decides how long to wait for a connection that is silent or away, and what to do then.
+    This class decides how long to wait for a connection that is silent or disconnected, and what to do then.
     """
 
     def __init__(
@@ -49,14 +52,22 @@ class Player:
         self.supervisor = supervisor
         self.timed = timed
         self.core_wait: CoreWait | None = None
-        """Measures the waits for a CPU core of a bot that runs on this machine but has no supervisor."""
+        """Measures how long the bot waits for a CPU core, if it runs on this machine but was started by
+        others.
+
+        It is None for any other bot.
+        """
         self.connections: list[Connection] = []
         self.streams: set[ServerStream] = set()
         """All the player's open streams, including those that have not sent their Hello yet."""
         self.allowance = limits.Allowance(runtime.clock.real)
         self.version = ""
         self.watchers: list[Callable[[referee_pb2.Hello | None], None]] = []
-        """Callbacks that get the Hello when the bot connects, and None whenever else `present` may change."""
+        """Callbacks that are told when the bot may have become available or unavailable.
+
+        When the bot connects, they are passed its first message, the Hello. At other times they are passed
+        None.
+        """
         self.on_room: Callable[[], None] | None = None
         """A callback that is called when the player may have room for another match."""
         self._last_arrival = -inf
@@ -74,12 +85,12 @@ class Player:
 
     @property
     def is_away(self) -> bool:
-        """Whether the player has no stream at all, or has matches that wait on a connection without one."""
+        """Whether the bot is wholly disconnected, or one of its copies has disconnected during a match."""
         return not self.connected or any(each.matches and not each.stream for each in self.connections)
 
     @property
     def is_thinking(self) -> bool:
-        """Whether the player has a turn to answer, or has no stream and so must keep running to open one."""
+        """Whether the bot needs CPU time, because it has a turn to answer or has yet to connect."""
         return not self.connected or any(connection.is_thinking for connection in self.connections)
 
     def room_changed(self) -> None:
@@ -110,9 +121,9 @@ class Player:
             watcher(hello)
 
     def arrive(self) -> None:
-        """Note that the bot has opened a stream, so that the runtime can tell when a crowd is connecting.
+        """Note that the bot has opened a stream, so that the referee can tell when many bots connect at once.
 
-        A remote bot that connects again and again is counted only once.
+        A remote bot that reconnects again and again is counted only once.
         """
         now = self.runtime.clock.now()
         if not self.supervisor and now > self._last_arrival + _NEW_ARRIVAL_SECONDS:
@@ -166,7 +177,10 @@ class Player:
         return any([connection.process_ended(crash) for connection in self.connections])  # noqa: C419
 
     def state_changed(self, connection: Connection, event: Event) -> None:
-        """Start the wait that belongs to the connection's new state."""
+        """React to a change in a connection's state, by cancelling its old timer and starting any new one.
+
+        The timer limits how long the bot may stay silent after a timeout, or stay disconnected.
+        """
         self._waits.pop(connection, None)
         if connection.state is State.BEHIND:
             patience = min(max(3 * _turn_time(connection), _LEAST_SILENCE), _join_time(connection))

@@ -50,7 +50,7 @@ class Runtime:
             yield
 
     def arrive(self) -> None:
-        """Count a remote bot that has just connected, so that `in_a_rush` can detect a crowd."""
+        """Count a remote bot that has just connected, to detect when many bots connect at once."""
         now = self.clock.now()
         if now > self._last_arrival + _RUSH_GAP:
             self._arrivals, self._first_arrival = 0, now
@@ -59,7 +59,10 @@ class Runtime:
 
     @property
     def in_a_rush(self) -> bool:
-        """Whether a crowd of remote bots is connecting."""
+        """Whether at least `_RUSH_ARRIVALS` remote bots have just connected in quick succession.
+
+        No match is started meanwhile, because play would delay the bots that are still connecting.
+        """
         until = min(self._last_arrival + _RUSH_GAP, self._first_arrival + _LONGEST_RUSH)
         return self._arrivals >= _RUSH_ARRIVALS and self.clock.now() < until
 
@@ -68,7 +71,7 @@ class Runtime:
             self.broken.set_exception(error)
 
     def watch(self, task: asyncio.Task[Any]) -> None:
-        """Treat an error in this task as the referee's own."""
+        """Make any exception in `task` stop the referee, as an internal error."""
         task.add_done_callback(self._check)
 
     def _check(self, task: asyncio.Task[Any]) -> None:
@@ -89,11 +92,18 @@ class Runtime:
             asyncio.get_running_loop().call_soon(self.settle)
 
     def expect_settling(self) -> None:
-        """Promise that the caller will call `settle` before it next awaits, so that no call is scheduled."""
+        """Promise that the caller will run the deferred callbacks, by calling `settle` before it next awaits.
+
+        The runtime then does not ask the event loop to run them.
+        """
         self._due = True
 
     def settle(self) -> None:
-        """Run the deferred callbacks. Matches are started before turns are sent, so that batches are full."""
+        """Run all the deferred callbacks, which start matches and send turns to bots.
+
+        The callbacks that start matches run first, so that each message to a bot carries as many turns as
+        possible.
+        """
         try:
             while work := self._seatings or self._sendings:
                 job = next(iter(work))

@@ -1,4 +1,4 @@
-"""The clock's rule: how much time a seat has for a turn, and what each turn takes from its bank."""
+"""The time control: each move gets a fixed free time, and any excess comes from a reserve called the bank."""
 
 from math import inf
 
@@ -9,7 +9,10 @@ from brisca.wire.encoder import encode_clock
 
 
 def bank_after(seconds: float, free: float, bank: float) -> float:
-    """Return the seconds left in the bank after a turn that took `seconds`, of which `free` cost nothing."""
+    """Return what is left of a seat's reserve of time, `bank`, after a move that took `seconds`.
+
+    The first `free` seconds of the move do not come out of the reserve. All values are in seconds.
+    """
     return max(bank - max(seconds - free, 0.0), 0.0)
 
 
@@ -41,9 +44,10 @@ class TurnClock:
         return self._encoded(self._spent) if self._spent else self._unspent
 
     def run(self, now: float, uncharged: float) -> float:
-        """Start the clock unless it is running, and return the turn's deadline.
+        """Start the clock unless it is running, and return the time at which the turn times out.
 
-        `uncharged` is the total time that the connection's clock has left out so far.
+        `uncharged` is the running total of seconds that were not counted against this connection, such as the
+        referee's stalls. It is saved so that `credited` can work out this turn's part of it.
         """
         if self._started is None:
             self._started, self._uncharged_at_start = now - self._spent, uncharged
@@ -60,7 +64,7 @@ class TurnClock:
 
     @property
     def allowed(self) -> float:
-        """The most seconds that a turn may take, which is the free time plus the bank."""
+        """The most seconds that a turn may take: the time given for every move, plus the seat's reserve."""
         return self.free + self.bank
 
     @property
@@ -69,11 +73,19 @@ class TurnClock:
 
     @property
     def due(self) -> float:
-        """The time at which the turn's free time ends, counted from when the turn was first sent."""
+        """The time by which the turn must be answered to use none of the seat's reserve of time.
+
+        It is counted from when the turn was first sent, even if the turn then queued behind others.
+        """
         return self._first_sent + self.lag + self.free
 
     def was_prompt(self, now: float, share_of_batch: float) -> bool:
-        """Return whether a batched turn was answered in its free time, and so costs only its share."""
+        """Return whether a turn that was answered together with others was answered within the time for one
+        move.
+
+        `share_of_batch` is this turn's part of the seconds that the bot spent on all of them. If the result
+        is True, the turn is charged only that part.
+        """
         return share_of_batch <= self.free and now - self._first_sent <= self.free + self.lag
 
     def used(self, now: float) -> float:
@@ -81,27 +93,37 @@ class TurnClock:
         return 0.0 if self._started is None else max(now - self._started - self.lag, 0.0)
 
     def queued_too_long(self, now: float) -> bool:
-        """Return whether the turn has been out longer than its free time, partly with its clock stopped."""
+        """Return whether the turn queued behind others, and has waited longer than one move may take.
+
+        The wait is counted from when the turn was first sent, and the seat's reserve of time is left out.
+        """
         return now - self._first_sent > self.free + self.lag and (
             self._started is None or self._started > self._first_sent + BEAT
         )
 
     def credited(self, uncharged: float) -> float:
-        """Return the real seconds of this turn that were not charged to the bot.
+        """Return the real seconds of this turn that were not charged to the bot, such as the referee's
+        stalls.
 
-        `uncharged` is the total time that the connection's clock has left out so far.
+        `uncharged` is the connection's running total of such seconds.
         """
         return 0.0 if self._started is None else uncharged - self._uncharged_at_start
 
     def charge(self, seconds: float) -> None:
-        """End a turn that took `seconds`, and take any time beyond the free time out of the bank."""
+        """End a turn that took `seconds`, and take any excess over the time for one move from the seat's
+        reserve.
+        """
         self._first_sent = self._spent = 0.0
         if seconds > self.free:
             self.bank = bank_after(seconds, self.free, self.bank)
             self._unspent = self._encoded(0)
 
     def message(self) -> match_pb2.Clock | None:
-        """Return the free time and bank that the seat had when the turn began, or None if it has no limit."""
+        """Return the seat's time for one move and its reserve at the start of the turn, as a protobuf
+        message.
+
+        The result is None if the seat has no time limit.
+        """
         if self.free == inf:
             return None
         return match_pb2.Clock(move_ms=round(self.free * 1000), bank_ms=round(self.bank * 1000))

@@ -22,33 +22,54 @@ _LOOKAHEAD = 5000
 
 @dataclass(eq=False)
 class Customer:
-    """The queue's record of one tournament, which lasts through all the tournament's phases."""
+    """The scheduler's record of one tournament: where its results go, and how it shares the workers."""
 
     sink: ResultSink
     kind: Literal["tournament", "league", "challenge"] = "tournament"
     account: str = ""
-    """The name to which the workers' time is charged. All the challenges of one team share an account."""
+    """The name under which this tournament's use of the workers is counted, so that they are shared fairly.
+
+    All the challenges (unrated matches) that one team asks for are counted under one name.
+    """
     may_stop_early: bool = False
-    """Whether the tournament is a sequential test, which takes deals in order and may need only a few."""
+    """Whether the tournament is a statistical test that stops as soon as its result is clear.
+
+    Such a test counts the deals in order, and may need only the first few.
+    """
     forgiven: dict[str, float] = field(default_factory=dict)
-    """The seconds of late batches that each bot has been forgiven in this tournament, by its identity."""
+    """The seconds by which each bot has answered late without penalty in this tournament.
+
+    A limited amount of lateness is excused when the referee sends a bot many turns at once. The keys are the
+    bots' `BotSpec.identity` strings.
+    """
 
 
 class Backlog:
-    """The pairings of one phase that wait for a worker."""
+    """The pairings of one tournament that are ready to be played, and are waiting for a worker."""
 
     def __init__(self, customer: Customer, settings: Settings, pairings: Iterator[Pairing]) -> None:
         self.customer = customer
         self.settings = settings
         self.waiting: dict[Pair, Pairing] = {}
-        """The unassigned deals of each pairing that has been read from the schedule, in schedule order."""
+        """The pairings that have been read from the schedule and still have deals that no worker has been
+        given.
+
+        Each is keyed by its two bots, and lists only those deals. The pairings are in schedule order.
+        """
         self.parts_cut: Counter[Pair] = Counter()
-        """How many jobs each of the waiting pairings has been in."""
+        """For each waiting pairing, how many times some of its deals have been split off and given to a
+        worker.
+        """
         self.matches_given: Counter[Entrant] = Counter()
         self.slowness = 1.0
-        """The time that this backlog's last complete job took, divided by the time that `Speeds` predicts."""
+        """The real duration of this backlog's last complete job, divided by its predicted duration.
+
+        The ratio is kept between 0.5 and 2, and corrects the estimates of when running jobs will end.
+        """
         self.walkovers: list[Pairing] = []
-        """The deals that cannot be played, because one of their bots is benched."""
+        """The pairings that will be scored without play, because one of their bots has been taken out of
+        play.
+        """
         self.error: BaseException | None = None
         self.changed = asyncio.Event()
         self._unread: Iterator[Pairing] | None = pairings
@@ -59,7 +80,11 @@ class Backlog:
         return self._unread is not None
 
     def refill(self) -> None:
-        """Move the pairings of benched bots to `walkovers`, and read more pairings from the schedule."""
+        """Read more pairings from the schedule into `waiting`, up to `_LOOKAHEAD` of them.
+
+        Any pairing with a bot that has been taken out of play is moved to `walkovers`, to be scored without
+        play.
+        """
         bench = self.customer.sink.bench
         for sides in list(self.waiting) if bench.reasons else ():
             if sides[0] in bench or sides[1] in bench:
@@ -85,7 +110,10 @@ class Backlog:
         return part
 
     def give_back(self, part: Pairing, deals: Iterable[int]) -> None:
-        """Return unplayed deals to the backlog. `part` is the pairing that `cut` returned them in."""
+        """Put back deals that a worker was given but did not play, so that they wait for a worker again.
+
+        `deals` has their numbers, and `part` is the pairing that the worker was given.
+        """
         runs: list[range] = []
         for deal in sorted(deals):
             extend_runs(runs, deal)

@@ -1,4 +1,4 @@
-"""Connects one tournament to the scheduler, from the tournament's first phase to its last."""
+"""Connects one tournament to the scheduler, which gets the tournament's matches played."""
 
 import asyncio
 
@@ -17,13 +17,18 @@ _PAUSE_SECONDS = 0.05
 
 
 class Booking:
-    """Sends the pairings of launched bots to the queue, and plays those of remote bots in this process."""
+    """Gets one tournament's pairings played.
+
+    Pairings between bots that the referee launches go to the workers' queue. Pairings with a remote bot,
+    which connects by itself, are played in this process.
+    """
 
     def __init__(self, queue: JobQueue, seating: Seating | None, customer: Customer) -> None:
-        """Prepare to play the customer's pairings through `queue`.
+        """Prepare to play the pairings of the tournament that `customer` describes, using the workers of
+        `queue`.
 
-        `seating` belongs to the referee to which remote bots connect, and is None if there is no such
-        referee.
+        `seating` starts the matches of bots that connect over the network. It is None if no such bot can
+        connect.
         """
         self.queue = queue
         self._customer = customer
@@ -32,9 +37,9 @@ class Booking:
         self._finishing = False
 
     async def play_phase(self, phase: Phase) -> None:
-        """Play all the pairings of a phase, and return once every match has been reported.
+        """Play a group of pairings that depend on no further result, such as one round of a knockout.
 
-        Cancelling this coroutine abandons the running matches.
+        The coroutine returns once every match has been reported. Cancelling it abandons the running matches.
         """
         remote = self._remote
         if remote:
@@ -52,7 +57,7 @@ class Booking:
         await self._give_walkovers(backlog, phase.settings)
 
     def finish_begun(self) -> None:
-        """Begin no more deals, in this phase or a later one."""
+        """Start no more of the tournament's deals, but let the deals that have already begun finish."""
         self._finishing = True
         if self._remote:
             self._remote.finish_begun()
@@ -60,10 +65,11 @@ class Booking:
             self.queue.finish_begun(self._backlog)
 
     async def _give_walkovers(self, backlog: Backlog, settings: Settings) -> None:
-        """Record the matches of benched bots as walkovers, which a bot loses without playing.
+        """Record the remaining matches of bots that were taken out of play as losses without play
+        (walkovers).
 
-        This is done last in a phase, because a match has no winner if its other bot has been benched by then
-        too.
+        This is done after the rest of the backlog has been played, because a match has no winner if its other
+        bot has also been taken out of play by then.
         """
         sink, each_match, given = self._customer.sink, MatchSettings.of(settings), 0
         for pairing in sorted(backlog.walkovers, key=lambda pairing: pairing.deals[0].start):

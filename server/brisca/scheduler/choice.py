@@ -15,23 +15,40 @@ from brisca.scheduler.workers.base import Worker
 from brisca.tournament.schedule import Pairing, processes_of_a_bot
 
 CHALLENGES_SHARE = 0.25
-"""The share of the workers' time that an arena's challenges get while rated matches are waiting too."""
+"""The fraction of the workers' time that challenges may use while rated matches are also waiting.
+
+A challenge is a set of unrated matches that a team has asked an arena for.
+"""
 _MOST_MATCHES = 2000
 _FIRST_JOBS_OF_A_TEST = 128
-"""The number of matches in each of a sequential test's first jobs."""
+"""The limit on the matches in each early job of a tournament that stops as soon as its result is clear.
+
+The limit grows once more matches have been given to the workers.
+"""
 _SHORTEST_WARM_JOB, _SHORTEST_COLD_JOB = 0.5, 1.0
 """The shortest job, in seconds, if its bots are already running (warm) and if they are not (cold)."""
 _MATCHES_THAT_FILL_BATCHES, _LONGEST_STRETCH = 32, 8
-"""The matches that each process needs for full batches, and how far a job may be stretched for them.
+"""Two numbers that size a job which combines several short pairings of fast bots.
 
-A job of short pairings may take up to `_LONGEST_STRETCH` times the usual length of a job.
+`_MATCHES_THAT_FILL_BATCHES` is how many matches each bot process should have in the job, so that it can be
+sent many turns in one message. To reach that number, a job may last up to `_LONGEST_STRETCH` times a worker's
+usual job length.
 """
 _SMALL_FIELD = 16
-"""The number of bots up to which jobs are never stretched, so that the live standings fill evenly."""
+"""The number of bots up to which a job of several short pairings is never made longer than usual.
+
+In so small a tournament, short jobs keep the live standings filling evenly.
+"""
 _CRUMB = 0.3
-"""A job takes the rest of a pairing too if the rest is no more than this share of the job's deals."""
+"""The fraction by which a job may exceed its planned number of deals in order to finish a pairing.
+
+This avoids leaving a tiny remainder for another job.
+"""
 _OVERRUN_TIMES, _OVERRUN_SECONDS = 2.0, 0.5
-"""A job has overrun once it has taken `_OVERRUN_TIMES` its expected length plus `_OVERRUN_SECONDS`."""
+"""The factor and the extra seconds that give a job's time limit.
+
+The limit is the job's expected duration multiplied by `_OVERRUN_TIMES`, plus `_OVERRUN_SECONDS`.
+"""
 
 
 class Running(NamedTuple):
@@ -83,10 +100,11 @@ def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
 
 
 def _whose_turn(situation: Situation) -> Backlog | None:
-    """Return the backlog that gets the next job, or None if no backlog has work that may start.
+    """Choose which tournament's waiting matches the free worker plays next, and return their backlog.
 
-    The backlog with the fewest running jobs is chosen, and then the one that has lately used the least time.
-    While rated matches are waiting, all challenges together get only `CHALLENGES_SHARE` of the time.
+    The result is None if no work may start. The backlog with the fewest running jobs is chosen, and a tie
+    goes to the one that has recently used the least time. While rated matches are waiting, the teams' unrated
+    challenges together get only `CHALLENGES_SHARE` of the time.
     """
     ready = [one for one in situation.backlogs if one.waiting and not one.customer.sink.behind]
     jobs = Counter(running.backlog for running in situation.running)
@@ -179,10 +197,11 @@ def _short_pairings_beside(
     longest: float,
     order: Callable[[Pairing], tuple[float, ...]],
 ) -> list[Pairing]:
-    """Take more whole pairings of quick bots from the backlog, to fill a job that `first` is too short for.
+    """Remove more pairings from the backlog and return them, to fill a job that `first` is too short for.
 
-    A bot's turns share a batch only if its matches are in the same job. So the job grows one bot at a time,
-    and each time takes the bot that has the most pairings with the bots that are already in the job.
+    Only whole pairings between fast bots are taken, and the job lasts at most `longest` seconds. A bot can be
+    sent turns of several matches in one message only if those matches are in the same job. So the job grows
+    by one bot at a time, taking the bot that has the most pairings with the bots already in it.
     """
     speeds, settings, usual = situation.speeds, backlog.settings, situation.worker.job_seconds
     processes = processes_of_a_bot(settings.rules.players, first.duplicate)

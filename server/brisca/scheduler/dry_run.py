@@ -27,9 +27,10 @@ from brisca.tournament.plan import TournamentPlan
 from brisca.tournament.schedule import Pairing, Schedule, new_secret
 
 _PROMPT_SECONDS = 0.005
-"""The seconds for a move below which a bot is treated as quick.
+"""The time for a move, in seconds, below which the dry run treats a bot as fast.
 
-The limit is generous because the bot's first deal is played without batches.
+The limit is generous because the bot is timed on its first deal, when each turn has the cost of a separate
+message.
 """
 _TIMED_MOVES = 120_000
 _TIMED_SECONDS = 60
@@ -44,9 +45,13 @@ class DryRun:
     bots: int
     matches: int
     seconds: float
-    """The estimated time, which leaves out builds and the matches of remote and broken bots."""
+    """The estimated duration of the real run, in seconds.
+
+    It leaves out the time for builds, and the matches of remote bots and of bots that failed in the dry run.
+    """
     broken: dict[str, str]
-    """The reason why each broken bot failed to start, or else its first fault, by the bot's name."""
+    """Maps the name of each bot that failed to the reason why it did not start, or else to its first fault.
+    """
     untried: list[str]
 
     def to_json(self) -> dict[str, Any]:
@@ -81,7 +86,11 @@ async def run_dry(plan: TournamentPlan, options: Options, folder: Folder) -> Dry
 
 
 def _sampled(settings: Settings) -> Settings:
-    """Return the first stage's settings, changed to a round robin if any two entrants may meet in it."""
+    """Return the settings with which the dry run plays its sample matches.
+
+    They are the settings of the tournament's first stage. If that stage's format lets any two entrants meet,
+    it is replaced by a round robin.
+    """
     first = settings.of_stage(0)
     return (
         first.model_copy(update={"schedule": "round-robin"})

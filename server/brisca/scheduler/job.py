@@ -12,14 +12,24 @@ from brisca.tournament.schedule import Pairing
 
 @dataclass(frozen=True)
 class Job:
-    """A worker's unit of work: a pairing of launched bots, part of a long pairing, or several short ones."""
+    """A set of matches that one worker is given to play, between bots that the referee launches.
+
+    It is one whole pairing, a part of a long pairing, or several short pairings.
+    """
 
     settings: Settings
     pairings: tuple[Pairing, ...] = ()
     seconds: float | None = None
-    """The time limit. After playing for this long, the worker hands back the deals that it has not begun."""
+    """The job's time limit in seconds, or None if it has no limit.
+
+    After playing for this long, the worker starts no more deals, and returns the unstarted ones to the queue.
+    """
     forgiven: Mapping[str, float] = field(default_factory=dict)
-    """The seconds of late batches that each bot has been forgiven in this tournament, by its identity."""
+    """The seconds by which each bot has already answered late without penalty in this tournament.
+
+    A limited amount of lateness is excused when the referee sends a bot many turns at once. The keys are the
+    bots' `BotSpec.identity` strings.
+    """
     trials: tuple[Entrant, ...] = ()
     """The bots that the worker only starts, without playing them, to find out whether they can start."""
 
@@ -29,9 +39,10 @@ class Job:
 
 
 class BenchCall(NamedTuple):
-    """A call that a job made to its own `Bench`, which the queue repeats on the tournament's `Bench`.
+    """A record that a bot had a failure, played a match to its end, or was taken out of play during a job.
 
-    A `Bench` counts each bot's timeouts, crashes and outages, and takes a bot out of play after several in a
+    The worker sends these records to the queue, which applies them to the tournament's `Bench`. That object
+    counts each bot's timeouts, crashes and disconnections, and takes a bot out of play after several in a
     row.
     """
 
@@ -41,7 +52,7 @@ class BenchCall(NamedTuple):
 
 
 class TimeTaken(NamedTuple):
-    """How long a bot took over some moves."""
+    """The total seconds that a bot spent on `moves` moves, and how many turns it can think about at once."""
 
     seconds: float
     moves: int
@@ -53,13 +64,26 @@ class Report:
     """What has happened in a job since its last report. Bots are known by their entrant numbers."""
 
     matches: list[PackedMatch] = field(default_factory=list)
-    """The matches of the deals that have been finished. Both legs of a duplicate deal come together."""
+    """The results and replays of the matches that have finished since the last report.
+
+    If a deal is played twice with the sides swapped, both of its matches are in the same report.
+    """
     unbegun: dict[int, list[int]] = field(default_factory=dict)
-    """The deals that the worker hands back unplayed, keyed by the index of their pairing in the job."""
+    """The numbers of the deals that the worker will not start, and is returning to the queue.
+
+    The keys are indexes into the job's `pairings`.
+    """
     marks: list[BenchCall] = field(default_factory=list)
     versions: dict[int, str] = field(default_factory=dict)
     thinking: dict[int, TimeTaken] = field(default_factory=dict)
     forgiven: dict[int, float] = field(default_factory=dict)
-    """The further seconds of late batches that each bot has been forgiven since the last report."""
+    """The seconds by which each bot has answered late without penalty since the last report.
+
+    A limited amount of lateness is excused when the referee sends a bot many turns at once. The keys are
+    entrant numbers.
+    """
     trials: dict[int, str | None] = field(default_factory=dict)
-    """The reason why each bot in the job's `trials` failed to start, or None for a bot that started."""
+    """Maps each bot that the job had to test-start to why it failed, or to None if it started.
+
+    The keys are entrant numbers.
+    """

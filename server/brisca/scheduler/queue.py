@@ -13,7 +13,7 @@ from brisca.scheduler.usage import Usage
 from brisca.scheduler.workers.base import Worker, Workforce
 
 _REVIEW_SECONDS = 0.2
-"""The seconds between the queue's checks for changes that no report announces, such as a free worker."""
+"""The longest wait, in seconds, before the queue looks again for free workers to give jobs to."""
 
 
 class _Assignment:
@@ -28,7 +28,9 @@ class _Assignment:
         self.matches = 0
         self.bots = {entrant.number: entrant for entrant in job.bots}
         self.out = [{deal for deals in part.deals for deal in deals} for part in job.pairings]
-        """The deals of each of the job's pairings that are neither finished nor handed back."""
+        """For each pairing of the job, the set of deal numbers that the worker has not yet finished or
+        returned.
+        """
         numbers = (sorted(entrant.number for entrant in part.sides) for part in job.pairings)
         self.places = {(first, second): place for place, (first, second) in enumerate(numbers)}
 
@@ -46,9 +48,10 @@ class JobQueue:
         self._now = asyncio.get_running_loop().time
 
     async def play(self, backlog: Backlog) -> None:
-        """Have the workers play the backlog, and return once nothing is left but the matches of benched bots.
+        """Have the workers play all the pairings in the backlog, and return when they are done.
 
-        Cancelling this coroutine cancels the backlog's running jobs.
+        The matches of bots that have been taken out of play are left in `backlog.walkovers`. Cancelling this
+        coroutine cancels the backlog's running jobs.
         """
         self._backlogs.append(backlog)
         try:

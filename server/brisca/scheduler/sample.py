@@ -48,7 +48,10 @@ class SampleResults(ResultSink):
 async def play_sample(
     queue: JobQueue, settings: Settings, pairings: Iterable[Pairing], seconds: float | None
 ) -> SampleResults:
-    """Play the pairings for at most `seconds`, and return the results. No bot is benched for its faults."""
+    """Play the pairings for at most `seconds`, and return the results without storing them.
+
+    Unlike in a tournament, a bot is not taken out of play for repeated timeouts or crashes.
+    """
     sample = SampleResults()
     lenient = settings.model_copy(update={"faults": settings.faults.model_copy(update={"bench_after": 0})})
     with contextlib.suppress(TimeoutError):
@@ -64,9 +67,10 @@ def of_one_round(settings: Settings) -> Settings:
 async def try_bots(
     queue: JobQueue, settings: Settings, entrants: Sequence[Entrant], seconds: float | None = None
 ) -> Tried:
-    """Have each entrant play both sides of a one-round deal against the random house bot.
+    """Test each entrant in two one-round matches against the built-in random bot, one on each side.
 
-    The result maps each entrant to its first fault if it had a fault in both matches, and otherwise to None.
+    The result maps each entrant to a description of its first fault, such as a timeout or an illegal move, if
+    it had a fault in both matches. Otherwise it maps the entrant to None.
     """
     names = {entrant.name for entrant in entrants}
     house = Entrant(0, parse_bot(f"{'random-2' if 'random' in names else 'random'}=house:random"))

@@ -16,7 +16,10 @@ _REFEREE_MOVE, _QUICK_MOVE, _MESSAGE = 20e-6, 10e-6, 300e-6
 _FULL_BATCH = 256
 _SLOWEST_QUICK_MOVE = 0.0015
 _HALF_LIFE = 1.0
-"""What is known of a bot's speed counts half as much once the bot has thought for this many seconds more."""
+"""The half-life of measurements of a bot's speed, in seconds of that bot's thinking time.
+
+Each time the bot thinks for this long, its older measurements lose half their weight in its average.
+"""
 
 
 @cache
@@ -47,7 +50,9 @@ class Speeds:
     def __init__(self) -> None:
         self._measured: dict[str, float] = {}
         self._weights: dict[str, float] = {}
-        """The number of moves that each measured time stands for."""
+        """For each bot, the number of moves behind its average time for a move, with older moves counting
+        less.
+        """
         self._guessed: dict[str, float] = {}
         self._parallel_turns: dict[str, int] = {}
 
@@ -70,7 +75,11 @@ class Speeds:
         return entrant.spec.identity in self._measured
 
     def is_quick(self, entrant: Entrant) -> bool:
-        """Return whether the bot is known to be quick enough for batches."""
+        """Return whether the bot has been measured to take less than `_SLOWEST_QUICK_MOVE` seconds for a
+        move.
+
+        Such a bot is fast enough to gain from being sent many turns in one message.
+        """
         return self._measured.get(entrant.spec.identity, 1.0) < _SLOWEST_QUICK_MOVE
 
     def move_seconds(self, entrant: Entrant) -> float:

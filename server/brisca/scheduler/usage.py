@@ -8,11 +8,16 @@ _MOST_ACCOUNTS = 10_000
 
 
 class Usage:
-    """The seconds that each account has used recently. A second counts half as much after each minute."""
+    """Tracks how many seconds of the workers' time each account, such as a tournament or a team, has used.
+
+    The totals decay with a half-life of one minute, so they reflect recent use.
+    """
 
     def __init__(self) -> None:
         self._accounts: dict[Hashable, tuple[float, float]] = {}
-        """The seconds of each account, and the time at which it had that many."""
+        """Maps each account to a pair: its total of seconds used, and the time when that total was last
+        updated.
+        """
 
     def of(self, account: Hashable, now: float) -> float:
         seconds, then = self._accounts.get(account, (0.0, now))

@@ -20,9 +20,10 @@ _REVIEW_SECONDS = 0.1
 _REPORT_SECONDS = 0.1
 _TRIED_AT_ONCE = 16
 _REST, _LONGEST_REST = 20, 0.1
-"""The pause after each review of the job, as a multiple of the review's CPU time, and its limit.
+"""Two numbers that set the pause between passes of the loop that starts a job's matches.
 
-The pause keeps the reviews from taking the time that the moves need.
+The pause is `_REST` times the CPU time of the last pass, but at most `_LONGEST_REST` seconds. It keeps the
+loop from taking CPU time that the moves need.
 """
 
 
@@ -46,7 +47,7 @@ class JobRun(ResultSink):
             PairingProgress(part, self, settings.matches_at_once): place
             for place, part in enumerate(job.pairings)
         }
-        """The pairings that are not over, each with its index in the job."""
+        """Maps each unfinished pairing of the job to its index in `Job.pairings`."""
         self._paces = {entrant.number: seating.pool.paces[entrant.spec.identity] for entrant in job.bots}
         for bot in (side for part in job.pairings for side in part.sides):
             self._paces[bot.number].take_total(job.forgiven.get(bot.spec.identity, 0.0))
@@ -82,7 +83,7 @@ class JobRun(ResultSink):
             self._send_report()
 
     def finish_begun(self) -> None:
-        """Hand back the deals that have not begun, and finish the others."""
+        """Start no more deals, report the unstarted ones to the queue, and let the started ones finish."""
         if not self._finishing:
             self._finishing = True
             for progress, place in self._pairings.items():
@@ -143,10 +144,11 @@ class JobRun(ResultSink):
 
 
 class _MarkingBench(Bench):
-    """A job's own `Bench`, which records each call so that the tournament's bench can repeat it.
+    """Tracks the bots' failures during one job, and records each event for the job's next report.
 
-    A `Bench` takes a bot out of play after several timeouts or crashes in a row. This bench starts empty, so
-    the tournament's bench will take out every bot that this one does.
+    Like any `Bench`, it takes a bot out of play after several timeouts or crashes in a row. The queue applies
+    the recorded events to the `Bench` of the whole tournament. The counts here start at zero, so a bot that
+    is taken out of play here is also taken out there.
     """
 
     def __init__(self, after: int, keep: Callable[[BenchCall], None]) -> None:
@@ -155,7 +157,10 @@ class _MarkingBench(Bench):
         )
         self._keep = keep
         self.unblemished: set[int] = set()
-        """The bots whose latest recorded call in the next report says that they played a match to its end."""
+        """The entrant numbers of the bots whose last event in the unsent report is a match played to its end.
+
+        A further event of that kind would change nothing, so it is not recorded for these bots.
+        """
 
     def setback(self, entrant: Entrant, what: str) -> None:
         self.unblemished.discard(entrant.number)

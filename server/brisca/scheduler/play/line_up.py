@@ -1,7 +1,8 @@
-"""Defines a line-up, which is the players that fill the seats of a lane, and a group of line-ups.
+"""Defines `LineUp`, the bot processes or remote bots that play some matches, and `MatchGroup`.
 
-A lane is the matches of a pairing that have the same bot on each side. A bot is benched, which means taken
-out of play, after several setbacks in a row. A setback is a timeout, a crash or an outage.
+A pairing's matches are split into two lanes according to which bot sits on which side, and each lane is
+played by one line-up. A bot is benched, which means taken out of play, after several setbacks in a row. A
+setback is a timeout, a crash or a disconnection.
 """
 
 import asyncio
@@ -31,41 +32,51 @@ _SETBACKS = {
 
 @dataclass(eq=False)
 class MatchGroup:
-    """The state that is shared by the line-ups of one job, one practice session or one `RemotePairings`."""
+    """The settings and state that are shared by matches which are managed together.
+
+    A group is the matches of one worker's job, of one practice session, or of one tournament's remote bots.
+    """
 
     runtime: Runtime
     settings: MatchSettings
     sink: ResultSink
     matches_at_once: int | None
     practising_copy: str | None = None
-    """The `instance_id` of the bot's copy that asked for practice, or None if this is not practice.
+    """The `instance_id` of the running copy of a bot that asked for these practice matches.
 
-    Practice gives way to tournaments that need the same bot.
+    It is None if the matches are not practice. Practice waits while a tournament needs the same bot.
     """
     line_ups: dict["LineUp", None] = field(default_factory=dict)
     changed: asyncio.Event = field(default_factory=asyncio.Event)
     error: Exception | None = None
     last_result_at: float = 0.0
     last_match: int = -1
-    """The serial number of the group's latest match, which decides whose turn it is among tournaments."""
+    """The serial number of the match that this group started most recently, or -1 if it has started none.
+
+    When several tournaments want the same bot, the one that started a match longest ago goes first.
+    """
     last_failures: dict[Entrant, Failure] = field(default_factory=dict)
-    """Each bot's latest failure that counted toward benching it."""
+    """Each bot's latest timeout, crash or other failure of the kind that can get it taken out of play."""
 
     @property
     def is_practice(self) -> bool:
         return self.practising_copy is not None
 
     def fail(self, error: Exception) -> None:
-        """Keep the first error, so that the task which plays the group can raise it later.
+        """Store an error, unless one is already stored, so that the task which plays these matches raises it.
 
-        Callbacks run on behalf of whichever bot sent a message, so they must not raise the error themselves.
+        Match callbacks use this instead of raising, because they run while some bot's message is being
+        handled.
         """
         self.error = self.error or error
         self.changed.set()
 
 
 class LineUp:
-    """The players that fill the seats of one lane, and the matches that the `Seating` starts for them."""
+    """The bot processes or remote bots that sit in each seat for a series of matches between two bots.
+
+    It also tracks the running matches of the series. In all of them, each bot sits on the same side.
+    """
 
     def __init__(self, group: MatchGroup, lane: Lane) -> None:
         self.group = group
@@ -74,7 +85,7 @@ class LineUp:
         self.players: dict[Player, Entrant] = {}
         self.supervisors: list[Supervisor] = []
         self.running: dict[LiveMatch, tuple[int, set[Connection]]] = {}
-        """The matches under way, each with its deal and the connections that it began on."""
+        """Maps each running match to its deal number and the set of connections on which it started."""
         self._bench = group.sink.bench
 
     @property
@@ -100,7 +111,10 @@ class LineUp:
             match.call_off()
 
     def apply_bench(self) -> None:
-        """Bench a bot whose process cannot be kept running, and withdraw benched bots from their matches."""
+        """Withdraw from the running matches any bot that has been taken out of play ("benched").
+
+        Before that, a bot whose process cannot be kept running is taken out of play.
+        """
         failures = self.group.last_failures
         for supervisor in self.supervisors:
             if supervisor.error:

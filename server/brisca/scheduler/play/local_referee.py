@@ -1,4 +1,4 @@
-"""Starts a referee in this process, with its server, its clock, its launched bots and its seating."""
+"""Starts a referee in this process: its gRPC server, its clock, and what starts bots and matches."""
 
 import asyncio
 import contextlib
@@ -33,7 +33,7 @@ class LocalReferee:
 
     runtime: Runtime
     keyring: Keyring[Player]
-    """The tokens of the bots that may call at `address`."""
+    """Maps the hash of each token that the referee's main gRPC address accepts to the bot that holds it."""
     launcher: Launcher
     seating: Seating
     concurrency: int
@@ -44,7 +44,10 @@ class LocalReferee:
 
 
 def concurrency_of(settings: Settings) -> int:
-    """Return the number of workers on this machine."""
+    """Return how many workers may play at once on this machine.
+
+    This is the `concurrency` setting, or by default the machine's cores divided by the cores that a bot gets.
+    """
     return settings.concurrency or max(machine.cores() // max(math.ceil(settings.cpus), 1), 1)
 
 

@@ -17,11 +17,19 @@ from brisca.tournament.sink import ResultSink
 
 _LEAD_IN_WAVES = 4
 _FULL_LANE = 100
-"""The number of running matches that fills a lane's batches, unless `matches_at_once` allows fewer."""
+"""The number of simultaneous matches that is enough to keep one pair of bot processes fully busy.
+
+While that many are running, the return matches of the same deals, with the sides swapped, normally wait. A
+lower `matches_at_once` setting replaces this number.
+"""
 
 
 class PairingProgress:
-    """The state of a pairing that is being played, as two lanes with the bots on opposite sides."""
+    """Tracks which matches of a pairing are running and which are still to be played.
+
+    The matches are split into two `Lane` objects, one for each way of assigning the two bots to the two
+    sides.
+    """
 
     def __init__(self, pairing: Pairing, sink: ResultSink, matches_at_once: int | None = None) -> None:
         self.pairing = pairing
@@ -42,7 +50,11 @@ class PairingProgress:
         return not any(lane.has_line_up for lane in self.lanes)
 
     def keep_only_begun(self) -> None:
-        """Drop the matches that have not started, except those whose deal has begun in the other lane."""
+        """Drop the matches that have not started, except any that is needed to complete a started deal.
+
+        A duplicate deal is played twice with the sides swapped, so its second match is kept if its first has
+        begun.
+        """
         for lane in self.lanes:
             lane.left = min(lane.left, max(-lane.lead, 0)) if self.pairing.duplicate else 0
 
@@ -61,7 +73,10 @@ class PairingProgress:
 
 
 class Lane:
-    """The matches of a pairing that have the same bot on each side, and so can use the same players."""
+    """The half of a pairing's matches in which a given bot sits on side 0 and its opponent on side 1.
+
+    The pairing's other lane has the sides swapped. All the matches of a lane can use the same bot processes.
+    """
 
     def __init__(self, progress: PairingProgress, number: int) -> None:
         deals = progress.pairing.lane_deals(number)
@@ -76,12 +91,18 @@ class Lane:
 
     @property
     def lead(self) -> int:
-        """The number of matches by which this lane is ahead of the other lane. It may be negative."""
+        """How many more matches this half of the pairing has started than the half with the sides swapped.
+
+        The number is negative if this half has started fewer.
+        """
         return self.taken - self.progress.lanes[1 - self.number].taken
 
     @property
     def may_take(self) -> bool:
-        """Whether the lane may begin another match now."""
+        """Whether this half of the pairing may start another match now.
+
+        It may not if it has no matches left, or if it must wait for the half that has the sides swapped.
+        """
         other = self.progress.lanes[1 - self.number]
         # The lanes of duplicate deals have processes of their own. If one lane fills its batches, running the
         # other beside it gains nothing, and costs a fifth more CPU time in switches between processes.
@@ -91,16 +112,16 @@ class Lane:
 
     @property
     def _is_within_reach(self) -> bool:
-        """Whether this lane has matches left and is not too far ahead of the other lane.
+        """Whether this half of the pairing has matches left, and is not too far ahead of the other half.
 
-        The lead is limited because a match of a duplicate deal is stored only once the deal's other match is
-        over.
+        The other half has the sides swapped. The lead is limited because, when a deal is played both ways
+        round, neither of its matches is stored until both are over.
         """
         other = self.progress.lanes[1 - self.number]
         return self.left > 0 and (not other.left or self.lead < _LEAD_IN_WAVES * self._widest)
 
     def take(self) -> int:
-        """Count the lane's next match as running, and return the number of its deal."""
+        """Count the next match in this half of the pairing as running, and return the number of its deal."""
         self.left -= 1
         self.taken += 1
         self.running += 1

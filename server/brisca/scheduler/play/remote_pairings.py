@@ -24,9 +24,10 @@ _LOOKAHEAD = 5000
 _STEPS_AT_ONCE = 200
 _REVIEW_SECONDS = 0.1
 _REST, _LONGEST_REST = 20, 0.4
-"""The pause after each planning pass, as a multiple of the pass's CPU time, and its limit.
+"""Two numbers that set the pause between passes of the loop that decides which pairings to start.
 
-The pause keeps the planning from taking the time that the moves need.
+The pause is `_REST` times the CPU time of the last pass, but at most `_LONGEST_REST` seconds. It keeps the
+loop from taking CPU time that the moves need.
 """
 
 
@@ -47,7 +48,10 @@ class RemotePairings:
         self._ready: deque[PairingProgress] = deque()
         self._open: dict[PairingProgress, None] = {}
         self._held: dict[Entrant, list[PairingProgress]] = {}
-        """The held pairings, by the bot that each is waiting for."""
+        """The pairings that cannot play yet, keyed by the bot that each is waiting for.
+
+        That bot is disconnected, has been taken out of play, or is busy with other pairings.
+        """
         self._walkovers: deque[tuple[PairingProgress, list[Entrant]]] = deque()
         """The pairings that are being recorded as walkovers, each with the bots that cannot play it."""
         self._open_pairings: Counter[Entrant] = Counter()
@@ -59,7 +63,10 @@ class RemotePairings:
         self._finishing = False
 
     async def await_arrivals(self, entrants: Sequence[Entrant], settings: Settings) -> None:
-        """Wait for these remote bots to connect, and bench those that are not there after `clock.join`."""
+        """Wait for these remote bots to connect, for at most the seconds in the `clock.join` setting.
+
+        A bot that has not connected by then is taken out of play.
+        """
         self._group.settings = MatchSettings.of(settings)
         deadline = self._clock.now() + settings.clock.join
         while (entrants := list(filter(self._absent, entrants))) and self._clock.now() < deadline:
@@ -73,8 +80,9 @@ class RemotePairings:
     ) -> None:
         """Play the pairings, and return once every match has been reported.
 
-        Cancelling this coroutine abandons the running matches. `other_play` is the task that plays the rest
-        of the phase. No absent bot loses its matches until that task is done.
+        Cancelling this coroutine abandons the running matches. `other_play` is the task that meanwhile plays
+        the tournament's pairings without remote bots. No absent bot loses its matches until that task is
+        done.
         """
         group = self._group
         group.settings, group.matches_at_once = MatchSettings.of(settings), settings.matches_at_once
@@ -101,7 +109,10 @@ class RemotePairings:
             self._seating.close_all(group)
 
     def finish_begun(self) -> None:
-        """Begin no more deals, now or in a later `play`, and wait for no absent bot."""
+        """Start no more deals, even in a later call of `play`, and stop waiting for disconnected bots.
+
+        The deals that have already begun are played to their end.
+        """
         self._unread, self._finishing = None, True
         for progress in self._open:
             progress.keep_only_begun()
@@ -126,7 +137,7 @@ class RemotePairings:
             self._announce_wait([], 0)
 
     def _unavailable(self, progress: PairingProgress) -> list[Entrant]:
-        """Return the bots of the pairing that cannot play now, because they are benched or absent."""
+        """Return those of the pairing's bots that are absent or have been taken out of play."""
         return [one for one in progress.pairing.sides if one in self._sink.bench or self._absent(one)]
 
     def _absent(self, entrant: Entrant) -> bool:
@@ -137,7 +148,11 @@ class RemotePairings:
         return self._open_pairings[entrant] >= max(_PAIRINGS_FOR_A_REMOTE_BOT, copies)
 
     def _open_more(self, *, has_room: bool) -> None:
-        """Open the pairings that are ready, and new ones while there is room for their launched bots."""
+        """Start playing more pairings: first those that were waiting, and then new ones from the schedule.
+
+        New ones are read only while `has_room` holds, which says that more local bot processes may be
+        started. A pairing is set aside if one of its bots is unavailable or busy.
+        """
         for _ in range(_STEPS_AT_ONCE):
             if self._ready:
                 progress = self._ready.popleft()
@@ -191,7 +206,11 @@ class RemotePairings:
         self._group.changed.set()
 
     def _await_the_absent(self) -> None:
-        """Give the absent bots of the held pairings the `join` time to return, and then queue walkovers."""
+        """Handle the case in which every remaining pairing is waiting for a bot that cannot play.
+
+        Disconnected bots get the seconds of the `join` setting to return. After that they are taken out of
+        play, and the remaining matches are queued to be recorded as losses without play.
+        """
         held = [progress for waiting in self._held.values() for progress in waiting]
         if not all(map(self._unavailable, held)):
             self._ready.extend(held)

@@ -19,17 +19,20 @@ from brisca.tournament.schedule import processes_of_a_bot
 
 @dataclass
 class _Demand:
-    """The line-ups that want to seat one player in more matches."""
+    """The series of matches (`LineUp` objects) that are waiting to start more matches with one player."""
 
     line_ups: dict[LineUp, None] = field(default_factory=dict)
-    """The waiting line-ups, in the order in which they are to be served."""
+    """The series of matches that are waiting for this player, in the order in which they are served.
+
+    The dictionary is used as an ordered set.
+    """
     pairings: int = 0
-    """How many pairings those line-ups belong to, not counting practice."""
+    """How many tournament pairings are waiting to start matches with this player. Practice is not counted."""
     groups: int = 0
 
 
 class Seating:
-    """Opens a line-up for each lane, and starts its matches whenever its players have room for them."""
+    """Assigns bot processes and remote bots to pairings, and starts matches when the bots can take more."""
 
     def __init__(self, runtime: Runtime, pool: Pool, remotes: dict[str, Player]) -> None:
         self.runtime = runtime
@@ -42,7 +45,11 @@ class Seating:
         return player in self._demands and self._demands[player].pairings > 0
 
     def open(self, group: MatchGroup, progress: PairingProgress) -> bool:
-        """Give players to each lane of the pairing that needs them, and return whether there was room."""
+        """Assign bot processes or remote bots to the seats of a pairing, so that its matches can start.
+
+        Each of the two ways of seating the bots gets its own `LineUp`, unless it has one or must wait. The
+        result is False if the pool of bot processes could not supply a process that was needed.
+        """
         wanting = [lane for lane in progress.lanes if not lane.has_line_up and lane.may_take]
         return all(self._open(group, lane) for lane in sorted(wanting, key=lambda lane: lane.lead))
 
@@ -67,7 +74,12 @@ class Seating:
         return True
 
     def review(self, group: MatchGroup) -> None:
-        """Withdraw the group's benched bots, start matches on idle line-ups, and close any still idle."""
+        """Bring each series of matches (`LineUp`) in the group up to date.
+
+        Bots that were taken out of play are withdrawn from their matches. A series with no running match
+        tries to start some. If it still has none and cannot go on, it is closed, which frees its bot
+        processes.
+        """
         for line_up in list(group.line_ups):
             line_up.apply_bench()
             if not line_up.running:
@@ -77,7 +89,7 @@ class Seating:
                 self._close(line_up)
 
     def close_all(self, group: MatchGroup) -> None:
-        """Close the group's line-ups, and call off their matches."""
+        """Cancel all the group's running matches without reporting them, and free their bot processes."""
         for line_up in list(group.line_ups):
             self._close(line_up)
 
@@ -105,7 +117,7 @@ class Seating:
             self._fill(line_up)
 
     def _fill(self, line_up: LineUp) -> None:
-        """Start as many of the line-up's matches as its players have room for."""
+        """Start as many matches of the series `line_up` as its bots' connections can take now."""
         group, lane = line_up.group, line_up.lane
         if group.error or group.sink.behind or line_up.benched:
             return
@@ -158,10 +170,12 @@ class Seating:
 
 
 def _beside_others(group: MatchGroup, demand: _Demand, cap: int) -> tuple[int, bool]:
-    """Return the limit on the matches of a player that several groups want, and whether to reserve a seat.
+    """Limit the matches of a bot that several tournaments or practice sessions want at the same time.
 
-    The limit is the lowest among the player's tournaments. A seat is reserved if it is another tournament's
-    turn. Two busy bots are hardly ever free at once, so that tournament could otherwise wait for ever.
+    The result is a pair. The first item is the most matches that the bot may play at once, which is the
+    lowest of `cap` and the other tournaments' limits. The second says whether `group` must leave room for one
+    match because it is another tournament's turn. Two busy bots are hardly ever free at once, so that
+    tournament could otherwise wait for ever.
     """
     kept = False
     for line_up in demand.line_ups:
@@ -174,7 +188,7 @@ def _beside_others(group: MatchGroup, demand: _Demand, cap: int) -> tuple[int, b
 
 
 def _lacks_only_seats(line_up: LineUp) -> bool:
-    """Return whether the line-up's pairing has no match running and needs only free seats to start one."""
+    """Return whether a pairing has no match running, and could start one if its bots were less busy."""
     able = all(player.present for player in line_up.players) and not line_up.benched
     idle = line_up.lane.may_take and not line_up.lane.progress.seated
     return able and idle and not line_up.group.sink.behind

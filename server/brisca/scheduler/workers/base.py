@@ -32,7 +32,10 @@ class Worker(ABC):
     job_seconds = 4.0
     """The number of seconds that one of this worker's jobs should take."""
     reports_as_it_goes = True
-    """Whether the worker reports during a job, and so can hand back deals for another worker to begin."""
+    """Whether the worker sends reports during a job, and not only at its end.
+
+    Such a worker can return unstarted deals early, so that another worker can play them.
+    """
 
     @property
     @abstractmethod
@@ -42,7 +45,7 @@ class Worker(ABC):
     @property
     @abstractmethod
     def most_processes(self) -> int:
-        """The most bot processes that this worker's job may need, if it has more than one pairing."""
+        """The most bot processes that this worker may be asked to run for a job of several pairings."""
 
     @abstractmethod
     def play(self, job: Job, take: Callable[[Report], None]) -> Coroutine[Any, Any, None]:
@@ -62,7 +65,8 @@ class Workforce(ABC):
 
     workers: Sequence[Worker]
     seating: Seating | None = None
-    """The seating of the referee to which remote bots connect, if there is one."""
+    """The object that starts the matches of bots which connect over the network, or None if none can connect.
+    """
 
     @property
     @abstractmethod
@@ -71,7 +75,10 @@ class Workforce(ABC):
 
     @abstractmethod
     async def try_out(self, entrants: Sequence[Entrant]) -> Tried:
-        """Build each of these launched bots, and start it once."""
+        """Build each of these bots and start it once, to test it.
+
+        The result maps each entrant to the reason why it failed, or to None if it started.
+        """
 
 
 OpenWorkforce = Callable[[Folder, "Runner"], AbstractAsyncContextManager[Workforce]]

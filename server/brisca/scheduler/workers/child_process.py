@@ -53,7 +53,7 @@ class Request(NamedTuple):
     serial: int = 0
     job: Job | None = None
     identities: frozenset[str] = frozenset()
-    """The bots whose processes a "release" request ends, because they have nothing more to play."""
+    """The `BotSpec.identity` of each bot whose processes the child should stop, in a "release" request."""
 
 
 class Answer(NamedTuple):

@@ -28,10 +28,13 @@ from brisca.tasks import gather
 from brisca.tournament.preflight import Tried, build_all
 
 _WORTH_CHILDREN = 3.0
-"""The seconds of referee work above which child processes save more time than it takes to start them."""
+"""The estimated seconds of play above which a tournament is played in child processes.
+
+For a shorter tournament, starting the children would take more time than they save.
+"""
 _LEAST_WARM_SEATS = 16
 _SEATS_OF_A_CHILD = 4
-"""A child takes about as much memory as this many processes of bots."""
+"""The memory that one child worker process uses, expressed as a number of bot processes."""
 
 
 def children_pay(settings: Settings, matches: float) -> bool:
@@ -54,14 +57,15 @@ class Machine(Workforce):
         self._folder = folder
         self._builds = 0
         self.start_seconds = 0.0
-        """How long `try_out` took to start the bots, once they were built."""
+        """The seconds that `try_out` took to start all the bots once, not counting the time to build them."""
 
     @property
     def places(self) -> int:
         """The number of workers that may have a job now, which is always at least one.
 
-        Each running build takes the place of one worker. If the workers are child processes, the launched
-        opponents of remote bots together take one more place.
+        It is the referee's `concurrency`, less one for each build that is running. If the workers are child
+        processes, one more is subtracted while the main process is running local bots to play against remote
+        ones.
         """
         has_opponents = bool(self._children) and self.referee.seating.pool.in_use
         return max(self.referee.concurrency - self._builds - has_opponents, 1)
@@ -126,7 +130,10 @@ async def open_machine(
     say: Callable[[str], None],
     **of_the_referee: Any,
 ) -> AsyncIterator[Machine]:
-    """Start a referee in this process, and its workers. `of_the_referee` goes to `start_referee`."""
+    """Start a referee in this process and the workers that play for it, and yield them as a `Machine`.
+
+    With `in_children`, each worker is a child process. Extra keyword arguments are passed to `start_referee`.
+    """
     count = concurrency_of(settings)
     # Each child numbers the logs of its bots with a number of its own, so this process's numbers start after
     # those.
@@ -154,7 +161,10 @@ async def open_machine(
 
 
 def _cores_of_workers(settings: Settings, bots: Sequence[BotSpec], workers: int) -> list[tuple[int, ...]]:
-    """Return the cores for the bots of each child worker. They are empty except in the sandbox on Linux."""
+    """Return, for each child worker, the ids of the CPU cores to which its bots are confined.
+
+    Each tuple is empty, which means no confinement, unless the bots run in the sandbox on Linux.
+    """
     if sys.platform != "linux" or not settings.sandbox:
         return [()] * workers
     usable = sorted(os.sched_getaffinity(0))

@@ -56,8 +56,8 @@ class Depot:
     async def install(self, delivery: Delivery, launcher: Launcher, *, sandboxed: bool) -> Entrant:
         """Unpack and build the bot unless this node already has, and return the entrant ready to start.
 
-        The entrant carries a snapshot of its files as they were built. StartFailure is raised if the build
-        fails.
+        The entrant's `program` field records the state of its files as they were built. StartFailure is
+        raised if the build fails.
         """
         entrant = self.local(delivery)
         home, record = self._path(entrant), self._path(entrant, ".json")

@@ -81,7 +81,8 @@ def refuse_unmet(
 ) -> None:
     """Raise UsageError if none of these nodes has the CPUs or GPUs for some bot or pairing.
 
-    With `keep_going`, a bot that asks for too much by itself is let through, and is taken out of play later.
+    With `keep_going`, no error is raised for a single bot that needs more than any node has. That bot is
+    taken out of play later.
     """
     if not nodes:
         raise UsageError("No node of the cluster offers a CPU. Start a worker node, and try again.")

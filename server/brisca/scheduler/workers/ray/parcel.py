@@ -32,7 +32,7 @@ class Parcel(NamedTuple):
 
     archive: bytes
     roots: tuple[str, ...]
-    """The paths on the coordinator's machine of the folder and the separate files in the archive."""
+    """The original paths of the packed folder and of any separately packed files, on the sending machine."""
 
 
 def pack(spec: BotSpec, barred: Collection[Path], *, sandboxed: bool) -> Parcel:

@@ -44,7 +44,10 @@ class Run:
     tournament_key: str
     name: str
     hidden: tuple[Path, ...]
-    """The paths to hide from sandboxed bots, on a node that has the coordinator's files."""
+    """The paths on the tournament's main machine that sandboxed bots must not see.
+
+    They matter on a node that is that machine, or that shares its files.
+    """
 
 
 @dataclass(frozen=True)

@@ -38,9 +38,11 @@ from brisca.version import __version__
 _MOST_TRIALS = 2048
 _CENSUS_SECONDS = 5.0
 _START_UPS_IN_A_JOB, _SHORTEST_JOB, _LONGEST_JOB = 50, 10.0, 120.0
-"""A job's length as a multiple of a bot's start-up time, and its lower and upper limits in seconds.
+"""Three numbers that set how long a job on a cluster should last.
 
-Every job on a cluster starts its bots anew, so it must be long enough to make that worthwhile.
+The length is `_START_UPS_IN_A_JOB` times the median time to start a bot, but at least `_SHORTEST_JOB` and at
+most `_LONGEST_JOB` seconds. Every job starts its bots anew, so it must be long enough to make that
+worthwhile.
 """
 _LOOSE_HINT = (
     "\nOnly its code was sent to the nodes. If it reads other files, give it a folder and a bot.toml."
@@ -112,9 +114,9 @@ class RayWorkforce(Workforce):
             self._hidden.update(*map(belongings, runner.bots))
         self._run = tasks.Run(__version__, runner.settings, key, secrets.token_hex(4), tuple(self._hidden))
         self._parcels: dict[int, tuple[tuple[str, ...], Any]] = {}
-        """The original paths of each entrant's files and Ray's reference to their archive.
+        """Maps each entrant's number to a pair that describes the bot's files as they are sent to the nodes.
 
-        The keys are the entrants' numbers.
+        The pair has the files' original paths, and the reference to their archive in Ray's object store.
         """
         self._start_seconds: list[float] = []
         self._needs_out: list[Need] = []
@@ -254,7 +256,10 @@ class RayWorkforce(Workforce):
 
 
 def _bare(entrant: Entrant) -> Entrant:
-    """Return the entrant without the snapshot of its files, which may be large. A node makes its own."""
+    """Return a copy of the entrant without its `program` field, for sending to a node.
+
+    That field records the state of the bot's files and may be large. The node computes it again.
+    """
     return replace(entrant, program=None)
 
 
