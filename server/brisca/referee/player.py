@@ -52,8 +52,7 @@ class Player:
         self.supervisor = supervisor
         self.timed = timed
         self.core_wait: CoreWait | None = None
-        """Measures how long the bot waits for a CPU core, if it runs on this machine but was started by
-        others.
+        """Measures how long the bot waits for a CPU core, if `brisca check` started it on this machine.
 
         It is None for any other bot.
         """

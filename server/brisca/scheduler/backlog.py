@@ -57,9 +57,7 @@ class Backlog:
         Each is keyed by its two bots, and lists only those deals. The pairings are in schedule order.
         """
         self.parts_cut: Counter[Pair] = Counter()
-        """For each waiting pairing, how many times some of its deals have been split off and given to a
-        worker.
-        """
+        """The number of times that some deals have been split off each waiting pairing for a worker."""
         self.matches_given: Counter[Entrant] = Counter()
         self.slowness = 1.0
         """The real duration of this backlog's last complete job, divided by its predicted duration.

@@ -28,9 +28,7 @@ class _Assignment:
         self.matches = 0
         self.bots = {entrant.number: entrant for entrant in job.bots}
         self.out = [{deal for deals in part.deals for deal in deals} for part in job.pairings]
-        """For each pairing of the job, the set of deal numbers that the worker has not yet finished or
-        returned.
-        """
+        """The deal numbers that the worker has not finished or returned, as one set for each pairing."""
         numbers = (sorted(entrant.number for entrant in part.sides) for part in job.pairings)
         self.places = {(first, second): place for place, (first, second) in enumerate(numbers)}
 

@@ -50,9 +50,7 @@ class Speeds:
     def __init__(self) -> None:
         self._measured: dict[str, float] = {}
         self._weights: dict[str, float] = {}
-        """For each bot, the number of moves behind its average time for a move, with older moves counting
-        less.
-        """
+        """The number of moves on which each bot's average time is based, with older moves counting less."""
         self._guessed: dict[str, float] = {}
         self._parallel_turns: dict[str, int] = {}
 
