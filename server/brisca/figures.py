@@ -30,7 +30,7 @@ LEAGUE_RULE = (
     "deducted from its rating before it is ranked"
 )
 SCHEDULES = {"round-robin": "Round robin", "gauntlet": "Gauntlet", "knockout": "Knockout", "swiss": "Swiss"}
-DRAWN = "Each level with another on every tie-break, and so placed by a draw"
+DRAWN = "These bots are level with another on every tie-break, so a draw placed them"
 DECIDED_BY = {
     "bye": "",
     "matches": "",

@@ -42,9 +42,9 @@ def test_faults_reach_the_author(arena):
 def test_each_bot_gets_so_many_matches_an_hour(arena):
     for expected in ("of 4 matches", "of 2 matches"):
         assert expected in arena.connect("pupil-keen", practice="random").wait_to_be_told("is over")
-    assert "6 matches an hour. Try in" in arena.connect("pupil-keen", practice="random").wait_to_be_told(
-        "no pr"
-    )
+    assert "6 matches an hour. Try again in" in arena.connect(
+        "pupil-keen", practice="random"
+    ).wait_to_be_told("no pr")
     assert "4 unrated" in arena.connect("pupil-fresh", practice="random").wait_to_be_told("practice")
 
 

@@ -42,7 +42,7 @@ def test_a_name_with_an_invisible_character_is_refused(name):
 
 @pytest.mark.parametrize("name", [*HOUSE_BOTS, "Master", "rnaster", "house:mine", "h\u043euse:expert"])
 def test_the_house_bots_names_are_kept(name):
-    with pytest.raises(Refusal, match="kept for a house bot"):
+    with pytest.raises(Refusal, match="reserved for a house bot"):
         new_team_names([name], [])
 
 

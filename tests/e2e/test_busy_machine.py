@@ -135,7 +135,7 @@ def test_a_sandboxed_bots_helper_does_not_run_during_its_opponents_turn(tmp_path
 def test_a_sandboxed_bot_that_wakes_itself_to_run_on_is_killed(tmp_path, hiding, toml):
     play_against_a_slow_bot(tmp_path, hiding + SELF_WAKING, matches=10, toml=toml)
     reasons = [json.dumps(event) for event in events(tmp_path / "out", "exited") if event["bot"] == "entry"]
-    assert "killed for running on while it was paused" in " ".join(reasons)
+    assert "killed for continuing to run while it was paused" in " ".join(reasons)
 
 
 def read_logs(folder, bot):

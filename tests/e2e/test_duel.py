@@ -75,7 +75,9 @@ def test_one_folder_meets_itself_with_other_variables_and_keeps_them_when_it_is_
     assert (longer["matches"], longer["state"]) == (10, "finished")
     assert (longer["fingerprint"], longer["duel"]) == (whole["fingerprint"], whole["duel"])
     assert "Lengthened: from 4 to 10 matches a pairing" in brisca("standings", "short", cwd=tmp_path).stdout
-    assert "so name more" in brisca("resume", "short", "--matches", 6, cwd=tmp_path, status=2).stderr
+    assert (
+        "so give a larger number" in brisca("resume", "short", "--matches", 6, cwd=tmp_path, status=2).stderr
+    )
 
 
 @pytest.mark.slow
@@ -84,7 +86,7 @@ def test_a_capped_test_is_lengthened_to_its_verdict_and_no_further(tmp_path):
     duel(*event, "--matches", 4, "--out", "out", cwd=tmp_path, status=1)
     resumed = json.loads(brisca("resume", "out", "--matches", 5000, "--json", cwd=tmp_path).stdout)
     assert resumed["duel"] == duel(*event, cwd=tmp_path)["duel"]
-    assert "has its verdict" in brisca("resume", "out", "--matches", 6000, cwd=tmp_path, status=2).stderr
+    assert "reached its verdict" in brisca("resume", "out", "--matches", 6000, cwd=tmp_path, status=2).stderr
 
 
 def test_a_bot_under_debug_stops_at_a_breakpoint_and_goes_on(tmp_path):

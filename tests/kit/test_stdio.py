@@ -91,7 +91,7 @@ def test_the_program_reads_the_turn_as_one_line_of_json(connect, tmp_path):
         ("echo -1", None, "legal_actions runs from 0 to 2"),
         ("echo true", None, "neither an index nor"),
         ("""echo '{"kind": "PLAY", "card": "7o"}'""", None, 'such as {"kind":"ACTION_KIND_PLAY","card"'),
-        ("""echo '{"kind": [], "card": {}}'""", None, "which is no action"),
+        ("""echo '{"kind": [], "card": {}}'""", None, "which is not an action"),
         (r"printf '\377\033[2J\n'", None, r"'�\x1b[2J'"),
         (r"yes | tr -d '\n'", None, "an endless line"),
         ("exec >&-; sleep 9", None, "closed its standard output"),

@@ -135,7 +135,7 @@ def header(**fields):
         (lambda path: zipped(path, ENTRY, method=zipfile.ZIP_BZIP2), "unusual compression"),
         (lambda path: path.write_bytes(header(size=2**31)), "more than 1,024 MiB"),
         (lambda path: path.write_bytes(header(size=2**31, type=tarfile.XHDTYPE)), "far too large"),
-        (lambda path: path.write_bytes(header(type=tarfile.FIFOTYPE)), "no ordinary file"),
+        (lambda path: path.write_bytes(header(type=tarfile.FIFOTYPE)), "not an ordinary file"),
     ],
 )
 def test_a_file_that_cannot_be_unpacked_says_why(tmp_path, make, reason):

@@ -143,7 +143,9 @@ def test_a_failure_names_the_hosts_that_were_refused(tmp_path):
     with server(tmp_path) as (port, asked), pytest.raises(StartFailure) as caught:
         script = f"import urllib.request; urllib.request.urlopen('http://127.0.0.1:{port}/')"
         build(tmp_path, built_by(script), allowed=["registry.invalid"])
-    assert f"kept from 127.0.0.1:{port}. A build here may reach registry.invalid." in str(caught.value)
+    assert f"blocked its access to 127.0.0.1:{port}. A build here may reach registry.invalid." in str(
+        caught.value
+    )
     assert asked == []
 
 

@@ -152,7 +152,7 @@ def test_the_legs_of_a_deal_have_one_key_and_swapped_seats(lines):
     leg_a, leg_b, _, other_deal = map(json.loads, lines[:4])
     other_deal.update(match_id=leg_b["match_id"], deal_id=leg_b["deal_id"])
     assert verify([leg_a, other_deal]) == [
-        "match 1-2-1b (line 2), deal key: it is not that of the other leg, 1-2-1a"
+        "match 1-2-1b (line 2), deal key: it differs from that of the other leg, 1-2-1a"
     ]
     assert "swapped" in verify([leg_a, {**leg_b, "seats": leg_a["seats"]}])[0]
     assert "the same match" in verify([leg_a, leg_a])[0]

@@ -154,7 +154,7 @@ def test_an_old_cookie_is_worth_nothing_once_the_sign_in_has_ended(arena, ending
     assert old.get("team").status == 200
     team.post(ending) if ending == "sign-out" else arena.call(ending, name=ending)
     assert old.get("team").leads_to == "sign-in"
-    assert "The form was not taken" in old.upload("bot.py", b"pass").words
+    assert "The form was not accepted" in old.upload("bot.py", b"pass").words
 
 
 def test_a_sign_in_expires_after_two_weeks(arena, monkeypatch):

@@ -79,7 +79,7 @@ def read_answer(line: bytes, turn: referee_pb2.Turn) -> tuple[Action, str]:
     except (json_format.ParseError, MalformedAction, OverflowError, RecursionError):
         example = to_line(turn.legal_actions[0])
         raise Misbehaved(
-            f"the program answered {quote(line)}, which is no action: "
+            f"the program answered {quote(line)}, which is not an action: "
             f"copy one from legal_actions, such as {example}"
         ) from None
 

@@ -135,7 +135,12 @@ class Authoriser:
             self._log.error("call_failed", call=method.name, exc_info=error)
             # Only the admin is shown the error, because the store's messages contain the server's paths.
             told = isinstance(error, BriscaError) and caller.bot is None
-            raise Refusal("INTERNAL", str(error) if told else "the arena failed: its log says why") from None
+            raise Refusal(
+                "INTERNAL",
+                str(error)
+                if told
+                else "the arena had an internal error, which is described in its referee.log",
+            ) from None
         finally:
             caller.calls.remove(dismissal)
             if not caller.calls:

@@ -112,7 +112,7 @@ class _Builder:
             _tell(waits_for="disk", reason=reason, needs_disk=error.args[0] + SPARE_DISK)
         except BriscaError as error:
             cause = self._for_the_team(str(error).partition("\n")[0]).rstrip(".")
-            reason = f"The arena met trouble, and will try again: {cause}."
+            reason = f"The arena could not finish the build, and will try again: {cause}."
             _tell(waits_for="retry", reason=reason, killed=isinstance(error, KilledInCheck))
 
     def _report_over_quota(self, size: int) -> None:

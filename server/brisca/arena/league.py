@@ -63,7 +63,9 @@ async def hold_league(
         if any(running.is_starting for running in earlier):
             # The next tournament would take as long to start, so cutting this one short would mean that no
             # tournament ever plays.
-            log.info("tournament_skipped", reason="the last tournament's bots are still being tried")
+            log.info(
+                "tournament_skipped", reason="the previous tournament is still testing that its bots start"
+            )
         else:
             for running in earlier:
                 if not running.cut:

@@ -157,7 +157,9 @@ class Practice:
         matches = min(limits.matches, limits.per_hour - len(starts))
         if matches < 1:
             wait = duration(max(round(starts[0] + _HOUR - time.monotonic()), 1))
-            session.tell(f"no practice: a bot gets {count(limits.per_hour, 'match')} an hour. Try in {wait}.")
+            session.tell(
+                f"no practice: a bot gets {count(limits.per_hour, 'match')} an hour. Try again in {wait}."
+            )
             return
         waiting = ". They wait while a tournament needs the bot" if self._seating.is_wanted(player) else ""
         session.tell(f"practice: {count(matches, 'unrated match')} against house:{house}{waiting}")

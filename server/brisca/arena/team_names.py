@@ -46,7 +46,9 @@ def new_team_names(wanted: Sequence[str], registered: Iterable[str], *, by_invit
         _require_visible(name)
         looks = _looks(name)
         if looks & house or any(look.startswith(_skeleton(HOUSE_PREFIX)) for look in looks):
-            raise Refusal("ALREADY_EXISTS", f"{shown(name)} is kept for a house bot. Choose another name.")
+            raise Refusal(
+                "ALREADY_EXISTS", f"{shown(name)} is reserved for a house bot. Choose another name."
+            )
         for other in (owners[look] for look in looks if look in owners):
             if name_key(other) == name_key(name):
                 raise UsageError(f"{shown(name)} is given twice, ignoring case. Nothing was registered.")

@@ -71,7 +71,7 @@ async def _pairs(exam: Exam) -> str:
 async def _several(exam: Exam) -> str:
     hello = exam.bot.call.hello
     if hello.matches_at_once < 2:
-        return "asks for one at a time, and never gets more"
+        return "asks for one match at a time, and never gets more"
     most = _MOST_MATCHES if exam.timing.typical < _QUICK else min(_MOST_MATCHES, max(2, hello.parallel_turns))
     matches = min(hello.matches_at_once, most)
     await exam.sparring.play(*map(scenes.short, range(matches)))
@@ -171,7 +171,7 @@ CHECKS = (
     _Check(
         "play",
         partial(_play, scenes.PLAY, "from either seat"),
-        "Mend what is shown above. Each Turn needs a Reply with its id and one of its legal_actions.",
+        "Fix the error shown above. Each Turn needs a Reply with its id and one of its legal_actions.",
         needs="hello",
     ),
     _Check(

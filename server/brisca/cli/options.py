@@ -49,14 +49,20 @@ def argument(metavar: str, help: str, default: Any = ..., **more: Any) -> Any:
 
 FOLDER = argument("DIR", "A tournament's folder, or an arena's.")
 FOLDER_OR_EXPORT = argument("DIR|FILE.jsonl", "A folder, an export, or - for standard input.")
-TOURNAMENT = option("ID|NAME", "Which of an arena's: a name means the latest so named.", callback=storable)
+TOURNAMENT = option(
+    "ID|NAME",
+    "An arena's tournament, by id or name. A name means the latest with that name.",
+    callback=storable,
+)
 FORMAT = option("", "For a person (the default), a program or a spreadsheet.", default=OutputFormat.TABLE)
 OUT = option("DIR", "Its folder. Default: a new one under runs/.")
 JSON = switch("--json", "Print the standings as JSON.")
 REFERENCE = option("BOT", "Play a gauntlet against this bot. May be repeated.")
 ENV = option("NAME:KEY=VALUE", "Give that bot this environment variable. May be repeated.")
 KEEP_GOING = switch("--keep-going", "Bench the bots that fail to start, and play on.")
-REDO_LATER = switch("--redo-later", "Play again the stages and rounds that this could change.")
+REDO_LATER = switch(
+    "--redo-later", "Play again the later stages and rounds that the correction could change."
+)
 DEBUG = option("NAME", "Give this bot the terminal, one process and no clock.")
 CLUSTER = option("ADDRESS", "Play on a Ray cluster: its head's HOST:PORT, auto, or local.")
 WEB = option("HOST:PORT", "Also serve the pages there.")

@@ -31,7 +31,12 @@ _SETTINGS = (
     ("name", "--name", "TEXT", "The tournament's name."),
     ("schedule", "--schedule", "KIND", "round-robin (default), gauntlet, knockout or swiss."),
     ("third_place", "--third-place", "", "In a knockout, the losing semi-finalists play too."),
-    ("swiss_rounds", "--swiss-rounds", "N", "At most half the field. Default: what suits its size."),
+    (
+        "swiss_rounds",
+        "--swiss-rounds",
+        "N",
+        "A Swiss's rounds, at most half the number of bots. Default: chosen from that number.",
+    ),
     ("seeding", "--seeding", "KIND", "For a knockout or a Swiss: draw (default), or listed for your order."),
     ("matches", "--matches", "N", "Matches for each pairing. Default: 100."),
     ("seed", "--seed", "TEXT", "Makes the deals repeatable. Default: random."),
@@ -42,7 +47,7 @@ _SETTINGS = (
         "matches_at_once",
         "--matches-at-once",
         "N",
-        "Most matches on one connection. Default: the bot's choice.",
+        "The most matches at once on one connection. Default: the bot's choice.",
     ),
     ("rules.players", "--players", "N", "2 (default), or 4: each bot fills both seats of a side."),
     ("rules.rounds_to_win", "--rounds-to-win", "N", "Rounds that win a match. Default: 3."),
@@ -73,7 +78,12 @@ _SETTINGS = (
     ),
 )
 _LISTENING = (
-    ("address", "--listen", "HOST:PORT", "Where bots connect. Default: as before, or a free loopback port."),
+    (
+        "address",
+        "--listen",
+        "HOST:PORT",
+        "Where bots connect. Default: the last address used, or a free loopback port.",
+    ),
     ("tls_cert", "--tls-cert", "FILE", "Serve TLS with this PEM certificate chain."),
     ("tls_key", "--tls-key", "FILE", "The certificate's PEM key."),
     ("insecure", "--insecure", "", "Allow listening beyond loopback without TLS."),

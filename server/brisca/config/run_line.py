@@ -114,7 +114,7 @@ def with_program(bot: BotSpec, line: Line) -> BotSpec:
         return bot if bot.build else replace(bot, problem=_file_problem(path, python, line))
     if installed or (bot.folder and exists("requirements.txt", bot.dir)):
         return bot
-    cure = f"If the build makes it, write ./{program}." if bot.build else "Install it, or mend the name."
+    cure = f"If the build makes it, write ./{program}." if bot.build else "Install it, or correct the name."
     return replace(
         bot, problem=f"There is no program {program} on the PATH or in {bot.dir}. {_hint(line) or cure}"
     )
@@ -124,7 +124,7 @@ def _file_problem(path: str, python: bool, line: Line) -> str | None:
     if os.path.isdir(path):
         return f"{path} is a folder. Name a program in it, or the folder alone."
     if not os.path.exists(path) and not find_program(path):
-        return f"There is no file or folder {path}. {_hint(line) or _other_case(path) or 'Mend the path.'}"
+        return f"There is no file or folder {path}. {_hint(line) or _other_case(path) or 'Check the path.'}"
     if not python and not os.access(path, os.X_OK) and not find_program(path):
         otherwise = "is not executable. Run chmod +x on it, or put its interpreter before it."
         known = (what for endings, what in _NOT_PROGRAMS.items() if path.lower().endswith(endings))

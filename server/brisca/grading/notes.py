@@ -39,7 +39,7 @@ def about_download(intake: Intake, course: Course, roster: Roster) -> Iterator[s
             yield f"Under [choose], {shown(choice)} does not pick one of the bots of {student.bot}. {found}"
     if intake.download.platform == "folder" and all(map(_is_loose_file, intake.download.hand_ins)):
         yield (
-            "Each file was taken to be another student's. If these are all your own bots, name one file to "
+            "Each file was graded as a separate student. If these are all your own bots, name one file to "
             "see its mark, and hand in only that one."
         )
     if unknown := [shown(key) for key in course.choices if key not in roster.students]:

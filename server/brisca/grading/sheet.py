@@ -101,9 +101,7 @@ def read_sheet(path: Path, heading: str | None) -> Sheet:
         if columns := _columns_called(row, heading or ""):
             if columns[1:]:
                 names = listed([shown(row.cells[column]) for column in columns], 5)
-                raise UsageError(
-                    f"{path} has several such columns: {names}. Give --column one of them whole."
-                )
+                raise UsageError(f"{path} has several such columns: {names}. Give --column one full heading.")
             return _checked(Sheet(path, separator, rows, row, columns[0]))
     if not tables:
         raise UsageError(f"{path} has no row of headings. It must be a CSV file with two columns or more.")

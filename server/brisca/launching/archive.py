@@ -132,7 +132,7 @@ def _write(files: Files, home: Path) -> Sequence[object]:
         elif member.kind == "file":
             digests[parts], written[member] = _write_file(member, path), parts
         elif member.kind not in ("folder", "link", "alias"):
-            raise BadArchive(f"holds {shown(member.name)}, which is no ordinary file, folder or link")
+            raise BadArchive(f"holds {shown(member.name)}, which is not an ordinary file, folder or link")
     _restore_times({home.joinpath(*parts): files[parts].modified for parts in digests})
     _make_links(links | aliases, home)
     return sorted({**digests, **{parts: link.target for parts, link in links.items()}}.items())

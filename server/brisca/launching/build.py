@@ -90,8 +90,8 @@ class Build(ABC):
             if not self._attempts_left:
                 raise BuildTrouble(
                     f"{self._spec.name} could not be built in {len(PAUSES) + 1} attempts, because {cause}\n"
-                    f"No bot was charged for it. The build's output is in {self._log.path}. "
-                    "If only this entry ever meets that trouble, it may be a fake: see `brisca disqualify`.",
+                    f"No bot was penalised for it. The build's output is in {self._log.path}. "
+                    "If only this entry ever has that error, it may be faking it: see `brisca disqualify`.",
                     bot=self._spec.name,
                 )
             self._log.note(f"the build will be tried again, because {cause}")

@@ -212,7 +212,9 @@ class ConfinedBuild(Build):
                 sentences.append(_WITHOUT_TORCH)
         if refused := self._proxy.refused:
             allowed = listed(sorted(limits.registries), 12) or "no host"
-            sentences.append(f"It was kept from {listed(refused, 5)}. A build here may reach {allowed}.")
+            sentences.append(
+                f"The sandbox blocked its access to {listed(refused, 5)}. A build here may reach {allowed}."
+            )
         return sentences
 
     def _move_in(self, tree: _Tree, stamp: str) -> None:

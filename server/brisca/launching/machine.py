@@ -39,7 +39,7 @@ class Shortage(MachineTrouble):
 
     def __init__(self, resource: str) -> None:
         super().__init__(
-            f"this machine has run out of {resource}. No bot was charged for it. "
+            f"this machine has run out of {resource}. No bot was penalised for it. "
             "Raise the limit, or free some."
         )
         self._resource = resource

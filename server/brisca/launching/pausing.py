@@ -79,7 +79,9 @@ class Pauser:
             return None
         self._looked_at = now
         self._escapes += self._has_escaped()
-        return "was killed for running on while it was paused" if self._escapes >= _MOST_ESCAPES else None
+        return (
+            "was killed for continuing to run while it was paused" if self._escapes >= _MOST_ESCAPES else None
+        )
 
     def _has_escaped(self) -> bool:
         """Whether the tree has used more CPU time than it could have used while it was not paused."""

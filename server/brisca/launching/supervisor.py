@@ -273,7 +273,7 @@ class Supervisor:
         self._log.info("exited", bot=self.entrant.name, pid=process.pid, ending=ending)
         if self._clock.just_woke:
             player.process_ended(None)
-            return "gave up on the referee while that was stopped"
+            return "gave up waiting while the referee was suspended"
         process.check_machine()
         if self._replaced:
             self.failed_starts += 1

@@ -123,7 +123,7 @@ class Verification:
 
 def _check_legs(other: replay_pb2.Replay, replay: replay_pb2.Replay) -> None:
     if other.deal_key and replay.deal_key and other.deal_key != replay.deal_key:
-        raise WrongStep("deal key", f"it is not that of the other leg, {other.match_id}")
+        raise WrongStep("deal key", f"it differs from that of the other leg, {other.match_id}")
     if other.seats[:2] != replay.seats[:2][::-1]:
         raise WrongStep("heading", f"the seats are not those of the other leg, {other.match_id}, swapped")
     if other.rules != replay.rules:

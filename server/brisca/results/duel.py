@@ -185,7 +185,7 @@ class Duel:
 
     def _conclusion(self) -> str:
         if self.reason:
-            return f"Undecided, because {self.reason}: mend that, and run the duel again."
+            return f"Undecided, because {self.reason}: fix that, and run the duel again."
         lead = self.lead()
         if lead is None:
             return f"Nothing can be said of {self.new} and {self.old}: no pair of matches was played."

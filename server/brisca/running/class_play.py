@@ -31,7 +31,7 @@ from brisca.text import count
 from brisca.tournament.corrections import Corrections, Corrector
 from brisca.tournament.preflight import FailedToStart
 
-_NO_MARKS = "No marks were written. Mend that, and give the same command again."
+_NO_MARKS = "No marks were written. Fix that, and run the same command again."
 
 
 def play_class(folder: Folder, store: Store, roster: Roster, host: Host) -> None:

@@ -127,14 +127,19 @@ class Corrector:
         after = plan.settings.matches
         if after < before:
             raise UsageError(
-                f"It has {count(before, 'match')} a pairing, and --matches gives the new total, so name more."
+                f"It has {count(before, 'match')} a pairing, and --matches gives the new total, "
+                "so give a larger number."
             )
         if after == before:
             return []
         if tournament.stopped == "decided":
-            raise UsageError("The sequential test has its verdict. For more matches, start a new duel.")
+            raise UsageError(
+                "The sequential test has reached its verdict. For more matches, start a new duel."
+            )
         if tournament.stopped == "benched":
-            raise UsageError("The sequential test stopped at a benched bot. Mend it, and add --replace NAME.")
+            raise UsageError(
+                "The sequential test stopped at a benched bot. Fix that bot, and add --replace NAME."
+            )
         store.update_tournament(self._id, plan.settings)
         change = f"from {before:,} to {count(after, 'match')} a pairing"
         reason = "; ".join(filter(None, (change, self._corrections.reason)))

@@ -30,7 +30,7 @@ class FailedToStart(BriscaError):
         lines = [textwrap.indent(f"{entrant.name}: {why}", "    ")[2:] for entrant, why in failures.items()]
         self.failures = failures
         self.causes = "\n".join([f"{count(len(failures), 'bot')} failed to start:", *lines])
-        super().__init__(f"{self.causes}\nMend that, or add --keep-going to bench such bots and play on.")
+        super().__init__(f"{self.causes}\nFix that, or add --keep-going to bench such bots and play on.")
 
 
 async def build_all(

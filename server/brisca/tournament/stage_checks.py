@@ -46,7 +46,7 @@ def _check(stage: Stage, settings: Settings, index: int, entrants: int) -> None:
     if any(name_key(other.name) == name_key(stage.name) for other in settings.stage[:index]):
         raise UsageError("An earlier stage has that name. Give each its own.")
     if stage.advance and index + 1 == len(settings.stage):
-        raise UsageError("It is the last, so leave out advance, or add a stage after it.")
+        raise UsageError("It is the last stage, so leave out advance, or add a stage after it.")
     if stage.advance and stage.advance > entrants:
         raise UsageError(f"advance is {stage.advance}, but it has {count(entrants, 'bot')} that can go on.")
     if stage.clock.startup != settings.clock.startup:

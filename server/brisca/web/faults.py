@@ -80,14 +80,14 @@ def own_output_first(output: str, match_id: str) -> str:
     Its traceback in this match:
     brisca-bot: error in match 1:
     B
-    The last output of its process, which may be of other matches:
+    The last output of the bot's process, which may include other matches:
     brisca-bot: error in match 2, at x:
     A
     """
     own, rest = split_output(output, match_id)
     parts = {
         "Its traceback in this match": own,
-        "The last output of its process, which may be of other matches": rest,
+        "The last output of the bot's process, which may include other matches": rest,
     }
     return "\n".join(f"{title}:\n{text.rstrip()}" for title, text in parts.items() if text.strip())
 

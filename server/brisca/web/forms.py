@@ -21,11 +21,11 @@ _MOST_FIELDS = 16
 _NONCE_DIGITS = 32
 _CHUNK = 2**20
 _FORGED = (
-    "The form was not taken, and nothing has changed. Its page is from an earlier sign-in or from another "
+    "The form was not accepted, and nothing has changed. Its page is from an earlier sign-in or from another "
     "site, or the browser keeps no cookies. Load the page again, and send the form from there."
 )
 _UNFINISHED = (
-    "The arena stopped while it was working on this form, so the form may or may not have been taken. Load "
+    "The arena stopped while it was working on this form, so it may or may not have been accepted. Load "
     "its page again to see, and send it from there if it was not."
 )
 
@@ -137,13 +137,13 @@ def text_of(form: FormData, name: str) -> str:
 async def _parsed(request: Request, more_bytes: int) -> AsyncIterator[FormData]:
     length, limit = request.headers.get("content-length", ""), _USUAL_BYTES + more_bytes
     if not length.isdecimal() or "transfer-encoding" in request.headers:
-        raise HTTPException(411, "The form was not taken, because the request does not state its length.")
+        raise HTTPException(411, "The form was not accepted, because the request does not state its length.")
     if int(length) > limit:
-        raise HTTPException(413, "The form was not taken, because it is too large.")
+        raise HTTPException(413, "The form was not accepted, because it is too large.")
     try:
         form = await request.form(max_files=int(more_bytes > 0), max_fields=_MOST_FIELDS)
     except ClientDisconnect:
-        raise HTTPException(400, "The form was not taken, because it was cut off.") from None
+        raise HTTPException(400, "The form was not accepted, because it was cut off.") from None
     try:
         yield form
     finally:

@@ -131,7 +131,9 @@ def match_page(content: Content, match_id: MatchId, reader: Reader) -> str:
         board = content.board(store, match_id.tournament, reader)
         values = tournament_values(content, store, board, reader)
         if not values["replays"]:
-            raise HTTPException(403, "Every entrant meets the same deals, so replays wait for the end.")
+            raise HTTPException(
+                403, "Every entrant gets the same deals, so replays are hidden until the tournament ends."
+            )
         replay = store.replay(match_id)
     if replay is None:
         raise HTTPException(404, f"Match {match_id} is not among the finished matches.")

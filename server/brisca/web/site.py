@@ -125,7 +125,9 @@ class Site(Content):
             values = result_pages.tournament_values(self, store, board, reader)
         number = result_pages.entrant_in(board, _path_number(request, "bot"))
         if not values["replays"]:
-            raise HTTPException(403, "Every entrant meets the same deals, so reviews wait for the end.")
+            raise HTTPException(
+                403, "Every entrant gets the same deals, so reviews are hidden until the tournament ends."
+            )
         review, link = await self._reviews.of(board, number), "/matches/{}#{}".format
         html = self.render(
             "bot_review.html", review=review, link=link, number=number, name=board.names[number], **values

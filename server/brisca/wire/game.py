@@ -24,7 +24,7 @@ def action_from_message(message: game_pb2.Action) -> Action:
     if not kind and not card:
         raise MalformedAction("sent no action")
     if not kind or kind not in game_pb2.ActionKind.values():
-        raise MalformedAction(f"sent an action of kind {kind}, which is no kind of move")
+        raise MalformedAction(f"sent an action of kind {kind}, which is not a kind of move")
     if kind == game_pb2.ACTION_KIND_BLACK_HAND:
         raise MalformedAction(f"sent a Black Hand with card {card}, but that move has no card")
     raise MalformedAction(f"sent card {card}, which is not in the deck (a code is 100 * suit + number)")

@@ -96,7 +96,7 @@ def strike(
     reason: str = options.option(
         "TEXT", "Why. Only you and that team see it.", callback=options.storable, default=""
     ),
-    undo: bool = options.switch("--undo", "Let its matches count again, and approve it."),
+    undo: bool = options.switch("--undo", "Count the team's matches again, and approve the team."),
     folder: Path | None = _DIR,
 ) -> None:
     """Take a team's matches out of the league, end its builds and take its approval back."""

@@ -18,10 +18,10 @@ from brisca.results.privacy import Recipient
 def command(
     path: Path = options.FOLDER,
     turns: bool = options.switch(
-        "--turns", "A line for each turn, with its action and outcome, for training."
+        "--turns", "Write a line for each turn, with its action and outcome, for training."
     ),
     bot: str | None = options.option(
-        "NAME", "Only this bot's matches or turns, with nothing private of others."
+        "NAME", "Export only this bot's matches or turns, without others' private data."
     ),
     redact: bool = options.switch(
         "--redact", "Leave out paths, and all notes, fault details and output but those of --bot."

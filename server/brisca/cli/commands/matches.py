@@ -17,7 +17,9 @@ def command(
     path: Path = options.FOLDER,
     bot: str | None = options.option("NAME", "Only this bot's matches."),
     lost: bool = options.switch("--lost", "Only those that --bot lost."),
-    faults: bool = options.switch("--faults", "Only those with a fault: by --bot, if it is given."),
+    faults: bool = options.switch(
+        "--faults", "List only the matches with a fault. With --bot, only with a fault by that bot."
+    ),
     stage: str | None = options.option("NAME", "Only those of this stage."),
     format: options.OutputFormat = options.FORMAT,
     tournament: str | None = options.TOURNAMENT,

@@ -14,10 +14,10 @@ def command(
     folder: Path = options.FOLDER,
     out: Path = options.option("FILE.html", "The file to write.", "--out", "-o", default=...),
     replays: int | None = options.option(
-        "N", "How many to include. Default: those that it points to, and at least 20.", min=0, max=10_000
+        "N", "How many replays to include. Default: all that are linked, and at least 20.", min=0, max=10_000
     ),
     bot: str | None = options.option(
-        "NAME", "A page to hand to this entrant, with nothing private of others."
+        "NAME", "Write a page for this entrant, without other entrants' private data."
     ),
     show_private: bool = options.switch("--show-private", "Include the bots' notes and fault details."),
     tournament: str | None = options.TOURNAMENT,

@@ -18,8 +18,12 @@ from brisca.tournament.corrections import Corrections
 def command(
     listening: dict[str, Any],
     directory: Path = options.argument("DIR", "The tournament's folder."),
-    redo: list[str] | None = options.option("NAME", "Take this bot off the bench; play its walkovers."),
-    replace: list[str] | None = options.option("NAME[=SPEC]", "Play its matches again, as it is now."),
+    redo: list[str] | None = options.option(
+        "NAME", "Take this bot off the bench, and play the matches that it missed."
+    ),
+    replace: list[str] | None = options.option(
+        "NAME[=SPEC]", "Play this bot's matches again, with its current files."
+    ),
     add: list[str] | None = options.option("[NAME=]SPEC", "Enter a late bot."),
     matches: str | None = options.option("N", "Lengthen each pairing to this many matches."),
     reason: str = options.option("TEXT", "Recorded with those corrections.", default=""),

@@ -31,7 +31,10 @@ def command(
     if is_folder:
         return
     if checked.lone_legs:
-        print(f"{count(checked.lone_legs, 'leg')} had no other leg alongside to be compared with.")
+        print(
+            f"{count(checked.lone_legs, 'leg')} could not be compared with the other leg "
+            "of the deal, which was not next to it."
+        )
     if checked.in_order:
         print(f"Fingerprint: {checked.fingerprint}")
     else:

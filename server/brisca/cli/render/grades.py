@@ -35,7 +35,7 @@ def print_preview(found: Preview, course: Course) -> None:
     )
     problems = [(student, one_line(bot.problem)) for student, bot in rows if bot.problem]
     waiting = [(one, reason.removeprefix(NO_MARK)) for one, reason in problems if reason.startswith(NO_MARK)]
-    _print_students("These would wait for you, with no mark:", waiting)
+    _print_students("These students would get no mark until you decide:", waiting)
     _print_students("These would get 0:", [row for row in problems if not row[1].startswith(NO_MARK)])
     _print_notes([*found.notes, _luck(course, course.settings.matches), "Nothing was built or played."])
 

@@ -24,7 +24,7 @@ def print_review(review: Review, replay_command: str) -> None:
         f"With the luck of the cards taken out{where}, it won {with_interval(review.corrected_score)}."
     )
     print()
-    print_wrapped(f"In a mean round it gives away {share(review.given_away)} of a win.")
+    print_wrapped(f"In an average round it gives away {share(review.given_away)} of a win.")
     print_columns(
         [
             Column("Phase", [phase.replace("_", " ") for phase in PHASES], text=True),

@@ -60,7 +60,7 @@ def follow(arena: ArenaClient, number: int) -> api.Submission:
         if submission.state == api.SUBMISSION_STATE_ACCEPTED:
             break
         if submission.state == api.SUBMISSION_STATE_REFUSED:
-            say("It is refused, and the team's active version is as it was.")
+            say("The submission is refused, and the team's active version has not changed.")
             raise typer.Exit(1)
         if submission.needs_organiser:
             say("The arena keeps it, so there is no need to send it again.")

@@ -210,9 +210,9 @@ def _several(labels: Sequence[str], certainty: Certainty) -> SeveralBots:
 def _why_none(files: Files) -> str:
     names = ["/".join(parts) for parts, member in files.items() if member.kind != "folder"]
     if special := next((member.name for member in files.values() if member.kind == "special"), None):
-        return f"holds {shown(special)}, which is no ordinary file, folder or link"
+        return f"holds {shown(special)}, which is not an ordinary file, folder or link"
     if text := next((name for name in names if name.lower().endswith((".py.txt", ".ipynb.txt"))), None):
-        return f"holds {shown(text)}, to whose name an editor has added .txt: rename it"
+        return f"holds {shown(text)}, whose name has an extra .txt from an editor: rename it"
     if packed := next((name for name in names if name.lower().endswith(OTHER_ARCHIVES)), None):
         return f"holds {shown(packed)}, a kind of archive that is not read: make it a .zip or a .tar.gz"
     return (

@@ -133,7 +133,9 @@ class ChildWorker(Worker):
             raise MachineTrouble(
                 f"Worker {self.name} was lost {self._losses} times in a row. Last, it {what}."
             )
-        self._say(f"Worker {self.name} {what}. Its unfinished deals will be played again, at no bot's cost.")
+        self._say(
+            f"Worker {self.name} {what}. Its unfinished deals will be played again, and no bot is penalised."
+        )
 
     def finish_begun(self) -> None:
         self._send(Request("finish_begun"))

@@ -136,7 +136,8 @@ class ArenaPages:
 
         if not folder.is_open():
             raise HTTPException(
-                503, "The form was not taken, because the arena is not running. Reload this page in a minute."
+                503,
+                "The form was not accepted, because the arena is not running. Reload this page in a minute.",
             )
         try:
             # A team's calls run one at a time, so that one team cannot occupy every thread.

@@ -134,7 +134,9 @@ class OwnPages(ArenaPages):
         if reader.bot is None:
             raise HTTPException(404, "The team did not enter that tournament.")
         if not reader.sees_replays_of(board):
-            raise HTTPException(403, "Every entrant meets the same deals, so replays wait for the end.")
+            raise HTTPException(
+                403, "Every entrant gets the same deals, so replays are hidden until the tournament ends."
+            )
 
         def lines() -> Iterator[str]:
             with self.site.folder.open() as store:

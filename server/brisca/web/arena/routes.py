@@ -22,7 +22,7 @@ from brisca.web.site import Site
 Handler = Callable[[Request], Awaitable[Response]]
 
 _SIGNED_OUT = (
-    "The form was not taken, because you are not signed in. A sign-in ends after two weeks, or when its "
+    "The form was not accepted, because you are not signed in. A sign-in ends after two weeks, or when its "
     "token is replaced. Sign in, and then send the form again."
 )
 

@@ -60,7 +60,7 @@ class TeamForms(OwnPages):
 
         if self._uploading[name] >= _MOST_UPLOADS_AT_ONCE:
             return await self.home(
-                request, "The upload was not taken, because the team has several under way."
+                request, "The upload was not accepted, because the team has several under way."
             )
         self._uploading[name] += 1
         try:

@@ -150,7 +150,7 @@ class RayWorkforce(Workforce):
                 self._runner.log.info("node_joined", node=node.name)
             for node in set(before) - set(self._nodes):
                 self._runner.log.info("node_lost", node=node.name)
-                self._say(f"Node {node.name} is gone. What it was playing will be played again.")
+                self._say(f"Node {node.name} is gone. Its unfinished matches will be played again.")
             lacking = [
                 need for need in set(self._needs_out) if not any(one.meets(need) for one in self._nodes)
             ]
