@@ -161,7 +161,7 @@ def test_a_gauntlet_keeps_back_the_replays_whose_cards_are_dealt_again(arena):
     for token in (ADMIN, arena.tokens["gauntlet-ana"]):
         with refused("FAILED_PRECONDITION", "waits for the gauntlet's end"):
             arena.call("GetReplay", token, match_id=shared)
-    assert "replays wait" in arena.fetch("Pages", f"/matches/{shared}")
+    assert "replays are hidden" in arena.fetch("Pages", f"/matches/{shared}")
 
     ana.holds = None
     assert len(arena.finish(tournament)) == 4

@@ -1,5 +1,7 @@
 """A team that an earlier version registered as `master` shares nothing with house:master."""
 
+import pytest
+
 from brisca.config.spec import BotSpec
 from brisca.referee.tokens import token_hash
 from tests.arena.support import Arena, refused
@@ -18,6 +20,7 @@ def add_tournament(path, master, **options):
         store.set_token_hash("master", token_hash(TOKEN))
 
 
+@pytest.mark.slow
 def test_a_team_gets_nothing_of_a_house_bot_with_its_name(tmp_path):
     folder, house = tmp_path / "arena", BotSpec("master", "house", ("master",))
     add_tournament(folder, house)

@@ -50,6 +50,7 @@ def test_a_mistake_is_refused_before_anything_is_written(tmp_path, arguments, me
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_refused_resume_makes_no_correction(tmp_path):
     brisca("run", "house:random", "house:greedy", "--matches=2", "--out", tmp_path)
     done = without_ray(tmp_path, "resume", ".", "--replace=greedy", "--cluster=local")

@@ -143,6 +143,7 @@ def read_logs(folder, bot):
 
 
 @pytest.mark.parametrize("descriptors", [30, 48])
+@pytest.mark.slow
 def test_a_shortage_of_descriptors_benches_nobody(tmp_path, descriptors):
     out, bots = tmp_path / "out", ("a=house:random", "b=house:random", "c=house:greedy")
     event = ("run", *bots, "--matches", 4, *ONE_ROUND, "--concurrency", 4, "--keep-going", "--out", out)

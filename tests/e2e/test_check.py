@@ -54,6 +54,7 @@ def test_a_failure_shows_the_bots_output_on_any_terminal(tmp_path):
     assert list(Path(done.stderr.split(" is in ")[1].strip()).glob("*.build.log"))
 
 
+@pytest.mark.slow
 def test_a_remote_bot_passes_over_tls_after_false_starts(start, tmp_path):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")

@@ -114,6 +114,7 @@ def test_a_late_entry_is_refused_unless_the_finals_are_played_again(example, tmp
     brisca("verify", out)
 
 
+@pytest.mark.slow
 def test_two_identical_bots_end_with_a_winner(tmp_path):
     twins = ("zoe=house:greedy", "ana=house:greedy")
     summary = run_json(*twins, "--schedule", "knockout", *SHORT, cwd=tmp_path)

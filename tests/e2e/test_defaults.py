@@ -27,6 +27,7 @@ def everything_in(folder):
 
 
 @needs_bubblewrap
+@pytest.mark.slow
 def test_a_class_of_archives_is_confined_named_and_played_without_its_broken_entries(tmp_path):
     entries = [
         zipped(tmp_path / "class/Ana Gil/bot.zip", ENTRY | {"bot.py": SPY}),
@@ -48,6 +49,7 @@ def test_a_class_of_archives_is_confined_named_and_played_without_its_broken_ent
     assert (len(now), len(now & set(seen))) == (6, 2)
 
 
+@pytest.mark.slow
 def test_without_a_sandbox_a_contest_is_refused_and_the_way_out_works(tmp_path):
     words = ("run", zipped(tmp_path / "ana.zip", ENTRY), "house:random", *SHORT, "--out", tmp_path / "out")
     options = {"env": os.environ | {"PATH": str(tmp_path)}}
@@ -84,6 +86,7 @@ def test_a_run_does_not_write_over_a_file_of_the_users(tmp_path, name):
     assert everything_in(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_a_replaced_bot_keeps_its_new_path_and_the_organisers_limits(tmp_path):
     for version in ("v1", "v2"):
         write(tmp_path / f"{version}/bot.py", BOT.replace("0])", f"0], version='{version}')"))
@@ -97,6 +100,7 @@ def test_a_replaced_bot_keeps_its_new_path_and_the_organisers_limits(tmp_path):
 
 
 @pytest.mark.parametrize("schedule", ["knockout", "swiss"])
+@pytest.mark.slow
 def test_an_entry_that_cannot_start_is_left_out_of_the_rounds_until_it_is_mended(tmp_path, schedule):
     broken, out = write(tmp_path / "broken.py", "raise SystemExit(1)"), tmp_path / "out"
     bots = (broken, "house:random", "house:greedy", "--seeding", "listed", "--keep-going")

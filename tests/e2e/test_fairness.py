@@ -54,6 +54,7 @@ def test_a_bot_that_turns_slow_after_widening_gets_no_fault(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["crash", "timeout"])
+@pytest.mark.slow
 def test_a_wide_bot_loses_only_the_match_with_its_fatal_position(tmp_path, kind):
     out, fatal = tmp_path / "out", tmp_path / "fatal"
     bot = "fragile=" + shlex.join(map(str, [BOTS / "fragile.py", kind, fatal]))

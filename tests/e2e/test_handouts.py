@@ -85,6 +85,7 @@ def test_a_gauntlets_page_names_no_classmate(graded, tmp_path):
     assert "ana.seat0" not in page and "broken" not in page and "Crosstable" not in page
 
 
+@pytest.mark.slow
 def test_a_page_does_not_name_the_classmate_that_its_tournament_is_named_after(tmp_path):
     short = ("--matches", 2, "--rounds-to-win", 1, "--out", tmp_path)
     assert "Borislava" in run_json("Borislava=house:greedy", "--reference", "house:random", *short)["name"]
@@ -98,6 +99,7 @@ def test_a_broken_entry_is_told_why(graded):
     assert_no_paths(page, graded)
 
 
+@pytest.mark.slow
 def test_the_organisers_reason_goes_only_to_the_bot_that_it_is_about(graded, tmp_path):
     folder = shutil.copytree(graded, tmp_path / "out")
     brisca("disqualify", folder, "broken", "--reason", "copied from a classmate")

@@ -145,6 +145,7 @@ def test_a_long_sequential_test_has_the_same_pairs_in_any_number_of_processes(tm
     assert (one["duel"], one["fingerprint"]) == (two["duel"], two["fingerprint"])
 
 
+@pytest.mark.slow
 def test_a_long_run_uses_them_by_itself_and_nothing_outlives_its_death(tmp_path):
     with Referee(tmp_path / "out", *HOUSE[:2], "--matches", 100_000, "--concurrency", 2) as referee:
         wait_for(lambda: len({event["node"] for event in referee.events("job")}) == 2)

@@ -22,6 +22,7 @@ def folder(tmp_path_factory):
     return make_folder(tmp_path_factory.mktemp("my reviews"), faulty={"cy": 0.01}, note="PRIVATE-NOTE")
 
 
+@pytest.mark.slow
 def test_a_folder_and_its_export_give_one_review_whose_commands_work(folder, tmp_path):
     export = tmp_path / "all.jsonl"
     export.write_text(brisca("export", folder.path).stdout)

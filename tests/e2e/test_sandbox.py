@@ -108,6 +108,7 @@ def test_a_run_is_refused_where_bubblewrap_is_missing(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["long" * 30, "a b%20#?"])
+@pytest.mark.slow
 def test_any_temporary_folder_will_do(tmp_path, name):
     (tmp_path / name).mkdir()
     options = {"cwd": tmp_path, "env": os.environ | {"TMPDIR": str(tmp_path / name)}}

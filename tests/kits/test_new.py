@@ -89,6 +89,7 @@ def test_lock_files_name_no_mirror():
     }
 
 
+@pytest.mark.slow
 def test_a_littered_checkout_and_its_wheel_write_the_same_projects(tmp_path):
     checkout = tmp_path / "checkout"
     for name in ("server", "clients", "proto", "docs", "tests/rules"):

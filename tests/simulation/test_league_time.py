@@ -164,6 +164,7 @@ def challenge(tournaments, world, names, matches):
 
 
 @pytest.mark.parametrize("concurrency", [1, 2, 4])
+@pytest.mark.slow
 def test_challenges_get_a_quarter_of_the_time_beside_a_league_that_never_ends(tmp_path, concurrency):
     scripts = [Script(name, False, think=0.1, width=1) for name in "abcdefgh"]
 

@@ -45,6 +45,7 @@ def test_a_knockout_with_upsets_places_each_bot_by_how_far_it_got():
         assert len({merits[bot] for bot in final + third}) == 4
 
 
+@pytest.mark.slow
 def test_a_swiss_repeats_no_pairing_and_gives_no_second_bye():
     dice = random.Random(2)
     for bots in SIZES:

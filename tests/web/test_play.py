@@ -14,6 +14,7 @@ def move(url, turn, action, **headers):
     return fetch(url + "move", json.dumps({"turn": turn["id"], "action": action}), **headers).status
 
 
+@pytest.mark.slow
 def test_a_person_plays_real_matches_in_pairs_and_sees_no_hand_but_their_sides(tmp_path):
     flags = ("--players", 4, "--rounds-to-win", 1, "--no-exchange", "--matches", 2, "--out", tmp_path)
     made, links = [], []

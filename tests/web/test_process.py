@@ -45,6 +45,7 @@ def test_a_busy_port_is_refused_before_the_folder_exists(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_an_interrupted_referee_leaves_that_state_on_the_page(tmp_path):
     folder = make_folder(tmp_path, stored=2)
 
@@ -59,6 +60,7 @@ def test_an_interrupted_referee_leaves_that_state_on_the_page(tmp_path):
         assert "badge interrupted" in seen.result()
 
 
+@pytest.mark.slow
 def test_the_pages_wait_for_the_database_say_goodbye_and_end_with_a_killed_referee(tmp_path):
     command = [sys.executable, "-c", REFEREE, tmp_path / "run"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as referee:
@@ -81,6 +83,7 @@ def test_the_pages_wait_for_the_database_say_goodbye_and_end_with_a_killed_refer
     wait_for(ended)
 
 
+@pytest.mark.slow
 def test_ctrl_c_during_a_review_prints_no_error(tmp_path):
     make_folder(tmp_path, ("ana", "bo"), matches=100)
     with (

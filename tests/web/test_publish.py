@@ -4,6 +4,8 @@ import re
 from html import unescape
 from urllib.parse import unquote, urlsplit
 
+import pytest
+
 from brisca.rules import Rules
 from tests.e2e.support import brisca
 from tests.records.sample import make_folder
@@ -19,6 +21,7 @@ def broken_links(site):
                 yield page.name, link
 
 
+@pytest.mark.slow
 def test_a_published_tournament_is_whole_and_public_and_can_be_brought_up_to_date(tmp_path):
     bots, rules, site = ["ana", HOSTILE_NAME, "../cy"], Rules(rounds_to_win=1), tmp_path / "site"
     make_folder(tmp_path / "cup", bots, matches=2, rules=rules, note="PRIVATE", faulty={"ana": 0.02})

@@ -52,6 +52,7 @@ def paths(arena):
     return {re.sub(r"{.*}", "1", route.path[1:]): route.methods for route in arena_routes(site)}
 
 
+@pytest.mark.slow
 def test_the_front_page_says_how_to_join_and_keeps_the_organisers_words_as_text(arena):
     front = wait_for(lambda: "next tournament" in (text := page(arena.pages)) and text)
     for words in ("Copa &lt;b&gt;", "<strong>Welcome</strong>", "&lt;script&gt;", "Register your team"):
@@ -99,6 +100,7 @@ def test_a_double_click_on_register_signs_the_team_in_and_shows_its_token(arena)
     assert "twice" in signed_in(arena.pages, token).read("team")
 
 
+@pytest.mark.slow
 def test_someone_who_replays_a_registration_without_its_cookie_is_not_signed_in(arena):
     browser, thief = Visitor(arena.pages), Visitor(arena.pages)
     fields = {"form": browser.form_token(), "name": "replayed", "invite": INVITE}
@@ -238,6 +240,7 @@ def test_the_cookie_is_for_the_pages_alone_and_behind_tls_for_that_alone(arena):
     assert ["secure" in cookie for cookie in cookies] == [False, True]
 
 
+@pytest.mark.slow
 def test_a_class_can_mistype_the_invite_and_a_guesser_is_stopped(arena):
     def guesses(visitor, address, invites):
         form = visitor.form_token()

@@ -229,6 +229,7 @@ def test_a_damaged_replay_is_explained(tmp_path):
     assert (answer.status, "replay is damaged" in answer.text) == (503, True)
 
 
+@pytest.mark.slow
 def test_view_serves_until_ctrl_c_and_refuses_a_busy_port(folder):
     with serving_command("view", folder.path) as (url, process):
         assert "<h1" in wait_for(lambda: page(url))
