@@ -1,4 +1,4 @@
-"""How figures and labels are rounded and worded, in a terminal, a page or JSON."""
+"""Rounds and formats the numbers and labels that are shown in the terminal, on web pages and in JSON."""
 
 LABELS = {
     "won_all": "Won every rated match, so the true rating may be far higher",
@@ -18,7 +18,7 @@ LEAGUE_TOURNAMENTS = 10
 An arena is a contest server, and its league is the series of tournaments that it starts automatically.
 """
 RECENCY = 0.7
-"""The factor by which older tournaments count less in a league's ratings.
+"""The factor by which older tournaments count less in an arena's ratings of its teams.
 
 The latest tournament has weight 1, the one before it has this weight, the one before that has its square, and
 so on.

@@ -42,7 +42,10 @@ def _escaped(char: str) -> str:
 
 
 def log_name(bot: str, label: str) -> str:
-    """The name of the file that holds the output of one of a bot's processes, such as "build" or "seat0"."""
+    """Return the name of the log file of one of a bot's processes.
+
+    `label` says which process it is, such as "build" or "seat0".
+    """
     return f"{safe_file_name(bot)}.{safe_file_name(label)}.log"
 
 

@@ -1,4 +1,7 @@
-"""The wording of the hint that may follow a failure, which the referee and the Python kit share."""
+"""Formats the hint on how to fix a bot's failure, which may follow an error message.
+
+The referee and the Python client library for bots use the same wording.
+"""
 
 TIME_IS_SHORT = "the turn's time is nearly up, and "
 """The first words of the warning that is printed when a bot is about to run out of time on a turn.

@@ -53,7 +53,7 @@ class Caller:
     bot: str | None
     """The name of the team's bot, or None if the caller is the admin."""
     calls: set[asyncio.Future[None]] = field(default_factory=set)
-    """One future for each of this caller's running calls. Setting an error on a future ends its call."""
+    """One future for each API call that this client has in progress. Setting an error on it ends the call."""
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property

@@ -30,8 +30,8 @@ class Copied(NamedTuple):
 def back_up(folder: ArenaFolder, destination: Path) -> Copied:
     """Copy `folder` to `destination`, and return how many tournaments and matches were copied.
 
-    The copy appears whole or not at all. The arena's address is not copied, so an organiser who tries out the
-    copy does not take connections away from the original.
+    The copy appears whole or not at all. The file that records the arena's network address is left out, so
+    that an arena started from the copy does not take over the original's address.
     """
     folder.require_database()
     try:
@@ -100,9 +100,9 @@ def _copy(folder: ArenaFolder, draft: ArenaFolder) -> Copied:
 
 
 def _copy_version(version: teams.Version, folder: ArenaFolder, draft: ArenaFolder) -> None:
-    """Copy one version of a team's bot from the arena's `folder` to the unfinished backup `draft`.
+    """Copy one uploaded version of a team's bot from the arena's `folder` to the unfinished backup `draft`.
 
-    The version's source archive is copied, and so are its built files if the arena has them.
+    The source archive is copied, and so are the built files if the arena has them.
     """
     if (source := folder.source(version.team, version.number)).exists():
         draft.sources.mkdir(mode=0o700, exist_ok=True)

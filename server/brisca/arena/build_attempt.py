@@ -18,9 +18,10 @@ from brisca.tasks import finish_in_thread
 
 _LONGEST_LINE = 4 * 2**20
 _SPARE_SECONDS = 1800
-"""The seconds that a builder process gets for unpacking and checking a bot.
+"""The seconds allowed for unpacking and testing a submitted bot.
 
-They are added to the `build_time` setting to give the timeout of the whole process.
+They are added to the `build_time` setting to give the timeout of the child process that unpacks, builds and
+tests the bot.
 """
 _BUILDER_LOST = "The arena's builder stopped before it had finished. The submission will be tried again."
 
@@ -37,7 +38,7 @@ class BuildAttempt:
         """The content hash of the submitted bot, which also names its folder in the arena's `unpacked`
         directory.
 
-        It is empty until the builder process starts to make that folder.
+        It is empty until the child process that builds the bot starts to make that folder.
         """
         self.spec: BotSpec | None = None
         """How the bot is run, once it has been built and has passed the checks."""
@@ -73,7 +74,10 @@ class BuildAttempt:
         return {"waits_for": "retry", "reason": _BUILDER_LOST}
 
     def clean_up(self, *, accepted: bool) -> None:
-        """Remove what the builder has left, except the built files of a submission that was accepted."""
+        """Delete the files that this attempt to build a bot left behind.
+
+        With `accepted`, keep the built bot.
+        """
         if self.digest and not accepted:
             home = self.order.folder.unpacked / self.digest
             with contextlib.suppress(OSError):

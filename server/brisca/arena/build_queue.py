@@ -59,11 +59,14 @@ class _Retry:
 
 @dataclass
 class _Build:
-    """A submission that a builder is working on."""
+    """A submitted bot that is being built and tested right now."""
 
     submission: int
     attempt: asyncio.Task[Fields]
-    """The task that runs the builder process. Cancelling it kills the process and requeues the submission."""
+    """The task that runs the child process which builds the bot.
+
+    Cancelling the task kills the process, and puts the submitted bot back in the queue.
+    """
     finishing: asyncio.Task[None]
 
 
@@ -109,7 +112,10 @@ class BuildQueue:
         self._changed = asyncio.Event()
 
     def recover(self, store: Store) -> None:
-        """Clear away what a killed arena left half done, and take up the submissions that it had received."""
+        """Delete the files of interrupted builds, and requeue the submitted bots that still await a build.
+
+        This is called when the arena starts.
+        """
         folder, stored = self._folder, teams.pending_submissions(store)
         # The organiser may keep files of their own in these folders, so only the arena's names are touched.
         # A version that was half built is in `unpacked`, and goes when its submission is built again.
@@ -146,10 +152,10 @@ class BuildQueue:
             await self.review()
 
     async def review(self) -> None:
-        """Stop the builds that are no longer allowed, and start waiting submissions if there is capacity.
+        """Stop the builds that are no longer allowed, and start building queued bots if there is capacity.
 
-        A build is no longer allowed if, for example, its team's token has been revoked. The caller must not
-        be inside `Registry.change`, because this method may need the lock which that one holds.
+        A build is no longer allowed if, for example, its team's access token has been revoked. Calling this
+        from inside `Registry.change` can deadlock, because both take the same lock.
         """
         await to_the_end(self._reviewing, self._review)
 

@@ -47,7 +47,7 @@ from brisca.safe_text import printable
 from brisca.text import duration, mebibytes
 
 SPARE_DISK = 2**30
-"""The bytes that a builder always leaves free, for uploads and for the results of matches."""
+"""The bytes of disk space that building a bot must leave free, for uploads and for match results."""
 _KILLS_FORGIVEN = 2
 _CHECK_SECONDS = 600
 _LOG_BYTES = 16 * 2**10
@@ -55,7 +55,7 @@ _LOG_BYTES = 16 * 2**10
 
 @dataclass(frozen=True)
 class BuildOrder:
-    """Everything that a builder process needs to know to work on one submission."""
+    """The input of the child process that unpacks, builds and tests one submitted bot."""
 
     folder: ArenaFolder
     settings: ArenaSettings
@@ -64,17 +64,17 @@ class BuildOrder:
     team: str
     approved: bool
     digests: list[str]
-    """The content hash of each of the team's versions, oldest first."""
+    """The content hash of each version of its bot that the team has uploaded before, oldest first."""
     built: set[int]
-    """The numbers of the team's versions whose built files are on the disk."""
+    """The version numbers of the team's earlier uploads whose built files are still on the disk."""
     archive: Path
     version: int
-    """The number of the team's existing version that is being rebuilt, or 0 for a new upload."""
+    """The version number of the team's earlier upload that is being rebuilt, or 0 for a new upload."""
     sources: int
     """The number of bytes of the team's disk quota that its source archives already use."""
     scratch: Path
     kills: int
-    """How many earlier attempts to build this submission ended with the bot being killed in its tests."""
+    """How many earlier attempts to build and test this bot ended with a signal killing the bot's process."""
 
 
 class _OverQuota(Exception):
@@ -232,9 +232,9 @@ class _Builder:
 
 
 def _die_with_the_arena() -> None:
-    """Wait for the arena to close standard input, and then exit at once.
+    """Exit this child process as soon as its standard input closes, which means that the arena has let it go.
 
-    The builder does not clean up, because that could undo the work of an arena that has been started again.
+    The process deletes none of its files, because a restarted arena may already be using the same paths.
     """
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)

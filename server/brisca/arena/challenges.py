@@ -1,6 +1,6 @@
-"""Serves `CreateChallenge`, the call with which a team asks for unrated matches.
+"""Serves `CreateChallenge`, the API call with which a team asks for unrated matches.
 
-The team plays with its active version, or with a draft, which is the source code in its editor.
+The team plays either with its currently selected upload, or with the unsubmitted code in its web editor.
 """
 
 import asyncio
@@ -34,9 +34,10 @@ _HOUR = 3600
 
 
 class Challenges:
-    """Starts challenges, which are unrated matches that a team asks for, within the arena's limits.
+    """Starts the unrated matches that teams ask for, within the arena's limits.
 
-    A challenge is called a trial if the team plays it with the unsubmitted code in its editor.
+    One such request is called a challenge. The team may play it with an uploaded bot, or with the unsubmitted
+    code in its web editor.
     """
 
     def __init__(
@@ -136,9 +137,9 @@ class Challenges:
                 await self._tournaments.cancel(number)
 
     def _store_draft(self, team: str, source: str) -> BotSpec:
-        """Save `source`, the code in the team's editor, in a folder of its own, and return how to run it.
+        """Save `source`, the code in the team's web editor, in a folder of its own, and return how to run it.
 
-        The files and logs of the code that the team last ran from its editor are removed.
+        The files and logs of the code that the team last ran from the editor are removed.
         """
         prefix, label = f"draft-{hashlib.sha256(team.encode()).hexdigest()[:16]}-", secrets.token_hex(4)
         for old in (*self._folder.unpacked.glob(f"{prefix}*"), *self._folder.draft_logs(team)):

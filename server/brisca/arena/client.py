@@ -101,7 +101,10 @@ class ArenaClient:
         return [bot for page in self.pages("ListBots", page_size=1000) for bot in page.bots]
 
     def follow(self, submission: int, report: Callable[[str], None]) -> Iterator[arena_pb2.Submission]:
-        """Poll a submission for ever and yield its current state, reconnecting if the arena restarts."""
+        """Poll the arena endlessly for the build status of a submitted bot, and yield each answer.
+
+        The client reconnects if the arena restarts.
+        """
 
         def look() -> Iterator[arena_pb2.Submission]:
             while True:

@@ -16,7 +16,7 @@ from brisca.launching.archive_members import BadArchive
 
 
 class WantedCode(NamedTuple):
-    """One version whose code is to be fetched."""
+    """Identifies one uploaded version of a team's bot whose source code is to be downloaded."""
 
     team: str
     version: int
@@ -27,9 +27,10 @@ class WantedCode(NamedTuple):
 
 
 def wanted_code(arena: ArenaClient, team: str = "", version: int = 0) -> list[WantedCode]:
-    """Return the versions to fetch: the team's given version, or by default its active version.
+    """Return which uploads to download: the given `version` of the team's bot, or else the one that now
+    plays.
 
-    If no team is named, the result has the active version of every team.
+    If no team is named, the result has the upload that now plays for each team.
     """
     bots = arena.bots()
     if team:
@@ -46,9 +47,9 @@ def wanted_code(arena: ArenaClient, team: str = "", version: int = 0) -> list[Wa
 def download_code(
     arena: ArenaClient, wanted: list[WantedCode], out: Path
 ) -> Iterator[tuple[WantedCode, str]]:
-    """Unpack each version into its own folder within `out`, and yield it with an error message or "".
+    """Download the source of each bot in `wanted`, and unpack it into its own folder within `out`.
 
-    A version that cannot be fetched or unpacked does not stop the others.
+    Each item is yielded with an error message, or with "" on success. One failure does not stop the others.
     """
     if taken := [code.folder_name for code in wanted if os.path.lexists(out / code.folder_name)]:
         raise UsageError(f"{out / taken[0]} is already there, so nothing was written. Name a new folder.")

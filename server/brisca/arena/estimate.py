@@ -13,7 +13,7 @@ from brisca.tournament.plan import TournamentPlan
 
 _TIMING_SECONDS = 20
 _START_SECONDS = 0.7
-"""About how long a worker takes to start a Python bot in the sandbox."""
+"""The approximate seconds that it takes to start a Python bot in the sandbox."""
 _UNTIMED_MOVE_SECONDS = 1.0
 """The seconds that a move is assumed to take if the bot's speed is unknown and moves have no time limit."""
 
@@ -31,9 +31,10 @@ class DurationEstimate(NamedTuple):
 
 
 async def estimate_tournament(plan: TournamentPlan, queue: JobQueue, workers: int) -> DurationEstimate:
-    """Estimate the tournament's duration from the bots' speeds, as the queue has measured them.
+    """Estimate how long the tournament would take, from each bot's measured time per move.
 
-    A launched bot whose speed is not known first plays one deal, which is not stored.
+    If the referee runs a bot itself and has not yet measured it, the bot first plays one deal of the cards,
+    whose result is not stored.
     """
     speeds, entrants = queue.speeds, [Entrant(number, bot) for number, bot in enumerate(plan.bots, 1)]
     launched = [entrant for entrant in entrants if not entrant.spec.remote]

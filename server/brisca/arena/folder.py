@@ -1,4 +1,4 @@
-"""The layout of an arena's folder, which is a tournament's folder with a few more files."""
+"""Defines where an arena keeps its files. It uses a tournament's folder layout, with a few more files."""
 
 import json
 import os
@@ -55,9 +55,10 @@ class ArenaFolder(Folder):
         return os.path.exists(self.admin_token)
 
     def source(self, team: str, version: int) -> Path:
-        """Return the path of the archive that the team submitted for this version.
+        """Return the path of the source archive that the team uploaded as this version of its bot.
 
-        The file does not exist for a version that release 0.2.0 accepted, which has only its built folder.
+        The file does not exist for a bot that was uploaded under Brisca 0.2.0, which kept only the built
+        files.
         """
         return self.sources / f"{safe_file_name(team)}.v{version}.upload"
 
@@ -92,7 +93,7 @@ class ArenaFolder(Folder):
     def refuse_a_tournament(self) -> None:
         """Raise UsageError if the folder holds a tournament of `brisca run` and not an arena.
 
-        The entrants of such a tournament are arbitrary commands, which an arena must never run.
+        The bots of such a tournament can be arbitrary commands, which an arena must never run.
         """
         if os.path.isfile(self.database):
             with self.open() as store:
@@ -146,7 +147,10 @@ class ArenaFolder(Folder):
         write_whole(self.address, listening.address + "\n")
 
     def forget_local_address(self) -> None:
-        """Delete the local address that an earlier run left, so that no client takes it for this run's."""
+        """Delete the file in which an earlier run of the arena recorded its address for local clients.
+
+        Otherwise a client could read the stale address before this run has written its own.
+        """
         self._local_address.unlink(missing_ok=True)
 
     def is_open(self) -> bool:

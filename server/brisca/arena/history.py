@@ -1,4 +1,4 @@
-"""Keeps the stored history of the league's ratings up to date, for the charts on the teams' pages."""
+"""Stores each team's rating after each scheduled tournament, for the charts on the teams' web pages."""
 
 import asyncio
 import time
@@ -21,11 +21,11 @@ It is recorded when ratings are computed, so that ratings which a later correcti
 
 
 class RatingHistory:
-    """A background task that computes and stores the teams' ratings after each league tournament.
+    """A background task that stores the teams' ratings after each of the arena's scheduled tournaments.
 
     A tournament lacks stored ratings when it has just ended, or when a disqualification has deleted them. The
     statistics of each bot version that played are stored too, so that they remain available once the
-    tournament is too old to count in the league.
+    tournament is too old to affect the current ratings.
     """
 
     def __init__(self, queries: QueryThread, recorder: Recorder) -> None:
@@ -71,7 +71,11 @@ class RatingHistory:
 def _keep(
     ratings: list[PastRating], records: list[VersionRecord], corrections: _Corrections, store: Store
 ) -> None:
-    """Store the ratings and records, unless a tournament has been corrected since they were computed."""
+    """Store the teams' ratings and their bots' statistics, unless they have become stale.
+
+    They are stale if the organiser has changed a tournament's results, for example by disqualifying a team,
+    since they were computed.
+    """
     if ratings:
         with store.transaction():
             if all(store.corrections(number) == made for number, made in corrections.items()):

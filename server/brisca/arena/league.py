@@ -27,7 +27,7 @@ async def hold_league(
     log: Log,
     say: Callable[[str], None],
 ) -> None:
-    """Start a league tournament at each interval of the `every` setting, and cut the previous one short.
+    """Start a rated tournament at each interval of the `every` setting, and cut the previous one short.
 
     The function returns at once if `every` is not set.
     """

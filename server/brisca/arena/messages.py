@@ -240,9 +240,10 @@ def _standing_from(row: arena_pb2.Standing) -> Standing:
 
 
 def _values(row: Any, kind: Any, **given: object) -> dict[str, Any]:
-    """Return the arguments for the dataclass `kind`, taken from a row's message and its rating.
+    """Convert a protobuf message for one table row into keyword arguments for the dataclass `kind`.
 
-    An optional field that is not set becomes None. The values in `given` override those of the message.
+    The fields of the row's nested rating are included. An optional field that is not set becomes None. The
+    values in `given` override those of the message.
     """
     values: dict[str, Any] = {"elo_labels": tuple(row.rating.elo_labels), **given}
     for name in (field.name for field in fields(kind) if field.name not in values):

@@ -1,7 +1,7 @@
-"""Plays practice matches between a remote bot and a house bot. They are not rated or stored.
+"""Plays practice matches between a team's remote bot and a built-in bot. They are not rated or stored.
 
-A running copy of the bot asks for practice in its Hello, which is the first message on its stream. A bot that
-times out, crashes or disconnects several times in a row is benched, which ends its practice.
+A bot asks for practice in the first message that it sends after connecting. Its practice ends if it times
+out, crashes or disconnects several times in a row.
 """
 
 import asyncio
@@ -51,9 +51,9 @@ class _Session(ResultSink):
 
     @property
     def behind(self) -> bool:
-        """Whether to stop starting practice matches and recording walkovers (losses without play).
+        """Whether this series of practice matches has had to stop, so that no more may be started or scored.
 
-        This is true once the session has had to stop, for example because the bot left or kept failing.
+        That happens if, for example, the bot disconnected or kept failing.
         """
         return bool(self.trouble)
 

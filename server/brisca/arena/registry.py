@@ -1,4 +1,4 @@
-"""Keeps the arena's registered bots, with their tokens, their approval and their active versions."""
+"""Keeps track of the arena's teams, with their access tokens, approval status and uploaded bots."""
 
 import asyncio
 import time
@@ -35,7 +35,10 @@ Answer = TypeVar("Answer")
 
 @dataclass
 class Registration:
-    """One registered team: its player, its token's hash, its approval and its submitted versions."""
+    """One registered team, with its connection state, access token hash and uploaded versions of its bot.
+
+    It also records whether the organiser has approved the team.
+    """
 
     player: Player
     created: float
@@ -43,7 +46,7 @@ class Registration:
     token_hash: bytes | None = None
     versions: list[Version] = field(default_factory=list)
     built: set[int] = field(default_factory=set)
-    """The numbers of the versions whose built files are on the disk."""
+    """The version numbers of the team's uploaded bots whose built files are on the disk."""
 
     @property
     def name(self) -> str:
@@ -138,9 +141,10 @@ class Registry:
         return self.named(caller.bot or name)
 
     def entrant(self, text: str) -> BotSpec:
-        """Return the spec of the house bot or registered team that `text` names, to enter it in a tournament.
+        """Look up the built-in bot or registered team that `text` names, and return how to run it.
 
-        This is the only way in which a name that came over the network may become a program that is run.
+        Every bot name that arrives over the network must go through this method, so that a client cannot make
+        the arena run an arbitrary command.
         """
         house = text.removeprefix(HOUSE_PREFIX)
         if text.startswith(HOUSE_PREFIX) and house in HOUSE_BOTS:
@@ -156,7 +160,10 @@ class Registry:
         return self.active(bot) or BotSpec(bot.name, "remote")
 
     def active(self, bot: Registration) -> BotSpec | None:
-        """Return the spec of the team's active version, or None if it is not built or submissions are off."""
+        """Return how to run the uploaded version of its bot that the team has selected to play.
+
+        Return None if that version is not built, or if the arena does not take uploads.
+        """
         if not (bot.team.active in bot.built and self._settings.submissions.enabled):
             return None
         return as_hosted(bot.versions[bot.team.active - 1].spec, self._unpacked, self._settings.submissions)

@@ -131,8 +131,8 @@ async def serve(
 def _to_resume(store: Store, folder: ArenaFolder, settings: ArenaSettings) -> list[Tournament]:
     """Return the unfinished tournaments that should be resumed, and mark the others as stopped.
 
-    An automatic tournament is not resumed if a later one exists. No tournament is resumed if the built files
-    of one of its bots are missing.
+    A tournament that the arena started on its schedule is not resumed if a later one exists. No tournament is
+    resumed if the built files of one of its bots are missing.
     """
     latest, found = [tournament.id for tournament in league_tournaments(store, 1)], []
     for tournament in [one for one in store.tournaments() if not one.stopped and not is_over(store, one)]:

@@ -1,7 +1,7 @@
-"""ArenaService's calls for tokens, tournaments and results. The authoriser has checked each caller's role.
+"""Serves the arena's API calls for access tokens, tournaments and results.
 
-Methods are named as in arena.proto. The other calls are in `team_service.py`, `challenges.py` and
-`noticeboard.py`.
+The caller's permissions have been checked before any of these methods runs. Methods are named as in
+arena.proto. The other calls are in `team_service.py`, `challenges.py` and `noticeboard.py`.
 """
 
 import asyncio
@@ -53,7 +53,9 @@ class ArenaService:
         submissions: Submissions,
     ) -> None:
         self._announced = settings.model_dump(include={"rules", "clock", "faults"})
-        """The arena's default settings for rules, clock and faults, which its front page shows."""
+        """The arena's default game rules, time limits and penalties for bots' errors, as shown on its front
+        page.
+        """
         self._registry = registry
         self._tournaments = tournaments
         self._queries = stored

@@ -8,7 +8,8 @@ _STRUCK = "struck from the league"
 
 
 def strike(store: Store, name: str, reason: str, *, undo: bool, everywhere: bool) -> list[int]:
-    """Disqualify the team `name` from every league tournament, or reverse that if `undo` is set.
+    """Disqualify the team `name` from all the arena's scheduled tournaments, or reverse that if `undo` is
+    set.
 
     With `everywhere`, the tournaments that the organiser started by hand are included. Disqualifications that
     this function did not make are left as they are. The result has the number of the team's matches in each

@@ -78,11 +78,11 @@ class Submissions:
             raise Refusal("FAILED_PRECONDITION", f"the deadline was {when}, and the versions are frozen")
 
     def require_final_versions(self, names: Collection[str]) -> None:
-        """Refuse to start a tournament after the submission deadline while an entrant's bot is still to be
-        built.
+        """Refuse to start a tournament if the submission deadline has passed and a team's upload is unbuilt.
 
-        The unbuilt submission could change which version plays for its team. `names` are the tournament's
-        bots. If it is empty, all approved teams with a valid token are checked.
+        That upload could still replace the bot that plays for the team. `names` lists the tournament's bots.
+        If it is empty, all teams that the organiser has approved and that have a valid access token are
+        checked.
         """
         if not self._noticeboard.now.closed:
             return
@@ -103,10 +103,10 @@ class Submissions:
         raise Refusal("FAILED_PRECONDITION", "\n".join(lines))
 
     async def activate(self, bot: Registration, version: int, caller: Caller) -> Submission | None:
-        """Make a version the team's active one, and return None if that took effect at once.
+        """Select which uploaded version of a team's bot plays from now on.
 
-        If the version must be built again first, the result is the submission that builds and then activates
-        it.
+        Return None if the change took effect at once. If that version must be built again first, return the
+        queued `Submission` that will build it and then select it.
         """
         submission = await self._registry.change(partial(self._activate, bot, version, caller))
         await self._queue.review()

@@ -1,4 +1,7 @@
-"""Serves the API calls for submissions, versions and approval. Methods are named as in arena.proto."""
+"""Serves the API calls for uploading a bot, managing its uploaded versions and approving a team.
+
+The methods are named as in arena.proto.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator

@@ -28,9 +28,10 @@ OpenCluster = Callable[[Runner], AbstractAsyncContextManager[Workforce]]
 
 
 def plan_for_arena(settings: Settings, bots: list[BotSpec]) -> TournamentPlan:
-    """Check that the settings suit the bots, and return the tournament's plan.
+    """Check that the settings suit the bots, and return a `TournamentPlan` from which to create the
+    tournament.
 
-    A tournament with a hosted bot, which is one that runs from a team's submission, always uses the sandbox.
+    The sandbox is always turned on if any of the bots runs from code that a team uploaded.
     """
     if any(bot.hosted for bot in bots):
         settings = with_safe_deals(settings.model_copy(update={"sandbox": True}))
@@ -57,7 +58,9 @@ class RunningTournament(ProgressListener):
         self._metrics = metrics
 
     def finish_begun(self) -> None:
-        """Start no more deals, and let the tournament end once the deals that have begun are over."""
+        """Start no matches on newly shuffled cards, and end the tournament once the deals already begun are
+        over.
+        """
         self.cut = True
         self.booking.finish_begun()
 
@@ -202,7 +205,8 @@ class Tournaments:
     def _release(self, bots: Sequence[BotSpec]) -> None:
         """Stop the processes of the given bots, unless a running tournament still needs them.
 
-        Only teams' submitted code and the processes that were started for a challenge are stopped.
+        This applies only to processes that run a team's submitted code, or that were started for unrated
+        matches which a team requested.
         """
         needed = {bot.identity for other in self.running.values() for bot in other.runner.bots}
         self._machine.release(frozenset(bot.identity for bot in bots if bot.qualifiers) - needed)
@@ -235,10 +239,11 @@ class Tournaments:
         self._say(f"Tournament {number} is cancelled after an error {why}")
 
     def _pardon(self) -> None:
-        """Clear the record of late answers of every bot that is in no running tournament.
+        """Reset the allowance for late moves of every bot that is not in a running tournament.
 
-        A bot that is sent many turns in one message may answer late without penalty, but only for a limited
-        total time. Clearing the record gives the bot all of that time again for its next tournament.
+        A bot that is asked for moves in many matches at once may exceed the time limit for a move without
+        penalty, up to a limited total of extra time. The reset gives it that whole total again for its next
+        tournament.
         """
         busy = {bot.identity for running in self.running.values() for bot in running.runner.bots}
         seating = self._referee.seating

@@ -1,4 +1,7 @@
-"""Manages the files of the teams' versions. Sources are kept for good, and unused builds are removed."""
+"""Manages the files of the bots that teams have uploaded.
+
+Source archives are kept permanently, and built files are deleted when they are no longer used.
+"""
 
 import asyncio
 import contextlib
@@ -25,7 +28,7 @@ _MADE_BY_BUILDS = LEFTOVERS | {"node_modules", "target"}
 
 
 class VersionFiles:
-    """Stores each version's source, and removes the built files that no tournament needs."""
+    """Stores the source of each bot that a team uploads, and deletes built files that no tournament needs."""
 
     def __init__(self, folder: ArenaFolder, registry: Registry, tournaments: Tournaments) -> None:
         self._folder = folder
@@ -53,9 +56,10 @@ class VersionFiles:
                 remove(log)
 
     async def remove_unused(self, spared: Container[str]) -> None:
-        """Remove the built files of versions that are not active, are not playing, and can be rebuilt.
+        """Free disk space by deleting the built files of old uploads of the teams' bots.
 
-        The files of the teams in `spared` are kept.
+        An upload's files are kept if it is the one that its team has selected, is in a running tournament, or
+        cannot be rebuilt. All the files of the teams in `spared` are kept.
         """
         if any(self._unused(spared)):
             # Versions are activated and entered in tournaments under the same lock.
@@ -84,9 +88,10 @@ class VersionFiles:
 
 
 def open_source(folder: ArenaFolder, version: Version) -> IO[bytes]:
-    """Open the archive that the version was made from.
+    """Open the source archive of one uploaded version of a team's bot.
 
-    Release 0.2.0 kept only the built folder of a version, so such a folder is packed now.
+    Brisca 0.2.0 kept only the built files of an upload, so for such an upload an archive is made from those
+    files.
     """
     with contextlib.suppress(FileNotFoundError):
         return folder.source(version.team, version.number).open("rb")

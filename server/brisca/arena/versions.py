@@ -1,4 +1,4 @@
-"""Turns a team's stored version into the spec of a bot that the arena can run."""
+"""Adapts the stored description of a team's uploaded bot so that the arena can run it."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,10 +9,11 @@ from brisca.launching.mounts import real
 
 
 def as_hosted(spec: BotSpec, unpacked: Path, limits: SubmissionSettings) -> BotSpec:
-    """Return the spec with the organiser's resource limits in place of the author's.
+    """Return a copy of an uploaded bot's `BotSpec` with the organiser's resource limits in place of the
+    author's.
 
-    The spec's paths are also moved into `unpacked`, because the arena's folder may have moved since the
-    build.
+    Its paths are also changed to point into `unpacked`, because the arena's folder may have moved since the
+    bot was built.
     """
     return replace(
         spec.moved_to(real(unpacked) / Path(spec.dir).name),

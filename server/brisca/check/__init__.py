@@ -1,1 +1,1 @@
-"""`brisca check`: the real referee plays scripted matches with one bot, and watches it more strictly."""
+"""Implements `brisca check`, which tests one bot by playing scripted matches and reporting its mistakes."""

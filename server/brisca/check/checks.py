@@ -218,9 +218,9 @@ _CLOCK_CURE = "Answer within Turn.clock, or pass the tournament's own --move-tim
 
 
 async def examine(bot: Candidate, relay: Relay, only_rules: Rules | None) -> AsyncIterator[Finding]:
-    """Run the checks on the bot, and yield the finding of each.
+    """Run the tests of `brisca check` on the bot, and yield the result of each.
 
-    The checks cover every variant of the rules, or only `only_rules` if that is given.
+    The tests cover every variant of the rules, or only `only_rules` if that is given.
     """
     timing = Timing(bot.clock, bot.spec.remote)
     exam = Exam(bot, Sparring(bot, timing, only_rules), relay, timing, set())

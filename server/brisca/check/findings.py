@@ -1,4 +1,7 @@
-"""The outcomes of a check. Each text is written to follow the bot's name, as in "ended its stream"."""
+"""Defines the possible results of one test that `brisca check` makes of a bot.
+
+Each message is worded to follow the bot's name in a sentence, as in "ended its stream".
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,7 +16,8 @@ class Finding:
     text: str
     cure: str = ""
     output: str = ""
-    """The last lines that a launched bot had printed when it failed."""
+    """The last lines that the bot had printed when it failed the test, if the referee started the bot itself.
+    """
 
 
 class Failed(Exception):

@@ -1,4 +1,6 @@
-"""Sets up the referee, relay and sandbox for one run of `brisca check`, and removes them afterwards."""
+"""Sets up the referee, a TCP proxy and the sandbox for one run of `brisca check`, and removes them
+afterwards.
+"""
 
 import shutil
 import socket
@@ -41,14 +43,13 @@ async def check_bot(
     only_rules: Rules | None = None,
     forgive_kills: bool = False,
 ) -> None:
-    """Run all the checks on one bot, and pass each finding to `report` as soon as it is made.
+    """Run all the tests of `brisca check` on one bot, and pass each result to `report` as soon as it is
+    known.
 
     `say` gets progress messages for the user. The bot's logs go to the folder `kept_logs`. Without that
-    folder, the logs are kept only if a check fails. `hidden` lists paths that the sandbox must hide from the
-    bot.
-
-    With `only_rules`, the bot plays no other variant of the game. With `forgive_kills`, a bot that is killed
-    from outside does not fail a check, and KilledInCheck is raised instead.
+    folder, the logs are kept only if a test fails. `hidden` lists paths that the sandbox must hide from the
+    bot. With `only_rules`, the bot plays no other variant of the game. With `forgive_kills`, a bot that is
+    killed from outside does not fail a test, and KilledInCheck is raised instead.
     """
     check_listening(listening)
     scratch, failed = Path(tempfile.mkdtemp(prefix="brisca-check-")), False

@@ -68,15 +68,16 @@ class Sparring:
         self.moves, self._fault = 0, None
 
     async def play(self, *scenes: Scene) -> None:
-        """Start a match for each of the scenes, and wait until every running match has ended."""
+        """Start the scripted test matches in `scenes`, and wait until every running match has ended."""
         for scene in scenes:
             self.deal(scene)
         await self.until(lambda: not self._matches)
 
     async def until(self, holds: Callable[[], object]) -> None:
-        """Let the matches go on until `holds()` is true.
+        """Let the test matches go on until `holds()` is true.
 
-        Raises Failed at the bot's first fault, or Skipped if that fault is only a late answer.
+        Raises Failed at the bot's first error, such as an illegal move. If the bot only exceeded the time
+        limit for a move, Skipped is raised instead.
         """
         while not self._fault and not holds():
             await self._await_answer(self._timing.patience, lambda: self._fault or holds())

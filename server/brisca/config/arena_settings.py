@@ -123,7 +123,10 @@ class SubmissionSettings(Section):
 
 
 class ArenaSettings(Settings):
-    """The contents of arena.toml. The fields inherited from `Settings` apply to automatic tournaments."""
+    """The contents of arena.toml.
+
+    The fields inherited from `Settings` apply to the tournaments that the arena starts on a schedule.
+    """
 
     name: Annotated[str, BeforeValidator(as_name)] = "league"
     title: Line = "Brisca arena"

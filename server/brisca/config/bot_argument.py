@@ -16,7 +16,9 @@ from brisca.house_bots import HOUSE_BOTS
 
 
 def split_name(text: str) -> tuple[str | None, str]:
-    """Split [NAME=]SPEC into the bot's name, which is None if it is not given, and the SPEC.
+    """Split a command-line argument such as "ana=bot.py" into the bot's name and the rest.
+
+    The name is None if the argument does not give one.
 
     >>> split_name("ana=./bot --depth=3"), split_name("./bot --depth=3")
     (('ana', './bot --depth=3'), (None, './bot --depth=3'))

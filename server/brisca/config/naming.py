@@ -1,4 +1,4 @@
-"""What a bot's name may be, and how a bot is found by its name."""
+"""Validates bots' names, and looks up a bot by its name."""
 
 import unicodedata
 from collections.abc import Sequence

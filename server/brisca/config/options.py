@@ -70,9 +70,9 @@ class Options(BaseModel):
     The bot of the team that asked is the first entrant.
     """
     old_rules: bool = False
-    """Whether the tournament was started by version 0.2.0 or earlier, and so keeps that version's behaviour.
+    """Whether the tournament was started by Brisca 0.2.0 or earlier, and so keeps that release's behaviour.
 
     Its stored matches depend on that behaviour, which differs in three ways. Bots are seeded in the order in
-    which they were entered. In a gauntlet (where each bot plays only the reference bots), all bots get the
-    same cards even in the sandbox. A bot that never started is paired and ranked like any other.
+    which they were entered. When all bots play only against a fixed set of opponents, they all get the same
+    cards, even in the sandbox. A bot that never started is paired and ranked like any other.
     """

@@ -1,4 +1,4 @@
-"""What a tournament may choose, with the defaults and the limits. Times are in seconds."""
+"""Defines the settings of a tournament, with their defaults and allowed ranges. Times are in seconds."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -127,10 +127,12 @@ class Settings(_Play):
     seed: Annotated[str, BeforeValidator(_as_seed)] | None = None
     concurrency: Annotated[int, whole(1, 4096)] | None = None
     cpus: Annotated[float, amount(1024)] = 1
-    """The number of cores for each launched bot that has no `cpus` setting of its own."""
+    """The number of CPU cores for each bot that the referee starts, unless the bot has its own `cpus`
+    setting.
+    """
     matches_at_once: Annotated[int, whole(1, 1024)] | None = None
     sandbox: Switch = False
-    """Whether launched bots run in the sandbox.
+    """Whether the bots that the referee starts run in the sandbox.
 
     If the user does not set this, `tournament/defaults.py` decides when the tournament is created.
     """
@@ -177,9 +179,10 @@ class Settings(_Play):
         return (deal - 1) // len(self.deals_of_stage(0)) if self.stage else 0
 
     def deals_of_stage(self, index: int) -> range:
-        """Return the range of deal numbers that is reserved for the stage at `index`.
+        """Return the deal numbers that are reserved for the part of the tournament (the stage) at `index`.
 
-        The ranges do not overlap, so each stage has match ids and cards of its own.
+        A deal is one shuffle of the cards, and its number determines the cards and the match ids. The ranges
+        do not overlap, so no two stages share either.
 
         >>> Settings().deals_of_stage(1)
         range(1001, 2001)

@@ -32,7 +32,7 @@ class BotSpec:
     folder: bool = False
     """Whether the bot was given as a folder, so that everything in `dir` belongs to this bot."""
     archive: str = ""
-    """The path of what was handed in, if the bot plays from a copy that the referee makes.
+    """The path of the submitted files, if the bot runs from a copy that the referee makes of them.
 
     The path is that of an archive, a folder with no bot.toml, or a single file. Most other fields stay empty
     until the bot has been found there and copied into `dir`.
@@ -64,7 +64,8 @@ class BotSpec:
     untrusted code.
     """
     draft: str = ""
-    """A random id if this bot is a draft that a team is trying out in the web editor, and otherwise empty."""
+    """A random id if this bot is unsubmitted code that a team is running from the web editor, or else empty.
+    """
     in_challenge: bool = False
     """Whether this spec is for unrated matches that a team requested from an arena (a contest server).
 

@@ -1,4 +1,7 @@
-"""Brings a class's stored tournament up to date, so that only what has changed is played again."""
+"""Updates the tournament that grades a class with the students' latest bots.
+
+On a regrade, only the bots that are new or have changed need to play.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -91,9 +94,11 @@ def _must_play_again(entrant: Entrant, bot: BotSpec) -> bool:
 
 
 def _program(bot: BotSpec) -> object:
-    """Return a value that is equal for two specs of the same program, to detect whether a bot has changed.
+    """Return a value that is equal for two `BotSpec`s of the same program, to detect whether a bot has
+    changed.
 
-    The folder of an unpacked copy is named after the hash of its files, so that name stands for the content.
+    A submitted bot is unpacked into a folder that is named after the hash of its files, so comparing the
+    folders' names compares their content.
     """
     # The round trip through JSON makes the spec comparable with a stored one, whose tuples became lists.
     bot = BotSpec.from_json(bot.to_json())

@@ -79,9 +79,10 @@ def opened(path: Path, skip: Collection[Path]) -> Iterator[Intake]:
 
 
 def take_in(intake: Intake, course: Course, roster: Roster, store: Path) -> list[BotSpec]:
-    """Add each student who submitted work to `roster`, copy their bots under `store`, and return the bots.
+    """Add each student who submitted work to the class list `roster`, and return the students' bots.
 
-    If a student's bot cannot be used, the `problem` of its spec says why.
+    The bots are copied into the folder `store`. If a student's bot cannot be used, its `problem` field says
+    why.
     """
     taken = {name_key(bot.name) for bot in course.bots} | {
         name_key(one.bot) for one in roster.students.values()

@@ -1,4 +1,7 @@
-"""Matches the rows of the teacher's grade sheet to students. An ambiguous row is matched to nobody."""
+"""Works out which student each row of the teacher's CSV file of grades belongs to.
+
+An ambiguous row is matched to nobody.
+"""
 
 import re
 from collections import Counter
@@ -26,10 +29,10 @@ group.
 
 
 class Matching(NamedTuple):
-    """The result of matching the rows of a grade sheet to students."""
+    """Says which student each row of the teacher's CSV file of grades belongs to."""
 
     column: int
-    """The index of the column by which the students were recognised."""
+    """The index of the CSV column whose names or ids were used to identify the students."""
     students: dict[int, Student]
     """Maps the line number of each recognised row of the teacher's CSV file to its student.
 

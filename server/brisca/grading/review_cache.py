@@ -15,9 +15,9 @@ from brisca.web.reviews import short_review
 
 
 def cached_review(store: Store, board: Board, number: int) -> Review | None:
-    """Return the review of the play of entrant `number`, from the cache if possible.
+    """Return an analysis of how well the bot with this `number` played its moves, from the cache if possible.
 
-    The review is made again only if the entrant's matches or the referee's version have changed.
+    The analysis is computed again only if the bot's matches or the installed release of Brisca have changed.
     """
     digest = hashlib.sha256(__version__.encode())
     for result in find_matches(store, board.tournament.id, bot=number):

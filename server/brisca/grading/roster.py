@@ -48,7 +48,9 @@ class Roster(BaseModel):
 
     @classmethod
     def read(cls, folder: Folder) -> Self | None:
-        """The folder's roster, or None if `brisca grade` has not used the folder."""
+        """Read the list of students who were graded into `folder`, or return None if `brisca grade` has not
+        used it.
+        """
         try:
             return cls.model_validate(json.loads((folder.path / _FILE).read_bytes()))
         except (FileNotFoundError, NotADirectoryError):

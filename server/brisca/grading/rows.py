@@ -37,7 +37,7 @@ class Graded:
 
 
 def graded_students(store: Store, board: Board, roster: Roster, scales: Mapping[str, Scale]) -> list[Graded]:
-    """Return the result of every student on the roster, sorted by name."""
+    """Return the grade, or the reason for having none, of every student in the class, sorted by name."""
     rows, results = {row.bot: row for row in board.rows}, []
     for student in sorted(
         roster.students.values(), key=lambda one: (alphabetical(one.name), len(one.id), one.id)

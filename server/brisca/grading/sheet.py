@@ -49,7 +49,9 @@ class Sheet:
 
     @property
     def excused(self) -> set[int]:
-        """The line numbers of the students whom the teacher has excused, which Canvas writes as EX."""
+        """The line numbers of the students who are exempt from the assignment, whose grade Canvas writes as
+        EX.
+        """
         return {row.line for row in self.body if row.cell(self.column).upper() == "EX"}
 
     def filled(self, marks: Mapping[int, float]) -> bytes:
@@ -73,9 +75,9 @@ class Sheet:
         return text.getvalue().encode("utf-8-sig")
 
     def _decimal_point(self) -> str:
-        """Return the decimal separator that the sheet's own grades use.
+        """Return the decimal separator that the grades already in the teacher's CSV file use.
 
-        If the sheet has no decimal number, a comma is assumed when semicolons separate the cells, and
+        If the file has no decimal number, a comma is assumed when semicolons separate the cells, and
         otherwise a point.
         """
         cells = (cell.strip() for row in self.body for cell in row.cells[self.column : self.column + 2])
@@ -84,7 +86,10 @@ class Sheet:
 
 
 def read_sheet(path: Path, heading: str | None) -> Sheet:
-    """Read the file, and find the column that has this heading. Raises UsageError."""
+    """Read the teacher's CSV file of students, and find the column named `heading` to put the grades in.
+
+    Raises UsageError if the file cannot be used.
+    """
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise UsageError(
             f"{path} is a workbook. Give the CSV file from the platform, or save it as CSV UTF-8."

@@ -1,1 +1,1 @@
-"""Builds and runs the bots that the referee starts itself: their processes, logs, pool and sandbox."""
+"""Builds and runs the bots that the referee starts itself, and manages their processes, logs and sandbox."""

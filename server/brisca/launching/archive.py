@@ -35,10 +35,10 @@ _BAD_NAME = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errn
 
 
 def unpacked(bot: BotSpec, store: Path) -> BotSpec:
-    """Unpack a bot that was handed in into the folder `store`, and return the spec of the copy.
+    """Unpack a submitted bot into the folder `store`, and return a `BotSpec` that runs the copy.
 
-    If the bot cannot be unpacked, the spec's `problem` says why. A bot that needs no copy is returned
-    unchanged.
+    If the bot cannot be unpacked, the result's `problem` field says why. A bot that runs from its original
+    files is returned unchanged.
     """
     if not bot.archive or bot.dir:
         return bot
@@ -52,7 +52,7 @@ def unpacked(bot: BotSpec, store: Path) -> BotSpec:
 
 
 def in_copy(bot: BotSpec, home: Path, title: str) -> BotSpec:
-    """Read the bot.toml in `home`, the folder that the bot was unpacked into, and return the completed spec.
+    """Return `bot` with the settings from the bot.toml in `home`, the folder that it was unpacked into.
 
     If the file has a mistake, the error message shows `title`, such as the archive's name, in place of the
     path `home`.
@@ -181,7 +181,7 @@ def _make_links(links: Mapping[Parts, Member], home: Path) -> None:
 
 
 def is_built(bot: BotSpec) -> bool:
-    """Whether the bot is an archive that has been built in the folder where it was unpacked."""
+    """Whether the bot was submitted as an archive, and has since been unpacked and built."""
     return bool(bot.archive) and os.path.exists(f"{bot.dir}.built")
 
 

@@ -53,7 +53,7 @@ class Member(NamedTuple):
     The files of an archive are quickest to read in the order in which the archive lists them.
     """
     modified: float
-    """The time of the member's last change, in seconds since 1970, by the machine that packed it."""
+    """The Unix time at which this archive entry was last modified, as recorded when it was packed."""
 
 
 class _Rationed:

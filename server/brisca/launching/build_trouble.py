@@ -32,13 +32,15 @@ class BuildTrouble(MachineTrouble):
     def __init__(self, message: str, bot: str = "") -> None:
         super().__init__(message)
         self.bot = bot
-        """The name of the bot whose build has been given up, once every attempt has failed."""
+        """The name of the bot that could not be built. It is set once every attempt at the build has failed.
+        """
 
 
 def registry_failure(output: str, registries: Collection[str]) -> str | None:
-    """Return a sentence about a failure of one of `registries` that a build's output reports, or None.
+    """Search a build's output for an outage of one of the package `registries`, such as pypi.org.
 
-    The line of output must name the registry, so that an author's own dead link stays the author's fault.
+    Return a sentence that describes the outage, or None. Only lines that name one of the registries count, so
+    a failed download from any other site is still blamed on the bot's author.
     """
     for line in reversed(output.splitlines()):
         line = _LOG_IN.sub("", line[:_LONGEST_LINE])

@@ -1,4 +1,4 @@
-"""Turns a bot's spec into the command line and the environment that build or start the bot."""
+"""Works out the command line and the environment variables with which a bot is built or started."""
 
 import os
 import re
@@ -83,9 +83,10 @@ def inherited() -> dict[str, str]:
 
 
 def environment(spec: BotSpec, base: Mapping[str, str], folder: Path | None = None) -> dict[str, str]:
-    """Return `base` plus the variables that the launcher sets for every bot. The caller adds the bot's `env`.
+    """Return the environment variables in `base`, plus those that the referee sets for every bot.
 
-    `folder` is where the process will find the bot's files, if that is not the bot's own folder.
+    The variables from the bot's own `env` setting are not included. `folder` is where the process will find
+    the bot's files, if that is not the bot's own folder.
     """
     env = {**base, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
     # Numeric libraries start a thread for each core by default, which would take CPU time from the opponent.

@@ -128,10 +128,10 @@ class ConfinedBuild(Build):
         return _Tree(top, list_tree(top, self._limits.disk, wanted=wanted))
 
     def _stamp_of(self, source: _Tree) -> str:
-        """Return a digest of the build's inputs, to tell whether an earlier build can be reused.
+        """Return a hash of the build's inputs, to tell whether an earlier build can be reused.
 
-        The digest includes the paths of the build and of Python, because a built folder records both and
-        would not work after either has moved.
+        The hash also covers the paths of the output folder and of Python. The built files contain both paths,
+        and would stop working if either one changed.
         """
         files = [
             (path, status.st_size, status.st_mtime_ns, status.st_mode)

@@ -127,7 +127,7 @@ def _missing_files(lines: list[str], spec: BotSpec, script_folder: Path, sandbox
 
 
 def _is_private(path: Path, spec: BotSpec) -> bool:
-    """Whether `path` lies outside what the sandbox shows: the bot's own files and the system's folders."""
+    """Whether the sandbox hides `path`, because it is neither the bot's own file nor a system file."""
     shown = [Path(folder) for folder in ("/usr", "/bin", "/lib", sys.prefix, sys.base_prefix)]
     shown += filter(None, [Path(spec.dir) if spec.folder else main_file(spec)])
     return not any(real(path).is_relative_to(real(folder)) for folder in shown)

@@ -5,14 +5,14 @@ uses these names to skip such files.
 """
 
 WORK_FOLDER = ".brisca"
-"""The folder, within a bot's own, in which the referee keeps the bot's environment and its build's caches."""
+"""The name of the subfolder of a bot's folder that holds its virtual environment and build caches."""
 MACOS_LEFTOVER = "__MACOSX"
 LEFTOVERS = frozenset(
     (MACOS_LEFTOVER, ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".hg", "__pycache__", WORK_FOLDER)
 )
 """The files and folders that an operating system, a version control system or Python leaves behind."""
 FETCHED_FOLDERS = frozenset(("node_modules",))
-"""The folders that a build fills with libraries."""
+"""The names of folders into which a package manager downloads libraries."""
 
 TOURNAMENT_MARKER = "brisca.db"
 """The name of the database file by which a tournament's output folder is recognised.

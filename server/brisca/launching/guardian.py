@@ -57,7 +57,10 @@ class Guardian:
             return child
 
     def release(self, group: int) -> None:
-        """Tell the guardian to forget a process group that has ended, because its number will be reused."""
+        """Remove a process group that has ended from the list of groups to kill when the referee dies.
+
+        The system will reuse the group's id, so leaving it on the list could kill an unrelated process.
+        """
         with self._lock:
             self._groups.discard(group)
             self._tell(f"-{group}")
@@ -96,9 +99,10 @@ class Guardian:
             self._tell(f"+{group}")
 
     def _tell(self, line: str) -> bool:
-        """Write a line to the guardian process, and return whether that process was there to receive it.
+        """Send a line to the helper process that kills the bots when the referee dies.
 
-        A guardian that has been killed is replaced at the next `spawn`.
+        Return whether the helper was alive to receive the line. If it was not, the next call to `spawn`
+        starts a new helper.
         """
         if self._process:
             with contextlib.suppress(OSError):

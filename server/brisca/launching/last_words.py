@@ -1,7 +1,7 @@
-"""Reads a bot's output to tell the error that ended its process from errors that it survived.
+"""Searches a bot's output for the error that ended its process.
 
-Brisca's Python client library (the kit) prints the exceptions that it catches in a bot's code, and keeps
-running.
+Brisca's Python client library catches and prints exceptions in a bot's code and keeps running, so not every
+traceback in the output was fatal.
 """
 
 import re

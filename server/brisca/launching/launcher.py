@@ -55,9 +55,10 @@ class Launcher:
             self._guardian.close()
 
     async def build(self, spec: BotSpec, *, into: Path | None = None) -> None:
-        """Build the bot if it needs a build. Bots that share a folder take turns, and no build is repeated.
+        """Build the bot, if it needs a build that has not been done yet.
 
-        In the sandbox the result goes to the folder `into`, or by default to a folder where `start` finds it.
+        Bots that share a folder are built one at a time. A sandboxed build puts its result in the folder
+        `into`, or by default in the folder where the `start` method looks for it.
         """
         if spec.problem:
             raise StartFailure(spec.problem)

@@ -63,7 +63,10 @@ class LimitWatch:
         """The sandbox's first process, which the kernel lets end only after all the others."""
 
     def close(self) -> None:
-        """Close the status pipe, and wait for the killed sandbox to end, so that its files cannot change."""
+        """Stop monitoring a sandbox that has been killed, and wait until all its processes have ended.
+
+        After this call, nothing in the sandbox can change its files.
+        """
         self._status.close()
         first, deadline = self._first_process, time.monotonic() + _SET_UP_SECONDS
         with contextlib.suppress(psutil.Error, OSError):
@@ -73,9 +76,10 @@ class LimitWatch:
                 time.sleep(_TEAR_DOWN_SECONDS)
 
     def wait(self, at_each_look: Callable[[], str | None]) -> str | None:
-        """Block until the sandbox ends and return None, or until it must be killed and return the reason.
+        """Measure the sandbox's memory and threads at intervals, until it ends or exceeds a limit.
 
-        `at_each_look` is called before each measurement, and may return a reason of its own to kill it.
+        Return None if the sandbox ended, and otherwise the reason why it must be killed. `at_each_look` is
+        called before each measurement, and may return a reason of its own to kill it.
         """
         proc = self._open_proc()
         if proc is None:
@@ -104,10 +108,12 @@ class LimitWatch:
             os.close(proc)
 
     def _ends_before_next_look(self, seconds: float, spare_threads: int) -> bool:
-        """Wait until the next measurement is due, and return whether the sandbox ended first.
+        """Sleep until the sandbox's resource use is next due to be measured, and return whether it ended
+        first.
 
-        Where the kernel would not stop a fork bomb, the wait ends early if the whole machine gains more than
-        `spare_threads` threads. That count is much cheaper to read than the sandbox's own.
+        If the kernel cannot limit the sandbox's threads, the sleep also ends when the whole machine gains
+        more than `spare_threads` threads, which could be a fork bomb. The machine's thread count is much
+        cheaper to read than the sandbox's own.
         """
         if kernel_limits_threads():
             return self._ends_within(seconds)

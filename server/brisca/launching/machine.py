@@ -35,7 +35,7 @@ _claiming = threading.Lock()
 
 
 class Shortage(MachineTrouble):
-    """The machine has run out of something, which is no bot's fault."""
+    """Raised when the machine runs out of a resource such as memory. No bot is blamed for this."""
 
     def __init__(self, resource: str) -> None:
         super().__init__(
@@ -118,7 +118,8 @@ def memory_kills() -> int:
 def claim_memory_kill(before: int) -> bool:
     """Whether Linux has killed a process for lack of memory since `memory_kills()` returned `before`.
 
-    Each kill is claimed only once, so that one kill cannot excuse the exits of two processes.
+    This function returns True only once for each kill, so that one kill is not taken as the cause of two
+    different processes' deaths.
     """
     with _claiming:
         unclaimed = set(range(before, memory_kills())) - _claimed_kills

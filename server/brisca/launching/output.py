@@ -1,4 +1,7 @@
-"""Collects what a bot prints on a thread, adds timestamps, and keeps it in memory and in a capped log."""
+"""Reads a bot's output on a background thread, and timestamps each line.
+
+The output is kept in memory and in a log file of limited size.
+"""
 
 import codecs
 import contextlib
@@ -63,7 +66,10 @@ def end_of_log(path: Path, size: int) -> bytes:
 
 
 class Output:
-    """Reads one process's output from a pipe, hides its token, and writes it to a log. It closes the pipe."""
+    """Copies one process's output from a pipe to a log file, with the bot's access token masked.
+
+    This object is responsible for closing the pipe.
+    """
 
     def __init__(self, pipe: int, log: LogFile, secret: str = "") -> None:
         self._pipe = pipe

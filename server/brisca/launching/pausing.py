@@ -11,9 +11,9 @@ from math import inf
 from brisca.cpu_time import cpu_seconds, is_ready_to_run, threads_of
 
 _SANDBOXES_OWN = 2
-"""The number of bubblewrap's own processes at the start of the tree, which are never paused.
+"""The number of processes at the root of a sandbox's process tree that belong to bubblewrap itself.
 
-They must keep running in order to notice when the bot ends.
+When the bot is paused, these processes are left running so that they notice if it ends.
 """
 _IDLE_SECONDS = 10.0
 """The seconds after which a paused bot counts as idle, and also the interval between checks of an idle bot.
@@ -23,7 +23,7 @@ hundred of them.
 """
 _SLACK_SECONDS = 0.1
 _STOPPING_SECONDS = 0.05
-"""The seconds that a thread may need to stop, since it must first get a core to receive the signal."""
+"""The seconds that a bot's thread may take to pause after SIGSTOP, since it must first be scheduled."""
 _MOST_ESCAPES = 3
 
 

@@ -1,7 +1,7 @@
 """Keeps the bot processes that the referee has started running, so that later matches can reuse them.
 
-A "user" in this module is an object that has reserved processes. It is normally a line-up, which plays a
-series of matches with one process in each seat.
+A "user" in this module is an object that has reserved processes, normally to play a series of matches with
+one process in each seat.
 """
 
 import asyncio
@@ -57,9 +57,10 @@ class Pool:
         self._fewer, self._fewer_until = 0, -inf
         self._supervisors: defaultdict[tuple[str, int], list[Supervisor]] = defaultdict(list)
         self._all: dict[Supervisor, tuple[str, int]] = {}
-        """Maps the supervisor of each process to (the bot's identity, the seat number that it plays).
+        """Maps the object that manages each bot process to (the bot's identity, the seat that it plays).
 
-        The entries are ordered from the least recently used to the most recently used.
+        The identity is normally the bot's name. The entries are ordered from the least recently used to the
+        most recently used.
         """
         self._leaving: set[asyncio.Task[None]] = set()
 
@@ -84,12 +85,12 @@ class Pool:
     def acquire(
         self, seats: Sequence[tuple[Entrant, int]], user: object, owner: object, *, may_share: bool = False
     ) -> list[Supervisor] | None:
-        """Reserve a process for each (entrant, seat number) in `seats`, and return their supervisors.
+        """Reserve a bot process for each (bot, seat number) in `seats`, and return the objects that manage
+        them.
 
-        Return None if the pool is full of busy processes. The returned processes may still be starting.
-
-        `user` is the object that holds the reservation. Calls that pass the same `owner` get the same
-        processes. With `may_share`, the process of a bot that answers quickly may be reserved even while
+        Return None if the limit on processes is reached and all are busy. The returned processes may still be
+        starting. `user` is the object that holds the reservation. Calls that pass the same `owner` get the
+        same processes. With `may_share`, the process of a bot that answers quickly may be reserved even while
         another owner is using it.
         """
         found = [self._existing(entrant, seat, owner, may_share) for entrant, seat in seats]
@@ -175,9 +176,9 @@ class Pool:
         return True
 
     async def _use_fewer(self) -> bool:
-        """End the idle processes, and keep the pool at its new size for a minute.
+        """Free resources by ending the idle bot processes, and return whether there were any.
 
-        Return whether any process ended.
+        For the next minute, the limit on the number of processes is lowered to the number that remain.
         """
         for supervisor in [supervisor for supervisor in self._all if not supervisor.users]:
             self._retire(supervisor)

@@ -35,7 +35,9 @@ class BotProcess:
     def __init__(self, guardian: Guardian, log: LogFile | None, secret: str = "") -> None:
         self.pid = 0
         self.log_name = f"{log.path.parent.name}/{log.path.name}" if log else ""
-        """The log's path relative to the tournament's folder. It is empty for a bot that uses the terminal.
+        """The path of the process's log file, relative to the tournament's folder.
+
+        It is empty if the process prints to the terminal and so has no log.
         """
         self._loop = asyncio.get_running_loop()
         self.exited: asyncio.Future[str] = self._loop.create_future()
@@ -117,7 +119,9 @@ class BotProcess:
         return CoreWait(self.pid, min(cores, machine.cores()), move)
 
     def check_machine(self) -> None:
-        """Raise Shortage if the machine may be to blame for the process's failure."""
+        """Raise Shortage if a lack of memory or another resource on this machine may have made the process
+        fail.
+        """
         if self._shortage:
             raise self._shortage
         machine.check()

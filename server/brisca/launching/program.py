@@ -102,9 +102,10 @@ def _is_code(file: Path) -> bool:
 
 
 def _is_data(file: Path) -> bool:
-    """Whether the file may count as the bot's data, which it does unless the referee's output goes to it.
+    """Whether the file may be treated as a data file of the bot.
 
-    That happens with a command such as `brisca run . ... > results.txt`.
+    This is true unless the referee's own output is redirected to the file, as in `brisca run . ... >
+    results.txt`.
     """
     with contextlib.suppress(OSError):
         return not any(os.path.samestat(file.stat(), os.fstat(stream)) for stream in (1, 2))

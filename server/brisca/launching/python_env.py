@@ -1,7 +1,7 @@
-"""Makes a bot folder's own Python virtual environment, with its requirements.txt and the kit.
+"""Creates a bot's Python virtual environment, with its requirements.txt and Brisca's client library.
 
-The work is done by running this module in the folder, as a step of the build. In the sandbox, therefore,
-nothing in the folder can make this code write anywhere else.
+This module is run as a script in the bot's folder, as one step of the bot's build. When the build is
+sandboxed this code is too, so a malicious file in the folder cannot make it write elsewhere.
 """
 
 import hashlib
@@ -27,7 +27,10 @@ _PIP = ("install", "--no-input", "--disable-pip-version-check")
 
 
 def command(*, with_pip: bool) -> tuple[str, ...]:
-    """Return the command that makes the environment. `with_pip` is for a bot whose own build may call pip."""
+    """Return the command that creates a bot's Python virtual environment.
+
+    With `with_pip`, the environment includes pip, for a bot whose own build command may call it.
+    """
     words = module_command("brisca.launching.python_env")
     return (*words, _WITH_PIP) if with_pip else words
 
@@ -79,10 +82,10 @@ def _make(folder: Path, *, with_pip: bool) -> None:
 
 
 def _install(pip: Sequence[str | Path], wanted: str, home: Path) -> None:
-    """Install the requirements in the text `wanted` with pip, into the environment at `home`.
+    """Install the requirements in the text `wanted` with pip, into the virtual environment at `home`.
 
-    The kit's own requirements are passed as constraints, so that pip installs no version of gRPC or protobuf
-    with which the kit cannot work.
+    The requirements of Brisca's client library are passed as constraints, so that pip installs no version of
+    gRPC or protobuf with which that library cannot work.
     """
     needs = importlib.metadata.requires("brisca-referee") or []
     needs = [need for need in needs if re.match(r"(grpcio|protobuf)[<>=]", need)]

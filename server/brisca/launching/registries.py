@@ -1,4 +1,7 @@
-"""Finds the hosts that this machine's package managers use, and points the managers at a build's proxy."""
+"""Finds the hosts that this machine's package managers, such as pip and npm, download from.
+
+It also configures those programs to use the HTTP proxy that is a sandboxed build's only way to the network.
+"""
 
 import os
 import re
@@ -11,7 +14,10 @@ from typing import NamedTuple
 from brisca.launching import toolchains
 
 PROXY_HOST, PROXY_PORT = "127.0.0.1", 3128
-"""The address of the proxy as seen inside a sandboxed build, which has a loopback interface of its own."""
+"""The address of the HTTP proxy through which a sandboxed build downloads packages.
+
+The sandbox has a private network, so this address exists only inside it.
+"""
 
 _URL = r"https?://(?:[^/@\s]*@)?([\w.-]+(?::\d+)?)"
 _BARE_HOST = re.compile(r"^GOSUMDB=([\w-]+(?:\.[\w-]+)+)")
@@ -119,10 +125,11 @@ def _hosts_in(settings: str, pattern: str) -> set[str]:
 
 
 def on_loopback(hosts: Collection[str]) -> dict[int, str]:
-    """Return those of `hosts` that are on this machine's own loopback interface, keyed by port.
+    """Return the package registries in `hosts` that run on localhost, keyed by their ports.
 
-    Go and Java never use a proxy for such an address, so a build must find these registries on its own
-    loopback too.
+    A sandboxed build has a private network, and normally reaches registries through an HTTP proxy. Go and
+    Java bypass any proxy for localhost, so the caller must forward these ports from inside the sandbox to the
+    real registries.
     """
     found = (re.fullmatch(r"(?:localhost|127\.0\.0\.1):(\d+)", host) for host in sorted(hosts))
     by_port = {int(each[1]): each[0] for each in found if each}
@@ -130,9 +137,10 @@ def on_loopback(hosts: Collection[str]) -> dict[int, str]:
 
 
 def proxied_variables(env: Mapping[str, str]) -> dict[str, str]:
-    """Return the environment variables `env`, changed so that a sandboxed build uses its own proxy.
+    """Return a copy of the environment variables `env` for a sandboxed build.
 
-    The machine's proxy settings are removed, and so are user names and passwords in URLs.
+    The build can reach the network only through an HTTP proxy that the referee runs, so the copy names that
+    proxy in place of the machine's own. User names and passwords are removed from URLs.
     """
     kept = {
         key: re.sub(_LOG_IN, "", value) for key, value in env.items() if not key.upper().endswith("_PROXY")
@@ -144,9 +152,11 @@ def proxied_variables(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def proxied_settings(home: Path) -> dict[Path, bytes]:
-    """Return the package managers' settings files for a build, by path, without proxies or log-ins.
+    """Return the contents of the package managers' settings files for a sandboxed build, keyed by path.
 
-    The build's proxy is added to Maven's file, because Maven takes a proxy from nowhere else.
+    The machine's proxy settings and credentials are removed. The build can reach the network only through an
+    HTTP proxy that the referee runs. That proxy is written into Maven's file, because Maven ignores proxy
+    environment variables.
     """
     files = {
         place: re.sub(

@@ -22,7 +22,10 @@ _PASSED_ON = re.compile(rb"(?i)(accept[\w-]*|user-agent|range|if-[\w-]+|cache-co
 
 
 class RegistryProxy:
-    """The proxy of one build step, which relays requests to the allowed hosts and refuses all others."""
+    """An HTTP proxy through which a sandboxed build downloads packages.
+
+    It refuses hosts that are not allowed.
+    """
 
     def __init__(self, allowed: Collection[str]) -> None:
         """Allow the hosts in `allowed`. Each is HOST:PORT, or a HOST alone to allow its ports 80 and 443."""

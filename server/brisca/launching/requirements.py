@@ -33,8 +33,9 @@ _LOCAL_FILE = re.compile(r"([\w.-]+) ?@ ?(file:\S+)")
 def installable(file: Path, including: set[Path] | None = None) -> Iterator[str]:
     """Yield the lines of a requirements file that should be installed, with included files expanded.
 
-    Lines for the referee itself are skipped, because `pip freeze` names the author's own copy, which is on no
-    other machine. So are packages for another operating system. Raises UsageError.
+    Lines that require Brisca itself are skipped, because `pip freeze` records the author's local copy, which
+    exists on no other machine. Packages for another operating system are skipped too. Raises UsageError if
+    the file cannot be used.
     """
     including = set() if including is None else including
     if file.resolve() in including:

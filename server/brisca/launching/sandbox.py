@@ -90,10 +90,11 @@ class Sandbox:
         return self._visibility.of(spec, spec.run[0])
 
     def building(self, source: BotSpec, home: Path, words: Sequence[str], channel: socket.socket) -> Command:
-        """Return the command that runs one build step in the sandbox.
+        """Return the command that runs one step of a bot's build in the sandbox.
 
-        The step has no network of its own, and an empty file system of limited size at `home`. It begins with
-        `build_entry.py`, which talks to the referee over `channel`.
+        The step has no direct network access, and gets an empty file system of limited size at `home`. The
+        script `build_entry.py` runs first, and uses the socket `channel` to have the referee copy the source
+        files in and provide a proxy for downloading packages.
         """
         limits, spec = self.build_limits, source.moved_to(home)
         view = self._visibility.of(spec, words[0], toolchains.for_builds())

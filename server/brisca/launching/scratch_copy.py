@@ -44,7 +44,10 @@ def mounted(folder: Path, words: Sequence[str]) -> tuple[list[str], list[str]]:
 
 @functools.lru_cache(maxsize=1024)
 def _split(folder: Path) -> tuple[list[str], list[str]]:
-    """Divide the names in the folder into two lists: items to copy, and items too large to copy."""
+    """Sort the contents of a bot's folder by whether they fit in a writable in-memory copy of the folder.
+
+    Return two lists of names: those to copy, and those that are too large to copy.
+    """
     sizes = {name: _size(folder / name) for name in os.listdir(folder)}
     copied, read_only, room = [], [], _MOST_COPIED
     for name in sorted(sizes, key=sizes.__getitem__):

@@ -39,7 +39,10 @@ def snapshot(spec: BotSpec, ignore: Sequence[Path] = (), *, read_only: bool = Fa
 
 
 def name_of(file: Path, folder: str) -> str:
-    """Return the file's name in a snapshot: its path relative to `folder`, or its whole path if outside."""
+    """Return the key under which a file's hash is recorded.
+
+    The key is the file's path relative to `folder`, or its whole path if it is outside that folder.
+    """
     return str(file.relative_to(folder) if file.is_relative_to(folder) else file)
 
 
@@ -48,7 +51,10 @@ def _size(file: Path) -> int:
 
 
 def changes(spec: BotSpec, snapshot: dict[str, str]) -> list[str]:
-    """Return the names of the files in `snapshot` that have since changed or disappeared."""
+    """Return the names of the bot's files that have changed or disappeared since they were hashed.
+
+    `snapshot` maps each file's name to its earlier hash.
+    """
     if spec.kind == "house":
         now = HOUSE_PLAY[spec.run[0]]
         was = snapshot.get(_HOUSE, now)
@@ -57,10 +63,11 @@ def changes(spec: BotSpec, snapshot: dict[str, str]) -> list[str]:
 
 
 def change_of(entrant: Entrant, *, before_build: bool = False) -> str | None:
-    """Say how the entrant's files have changed since it entered, or return None if they have not.
+    """Describe how a bot's files have changed since it entered the tournament, or return None if they have
+    not.
 
-    The text is written to follow the bot's name. New source files count as a change only with `before_build`,
-    because a build may compile whatever it finds.
+    The text is worded to follow the bot's name in a sentence. New source files count as a change only with
+    `before_build`, because a build may compile whatever it finds.
     """
     spec, known = entrant.spec, entrant.program
     files = changes(spec, known) if known else []

@@ -1,4 +1,4 @@
-"""Keeps one process of a launched bot running: starts it, and starts it again when it is lost and needed."""
+"""Starts one process of a bot, and restarts it if it dies while matches still need it."""
 
 import asyncio
 import contextlib
@@ -21,7 +21,7 @@ from brisca.referee.tokens import Keyring, new_token, token_hash
 from brisca.text import duration
 
 LATE_HELLO = "did not say hello within"
-"""The words that begin the failure reason of a bot that did not connect and send its Hello in time."""
+"""The start of the error message for a bot that did not connect and send its first message in time."""
 
 _MOST_FAILED_STARTS = 3
 _LAST_WORDS_SECONDS = 0.25
@@ -33,7 +33,7 @@ _EXIT_SECONDS = 1.5
 
 @dataclass(frozen=True)
 class LaunchContext:
-    """The objects and settings that all the supervisors of one referee share."""
+    """The objects and settings that are shared by all the code that starts and restarts bot processes."""
 
     runtime: Runtime
     launcher: Launcher
@@ -43,7 +43,7 @@ class LaunchContext:
     starting: asyncio.Semaphore
     """Limits how many bots start at once, so that they do not slow down each other or running matches."""
     awake: set["Supervisor"] = field(default_factory=set)
-    """The supervisors whose sandboxed processes have connected and are not paused."""
+    """The objects that manage those sandboxed bot processes which have connected and are not paused."""
 
 
 class Supervisor:
@@ -80,11 +80,11 @@ class Supervisor:
         match.
         """
         self.failure: str | None = None
-        """The reason why the supervisor has stopped restarting the bot, or None if it has not stopped."""
+        """The reason why the bot's process is no longer being restarted, or None if it still is."""
         self.error: Exception | None = None
-        """The exception that stopped this supervisor through no fault of the bot, or None.
+        """The exception that stopped this bot's process from being run, if the bot was not at fault, or None.
 
-        The code that has reserved the process raises this exception.
+        The code that wanted to use the process for a match raises this exception.
         """
         self.core_wait: CoreWait | None = None
         self.first_start: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
@@ -201,9 +201,10 @@ class Supervisor:
         raise StartFailure(process.with_output(f"{ending} before it said hello" if ended else late, 10))
 
     async def _greeted_in_time(self, process: BotProcess) -> bool:
-        """Wait for the bot to connect and send its Hello, and return whether it did so in the start-up time.
+        """Wait for a newly started bot to connect and send its first message, and return whether it did so in
+        time.
 
-        Time that the process spends waiting for a CPU core does not count.
+        Time that the process spends waiting for a CPU core does not count toward the time limit.
         """
         allowed = left = self._context.startup
         core_wait, began = process.core_wait(self.entrant.spec.cores), self._clock.now()

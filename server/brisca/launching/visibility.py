@@ -85,9 +85,10 @@ class Visibility:
 
 
 def belongings(spec: BotSpec) -> set[Path]:
-    """Return the paths that belong to this bot, and so are hidden from the other bots.
+    """Return the paths that belong to this bot, which the sandbox hides from all other bots.
 
-    An author must not be able to claim any other path, because claiming it would hide it from the rivals.
+    The result must never include an arbitrary path that the bot's author names, or an author could hide files
+    that other bots need.
     """
     main = main_file(spec)
     if spec.folder:

@@ -35,9 +35,10 @@ _NO_MARKS = "No marks were written. Fix that, and run the same command again."
 
 
 def play_class(folder: Folder, store: Store, roster: Roster, host: Host) -> None:
-    """Play all the matches that are left in a class's tournament. The caller must hold the folder's lock.
+    """Play all the remaining matches of the tournament that grades a class of students.
 
-    Raises BriscaError if one of the course's reference bots fails.
+    The caller must hold the folder's lock. Raises BriscaError if one of the teacher's own bots, which the
+    students play against, fails.
     """
     number = store.tournament().id
     benched_before = {entrant.name for entrant in store.entrants(number) if entrant.benched}
@@ -122,7 +123,7 @@ def _usual_build(language: str) -> tuple[str, ...]:
 
 
 def _template_failure(language: str, settings: Settings) -> str | None:
-    """Why the language's untouched template does not play on this machine, or None if it does."""
+    """Try the unmodified starter bot of `language` on this machine, and return why it failed, or None."""
     overrides = settings.model_dump(include={"sandbox", "registries"}, exclude_none=True) | {"matches": 2}
     with tempfile.TemporaryDirectory(prefix="brisca-template-") as scratch:
         write_project(language, project := Path(scratch, language))

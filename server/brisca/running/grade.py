@@ -57,7 +57,7 @@ class Grades:
     folder: Path
     results: list[Graded]
     matches: int
-    """The number of matches that each student's bot plays against each of the teacher's reference bots."""
+    """The number of matches that each student's bot plays against each opponent that the teacher chose."""
     is_one_bot: bool
     notes: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)

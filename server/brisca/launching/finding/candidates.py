@@ -15,7 +15,7 @@ class Kit(NamedTuple):
     """How to recognise a bot that uses Brisca's client library (kit) for one language other than Python."""
 
     language: str
-    """The name of the language's template, as it is given to `brisca new`."""
+    """The name by which the language is chosen in `brisca new`, the command that creates a starter bot."""
     project_file: str
     """The name of the file that is found in the top folder of a project in this language, such as go.mod."""
     suffixes: tuple[str, ...]
@@ -155,11 +155,11 @@ def _programs(searched: Files, files: Files) -> Iterator[PossibleBot]:
 
 
 def _python_programs(files: dict[Parts, tuple[PythonSource, PossibleBot]]) -> Iterator[PossibleBot]:
-    """Yield a possible bot for each Python file, with how certain it is that the file is the bot.
+    """Yield a `PossibleBot` for each Python file, which says how likely that file is to be the bot.
 
-    `files` maps each path to a pair: the facts about the file's source, and the candidate to yield if the
-    file does not use Brisca's client library. If a file calls the library's `run` only in a function that it
-    never calls, the bot is the script that imports that file.
+    `files` maps each path to a pair: the facts about the file's source, and the result to yield if the file
+    does not use Brisca's client library. A bot is started by a call to that library's `run`. If a file has
+    this call only in a function that it never calls, the script that imports the file is taken to be the bot.
     """
     sources = {parts: source for parts, (source, _) in files.items()}
     dormant = {parts[-1][:-3] for parts, one in sources.items() if one.calls_run and not one.starts_itself}

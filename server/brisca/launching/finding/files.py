@@ -1,4 +1,7 @@
-"""Lists an archive, a folder or a single file in one form, in which content is read only on demand."""
+"""Lists the contents of an archive, a folder or a single file through one common interface.
+
+A file's content is read only when it is needed.
+"""
 
 import contextlib
 import itertools
@@ -89,7 +92,7 @@ def _walk(folder: Path, prefix: str, skip: Collection[Path]) -> Iterator[Member]
 
 
 def _is_foreign(folder: Path) -> bool:
-    """Whether the folder is a tournament's folder, a virtual environment or a build's output.
+    """Whether the folder holds generated files: tournament results, a virtualenv or a build's output.
 
     A folder that also holds source code does not count, because `cmake .` leaves its files among the author's
     own.
@@ -123,7 +126,7 @@ def _unreadable(name: str, error: OSError) -> Iterator[bytes]:
 
 
 def is_leftover(name: str) -> bool:
-    """Whether a file or folder of this name was left by an operating system or a tool."""
+    """Whether this is the name of clutter that a system or tool creates, such as .DS_Store."""
     return name in LEFTOVERS or name.startswith("._")
 
 
@@ -200,16 +203,16 @@ def content_of(member: Member) -> bytes:
 
 
 def text_of(member: Member) -> str:
-    """Return a source file's text for searching, or "" if the member is too large or is not a file."""
+    """Return the text of a source file in a submission, or "" if it is too large or is not a regular file."""
     is_small = member.kind == "file" and member.size <= MOST_SOURCE_BYTES
     return content_of(member).decode(errors="replace") if is_small else ""
 
 
 def new_file(name: str, content: bytes) -> Member:
-    """Make a member for a file that the referee adds to the files that were handed in."""
+    """Create an in-memory file with this name and content, to be added to a submitted bot's files."""
     return Member(name, "file", len(content), False, "", lambda: iter([content]), 0)
 
 
 def new_alias(name: str, target: str) -> Member:
-    """Make a member for a link called `name`, which gives the file or folder `target` a second name."""
+    """Create a symbolic link from `name` to `target`, to be added to a submitted bot's files."""
     return Member(name, "alias", 0, False, target, lambda: iter(()), 0)

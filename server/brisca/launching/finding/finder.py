@@ -1,4 +1,4 @@
-"""Chooses the bot among the files that were handed in, looking inside their archives and notebooks too."""
+"""Works out which of the submitted files are the bot, looking inside archives and Jupyter notebooks too."""
 
 import contextlib
 import hashlib
@@ -31,12 +31,12 @@ _NAMES_LISTED = 6
 
 
 class Found(NamedTuple):
-    """The bot that was found among the files that someone handed in."""
+    """The bot that was found among the files that someone submitted."""
 
     files: Files
     """The files of the bot's folder, which always include a bot.toml."""
     program: str
-    """The path of the bot's program or folder among the files that were handed in."""
+    """The path of the bot's program or folder among the submitted files."""
 
 
 class SeveralBots(Undecided):
@@ -111,7 +111,10 @@ def holds_a_bot(members: Sequence[Member]) -> bool:
 
 
 def is_chosen(label: str, choice: str) -> bool:
-    """Whether the user's `choice` names the path `label`. The choice may leave out the first folders."""
+    """Whether `choice`, the path that a user typed to pick one of several programs, matches the path `label`.
+
+    The user may leave out the leading folders of the path.
+    """
     return f"/{label}".endswith(f"/{choice.strip('/')}")
 
 
@@ -178,7 +181,10 @@ class _Search:
 
 
 def _without_copies(options: Sequence[_Option]) -> list[_Option]:
-    """Drop candidates that are exact copies of others, as when both a folder and its zip were handed in."""
+    """Remove duplicates from the programs that could be the bot.
+
+    Duplicates arise when, for example, someone submits both a folder and a zip of that folder.
+    """
     if not 1 < len(options) <= _NAMES_LISTED:
         return list(options)
     deadline, distinct = Deadline(), dict[object, _Option]()

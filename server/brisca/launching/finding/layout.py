@@ -1,4 +1,4 @@
-"""Lays out the folder in which a found bot will run, with a bot.toml and whatever else it needs to work."""
+"""Decides which files go in the folder where a submitted bot will run, and adds a bot.toml if needed."""
 
 import json
 import os
@@ -37,9 +37,10 @@ def is_data(parts: Parts, member: Member) -> bool:
 
 
 def laid_out(files: Files, candidate: PossibleBot, beside: Files) -> Files:
-    """Return the files of the folder that the chosen bot will run in, including a bot.toml.
+    """Return the files of the folder that the bot `candidate` will run in, including a bot.toml.
 
-    `beside` holds the files that were handed in next to the bot's archive, which are added to the folder.
+    If the bot came in an archive, `beside` holds the files that were submitted next to that archive. They are
+    added to the folder too.
     """
     path, kit = candidate.path, candidate.kit
     folder = under(files, path[:-1])
@@ -123,9 +124,10 @@ def _folder_above_package(files: Files, script: Parts) -> Parts | None:
 
 
 def _other_spellings(folder: Files) -> Files:
-    """Return a link for each file that the bot's source names with different capitals, under that spelling.
+    """Return links that let a bot open files whose names its source code writes in the wrong case.
 
-    Windows and macOS ignore the case of a name, so the bot worked for its author.
+    For example, the code may open "Data.txt" when the file is "data.txt". That works on Windows and macOS,
+    which ignore case, but on Linux it needs a link.
     """
     by_name: dict[str, list[Parts]] = {}
     for parts, member in folder.items():

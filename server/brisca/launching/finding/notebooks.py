@@ -1,4 +1,4 @@
-"""Turns a Jupyter notebook into the Python files that running it would amount to."""
+"""Converts a Jupyter notebook into Python scripts that do what running the notebook would do."""
 
 import re
 import warnings

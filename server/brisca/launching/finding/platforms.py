@@ -45,10 +45,13 @@ _BOTS_OF_A_CLASS = 3
 
 @dataclass
 class HandIn:
-    """What one student, or one group, handed in."""
+    """The files that one student, or one group of students, submitted for grading."""
 
     id: str
-    """The student's id on the platform. In a plain folder it is the name of the student's folder or file."""
+    """The student's id in Moodle or Canvas.
+
+    If the submissions came in a plain folder, it is the name of the student's subfolder or file.
+    """
     name: str
     members: list[Member] = field(default_factory=list)
     """The files that the student submitted, under their original names.
@@ -56,9 +59,9 @@ class HandIn:
     Text or a URL that the student typed into the platform's form is not included.
     """
     feedback: str = ""
-    """The path of this student's page in the zip of feedback pages, or empty if there is no such path.
+    """The path of this student's feedback page in the zip that the teacher uploads to Moodle or Canvas.
 
-    For Moodle and Canvas, the path tells the platform whose page it is when the teacher uploads the zip.
+    Those sites tell from the path which student the page is for. It is empty if no such path can be made.
     """
     late: bool = False
 
@@ -197,7 +200,10 @@ def _with_original_names(files: Sequence[Member]) -> list[Member]:
 
 
 def from_folder(items: Items) -> Download:
-    """Split a plain folder, which has one folder, archive or file for each student, into hand-ins."""
+    """Split the contents of a plain folder into one submission for each student.
+
+    Each top-level subfolder, archive or file is taken to be one student's work.
+    """
     students: dict[str, HandIn] = {}
     strays = []
     for item, members in items.items():
