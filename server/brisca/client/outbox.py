@@ -1,4 +1,4 @@
-"""Sends a bot's replies in batches, without holding any reply back for long."""
+"""Sends several of a bot's replies to the referee in one message, without holding any reply back for long."""
 
 import threading
 import time
@@ -21,9 +21,9 @@ The protocol allows 10 ms. The rest is left for the sending thread to wake and g
 
 
 class Outbox:
-    """Gathers the replies to a batch of turns, so that quick replies travel together.
+    """Collects a bot's replies when it is asked for many moves at once, to send several in one message.
 
-    The bot's thread may think about the next turn for any length of time, so a second thread sends the
+    The bot's thread may think about the next move for any length of time, so a second thread sends the
     replies that have waited too long.
     """
 

@@ -40,10 +40,12 @@ class Stream:
             self.code, self.details = error.code(), error.details() or ""
 
     def send(self, request: bytes) -> None:
-        """Send a serialised PlayRequest, from any thread. It is dropped if the stream has ended.
+        """Send a serialised PlayRequest to the referee, from any thread.
 
-        This waits until the request has left. grpcio sends it from another thread, and the bot's next
-        computation could otherwise hold that thread up while the clock runs.
+        It is dropped if the stream has ended.
+
+        This waits until the request has left. grpcio sends it from another thread, which the bot's next
+        computation could otherwise delay, and the delay would count as the bot's thinking time.
         """
         with self._sending:
             if self._is_open:

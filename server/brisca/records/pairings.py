@@ -63,10 +63,12 @@ def reopen_benched(store: Store, tournament: int, entrant: int) -> None:
 def supersede_from(
     store: Store, tournament: int, stage: int, round: int, deals: range, correction: int
 ) -> int:
-    """Void the pairings and matches of this round and of all later rounds and stages, and count the matches.
+    """Cancel the pairings and matches of this round and of all later rounds and stages, so that they no
+    longer count.
 
-    The rows stay in the database, with the id of the organiser's `correction` in their `superseded` column.
-    `deals` is the stage's range of deal numbers. The result is the number of matches that were voided.
+    The rows stay in the database. Their `superseded` column is set to `correction`, the id of the organiser's
+    change that made them invalid. `deals` is the stage's range of deal numbers. The result is the number of
+    matches that were cancelled.
     """
     later = f"{_CURRENT} AND (stage, round) >= (?2, ?3)"
     pairs = f"SELECT min(first, second), max(first, second) FROM pairings WHERE {later} AND stage = ?2"

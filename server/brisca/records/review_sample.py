@@ -23,9 +23,10 @@ class Sampled(NamedTuple):
     bot: str
     replays: list[Replay]
     matches: int
-    """How many matches the replays were chosen from."""
+    """The number of the bot's matches from which the replays to analyse were chosen."""
     unread: list[list[bool]]
-    """The outcomes of the bot's matches that are not in the sample, including matches decided without play.
+    """The outcomes of the bot's matches that were not chosen for analysis, including those decided without
+    play.
 
     There is one inner list for each deal. It has True for each match that the bot won, and False for each
     loss.
@@ -33,7 +34,10 @@ class Sampled(NamedTuple):
 
 
 class _Results:
-    """Records whether a bot won each of its matches, so that its win rate can include unsampled matches."""
+    """Records whether a bot won each of its matches.
+
+    Only some matches have their moves analysed, but the bot's win rate is computed from all of them.
+    """
 
     def __init__(self) -> None:
         self._by_deal: defaultdict[tuple[str, bool], list[bool]] = defaultdict(list)
@@ -48,9 +52,10 @@ class _Results:
 
 
 def from_store(store: Store, bot: str, entered: Mapping[int, int], most_rounds: int = MOST_ROUNDS) -> Sampled:
-    """Read a sample of the bot's replays from the database, among the matches that count.
+    """Read some of the bot's replays from the database, so that their moves can be analysed.
 
-    `entered` maps the id of each tournament to read to the bot's entrant number in that tournament.
+    They are chosen from the matches that count toward the standings. `entered` maps the id of each tournament
+    to read to the bot's number in that tournament.
     """
     sample, results = DealSample[MatchId](most_rounds), _Results()
     for tournament, number in entered.items():

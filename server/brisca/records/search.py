@@ -1,7 +1,7 @@
 """Finds stored matches.
 
-Matches that a correction has superseded are never returned. The matches of disqualified bots are returned,
-unless a filter leaves them out.
+A match that the organiser has voided, for example by replacing one of its bots, is never returned. The
+matches of disqualified bots are returned, unless a filter leaves them out.
 """
 
 from collections.abc import Collection, Iterator

@@ -1,6 +1,6 @@
-"""The SQLite store: tournaments, entrants, tokens and corrections, and the writing of matches.
+"""Reads and writes the SQLite database's tournaments, entrants, tokens and record of the organiser's changes.
 
-`search` and `totals` read the matches.
+It also writes the matches, which the modules `search` and `totals` read.
 """
 
 import json
@@ -56,9 +56,9 @@ class Tournament:
     def never_repeats_deals(self) -> bool:
         """Whether this tournament avoids dealing the same cards again to another bot or to a replacement bot.
 
-        If so, each entrant of a gauntlet (in which all play the same reference bots) has deals of its own,
-        and a bot that the organiser corrects gets new deals. Outside the sandbox deals are repeated, which
-        lets an author compare variants of a bot on the same cards.
+        If so, entrants that all play the same fixed opponents each get different cards, and a bot whose
+        matches the organiser has ordered to be replayed gets new cards. This is False when bots run without
+        the sandbox, so that an author can compare variants of a bot on the same cards.
         """
         return self.settings.sandbox and not self.options.old_rules
 
@@ -83,7 +83,7 @@ class RemoteBot(NamedTuple):
 
 
 class Store(Transactor):
-    """Reads and writes the tournaments, entrants, tokens and corrections of one folder."""
+    """Reads and writes a database's tournaments, entrants, tokens and record of the organiser's changes."""
 
     def add_tournament(
         self, settings: Settings, options: Options, secret: bytes, bots: Iterable[BotSpec]
@@ -202,11 +202,11 @@ class Store(Transactor):
         return list(map(Correction._make, self.query(sql, (tournament,))))
 
     def supersede(self, tournament: int, number: int, correction: int, *, only_walkovers: bool) -> int:
-        """Void the matches of entrant `number`, and return how many there were.
+        """Void the matches of entrant `number`, so that they no longer count, and return how many there were.
 
-        The rows stay in the database, with the id of the organiser's `correction` in their `superseded`
-        column. With `only_walkovers`, only the deals in which the entrant gave a match away without playing
-        are voided.
+        The rows stay in the database. Their `superseded` column is set to `correction`, the id of the
+        organiser's change that voided them. With `only_walkovers`, only the deals in which the entrant lost a
+        match without playing are voided.
         """
         sql = (
             "UPDATE matches SET superseded = ?3 WHERE tournament = ?1 AND superseded = 0 "

@@ -18,7 +18,7 @@ class Team(NamedTuple):
 
     approved: bool = True
     active: int = 0
-    """The number of the version that plays for the team, or 0 if there is none."""
+    """The number of the version of the team's bot that plays its matches, or 0 if there is none."""
     chosen: float = 0.0
     """The Unix time at which the team uploaded or selected the version of its bot that now plays for it."""
     struck: str | None = None
@@ -26,7 +26,7 @@ class Team(NamedTuple):
 
 
 class Submission(NamedTuple):
-    """An upload that is to become a version, or a request to build an old version again and activate it."""
+    """A team's upload of a new version of its bot, or its request to rebuild and use an old version."""
 
     id: int
     team: str
@@ -58,13 +58,13 @@ class Submission(NamedTuple):
 
 
 class Version(NamedTuple):
-    """A submission that passed its checks, and that the arena can therefore run for its team."""
+    """One version of a team's bot: an upload that passed the arena's checks, and so can play matches."""
 
     team: str
     number: int
     digest: str
     spec: BotSpec
-    """How to run the version, with the paths that it had when it was built."""
+    """How to run this version of the team's bot, with the file paths that it had when it was built."""
     received: float
 
 

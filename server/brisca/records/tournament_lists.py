@@ -1,4 +1,8 @@
-"""Lists an arena's tournaments by kind: the automatic ones, the organiser's, and teams' challenges."""
+"""Lists an arena's tournaments by kind.
+
+The kinds are the league tournaments that the arena starts automatically, those that the organiser starts, and
+challenges, which are unrated matches that a team asks for.
+"""
 
 from brisca.records.store import Store, Tournament
 
@@ -6,25 +10,30 @@ _IS_CHALLENGE = "json_extract(options, '$.challenge') IS 1"
 
 
 def tournaments_before(store: Store, before: int | None, most: int, skipping: int = 0) -> list[Tournament]:
-    """Return up to `most` tournaments with ids below `before`, newest first, leaving out challenges."""
+    """Return up to `most` tournaments with ids below `before`, newest first.
+
+    Challenges, which are unrated matches that a team asked for, are left out.
+    """
     where = f"WHERE (?1 IS NULL OR id < ?1) AND NOT {_IS_CHALLENGE}"
     return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?2 OFFSET ?3", before, most, skipping)
 
 
 def count_tournaments(store: Store) -> int:
-    """Return the number of tournaments, not counting challenges."""
+    """Return the number of tournaments, leaving out the unrated matches that teams asked for (challenges)."""
     [(number,)] = store.query(f"SELECT count(*) FROM tournaments WHERE NOT {_IS_CHALLENGE}")
     return int(number)
 
 
 def league_tournaments(store: Store, most: int = -1, until: int | None = None) -> list[Tournament]:
-    """Return the latest `most` automatic tournaments with ids up to `until`, oldest first."""
+    """Return the latest `most` tournaments that the arena started by itself, with ids up to `until`, oldest
+    first.
+    """
     where = "WHERE json_extract(options, '$.league') AND (?2 IS NULL OR id <= ?2)"
     return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?1", most, until)[::-1]
 
 
 def organisers_tournaments(store: Store, most: int) -> list[Tournament]:
-    """Return the latest `most` tournaments that are neither automatic nor challenges, newest first."""
+    """Return the latest `most` tournaments that the organiser started, newest first."""
     where = f"WHERE json_extract(options, '$.league') IS NOT 1 AND NOT {_IS_CHALLENGE}"
     return store.select_tournaments(f"{where} ORDER BY id DESC LIMIT ?", most)
 
@@ -42,7 +51,9 @@ def tournaments_of(store: Store, team: str, most: int, *, challenges: bool) -> l
 
 
 def challenge_times(store: Store, bot: str, since: float) -> list[float]:
-    """Return the times at which the team `bot` made challenges after `since`, oldest first."""
+    """Return the times after `since` at which the team `bot` asked for unrated matches (challenges), oldest
+    first.
+    """
     made = "EXISTS (SELECT 1 FROM entrants WHERE tournament = id AND number = 1 AND entrants.name = ?1)"
     found = store.select_tournaments(
         f"WHERE created > ?2 AND {_IS_CHALLENGE} AND {made} ORDER BY id", bot, since

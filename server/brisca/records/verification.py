@@ -71,8 +71,8 @@ class Verification:
     def of_store(self, store: Store, tournament: int) -> Iterator[str]:
         """Verify all of a tournament's stored matches, and yield a message for each bad one.
 
-        Matches that a correction has voided are included. The figures in each match's row must agree with its
-        replay.
+        Matches that the organiser has voided are included. The figures in each match's database row must
+        agree with its replay.
         """
         with store.snapshot():
             names = {entrant.number: entrant.name for entrant in store.entrants(tournament)}

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from math import inf
 
 ALLOWANCE = 30.0
-"""The total seconds by which a bot may be late without penalty in one tournament.
+"""The total seconds by which a bot may miss its move deadlines without penalty in one tournament.
 
-Lateness is excused only when the referee chose to send the bot many turns at once, or while a bot that the
-referee launched is disconnected.
+This applies only when the referee chose to ask the bot for many moves in one message. Time for which a bot
+that the referee started is disconnected also counts toward the total.
 """
 _LEAST_CHARGE = 1.0
 _FIRST_WAIT, _MOST_DOUBLINGS = 2.0, 10
-"""Two numbers that set how long a bot gets no large batches of turns after it has answered one late.
+"""Two numbers that set how long a bot is asked for few moves at a time, after it was late with many at once.
 
-The wait is `_FIRST_WAIT` seconds the first time. It doubles with each further late batch, at most
+The wait is `_FIRST_WAIT` seconds the first time. It doubles each time that the bot is late again, at most
 `_MOST_DOUBLINGS` times.
 """
 _LONGEST_BATCH = 0.1
@@ -28,7 +28,7 @@ _SLOW_TURN = 4 * _QUICK_TURN
 _ROUND_TRIP = 0.001
 """The seconds that a message's round trip may take, apart from the bot's own work on it."""
 _SLOW_ROUND_TRIP = 0.005
-"""The seconds that a round trip may take on a busy or slow machine, where batches help most."""
+"""The seconds that a message to a bot and its reply may spend in transit on a busy or slow machine."""
 _QUICK_WIDTH = 16
 
 
@@ -43,12 +43,15 @@ class Pace:
     """Whether the bot has proved fast enough to be sent large batches of turns in one message."""
     parallel_turns: int = 1
     forgiven: float = 0.0
-    """The total seconds by which the bot has been late without penalty in its current tournament.
+    """The total seconds by which the bot has missed move deadlines without penalty in its current tournament.
 
-    Once this reaches `ALLOWANCE`, the bot is sent no more turns at once than it can think about in parallel.
+    Late answers go unpenalised when the referee chose to ask for many moves in one message. Once this total
+    reaches `ALLOWANCE`, the bot is asked for no more moves at once than it can think about in parallel.
     """
     reported: float = 0.0
-    """How many of the bot's excused seconds of lateness (`forgiven`) the scheduler has already been told of.
+    """The part of `forgiven` that this referee has already reported to the scheduler.
+
+    `forgiven` is the total seconds by which the bot has missed move deadlines without being penalised.
     """
     late_batches: int = 0
     pinned_until: float = -inf
@@ -61,25 +64,28 @@ class Pace:
         self.forgiven, self.reported, self.late_batches, self.pinned_until = 0.0, 0.0, 0, -inf
 
     def take_total(self, total: float) -> None:
-        """Update the bot's excused seconds of lateness from `total`, the scheduler's sum over all workers.
+        """Update the seconds by which the bot has missed move deadlines without penalty, from the scheduler's
+        `total`.
 
-        Any seconds that this referee has not yet reported to the scheduler are added to that sum.
+        The bot may play on several workers, and `total` is the sum of what they have all reported. Any
+        seconds that this worker has not reported yet are added to it.
         """
         self.forgiven, self.reported = total + self.forgiven - self.reported, total
 
     def take_unreported(self) -> float:
-        """Return the bot's excused seconds of lateness that the scheduler has not been told of.
+        """Return the seconds by which the bot has missed move deadlines without penalty since the last call.
 
-        They count as reported from now on, so the next call does not return them again.
+        The caller reports them to the scheduler, which keeps the bot's total for the whole tournament.
         """
         unreported, self.reported = self.forgiven - self.reported, self.forgiven
         return unreported
 
     def forgive_absence(self, seconds: float) -> None:
-        """Add the seconds for which a launched bot was disconnected to its total of excused lateness.
+        """Count the `seconds` for which a bot was disconnected against its limit of unpenalised extra time.
 
-        The bot could think during that time with no clock running. At least `_LEAST_CHARGE` seconds are
-        added.
+        The move clocks of a bot that the referee started are stopped while it is disconnected, so it could
+        think for free. A bot may have `ALLOWANCE` such seconds in a tournament. Each call counts at least
+        `_LEAST_CHARGE`.
         """
         self.forgiven += max(seconds, _LEAST_CHARGE)
 
@@ -98,9 +104,10 @@ class Width:
         self._launched = launched
         self._was_full = False
         self._late_batches = pace.late_batches
-        """How many batches of turns the bot had answered late when the limit `_turns` was last set.
+        """How often the bot had been late with a message of many turns when `_turns` was last set.
 
-        If the bot has been late again since then, on any connection, the limit falls back to its minimum.
+        `_turns` is the limit on how many turns the bot is sent at once. If the bot has been late again since
+        then, on any connection, that limit falls back to its minimum.
         """
         self._batch: tuple[int, int, float, float] | None = None
         """The group of turns, sent together, whose response time is being measured, or None.
@@ -109,9 +116,10 @@ class Width:
         seconds that the clock gives for one move.
         """
         self._charged_until: float | None = None
-        """The time up to which the bot's current delay has been added to its total of excused lateness.
+        """The time up to which the bot's current delay has been counted, or None if it is not late now.
 
-        It is None unless the bot is late in answering a batch of turns.
+        A bot that is asked for many moves in one message may answer after the deadline without penalty. Such
+        delays are added up in `Pace.forgiven`, because their total is limited.
         """
 
     @property
@@ -120,18 +128,21 @@ class Width:
         return self._turns if earned else self._least
 
     def deadline(self, due: float) -> float:
-        """Return the time at which a bot that is late with a batch of turns will no longer be excused.
+        """Return the time at which a bot that was asked for many moves at once starts to be penalised for
+        delay.
 
-        `due` is when the batch should have been answered. A bot may be late by `ALLOWANCE` seconds in total
-        in a tournament, and the result allows for what it has already used.
+        `due` is when it should have answered. Such answers may be late by `ALLOWANCE` seconds in total in a
+        tournament, so the result is `due` plus the seconds that the bot has left.
         """
         return (self._charged_until or due) + max(ALLOWANCE - self._pace.forgiven, 0)
 
     def fall_behind(self, due: float, now: float) -> bool:
-        """Record that the bot is late with a batch of turns that it should have answered by the time `due`.
+        """Record that the bot was asked for many moves at once, and has not answered them all by the time
+        `due`.
 
-        The delay is added to the bot's total of excused lateness, and its batches are kept small for a while.
-        The result is True the first time that this is called for the batch.
+        The bot is not penalised, but the delay is added to a total that is limited for each tournament, and
+        it is asked for fewer moves at once for a while. The result is True the first time that this is called
+        for these moves.
         """
         pace, is_news = self._pace, self._charged_until is None
         if is_news:
@@ -142,8 +153,11 @@ class Width:
         return is_news
 
     def stay_behind(self, now: float) -> None:
-        """If the bot is still late with a batch of turns, add the further delay to its total of excused
-        lateness.
+        """If the bot still owes overdue moves that were requested together, count the further delay up to
+        `now`.
+
+        The delay is added to `Pace.forgiven`, the limited total by which a bot may miss deadlines without
+        penalty.
         """
         if self._charged_until is not None:
             pace = self._pace
@@ -152,13 +166,17 @@ class Width:
             self._charged_until = max(now, self._charged_until)
 
     def catch_up(self) -> None:
-        """Stop adding to the bot's total of excused lateness, because it has no overdue turns left."""
+        """Stop counting the time by which the bot is late with its moves, because it has no overdue move
+        left.
+        """
         self._charged_until = None
 
     def use_up_allowance(self) -> None:
-        """Excuse no more lateness of this bot in this tournament, and stop sending it large batches of turns.
+        """Stop asking the bot for many moves at once in this tournament, and penalise every late move from
+        now on.
 
-        This is called when the bot hangs or crashes while it has a batch, which is excused only once.
+        This is called when the bot hangs or crashes after it was asked for many moves at once. That goes
+        unpenalised only the first time.
         """
         self._pace.forgiven, self._pace.quick = max(self._pace.forgiven, ALLOWANCE), False
 

@@ -13,7 +13,10 @@ BEAT = 0.005
 _WINDOWS_TICK = 1 / 64
 """The tick of Windows' timer, in seconds. On Windows a sleep may end a whole tick late."""
 _LONG_STALL = 5.0
-"""The seconds for which the referee must have been frozen before bots may have dropped their connections."""
+"""The seconds for which the referee's process must freeze before it stops blaming bots for disconnecting.
+
+A bot may drop a connection on which the referee has been silent for that long.
+"""
 _WAKING_SECONDS = 5.0
 
 

@@ -1,6 +1,7 @@
-"""Manages one running copy of a bot: sends its turns in batches, takes replies, and notices timeouts.
+"""Manages one running copy of a bot: asks it for moves, takes its replies, and notices timeouts.
 
-The connection's *width* is how many turns it may have open at once, as `batching.py` explains.
+One message may ask for moves in many matches. The connection's *width* is how many of these requests (turns)
+may be unanswered at once.
 """
 
 import time
@@ -25,7 +26,8 @@ from brisca.wire.encoder import frame_notice, frame_turn
 
 _LAST_TURN_ID = 2**31
 _EXIT_SECONDS = 1.0
-"""The seconds to wait after a launched bot loses its stream, to see whether its process has crashed."""
+"""The seconds to wait after a bot that the referee started disconnects, to see whether its process crashed.
+"""
 
 
 class ProcessSupervisor(Protocol):
@@ -41,7 +43,9 @@ class ProcessSupervisor(Protocol):
 
 
 class Owner(Protocol):
-    """The interface that a connection needs of the player that it belongs to."""
+    """The interface through which a connection calls back to the `Player` object of the bot that it belongs
+    to.
+    """
 
     runtime: Runtime
     name: str
@@ -234,10 +238,10 @@ class Connection:
         return bool(soon or (self._open and not self._threaded))
 
     def _room(self) -> int:
-        """Return how many more turns may be sent to the bot now.
+        """Return how many more turns (requests for a move) may be sent to the bot now.
 
-        For a bot that the referee launched, this also tries to reserve a CPU core, and returns 0 if none is
-        free.
+        The bots that the referee starts itself take turns on a limited number of CPU cores. For such a bot,
+        this also tries to reserve a core, and returns 0 if none is free.
         """
         if not self._waiting:
             return 0
@@ -291,9 +295,10 @@ class Connection:
         return next(iter(self._open.values())).clock.due
 
     def _set_alarm(self, when: float) -> None:
-        """Set an alarm for `when`, unless an earlier alarm is already set.
+        """Schedule a check for timed-out moves at the time `when`, unless an earlier check is already
+        scheduled.
 
-        Most deadlines are met, so only the earliest has an alarm. When that rings, `_ring` checks what is
+        Most deadlines are met, so only the earliest one has a timer. When it fires, `_ring` checks what is
         due.
         """
         when = self._clock.to_referee_time(when)
@@ -470,10 +475,10 @@ class Connection:
 
     @staticmethod
     def _charge(failures: dict[Seat, Failure], now: float, *, setback: bool) -> None:
-        """Record each seat's failure, such as a timeout or a crash, as a fault in its match.
+        """Record each seat's failure to move, such as a timeout or a crash, in that seat's match.
 
-        With `setback`, the event also counts once toward the run of failures that takes a bot out of play,
-        however many turns it cost. It is counted with the last fault, so that the other faults are recorded
+        A bot is taken out of play after several failures in a row. If `setback` is True, all of `failures`
+        together count as one of those. That is counted last, so that every match has recorded its failure
         before the bot can be taken out.
         """
         for place, (seat, failure) in enumerate(failures.items(), 1):

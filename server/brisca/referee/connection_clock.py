@@ -55,14 +55,18 @@ class ConnectionClock:
 
     @property
     def watches(self) -> bool:
-        """Whether the bot's waits for a CPU core can be measured, but are not yet being measured."""
+        """Whether the time that the bot's process waits for a CPU core can be measured, but is not being
+        measured yet.
+        """
         return self._core_wait is not None and self._measured_from is None
 
     def watch(self, allowed: float) -> float:
-        """Start measuring the bot's waits for a core, if the bot is slow or its answer is taking long.
+        """Start measuring how long the bot's process waits for a CPU core, if the bot is slow or its answer
+        is delayed.
 
-        `allowed` is the time limit of the turn. The result is the time at which to call again if no answer
-        has come, or infinity if the measuring has started.
+        Such waits are not counted as thinking time, but measuring them is too costly to do for every fast
+        move. `allowed` is the time limit of the move. The result is the time at which to call again if no
+        answer has come, or infinity if the measuring has started.
         """
         now = self._referee.now()
         if self._asked is None:
@@ -76,9 +80,10 @@ class ConnectionClock:
         return inf
 
     def credit_before_timeout(self) -> None:
-        """Put the clock back by as much as the bot may have waited for a core, before declaring a timeout.
+        """Put the bot's clock back by the most that its process may have waited for a CPU core.
 
-        If a reply then arrives, `credit_at_reply` replaces this estimate with the exact figure.
+        This is called before declaring a timeout, because such waits are not the bot's fault. If a reply then
+        arrives, `credit_at_reply` replaces this estimate with the exact figure.
         """
         self._update_credit(answered=False)
 

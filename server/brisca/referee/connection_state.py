@@ -11,7 +11,7 @@ class State(Enum):
     BEHIND = auto()
     """The connection has a stream, but gets no new turn until it answers the turns that timed out."""
     AWAY = auto()
-    """The connection has no stream, and the clocks of its turns keep running."""
+    """The bot is disconnected, and the time limits of its unanswered moves keep running."""
     SUSPENDED = auto()
     """The bot is disconnected, and the clocks of its turns are stopped.
 

@@ -1,4 +1,4 @@
-"""Keeps launched bots from thinking on more cores than they were given."""
+"""Limits how many of the bots that the referee started may think at once, so that each has a CPU core."""
 
 import contextlib
 from collections.abc import Iterator
@@ -6,7 +6,10 @@ from typing import Protocol
 
 
 class CoreUser(Protocol):
-    """A connection that needs a core before its turns are sent. `flush_soon` is called when it gets one."""
+    """A bot's connection that must be granted a CPU core before the bot is asked for moves.
+
+    If it had to wait for a core, its `flush_soon` is called when it gets one.
+    """
 
     def flush_soon(self) -> None: ...
 

@@ -80,7 +80,9 @@ class Seat:
     Every notification to this seat, such as the end of a round, begins with these bytes.
     """
     turn: bytes = b""
-    """The encoded turn that the seat has to answer, or no bytes if it has none."""
+    """The serialised request for a move that this seat's bot has yet to answer, or empty bytes if there is
+    none.
+    """
     shown: bool = False
     """Whether any turn of this match has been sent to the bot."""
     faults: int = 0

@@ -58,7 +58,9 @@ class Player:
         """
         self.connections: list[Connection] = []
         self.streams: set[ServerStream] = set()
-        """All the player's open streams, including those that have not sent their Hello yet."""
+        """All the bot's open gRPC streams, including those on which it has not yet sent its first message,
+        the Hello.
+        """
         self.allowance = limits.Allowance(runtime.clock.real)
         self.version = ""
         self.watchers: list[Callable[[referee_pb2.Hello | None], None]] = []
@@ -68,10 +70,12 @@ class Player:
         None.
         """
         self.on_room: Callable[[], None] | None = None
-        """A callback that is called when the player may have room for another match."""
+        """A callback that is called when the bot may be able to take on another simultaneous match."""
         self._last_arrival = -inf
         self._reassignable: list[Connection] = []
-        """The connections that have no stream, and whose matches other copies of the bot may take over."""
+        """The bot's disconnected connections whose running matches may be moved to other running copies of
+        the bot.
+        """
         self._waits: dict[Connection, object] = {}
 
     @property
@@ -159,7 +163,7 @@ class Player:
         connection.detach(why, stop_clocks=stop_clocks or self.runtime.clock.just_woke)
 
     def close(self, status: str, message: str, *, stop_clocks: bool = True) -> None:
-        """Close all the player's streams with this gRPC status and message."""
+        """Close all the bot's gRPC streams with this status and message."""
         for connection in self.connections:
             if connection.stream:
                 connection.flush()

@@ -92,9 +92,10 @@ class Runtime:
             asyncio.get_running_loop().call_soon(self.settle)
 
     def expect_settling(self) -> None:
-        """Promise that the caller will run the deferred callbacks, by calling `settle` before it next awaits.
+        """Promise that the caller will call `settle` before it next awaits.
 
-        The runtime then does not ask the event loop to run them.
+        `settle` runs the queued callbacks that start matches and ask bots for moves. After this promise, the
+        event loop need not be asked to run them.
         """
         self._due = True
 

@@ -1,4 +1,4 @@
-"""Serves the gRPC call `Play`, and joins each stream to the player whose token it presents."""
+"""Serves the gRPC call `Play`, and uses the token that each caller presents to find out which bot it is."""
 
 import asyncio
 from collections.abc import Callable
@@ -55,7 +55,10 @@ def play_handler(
 
 
 class _Call:
-    """One Play call. Once the bot has sent its Hello, the call is the `ServerStream` of a connection."""
+    """One bot's call of the streaming gRPC method `Play`.
+
+    Once the bot has sent its first message, the Hello, its `Connection` uses this object to send it messages.
+    """
 
     def __init__(self, context: Context, player: Player) -> None:
         self._context = context

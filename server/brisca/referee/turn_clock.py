@@ -36,18 +36,22 @@ class TurnClock:
         self._first_sent = self._spent = 0.0
 
     def send(self, now: float) -> bytes:
-        """Note that the turn is being sent, and return the encoded clock to send with it.
+        """Note that the bot is being asked for a move, and return the serialised time limits to send with the
+        request.
 
-        The clock does not start until `run` is called, because the turn may queue behind others.
+        The clock does not start until `run` is called, because the bot may have earlier requests to answer
+        first.
         """
         self._first_sent, self._started = self._first_sent or now, None
         return self._encoded(self._spent) if self._spent else self._unspent
 
     def run(self, now: float, uncharged: float) -> float:
-        """Start the clock unless it is running, and return the time at which the turn times out.
+        """Start timing the current move unless that has begun, and return the time at which the move times
+        out.
 
-        `uncharged` is the running total of seconds that were not counted against this connection, such as the
-        referee's stalls. It is saved so that `credited` can work out this turn's part of it.
+        `uncharged` is the running total of seconds that were not counted as this bot's thinking time, such as
+        pauses of the referee's process. It is saved so that `credited` can work out how many fell in this
+        move.
         """
         if self._started is None:
             self._started, self._uncharged_at_start = now - self._spent, uncharged
@@ -64,7 +68,9 @@ class TurnClock:
 
     @property
     def allowed(self) -> float:
-        """The most seconds that a turn may take: the time given for every move, plus the seat's reserve."""
+        """The most seconds that a move may take: the fixed time for every move, plus the seat's reserve of
+        extra time.
+        """
         return self.free + self.bank
 
     @property
@@ -73,9 +79,10 @@ class TurnClock:
 
     @property
     def due(self) -> float:
-        """The time by which the turn must be answered to use none of the seat's reserve of time.
+        """The time by which the bot must move in order to use only the fixed time for a move, and no extra
+        time.
 
-        It is counted from when the turn was first sent, even if the turn then queued behind others.
+        It is counted from when the move was first requested, even if the bot had earlier requests to answer.
         """
         return self._first_sent + self.lag + self.free
 
@@ -93,19 +100,20 @@ class TurnClock:
         return 0.0 if self._started is None else max(now - self._started - self.lag, 0.0)
 
     def queued_too_long(self, now: float) -> bool:
-        """Return whether the turn queued behind others, and has waited longer than one move may take.
+        """Return whether this request for a move has waited behind the bot's other requests for too long.
 
-        The wait is counted from when the turn was first sent, and the seat's reserve of time is left out.
+        The limit is the fixed time for one move, without the seat's reserve of extra time. The wait is
+        counted from when the request was first sent.
         """
         return now - self._first_sent > self.free + self.lag and (
             self._started is None or self._started > self._first_sent + BEAT
         )
 
     def credited(self, uncharged: float) -> float:
-        """Return the real seconds of this turn that were not charged to the bot, such as the referee's
-        stalls.
+        """Return the real seconds of this move that were not counted as thinking time, such as pauses of the
+        referee.
 
-        `uncharged` is the connection's running total of such seconds.
+        `uncharged` is the running total of such seconds on the bot's connection.
         """
         return 0.0 if self._started is None else uncharged - self._uncharged_at_start
 

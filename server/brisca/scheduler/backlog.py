@@ -1,7 +1,8 @@
-"""Holds the deals of one tournament's launched bots that are waiting for a worker.
+"""Holds the matches of one tournament that are waiting for a worker to play them.
 
-A bot is benched, which means taken out of play, after several timeouts or crashes in a row. Its remaining
-matches become walkovers, which it loses without playing.
+Only matches between bots that the referee starts itself wait here. A bot is benched, which means taken out of
+play, after several timeouts or crashes in a row. Its remaining matches become walkovers, which it loses
+without playing.
 """
 
 import asyncio
@@ -37,15 +38,15 @@ class Customer:
     Such a test counts the deals in order, and may need only the first few.
     """
     forgiven: dict[str, float] = field(default_factory=dict)
-    """The seconds by which each bot has answered late without penalty in this tournament.
+    """The total seconds by which each bot has missed its move deadlines without penalty in this tournament.
 
-    A limited amount of lateness is excused when the referee sends a bot many turns at once. The keys are the
-    bots' `BotSpec.identity` strings.
+    When the referee asks a bot for many moves in one message, late answers are not penalised until this total
+    reaches a limit. The keys are the bots' `BotSpec.identity` strings.
     """
 
 
 class Backlog:
-    """The pairings of one tournament that are ready to be played, and are waiting for a worker."""
+    """The matches of one tournament that are waiting for a worker to play them, grouped by pair of bots."""
 
     def __init__(self, customer: Customer, settings: Settings, pairings: Iterator[Pairing]) -> None:
         self.customer = customer
@@ -57,12 +58,14 @@ class Backlog:
         Each is keyed by its two bots, and lists only those deals. The pairings are in schedule order.
         """
         self.parts_cut: Counter[Pair] = Counter()
-        """The number of times that some deals have been split off each waiting pairing for a worker."""
+        """The number of times that each pair of bots has had some of its matches handed to a worker."""
         self.matches_given: Counter[Entrant] = Counter()
         self.slowness = 1.0
-        """The real duration of this backlog's last complete job, divided by its predicted duration.
+        """The time that a worker really took for its last completed set of these matches, divided by the
+        prediction.
 
-        The ratio is kept between 0.5 and 2, and corrects the estimates of when running jobs will end.
+        The ratio is kept between 0.5 and 2. It is used to estimate when the workers that are now busy will
+        finish.
         """
         self.walkovers: list[Pairing] = []
         """The pairings that will be scored without play, because one of their bots has been taken out of
@@ -78,10 +81,11 @@ class Backlog:
         return self._unread is not None
 
     def refill(self) -> None:
-        """Read more pairings from the schedule into `waiting`, up to `_LOOKAHEAD` of them.
+        """Read more pairs of bots, with their unplayed matches, from the tournament's schedule into
+        `waiting`.
 
-        Any pairing with a bot that has been taken out of play is moved to `walkovers`, to be scored without
-        play.
+        At most `_LOOKAHEAD` pairs wait at once. A pair with a bot that has been taken out of play is moved to
+        `walkovers`, the list of matches that are scored without being played.
         """
         bench = self.customer.sink.bench
         for sides in list(self.waiting) if bench.reasons else ():

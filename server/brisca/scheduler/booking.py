@@ -17,10 +17,10 @@ _PAUSE_SECONDS = 0.05
 
 
 class Booking:
-    """Gets one tournament's pairings played.
+    """Gets the matches of one tournament played.
 
-    Pairings between bots that the referee launches go to the workers' queue. Pairings with a remote bot,
-    which connects by itself, are played in this process.
+    Matches between bots that the referee starts itself are queued for the workers. Matches with a remote bot,
+    which connects over the network, are played in this process.
     """
 
     def __init__(self, queue: JobQueue, seating: Seating | None, customer: Customer) -> None:
@@ -68,8 +68,8 @@ class Booking:
         """Record the remaining matches of bots that were taken out of play as losses without play
         (walkovers).
 
-        This is done after the rest of the backlog has been played, because a match has no winner if its other
-        bot has also been taken out of play by then.
+        This is done after all the other waiting matches have been played, because a match has no winner if
+        its other bot has also been taken out of play by then.
         """
         sink, each_match, given = self._customer.sink, MatchSettings.of(settings), 0
         for pairing in sorted(backlog.walkovers, key=lambda pairing: pairing.deals[0].start):

@@ -1,4 +1,4 @@
-"""Chooses the next job for a free worker. Every rule about what is played next is in this file."""
+"""Chooses which of the waiting matches a free worker plays next. The chosen set is called a job."""
 
 import math
 from collections import Counter, defaultdict
@@ -21,38 +21,44 @@ A challenge is a set of unrated matches that a team has asked an arena for.
 """
 _MOST_MATCHES = 2000
 _FIRST_JOBS_OF_A_TEST = 128
-"""The limit on the matches in each early job of a tournament that stops as soon as its result is clear.
+"""The most matches that a worker is given at once early in a statistical comparison of two bots.
 
-The limit grows once more matches have been given to the workers.
+Such a comparison stops as soon as its result is clear, so matches played far ahead may be wasted. The limit
+grows once more matches have been given to the workers.
 """
 _SHORTEST_WARM_JOB, _SHORTEST_COLD_JOB = 0.5, 1.0
-"""The shortest job, in seconds, if its bots are already running (warm) and if they are not (cold)."""
-_MATCHES_THAT_FILL_BATCHES, _LONGEST_STRETCH = 32, 8
-"""Two numbers that size a job which combines several short pairings of fast bots.
+"""The shortest playing time, in seconds, that is planned for a set of matches given to one worker.
 
-`_MATCHES_THAT_FILL_BATCHES` is how many matches each bot process should have in the job, so that it can be
-sent many turns in one message. To reach that number, a job may last up to `_LONGEST_STRETCH` times a worker's
-usual job length.
+The first value applies if the worker already has the bots running (warm), and the second if it must start
+them (cold).
+"""
+_MATCHES_THAT_FILL_BATCHES, _LONGEST_STRETCH = 32, 8
+"""Two numbers that decide how many matches a worker is given at once when fast bots meet only briefly.
+
+`_MATCHES_THAT_FILL_BATCHES` is how many of those matches each bot process should play, so that it can be
+asked for many moves in one message. To reach that number, the worker may be given up to `_LONGEST_STRETCH`
+times its usual amount of work.
 """
 _SMALL_FIELD = 16
-"""The number of bots up to which a job of several short pairings is never made longer than usual.
+"""The number of bots up to which a tournament counts as small.
 
-In so small a tournament, short jobs keep the live standings filling evenly.
+In a larger one, a worker may be given more matches at once than usual, for efficiency. In a small one it is
+not, so that the live standings fill in evenly.
 """
 _CRUMB = 0.3
-"""The fraction by which a job may exceed its planned number of deals in order to finish a pairing.
+"""The fraction by which a worker may be given more deals than planned, if they are the last for two bots.
 
-This avoids leaving a tiny remainder for another job.
+This avoids leaving a tiny remainder to be handed out separately.
 """
 _OVERRUN_TIMES, _OVERRUN_SECONDS = 2.0, 0.5
-"""The factor and the extra seconds that give a job's time limit.
+"""The factor and the extra seconds that give the time limit for a set of matches handed to a worker.
 
-The limit is the job's expected duration multiplied by `_OVERRUN_TIMES`, plus `_OVERRUN_SECONDS`.
+The limit is their expected duration multiplied by `_OVERRUN_TIMES`, plus `_OVERRUN_SECONDS`.
 """
 
 
 class Running(NamedTuple):
-    """A job that a worker is playing, with the backlog that it came from and the time when it began."""
+    """A set of matches that a worker is playing, with the queue that it came from and its start time."""
 
     backlog: Backlog
     job: Job
@@ -61,11 +67,11 @@ class Running(NamedTuple):
 
 @dataclass(frozen=True)
 class Situation:
-    """Everything that `next_job` needs to know to choose a job for one free worker."""
+    """Everything that `next_job` needs to know to choose which matches one free worker plays next."""
 
     worker: Worker
     places: int
-    """How many jobs may run at once."""
+    """How many workers may be playing matches at the same time."""
     backlogs: Sequence[Backlog]
     running: Sequence[Running]
     speeds: Speeds
@@ -74,7 +80,10 @@ class Situation:
 
 
 def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
-    """Take the worker's next job out of a backlog and return both, or return None if there is no job."""
+    """Choose the matches that a free worker plays next, and remove them from their tournament's queue.
+
+    The result is that queue (a `Backlog`) and the chosen matches (a `Job`), or None if nothing may start.
+    """
     if not (backlog := _whose_turn(situation)):
         return None
     speeds, usual = situation.speeds, situation.worker.job_seconds
@@ -100,11 +109,11 @@ def next_job(situation: Situation) -> tuple[Backlog, Job] | None:
 
 
 def _whose_turn(situation: Situation) -> Backlog | None:
-    """Choose which tournament's waiting matches the free worker plays next, and return their backlog.
+    """Choose which tournament a free worker plays for next, and return that tournament's waiting matches.
 
-    The result is None if no work may start. The backlog with the fewest running jobs is chosen, and a tie
-    goes to the one that has recently used the least time. While rated matches are waiting, the teams' unrated
-    challenges together get only `CHALLENGES_SHARE` of the time.
+    The result is None if no work may start. The tournament with the fewest busy workers is chosen, and a tie
+    goes to the one that has recently used the least time. While rated matches are waiting, the unrated
+    matches that teams have asked for (challenges) together get only `CHALLENGES_SHARE` of the time.
     """
     ready = [one for one in situation.backlogs if one.waiting and not one.customer.sink.behind]
     jobs = Counter(running.backlog for running in situation.running)
@@ -156,9 +165,9 @@ def _order_of_pairings(situation: Situation, backlog: Backlog) -> Callable[[Pair
 
 
 def _length_of_the_job(situation: Situation, backlog: Backlog, first: Pairing) -> float:
-    """Return the most seconds that the next job may take.
+    """Return the most seconds of play that a free worker may be given in its next set of matches.
 
-    Jobs get shorter toward the end of the backlog, so that the workers finish together.
+    The time shrinks as the tournament's waiting matches run out, so that all the workers finish together.
     """
     worker, left = situation.worker, math.inf if backlog.has_unread else 0.0
     longest = worker.job_seconds * _LONGEST_STRETCH
@@ -197,11 +206,13 @@ def _short_pairings_beside(
     longest: float,
     order: Callable[[Pairing], tuple[float, ...]],
 ) -> list[Pairing]:
-    """Remove more pairings from the backlog and return them, to fill a job that `first` is too short for.
+    """Choose more pairs of bots for a worker to play, because the pair `first` has too few matches to occupy
+    it.
 
-    Only whole pairings between fast bots are taken, and the job lasts at most `longest` seconds. A bot can be
-    sent turns of several matches in one message only if those matches are in the same job. So the job grows
-    by one bot at a time, taking the bot that has the most pairings with the bots already in it.
+    The chosen pairs are removed from `backlog`, the queue of waiting matches, and returned. Only pairs of
+    fast bots are chosen, with all their matches, for at most `longest` seconds of play in total. Bots are
+    added one at a time, taking the bot that has the most opponents among those already chosen. A bot then
+    plays many matches on the same worker, and can be asked for many moves in one message.
     """
     speeds, settings, usual = situation.speeds, backlog.settings, situation.worker.job_seconds
     processes = processes_of_a_bot(settings.rules.players, first.duplicate)
@@ -217,7 +228,7 @@ def _short_pairings_beside(
     is_small = len(backlog.matches_given) <= _SMALL_FIELD
     inside: set[Entrant] = set()
     links: defaultdict[Entrant, list[Pairing]] = defaultdict(list)
-    """The pairings that each bot outside the job has with the bots inside it."""
+    """Maps each bot not yet chosen for this worker to its waiting matches against the chosen bots."""
 
     def admit(bot: Entrant) -> None:
         inside.add(bot)

@@ -1,6 +1,7 @@
-"""Performs a dry run, which tries every launched bot and estimates the real run's duration.
+"""Performs a dry run, which tests every bot that the referee starts itself and estimates the tournament's
+length.
 
-A dry run plays a sample of the matches, and stores none of them.
+A dry run plays a few of the tournament's matches, and stores none of them.
 """
 
 import itertools
@@ -29,8 +30,8 @@ from brisca.tournament.schedule import Pairing, Schedule, new_secret
 _PROMPT_SECONDS = 0.005
 """The time for a move, in seconds, below which the dry run treats a bot as fast.
 
-The limit is generous because the bot is timed on its first deal, when each turn has the cost of a separate
-message.
+The limit is generous because the bot is timed in its first matches, where each move is requested in a
+separate message. Later, a fast bot is asked for many moves in one message, which is cheaper.
 """
 _TIMED_MOVES = 120_000
 _TIMED_SECONDS = 60
@@ -86,7 +87,7 @@ async def run_dry(plan: TournamentPlan, options: Options, folder: Folder) -> Dry
 
 
 def _sampled(settings: Settings) -> Settings:
-    """Return the settings with which the dry run plays its sample matches.
+    """Return the settings for the few trial matches that a dry run plays to test the bots.
 
     They are the settings of the tournament's first stage. If that stage's format lets any two entrants meet,
     it is replaced by a round robin.
@@ -115,10 +116,10 @@ def _first(pairing: Pairing, matches: int) -> Pairing:
 
 
 async def _playing_time(queue: JobQueue, workers: int, schedule: Schedule) -> float:
-    """Estimate the seconds that the schedule takes on this many workers.
+    """Estimate the seconds needed to play all the scheduled matches on this many workers.
 
-    A pairing with a slow bot is estimated from the bots' thinking time. The turns of quick bots are sent in
-    batches, so a sample of their pairings is played and timed.
+    Matches with a slow bot are estimated from the bots' thinking time. For fast bots the cost of the messages
+    matters too, so some of their matches are really played and timed.
     """
     settings, speeds = schedule.settings, queue.speeds
     prompt = [entrant for entrant in schedule.entrants if speeds.move_seconds(entrant) < _PROMPT_SECONDS]

@@ -1,4 +1,4 @@
-"""Defines a job, which is all that a worker needs to play some matches, and the worker's reports."""
+"""Defines `Job`, a set of matches for one worker to play, and the reports that the worker sends back."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -20,15 +20,16 @@ class Job:
     settings: Settings
     pairings: tuple[Pairing, ...] = ()
     seconds: float | None = None
-    """The job's time limit in seconds, or None if it has no limit.
+    """The time limit in seconds for playing this set of matches, or None if there is no limit.
 
     After playing for this long, the worker starts no more deals, and returns the unstarted ones to the queue.
     """
     forgiven: Mapping[str, float] = field(default_factory=dict)
-    """The seconds by which each bot has already answered late without penalty in this tournament.
+    """The total seconds by which each bot has so far missed move deadlines without penalty in this
+    tournament.
 
-    A limited amount of lateness is excused when the referee sends a bot many turns at once. The keys are the
-    bots' `BotSpec.identity` strings.
+    When the referee asks a bot for many moves in one message, late answers are not penalised until this total
+    reaches a limit. The keys are the bots' `BotSpec.identity` strings.
     """
     trials: tuple[Entrant, ...] = ()
     """The bots that the worker only starts, without playing them, to find out whether they can start."""
@@ -39,11 +40,10 @@ class Job:
 
 
 class BenchCall(NamedTuple):
-    """A record that a bot had a failure, played a match to its end, or was taken out of play during a job.
+    """A worker's message that a bot had a failure, played a match to its end, or was taken out of play.
 
-    The worker sends these records to the queue, which applies them to the tournament's `Bench`. That object
-    counts each bot's timeouts, crashes and disconnections, and takes a bot out of play after several in a
-    row.
+    The scheduler replays these messages as method calls on the tournament's `Bench`. That object counts each
+    bot's timeouts, crashes and disconnections, and takes a bot out of play after several in a row.
     """
 
     kind: Literal["setback", "played_out", "benched"]
@@ -61,7 +61,10 @@ class TimeTaken(NamedTuple):
 
 @dataclass
 class Report:
-    """What has happened in a job since its last report. Bots are known by their entrant numbers."""
+    """A worker's message to the scheduler about the matches that it has played since its previous message.
+
+    Each bot is identified by its number in the tournament.
+    """
 
     matches: list[PackedMatch] = field(default_factory=list)
     """The results and replays of the matches that have finished since the last report.
@@ -69,21 +72,21 @@ class Report:
     If a deal is played twice with the sides swapped, both of its matches are in the same report.
     """
     unbegun: dict[int, list[int]] = field(default_factory=dict)
-    """The numbers of the deals that the worker will not start, and is returning to the queue.
+    """The numbers of the deals that the worker will not start, and is handing back to the scheduler.
 
-    The keys are indexes into the job's `pairings`.
+    Each key identifies a pair of bots, by its index in the `Job.pairings` that the worker was given.
     """
     marks: list[BenchCall] = field(default_factory=list)
     versions: dict[int, str] = field(default_factory=dict)
     thinking: dict[int, TimeTaken] = field(default_factory=dict)
     forgiven: dict[int, float] = field(default_factory=dict)
-    """The seconds by which each bot has answered late without penalty since the last report.
+    """The seconds by which each bot has missed move deadlines without penalty since the worker's last report.
 
-    A limited amount of lateness is excused when the referee sends a bot many turns at once. The keys are
-    entrant numbers.
+    When the referee asks a bot for many moves in one message, late answers are not penalised until their
+    total delay reaches a limit. The keys are the bots' numbers in the tournament.
     """
     trials: dict[int, str | None] = field(default_factory=dict)
-    """Maps each bot that the job had to test-start to why it failed, or to None if it started.
+    """Maps each bot that the worker was asked to start as a test to why it failed, or to None if it started.
 
-    The keys are entrant numbers.
+    The keys are the bots' numbers in the tournament.
     """

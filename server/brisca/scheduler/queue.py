@@ -1,4 +1,6 @@
-"""The queue, which keeps every worker supplied with a job and passes the results on to their tournaments."""
+"""The queue that gives each free worker a set of matches (a job), and passes the results to their
+tournaments.
+"""
 
 import asyncio
 import contextlib
@@ -13,11 +15,11 @@ from brisca.scheduler.usage import Usage
 from brisca.scheduler.workers.base import Worker, Workforce
 
 _REVIEW_SECONDS = 0.2
-"""The longest wait, in seconds, before the queue looks again for free workers to give jobs to."""
+"""The longest wait, in seconds, before the queue looks again for free workers to give matches to."""
 
 
 class _Assignment:
-    """A job that a worker has, and which of its deals have not come back yet."""
+    """A set of matches (a job) that a worker has been given, and which of its deals are still unfinished."""
 
     task: asyncio.Task[None]
 
@@ -34,7 +36,7 @@ class _Assignment:
 
 
 class JobQueue:
-    """Hands out jobs to a set of workers, for all the tournaments that share those workers."""
+    """Hands out sets of matches (jobs) to workers, for all the tournaments that share those workers."""
 
     def __init__(self, workforce: Workforce, log: Log) -> None:
         self.speeds = Speeds()
@@ -46,10 +48,10 @@ class JobQueue:
         self._now = asyncio.get_running_loop().time
 
     async def play(self, backlog: Backlog) -> None:
-        """Have the workers play all the pairings in the backlog, and return when they are done.
+        """Have the workers play all the waiting matches in `backlog`, and return when they are done.
 
-        The matches of bots that have been taken out of play are left in `backlog.walkovers`. Cancelling this
-        coroutine cancels the backlog's running jobs.
+        The matches of bots that have been taken out of play are not played, and are left in
+        `backlog.walkovers`. Cancelling this coroutine abandons the running matches.
         """
         self._backlogs.append(backlog)
         try:
@@ -71,7 +73,7 @@ class JobQueue:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     def finish_begun(self, backlog: Backlog) -> None:
-        """Begin no more of the backlog's deals. `play` returns once those that have begun are over."""
+        """Start no more of the deals in `backlog`. `play` returns once the started ones are over."""
         backlog.close()
         for worker in self._workers_of(backlog):
             worker.finish_begun()
@@ -148,7 +150,9 @@ class JobQueue:
             backlog.changed.set()
 
     def _job_ended(self, worker: Worker, task: asyncio.Task[None]) -> None:
-        """Put the deals that the job did not finish back in their backlog, whatever ended it."""
+        """Clean up after a worker has stopped playing its set of matches, and queue any unfinished deals
+        again.
+        """
         assignment, now = self._assignments.pop(worker), self._now()
         backlog = assignment.backlog
         self._charge(assignment, now)

@@ -19,11 +19,12 @@ from brisca.tournament.sink import ResultSink
 
 
 class SampleResults(ResultSink):
-    """Collects what sample matches show: which bots played, and which had faults."""
+    """Collects the outcome of trial matches: which bots played, and which had faults such as a timeout."""
 
     def __init__(self) -> None:
         self.broken: dict[str, str] = {}
-        """The first fault of each bot that had one, by the bot's name."""
+        """Maps the name of each bot that had a fault, such as a timeout or an illegal move, to its first one.
+        """
         self.faulty_matches: Counter[str] = Counter()
         self.played: set[int] = set()
         """The numbers of the entrants that have finished a match."""

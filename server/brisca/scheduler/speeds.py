@@ -62,7 +62,8 @@ class Speeds:
         self._parallel_turns[bot] = thinking.parallel_turns
 
     def note_overrun(self, pairing: Pairing, settings: Settings, seconds: float) -> None:
-        """Guess the speeds of a pairing's bots from the fact that its job overran a limit of `seconds`.
+        """Guess the speeds of two bots from the fact that a worker did not finish their matches within
+        `seconds`.
 
         The guess is that one match takes that long. It is used only for a bot that has no measured speed.
         """
@@ -93,5 +94,8 @@ class Speeds:
         return sum(pairing.matches * self.match_seconds(pairing, settings) for pairing in pairings)
 
     def parallel_turns(self, pairing: Pairing) -> int:
-        """Return how many matches the pairing must play at once for its bots to reach their full speed."""
+        """Return how many matches these two bots must play at once to be kept fully busy.
+
+        A bot may be able to think about several moves in parallel, each in a different match.
+        """
         return max(self._parallel_turns.get(entrant.spec.identity, 1) for entrant in pairing.sides)

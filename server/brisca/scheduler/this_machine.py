@@ -53,7 +53,7 @@ async def open_this_machine(folder: Folder, runner: Runner) -> AsyncIterator[Mac
 
 
 async def try_here(folder: Folder, runner: Runner, entrants: Sequence[Entrant]) -> Tried:
-    """Build and start launched bots, play each against a house bot, and return why any of them failed.
+    """Build and start these bots, play each against a built-in bot, and return why any of them failed.
 
     The referee's address is not published, and no match is stored.
     """

@@ -66,9 +66,10 @@ def refuse_changed(entrants: Sequence[Entrant], *, before_build: bool = False) -
 
 
 class Corrector:
-    """Applies a set of corrections to a stored tournament.
+    """Applies the organiser's changes, such as adding or replacing bots, to a stored tournament.
 
-    `apply` may be called again after its transaction was rolled back. Each bot is unpacked only once.
+    `apply` may be called again after its database transaction was rolled back. A bot that came as an archive
+    is still unpacked only once.
     """
 
     def __init__(self, store: Store, folder: Folder, corrections: Corrections, *, keep_going: bool) -> None:
@@ -89,7 +90,9 @@ class Corrector:
         store_tokens(self._folder, self._store, choose_tokens(self._added, self._store.token_hashes()))
 
     def apply(self) -> list[str]:
-        """Make all the corrections or none, and return what to tell the user."""
+        """Make all the organiser's changes to the tournament, or none if one fails, and return messages for
+        the user.
+        """
         self._tournament = self._store.tournament()
         store, corrections, duel = self._store, self._corrections, self._tournament.options.duel
         if duel and (corrections.add or (corrections.redo and duel.sprt)):

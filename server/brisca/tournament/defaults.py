@@ -47,9 +47,9 @@ def _program_of(bot: BotSpec) -> Hashable:
 def with_safe_deals(settings: Settings, *, duel: bool = False) -> Settings:
     """Return a new tournament's settings, adjusted so that a sandboxed bot cannot learn the hidden cards.
 
-    Except in a duel, `deals = "auto"` becomes "independent", so that no shuffle is played twice. Raises
-    UsageError if the seed is short enough to be guessed. Outside the sandbox the settings are returned
-    unchanged.
+    Unless this is a duel (a comparison of two bots), `deals = "auto"` becomes "independent", so that no
+    shuffle is played twice. Raises UsageError if the random seed is short enough to be guessed. Outside the
+    sandbox the settings are returned unchanged.
     """
     if not settings.sandbox:
         return settings
@@ -69,8 +69,8 @@ def with_safe_deals(settings: Settings, *, duel: bool = False) -> Settings:
 def plays_on_without(broken: Collection[BotSpec], bots: Sequence[BotSpec]) -> bool:
     """Whether the tournament should go on without the `broken` bots, even though --keep-going was not given.
 
-    One participant's broken bot must not stop a contest. The contest does stop if one of the organiser's own
-    reference bots is broken or a path is mistyped, because the organiser can fix those.
+    One participant's broken bot must not stop a contest. The contest does stop if a path is mistyped, or if a
+    bot that the organiser supplied as a fixed opponent is broken, because the organiser can fix those.
     """
     names = {bot.name for bot in broken}
     sound = [bot for bot in bots if bot.name not in names]

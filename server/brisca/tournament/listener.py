@@ -18,7 +18,10 @@ class Progress:
     bot_has_terminal: bool
     may_stop_early: bool = False
     score: str = ""
-    """The current score of a duel, as one line of text. It is empty for other tournaments."""
+    """The current score, as one line of text, if the tournament is a duel between two bots.
+
+    Otherwise it is empty.
+    """
 
 
 class ProgressListener:

@@ -16,7 +16,10 @@ from brisca.launching.program import main_file
 
 
 def settle_names(entries: Sequence[NamedBot]) -> None:
-    """Rename the entries whose default names collide. Raises UsageError if the user gave a name twice."""
+    """Rename the bots whose default names collide.
+
+    Raises UsageError if the user gave the same name to two bots.
+    """
     taken: dict[str, str] = {}
     for name in (entry.bot.name for entry in entries if entry.named):
         if (other := taken.get(name_key(name))) is not None:

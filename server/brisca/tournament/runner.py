@@ -45,9 +45,10 @@ class Runner(ResultSink):
     def __init__(
         self, store: Store, number: int, recorder: Recorder, log: Log, listener: ProgressListener
     ) -> None:
-        """Read the tournament's state from the store.
+        """Read the tournament's state from the database.
 
-        Use `load` instead of calling this directly, because the store must be read on the recorder's thread.
+        Use `load` instead of calling this directly, because the database may be used only on the thread that
+        `recorder` owns.
         """
         self.tournament = store.tournament(number)
         self.settings, options = self.tournament.settings, self.tournament.options
@@ -160,9 +161,10 @@ class Runner(ResultSink):
         self._news.set()
 
     async def run(self, play: Play) -> None:
-        """Play until no match is left, or until a duel's statistical test has decided between its two bots.
+        """Play the tournament until no match is left.
 
-        If this is cancelled, the matches that have finished are stored first.
+        A comparison of two bots may end sooner, when its statistical test has reached a decision. If this
+        coroutine is cancelled, the matches that have finished are stored first.
         """
         playing = asyncio.create_task(self._play_phases(play, self._phases(self.schedule)))
         playing.add_done_callback(lambda _: self._news.set())

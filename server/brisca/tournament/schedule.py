@@ -49,7 +49,11 @@ def whole_deal(leg: Leg, first_legs: dict[str, Leg]) -> list[Leg]:
 
 
 def processes_of_a_bot(players: int, duplicate: bool) -> int:
-    """Return how many processes a launched bot needs, so that none of them sees another seat's cards."""
+    """Return how many processes the referee must start for one bot, so that none sees another seat's cards.
+
+    `players` is the number of seats at the table. `duplicate` says whether each deal is played twice with the
+    sides swapped.
+    """
     return players if duplicate or players > 2 else 1
 
 

@@ -1,4 +1,6 @@
-"""Feeds a duel's results to its statistics in the order of the schedule, two matches (a pair) at a time."""
+"""Passes the results of a comparison of two bots to its statistical test, in scheduled order and two at a
+time.
+"""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -38,10 +40,12 @@ class Sequencer:
         return "benched" if self._benched else None if self.duel.by_score == "undecided" else "decided"
 
     def admit(self, matches: Iterable[PackedMatch], *, side_benched: bool = False) -> list[PackedMatch]:
-        """Take newly finished matches, and return the matches that may be stored now.
+        """Take newly finished matches, and return those that may be stored now because all earlier ones have
+        finished.
 
-        `side_benched` says that one of the bots has been taken out of play. A sequential test then stops as
-        soon as only walkovers (matches lost without being played) are left.
+        `side_benched` says that one of the two bots has been taken out of play. A statistical test that can
+        end the comparison early then stops as soon as the only matches left are those lost without being
+        played.
         """
         for match in matches:
             if match.luck is not None:

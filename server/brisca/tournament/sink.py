@@ -1,4 +1,4 @@
-"""The interface that receives match results, for a tournament, a worker's job, a dry run or practice."""
+"""The interface of an object that receives the results of matches as they finish."""
 
 from collections.abc import Sequence
 

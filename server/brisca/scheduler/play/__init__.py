@@ -1,1 +1,1 @@
-"""Plays pairings on the referee in this process: those of a job, and those that have a remote bot."""
+"""Plays matches on the referee in this process: those given to a worker, and those that have a remote bot."""

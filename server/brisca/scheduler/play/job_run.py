@@ -1,4 +1,7 @@
-"""Plays one job on the referee in this process. Every kind of worker plays its jobs with this code."""
+"""Plays a job, which is the set of matches given to one worker, on the referee in this process.
+
+Every kind of worker uses this code.
+"""
 
 import asyncio
 import contextlib
@@ -20,7 +23,7 @@ _REVIEW_SECONDS = 0.1
 _REPORT_SECONDS = 0.1
 _TRIED_AT_ONCE = 16
 _REST, _LONGEST_REST = 20, 0.1
-"""Two numbers that set the pause between passes of the loop that starts a job's matches.
+"""Two numbers that set the pause between passes of the loop that starts a worker's matches.
 
 The pause is `_REST` times the CPU time of the last pass, but at most `_LONGEST_REST` seconds. It keeps the
 loop from taking CPU time that the moves need.
@@ -28,7 +31,7 @@ loop from taking CPU time that the moves need.
 
 
 class JobRun(ResultSink):
-    """One job that is being played. It receives the results of its matches, and gathers them into reports."""
+    """Plays the set of matches (the job) given to one worker, and gathers the results for the scheduler."""
 
     bench: "_MarkingBench"
 
@@ -47,7 +50,9 @@ class JobRun(ResultSink):
             PairingProgress(part, self, settings.matches_at_once): place
             for place, part in enumerate(job.pairings)
         }
-        """Maps each unfinished pairing of the job to its index in `Job.pairings`."""
+        """Maps the progress of each pair of bots that still has matches to play to its index in
+        `Job.pairings`.
+        """
         self._paces = {entrant.number: seating.pool.paces[entrant.spec.identity] for entrant in job.bots}
         for bot in (side for part in job.pairings for side in part.sides):
             self._paces[bot.number].take_total(job.forgiven.get(bot.spec.identity, 0.0))
@@ -56,7 +61,7 @@ class JobRun(ResultSink):
         self._finishing = False
 
     async def play(self) -> None:
-        """Play the job, and return once every deal has been reported or cannot be played.
+        """Play the matches given to this worker, and return once each has been reported or cannot be played.
 
         Cancelling this coroutine abandons the running matches.
         """
@@ -144,11 +149,11 @@ class JobRun(ResultSink):
 
 
 class _MarkingBench(Bench):
-    """Tracks the bots' failures during one job, and records each event for the job's next report.
+    """Counts the bots' failures while a worker plays one set of matches, and records them for the scheduler.
 
-    Like any `Bench`, it takes a bot out of play after several timeouts or crashes in a row. The queue applies
-    the recorded events to the `Bench` of the whole tournament. The counts here start at zero, so a bot that
-    is taken out of play here is also taken out there.
+    Like any `Bench`, it takes a bot out of play after several timeouts or crashes in a row. The scheduler
+    applies the recorded events to the `Bench` of the whole tournament. The counts here start at zero, so a
+    bot that is taken out of play here is also taken out there.
     """
 
     def __init__(self, after: int, keep: Callable[[BenchCall], None]) -> None:
@@ -157,9 +162,11 @@ class _MarkingBench(Bench):
         )
         self._keep = keep
         self.unblemished: set[int] = set()
-        """The entrant numbers of the bots whose last event in the unsent report is a match played to its end.
+        """The numbers of the bots for which the next report to the scheduler already ends with "finished a
+        match".
 
-        A further event of that kind would change nothing, so it is not recorded for these bots.
+        That event resets a bot's count of failures in a row. Repeating it would change nothing, so it is not
+        recorded again for these bots.
         """
 
     def setback(self, entrant: Entrant, what: str) -> None:

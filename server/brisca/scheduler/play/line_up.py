@@ -34,7 +34,8 @@ _SETBACKS = {
 class MatchGroup:
     """The settings and state that are shared by matches which are managed together.
 
-    A group is the matches of one worker's job, of one practice session, or of one tournament's remote bots.
+    A group is the set of matches given to one worker, or one bot's practice matches, or all the matches of
+    one tournament that have a remote bot.
     """
 
     runtime: Runtime

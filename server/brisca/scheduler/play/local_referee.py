@@ -37,7 +37,7 @@ class LocalReferee:
     launcher: Launcher
     seating: Seating
     concurrency: int
-    """How many launched bots may think at the same time."""
+    """How many of the bots that the referee starts itself may think at the same time."""
     address: str
     local_address: str
     """The address at which programs on this machine can connect without TLS."""

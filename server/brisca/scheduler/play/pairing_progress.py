@@ -42,7 +42,7 @@ class PairingProgress:
 
     @property
     def left(self) -> int:
-        """The number of matches that have not started."""
+        """The number of matches between these two bots that have not started."""
         return self.lanes[0].left + self.lanes[1].left
 
     @property
@@ -91,17 +91,18 @@ class Lane:
 
     @property
     def lead(self) -> int:
-        """How many more matches this half of the pairing has started than the half with the sides swapped.
+        """How many more matches the two bots have started in this seating than with their sides swapped.
 
-        The number is negative if this half has started fewer.
+        The number is negative if they have started fewer in this seating.
         """
         return self.taken - self.progress.lanes[1 - self.number].taken
 
     @property
     def may_take(self) -> bool:
-        """Whether this half of the pairing may start another match now.
+        """Whether the two bots may start another match in this seating now.
 
-        It may not if it has no matches left, or if it must wait for the half that has the sides swapped.
+        They may not if this seating has no matches left, or if it must wait for their matches with the sides
+        swapped.
         """
         other = self.progress.lanes[1 - self.number]
         # The lanes of duplicate deals have processes of their own. If one lane fills its batches, running the
@@ -112,16 +113,17 @@ class Lane:
 
     @property
     def _is_within_reach(self) -> bool:
-        """Whether this half of the pairing has matches left, and is not too far ahead of the other half.
+        """Whether the two bots have matches left in this seating, and it is not too far ahead of the opposite
+        one.
 
-        The other half has the sides swapped. The lead is limited because, when a deal is played both ways
-        round, neither of its matches is stored until both are over.
+        Each seating may start only a limited number of matches more than the other. When the same cards are
+        played in both seatings, neither result is stored until both matches are over.
         """
         other = self.progress.lanes[1 - self.number]
         return self.left > 0 and (not other.left or self.lead < _LEAD_IN_WAVES * self._widest)
 
     def take(self) -> int:
-        """Count the next match in this half of the pairing as running, and return the number of its deal."""
+        """Mark the two bots' next match in this seating as running, and return the number of its deal."""
         self.left -= 1
         self.taken += 1
         self.running += 1

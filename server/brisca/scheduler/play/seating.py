@@ -19,15 +19,16 @@ from brisca.tournament.schedule import processes_of_a_bot
 
 @dataclass
 class _Demand:
-    """The series of matches (`LineUp` objects) that are waiting to start more matches with one player."""
+    """The series of matches (`LineUp` objects) that are waiting for one bot to have room for more."""
 
     line_ups: dict[LineUp, None] = field(default_factory=dict)
-    """The series of matches that are waiting for this player, in the order in which they are served.
+    """The series of matches, each between two bots, that are waiting for this bot to have room for more.
 
-    The dictionary is used as an ordered set.
+    The dictionary is used as an ordered set, in the order in which they are served.
     """
     pairings: int = 0
-    """How many tournament pairings are waiting to start matches with this player. Practice is not counted."""
+    """How many pairs of bots in tournaments are waiting for this bot to have room. Practice is not counted.
+    """
     groups: int = 0
 
 
@@ -41,7 +42,7 @@ class Seating:
         self._demands: dict[Player, _Demand] = {}
 
     def is_wanted(self, player: Player) -> bool:
-        """Return whether a tournament has matches ready for this player."""
+        """Return whether a tournament has matches that are waiting to start with this bot."""
         return player in self._demands and self._demands[player].pairings > 0
 
     def open(self, group: MatchGroup, progress: PairingProgress) -> bool:
@@ -141,9 +142,10 @@ class Seating:
             group.fail(error)
 
     def _roomiest(self, line_up: LineUp, player: Player) -> Connection | None:
-        """Return the player's connection that can best take one more match of this pairing, or None.
+        """Return the bot's connection that can best take one more match of the series `line_up`, or None.
 
-        A connection's matches are shared evenly among its pairings, so that a slow opponent starves nobody.
+        A connection can play a limited number of matches at once. That number is shared evenly among the
+        series that use it, so that matches against one slow opponent cannot fill it.
         """
         group, demand = line_up.group, self._demands[player]
         only_copy = None if player.supervisor else group.practising_copy
@@ -173,9 +175,9 @@ def _beside_others(group: MatchGroup, demand: _Demand, cap: int) -> tuple[int, b
     """Limit the matches of a bot that several tournaments or practice sessions want at the same time.
 
     The result is a pair. The first item is the most matches that the bot may play at once, which is the
-    lowest of `cap` and the other tournaments' limits. The second says whether `group` must leave room for one
-    match because it is another tournament's turn. Two busy bots are hardly ever free at once, so that
-    tournament could otherwise wait for ever.
+    lowest of `cap` and the other tournaments' limits. The second says whether the tournament or session
+    `group` must stay one match below that limit, to let another tournament start one. A match needs room with
+    both its bots at the same moment, so the other tournament could otherwise wait for ever.
     """
     kept = False
     for line_up in demand.line_ups:

@@ -1,1 +1,1 @@
-"""The places where a job can be played: this process, a child process, and a node of a Ray cluster."""
+"""The workers, which play matches in this process, in a child process, or on a node of a Ray cluster."""

@@ -1,4 +1,4 @@
-"""Runs a child worker."""
+"""The entry point of a child process that plays matches for the main referee process."""
 
 from brisca.scheduler.workers.child_process import main
 

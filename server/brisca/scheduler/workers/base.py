@@ -25,16 +25,16 @@ class ClusterTrouble(BriscaError):
 
 
 class Worker(ABC):
-    """A place where jobs are played one at a time: this process, a child process or a cluster's node."""
+    """Plays one set of matches at a time, in this process, in a child process or on a cluster's node."""
 
     name: str
     """What the log calls this worker."""
     job_seconds = 4.0
-    """The number of seconds that one of this worker's jobs should take."""
+    """The seconds of play that the scheduler aims for in each set of matches that it gives this worker."""
     reports_as_it_goes = True
-    """Whether the worker sends reports during a job, and not only at its end.
+    """Whether the worker reports results while it plays a set of matches, and not only after the last one.
 
-    Such a worker can return unstarted deals early, so that another worker can play them.
+    Such a worker can also hand back unstarted deals early, so that another worker can play them.
     """
 
     @property
@@ -45,19 +45,24 @@ class Worker(ABC):
     @property
     @abstractmethod
     def most_processes(self) -> int:
-        """The most bot processes that this worker may be asked to run for a job of several pairings."""
+        """The most bot processes that this worker may be asked to run when it is given several pairs of bots
+        at once.
+        """
 
     @abstractmethod
     def play(self, job: Job, take: Callable[[Report], None]) -> Coroutine[Any, Any, None]:
-        """Accept the job at once, and return a coroutine that plays it and passes each report to `take`.
+        """Accept the set of matches `job` at once, and return a coroutine that plays them.
 
-        Cancelling the coroutine abandons the running matches. If the worker is lost, the coroutine returns
-        without an error, and the queue has the unreported deals played again.
+        The coroutine passes each report of results to `take`. Cancelling it abandons the running matches. If
+        the worker's process dies, the coroutine returns without an error, and the unreported deals are played
+        again.
         """
 
     @abstractmethod
     def finish_begun(self) -> None:
-        """Have the job that is being played begin no more deals, if the worker can be told."""
+        """Tell the worker to finish its running matches and start no more deals, if it can be told while it
+        plays.
+        """
 
 
 class Workforce(ABC):
@@ -71,7 +76,7 @@ class Workforce(ABC):
     @property
     @abstractmethod
     def places(self) -> int:
-        """How many of the workers may have a job now."""
+        """How many of the workers may be playing matches at the same time now."""
 
     @abstractmethod
     async def try_out(self, entrants: Sequence[Entrant]) -> Tried:

@@ -1,4 +1,4 @@
-"""The worker that plays its jobs in a child process, so that the referee's own work has a core of its own."""
+"""The worker that plays its matches in a child process, so that refereeing them can use another CPU core."""
 
 import asyncio
 import contextlib
@@ -25,7 +25,7 @@ _GOODBYE_SECONDS = 10
 
 
 class ChildWorker(Worker):
-    """The main process's handle on a child process that plays jobs.
+    """The main process's handle on a child process that plays matches.
 
     The child is started when it is needed, and is started again if it dies or stops answering.
     """
@@ -116,7 +116,8 @@ class ChildWorker(Worker):
         return None
 
     async def _replace(self, *, silent: bool) -> None:
-        """Clean up after a child that has died or gone silent, so that the next job starts a new child.
+        """Clean up after a child process that has died or gone silent, so that a new one is started when
+        needed.
 
         MachineTrouble is raised if this worker has lost its child several times in a row.
         """

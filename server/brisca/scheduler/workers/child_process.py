@@ -47,7 +47,10 @@ class Setup(NamedTuple):
 
 
 class Request(NamedTuple):
-    """A message from the main process to a child. Each job has a serial number, which its answers repeat."""
+    """A message from the main process to a child process that plays matches for it.
+
+    A request to play a set of matches has a serial number, which the child repeats in its answers.
+    """
 
     kind: Literal["play", "finish_begun", "call_off", "release"]
     serial: int = 0
@@ -57,14 +60,20 @@ class Request(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """A message from a child to the main process. The serial number 0 means that it is about no job."""
+    """A message from a child process that plays matches to the main process.
+
+    Its serial number is that of the request to play that it answers, or 0 if it answers no such request.
+    """
 
     serial: int
     events: list[tuple[str, dict[str, Any]]]
     report: Report | None = None
     is_last: bool = False
     warm: frozenset[str] = frozenset()
-    """The identities of the bots that the child has running. Only a job's last answer fills this in."""
+    """The `BotSpec.identity` of each bot whose process the child has running.
+
+    It is filled in only in the last answer about each set of matches that the child was asked to play.
+    """
     error: Exception | None = None
 
 

@@ -1,4 +1,4 @@
-"""The worker that plays its jobs in this process."""
+"""The worker that plays its matches in this process."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -10,7 +10,7 @@ from brisca.scheduler.workers.base import Worker
 
 
 class LocalWorker(Worker):
-    """A worker that plays its jobs in this process, sharing its referee and bot processes with the others."""
+    """A worker that plays matches in this process. Such workers share a referee and its bot processes."""
 
     name = "process 1"
 

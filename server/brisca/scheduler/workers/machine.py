@@ -61,9 +61,9 @@ class Machine(Workforce):
 
     @property
     def places(self) -> int:
-        """The number of workers that may have a job now, which is always at least one.
+        """The number of workers that may be playing matches now, which is always at least one.
 
-        It is the referee's `concurrency`, less one for each build that is running. If the workers are child
+        It is the referee's `concurrency`, less one for each bot that is being built. If the workers are child
         processes, one more is subtracted while the main process is running local bots to play against remote
         ones.
         """
@@ -92,7 +92,7 @@ class Machine(Workforce):
     async def try_out(self, entrants: Sequence[Entrant]) -> Tried:
         """Build each bot and start it once, and return the reason for its failure, or None, for each bot.
 
-        The bots are divided among the workers, and each worker keeps its bots running for later jobs.
+        The bots are divided among the workers, and each worker keeps its bots running for later matches.
         """
         for child in self._children:
             child.start()

@@ -1,4 +1,4 @@
-"""Connects the coordinator, which is the process that has the queue and the store, to a Ray cluster."""
+"""Connects the tournament's main process, which schedules matches and stores results, to a Ray cluster."""
 
 import asyncio
 import contextlib

@@ -38,10 +38,10 @@ from brisca.version import __version__
 _MOST_TRIALS = 2048
 _CENSUS_SECONDS = 5.0
 _START_UPS_IN_A_JOB, _SHORTEST_JOB, _LONGEST_JOB = 50, 10.0, 120.0
-"""Three numbers that set how long a job on a cluster should last.
+"""Three numbers that set how many seconds of matches one Ray task is given.
 
 The length is `_START_UPS_IN_A_JOB` times the median time to start a bot, but at least `_SHORTEST_JOB` and at
-most `_LONGEST_JOB` seconds. Every job starts its bots anew, so it must be long enough to make that
+most `_LONGEST_JOB` seconds. Every task starts its bots anew, so it must be long enough to make that
 worthwhile.
 """
 _LOOSE_HINT = (
@@ -75,9 +75,10 @@ def join(
 
 
 class RayWorker(Worker):
-    """A worker that plays each job as a Ray task, on a node that Ray chooses.
+    """A worker that plays each set of matches as a Ray task, on a node that Ray chooses.
 
-    A task reserves what its two bots need, so a job has one pairing, and no bot's process outlasts the job.
+    A task reserves the CPUs and GPUs of two bots, so all its matches are between those two. Their processes
+    end with the task.
     """
 
     reports_as_it_goes = False
@@ -95,7 +96,7 @@ class RayWorker(Worker):
             take(report)
 
     def finish_begun(self) -> None:
-        """Do nothing. A running Ray task cannot be sent a message, so it plays its job to the end."""
+        """Ignore the request to start no more deals, because a running Ray task cannot be sent a message."""
 
 
 class RayWorkforce(Workforce):
@@ -120,7 +121,7 @@ class RayWorkforce(Workforce):
         """
         self._start_seconds: list[float] = []
         self._needs_out: list[Need] = []
-        """The CPUs and GPUs that each submitted and unfinished job needs."""
+        """The CPUs and GPUs that each set of matches needs, for those sent to Ray and not yet finished."""
         self._stranded = False
         self._trials = asyncio.Semaphore(_MOST_TRIALS)
         self._writing = asyncio.Lock()
@@ -202,7 +203,7 @@ class RayWorkforce(Workforce):
         return why + (_LOOSE_HINT if spec.dir and not (spec.folder or spec.build) else "")
 
     async def play(self, job: Job) -> TaskOutcome:
-        """Have some node play a job of one pairing."""
+        """Have a node of the cluster play the matches in `job`, which are all between the same two bots."""
         [pairing] = job.pairings
         first, second = pairing.sides
         if late := [side.name for side in pairing.sides if side.number not in self._parcels]:
