@@ -45,7 +45,7 @@ class _Seat:
     bot: Bot | None = None
     error: str = ""
     announced: bool = True
-    """Whether the referee has sent this match's start message on the current connection."""
+    """Whether the referee has sent the message that starts this match since the bot last connected to it."""
 
 
 class Seats:

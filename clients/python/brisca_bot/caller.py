@@ -18,11 +18,11 @@ _POOLS = ("multiprocessing", "concurrent.futures.process", "joblib")
 
 
 def is_a_helpers_import() -> bool:
-    """Whether `run` is being called only because one of the bot's helpers has imported the bot's script.
+    """Return whether `run`, which starts the bot, is being called only because a child process imported the
+    bot's script.
 
-    A helper is a worker of multiprocessing or of a pool, or another process that the bot started.
-
-    Raises UsageError if the bot's file was imported by mistake, in place of one of Python's modules.
+    Such a child is a multiprocessing worker or another process that the bot started. Raise UsageError if the
+    bot's file was imported by mistake, in place of one of Python's modules.
     """
     frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
     modules = [frame.f_globals.get("__name__", "__main__") for frame in frames]

@@ -1,7 +1,8 @@
-"""Keeps the kit working when a bot has a file with a library's name, such as random.py.
+"""Keeps the `brisca_bot` library working when a bot has a file with a standard module's name, such as
+random.py.
 
-Python looks for a module in the script's folder first. So this module imports only what Python has loaded
-before any script runs.
+Python looks for a module in the script's folder first, so it would import the bot's file by mistake. To be
+safe from that itself, this module imports only what Python has loaded before any script runs.
 """
 
 import os

@@ -60,6 +60,9 @@ class LocalMatch:
                 self.end(self.match.winning_side)
 
     def end(self, winning_side: int) -> None:
-        """Tell the bots that the match is over. The caller needs this only for a forfeit."""
+        """Tell the bots that the match is over.
+
+        Call this only if a side forfeits. When a match is played to its end, the bots are told automatically.
+        """
         for instance in self._instances:
             instance.match_ended(winning_side)

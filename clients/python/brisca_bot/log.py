@@ -1,4 +1,4 @@
-"""Prints the kit's messages for a bot's author on standard error."""
+"""Prints the `brisca_bot` library's messages for a bot's author on standard error."""
 
 import os
 import sys

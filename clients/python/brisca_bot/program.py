@@ -1,4 +1,6 @@
-"""Runs a stdio bot's program, which is sent one line for each turn and must answer with exactly one."""
+"""Runs a bot that is a separate program, which reads one line on standard input per turn and prints one line
+in reply.
+"""
 
 import contextlib
 import io
@@ -81,7 +83,9 @@ class Program:
                 fcntl.fcntl(self._in, fcntl.F_SETPIPE_SZ, _PAGE)
 
     def wait_until_reading(self) -> None:
-        """Return once the program has begun to read its input, so that no clock is charged for its start."""
+        """Wait until the bot's program has begun to read its input, so that its start-up time is not counted
+        as thinking time.
+        """
         self._begin_line()
         remark_at = time.monotonic() + _LONG_WAIT
         while not self._has_read_all() and not _ready(self._out, None, _STARTING_STEP)[0]:
@@ -96,10 +100,15 @@ class Program:
                 raise Exited(self._process.wait(_GOODBYE))
 
     def ask(self, line: bytes, seconds: float) -> bytes:
-        """The program's answer to a line that begins with `{`. Raises Misbehaved or Exited.
+        """Send the bot's program one line of JSON, which must begin with `{`, and return the line that it
+        prints in reply.
 
-        Shortly before the referee's `seconds` run out, this prints what it is still waiting for, so that the
-        timeout can quote it. It gives up only after them, so that the referee's clock alone decides.
+        Raise Misbehaved if its output is wrong, or Exited if it ends.
+
+        `seconds` is the referee's time limit for the move. Shortly before it runs out, this method prints
+        what it is still waiting for, so that the referee can quote that in its report of the timeout. The
+        method gives up only after the limit has passed, so that only the referee decides whether a move was
+        late.
         """
         margin = min(seconds / 10, _MARGIN)
         countdown, self._longest_wait = self._countdown(seconds - margin), seconds + margin + _MARGIN

@@ -26,7 +26,10 @@ A lookup is quicker than parsing JSON.
 
 
 def bridge(command: Sequence[str]) -> None:
-    """Play with this program until the referee has nothing more to play."""
+    """Run `command` as a bot, passing the referee's requests for moves to it and its answers back.
+
+    Return when the referee has no more matches for it.
+    """
     require_referee(shlex.quote(f"stdio:{shlex.join(command)}"))
     program = Program(command)
 

@@ -178,7 +178,11 @@ def _history(tricks: list[tuple[Card, ...]], face_up: Card, leader: int) -> tupl
 
 
 def _contradiction(view: View) -> str | None:
-    """Say what is impossible about the cards that a seat was seen to pick up, or return None."""
+    """Check that a hand-written position agrees with the cards that seats were seen to pick up, such as the
+    face-up card.
+
+    Return a description of the contradiction, or None if there is none.
+    """
     players = view.rules.players
     for seat, when, _, taken in view.exchanges:
         if all(trick.winning_seat != seat for trick in view.tricks[:when]):

@@ -82,7 +82,11 @@ class Turn:
 
     @staticmethod
     def from_round(position: Round, seed: int = 0) -> "Turn":
-        """The turn of the seat to move, as the first round of a match with no clock. It shows no hidden card.
+        """Build the `Turn` that the bot of the seat to move would be given in `position`.
+
+        It shows no hidden card.
+
+        The turn says that this is the first round of the match, and that there is no time limit.
 
         >>> from brisca.rules import DECK
         >>> Turn.from_round(Round(Rules(), DECK, dealer=1))
@@ -231,7 +235,11 @@ class Turn:
         return search.known(self.view)
 
     def sample(self, rng: Random | None = None) -> Round:
-        """A full position that agrees with all that this seat knows, drawn with `rng` or else `self.rng`."""
+        """Return a random guess at the whole position, including the hidden cards, that agrees with all that
+        this seat knows.
+
+        The guess is made with `rng`, or with `self.rng` if that is None.
+        """
         from brisca_bot import search
 
         return search.sample(self.view, rng or self.rng)

@@ -1,6 +1,6 @@
-"""Turns positions into the numbers that are the input of the network that judges moves.
+"""Converts positions into the input of the neural network that rates moves.
 
-The input has only what the seat to move can see, even in a playout where every hand is known.
+The input has only what the seat to move can see, even in a simulated round in which every hand is known.
 """
 
 from typing import NamedTuple
@@ -34,9 +34,11 @@ EACH = 2 * _CARD + _FLAGS
 
 
 def _describe_cards() -> Floats:
-    """Build a table of features that describe a card and compare it with the unseen cards of its suit.
+    """Build a lookup table of neural network inputs that describe a card and compare it with the unseen cards
+    of its suit.
 
-    The table is indexed by the card's class, and then by the mask of those unseen cards.
+    The first index is the card's strength (0 to 9), plus 10 if it is not a trump. The second is a bit mask of
+    the cards of its suit that the player has not seen.
     """
     table = np.zeros((20, 1024, _CARD), np.float32)
     for card in range(20):
@@ -55,7 +57,7 @@ _DESCRIPTIONS = _describe_cards()
 
 
 class Features(NamedTuple):
-    """The network's input for a batch of rounds."""
+    """The input of the neural network that rates moves, for many rounds at once."""
 
     shared: Floats
     """The network inputs that do not depend on which card the player chooses, with a row for each round."""
@@ -74,9 +76,10 @@ def describe(rounds: Rounds) -> Features:
 
 
 def describe_with_signs(rounds: Rounds) -> Features:
-    """Return the input of house:master's network.
+    """Return the input of the neural network that the built-in bot `house:master` uses.
 
-    In a game of pairs, the input also has the hints that each other seat's plays have given about its cards.
+    With four players, the input also records which kinds of play each other seat has made, as clues to its
+    cards.
     """
     features = describe(rounds)
     if rounds.players == 2:

@@ -16,7 +16,10 @@ from brisca.rules import Action, ActionKind, Card, Exchange, View
 
 @cache
 def best_network(players: int) -> Network:
-    """Return house:master's network, whose weights are made by `scripts/train_master.py`."""
+    """Return the neural network of the built-in bot `house:master`.
+
+    `scripts/train_master.py` trains its weights.
+    """
     return load(Path(__file__).with_name(f"master{players}.npz"))
 
 
@@ -55,17 +58,20 @@ def judge(views: Sequence[View]) -> list[dict[Action, float]]:
 
 
 def loses_exchange(view: View, exchange: Action, card: Card) -> bool:
-    """Whether playing `card` gives up the exchange for good, so that the seat cannot make it later."""
+    """Return whether playing `card` now means that the player can never exchange a low trump for the face-up
+    card.
+    """
     return card == exchange.card or view.stock_size <= view.rules.players
 
 
 def _with_exchange(
     view: View, exchange: Action, before: dict[Action, float], after: dict[Card, float]
 ) -> dict[Action, float]:
-    """Return each action's chance of winning on a turn that allows an exchange.
+    """Return each action's chance of winning, on a turn when the player may exchange a low trump for the
+    face-up card.
 
-    `before` has the network's chances for the cards in hand now, and `after` has them for the hand that the
-    exchange would leave.
+    `before` has a neural network's estimate for playing each card now in hand, and `after` has its estimates
+    for the hand that the exchange would leave.
     """
     best = max(after.values())
     chances = {exchange: best}
@@ -83,7 +89,11 @@ def _after(view: View, given: Card) -> View:
 
 
 def _faces_black_hand(view: View) -> bool:
-    """Whether the opponent is certain to hold a Black Hand, which the endgame solver does not look for."""
+    """Return whether the opponent is certain to hold the Black Hand: the 1, 3 and 12 of trumps, which win at
+    once.
+
+    This needs its own check, because the exact solver for the last tricks ignores that rule.
+    """
     if not (view.rules.black_hand and is_exact(view)):
         return False
     theirs = {*hidden.unseen(view), *hidden.known(view)[1 - view.seat]}
@@ -91,9 +101,9 @@ def _faces_black_hand(view: View) -> bool:
 
 
 def _of_plays(views: Sequence[View]) -> list[list[float]]:
-    """Return the chance of winning after each card in hand, for each view.
+    """Return, for each position in `views`, the chance of winning the round after playing each card in hand.
 
-    Views that are at the same move of a round are judged in one batch.
+    Positions that are at the same move of a round are evaluated together, for speed.
     """
     alike = defaultdict(list)
     for place, view in enumerate(views):

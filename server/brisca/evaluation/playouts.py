@@ -1,6 +1,8 @@
-"""Tries each card in many guesses at the hidden cards, which are called worlds.
+"""Rates the cards in a player's hand by simulating further play, once for each of many guesses at the hidden
+cards.
 
-In each world, the network plays on for every seat, using only what that seat can see.
+The code calls each guess a world. In a simulation, a neural network plays for every seat, using only what
+that seat can see.
 """
 
 import time

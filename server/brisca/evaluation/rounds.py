@@ -312,10 +312,11 @@ class Rounds:
 
 
 class SteadyRounds(Rounds):
-    """Rounds in which a seat draws the same card whoever won the trick, until the face-up card is drawn.
+    """Simulated rounds in which a seat draws the same card whoever won the trick, until the face-up card is
+    drawn.
 
-    The stock's order is hidden, so this does not change the game. But two lines of play from one position
-    then meet the same luck, so they can be compared with far fewer trials.
+    The stock's order is hidden, so this does not change the game. But two different moves from one position
+    are then followed by the same draws, so far fewer simulations are needed to compare them.
     """
 
     def _draw(self, rows: Ints) -> None:

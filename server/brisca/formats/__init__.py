@@ -1,6 +1,7 @@
-"""The formats of a stage, which say who meets whom. Each is a `Format` in a file of its own.
+"""The tournament formats, such as round robin and knockout, which decide who plays whom.
 
-Code outside this package uses the `Format` interface, and never asks which format it has.
+Each is a subclass of `Format` in a file of its own. Code outside this package uses the `Format` interface,
+and never asks which format it has.
 """
 
 from collections.abc import Sequence
@@ -34,7 +35,9 @@ def kinds_of(settings: Settings) -> list[type[Format]]:
 
 
 def has_one_phase(settings: Settings) -> bool:
-    """Whether all the tournament's pairings are known from its start, because none follows from a result."""
+    """Return whether it is known from the start who plays whom in the whole tournament, as it is in a round
+    robin.
+    """
     return not settings.stage and not FORMATS[settings.schedule].is_seeded
 
 

@@ -21,11 +21,13 @@ Layout = Literal["table", "bracket", "scores"]
 
 @dataclass(frozen=True)
 class Format:
-    """Says who meets whom in one stage, and how the stage is ranked and shown.
+    """The base class of tournament formats, which decide who plays whom in one stage and how it is ranked and
+    shown.
 
-    A format gives its pairings in one of two ways. It overrides `fixed_pairs` if they need no result. It
-    derives from `RoundsFormat` if each round is paired from the results of the earlier ones. Two entrants may
-    meet only once in a stage, because match ids and cards are derived from the pair.
+    A format overrides `fixed_pairs` if the opponents are known from the start, as in a round robin. It
+    derives from `RoundsFormat` if each round's opponents depend on earlier results, as in a knockout.
+
+    Two bots may be paired only once in a stage, because match ids and cards are derived from the pair.
     """
 
     entrants: Sequence[Entrant]
@@ -101,7 +103,9 @@ class Format:
         return self.settings.matches
 
     def advances_by_byes(self) -> bool:
-        """Whether a bye in the first round takes a bot past others, who are knocked out in that round."""
+        """Return whether a bye in the first round lets a bot advance while others are eliminated, as in a
+        knockout.
+        """
         return False
 
     def scheduled_matches(self) -> int:
@@ -120,7 +124,10 @@ class Format:
         return usual
 
     def scores(self, played: Rounds) -> dict[Entrant, tuple[float, ...]]:
-        """Each entrant's score and Buchholz (the sum of its opponents' scores), if the layout is "scores"."""
+        """Return each bot's score and the sum of its opponents' scores (the Buchholz tie-break).
+
+        Only formats that display such scores, as the Swiss system does, provide them.
+        """
         return {}
 
     def chart(self, played: Rounds) -> list[ShownRound]:

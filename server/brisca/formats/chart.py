@@ -20,7 +20,9 @@ class ShownPairing:
     won: list[int]
     winner: str | None = None
     decided_by: DecidedBy | None = None
-    """What decided the pairing, or None until it is over."""
+    """The grounds on which one of the two bots won their series, such as matches won or a bye, or None until
+    it is over.
+    """
 
 
 @dataclass(frozen=True)

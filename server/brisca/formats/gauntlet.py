@@ -9,7 +9,9 @@ from brisca.formats.base import Format, Pair
 
 
 class Gauntlet(Format):
-    """The format in which each entrant plays only the reference bots."""
+    """The tournament format in which the entrants do not play each other, but each plays the same fixed
+    opponents.
+    """
 
     entrants_meet = False
 

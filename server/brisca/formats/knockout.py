@@ -27,7 +27,11 @@ def bracket_order(rounds: int) -> list[int]:
 
 
 class Knockout(RoundsFormat):
-    """A knockout. If it has a pairing for third place, that is the second pairing of the last round."""
+    """The single-elimination tournament format.
+
+    If two bots play for third place, they are stored as the second pair of the last round, after the
+    finalists.
+    """
 
     own_settings = ("third_place",)
     layout = "bracket"

@@ -1,4 +1,4 @@
-"""One pairing of a round, with its score so far."""
+"""Defines the record of two bots that meet in a knockout or Swiss round, with their score so far."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -26,7 +26,7 @@ class Meeting:
     points: tuple[int, int] = (0, 0)
     benched: tuple[bool, bool] = (False, False)
     absent: tuple[bool, bool] = (False, False)
-    """Whether each entrant has matches in this pairing, and turned up for none of them."""
+    """Whether each of the two bots has had matches against the other, and turned up for none of them."""
     over: bool = False
 
     @property
@@ -39,8 +39,10 @@ class Meeting:
 
 
 class Decision(NamedTuple):
-    """Who won a pairing, and what decided it."""
+    """Which bot won a series of matches in a knockout or Swiss round, and on what grounds, such as a bye."""
 
     winner: Entrant | None
-    """The entrant that won the pairing, or None if it ended in a tie and the format allows ties."""
+    """The bot that won the series of matches, or None if it ended in a tie and the tournament format allows
+    ties.
+    """
     decided_by: DecidedBy

@@ -119,10 +119,11 @@ class Swiss(RoundsFormat):
         return self.merits(played)
 
     def _half_points(self, played: Rounds, *, as_played: bool) -> Counter[Entrant]:
-        """Each entrant's score in half points.
+        """Return twice each bot's score in the Swiss standings, so that the half point for a tie is a whole
+        number.
 
-        With `as_played`, a disqualification is ignored. Rounds are paired that way, so that a later
-        disqualification does not change pairings that were already played.
+        If `as_played` is true, disqualifications are ignored. Opponents are chosen from those scores, so that
+        disqualifying a bot later does not change who should have met in earlier rounds.
         """
         scores = Counter[Entrant]()
         for meeting in (meeting for meeting in itertools.chain(*played) if meeting.over):

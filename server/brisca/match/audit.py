@@ -143,9 +143,10 @@ class _Replaying:
         return position.result
 
     def _take_fault(self, number: int, made: int) -> bool:
-        """Record the replay's next fault if it happened on the current turn, and return whether it did.
+        """Record the replay's next fault (a bot's timeout, illegal move or other error) if it happened on the
+        current turn.
 
-        The current turn is in round `number`, after `made` moves of that round.
+        Return whether it did. The current turn is in round `number`, after `made` moves of that round.
         """
         if not self._faults or (self._faults[0].round, self._faults[0].moves_made) != (number, made):
             return False

@@ -15,12 +15,16 @@ class Step(NamedTuple):
     """One turn of a match, before its move is made."""
 
     match: Match
-    """The match at this turn. Every step shares this object and `walk` changes it, so copy what you keep."""
+    """The state of the match at this turn.
+
+    `walk`, which yields the turns of a replay, reuses and changes this same object, so copy anything that you
+    keep.
+    """
     position: Round
     """The state of the round before this turn's move.
 
-    `walk` applies the move to this same object when it advances to the next step, even if the move ends the
-    round.
+    `walk`, which yields the turns of a replay, applies the move to this same object when it advances to the
+    next turn, even if the move ends the round.
     """
     round: int
     number: int
@@ -33,7 +37,10 @@ class Step(NamedTuple):
     It and `move` are None on a turn at which the match was forfeited or called off.
     """
     faults: tuple[match_pb2.Fault, ...]
-    """The faults that were made on this turn. A valid replay has at most one."""
+    """The errors, such as a timeout or an illegal move, that the bot made on this turn.
+
+    A valid replay has at most one.
+    """
 
 
 def walk(replay: replay_pb2.Replay) -> Iterator[Step]:
@@ -67,9 +74,11 @@ def walk(replay: replay_pb2.Replay) -> Iterator[Step]:
 
 
 def turn_at(replay: replay_pb2.Replay, step: Step) -> referee_pb2.Turn:
-    """The Turn that the seat was sent, without its id and clock.
+    """Rebuild the `Turn` message that asked a bot for its move at `step` of a replay, without its id and time
+    limit.
 
-    Call this before `walk` takes its next step.
+    `step` comes from the generator `walk`. Call this before advancing that generator, which changes the
+    position in `step`.
     """
     seed = seat_seed(replay.deal_key, step.seat)
     return turn_to_message(view_of(step.match, step.seat), replay.match_id, seed)

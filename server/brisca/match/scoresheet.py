@@ -17,8 +17,8 @@ from brisca.wire.rounds import RecordedMove, encode_round
 FORMAT_VERSION = 2
 """The version number of the replay format, which is written into every new replay.
 
-In version 2, unlike version 1, a bot may abandon a match before it has used up the number of faults that the
-referee tolerates.
+The referee tolerates a set number of errors, such as illegal moves, before a bot forfeits a match. In version
+2, unlike version 1, a bot may give up a match before reaching that number.
 """
 
 _MOST_MICROSECONDS = 2**32 - 1
@@ -41,7 +41,9 @@ class FinishedMatch:
     points: tuple[int, int]
     moves: int
     faults: tuple[tuple[int, int], ...]
-    """Each fault of the match, as the side that made it and its FaultKind."""
+    """Each error that a bot made in the match, such as a timeout or an illegal move, as (its side, the
+    `FaultKind`).
+    """
     thinking_us: tuple[Sequence[int], Sequence[int]]
     digest: bytes
     """A hash of who sat where, the key that the cards were dealt from, the moves and the result.

@@ -12,7 +12,7 @@ _DEFAULTS = Settings()
 
 @dataclass(frozen=True)
 class MatchSettings:
-    """The rules, time limits and fault limit that apply to every match of a tournament.
+    """The rules, the time limits and the number of bot errors tolerated in each match of a tournament.
 
     Times are in seconds.
     """

@@ -1,4 +1,4 @@
-"""Caches the current standings and the league, so that the web pages and the API can read them cheaply."""
+"""Caches tournament standings and an arena's overall ranking of teams, for the web pages and the API."""
 
 import json
 import zlib
@@ -59,7 +59,9 @@ class Board:
         return {entrant.number for entrant in self.entrants if entrant.disqualified is not None}
 
     def counts(self, first: int, second: int) -> bool:
-        """Return whether the matches between two entrants count, which they do unless one is disqualified."""
+        """Return whether the matches between two bots count in the standings, which they do unless one is
+        disqualified.
+        """
         return not self._disqualified & {first, second}
 
     def left_out_for(self, *bots: int | None) -> set[int]:
@@ -118,9 +120,10 @@ class ResultsCache:
         return self._boards[tally][1]
 
     def league(self, store: Store, until: int | None = None) -> tuple[list[int], League]:
-        """Return the ids of the tournaments that the league rates, and the league itself.
+        """Return the ids of the tournaments on which an arena's overall ranking of teams is based, and that
+        ranking.
 
-        If `until` is a tournament's id, the league leaves out all later tournaments.
+        If `until` is a tournament's id, all later tournaments are left out.
         """
         before, self._rated = self._rated, {}
         for tournament in league_tournaments(store, LEAGUE_TOURNAMENTS, until):
@@ -139,9 +142,10 @@ class ResultsCache:
         return list(self._rated), self._league[1]
 
     def versions(self, store: Store, team: str) -> dict[int, LeagueRow]:
-        """Return a league row for each of the team's versions that has played, keyed by version number.
+        """Return the rating and match counts of each version of a team's bot that has played, keyed by
+        version number.
 
-        A version that no longer plays keeps the row that it had after its last tournament.
+        A version that no longer plays keeps the figures that it had after its last tournament.
         """
         recent = self.league(store)[1].versions_of(team)
         stored = {

@@ -29,8 +29,9 @@ If it forfeits more, the duel's statistical test cannot declare that the bot und
 def pair_number(result: Result) -> int:
     """Return the number, from 1, of the pair of matches that this result belongs to.
 
-    A duel is scored in pairs. A pair is either one deal that is played twice with the sides swapped, or two
-    consecutive matches with different cards.
+    A duel, which tests whether one bot is stronger than another, is scored in pairs of matches. A pair is
+    either one deal that is played twice with the sides swapped, or two consecutive matches with different
+    cards.
     """
     return result.deal if result.leg else (result.deal + 1) // 2
 
@@ -74,7 +75,10 @@ class Duel:
         self._benched = [entrant.name for entrant in entrants if entrant.benched is not None]
 
     def add(self, pair: Sequence[Result]) -> None:
-        """Add a pair of matches to the score. Ignore the pair if a match is missing, a walkover or void."""
+        """Add two matches between the compared bots to their score.
+
+        Both are ignored if either is missing, was won because a bot did not turn up, or has no winner.
+        """
         lucks = [
             self.luck.pop(one.match_id) * (1 if one.bot0 == NEW else -1) for one in pair if self.corrected
         ]

@@ -1,4 +1,6 @@
-"""Computes an arena's league, which ranks the teams by their matches in the latest automatic tournaments."""
+"""Computes an arena's league, a ranking of its teams over the latest tournaments that the arena started by
+itself.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -19,9 +21,10 @@ _LUCKIEST = 3
 
 @dataclass(frozen=True)
 class LeagueRow:
-    """A team's row in the league table.
+    """A team's row in an arena's overall ranking.
 
-    The fields have the same meaning as in `Standing`, except that only rated matches are counted.
+    The fields have the same meaning as in `Standing`, except that they include only the matches that count
+    towards the team's Elo rating.
     """
 
     rank: int | None
@@ -44,13 +47,18 @@ class LeagueRow:
     """The number of the team's submitted bot version that played in its latest tournament, if one did."""
     active_version: int | None = None
     deduction: float = 0.0
-    """The penalty for missed matches, in Elo points. It is subtracted from `elo` to rank the team."""
+    """The Elo points that the team loses for matches that it did not play, such as by joining late.
+
+    They are subtracted from `elo` to rank the team, so that a team cannot protect a lucky rating by not
+    playing.
+    """
 
 
 class _Records:
-    """The match counts and ratings of the league's teams, or of their individual versions.
+    """The match counts and Elo ratings of an arena's teams, or of the individual versions of their bots.
 
-    `name_of` maps each entry to a name, and entries that have the same name are counted together.
+    `name_of` maps each (team, version of its bot) to a name, and those that get the same name are counted
+    together.
     """
 
     def __init__(
@@ -78,10 +86,12 @@ class _Records:
         self._name_of = name_of
 
     def row(self, entry: Entry, below: str | None = None) -> LeagueRow:
-        """Return the entry's row, with no rank.
+        """Return the row of the ranking for `entry`, which is a team and a version of its bot.
 
-        `below` is the name in the next row of the table. The row's `los_next` is the likelihood that this
-        entry is stronger than that one.
+        The rank is left unset.
+
+        `below` is the name in the next row. The returned `los_next` is the probability that this row's bot is
+        stronger than that one.
         """
         name = self._name_of(entry)
         return LeagueRow(
@@ -123,9 +133,9 @@ class League:
         self.rows = self._table(active)
 
     def versions_of(self, team: str) -> dict[int, LeagueRow]:
-        """Return a row for each version of the team that entered a tournament, keyed by version number.
+        """Return the rating and match counts of each version of the team's bot that entered a tournament.
 
-        The ratings in these rows do not affect the team's rank.
+        The keys are version numbers. These ratings do not affect the team's rank.
         """
         entries = {entry for results in self._tournaments for entry in results.entries if entry.team == team}
         return {entry.version: self._versions.row(entry) for entry in sorted(entries)}

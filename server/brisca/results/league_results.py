@@ -1,4 +1,4 @@
-"""Extracts the results that an arena's league needs from one automatic tournament."""
+"""Extracts from one tournament the results that count towards an arena's overall ranking of its teams."""
 
 import math
 import statistics
@@ -16,7 +16,7 @@ from brisca.v1 import match_pb2
 
 
 class Entry(NamedTuple):
-    """A team's entry in one tournament: the team's name and the version that played for it."""
+    """A team's name, and the version of its bot that played for it in one tournament."""
 
     team: str
     version: int
@@ -40,7 +40,11 @@ class LeagueResults:
         name.
         """
         self.excused: Counter[str] = Counter()
-        """The number of matches that each team could not play, because a remote opponent stayed away."""
+        """The number of matches that each team could not play through no fault of its own, keyed by team
+        name.
+
+        In those matches the opponent was a bot that runs on its own team's machine, and it was not connected.
+        """
         self._rows = array("I")
         places = {entrant.name: place for place, entrant in enumerate(counted)}
         for (first, second), deals in tally.deals().items():
@@ -89,16 +93,20 @@ class LeagueResults:
             self.played[self.entries[place].team] += (won + lost) * number
 
     def deals(self) -> Iterator[tuple[Entry, Entry, int, int, int]]:
-        """Yield a tuple for each score that occurred in the deals of each pairing.
+        """Yield how often each score occurred between each two teams, where a score covers the matches on one
+        deal of cards.
 
-        The tuple holds the two entries, the number of the deal's matches that the first entry won, the number
-        that it lost, and the number of deals that had this score.
+        Each tuple is (first team and its bot's version, second team and its bot's version, matches that the
+        first won on the deal, matches that it lost, number of deals that had this score).
         """
         for first, second, won, lost, number in zip(*[iter(self._rows)] * 5, strict=True):
             yield self.entries[first], self.entries[second], won, lost, number
 
     def pairings(self, name_of: Callable[[Entry], str]) -> Pairings:
-        """Return the deals' scores in the form that `Ratings` takes, with entries named by `name_of`."""
+        """Return the results between each two teams, in the form from which `Ratings` computes Elo ratings.
+
+        `name_of` gives the name under which a team and the version of its bot are rated.
+        """
         pairings: defaultdict[tuple[str, str], Deals] = defaultdict(Counter)
         for first, second, won, lost, number in self.deals():
             pairings[name_of(first), name_of(second)][won, lost] += number

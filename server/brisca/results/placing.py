@@ -15,7 +15,9 @@ _PODIUM = 3
 
 
 class PlacedPairing(NamedTuple):
-    """A pairing of a knockout or Swiss stage, with the index of its stage and the name of its round."""
+    """Two bots that meet in a knockout or Swiss round, with the index of the tournament's stage and the
+    round's name.
+    """
 
     stage: int
     round: str
@@ -23,9 +25,10 @@ class PlacedPairing(NamedTuple):
 
 
 def podium(summary: Summary) -> list[Standing]:
-    """Return the rows of the first three places, which several bots may share.
+    """Return the rows of the standings for the first three places, which several bots may share.
 
-    The list is empty for a duel, and for a tournament that is unfinished or has no matches.
+    The list is empty if the tournament is unfinished, has no matches, or is a duel (a test of one bot against
+    another).
     """
     if summary.state != "finished" or summary.duel or not summary.matches:
         return []
@@ -58,9 +61,10 @@ def place_of_match(board: Board, match_id: MatchId) -> list[str]:
 
 
 def deciding_match(results: Sequence[Result]) -> Result:
-    """Return the match after which the winner of a pairing could no longer be caught.
+    """Return the match after which the winner of a series between two bots could no longer be caught.
 
-    `results` are the pairing's matches in order. If no bot won more than half of them, return the last one.
+    `results` are the matches of the series in order. If no bot won more than half of them, return the last
+    one.
     """
     wins: Counter[int | None] = Counter()
     for result in results:

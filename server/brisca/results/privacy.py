@@ -1,7 +1,8 @@
-"""Decides who may see a bot's notes, the details of its faults, the reason for benching it, and replays.
+"""Decides who may see replays and a bot's private data.
 
-The web pages and the API describe the person who is asking as a `Reader`, whose methods decide what that
-person is shown.
+The private data are the notes that the bot attached to its moves, the details of its errors, and the reason
+why it was taken out of play. The web pages and the API describe the person who is asking as a `Reader`, whose
+methods decide what that person is shown.
 """
 
 import re
@@ -23,42 +24,56 @@ class Reader(NamedTuple):
     """A person who asks for results, with their permissions. `Reader()` is an anonymous visitor."""
 
     everything_private: bool = False
-    """Whether the reader may see all private data. The organiser may, and --show-private lets anyone."""
+    """Whether the person viewing the results may see every bot's private data, such as the details of its
+    errors.
+
+    The organiser may, and the --show-private flag lets anyone.
+    """
     team: str | None = None
-    """The name of the registered team whose token the reader holds."""
+    """The name of the team whose access token the person viewing the results has given, if any."""
     organiser: bool = False
-    """Whether the reader has signed in to the pages as the organiser, or holds an arena's admin token."""
+    """Whether the person viewing the results has signed in as the organiser, or holds an arena's admin token.
+    """
     bot: str | None = None
-    """The name of the reader's own entrant in the tournament being read. `among` sets it for a team."""
+    """The name of the bot, in the tournament being viewed, that belongs to the person viewing it.
+
+    For a signed-in team, the `among` method sets it.
+    """
 
     def among(self, entrants: Sequence[Entrant]) -> "Reader":
-        """Return a copy of this reader whose `bot` is the team's entrant among `entrants`, if it has one.
+        """Return a copy of this object in which `bot` names the visitor's own bot among `entrants`, if there
+        is one.
 
-        An entrant belongs to the team only if it connects with the team's token or is one of the team's
-        submitted versions. A house bot that merely has the team's name does not belong to it.
+        A bot belongs to the visitor's team only if it connects with the team's access token or runs code that
+        the team submitted. A bot that merely has the team's name does not belong to it.
         """
         teams = {entrant.name for entrant in entrants if entrant.spec.remote or entrant.spec.hosted}
         return self._replace(bot=self.team if self.team in teams else None)
 
     def sees_private(self, bot: str) -> bool:
-        """Return whether the reader may see the private data of `bot`.
+        """Return whether the person viewing the results may see the private data of `bot`.
 
-        The private data are the bot's notes, the details and output of its faults, and the full reason why it
-        was benched.
+        The private data are the notes that the bot attached to its moves, the details and output of its
+        errors, and the full reason why it was taken out of play.
         """
         return self.everything_private or bot == self.bot
 
     def sees_replays_of(self, board: Board, entrants: Sequence[Entrant] | None = None) -> bool:
-        """Return whether the reader may see a tournament's replays, or those between `entrants` if given.
+        """Return whether this visitor may see a tournament's replays, or those between `entrants` if given.
 
-        Replays are withheld for as long as another entrant may still have to play the same deals.
+        Replays are withheld for as long as another bot may still be dealt the same cards.
         """
         if board.summary.shared_deals_are_over or self.organiser or board.tournament.never_repeats_deals:
             return True
         return not share_deals(entrants or board.entrants)
 
     def summary(self, summary: Summary) -> Summary:
-        """Return a copy of the summary without the reasons that this reader may not see."""
+        """Return a copy of a tournament's summary, without the private explanations that this visitor may not
+        see.
+
+        Examples are why a bot was disqualified, and the full reason why one was taken out of play for
+        failing.
+        """
 
         def organisers_words(reason: str, bot: str) -> str:
             # The organiser's reason may contain an accusation or a student's private circumstances, so
@@ -81,13 +96,19 @@ class Reader(NamedTuple):
         return _rewritten(summary, row, correction)
 
     def sees_tournament(self, store: Store, tournament: Tournament) -> bool:
-        """Return whether the reader may see the tournament. A challenge is private to its two teams."""
+        """Return whether this visitor may see the tournament.
+
+        If one team started the tournament by challenging another, it is private to those two teams.
+        """
         if not tournament.options.challenge:
             return True
         return self.everything_private or self.among(store.entrants(tournament.id)).bot is not None
 
     def redacted(self, replay: replay_pb2.Replay) -> replay_pb2.Replay:
-        """Erase the notes and fault details that this reader may not see from `replay`, and return it."""
+        """Erase the bots' notes and error details that this visitor may not see from `replay`.
+
+        Return the same replay.
+        """
         hidden = {seat for seat, name in enumerate(replay.seats) if not self.sees_private(name)}
         for move in (move for played in replay.rounds for move in played.moves if move.seat in hidden):
             move.note = ""
@@ -97,7 +118,7 @@ class Reader(NamedTuple):
 
 
 def public_reason(reason: str) -> str:
-    r"""Return the first clause of the reason why a bot was benched, which anyone may see.
+    r"""Return the first clause of the reason why a failing bot was taken out of play, which anyone may see.
 
     The rest of the reason is dropped, because it may quote the bot's output or contain a path.
 
@@ -158,9 +179,10 @@ class Recipient:
 def _rewritten(
     summary: Summary, row: Callable[[Standing], Standing], correction: Callable[[Correction], Correction]
 ) -> Summary:
-    """Return a copy of the summary with `row` applied to every row and `correction` to every correction.
+    """Return a copy of a tournament's summary with two functions applied to its parts.
 
-    The rows of the summary's stages are included.
+    `row` is applied to every row of the standings, including those of each stage. `correction` is applied to
+    every record of a change that the organiser made to the tournament, such as a disqualification.
     """
     stages = [
         replace(stage, standings=list(map(row, stage.standings)), references=list(map(row, stage.references)))

@@ -30,9 +30,11 @@ class BegunStage:
     def __init__(
         self, store: Store, tournament: Tournament, index: int, rows: Sequence[StoredPairing], tally: Tally
     ) -> None:
-        """Build the stage with this `index` from `rows`, which are its stored pairings.
+        """Build the tournament's stage with this `index` from `rows`, the database rows that say who plays
+        whom in it.
 
-        `tally` adds up the stage's matches. It may be out of date, because the stage updates it before use.
+        `tally` holds the running totals of the stage's matches. It may be out of date, because it is updated
+        before use.
         """
         whole = tournament.settings
         self.index, self.deals = index, whole.deals_of_stage(index)
@@ -51,9 +53,10 @@ class BegunStage:
         self.references = [one for one in self.entrants if one.reference and has_references(whole, index)]
         self.format = format_of(self.settings, [*self._to_be_paired(rows), *self.references])
         self.attempt = max((row.attempt for row in rows), default=0)
-        """A counter that grows each time that stored pairings are discarded and made again.
+        """How many times the record of who plays whom has been discarded and made again, as of this stage's
+        last pairing.
 
-        This is the highest value of that counter among the stage's stored pairings.
+        Each stored pairing carries that counter, and this is the highest value among those of this stage.
         """
         self.rows = [list(some) for round, some in groupby(rows, lambda row: row.round) if round]
         self.rounds = [[self._meeting(row, by_number) for row in some] for some in self.rows]
@@ -80,11 +83,11 @@ class BegunStage:
         return field
 
     def _to_be_paired(self, rows: Sequence[StoredPairing]) -> list[Entrant]:
-        """Return the stage's competitors, without those that had failed to start or connect when round 1 was
-        paired.
+        """Return the stage's bots, without those that had failed to start or connect when round 1's opponents
+        were chosen.
 
         Those bots would otherwise take byes, and give free wins to whoever was drawn against them. They are
-        left out only if this is the first stage and it is a knockout or a Swiss.
+        left out only if this is the tournament's first stage and it is a knockout or uses the Swiss system.
         """
         if self.index or self._old_rules or not self._is_seeded:
             return self.field
@@ -92,7 +95,10 @@ class BegunStage:
         return [one for one in self.field if one.benched is None or one.number in paired]
 
     def awaited_before_pairing(self) -> list[Entrant]:
-        """Return the remote bots that must connect before round 1 is paired, so no absent bot gets a bye."""
+        """Return the bots that must connect over the network before opponents are chosen for round 1.
+
+        Waiting for them keeps an absent bot from getting a bye.
+        """
         if self.index or self.rows or self._old_rules or not self.format.advances_by_byes():
             return []
         return [one for one in self.format.entrants if one.spec.remote and one.disqualified is None]
@@ -141,14 +147,18 @@ class BegunStage:
         return replace(meeting, over=row.benched is not None and not self.matches_missing(meeting))
 
     def matches_missing(self, meeting: Meeting) -> int:
-        """Return how many more matches a knockout or Swiss pairing needs, as far as is known now."""
+        """Return how many more matches the two bots in `meeting` must play against each other, as far as is
+        known now.
+        """
         if not meeting.second or any(meeting.disqualified):
             return 0
         return max(self.format.matches_wanted(meeting) - meeting.matches, 0)
 
     @cached_property
     def fixed_matches_left(self) -> int:
-        """The number of matches still to be played by the pairings that do not depend on any result."""
+        """The number of matches still to be played between bots that were paired from the start, as in a
+        round robin.
+        """
         scheduled = self.settings.matches * self.format.count_fixed_pairs()
         return scheduled and max(scheduled - totals.counted_matches(self._store, self._id, self.deals), 0)
 

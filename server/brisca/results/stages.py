@@ -17,7 +17,9 @@ from brisca.results.tally import Tally
 
 
 class Discrepancy(NamedTuple):
-    """The first stage and round whose stored pairings do not follow from the earlier results."""
+    """The first stage and round of a tournament in which the stored opponents are not those that the earlier
+    results imply.
+    """
 
     stage: BegunStage
     round: int
@@ -32,10 +34,10 @@ class Stages:
     """
 
     def __init__(self, store: Store, tournament: Tournament, whole: Tally | None = None) -> None:
-        """Read the tournament's stages from the store.
+        """Read the tournament's stages from the database.
 
-        `whole` is the tally of the whole tournament. If a caller passes the same tally each time, only the
-        matches that are new since the last time are read.
+        `whole` holds the running totals of all the tournament's matches. If a caller passes the same object
+        each time, only the matches that are new since the last time are read.
         """
         self._settings, whole = tournament.settings, whole or Tally(tournament.id)
         self.begun: list[BegunStage] = []
@@ -52,7 +54,9 @@ class Stages:
 
     @property
     def matches_left(self) -> int:
-        """The number of matches still to be played, not counting extra deals that are not yet due."""
+        """The number of matches still to be played, not counting tie-break matches that may turn out to be
+        needed.
+        """
         current = self.current
         field = [] if current.is_last else current.may_advance
         references = [entrant for entrant in current.entrants if entrant.reference]
@@ -112,9 +116,11 @@ class Stages:
 
 
 def expected_formats(settings: Settings, entrants: Sequence[Entrant], first: int = 0) -> Iterator[Format]:
-    """Yield the format of each stage from index `first` on, with as many bots as that stage will have.
+    """Yield the format (such as round robin or knockout) of each stage of a tournament, from index `first`
+    on.
 
-    It is not yet known who will advance, so the first entrants stand in for the fields of later stages.
+    Each format is given as many bots as its stage will have. It is not yet known who will advance, so the
+    first of `entrants` are used as placeholders.
     """
     field = [entrant for entrant in entrants if not entrant.reference]
     for index in range(first, len(settings.stage) or 1):

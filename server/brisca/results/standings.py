@@ -93,11 +93,11 @@ class Ranking:
         ]
 
     def merits(self, entrants: Sequence[Entrant]) -> Merits:
-        """Return the figures that rank each entrant that is not disqualified, keyed by entrant number.
+        """Return the sort key that ranks each bot that is not disqualified, keyed by the bot's number.
 
         A higher tuple is better. A bot that never started ranks below all that did. After that, bots are
-        compared by matches won, matches won against the bots that have as many wins, fewer forfeits and
-        walkovers, round difference, and point difference. The two differences must come last, because a match
+        compared by matches won, matches won against the bots that have as many wins, fewer matches forfeited
+        or missed, round difference, and point difference. The two differences must come last, because a match
         that is given up stops counting rounds and points.
         """
         won = {one.number: self._beat[one.number].total() for one in entrants if one.disqualified is None}

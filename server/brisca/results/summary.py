@@ -28,16 +28,20 @@ class Summary:
     moves: int
     fingerprint: str | None
     debug: str | None
-    """The name of the bot that played with no clock, if this is a debug run."""
+    """The name of the bot that played with no time limit so that its author could debug it, or None."""
     standings: list[Standing]
     references: list[Standing]
-    """The rows of the reference bots. The list is empty unless the tournament has a gauntlet."""
+    """The rows of the standings for the fixed opponents that the other bots are measured against.
+
+    The list is empty if the tournament has no such opponents.
+    """
     corrections: list[Correction]
     duel: Duel | None
     stages: list[StageSummary] = field(default_factory=list)
-    """A summary of each stage.
+    """A summary of each stage of the tournament, such as a round robin followed by a knockout.
 
-    The list is empty for a plain round robin or gauntlet, whose only stage would repeat the standings.
+    The list is empty if the only stage is a round robin or is played against fixed opponents, because it
+    would repeat the overall standings.
     """
 
     @property

@@ -35,7 +35,7 @@ class Totals:
     points_for: int = 0
     points_against: int = 0
     faults: Counter[int] = field(default_factory=Counter)
-    """The number of faults of each FaultKind."""
+    """The number of the bot's failures of each `FaultKind`, such as timeouts and illegal moves."""
     most_us: int = 0
 
     def __post_init__(self) -> None:
@@ -106,10 +106,11 @@ class Tally:
     """
 
     def __init__(self, tournament: int, deals: range | None = None, *, only_bot: int | None = None) -> None:
-        """Create an empty tally for the tournament with this id. Call `update` to fill it.
+        """Create empty running totals for the tournament with this id. Call `update` to fill them.
 
-        If `deals` is the range of one stage's deal numbers, only that stage is added up. If `only_bot` is an
-        entrant's number, only its matches are added up, including those that a disqualification leaves out.
+        If `deals` is given, only matches whose deal number is in that range are added up, which selects one
+        stage of the tournament. If `only_bot` is a bot's number, only its matches are added up, including
+        those that a disqualification leaves out.
         """
         self._only_bot = only_bot
         self._parts: dict[range, Tally] = {}
@@ -122,7 +123,11 @@ class Tally:
         self._start_over()
 
     def of_deals(self, deals: range) -> "Tally":
-        """Return the tally of one stage's deals. It is cached, so that each update reads only new matches."""
+        """Return the running totals of the matches whose deal numbers are in `deals`, which selects one
+        tournament stage.
+
+        The returned object is cached, so that updating it reads only new matches.
+        """
         return self._parts.setdefault(deals, Tally(self._id, deals))
 
     def _start_over(self) -> None:
@@ -188,7 +193,9 @@ class Tally:
                     self._half_pairs[pair_number(result)] = result
 
     def never_started(self) -> set[int]:
-        """Return the numbers of the bots that missed all their matches or were benched before having any."""
+        """Return the numbers of the bots that missed all their matches, or were taken out of play before they
+        had any.
+        """
         if self.tournament.options.old_rules:
             return set()
         present = {winner for winner, _, _ in self.wins}
@@ -205,6 +212,10 @@ class Tally:
         return losses
 
     def deals(self) -> dict[tuple[str, str], Deals]:
-        """Return the scores of each pairing's deals, keyed by the two bots' names, as input for `Ratings`."""
+        """Return, for each two bots' names, how many deals ended with each (wins, losses) score for the first
+        bot.
+
+        `Ratings` computes Elo ratings from this.
+        """
         names = {entrant.number: entrant.name for entrant in self.entrants}
         return {(names[first], names[second]): one.deals() for (first, second), one in self._pairings.items()}

@@ -25,14 +25,19 @@ _MOST_CHANGES_OF_CARD = 6
 _MOST_REJECTED = 6
 _EXAMPLES = 3
 _STANDARD_ERRORS = 2.5
-"""A change is advised only if its measured gain is at least this many standard errors above zero."""
+"""A change to a bot's play is recommended only if its measured benefit is this many standard errors above
+zero.
+"""
 _LEAST_GAIN = 0.003
-"""The smallest rise in the share of rounds won for which a change is advised.
+"""A change to a bot's play is recommended only if it raises the share of rounds won by at least this much.
 
 A smaller rise is within the error of the neural network that rates the moves.
 """
 _LEAST_DEALS = 10
-"""The fewest deals on which a change may be measured. With fewer, its standard error is unreliable."""
+"""The fewest different deals of cards on which the benefit of a change to a bot's play may be measured.
+
+With fewer, the standard error of the measurement is unreliable.
+"""
 
 
 class Advice(NamedTuple):
@@ -48,7 +53,9 @@ class Advice(NamedTuple):
     The turns on which the advised move is worse than the bot's own move are included.
     """
     better_in: float
-    """The share of the changed moves in which the advised move is better than the one that was played."""
+    """Among the bot's moves that this advice would replace, the share in which the advised move is the better
+    one.
+    """
     times_a_round: float
     """The average number of the bot's moves per round that this advice would change."""
     cost: float
@@ -90,15 +97,18 @@ class _Effect(NamedTuple):
 
 
 class _Halves:
-    """Splits the reviewed deals into one half for finding advice and one half for measuring it.
+    """Splits a bot's matches into two sets: one for finding advice on its play, and one for testing that
+    advice.
 
-    Matches that were dealt the same cards are always in the same half.
+    Matches that were dealt the same cards are always in the same set.
     """
 
     def __init__(self, replays: Sequence[Replay]) -> None:
         measured = set(sorted({replay.deal_key for replay in replays})[1::2])
         self._rounds = dict.fromkeys(sorted(measured), 0)
-        """The number of rounds played in each deal that is used to measure advice, keyed by the deal key."""
+        """The number of rounds played on each deal that is set aside for testing advice, keyed by the seed of
+        its shuffle.
+        """
         for replay in replays:
             if replay.deal_key in measured:
                 self._rounds[replay.deal_key] += len(replay.rounds)
@@ -107,10 +117,11 @@ class _Halves:
         return move.deal_key in self._rounds
 
     def advice(self, change: Change, effects: Iterable[_Effect]) -> Advice | None:
-        """Return the advice to make `change`, or None if it does not clearly raise the share of rounds won.
+        """Return the advice to make `change` to a bot's play, or None if it does not clearly raise the share
+        of rounds won.
 
-        `effects` has an item for each move that would change. Only those in the half of the deals that is
-        kept for measuring are counted.
+        `effects` has an item for each of the bot's moves that would be different. Only moves from the matches
+        that were set aside for testing, and so were not used to find the change, are counted.
         """
         measured = [effect for effect in effects if self.is_measured(effect.move)]
         if not measured or len(self._rounds) < _LEAST_DEALS:
@@ -202,9 +213,10 @@ def _effect_of_showing(move: JudgedMove) -> _Effect | None:
 
 
 def _effect_of_exchanging(move: JudgedMove) -> _Effect | None:
-    """Return what the bot would have gained by exchanging on this turn, or None if the turn does not count.
+    """Return what the bot would have gained by exchanging a low trump for the face-up card on this turn.
 
-    Only a turn that loses the exchange for good counts, because until then the bot could still make it.
+    Return None unless the bot's actual move gave up its last chance to exchange, because until then it could
+    still have done so later.
     """
     exchange = next((action for action in move.chances if action.kind == ActionKind.EXCHANGE), None)
     card = move.played.card

@@ -7,9 +7,10 @@ from brisca.review.vocabulary import LEADING, WHILE_THE_STOCK_LASTS, Phrase
 
 _LONGEST_LINE = 100
 _SOME_STOCK = ("turn.stock_size > ", "turn.stock_size == turn.rules.players")
-"""The prefixes of those conditions, written in Python, that can be true only while the stock has cards.
+"""The prefixes of Python expressions that can be true only while the stock has cards.
 
-Advice that has such a condition does not also need to say "while the stock lasts".
+Advice to a bot's author has the form "when these expressions are true, play that card". If one of them starts
+with such a prefix, the advice need not also say "while the stock lasts".
 """
 _ONLY_PLAYS = "len(turn.legal_actions) == len(turn.hand)"
 """A Python condition that is true when the bot's only legal moves are to play a card.
@@ -48,8 +49,11 @@ ENDGAME = Change(
 
 
 def change_of_card(conditions: Sequence[Phrase], kind: Phrase, *, highest: bool) -> Change:
-    """Return the advice to play the lowest or highest card of a kind, such as a trump, when `conditions`
-    hold.
+    """Return advice for a bot's author, of the form "when `conditions` are true, play your lowest (or
+    highest) `kind`".
+
+    A condition is a fact about the turn, such as "the trick has no points". `kind` is a kind of card, such as
+    a trump.
     """
     verb = "lead" if conditions[0] == LEADING else "play"
     if any(one.code.startswith(_SOME_STOCK) and one != WHILE_THE_STOCK_LASTS for one in conditions):

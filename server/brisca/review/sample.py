@@ -25,7 +25,13 @@ class DealSample(Generic[Item]):
         self._last: bytes | None = None
 
     def wants(self, deal_id: str) -> bool:
-        """Count a match, and say whether its deal could be in the sample. Call this once for each match."""
+        """Return whether a match with this deal might be among those chosen for analysis, and so is worth
+        loading.
+
+        Only some of a bot's matches are analysed, and they are chosen by a hash of `deal_id`. Call this
+        exactly once for each match, because it also adds 1 to `self.matches`, the total number of matches
+        seen.
+        """
         self.matches += 1
         return self._last is None or _place(deal_id) <= self._last
 
@@ -36,7 +42,7 @@ class DealSample(Generic[Item]):
             self._prune()
 
     def has(self, deal_id: str) -> bool:
-        """Return whether the deal is in the sample.
+        """Return whether the matches that were played on this deal are among those chosen for analysis.
 
         Call `items` first, because that makes the final selection.
         """

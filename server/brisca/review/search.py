@@ -9,13 +9,20 @@ from brisca.review.turn_table import NO_CARD, TurnTable
 
 _MOST_CONDITIONS = 3
 _BEAM = 32
-"""The width of the beam search: how many of the best sets of conditions are extended by another condition."""
-_PRICE_OF_A_CONDITION = 0.04
-"""The fraction by which each condition lowers a candidate rule's score, so that short rules are preferred."""
-_CAUTION = 2
-"""The number of standard errors that are subtracted from a candidate rule's gain to give its score.
+"""The width of the beam search for advice of the form "when these conditions are true, play that card".
 
-This keeps the search from choosing a rule that only did well on a few lucky turns.
+At each step, this many of the best sets of conditions are kept and extended by one more condition.
+"""
+_PRICE_OF_A_CONDITION = 0.04
+"""The penalty for complexity in advice of the form "when these conditions are true, play that card".
+
+Each condition lowers the advice's score by this fraction, so that short advice is preferred.
+"""
+_CAUTION = 2
+"""The number of standard errors that are subtracted from the estimated benefit of a piece of advice to score
+it.
+
+This keeps the search from choosing advice that only did well on a few lucky turns.
 """
 
 Mask = NDArray[np.bool_]
@@ -44,7 +51,12 @@ class RuleSearch:
     """
 
     def __init__(self, table: TurnTable, searched: Mask) -> None:
-        """Find the first rule. `searched` is True for each row of `table` that the search may learn from."""
+        """Start a search for rules of the form "when these conditions are true, play that card", and find the
+        best one.
+
+        `table` has a row for each of the bot's turns, and `searched` is True for the rows that the search may
+        learn from.
+        """
         self.table = table
         self._searched = searched
         self._decided = np.zeros(len(table.played), np.bool_)
@@ -53,9 +65,11 @@ class RuleSearch:
         self.score, self.best = self._search()
 
     def changed_turns(self, rule: Rule) -> Mask:
-        """Return a mask that is True for each turn on which `rule` would make the bot play a different card.
+        """Return a mask that is True for each turn on which following `rule` would make the bot play a
+        different card.
 
-        Turns to which an already adopted rule applies are False, because that rule comes first.
+        A rule says "when these conditions are true, play that card". Turns that are covered by a rule already
+        accepted with `adopt` are False, because the earlier rule takes priority.
         """
         changes: Mask = self.table.picks[:, rule.choice] != self.table.played
         return changes & self._applies(rule) & ~self._decided
@@ -67,9 +81,10 @@ class RuleSearch:
         self.score, self.best = self._search()
 
     def reject(self, rule: Rule) -> None:
-        """Discard `rule` and every other rule that picks its card in the same way, and search again.
+        """Discard `rule`, a candidate piece of advice on which card to play, and search for the next best.
 
-        The other rules are discarded because the next best would be nearly the same as this one.
+        Every other candidate that names the same card, such as "the lowest trump", is discarded too, because
+        it would be nearly the same advice.
         """
         self._open_choices[rule.choice] = False
         self.score, self.best = self._search()
@@ -79,12 +94,13 @@ class RuleSearch:
         return has_card & self.table.holds[:, list(rule.conditions)].all(axis=1)
 
     def _gains(self) -> NDArray[np.float32]:
-        """Return how much each way to pick a card would raise the chance of winning, with a row for each
-        turn.
+        """Return how much each way to pick a card, such as "the lowest trump", would raise a bot's chance of
+        winning.
 
-        The columns form three blocks, each with a column for every way to pick a card. They hold the gain if
-        the new rule is pasted below the adopted rules, the gain if it is pasted above them, and the square of
-        the first gain.
+        The result has a row for each turn. The search advises rules that the bot's author pastes into the
+        bot's code, where the first rule that applies picks the card. The columns therefore form three blocks,
+        each with a column for every way to pick a card. They hold the gain if a new rule is pasted below the
+        rules already advised, the gain if it is pasted above them, and the square of the first gain.
         """
         rows = self._searched
         chances, picks = self.table.chances[rows], self.table.picks[rows]

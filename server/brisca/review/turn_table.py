@@ -40,9 +40,10 @@ class _Turn:
 
 @cache
 def _evaluator(parameters: str, phrases: tuple[Phrase, ...]) -> Callable[..., bytes]:
-    """Compile a function that takes `parameters`, and returns a byte of 0 or 1 for each phrase's expression.
+    """Compile the Python expressions of `phrases` into one function that takes `parameters`.
 
-    Using `eval` is safe here, because the expressions come from `vocabulary.py` and never from a user.
+    The function returns one byte for each expression: 1 if it is true and 0 if not. Using `eval` is safe
+    here, because the expressions come from `vocabulary.py` and never from a user.
     """
     function: Callable[..., bytes] = eval(
         f"lambda {parameters}: bytes([{', '.join(one.code for one in phrases)}])"

@@ -30,7 +30,10 @@ class Action(NamedTuple):
 
     kind: ActionKind
     card: Card | None = None
-    """The card that leaves the hand. It is None for a Black Hand."""
+    """The card that leaves the hand.
+
+    It is None if the move shows the Black Hand, three cards that win the round at once.
+    """
 
     @staticmethod
     def play(card: Card) -> "Action":

@@ -1,4 +1,7 @@
-"""Derives everything random in a match from its deal key, which is 64 lower-case hex digits."""
+"""Derives all the shuffles of a match from one random seed.
+
+The seed is called the deal key, and is written as 64 lower-case hex digits.
+"""
 
 import hmac
 import json
@@ -15,9 +18,10 @@ def secret_of(seed: str) -> bytes:
 
 
 def deal_key(secret: bytes, label: Sequence[str | int], number: int) -> str:
-    """Derive the key of a pairing's deal from the tournament's secret.
+    """Return the key (the random seed) from which the cards of a match are shuffled.
 
-    `label` identifies the pairing, so that each pairing gets different cards. `number` counts its deals.
+    The key is derived from the tournament's `secret`. `label` identifies the two bots that meet, so that each
+    pair of bots gets different cards, and `number` says which of their deals this is.
     """
     return hmac.digest(secret, json.dumps([*label, number]).encode(), "sha256").hex()
 

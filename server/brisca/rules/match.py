@@ -13,7 +13,10 @@ _deck = lru_cache(maxsize=8192)(shuffled_deck)
 
 
 class Match:
-    """A match in progress. All its rounds are dealt from one deal key."""
+    """A match in progress.
+
+    The shuffles of all its rounds are derived from one random seed, called the deal key.
+    """
 
     __slots__ = ("key", "round", "round_number", "rounds_won", "rules", "winning_side")
 

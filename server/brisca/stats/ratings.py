@@ -23,7 +23,9 @@ _MOST_OF_GROUP = 0.9
 
 Label = Literal["unrated", "approximate", "won_all", "lost_all", "all_split", "disconnected"]
 Deals = Counter[tuple[int, int]]
-"""How many of a pairing's deals had each score, where a score is the first bot's (wins, losses) in the deal.
+"""The results between two bots: how many deals ended with each (wins, losses) score for the first bot.
+
+A deal is one shuffle of the cards for a match. It may be played twice, with the sides swapped.
 """
 Pairings = Mapping[tuple[str, str], Deals]
 """The results of every pair of bots that met, keyed by their two names.
@@ -143,7 +145,13 @@ class Ratings:
 
 
 def _count(pairings: Pairings, places: Mapping[str, int]) -> _Matrix:
-    """Entry [won, lost, i, j] counts the deals in which bot i won and lost that many matches against j."""
+    """Return an array that counts the results between every two bots.
+
+    `places` maps a bot's name to its index.
+
+    Element [won, lost, i, j] is the number of deals (matches or pairs of matches on the same cards) in which
+    bot i won and lost that many matches against bot j.
+    """
     counts = np.zeros((3, 3, len(places), len(places)))
     for (first, second), deals in pairings.items():
         for (won, lost), number in (+deals).items():
@@ -201,9 +209,11 @@ def _fit(wins: _Matrix, centre: _Matrix) -> _Matrix:
 def _covariance(
     counts: _Matrix, squared: _Matrix, imagined: _Matrix, strength: _Matrix, centre: _Matrix
 ) -> _Matrix:
-    """The covariance of the strengths, by the sandwich estimate with each deal as a cluster.
+    """Return the covariance matrix of the bots' fitted strengths, using the cluster-robust (sandwich)
+    estimator.
 
-    Luck that a duplicate deal cancels therefore does not widen the intervals.
+    Matches that were dealt the same cards form one cluster. Luck that cancels out when a deal is played again
+    with the sides swapped therefore does not widen the confidence intervals.
     """
     p = _chances(strength)
     matches = imagined.copy()

@@ -1,6 +1,7 @@
-"""Works out the mean score of some matches, and its confidence interval.
+"""Computes a bot's mean score over some matches, and its confidence interval.
 
-A match's score need not be 0 or 1, because the luck may have been taken out of it.
+A match's score need not be 0 for a loss or 1 for a win, because the caller may have subtracted an estimate of
+how much the luck of the cards helped.
 """
 
 from collections.abc import Sequence

@@ -59,9 +59,11 @@ class Sprt:
         return _shortfall(weights, expected_score(self.elo0)) - _shortfall(weights, expected_score(self.elo1))
 
     def normal_llr(self, pairs: int, mean: float, scatter: float) -> float:
-        """The log-likelihood ratio for scores that may have any value, and are taken to be normal.
+        """Return the log-likelihood ratio of the test's two hypotheses, assuming that scores are normally
+        distributed.
 
-        `scatter` is the sum of the scores' squared deviations from their `mean`.
+        There is one score for each of the `pairs` pairs of matches. `scatter` is the sum of the scores'
+        squared deviations from their `mean`.
         """
         variance = (scatter + _IMAGINED_SCATTER) / pairs
         under_h0, under_h1 = (variance + (mean - expected_score(elo)) ** 2 for elo in (self.elo0, self.elo1))

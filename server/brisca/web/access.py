@@ -1,4 +1,4 @@
-"""Identifies the reader of a page.
+"""Identifies the person who is visiting a web page.
 
 Each browser holds a random cookie, and the server remembers who signed in with that cookie.
 """
@@ -20,13 +20,16 @@ _COOKIE = re.compile(r"[0-9a-f]{48,64}")
 
 
 class Access:
-    """Signs readers in and out. A sign-in also ends when the token that it was made with stops working."""
+    """Signs visitors in to the web pages, and out again.
+
+    A team or the admin signs in with a secret access token. The sign-in ends if that token stops working.
+    """
 
     def __init__(
         self, folder: ArenaFolder, sessions: Sessions, key: str, port: int, *, show_private: bool
     ) -> None:
         self.key = key
-        """The secret in the organiser's link."""
+        """The secret in the link that the organiser opens to sign in to the web pages."""
         self.sessions = sessions
         self._folder = folder
         self._cookie_name = f"brisca-{port}"  # Browsers share a host's cookies among all its ports.
@@ -83,7 +86,10 @@ class Access:
         return SignIn(holders[hashed], hashed) if hashed in holders else None
 
     def invitation_key(self, invite: str) -> str:
-        """Return the key for the invitation link. It is too long to guess, and changes with the invite."""
+        """Return the secret key for the link that invites teams to register.
+
+        The key is too long to guess, and it changes whenever the invite code, `invite`, changes.
+        """
         return hmac.new(self.token_hash(None), f"invitation {invite}".encode(), "sha256").hexdigest()[:32]
 
     def sign_in(self, request: HTTPConnection, who: SignIn, cookie: str) -> None:

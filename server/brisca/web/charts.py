@@ -1,4 +1,6 @@
-"""The geometry and colours of the rating plots and the crosstable."""
+"""Computes the geometry and colours of the rating plots, and of the table of each bot's results against each
+other bot.
+"""
 
 from collections.abc import Iterable, Sequence
 from math import ceil, floor
@@ -11,7 +13,7 @@ from brisca.results.standings import Standing
 _MOST_TICKS = 6
 _MOST_POINTS = 500
 _LABEL_WIDTH = 12
-"""The width that a version's label needs, as a percentage of the plot's width."""
+"""The width of the text that names a bot's version on a rating plot, as a percentage of the plot's width."""
 _STEPS = [digit * 10**power for power in range(1, 6) for digit in (1, 2, 5)]
 
 
@@ -55,7 +57,7 @@ class Stretch(NamedTuple):
     version: int
     left: float
     labelled: bool
-    """Whether there is room to label this part of the plot with its version."""
+    """Whether this part of the rating plot is wide enough for a label with the bot's version number."""
     line: str
     band: str
 

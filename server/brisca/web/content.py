@@ -1,4 +1,4 @@
-"""Loads a folder's settings and results for its pages, whether they are served or written to files."""
+"""Loads settings and match results from a results folder, for the web pages that show them."""
 
 import zlib
 from contextlib import suppress
@@ -21,7 +21,9 @@ _CACHED_TOURNAMENTS = 64
 
 
 class Content:
-    """Gives access to a folder's settings and results, and renders templates with them."""
+    """Gives the web pages access to the settings and results in a results folder, and renders their
+    templates.
+    """
 
     def __init__(self, folder: Folder, *, published: bool = False) -> None:
         self.folder = ArenaFolder(folder.path)
@@ -31,8 +33,8 @@ class Content:
         self.referee_is_leaving = False
         """Whether the referee process is shutting down.
 
-        If it is, the pages must not show a tournament as running, even though the referee still holds the
-        folder's lock.
+        The pages normally show a tournament as running while a referee holds the lock on the results folder.
+        If this is true they must not, even though the lock is still held.
         """
         self.results = ResultsCache(_CACHED_TOURNAMENTS)
 
@@ -64,9 +66,9 @@ class Content:
         return [self.results.board(store, number, running=running) for number in numbers]
 
     def board(self, store: Store, number: int, reader: Reader) -> Board:
-        """Return a tournament's standings, without the details that this reader may not see.
+        """Return a tournament's standings, without the details that the visitor, `reader`, may not see.
 
-        Raise a 404 error if the tournament does not exist or is hidden from the reader.
+        Raise a 404 error if the tournament does not exist or is hidden from that visitor.
         """
         if not (tournament := store.find_tournament(number)) or not reader.sees_tournament(store, tournament):
             raise HTTPException(404, "There is no such tournament.")

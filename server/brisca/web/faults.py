@@ -1,4 +1,6 @@
-"""Lists the faults of one bot, for its page and for the report that is handed out to its author."""
+"""Lists a bot's faults, such as timeouts, crashes and illegal moves, for its web page and its author's
+report.
+"""
 
 import re
 from collections.abc import Callable
@@ -16,7 +18,7 @@ _ERROR_HEADING = re.compile(r"^.*brisca-bot: error in match (\S+?),?(?: at |:)",
 
 
 class ListedFault(NamedTuple):
-    """One fault of a bot, with the details that a page's list of faults shows."""
+    """One failure of a bot, such as a timeout or an illegal move, with the details that a web page lists."""
 
     match_id: str
     anchor: str
@@ -32,10 +34,11 @@ class ListedFault(NamedTuple):
 
 
 def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], Replay]) -> list[ListedFault]:
-    """Return the bot's first `MOST_FAULTS` faults, in the order in which the matches were scheduled.
+    """Return the bot's first `MOST_FAULTS` faults (such as timeouts and illegal moves), in the order of the
+    schedule.
 
     Matches that do not count in the bot's totals are skipped. `redact` removes from each replay whatever the
-    reader may not see.
+    person viewing the list may not see.
     """
     number = board.numbers[bot]
     wanted = {"bot": number, "faults": True, "left_out": board.left_out_for(number)}
@@ -60,7 +63,7 @@ def own_faults(store: Store, board: Board, bot: str, redact: Callable[[Replay], 
 
 
 def how_to_get_details(*, by_signing_in: bool) -> str:
-    """Return the message that replaces a fault's details for a reader who may not see them."""
+    """Return the message that replaces the details of a bot's error, for a visitor who may not see them."""
     how = (
         "The bot's team sees them here once it has signed in."
         if by_signing_in
@@ -72,8 +75,8 @@ def how_to_get_details(*, by_signing_in: bool) -> str:
 def own_output_first(output: str, match_id: str) -> str:
     r"""Format a bot's output under two headings: the traceback from this match, and then the rest.
 
-    One process plays many matches, so its output may hold errors from other matches. The Python kit prints
-    the match id with each error, which is how they are told apart.
+    One process plays many matches, so its output may hold errors from other matches. The `brisca_bot` library
+    prints the match id with each error, which is how they are told apart.
 
     >>> output = "brisca-bot: error in match 2, at x:\nA\nbrisca-bot: error in match 1:\nB"
     >>> print(own_output_first(output, "1"))
@@ -93,7 +96,8 @@ def own_output_first(output: str, match_id: str) -> str:
 
 
 def split_output(output: str, match_id: str) -> tuple[str, str]:
-    """Split a bot's output into the Python kit's traceback for this match, and everything else.
+    """Split a bot's output into the traceback that the `brisca_bot` library printed for this match, and the
+    rest.
 
     The first string is empty if there is no such traceback.
     """

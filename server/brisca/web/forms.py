@@ -51,7 +51,10 @@ class Forms:
         self._locks: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
     def token(self, request: Request) -> str:
-        """Return a new token for the forms of one page. Give the browser a cookie if it has none."""
+        """Return a new anti-forgery (CSRF) token for the forms of one page.
+
+        Give the browser a cookie if it has none.
+        """
         if not self._access.cookie(request):
             self._access.set_cookie(request, new_token())
         nonce = secrets.token_hex(_NONCE_DIGITS // 2)
@@ -77,7 +80,7 @@ class Forms:
 
     @contextlib.asynccontextmanager
     async def read(self, request: Request, more_bytes: int = 0) -> AsyncIterator[FormData]:
-        """Parse a form and check its token, without checking whether it was sent before.
+        """Parse a form and check its anti-forgery (CSRF) token, without checking whether it was sent before.
 
         Use this only for forms that are safe to handle twice.
         """

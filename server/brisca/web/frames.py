@@ -15,7 +15,10 @@ from brisca.v1 import match_pb2
 Frame = dict[str, Any]
 
 PERSON_STOPPED = "the person at the table stopped playing"
-"""The error that is sent when a person gives up a match, so that the referee stores its finished rounds."""
+"""The error message that is sent to the referee when a human player quits a match in the browser.
+
+Sending an error forfeits the match, which makes the referee store the rounds that were finished.
+"""
 
 
 class Sight(NamedTuple):
@@ -60,9 +63,10 @@ def why_it_won(trick: Trick, trump: Suit) -> str:
 
 
 class Narrator:
-    """Builds the frames of one match, with their captions. Its methods must be called in the order of play.
+    """Builds the frames from which the browser draws one match.
 
-    The captions are in the past tense, so that the same verb fits both "you" and a bot's name.
+    A frame is one position of the cards, with a caption that says what happened. Call the methods in the
+    order of play. The captions are in the past tense, so that the same verb fits both "you" and a bot's name.
     """
 
     def __init__(self, seats: Sequence[str], rounds_to_win: int) -> None:

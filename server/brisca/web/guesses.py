@@ -14,22 +14,30 @@ from brisca.web.proxy import client_network
 
 _FOR_A_BROWSER = RateLimitItemPerMinute(10, 10)
 _FOR_A_NETWORK = RateLimitItemPerMinute(100, 10)
-"""The limit for one network. It is higher than a browser's, because a whole class may share one IP address.
+"""The limit on wrong guesses at the arena's invite code from one IP address or IPv6 network.
+
+It is higher than the limit for one browser, because a whole class of students may share one IP address.
 """
 _FOR_EVERYONE = RateLimitItemPerHour(2000)
-"""The limit for all visitors together. It stops an attacker who has many IP addresses or can forge them."""
+"""The limit on wrong guesses at the arena's invite code from all visitors together.
+
+It stops an attacker who has many IP addresses or can forge them.
+"""
 
 
 class Guesses:
-    """Counts the wrong guesses of each browser, of each network, and of everyone together."""
+    """Counts wrong guesses at the invite code that teams register with: per browser, per network, and in
+    total.
+    """
 
     def __init__(self) -> None:
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
 
     def check(self, request: Request, cookie: str) -> None:
-        """Raise a 429 error if this browser, its network or all visitors have made too many wrong guesses.
+        """Raise a 429 error if this browser, its network or all visitors have entered too many wrong invite
+        codes.
 
-        Call this before comparing the guess. If a correct guess got past the limit, an attacker could go on
+        Call this before comparing the code. If a correct code got past the limit, an attacker could go on
         guessing and simply look for the attempt that was not refused.
         """
         for limit, guesser, whose in _limits(request, cookie):

@@ -1,4 +1,8 @@
-"""Chooses which replays to include in a report or a static site. Matches that it links to come first."""
+"""Chooses which replays to include in an HTML report or a static website, since there may be too many for
+all.
+
+Matches that the report or website links to are chosen first.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, zip_longest
@@ -99,10 +103,11 @@ def _losses_first(bot: int, results: list[Result]) -> Iterator[Result]:
 
 
 def _by_turns(store: Store, board: Board, most: int, numbers: range | None) -> Iterator[list[Result]]:
-    """Yield the matches of the first deal of every pairing, then those of the second deal, and so on.
+    """Yield lists of matches that are spread evenly over the pairs of bots that met.
 
-    Pairings of the highest-ranked bots come first in each list. `numbers` is the range of the stage's deals,
-    or None for all deals. At most `most` deals are taken from each pairing.
+    The first list has the matches of each pair's first deal, the second those of its second deal, and so on,
+    for at most `most` deals. The highest-ranked bots come first in each list. `numbers` limits the deals to a
+    range of deal numbers, or is None for all deals.
     """
     places = {board.numbers[row.bot]: place for place, row in enumerate(board.rows)}
     deals: dict[tuple[int, int], list[list[Result]]] = {}

@@ -1,4 +1,6 @@
-"""Caches pages that update themselves, so that each version is rendered only once for all readers."""
+"""Caches web pages that update themselves, so that a page is rendered once per change and not once per
+visitor.
+"""
 
 import gzip
 import time
@@ -16,7 +18,7 @@ from brisca.web.streams import Streams, event_stream
 
 _REST_SECONDS = (1, 5)
 _REST_FOR_WORK = 30
-"""The time between refreshes of a live page, as a multiple of the CPU time that a refresh costs.
+"""The time between refreshes of a self-updating web page, as a multiple of the CPU time that a refresh costs.
 
 The result is kept within the minimum and maximum in `_REST_SECONDS`.
 """
@@ -26,12 +28,15 @@ _WORK_FOR_A_READER = 0.002
 
 @dataclass
 class Page:
-    """A rendered page, which is compressed once for all its readers."""
+    """A rendered web page, which is compressed once and then sent to every browser that asks for it."""
 
     html: str
     version: str = ""
     _compressed: dict[str, bytes] = field(default_factory=dict)
-    """The gzipped page, keyed by the relative path to the site's root, because the links depend on that."""
+    """The gzipped HTML of the page, keyed by the relative path from the requested URL to the website's root.
+
+    The page's links are relative, so its HTML is different for each such path.
+    """
 
     def response(self, request: Request, status: int = 200) -> Response:
         root = path_to_root(request.scope)
@@ -51,7 +56,7 @@ The function is called only when the version differs from that of the cached pag
 
 
 class LivePage:
-    """A page that updates itself in the browser. All its readers share one cached rendering."""
+    """A web page that updates itself in the browser. All visitors share one cached rendering of it."""
 
     def __init__(self, draft: Callable[[], Draft], streams: Streams) -> None:
         self._draft = draft

@@ -1,10 +1,10 @@
-"""Defines the link from a pairing of a knockout or a Swiss to its matches."""
+"""Defines the link from two bots that meet in a knockout or Swiss round to the matches that they played."""
 
 from typing import NamedTuple
 
 
 class PairingLink(NamedTuple):
-    """The URL and the text of the link that is shown under a pairing."""
+    """The URL and text of the link from two bots that meet in a knockout or Swiss round to their matches."""
 
     address: str
     if_won: str

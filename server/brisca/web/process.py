@@ -1,4 +1,6 @@
-"""Serves the pages in a child process of the referee, so that web requests cannot delay the match clocks."""
+"""Serves the web pages in a child process of the referee, so that web requests cannot make bots' moves seem
+slow.
+"""
 
 import json
 import os
@@ -19,22 +21,24 @@ _KEY = "BRISCA_ORGANISERS_KEY"
 _NICENESS = 10
 _STOP_SECONDS = 5
 _HANDOVER_SECONDS = 1
-"""How long to wait for the port, which the page server of a referee that has just died may still hold."""
+"""How many seconds to wait for the web server's port to become free.
+
+The web server of a referee that has just died may still hold the port.
+"""
 
 
 @contextmanager
 def pages_beside(
     folder: Path, address: str, key: str, *, show_private: bool, arena: bool = False
 ) -> Iterator[str]:
-    """Serve a folder's pages from a child process, and yield their URL.
+    """Serve the web pages of a results folder from a child process, and yield their URL.
 
-    The folder need not exist yet. A bad address raises UsageError at once.
+    The folder need not exist yet. A bad address raises UsageError at once. The child exits when its standard
+    input closes, so it ends with this process however this process dies. Before it exits, it sends the
+    tournament's last state to open browsers.
 
-    The child exits when its standard input closes, so it ends with this process however this process dies.
-    Before it exits, it sends the tournament's last state to open browsers.
-
-    `key` is the secret in the organiser's link. If `arena` is true, the child waits until the arena has
-    created its folder, and stores sign-ins there.
+    `key` is the secret in the link that the organiser signs in with. If `arena` is true, the child waits
+    until the arena has created its folder, and stores sign-ins there.
     """
     order = json.dumps([str(folder.absolute()), address, show_private, arena])
     with subprocess.Popen(

@@ -21,7 +21,8 @@ def sub_path(request: HTTPConnection) -> str:
 
 
 def public_address(request: HTTPConnection) -> str:
-    """Return the URL of the site's root as the reader's browser sees it, judging by the headers.
+    """Return the URL of the website's root as the visitor's browser sees it, judging by the request's
+    headers.
 
     The headers may be incomplete, so static/arena.js corrects the URL where a page shows it.
     """

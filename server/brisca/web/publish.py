@@ -1,4 +1,6 @@
-"""Writes a folder's public pages as a static site, which works from any sub-path and from a file."""
+"""Writes the public pages of a results folder as a static website, which works on any host or opened from
+disk.
+"""
 
 import os
 import posixpath
@@ -34,7 +36,10 @@ from brisca.web.reviews import short_review
 from brisca.web.scripts import joined_modules
 
 _LIST_OF_FILES = ".brisca-site"
-"""The name of the file that lists the site's files, so that the next run deletes only files that it wrote."""
+"""The name of a file in a published static website that lists all the files written for it.
+
+When the website is published again, only the files in that list may be deleted.
+"""
 _STRANGER = Reader()
 
 _File = tuple[str, Callable[[], str]]
@@ -51,10 +56,9 @@ class Published(NamedTuple):
 def publish(folder: Folder, out: Path, replays: int, progress: Callable[[int], None]) -> Published:
     """Write to `out` every public page that can be reached by links from the home page.
 
-    Each tournament gets up to `replays` replays, and a page for each bot. Among an arena's automatic
-    tournaments only the latest gets these, and the others get only their standings.
-
-    `progress` is called after each file with the number of files written so far.
+    Each tournament gets up to `replays` replays, and a page for each bot. Of the tournaments that an arena
+    starts by itself, only the latest gets these, and the others get only their standings. `progress` is
+    called after each file with the number of files written so far.
     """
     folder.require_database()
     earlier = _earlier_files(folder, out)

@@ -1,6 +1,6 @@
-"""Converts a stored match into frames for the replay viewer.
+"""Converts a stored match into the sequence of captioned positions that the browser's replay viewer shows.
 
-The caller must already have removed from the replay whatever the reader may not see.
+The caller must already have removed from the replay whatever the visitor may not see.
 """
 
 from collections.abc import Iterator

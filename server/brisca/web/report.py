@@ -115,7 +115,10 @@ def report_of(
 def _pairing_link(
     held: Mapping[tuple[int, frozenset[str | None]], Result], stage: int, bots: Sequence[str | None]
 ) -> PairingLink | None:
-    """Return the link to the match that decided a pairing, or None if the report does not include it."""
+    """Return the link to the match that decided the contest between `bots` in a knockout or Swiss stage.
+
+    Return None if the HTML report does not include that match's replay.
+    """
     decider = held.get((stage - 1, frozenset(bots)))
     return PairingLink(f"#{decider.match_id}", "deciding match", "last match") if decider else None
 

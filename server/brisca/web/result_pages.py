@@ -87,7 +87,11 @@ def draft_tournaments(content: Content, page: int) -> Draft:
 def bot_page(
     content: Content, tournament: int, number: int, reader: Reader, review: Review | None = None
 ) -> str:
-    """Render one entrant's page. If `review` is None, a script in the page fetches the review later."""
+    """Render the web page about one bot in a tournament.
+
+    `review` is the analysis of the bot's moves. If it is None, a script in the page fetches the analysis
+    later.
+    """
     with content.folder.open() as store:
         board = content.board(store, tournament, reader)
         name, values = (
@@ -148,7 +152,9 @@ def entrant_in(board: Board, number: int) -> int:
 
 
 def _pairing_link(board: Board, stage: int, bots: Sequence[str | None]) -> PairingLink | None:
-    """Return the link to the list of a pairing's matches, or None if the pairing lacks one of its bots."""
+    """Return the link to the list of matches between the two `bots` in a stage, or None if either bot is
+    missing.
+    """
     if not (bots[0] and bots[1]):
         return None
     query = f"bot={board.numbers[bots[0]]}&opponent={board.numbers[bots[1]]}&stage={stage}"

@@ -17,14 +17,17 @@ from brisca.review.summary import Review, review
 _ROUNDS = 400
 _KEPT = 256
 _REST = 20
-"""During a tournament, a review stays cached for this multiple of the time that it took to compute."""
+"""While a tournament runs, the analysis of a bot's moves is cached for this many times as long as it took to
+compute.
+"""
 
 Reviewer = Callable[[Store, Board, int], Review | None]
-"""A function that returns the review of the entrant with the given number."""
+"""The type of a function that analyses the moves of the bot with the given number in a tournament."""
 
 
 def short_review(store: Store, board: Board, number: int) -> Review | None:
-    """Review an entrant's play, from a smaller sample than `brisca review` uses.
+    """Analyse a bot's moves for its web page, using fewer of its matches than the `brisca review` command
+    does.
 
     Return None if the bot has not played a match yet.
     """
@@ -33,13 +36,18 @@ def short_review(store: Store, board: Board, number: int) -> Review | None:
 
 
 class Reviews:
-    """A cache of reviews, which makes a missing or stale one on request."""
+    """A cache of reviews, which are analyses of a bot's moves.
+
+    A missing or stale review is computed on request.
+    """
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._turn = asyncio.Lock()
         self._kept: OrderedDict[tuple[int, int], tuple[str, float, Review | None]] = OrderedDict()
-        """The standings' version, the expiry time and the review, keyed by tournament id and entrant number.
+        """The cached analyses of bots' moves, keyed by (tournament id, bot's number).
+
+        Each value is (a checksum of the standings when the analysis was made, its expiry time, the analysis).
         """
 
     async def of(self, board: Board, number: int) -> Review | None:

@@ -36,7 +36,7 @@ in arena.toml, as in: address = "arena.example.org:7777"
 
 
 class PageServer(uvicorn.Server):
-    """The HTTP server of one site."""
+    """The HTTP server that serves the web pages of a tournament or an arena."""
 
     def __init__(self, site: Site, more_routes: Sequence[BaseRoute] = ()) -> None:
         # Windows may map .js to text/plain, and browsers refuse to run a module that is served with that

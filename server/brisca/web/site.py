@@ -1,7 +1,7 @@
-"""Serves a folder's pages of results.
+"""Serves the web pages that show the tournaments in a results folder.
 
-The handlers do their work directly on the event loop. No match clock runs on that loop, so blocking it does
-not affect play, and handling one request at a time avoids the need for locks.
+The handlers do their work directly on the event loop. Matches are not played or timed on that loop, so
+blocking it does not affect them, and handling one request at a time avoids the need for locks.
 """
 
 from contextlib import suppress
@@ -33,15 +33,15 @@ _LIVE_PAGES = 128
 
 
 class Site(Content):
-    """The pages of one folder, with the state needed to serve them: a socket, sign-ins and live pages."""
+    """The website for one results folder, with its listening socket, its sign-ins and its cache of pages."""
 
     def __init__(
         self, folder: Folder, listener: Listener, *, show_private: bool, key: str = "", lasting: bool = False
     ) -> None:
-        """Set up the site and its routes.
+        """Set up the website and its routes.
 
-        `key` is the secret in the organiser's link. If `lasting` is true, sign-ins are stored in the folder,
-        so that they survive a restart.
+        `key` is the secret in the link that the organiser signs in with. If `lasting` is true, sign-ins are
+        stored in `folder`, so that they survive a restart.
         """
         super().__init__(folder)
         self.listener = listener
@@ -68,7 +68,7 @@ class Site(Content):
         ]
 
     def read_ahead(self) -> None:
-        """Compile the templates and load the results now, so that the first reader does not have to wait."""
+        """Compile the templates and load the results now, so that the first visitor does not have to wait."""
         compile_templates()
         with suppress(BriscaError):
             self.settings  # noqa: B018

@@ -19,10 +19,10 @@ def event_stream(events: AsyncIterator[str]) -> StreamingResponse:
 
 
 class Streams:
-    """Notifies browsers when a live page has changed.
+    """Notifies browsers, with server-sent events, when the page that they are showing has changed.
 
-    An event carries the page's version but not its content. Browsers fetch the page separately, so that it is
-    compressed only once for all of them.
+    An event carries only a string that identifies the page's new content. Browsers fetch the page separately,
+    so that it is compressed only once for all of them.
     """
 
     def __init__(self) -> None:
@@ -32,7 +32,11 @@ class Streams:
         self._last_brief_call = -math.inf
 
     async def state(self, version: str) -> AsyncIterator[str]:
-        """Yield a single event with the page's version, for a hidden tab that polls instead of waiting."""
+        """Yield one server-sent event with `version`, a string that changes whenever the page's content does.
+
+        This is for a browser tab in the background, which polls for changes instead of keeping a connection
+        open.
+        """
         self._last_brief_call = time.monotonic()
         news = json.dumps({"version": version, "last": self.finishing})
         yield f"retry: {1000 * _CALL_AGAIN_SECONDS:.0f}\ndata: {news}\n\n"

@@ -58,7 +58,10 @@ class TurnEncoder:
     __slots__ = ("_constants", "_exchanges", "_history", "_public", "_round", "_tricks")
 
     def __init__(self, match_id: str, seeds: Sequence[int]) -> None:
-        """`seeds` has the value of `Turn.seed` for each seat."""
+        """Create an encoder for one match.
+
+        `seeds` has the random seed that each seat's bot is sent as `Turn.seed`.
+        """
         self._constants = [
             referee_pb2.Turn(match_id=match_id, seed=seed).SerializeToString() + _TURN_OBSERVATION
             for seed in seeds
@@ -82,7 +85,7 @@ class TurnEncoder:
     def encode(self, view: View) -> bytes:
         """Return the bytes of the `Turn` message that asks the seat in `view` for a move.
 
-        The turn's id and its clock are left out. `frame_turn` adds them each time that the turn is sent.
+        The turn's id and its time limit are left out. `frame_turn` adds them each time that the turn is sent.
         """
         _, seat, number, _, hand, _, _, _, leader, table, tricks, exchanges, _, _, legal = view[:]
         if len(tricks) != len(self._tricks) or number != self._round or len(exchanges) != self._exchanges:
@@ -97,7 +100,9 @@ class TurnEncoder:
         return _join((self._constants[seat], VARINTS[len(observation)], observation, actions))
 
     def _catch_up(self, view: View) -> None:
-        """Encode again the parts of a turn that change only with a new round, trick or exchange."""
+        """Update the cached bytes for the parts of a `Turn` message that change only with a new round, trick
+        or exchange.
+        """
         _, _, number, _, _, _, face_up, stock, _, _, tricks, exchanges, (first, second), _, _ = view[:]
         if number != self._round:
             self._round, self._exchanges, self._tricks, self._history = number, 0, [], _opening(view)
@@ -113,7 +118,11 @@ class TurnEncoder:
 
 
 def frame_turn(turn_id: int, turn: bytes, clock: bytes) -> bytes:
-    """Wrap an encoded turn as a PlayResponse. Joining several of these gives a batch of turns."""
+    """Return the bytes of a protobuf PlayResponse that asks a bot for one move.
+
+    `turn` and `clock` are the encoded position and time limit. Concatenating several results gives one valid
+    message that holds all their turns.
+    """
     number = varint(turn_id)
     return _join((_TURN_HEADS[len(number) + len(turn) + len(clock)], number, turn, clock))
 

@@ -29,7 +29,11 @@ _MOVE_FRAMES = [_ROUND_MOVE + size for size in VARINTS]
 
 
 def encode_round(moves: Iterable[RecordedMove], result: RoundResult | None) -> bytes:
-    """Encode a Replay that has just this round, to be appended to the match's own Replay."""
+    """Return the protobuf bytes of a `Replay` message that holds only this round.
+
+    Appending them to the bytes of the match's `Replay` adds the round to it, because protobuf merges
+    concatenated messages.
+    """
     record = bytearray()
     for seat, action, microseconds, note, substituted in moves:
         move = _MOVE_HEADS[seat][action] + (

@@ -1,6 +1,9 @@
-"""`house:master` has a larger network than the expert's, and infers the hidden hands from how they played.
+"""The built-in bot `house:master`, which chooses its cards with a neural network and by simulating further
+play.
 
-It always shows the Black Hand, or failing that exchanges. docs/testing-a-bot.md describes each part.
+Its network is larger than that of `house:expert`, and it infers the other seats' cards from how they played.
+If it can, it shows the Black Hand (the 1, 3 and 12 of trumps), or else exchanges for the face-up card.
+docs/testing-a-bot.md describes each part.
 """
 
 from typing import Any, NamedTuple
@@ -19,7 +22,9 @@ from brisca_bot.turn import Turn
 
 
 class _Search(NamedTuple):
-    """The sample sizes and the depth of the search that the bot makes before it chooses a card."""
+    """Settings for the simulations that the bot runs before it chooses a card: how many, and how far they
+    look ahead.
+    """
 
     guesses: int
     """The number of guesses at where the hidden cards are.
@@ -52,10 +57,10 @@ _SEARCHES = {
     },
     4: {0: _Search(300, 9, 120, _TO_THE_END), 4: _Search(300, 9, 120, _TO_THE_END)},
 }
-"""The sample sizes and the depth of the search, keyed by number of players and then by cards left in the
-stock.
+"""How many simulations the bot runs before it chooses a card, and how far they look ahead.
 
-The bot does not search when the stock has a size that is not listed.
+The keys are the number of players, and then the number of cards left in the stock. The bot runs no
+simulations when the stock has a size that is not listed.
 """
 _TRUST_IN_SEARCH = 0.8
 _CLEAR_LEAD = 0.15

@@ -1,4 +1,8 @@
-"""Represents positions as arrays, for learning and search. Only the two environments need the `rl` extra."""
+"""Represents game positions as arrays, for reinforcement learning and search.
+
+Only the PettingZoo and Gymnasium environments need the optional dependencies that the package's `rl` extra
+installs.
+"""
 
 from brisca_bot.imports import LibrariesFirst
 

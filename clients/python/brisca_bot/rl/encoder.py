@@ -67,7 +67,11 @@ def action_mask(position: Turn | View) -> NDArray[np.int8]:
 
 
 def decode(position: Turn | View, index: SupportsIndex) -> Action:
-    """The action at an index. Raises IllegalAction, a ValueError, unless the mask allows it."""
+    """Convert an index in the array of actions, such as a neural network's choice, to the action that it
+    stands for.
+
+    Raise IllegalAction, a ValueError, if that action is not legal in `position`.
+    """
     legal = _legal(position)
     try:
         return legal[int(index)]

@@ -49,9 +49,10 @@ class BriscaEnv(OrderEnforcingWrapper):  # type: ignore[misc]
         super().__init__(_Table(Rules(players, rounds_to_win, exchange, black_hand), render_mode))
 
     def view(self, agent: str) -> View:
-        """What the agent's seat knows, with the fields of a Turn.
+        """Return what the agent's seat can see, as an object with the same fields as the `Turn` that a bot is
+        given.
 
-        It can shape a reward, or feed a scripted opponent.
+        Use it to compute extra rewards, or as the input of a hand-written opponent.
         """
         if not self._has_reset:
             raise AssertionError("reset() needs to be called before view.")

@@ -102,7 +102,11 @@ class BriscaGymEnv(gymnasium.Env[Observation, np.int64]):
         return action_mask(self.view()).astype(np.bool_)
 
     def view(self) -> View:
-        """What the agent's seat knows, with the fields of a `Turn`. Its `points` can shape a reward."""
+        """Return what the agent's seat can see, as an object with the same fields as the `Turn` that a bot is
+        given.
+
+        Its `points`, the card points taken so far, can be used to compute extra rewards.
+        """
         match = self._begun().match
         seat = match.round.to_move
         return view_of(match, seat if seat % 2 == self._side else self._side)

@@ -49,7 +49,9 @@ def command(
 
 
 def _sandbox_works() -> bool:
-    """Return whether the sandbox works on this machine, and tell the user whether the checks will use it."""
+    """Return whether the sandbox works on this machine, and tell the user whether their bot will be tested in
+    it.
+    """
     try:
         check_sandbox()
     except UsageError as error:

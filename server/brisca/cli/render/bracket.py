@@ -44,7 +44,10 @@ def print_bracket(rounds: Sequence[ShownRound]) -> None:
 
 
 def print_pairings(rounds: Sequence[ShownRound]) -> None:
-    """Print a table of the pairings whose bots are known, with the winner of each named first."""
+    """Print who plays whom in each knockout or Swiss round, with the winner of each pair named first.
+
+    Pairs whose bots are not yet known are left out.
+    """
     rows = [
         (round.name, *_cells(pairing))
         for round in rounds

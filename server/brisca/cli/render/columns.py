@@ -87,7 +87,7 @@ def print_columns(columns: Sequence[Column]) -> None:
 def shortened(cell: str, width: int) -> str:
     """Return the cell's text, escaped and shortened to at most `width` terminal columns.
 
-    The cut is made in the middle, because the names in a class often differ only at the end.
+    The cut is made in the middle, because the names of students' bots often differ only at the end.
     """
     cell = shown(cell)
     end = cell[-(width // 4) :]

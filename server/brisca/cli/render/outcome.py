@@ -49,8 +49,10 @@ def _is_at_a_terminal() -> bool:
 
 
 def conclude(outcome: Summary | DryRun, *, as_json: bool) -> None:
-    """Print the result of a run, and exit with status 1 if a duel's statistical test did not find the new bot
-    stronger.
+    """Print the result of a tournament.
+
+    If the tournament was a duel, which tests whether a new bot is stronger than an old one, exit with status
+    1 if its statistical test did not find the new bot stronger.
     """
     if isinstance(outcome, DryRun):
         print(json.dumps(outcome.to_json(), indent=2) if as_json else printable(_dry_run(outcome), keep="\n"))

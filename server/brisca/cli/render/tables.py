@@ -26,7 +26,8 @@ from brisca.text import count, utc
 def print_summary(summary: Summary, format: str = "table") -> None:
     """Print a tournament's summary. `format` is "table", "json" or "csv".
 
-    In the table format, a duel ends with a sentence that states its conclusion.
+    If the tournament is a duel, which tests whether one bot is stronger than another, the table is followed
+    by a sentence that states the conclusion.
     """
     if format == "json":
         print(json.dumps(summary.to_json(), indent=2, allow_nan=False))
@@ -201,7 +202,10 @@ def _print_crosstable(standings: list[Standing], references: list[Standing]) -> 
 
 
 def _print_compact_crosstable(rows: list[Standing], places: Column, names: Column) -> None:
-    """Print the crosstable with one character for each pairing, so that sixty bots fit in eighty columns."""
+    """Print a grid of each bot's result against each other bot.
+
+    Each cell is one character, so that sixty bots fit in eighty columns.
+    """
 
     def tenths(row: Standing, other: Standing) -> str:
         won, lost = row.wins_against.get(other.bot, 0), other.wins_against.get(row.bot, 0)

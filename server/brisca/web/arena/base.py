@@ -32,11 +32,14 @@ _TOKEN_SECONDS = 1800
 
 
 class NotSignedIn(Exception):
-    """Raised when a page or a form requires a sign-in, and the reader has not signed in."""
+    """Raised when a page or a form requires a sign-in, and the visitor has not signed in."""
 
 
 class FreshTokens:
-    """Keeps each new token in memory for half an hour, so that reloading its page still shows it."""
+    """Keeps each team's newly issued access token in memory for half an hour.
+
+    This lets the team reload the page that shows the token, and still see it.
+    """
 
     def __init__(self, site: Site) -> None:
         self._access = site.access
@@ -83,9 +86,10 @@ class ArenaPages:
             raise HTTPException(403, "Only the organiser may do this, and you are signed in as a team.")
 
     def page(self, request: Request, template: str, status: int = 200, **values: Any) -> Response:
-        """Render a page for this reader alone, with a token for its forms. The page is never cached.
+        """Render a page for one visitor, with an anti-forgery (CSRF) token for its forms.
 
-        If `values` has a `mistake`, which is the reason why a form was refused, the status defaults to 400.
+        The page is never cached. If `values` has a `mistake`, which is the reason why a form was refused, the
+        status defaults to 400.
         """
         # The code editor needs this nonce to add its own styles under the Content-Security-Policy.
         nonce = secrets.token_hex(16)
@@ -126,7 +130,7 @@ class ArenaPages:
     async def call(self, work: Callable[[ArenaClient], Answer], team: SignIn | None = None) -> Answer:
         """Run `work` on a thread, with a client that calls the arena as `team`, or as the admin by default.
 
-        If the arena refuses the call, raise UsageError with a message that is safe to show to the reader.
+        If the arena refuses the call, raise UsageError with a message that is safe to show on a web page.
         """
         folder = self.site.folder
 

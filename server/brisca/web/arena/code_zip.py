@@ -29,9 +29,9 @@ class _Pipe(io.RawIOBase):
 
 
 def code_zip(folder: Path, wanted: list[WantedCode]) -> Iterator[bytes]:
-    """Yield the chunks of a zip file that has one folder of code for each team.
+    """Yield the chunks of a zip file that has one folder of bot code for each team.
 
-    If a version cannot be downloaded, its folder holds a text file that says why.
+    If a team's code cannot be downloaded, its folder holds a text file that says why.
     """
     pipe = _Pipe()
     with (

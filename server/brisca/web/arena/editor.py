@@ -1,4 +1,8 @@
-"""Supports the code editor on a team's page: chooses the file that it opens, and checks a draft's syntax."""
+"""Supports the code editor on a team's web page.
+
+This module chooses the file that the editor opens with, and checks the syntax of the code that the team
+types.
+"""
 
 import json
 import os
@@ -27,11 +31,14 @@ except SyntaxError as error:
 
 
 class EditorFile(NamedTuple):
-    """The source code that the editor opens with, unless the browser has saved a draft."""
+    """The version number of the team's submitted bot that the code comes from.
+
+    It is 0 if the code is that of the example bot.
+    """
 
     source: str
     version: int
-    """The number of the version that the code comes from, or 0 for the starter bot."""
+    """The version number of the team's submitted bot that the code comes from, or 0 for the example bot."""
 
 
 def starter_file() -> EditorFile:
@@ -40,7 +47,11 @@ def starter_file() -> EditorFile:
 
 
 def latest_file(folder: ArenaFolder, active: Version | None) -> EditorFile:
-    """Return the code of the team's active version if it is a one-file Python bot, or else the starter."""
+    """Return the code to show in a team's code editor.
+
+    `active` is the submitted version of the team's bot that currently plays for it. Its code is returned if
+    it is a single Python file. Otherwise the code of the example bot is returned.
+    """
     if active is None or active.spec.kind != "python" or active.spec.stdio:
         return starter_file()
     home, script = folder.unpacked / active.digest, Path(active.spec.run[0]).name

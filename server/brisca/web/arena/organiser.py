@@ -37,9 +37,9 @@ _LISTED_SUBMISSIONS = 200
 
 
 class OrganiserPages(ArenaPages):
-    """The handlers of the organiser's pages. `routes.py` restricts them to the organiser.
+    """The request handlers of the organiser's pages, which `routes.py` lets only the organiser open.
 
-    They make every change through a call to the arena, which logs it.
+    The handlers change things only by calling the arena's API, so that the arena logs every change.
     """
 
     async def home(self, request: Request, mistake: str = "", sent: FormData | None = None) -> Response:

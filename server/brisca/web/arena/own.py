@@ -1,4 +1,8 @@
-"""A signed-in team's own pages: its standing, its token, its submissions, trials, logs and replays."""
+"""Serves the pages that only a signed-in team can see.
+
+They show the team's rank, its access token, the code that it submitted, test runs of its code, logs and
+replays.
+"""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,6 +1,7 @@
 """Maps the URLs of an arena's pages to their handlers, and checks who may use them.
 
-If the folder being served is not an arena's, most of these URLs return 404.
+The same web server can also show the results of tournaments that were run without an arena. Most of these
+URLs then return 404.
 """
 
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,8 @@
-"""Handles the forms on a team's page, for uploads, drafts, versions, challenges and new tokens."""
+"""Handles the forms on a team's page.
+
+With them a team uploads a bot, sends code from the browser's editor, chooses which version of its bot plays,
+challenges an opponent to unrated matches, and gets a new access token.
+"""
 
 import io
 from collections import Counter

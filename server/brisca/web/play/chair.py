@@ -1,4 +1,6 @@
-"""Connects a person to the referee, and turns the referee's messages into events for the browser."""
+"""Connects a human player to the referee, and turns the referee's messages into events for the player's
+browser.
+"""
 
 import queue
 import threading
@@ -23,7 +25,10 @@ _STORING_SECONDS = 10
 
 
 class _OpenTurn(NamedTuple):
-    """A question that the person has not yet answered, with a callback for each possible answer."""
+    """A request from the referee for a move, which the human player has not yet answered.
+
+    It holds a callback for each answer that the player can give.
+    """
 
     number: int
     """A unique id for the turn, which the browser sends back with its answer."""
@@ -35,9 +40,10 @@ _PERSONS_REVIEW = "../../tournaments/1/bots/1/review"
 
 
 class Chair:
-    """A person's connection to the referee.
+    """A human player's connection to the referee.
 
-    It uses the same protocol as a remote bot, so the person can see only what a bot would be sent.
+    It uses the same protocol as a bot that connects over the network, so the player can see only what a bot
+    would be sent.
     """
 
     def __init__(self, endpoint: Endpoint, matches: int, explain: Callable[[str], str]) -> None:
@@ -53,7 +59,7 @@ class Chair:
         self._is_giving_up = False
         self._has_round_to_keep = False
         """Whether a round of the current match has been finished, so that there is something to store if the
-        person quits.
+        human player quits.
         """
         self._kept = threading.Event()
         self.stored: queue.SimpleQueue[str] = queue.SimpleQueue()
@@ -86,7 +92,9 @@ class Chair:
         return self._kept.wait(_STORING_SECONDS)
 
     def leave(self) -> None:
-        """Close the stream, and wait until the browser's last event has been added."""
+        """Close the connection to the referee, and wait until the last event for the browser has been added
+        to `events`.
+        """
         self._session.close()
         with self._lock:
             if self._turn and not self._turn.choices.keys().isdisjoint({"round", "match"}):
@@ -95,9 +103,11 @@ class Chair:
         self._following.join(_PATIENCE_SECONDS)
 
     def move(self, number: object, text: str) -> bool:
-        """Make the move `text` in the turn with this number, and return whether it was accepted.
+        """Make the human player's move `text` in the turn with this number, and return whether it was
+        accepted.
 
-        The move is refused if that turn is not the open one, or if the turn does not offer it.
+        The move is refused if the referee is not waiting for an answer to that turn, or if the move is not
+        one of the turn's choices.
         """
         with self._lock:
             turn = self._turn
@@ -138,9 +148,10 @@ class Chair:
             self.events.append({"type": "over", "text": farewell, "finished": self.finished})
 
     def _wait_for_next(self, what: str) -> None:
-        """Block until the person asks for the next round or match. `what` is "round" or "match".
+        """Block until the human player asks, in the browser, for the next round or match.
 
-        The wait happens on the server, so that the result stays visible in every tab and after a reload.
+        `what` is "round" or "match". The wait happens on the server, so that the last result stays visible in
+        every tab and after a reload.
         """
         asked = threading.Event()
 

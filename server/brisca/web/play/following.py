@@ -20,10 +20,10 @@ from brisca.web.frames import Frame, Narrator, Sight
 
 
 class Follower:
-    """Tracks one side's view of a match, and produces frames for the card table.
+    """Tracks a match as a human player sees it, and produces the frames that the player's browser draws.
 
-    Each public method takes new information from the referee or the person, and produces the frames that lead
-    from the last frame to the new position.
+    A frame is one position of the cards, with a caption. Each public method takes new information from the
+    referee or the player, and produces the frames that lead from the last one to the new position.
     """
 
     def __init__(self, seats: Sequence[str], rounds_to_win: int) -> None:
@@ -96,7 +96,10 @@ class Follower:
     def _catch_up(
         self, tricks: Sequence[Trick], exchanges: Sequence[Exchange], view: View | None
     ) -> Iterator[Frame]:
-        """Yield frames for the opponents' new moves. The person's own moves have already been shown."""
+        """Yield a frame (a captioned position for the browser to draw) for each new move by the opponents.
+
+        The human player's own moves have already been shown.
+        """
         for number, trick in enumerate(tricks):
             if number < len(self._sight.tricks):
                 continue
@@ -118,7 +121,9 @@ class Follower:
         return sight._replace(leader=winner, table=(), tricks=(*sight.tricks, trick), points=points)
 
     def _draw(self, view: View | None) -> Frame:
-        """Return a frame that clears away a finished trick and shows the new hand of the seat in `view`."""
+        """Return the position for the browser to draw after a trick: its cards are gone, and the hand in
+        `view` is shown.
+        """
         sight = self._sight
         if self._last["taken"] and sight.stock:
             sight = sight._replace(

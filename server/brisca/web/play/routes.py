@@ -22,9 +22,9 @@ _MOST_BODY_BYTES = 200
 
 
 class TablePages:
-    """The handlers of the card table's page.
+    """The request handlers of the web page on which a human plays against a bot.
 
-    They are served under a secret path, so that other sites and other users of the machine can neither see
+    They are served under a secret path, so that other websites and other users of the machine can neither see
     the cards nor make a move.
     """
 

@@ -1,4 +1,8 @@
-"""Starts the browser's card table for `brisca play`, whose tournament has the person as a remote bot."""
+"""Starts the web page on which a human plays against a bot in `brisca play`.
+
+That command runs an ordinary tournament, in which the human is entered as a bot that connects over the
+network.
+"""
 
 import shlex
 import threading
@@ -24,7 +28,9 @@ PERSON = "you"
 
 
 class BrowserTable(ProgressListener):
-    """Follows the tournament of `brisca play`, and serves the table once play begins."""
+    """Watches the tournament that `brisca play` runs, and serves the page on which a human plays once it
+    begins.
+    """
 
     def __init__(self, listener: Listener) -> None:
         self.folder: Folder
@@ -65,9 +71,10 @@ class BrowserTable(ProgressListener):
             self._chair.stored.put(str(result.match_id))
 
     def _explain(self, match_id: str) -> str:
-        """Return a description of the opponent's faults in a stored match, and print it in the terminal.
+        """Return a description of the opposing bot's errors in a stored match, and print it in the terminal.
 
-        The description also names any bot that is benched. It is empty if nothing went wrong.
+        The description also names any bot that was taken out of play for failing. It is empty if nothing went
+        wrong.
         """
         with self.folder.open() as store:
             replay = store.replay(MatchId.parse(match_id))
