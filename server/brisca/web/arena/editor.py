@@ -31,9 +31,9 @@ except SyntaxError as error:
 
 
 class EditorFile(NamedTuple):
-    """The version number of the team's submitted bot that the code comes from.
+    """The source code that the web page's code editor opens with.
 
-    It is 0 if the code is that of the example bot.
+    The editor ignores it if the browser has saved earlier edits.
     """
 
     source: str
