@@ -221,7 +221,8 @@ class Program:
 
 
 def quote(output: bytes) -> str:
-    r"""
+    r"""Quote a stdio program's output for an error message, keeping only its first 120 characters.
+
     >>> print(quote(b"hello\n"))
     'hello'
     """

@@ -19,7 +19,8 @@ NOT_PLAYED_OUT = {value: name for value, name in ENDING_NAMES.items() if name !=
 
 
 def fault_words(kind: int) -> str:
-    """
+    """Return the name of a kind of fault, as it is shown to users.
+
     >>> fault_words(match_pb2.FAULT_KIND_BOT_ERROR)
     'bot error'
     """

@@ -20,7 +20,8 @@ _COMMENT_WIDTH = 100
 
 
 def share(figure: float) -> str:
-    """
+    """Write a fraction as a percentage.
+
     >>> share(0.0412), share(1)
     ('4.1%', '100%')
     """
