@@ -1,8 +1,9 @@
 """Plays many rounds at once in NumPy, for training and for playouts.
 
 A card is numbered `10 * suit + strength` here, with the suits rotated so that trump is suit 0. A set of cards
-is a bit mask. All the rounds of a batch are at the same move of the same trick. An exchange is made whenever
-it is allowed, and the Black Hand is left out. Tests check that everything else agrees with `brisca.rules`.
+is a bit mask. All the rounds of a batch are at the same move of the same trick. A seat exchanges its low
+trump for the face-up card whenever it may, and the optional Black Hand rule, by which three high trumps win
+at once, is left out. Tests check that everything else agrees with `brisca.rules`.
 """
 
 from collections.abc import Iterable, Sequence
