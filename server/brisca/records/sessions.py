@@ -38,7 +38,10 @@ class SignIn(NamedTuple):
 
 
 class Sessions:
-    """Stores the sign-ins and the forms that were sent. If `path` is None, they are kept only in memory."""
+    """Stores the web pages' sign-ins, and a record of each submitted form so that none is acted on twice.
+
+    If `path` is None, they are kept only in memory.
+    """
 
     def __init__(self, path: Path | None) -> None:
         self._path = path or Path(":memory:")
