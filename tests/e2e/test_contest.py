@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 
@@ -91,9 +92,11 @@ def test_the_terminal_the_pages_and_the_report_lead_from_the_bracket_to_its_matc
     listed = json.loads(brisca("matches", out, "--stage", "Finals", "--format", "json").stdout)
     ids = {one["match_id"] for one in listed if {one["bot0"], one["bot1"]} == {*final["bots"]}}
     assert len(ids) == sum(final["won"]) and {one["stage"] for one in listed} == {"finals"}
-    link = rf'href="([^"]*)" aria-label="Matches of {" and ".join(final["bots"])}"'
+    link = (
+        rf'href="([^"]*)" aria-label="(?:Matches|Deciding match|Last match) of {" and ".join(final["bots"])}"'
+    )
     with served(Folder(out)) as url:
-        matches = page(url + re.search(link, page(url))[1][1:].replace("&amp;", "&"))
+        matches = page(urljoin(url, re.search(link, page(url))[1].replace("&amp;", "&")))
     assert {*re.findall(r'href="../../matches/([^"]*)"', matches)} == ids
     brisca("report", out, "-o", tmp_path / "report.html")
     assert re.search(link, (tmp_path / "report.html").read_text("utf-8"))[1][1:] in ids

@@ -65,7 +65,7 @@ def test_a_trial_names_the_line_of_each_kind_of_error_and_has_the_limit_of_chall
     refusal = team.post("team/play-draft", source="x = 1\r\nif x\r\n", opponent="house:random")
     assert "Line 2 has a syntax error" in refusal.words and "if x" in refusal.words
     assert re.search(
-        "line 2 of bot.py.*no_such_module.*upload a .zip", outcome_of_trial(team, "\nimport no_such_module\n")
+        "line 2 of bot.py.*upload a .zip.*no_such_module", outcome_of_trial(team, "\nimport no_such_module\n")
     )
     crashing = outcome_of_trial(team, python_bot("print('MY-OUTPUT')", "1 / 0")["bot.py"])
     assert re.search("won 0 of 2 matches.*line 3 of bot.py.*ZeroDivisionError.*MY-OUTPUT", crashing)

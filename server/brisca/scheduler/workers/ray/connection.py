@@ -10,6 +10,7 @@ import secrets
 import socket
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from brisca.address import is_loopback, split_address
@@ -33,9 +34,10 @@ _DEFAULTS = {
 class Cluster:
     """A Ray cluster that this process has joined."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: ThreadPoolExecutor) -> None:
         import ray
 
+        self._threads = threads
         self._ray: Any = ray
         self._functions: dict[Callable[..., Any], Any] = {}
         self._cancelled: list[Any] = []
@@ -57,6 +59,10 @@ class Cluster:
         import numpy
 
         return self._ray.put(numpy.frombuffer(data, numpy.uint8))
+
+    async def in_thread(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Run a blocking function that uses Ray, on a thread that ends before the connection is closed."""
+        return await asyncio.wrap_future(self._threads.submit(function, *arguments))
 
     async def call(
         self,
@@ -181,7 +187,8 @@ def connect(address: str) -> Iterator[Cluster]:
                 ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
         except Exception as error:
             raise _refusal(address, error) from None
-        yield Cluster()
+        # Ray ends the whole process if a thread calls it after `shutdown`, so the threads must finish first.
+        yield Cluster(afterwards.enter_context(ThreadPoolExecutor()))
 
 
 def _require_token(address: str) -> None:

@@ -65,7 +65,7 @@ def join(
             async with alongside(workforce.follow_the_nodes()):
                 yield workforce
         finally:
-            await asyncio.to_thread(cluster.take_leave, tasks.clear, key)
+            await cluster.in_thread(cluster.take_leave, tasks.clear, key)
 
     refuse_unsuited(bots, settings, options)
     with connect(address) as cluster:
@@ -146,7 +146,7 @@ class RayWorkforce(Workforce):
         """Notice the nodes that come and go, until this is cancelled."""
         while True:
             await asyncio.sleep(_CENSUS_SECONDS)
-            before, self._nodes = self._nodes, await asyncio.to_thread(self._cluster.nodes)
+            before, self._nodes = self._nodes, await self._cluster.in_thread(self._cluster.nodes)
             for node in set(self._nodes) - set(before):
                 self._runner.log.info("node_joined", node=node.name)
             for node in set(before) - set(self._nodes):
@@ -164,7 +164,7 @@ class RayWorkforce(Workforce):
         """Try the bots on every node, so that a missing toolchain is found before it costs a match."""
         cpus = sum(node.cpus for node in self._nodes)
         self._say(f"Trying the bots on {count(len(self._nodes), 'node')}, with {count(int(cpus), 'CPU')}...")
-        tried = dict([await asyncio.to_thread(self._send, entrant) for entrant in entrants])
+        tried = dict([await self._cluster.in_thread(self._send, entrant) for entrant in entrants])
         # All the builds come first, because a compiler would take the cores that a bot needs to connect in
         # time.
         building = [entrant for entrant in tried if entrant.spec.build or has_own_python(entrant.spec)]
