@@ -87,7 +87,7 @@ def test_a_slow_opponent_does_not_hold_up_a_bots_other_pairings(tmp_path):
 HANGING_UP = """
 import os
 from brisca.client.channel import Endpoint
-from brisca.client.stream import open_stream
+from brisca.client.stream import Stream
 from brisca.v1.referee_pb2 import Hello
 from brisca.wire.game import action_from_message
 from brisca.wire.replies import encode_action
