@@ -10,8 +10,9 @@ from itertools import accumulate
 import pytest
 
 import brisca
+from brisca import children
 from brisca.errors import BriscaError
-from brisca.scheduler.workers import child, machine
+from brisca.scheduler.workers import machine
 from tests.e2e.referee import Referee, events, faults_of, further_referees, is_alive, shelf
 from tests.e2e.support import brisca as command
 from tests.e2e.support import replays, rows, wait_for
@@ -93,7 +94,7 @@ def test_a_worker_that_is_lost_costs_no_fault_and_changes_no_result(run, tmp_pat
 
 
 def test_a_process_that_keeps_dying_ends_the_run_and_charges_nobody(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(child, "_COMMAND", [sys.executable, "-c", "raise SystemExit(9)"])
+    monkeypatch.setattr(children, "module_command", lambda _: [sys.executable, "-c", "raise SystemExit(9)"])
     with pytest.raises(BriscaError, match=r"lost 3 times .* it died with status 9"):
         run("out", HOUSE[:2], concurrency=2)
     assert replays(tmp_path / "out") == []
@@ -104,7 +105,7 @@ def test_a_child_that_cannot_be_started_again_ends_the_run_with_the_cause(run, t
         running = pool.submit(run, "out", HOUSE[:2], matches=100_000, concurrency=2)
         wait_for(lambda: events(tmp_path / "out", "match"))
         victim = further_referees(os.getpid())[0]
-        monkeypatch.setattr(child, "_COMMAND", [tmp_path / "missing"])
+        monkeypatch.setattr(children, "module_command", lambda _: [tmp_path / "missing"])
         victim.kill()
         with pytest.raises(FileNotFoundError, match="missing"):
             running.result()

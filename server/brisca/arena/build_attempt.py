@@ -2,21 +2,15 @@
 
 import asyncio
 import contextlib
-import json
-import pickle
-import subprocess
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from typing import Any
 
-from brisca.arena.builder import BuildOrder
+from brisca.arena.build_messages import BuildOrder, BuildReport, Fields
 from brisca.arena.version_files import remove
-from brisca.children import module_command
-from brisca.config.spec import BotSpec
+from brisca.children import Child
 from brisca.referee.runtime import Log
 from brisca.tasks import finish_in_thread
 
-_LONGEST_LINE = 4 * 2**20
 _SPARE_SECONDS = 1800
 """The seconds allowed for unpacking and testing a submitted bot.
 
@@ -25,50 +19,32 @@ tests the bot.
 """
 _BUILDER_LOST = "The arena's builder stopped before it had finished. The submission will be tried again."
 
-Fields = dict[str, Any]
-"""A dictionary that maps the names of some fields of a `Submission` to their new values."""
-
 
 class BuildAttempt:
     """One attempt to build and check a submitted bot in a child process, which is called the builder."""
 
     def __init__(self, order: BuildOrder, log: Log) -> None:
         self.order = order
-        self.digest = ""
-        """The content hash of the submitted bot, which also names its folder in the arena's `unpacked`
-        directory.
-
-        It is empty until the child process that builds the bot starts to make that folder.
-        """
-        self.spec: BotSpec | None = None
-        """How the bot is run, once it has been built and has passed the checks."""
-        self.needs_disk = 0
-        """How many bytes must be free before another attempt, if this one found the disk too full."""
-        self.killed = False
-        """Whether this attempt ended because the bot's process was killed while it was being tested."""
+        self.report = BuildReport({})
+        """The latest report that the builder has sent."""
         self._log = log
 
     async def run(self, progress: Callable[[Fields], Awaitable[None]]) -> Fields:
-        """Run the process that builds and checks the submission, and return its final report.
+        """Run the builder, and return the new values of the submission's fields from its last report.
 
-        A report is a dictionary of new values for fields of the `Submission`. The final report says that the
-        submission is accepted or refused, or why it must wait. `progress` is called with each earlier report.
+        Those fields say that the submission is accepted or refused, or why it must wait. `progress` is called
+        with the fields of each earlier report.
         """
         try:
             patience = self.order.settings.submissions.build_time + _SPARE_SECONDS
-            async with _builder(self.order) as lines, asyncio.timeout(patience):
-                async for line in lines:
-                    news: Fields = json.loads(line)
-                    self.digest = news.pop("digest", self.digest)
-                    self.needs_disk = news.pop("needs_disk", 0)
-                    self.killed = news.pop("killed", False)
-                    if spec := news.pop("spec", None):
-                        self.spec = BotSpec.from_json(spec)
-                    if "waits_for" in news or news.get("state") in ("accepted", "refused"):
-                        return news
-                    await progress(news)
+            async with _builder(self.order) as reports, asyncio.timeout(patience):
+                while isinstance(report := await reports.get(), BuildReport):
+                    self.report = report
+                    if report.is_last:
+                        return report.fields
+                    await progress(report.fields)
             trouble = (self.order.scratch / "errors").read_text(errors="replace")[-4000:]
-        except (OSError, ValueError) as error:
+        except (OSError, RuntimeError) as error:  # A RuntimeError means that no thread could be started.
             trouble = repr(error)
         self._log.error("builder_failed", bot=self.order.team, output=trouble)
         return {"waits_for": "retry", "reason": _BUILDER_LOST}
@@ -78,8 +54,8 @@ class BuildAttempt:
 
         With `accepted`, keep the built bot.
         """
-        if self.digest and not accepted:
-            home = self.order.folder.unpacked / self.digest
+        if self.report.digest and not accepted:
+            home = self.order.folder.unpacked / self.report.digest
             with contextlib.suppress(OSError):
                 # The folder is moved away first, so that a backup never finds it half deleted.
                 home.rename(self.order.scratch / "unwanted")
@@ -89,22 +65,17 @@ class BuildAttempt:
 
 
 @contextlib.asynccontextmanager
-async def _builder(order: BuildOrder) -> AsyncIterator[asyncio.StreamReader]:
+async def _builder(order: BuildOrder) -> AsyncIterator[asyncio.Queue[BuildReport | EOFError]]:
+    """Start a builder, yield a queue of its reports, and kill it when the block ends."""
     order.scratch.mkdir(exist_ok=True)
     with (order.scratch / "errors").open("wb") as errors:
         # This is not done in a thread, because a cancellation meanwhile would leave the process running.
-        words, pipe = module_command(BuildOrder.__module__), subprocess.PIPE
-        child = subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=errors, process_group=0)
-    assert child.stdin and child.stdout
+        child = Child("brisca.arena.builder", errors=errors)
     try:
-        await finish_in_thread(partial(pickle.dump, order, child.stdin))
-        child.stdin.flush()
-        loop, lines = asyncio.get_running_loop(), asyncio.StreamReader(_LONGEST_LINE)
-        output, _ = await loop.connect_read_pipe(partial(asyncio.StreamReaderProtocol, lines), child.stdout)
-        with contextlib.closing(output):
-            yield lines
+        loop, reports = asyncio.get_running_loop(), asyncio.Queue[BuildReport | EOFError]()
+        child.pipes.receive_in_thread(lambda report: loop.call_soon_threadsafe(reports.put_nowait, report))
+        await finish_in_thread(partial(child.pipes.send, order))
+        yield reports
     finally:
-        child.kill()
-        with contextlib.suppress(OSError):
-            child.stdin.close()
-        await finish_in_thread(child.wait)
+        child.process.kill()
+        await finish_in_thread(child.end)

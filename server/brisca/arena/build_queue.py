@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from brisca.arena.build_attempt import BuildAttempt, Fields
-from brisca.arena.builder import BuildOrder
+from brisca.arena.build_attempt import BuildAttempt
+from brisca.arena.build_messages import BuildOrder, Fields
 from brisca.arena.folder import ArenaFolder
 from brisca.arena.registry import Registration, Registry
 from brisca.arena.version_files import VersionFiles, remove, size_of
@@ -283,8 +283,8 @@ class BuildQueue:
 
     def _plan_retry(self, number: int, outcome: Fields, attempt: BuildAttempt) -> None:
         retry = self._retries.setdefault(number, _Retry())
-        retry.needs_disk = attempt.needs_disk
-        retry.kills += attempt.killed
+        retry.needs_disk = attempt.report.needs_disk
+        retry.kills += attempt.report.killed
         if outcome["waits_for"] == "retry":
             pause = min(_FIRST_PAUSE * 2 ** min(retry.failures, 20), _LONGEST_PAUSE)
             retry.failures, retry.not_before = retry.failures + 1, time.monotonic() + pause
@@ -293,8 +293,9 @@ class BuildQueue:
     async def _conclude(self, bot: Registration, number: int, verdict: Fields, attempt: BuildAttempt) -> None:
         submission, version = self.pending[number]._replace(**verdict | _IN_LINE), None
         accepted, upload = submission.state == "accepted", self._folder.uploads / submission.upload
-        if accepted and attempt.spec and submission.version > len(bot.versions):
-            version = Version(bot.name, submission.version, attempt.digest, attempt.spec, submission.received)
+        report = attempt.report
+        if accepted and report.spec and submission.version > len(bot.versions):
+            version = Version(bot.name, submission.version, report.digest, report.spec, submission.received)
             await asyncio.to_thread(self._files.keep_source, version, upload)
 
         def write(store: Store) -> None:

@@ -1,32 +1,27 @@
 """The child process that unpacks, builds and checks one submitted bot.
 
 The work is done in a separate process so that it cannot delay the timing of running matches. The process
-reads a pickled `BuildOrder` from standard input, and exits when that input ends. Whenever fields of the
-`Submission` change, it writes their new values as a line of JSON. `build_attempt.py` reads these lines, which
-may also have the keys `digest`, `spec`, `needs_disk` and `killed`.
+receives a `BuildOrder`, and sends a `BuildReport` whenever it has something new to say.
 """
 
 import asyncio
 import contextlib
-import json
 import os
-import pickle
 import re
 import shutil
 import sys
-import threading
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import filelock
 
-from brisca.arena.folder import ArenaFolder
+from brisca.arena.build_messages import BuildOrder, BuildReport
 from brisca.arena.versions import as_hosted
 from brisca.check.candidate import KilledInCheck
 from brisca.check.findings import Finding
 from brisca.check.session import check_bot
-from brisca.config.arena_settings import ArenaSettings
+from brisca.children import Pipes, pipes_to_parent
 from brisca.config.bot_toml import BotKeys, from_folder
 from brisca.config.options import Listening
 from brisca.config.spec import BotSpec
@@ -53,30 +48,6 @@ _CHECK_SECONDS = 600
 _LOG_BYTES = 16 * 2**10
 
 
-@dataclass(frozen=True)
-class BuildOrder:
-    """The input of the child process that unpacks, builds and tests one submitted bot."""
-
-    folder: ArenaFolder
-    settings: ArenaSettings
-    registries: tuple[str, ...]
-    hidden: list[Path]
-    team: str
-    approved: bool
-    digests: list[str]
-    """The content hash of each version of its bot that the team has uploaded before, oldest first."""
-    built: set[int]
-    """The version numbers of the team's earlier uploads whose built files are still on the disk."""
-    archive: Path
-    version: int
-    """The version number of the team's earlier upload that is being rebuilt, or 0 for a new upload."""
-    sources: int
-    """The number of bytes of the team's disk quota that its source archives already use."""
-    scratch: Path
-    kills: int
-    """How many earlier attempts to build and test this bot ended with a signal killing the bot's process."""
-
-
 class _OverQuota(Exception):
     """The bot's files, whose size in bytes is the argument, do not fit in the team's quota."""
 
@@ -85,18 +56,16 @@ class _DiskShort(Exception):
     """The bot's files, whose size in bytes is the argument, would leave too little of the disk free."""
 
 
-def _tell(**news: object) -> None:
-    print(json.dumps(news), flush=True)
-
-
 class _Builder:
-    """Unpacks, builds and tests one submitted bot, and reports the outcome on standard output.
+    """Unpacks, builds and tests one submitted bot, and reports the outcome to the arena.
 
     The outcome is that the submission is accepted, is refused, or must wait for a stated reason.
     """
 
-    def __init__(self, order: BuildOrder) -> None:
+    def __init__(self, order: BuildOrder, arena: Pipes) -> None:
         self._order = order
+        self._arena = arena
+        self._digest = ""
         self._logs = order.scratch / "logs"
         self._findings: list[Finding] = []
         self._without_paths = remover_for([], order.folder.path)
@@ -109,20 +78,27 @@ class _Builder:
             self._report_over_quota(error.args[0])
         except _DiskShort as error:
             reason = "The arena's disk is nearly full. The submission will be built once there is room."
-            _tell(waits_for="disk", reason=reason, needs_disk=error.args[0] + SPARE_DISK)
+            self._tell(waits_for="disk", reason=reason, needs_disk=error.args[0] + SPARE_DISK)
         except BriscaError as error:
             cause = self._for_the_team(str(error).partition("\n")[0]).rstrip(".")
             reason = f"The arena could not finish the build, and will try again: {cause}."
-            _tell(waits_for="retry", reason=reason, killed=isinstance(error, KilledInCheck))
+            self._tell(waits_for="retry", reason=reason, killed=isinstance(error, KilledInCheck))
+
+    def _tell(
+        self, *, spec: BotSpec | None = None, needs_disk: int = 0, killed: bool = False, **fields: object
+    ) -> None:
+        self._arena.send(BuildReport(fields, self._digest, spec, needs_disk, killed))
 
     def _report_over_quota(self, size: int) -> None:
         sizes = f"Its files take {mebibytes(size)}, and the team's sources {mebibytes(self._order.sources)}"
         if self._order.approved:
             self._found(Finding("quota", "failed", f"{sizes}. A team's quota is {mebibytes(self._quota)}."))
-            _tell(state="refused", log=self._log())
+            self._tell(state="refused", log=self._log())
         else:
             quota = f"the quota of a team that is not approved is {mebibytes(self._quota)}"
-            _tell(waits_for="approval", reason=f"{sizes}, but {quota}. It will be built after the approval.")
+            self._tell(
+                waits_for="approval", reason=f"{sizes}, but {quota}. It will be built after the approval."
+            )
 
     @contextlib.contextmanager
     def _room_for(self, size: int) -> Iterator[None]:
@@ -136,26 +112,24 @@ class _Builder:
 
     async def _judge(self) -> None:
         order = self._order
-        order.archive.open(
-            "rb"
-            # Opening the archive first keeps `unpack` from blaming the team for a file that the arena cannot
-            # read.
-        ).close()
+        # Opening the archive first keeps `unpack` from blaming the team if the arena cannot read the file.
+        order.archive.open("rb").close()
         try:
             # With the team's name in the digest, no two teams share a folder or learn of each other's code.
             draft = unpack(order.archive, order.scratch, salt=order.team, room_for=self._room_for)
         except BadArchive as error:
             self._found(Finding("archive", "failed", f"The archive {error}."))
-            return _tell(state="refused")
+            return self._tell(state="refused")
         digest = order.digests[order.version - 1] if order.version else draft.name
         number = [*order.digests, digest].index(digest) + 1
         if number <= len(order.digests) and not order.version:
             self._found(Finding("archive", "passed", f"has the same content as version {number}"))
         if number in order.built:
-            return _tell(state="accepted", version=number)
+            return self._tell(state="accepted", version=number)
         home = real(order.folder.unpacked) / digest
         self._without_paths = remover_for([str(home), str(draft)], order.folder.path)
-        _tell(digest=digest)
+        self._digest = digest
+        self._tell()
         # No built version has this digest, so a folder of that name is from an attempt that was killed.
         shutil.rmtree(home, ignore_errors=True)
         spec = from_folder(BotSpec(order.team, dir=str(draft), folder=True), BotKeys())
@@ -164,10 +138,10 @@ class _Builder:
             spec = replace(spec, build=(), hosted_version=number)
             await self._check(spec)
         if any(finding.verdict == "failed" for finding in self._findings):
-            return _tell(state="refused", log=self._log())
+            return self._tell(state="refused", log=self._log())
         if sys.platform == "linux":
             os.sync()
-        return _tell(state="accepted", version=number, log=self._log(), spec=spec.to_json())
+        return self._tell(state="accepted", version=number, log=self._log(), spec=spec)
 
     async def _build(self, spec: BotSpec, home: Path) -> bool:
         """Build the bot in the sandbox, put the result in `home`, and return whether that succeeded."""
@@ -196,7 +170,7 @@ class _Builder:
         return True
 
     async def _check(self, spec: BotSpec) -> None:
-        _tell(state="checking")
+        self._tell(state="checking")
         settings = self._order.settings.model_copy(update={"sandbox": True})
         try:
             async with asyncio.timeout(_CHECK_SECONDS):
@@ -220,7 +194,7 @@ class _Builder:
     def _found(self, finding: Finding) -> None:
         text, cure, output = map(self._for_the_team, (finding.text, finding.cure, finding.output))
         self._findings.append(replace(finding, text=text, cure=cure, output=output))
-        _tell(findings=list(map(asdict, self._findings)))
+        self._tell(findings=list(map(asdict, self._findings)))
 
     def _log(self) -> str:
         logs = (end_of_log(file, _LOG_BYTES) for file in sorted(self._logs.glob("*.log")))
@@ -231,16 +205,10 @@ class _Builder:
         return self._without_paths(text)
 
 
-def _die_with_the_arena() -> None:
-    """Exit this child process as soon as its standard input closes, which means that the arena has let it go.
-
-    The process deletes none of its files, because a restarted arena may already be using the same paths.
-    """
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
 if __name__ == "__main__":
-    given = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_die_with_the_arena, daemon=True).start()
-    run_loop(_Builder(given).run(), signals=())
+    parent = pipes_to_parent()
+    if isinstance(given := parent.receive(), BuildOrder):
+        # The builder exits as soon as the arena has gone. It deletes none of its files, because a restarted
+        # arena may already be using the same paths.
+        parent.receive_in_thread(lambda _: os._exit(1))
+        run_loop(_Builder(given, parent).run(), signals=())

@@ -2,10 +2,8 @@
 slow.
 """
 
-import json
 import os
-import subprocess
-import sys
+import queue
 import threading
 import time
 from collections.abc import Iterator
@@ -13,11 +11,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from brisca.blas import one_blas_thread
-from brisca.children import module_command
+from brisca.children import Child, Pipes, pipes_to_parent
 from brisca.errors import BriscaError, UsageError
 from brisca.web.listener import Listener, PortInUse, listen
 
-_KEY = "BRISCA_ORGANISERS_KEY"
 _NICENESS = 10
 _STOP_SECONDS = 5
 _HANDOVER_SECONDS = 1
@@ -40,29 +37,15 @@ def pages_beside(
     `key` is the secret in the link that the organiser signs in with. If `arena` is true, the child waits
     until the arena has created its folder, and stores sign-ins there.
     """
-    order = json.dumps([str(folder.absolute()), address, show_private, arena])
-    with subprocess.Popen(
-        [*module_command(__name__), order],
-        # Pass the key in the environment, because other users can see a process's arguments.
-        env={**os.environ, _KEY: key},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        # A separate process group keeps Ctrl-C from reaching the child. A new session would do that too, but
-        # Linux compares niceness only between processes in the same session.
-        process_group=None if sys.platform == "win32" else 0,
-    ) as child:
-        assert child.stdin and child.stdout
-        try:
-            url, refusal = json.loads(child.stdout.readline() or "[null, null]")
-            if not url:
-                raise UsageError(refusal) if refusal else BriscaError("the pages' process did not start")
-            yield url
-        finally:
-            child.stdin.close()
-            try:
-                child.wait(_STOP_SECONDS)
-            except subprocess.TimeoutExpired:
-                child.kill()
+    child, addresses = Child(__name__), queue.SimpleQueue[str | Exception]()
+    try:
+        child.pipes.receive_in_thread(addresses.put)
+        child.pipes.send((folder.absolute(), address, key, show_private, arena))
+        if not isinstance(url := addresses.get(), str):
+            raise url if isinstance(url, UsageError) else BriscaError("the pages' process did not start")
+        yield url
+    finally:
+        child.end(_STOP_SECONDS)
 
 
 def _listen_patiently(address: str) -> Listener:
@@ -74,14 +57,14 @@ def _listen_patiently(address: str) -> Listener:
     return listen(address)
 
 
-def _main(folder: str, address: str, show_private: bool, arena: bool) -> None:
+def _main(referee: Pipes, folder: Path, address: str, key: str, show_private: bool, arena: bool) -> None:
     try:
         listener = _listen_patiently(address)
     except UsageError as refusal:
-        print(json.dumps([None, str(refusal)]))
+        referee.send(refusal)
         return
-    # The referee is waiting for this line, so the slow imports come after it.
-    print(json.dumps([listener.url, None]), flush=True)
+    # The referee is waiting for this message, so the slow imports come after it.
+    referee.send(listener.url)
     with one_blas_thread():
         from brisca.arena.folder import ArenaFolder
         from brisca.web.server import PageServer
@@ -89,17 +72,13 @@ def _main(folder: str, address: str, show_private: bool, arena: bool) -> None:
 
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    referee_left, place = threading.Event(), ArenaFolder(Path(folder))
+    referee_left, place = threading.Event(), ArenaFolder(folder)
 
-    def watch_referee() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        referee_left.set()
-
-    threading.Thread(target=watch_referee, daemon=True).start()
+    referee.receive_in_thread(lambda _: referee_left.set())
     while arena and not place.has_been_served():
         if referee_left.wait(0.05):
             return
-    site = Site(place, listener, show_private=show_private, key=os.environ[_KEY], lasting=arena)
+    site = Site(place, listener, show_private=show_private, key=key, lasting=arena)
     site.ends_with_referee = True
     # An error in reading the folder can be ignored here. The pages report it to their readers, and the
     # referee reports it to its user.
@@ -117,4 +96,6 @@ def _main(folder: str, address: str, show_private: bool, arena: bool) -> None:
 
 
 if __name__ == "__main__":
-    _main(*json.loads(sys.argv[1]))
+    parent = pipes_to_parent()
+    if isinstance(order := parent.receive(), tuple):
+        _main(parent, *order)

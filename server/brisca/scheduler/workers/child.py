@@ -3,21 +3,19 @@
 import asyncio
 import contextlib
 import itertools
-import subprocess
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from brisca.children import module_command
+from brisca.children import Child
 from brisca.launching import machine
 from brisca.launching.failure import MachineTrouble
 from brisca.referee.runtime import Runtime
 from brisca.scheduler.job import Job, Report
 from brisca.scheduler.workers.base import SILENCE_SECONDS, Worker
-from brisca.scheduler.workers.child_process import Answer, Request, Setup, read_pickles, write_pickle
+from brisca.scheduler.workers.child_process import Answer, Request, Setup
 
-_COMMAND = module_command("brisca.scheduler.workers")
 _START_SECONDS = 120.0
 """The seconds that a new child may take to send its first answer before it is treated as lost."""
 _MOST_LOSSES_IN_A_ROW = 3
@@ -36,7 +34,7 @@ class ChildWorker(Worker):
         self._runtime = runtime
         self._say = say
         self._warm: frozenset[str] = frozenset()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._child: Child | None = None
         self._writer = ThreadPoolExecutor(1, "requests")
         """The thread that writes requests, so that a child that stops reading cannot block this process."""
         self._inbox: asyncio.Queue[Answer | EOFError] = asyncio.Queue()
@@ -54,20 +52,13 @@ class ChildWorker(Worker):
 
     def start(self) -> None:
         """Start the child, unless it is running."""
-        if self._process:
+        if self._child:
             return
         try:
-            # The child has a session of its own, so that Ctrl-C reaches it only through the main process.
-            self._process = process = subprocess.Popen(
-                _COMMAND,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
-            assert process.stdout
+            self._child = Child("brisca.scheduler.workers", own_session=True)
             self._inbox, self._give_up_at = asyncio.Queue(), self._runtime.clock.now() + _START_SECONDS
-            read_pickles(process.stdout, partial(self._receive, self._inbox))
+            loop, receive = asyncio.get_running_loop(), partial(self._receive, self._inbox)
+            self._child.pipes.receive_in_thread(lambda answer: loop.call_soon_threadsafe(receive, answer))
             self._send(self._setup)
         except (OSError, RuntimeError) as error:
             raise machine.shortage_behind(error) or error from None
@@ -81,8 +72,8 @@ class ChildWorker(Worker):
             inbox.put_nowait(answer)
 
     def _send(self, message: Setup | Request | None) -> None:
-        if self._process and self._process.stdin:
-            self._writer.submit(write_pickle, self._process.stdin, message)
+        if self._child:
+            self._writer.submit(self._child.pipes.send, message)
 
     def play(self, job: Job, take: Callable[[Report], None]) -> Coroutine[Any, Any, None]:
         self.start()
@@ -121,12 +112,12 @@ class ChildWorker(Worker):
 
         MachineTrouble is raised if this worker has lost its child several times in a row.
         """
-        process, self._process, self._warm = self._process, None, frozenset()
-        assert process
+        child, self._child, self._warm = self._child, None, frozenset()
+        assert child
         if silent:
-            process.kill()
-        await asyncio.wrap_future(self._writer.submit(_end, process))
-        what = "stopped answering" if silent else f"died with status {process.returncode}"
+            child.process.kill()
+        await asyncio.wrap_future(self._writer.submit(child.end, _GOODBYE_SECONDS))
+        what = "stopped answering" if silent else f"died with status {child.process.returncode}"
         self._runtime.log.info("worker_lost", node=self.name, reason=what)
         self._losses += 1
         if self._losses >= _MOST_LOSSES_IN_A_ROW:
@@ -149,22 +140,8 @@ class ChildWorker(Worker):
     async def dismiss(self) -> None:
         """End the child. Its bots get a moment to end by themselves."""
         self._send(None)
-        process, self._process = self._process, None
-        if process:
-            await asyncio.to_thread(_wait_or_kill, process)
-            await asyncio.wrap_future(self._writer.submit(_end, process))
+        child, self._child = self._child, None
+        if child:
+            await asyncio.to_thread(child.wait_or_kill, _GOODBYE_SECONDS)
+            await asyncio.wrap_future(self._writer.submit(child.end))
         self._writer.shutdown(wait=False)
-
-
-def _wait_or_kill(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        process.wait(_GOODBYE_SECONDS)
-    process.kill()
-    process.wait()
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    assert process.stdin
-    with contextlib.suppress(OSError):
-        process.stdin.close()
-    _wait_or_kill(process)

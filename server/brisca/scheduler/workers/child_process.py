@@ -1,24 +1,20 @@
 """The program of a child worker: a separate referee that plays the jobs which the main process sends.
 
-The child reads pickles from standard input: a `Setup`, then any number of `Request`s, and finally None, which
+The child receives a `Setup`, then any number of `Request`s, and finally None, which
 tells it to exit. If the input ends without None, the main process has died, so the child kills its bots and
-exits at once. The child writes a pickled `Answer` to standard output for each report, and at least once a
+exits at once. The child sends an `Answer` for each report, and at least once a
 second.
 """
 
 import asyncio
-import contextlib
 import gc
-import os
-import pickle
 import sys
-import threading
 import traceback
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from brisca.children import Pipes, pipes_to_parent
 from brisca.config.settings import Settings
 from brisca.config.spec import BotSpec
 from brisca.errors import BriscaError
@@ -77,40 +73,14 @@ class Answer(NamedTuple):
     error: Exception | None = None
 
 
-def read_pickles(pipe: IO[bytes], take: Callable[[Any], object]) -> None:
-    """Start a thread that reads pickles from `pipe`, and passes each value to `take` on the event loop.
-
-    When the pipe ends, `take` is given an EOFError.
-    """
-    loop = asyncio.get_running_loop()
-
-    def read() -> None:
-        with pipe, contextlib.suppress(RuntimeError):  # The loop has closed.
-            with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
-                while True:
-                    loop.call_soon_threadsafe(take, pickle.load(pipe))
-            loop.call_soon_threadsafe(take, EOFError())
-
-    threading.Thread(target=read, name="pickles", daemon=True).start()
-
-
-def write_pickle(pipe: IO[bytes], value: object) -> None:
-    """Write one pickled value to the pipe, and ignore the error if the reading process has gone.
-
-    The loss of that process is noticed elsewhere, when its own output ends.
-    """
-    with contextlib.suppress(OSError, ValueError):
-        pipe.write(pickle.dumps(value))
-        pipe.flush()
-
-
-async def _serve(setup: Setup, requests: IO[bytes], answers: IO[bytes]) -> None:
+async def _serve(setup: Setup, parent: Pipes) -> None:
     inbox: asyncio.Queue[Any] = asyncio.Queue()
-    read_pickles(requests, inbox.put_nowait)
+    loop = asyncio.get_running_loop()
+    parent.receive_in_thread(lambda request: loop.call_soon_threadsafe(inbox.put_nowait, request))
     events = Events()
 
     def answer(serial: int, report: Report | None = None, **fields: Any) -> None:
-        write_pickle(answers, Answer(serial, events[:], report, **fields))
+        parent.send(Answer(serial, events[:], report, **fields))
         events.clear()
 
     async def beat() -> None:
@@ -163,17 +133,14 @@ async def _call_off(playing: asyncio.Task[None] | None) -> None:
 
 
 def main() -> None:
-    # Standard output is redirected to standard error, so that nothing a library prints can get into the
-    # answers.
-    requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    os.dup2(2, 1)
+    parent = pipes_to_parent()
     # Imported objects are never freed, so the garbage collector need not scan them.
     gc.freeze()
     try:
-        if not isinstance(setup := pickle.load(requests), Setup):
+        if not isinstance(setup := parent.receive(), Setup):
             return
-        run_loop(_serve(setup, requests, answers), ["SIGTERM"])
+        run_loop(_serve(setup, parent), ["SIGTERM"])
     except BriscaError as error:
-        write_pickle(answers, Answer(0, [], error=error))
-    except (EOFError, asyncio.CancelledError, KeyboardInterrupt):
+        parent.send(Answer(0, [], error=error))
+    except (asyncio.CancelledError, KeyboardInterrupt):
         sys.exit(1)
