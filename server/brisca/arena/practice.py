@@ -7,8 +7,12 @@ out, crashes or disconnects several times in a row.
 import asyncio
 import itertools
 import time
-from collections import defaultdict, deque
+from collections.abc import Callable
 from functools import partial
+
+from limits import RateLimitItemPerHour
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
 
 from brisca.arena.metrics import Metrics
 from brisca.config.arena_settings import ArenaSettings
@@ -27,7 +31,6 @@ from brisca.tournament.schedule import Leg, Pairing, new_secret
 from brisca.tournament.sink import ResultSink
 from brisca.v1 import match_pb2, referee_pb2
 
-_HOUR = 3600
 _AWAY_SECONDS = 10.0
 _CHECK_SECONDS = 0.5
 
@@ -38,13 +41,21 @@ class _Session(ResultSink):
     The session sends each match's result to the remote bot, for its author to read.
     """
 
-    def __init__(self, player: Player, instance: str, house: str, bench_after: int, metrics: Metrics) -> None:
+    def __init__(
+        self,
+        player: Player,
+        instance: str,
+        house: str,
+        bench_after: int,
+        metrics: Metrics,
+        count_match: Callable[[], object],
+    ) -> None:
+        """`count_match` is called when each match starts, to count it against the hourly limit."""
         self.player = player
         self.instance = instance
         self.sides = Entrant(1, BotSpec(player.name, "remote")), Entrant(2, BotSpec(house, "house", (house,)))
         self.bench = Bench(bench_after, {}, self._benched)
-        self.starts: deque[float] = deque()
-        """When each of the bot's practice matches of the last hour began."""
+        self._count_match = count_match
         self.won = self.played = 0
         self.trouble = ""
         self._metrics = metrics
@@ -62,7 +73,7 @@ class _Session(ResultSink):
             connection.tell(message)
 
     def started(self) -> None:
-        self.starts.append(time.monotonic())
+        self._count_match()
 
     def report(self, leg: Leg) -> None:
         match, side = leg.match, leg.bots.index(1)
@@ -115,7 +126,8 @@ class Practice:
         # every team's practice.
         self._settings = settings.model_copy(update={"name": "practice", "matches_at_once": None})
         self._metrics = metrics
-        self._starts: defaultdict[Player, deque[float]] = defaultdict(deque)
+        self._hourly = RateLimitItemPerHour(settings.practice.per_hour)
+        self._limiter = MovingWindowRateLimiter(MemoryStorage())
         self._serials = itertools.count(1)
         self._closed = False
 
@@ -132,7 +144,10 @@ class Practice:
         if hello is None or not hello.practice.strip() or self._closed:
             return
         house = hello.practice[:100].strip().lower().removeprefix("house:")
-        session = _Session(player, hello.instance_id, house, self._settings.faults.bench_after, self._metrics)
+        count_match = partial(self._limiter.hit, self._hourly, player.name)
+        session = _Session(
+            player, hello.instance_id, house, self._settings.faults.bench_after, self._metrics, count_match
+        )
         if not self._limits.per_hour:
             session.tell("no practice: this arena has turned it off")
         elif house not in HOUSE_BOTS:
@@ -151,12 +166,10 @@ class Practice:
         if before:
             await asyncio.wait([before])
         player, house, limits = session.player, session.sides[1].name, self._limits
-        session.starts = starts = self._starts[player]
-        while starts and starts[0] < time.monotonic() - _HOUR:
-            starts.popleft()
-        matches = min(limits.matches, limits.per_hour - len(starts))
+        window = self._limiter.get_window_stats(self._hourly, player.name)
+        matches = min(limits.matches, window.remaining)
         if matches < 1:
-            wait = duration(max(round(starts[0] + _HOUR - time.monotonic()), 1))
+            wait = duration(max(round(window.reset_time - time.time()), 1))
             session.tell(
                 f"no practice: a bot gets {count(limits.per_hour, 'match')} an hour. Try again in {wait}."
             )
