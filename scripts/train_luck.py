@@ -7,9 +7,10 @@ import numpy as np
 from training import Samples, deal, parse_options, train, untrained
 
 from brisca.evaluation import features, luck
-from brisca.evaluation.luck import NONE, Positions
+from brisca.evaluation.array_rules import BIT, NONE, Ints
+from brisca.evaluation.luck import Positions
 from brisca.evaluation.network import POINTS_UNIT, Network, load, worth
-from brisca.evaluation.rounds import BIT, Ints, Rounds
+from brisca.evaluation.rounds import Rounds
 
 ROUNDS_AT_ONCE = 512
 LAYERS = (192, 64)

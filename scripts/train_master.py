@@ -9,9 +9,10 @@ import numpy as np
 from training import Samples, deal, greedy, parse_options, train, untrained
 
 from brisca.evaluation import features
+from brisca.evaluation.array_rules import Floats, Ints
 from brisca.evaluation.network import POINTS_UNIT, Network, load, worth
 from brisca.evaluation.playouts import outlook
-from brisca.evaluation.rounds import SIGNS, Floats, Ints, Rounds, SteadyRounds
+from brisca.evaluation.rounds import SIGNS, Rounds, SteadyRounds
 
 ROUNDS_AT_ONCE = 512
 LAYERS = (320, 96)

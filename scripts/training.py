@@ -8,8 +8,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from brisca.evaluation.array_rules import BEATS, SUIT, Floats, Ints
 from brisca.evaluation.network import Network, chance
-from brisca.evaluation.rounds import BEATS, SUIT, Floats, Ints, Rounds
+from brisca.evaluation.rounds import Rounds
 
 SomeRounds = TypeVar("SomeRounds", bound=Rounds)
 Samples = tuple[Floats, Floats, Floats]

@@ -5,8 +5,8 @@ import statistics
 import numpy as np
 import pytest
 
-from brisca.evaluation.luck import NONE, Positions, luck, luck_network
-from brisca.evaluation.rounds import BIT
+from brisca.evaluation.array_rules import BIT, NONE
+from brisca.evaluation.luck import Positions, luck, luck_network
 from brisca.review.luck import match_lucks, trick_starts
 from brisca.rules import Rules
 from brisca.stats.scores import Scores

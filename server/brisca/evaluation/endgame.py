@@ -5,7 +5,8 @@ Once the stock is gone, each player can work out the other's hand, so nothing is
 
 import numpy as np
 
-from brisca.evaluation.rounds import BEATS, LAST_TRICK, POINTS, Floats, Ints, Rounds
+from brisca.evaluation.array_rules import BEATS, LAST_TRICK, POINTS, Floats, Ints
+from brisca.evaluation.rounds import Rounds
 
 _OTHERS = {2: np.array([[1], [0]]), 3: np.array([[1, 2], [0, 2], [0, 1]])}
 """Maps the size of a hand to a table that gives, for each card played, the indexes of the cards left."""

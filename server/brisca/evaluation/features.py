@@ -7,19 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brisca.evaluation.rounds import (
-    BEATS,
-    BIT,
-    HABITS,
-    KIND,
-    KINDS,
-    POINTS,
-    SUIT,
-    SWAP,
-    Floats,
-    Ints,
-    Rounds,
-)
+from brisca.evaluation.array_rules import BEATS, BIT, POINTS, SUIT, SWAP, Floats, Ints
+from brisca.evaluation.rounds import HABITS, KIND, KINDS, Rounds
 
 _BITS = ((np.arange(1024)[:, None] >> np.arange(10)) & 1).astype(np.float32)
 """A table that turns the ten-bit mask of one suit's cards into ten numbers, each 0 or 1."""

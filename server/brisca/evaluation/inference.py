@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from brisca.evaluation.array_rules import SWAP, Floats, index
 from brisca.evaluation.features import describe_with_signs
 from brisca.evaluation.network import Network, worth
-from brisca.evaluation.rounds import SWAP, Floats, Rounds, index
+from brisca.evaluation.rounds import Rounds
 from brisca.rules import DECK, Card, View
 from brisca.rules.round import HAND_SIZE
 

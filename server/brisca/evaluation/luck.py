@@ -12,12 +12,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from brisca.evaluation.array_rules import BIT, NONE, POINTS, SWAP, Floats, Ints
 from brisca.evaluation.features import Features
 from brisca.evaluation.network import Network, load
-from brisca.evaluation.rounds import BIT, POINTS, SWAP, Floats, Ints
-
-NONE = -1
-"""The value that stands for "no card" in an array of cards."""
 
 _RANKS = ((np.arange(1024)[:, None] >> np.arange(10)) & 1).astype(np.float32)
 _SUIT_POINTS = _RANKS @ POINTS[:10].astype(np.float32)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brisca.evaluation.array_rules import Floats
 from brisca.evaluation.features import Features
-from brisca.evaluation.rounds import Floats
 
 POINTS_UNIT = 30
 POINT_WORTH = 0.002

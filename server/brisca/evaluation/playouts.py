@@ -14,10 +14,11 @@ from random import Random
 import numpy as np
 
 from brisca.evaluation import hidden
+from brisca.evaluation.array_rules import Floats, Ints, index
 from brisca.evaluation.endgame import solve
 from brisca.evaluation.features import describe, describe_with_signs
 from brisca.evaluation.network import Network, worth
-from brisca.evaluation.rounds import Floats, Ints, Rounds, index
+from brisca.evaluation.rounds import Rounds
 from brisca.rules import View
 
 Chooser = Callable[[Rounds, Ints, Ints], Ints]

@@ -1,9 +1,9 @@
 """Plays many rounds at once in NumPy, for training and for playouts.
 
-A card is numbered `10 * suit + strength` here, with the suits rotated so that trump is suit 0. A set of cards
-is a bit mask. All the rounds of a batch are at the same move of the same trick. A seat exchanges its low
-trump for the face-up card whenever it may, and the optional Black Hand rule, by which three high trumps win
-at once, is left out. Tests check that everything else agrees with `brisca.rules`.
+The rules and the numbering of the cards are those of `array_rules.py`. All the rounds of a batch are at the
+same move of the same trick. A seat exchanges its low trump for the face-up card whenever it may, and the
+optional Black Hand rule, by which three high trumps win at once, is left out. Tests check that everything
+else agrees with `brisca.rules`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,20 +13,22 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from brisca.evaluation.array_rules import (
+    BEATS,
+    BIT,
+    POINTS,
+    SUIT,
+    Floats,
+    Ints,
+    card_to_exchange,
+    drawing_seat,
+    final_margin,
+    index,
+)
 from brisca.evaluation.hidden import known
-from brisca.rules import DECK, Card, Suit, View, beats, exchange_card_for, winning_index
+from brisca.rules import DECK, Card, Suit, View, winning_index
 from brisca.rules.round import HAND_SIZE
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
-
-_CARDS = sorted(DECK, key=lambda card: (card.suit, card.strength))
-POINTS = np.array([card.points for card in _CARDS])
-BEATS = np.array([[beats(card, best, Suit.OROS) for best in _CARDS] for card in _CARDS])
-SUIT = np.arange(40) // 10
-BIT = 1 << np.arange(40, dtype=np.int64)
-SWAP = np.array([swap.strength if (swap := exchange_card_for(card)) else -1 for card in _CARDS[:10]])
-"""The trump that can be exchanged for each face-up card, or -1 if that card allows no exchange."""
 KIND = np.array([0] * 7 + [1] * 3 + ([2] * 5 + [3] * 3 + [4] * 2) * 3)
 """Each card's kind, from 0 to 4: a low trump, a high trump, a card with no points, a picture, or a 1 or 3."""
 KINDS = 5
@@ -38,14 +40,8 @@ A kind of play combines the kind of card with whether it led, took or left the t
 for each kind of play, separate entries for plays made while the partner was winning the trick, and an entry
 for each suit in which the seat can leave a trick to its opponents.
 """
-LAST_TRICK = 0.5
-"""The bonus in points for the last trick. It is small enough to decide only a round that ends 60 to 60."""
 _FADE = np.float32(0.6)
 _SIGN_FADE = np.float32(0.5)
-
-
-def index(card: Card, trump: Suit) -> int:
-    return (card.suit - trump) % 4 * 10 + card.strength
 
 
 @dataclass(slots=True)
@@ -252,9 +248,7 @@ class Rounds:
 
         Above 0, side 0 has won.
         """
-        bonus = np.where(self.leader % 2, -LAST_TRICK, LAST_TRICK)
-        margin: Floats = (self.points[:, 0] - self.points[:, 1] + bonus).astype(np.float32)
-        return margin
+        return final_margin(self.points, self.leader)
 
     def play(self, places: Ints) -> None:
         """Play one card in each round. `places` gives the card's index in the hand of the seat to move."""
@@ -292,7 +286,7 @@ class Rounds:
         if self.trick < self.draws:
             self._draw(rows)
         if self.trick == self.draws - 1:
-            self.shown[rows, (winner - 1) % self.players] |= BIT[self.stock[:, -1]]
+            self.shown[rows, drawing_seat(winner, self.players - 1, self.players)] |= BIT[self.stock[:, -1]]
         self.stake = np.zeros_like(self.stake)
         self.trick += 1
         self.on_table = 0
@@ -300,12 +294,12 @@ class Rounds:
     def _draw(self, rows: Ints) -> None:
         for place in range(self.players):
             drawn = self.stock[:, self.trick * self.players + place]
-            self.hands[rows, (self.leader + place) % self.players, -1] = drawn
+            self.hands[rows, drawing_seat(self.leader, place, self.players), -1] = drawn
 
     def _exchange(self, rows: Ints) -> None:
         seat = self.to_move
-        allowed = self.exchange & self.has_won[rows, seat]
-        rows, places = np.nonzero((self.hand() == SWAP[self.stock[:, -1:]]) & allowed[:, None])
+        given = card_to_exchange(self.stock[:, -1], self.has_won[rows, seat], stock_remains=True)
+        rows, places = np.nonzero((self.hand() == given[:, None]) & self.exchange[:, None])
         seat, taken = seat[rows], self.stock[rows, -1]
         self.stock[rows, -1] = self.hands[rows, seat, places]
         self.hands[rows, seat, places] = taken

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from brisca.evaluation.luck import NONE, Positions, chances, luck, luck_network
-from brisca.evaluation.rounds import index
+from brisca.evaluation.array_rules import NONE, index
+from brisca.evaluation.luck import Positions, chances, luck, luck_network
 from brisca.match.positions import walk
 from brisca.rules import DECK, Card, Round, Suit, shuffled_deck
 from brisca.rules.round import HAND_SIZE

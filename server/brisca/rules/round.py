@@ -16,7 +16,7 @@ HAND_SIZE = 3
 # Search bots and the referee spend most of their time in this module. So it uses lookup tables wherever it
 # can, and has separate, quicker code for two players.
 _EXCHANGE_CARDS = {card: exchange_card_for(card) for card in DECK}
-_BLACK_HANDS = {suit: [Card.of(suit, number) for number in (1, 3, 12)] for suit in Suit}
+BLACK_HANDS = {suit: [Card.of(suit, number) for number in (1, 3, 12)] for suit in Suit}
 _POINTS = {card: card.points for card in DECK}
 _TAKERS = {
     trump: {best: {card for card in DECK if beats(card, best, trump)} for best in DECK} for trump in Suit
@@ -187,7 +187,7 @@ class Round:
         )
 
     def may_show_black_hand(self, seat: int) -> bool:
-        return self.rules.black_hand and self.hands[seat] == _BLACK_HANDS[self.trump]
+        return self.rules.black_hand and self.hands[seat] == BLACK_HANDS[self.trump]
 
     def legal_actions(self) -> list[Action]:
         """The moves of the seat to move: its cards in hand order, then any exchange, then any Black Hand."""
@@ -293,7 +293,7 @@ class Round:
             return f"showed a Black Hand {when}, but this match is played without it"
         if action.card is not None:
             return f"showed a Black Hand {when}, but named {action.card}: that move has no card"
-        return f"showed a Black Hand {when}, which is {spell(_BLACK_HANDS[self.trump])}, but {holds}"
+        return f"showed a Black Hand {when}, which is {spell(BLACK_HANDS[self.trump])}, but {holds}"
 
     def _why_no_exchange(self, card: Card | None) -> str | None:
         needed = self._swap

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from brisca.evaluation.array_rules import index
 from brisca.evaluation.features import describe_with_signs
-from brisca.evaluation.rounds import Rounds, index
+from brisca.evaluation.rounds import Rounds
 from brisca.rules import ActionKind, Match, Rules
 from brisca_bot import search
 from tests.kit.positions import quick, seeds, view_to_move

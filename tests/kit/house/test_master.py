@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given, settings
 
 from brisca.evaluation import hidden, luck
+from brisca.evaluation.array_rules import BIT, index
 from brisca.evaluation.features import describe
 from brisca.evaluation.inference import likelihoods
 from brisca.evaluation.judge import best_network
 from brisca.evaluation.network import load
 from brisca.evaluation.playouts import orders
-from brisca.evaluation.rounds import BIT, Rounds, index
+from brisca.evaluation.rounds import Rounds
 from brisca.rules import Match, Rules
 from brisca_bot import Clock
 from brisca_bot.house import heuristic, master

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from brisca.evaluation.array_rules import Floats
 from brisca.evaluation.features import describe_with_signs
 from brisca.evaluation.inference import likelihoods
 from brisca.evaluation.judge import best_network
 from brisca.evaluation.network import worth
 from brisca.evaluation.playouts import orders, outlook
-from brisca.evaluation.rounds import Floats, Rounds, SteadyRounds
+from brisca.evaluation.rounds import Rounds, SteadyRounds
 from brisca.rules import Action, ActionKind
 from brisca_bot.turn import Turn
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from brisca.evaluation.rounds import index as card_index
+from brisca.evaluation.array_rules import index as card_index
 from brisca.rules import DECK, Action, ActionKind, IllegalAction, Suit, View
 from brisca_bot import search
 from brisca_bot.rl import layout

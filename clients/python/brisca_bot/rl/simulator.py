@@ -1,6 +1,7 @@
 """Plays many rounds at once in NumPy, with every rule option.
 
-Cards and actions are the encoder's indexes, so trump is suit 0. A set of cards is a bit mask.
+Cards and actions are the encoder's indexes, so trump is suit 0. A set of cards is a bit mask. The rules come
+from `brisca.evaluation.array_rules`.
 """
 
 from __future__ import annotations
@@ -14,7 +15,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from brisca.evaluation import hidden
-from brisca.evaluation.rounds import BEATS, POINTS, SUIT, SWAP, Ints, index
+from brisca.evaluation.array_rules import (
+    BEATS,
+    BLACK_HAND_CARDS,
+    NONE,
+    POINTS,
+    SUIT,
+    SWAP,
+    Ints,
+    card_to_exchange,
+    drawing_seat,
+    final_margin,
+    index,
+)
 from brisca.rules import IllegalAction, Round, Rules, View, winning_index
 from brisca.rules.round import HAND_SIZE
 from brisca_bot.rl import layout
@@ -26,14 +39,12 @@ if TYPE_CHECKING:
 Seed = np.random.Generator | int | None
 
 _MOST_ROUNDS = 10_000_000
-_NONE = -1
-"""The value that stands for no card or no side. As an index, it selects the last row of the tables below."""
+# The next three tables have an extra last row, which is the one that the index NONE selects.
 _BIT = np.append(1 << np.arange(ACTIONS, dtype=np.int64), 0)
 _POINTS = np.append(POINTS, [0, 0, 0])
 _TAKES = np.zeros((ACTIONS + 1, ACTIONS + 1), np.bool_)
 """Whether an action takes the trick, indexed by the card that is winning it and then by the action."""
-_TAKES[:40, :40], _TAKES[_NONE, :40] = BEATS.T, True
-_BLACK_HAND_CARDS = 0b111 << 7
+_TAKES[:40, :40], _TAKES[NONE, :40] = BEATS.T, True
 _ACTION_OF_BIT = np.zeros(67, np.int64)
 """Turns a single bit into its position, when indexed by the bit's value modulo 67.
 
@@ -60,12 +71,12 @@ class Simulator:
         _check_count(count)
         self.rules = rules
         self.to_move = np.zeros(count, np.int64)
-        self.best: Ints = np.full(count, _NONE)
+        self.best: Ints = np.full(count, NONE)
         """The card that is winning the trick on the table, or -1 if the table is empty."""
         self.points = np.zeros((count, 2), np.int64)
         """The card points that each side has taken so far, indexed by round and side."""
         self.stock_size = np.zeros(count, np.int64)
-        self.winning_side = np.full(count, _NONE)
+        self.winning_side = np.full(count, NONE)
         """The side that won the round, or -1 until the round is over."""
         self._hands = np.zeros((count, rules.players), np.int64)
         self._stock = np.zeros((count, 40), np.int8)
@@ -253,7 +264,7 @@ class Simulator:
                 f"not an array of {actions.dtype} with the shape {actions.shape}"
             )
         going = self.winning_side < 0
-        kept = np.where(going & (actions >= 0) & (actions < ACTIONS), actions.astype(np.int64), _NONE)
+        kept = np.where(going & (actions >= 0) & (actions < ACTIONS), actions.astype(np.int64), NONE)
         wrong = going & (_BIT.take(kept) & self._legal == 0)
         if wrong.any():
             row = wrong.argmax()
@@ -273,28 +284,28 @@ class Simulator:
         players, winner = self.rules.players, self._best_seat[rows]
         self.points.ravel()[2 * rows + (winner & 1)] += self._stake[rows]
         self._winners[rows] |= 1 << winner
-        self.to_move[rows], self.best[rows], self._stake[rows], self._on_table[rows] = winner, _NONE, 0, 0
+        self.to_move[rows], self.best[rows], self._stake[rows], self._on_table[rows] = winner, NONE, 0, 0
 
         drawing = rows[self.stock_size[rows] > 0]
         first, top = self.to_move[drawing], 40 * drawing + self.stock_size[drawing] - 1
         for place in range(players):
             drawn = _BIT.take(self._stock.ravel().take(top - place))
-            self._hands.ravel()[players * drawing + ((first + place) & (players - 1))] += drawn
+            self._hands.ravel()[players * drawing + drawing_seat(first, place, players)] += drawn
         self.stock_size[drawing] -= players
 
         ended = rows[self._played[rows] == 2**40 - 1]
-        lead = self.points[ended, 1] - self.points[ended, 0]
-        self.winning_side[ended] = np.where(lead == 0, self.to_move[ended] % 2, lead > 0)
+        self.winning_side[ended] = final_margin(self.points[ended], self.to_move[ended]) < 0
 
     def _find_legal(self) -> None:
         seat = self.to_move
         legal = hand = self._hands.ravel().take(np.arange(len(self)) * self.rules.players + seat)
         if self.rules.exchange:
-            holds = hand & _BIT.take(SWAP).take(self._stock[:, 0]) != 0
-            allowed = holds & (self.stock_size > 0) & ~self._just_exchanged
-            legal = legal | (allowed & self._winners >> seat) << EXCHANGE
+            has_won = self._winners >> seat & 1 != 0
+            given = card_to_exchange(self._stock[:, 0], has_won, self.stock_size > 0)
+            allowed = (hand & _BIT.take(given) != 0) & ~self._just_exchanged
+            legal = legal | allowed * _BIT[EXCHANGE]
         if self.rules.black_hand:
-            legal = legal | (hand == _BLACK_HAND_CARDS) * _BIT[BLACK_HAND]
+            legal = legal | (hand == BLACK_HAND_CARDS) * _BIT[BLACK_HAND]
         self._legal = legal * (self.winning_side < 0)
 
 

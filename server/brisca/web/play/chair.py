@@ -138,7 +138,7 @@ class Chair:
                     with self._lock:
                         self._ask(turn, stream)
         except BriscaError:
-            pass
+            pass  # The referee runs in this process, and prints in the terminal why it has stopped.
         finally:
             farewell = (
                 "Thank you for playing. Ctrl-C in the terminal closes the table."
