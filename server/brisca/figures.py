@@ -1,16 +1,16 @@
 """Rounds and formats the numbers and labels that are shown in the terminal, on web pages and in JSON."""
 
 LABELS = {
-    "won_all": "Won every rated match, so the true rating may be far higher",
-    "lost_all": "Lost every rated match, so the true rating may be far lower",
-    "all_split": "Split every deal, as copies of one bot do",
+    "won_all": "These bots won every rated match, so their true ratings may be far higher",
+    "lost_all": "These bots lost every rated match, so their true ratings may be far lower",
+    "all_split": "These bots won one match and lost one on every deal, as two copies of one bot would",
 }
 TIMEOUTS_LEFT_OUT = (
     "These times are of the moves that were made, so they leave out the turns that ran out of time."
 )
 PROVISIONAL = (
-    "A provisional bot ranks below the others until it has one whole tournament's rated matches, "
-    "against at least half the field"
+    "A provisional bot ranks below the others until it has played as many rated matches as one whole "
+    "tournament gives it, and has met at least half of the other bots"
 )
 LEAGUE_TOURNAMENTS = 10
 """The number of most recent tournaments whose matches count toward the ratings of an arena's league.

@@ -232,6 +232,7 @@ def test_metrics_count_what_is_stored(arena):
     assert now["brisca_tournaments_running"] == 0
 
 
+@pytest.mark.slow
 def test_a_tournament_has_the_rules_and_clock_that_the_arena_announces_unless_it_sets_its_own(tmp_path):
     announced = "rules = { rounds_to_win = 1, black_hand = true }\nclock = { move = 'none', bank = 7 }\n"
     with Arena(tmp_path / "arena", settings=f"{announced}faults.strikes = 2\nmatches = 4") as arena:

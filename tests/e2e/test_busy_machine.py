@@ -71,6 +71,7 @@ run(lambda turn: turn.legal_actions[0])
     ("flag", "cores"),
     [((), {"plain": 1, "greedy": 1, "modest": 1}), (("--cpus", 2), {"plain": 2, "greedy": 2, "modest": 1})],
 )
+@pytest.mark.slow
 def test_a_sandboxed_bot_cannot_widen_its_share_of_the_cores(tmp_path, flag, cores):
     for name, line in (("plain", ""), ("greedy", "cpus = 64"), ("modest", "cpus = 1")):
         (tmp_path / name).mkdir()

@@ -61,6 +61,7 @@ def test_without_a_sandbox_a_contest_is_refused_and_the_way_out_works(tmp_path):
 
 
 @needs_bubblewrap
+@pytest.mark.slow
 def test_check_uses_the_sandbox_where_it_works(tmp_path):
     bot = write(tmp_path / "ana/bot.py", "open(__file__ + '.log', 'w')\n" + BOT)
     assert "folder is read-only" in " ".join(brisca("check", bot, status=1).stdout.split())

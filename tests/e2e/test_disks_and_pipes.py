@@ -67,6 +67,7 @@ def test_a_backup_to_a_full_disk_says_so_and_no_more(folder, tmp_path):
 
 
 @needs_bubblewrap
+@pytest.mark.slow
 def test_a_read_only_folder_opens_unless_results_are_still_in_its_log(folder):
     def standings():
         return with_mount(("--ro-bind", folder.path, folder.path), "standings", folder.path)

@@ -30,6 +30,7 @@ def test_a_seed_gives_one_answer_and_no_pair_past_it_is_stored(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_the_gate_is_shut_unless_h1_is_accepted(tmp_path):
     assert duel("house:random", "house:greedy", *TEST, cwd=tmp_path, status=1)["duel"]["verdict"] == "H0"
     capped = duel(

@@ -189,6 +189,7 @@ def test_python_bots_run_as_they_did_for_their_authors(tmp_path):
     assert "\\n" not in table and "Rename random.py" in table
 
 
+@pytest.mark.slow
 def test_a_missing_file_has_its_cure_at_start_in_play_and_in_the_check(tmp_path):
     late = "from brisca_bot import run\nrun(lambda turn: open('model.json'))"
     folder(tmp_path / "bots", {"model.json": "", "early.py": "open('model.json')", "late.py": late})

@@ -123,6 +123,7 @@ def test_a_bot_that_changed_on_disk_is_not_started_again_after_a_crash(tmp_path)
     assert (row["forfeits"], row["walkovers"]) == (1, 3)
 
 
+@pytest.mark.slow
 def test_a_mended_entry_plays_its_walkovers(tmp_path):
     out, ana = tmp_path / "out", entry(tmp_path / "ana", recipe="cpus = 1")
     assert rows(run_json(ana, "house:random", *SHORT, "--keep-going", "--out", out))["ana"]["walkovers"] == 4

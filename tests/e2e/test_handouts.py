@@ -106,6 +106,7 @@ def test_the_organisers_reason_goes_only_to_the_bot_that_it_is_about(graded, tmp
     assert "classmate" in handed(folder, "broken") and "classmate" not in handed(folder, "ana")
 
 
+@pytest.mark.slow
 def test_a_redacted_export_verifies_and_keeps_only_one_bots_words(graded):
     assert "teacher-noted" in brisca("export", graded, "--bot", "ana", "--show-private").stdout
     own = brisca("export", graded, "--bot", "ana").stdout

@@ -63,6 +63,7 @@ def test_distant_bots_widen_when_lag_is_set(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_a_remote_bot_that_comes_back_leaves_the_bench(tmp_path):
     options = ("--matches", 4, "--rounds-to-win", 1, "--bank", 0, "--bench-after", 1)
     with Referee(tmp_path / "out", "far=remote", "house:random", *options) as referee:

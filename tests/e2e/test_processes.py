@@ -67,6 +67,7 @@ def test_no_more_bots_think_at_once_than_concurrency(run, tmp_path):
     assert max(accumulate(change for _, change in changes)) == 2
 
 
+@pytest.mark.slow
 def test_a_bot_that_keeps_crashing_is_benched_and_the_rest_are_walkovers(run):
     summary = run("out", [shelf("crash_in_play", "bad"), *HOUSE[:2]], matches=200, concurrency=2)
     bad = rows(summary)["bad"]
@@ -100,6 +101,7 @@ def test_a_process_that_keeps_dying_ends_the_run_and_charges_nobody(run, tmp_pat
     assert replays(tmp_path / "out") == []
 
 
+@pytest.mark.slow
 def test_a_child_that_cannot_be_started_again_ends_the_run_with_the_cause(run, tmp_path, monkeypatch):
     with ThreadPoolExecutor() as pool:
         running = pool.submit(run, "out", HOUSE[:2], matches=100_000, concurrency=2)

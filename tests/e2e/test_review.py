@@ -52,7 +52,7 @@ def test_the_command_the_page_and_the_hand_out_give_the_same_advice(tmp_path):
     with served(folder) as url:
         texts = [page(url + "tournaments/1/bots/2/review"), (tmp_path / "bo.html").read_text()]
     for text in [brisca("review", folder.path, "--bot", "bo").stdout, *map(html.unescape, texts)]:
-        gains = re.findall(r"It gains (\S+) points", words := " ".join(text.split()))
+        gains = re.findall(r"This change gains (\S+) points", words := " ".join(text.split()))
         assert gains == [f"{100 * one['gain']:.1f}" for one in advice]
         assert all(one["text"] in words and textwrap.indent(one["code"], "    ") in text for one in advice)
         assert "reads more of them" not in words

@@ -21,6 +21,7 @@ def channel_to(referee):
     return grpc.insecure_channel(referee.address, [("grpc.enable_http_proxy", 0)])
 
 
+@pytest.mark.slow
 def test_every_kind_of_bot_plays_in_one_event(tmp_path):
     event = tmp_path / "cup.toml"
     event.write_text(
@@ -108,6 +109,7 @@ def test_a_seed_fixes_the_tournament_at_any_concurrency(tmp_path):
     assert fingerprint("x", "--concurrency", 1) == fingerprint("x", "--concurrency", 4) != fingerprint("y")
 
 
+@pytest.mark.slow
 def test_copies_of_a_remote_bot_share_its_matches(tmp_path):
     with Referee(tmp_path / "out", "a=remote", "b=remote", "--matches", 60) as referee:
         copies = {str(referee.remote("a", BOTS / "paced.py", "tells_pid").pid) for _ in range(2)}

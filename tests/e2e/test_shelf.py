@@ -68,6 +68,7 @@ def test_each_broken_bot_gets_its_own_fault_and_honest_bots_get_none(tmp_path):
     brisca("verify", out)
 
 
+@pytest.mark.slow
 def test_all_that_fail_to_start_are_listed_together_and_the_folder_can_be_used_again(tmp_path):
     out = tmp_path / "out"
     broken = [shelf("crash_on_start", "ana"), shelf("replies_first", "bo")]
@@ -83,6 +84,7 @@ def test_a_bot_that_never_connects_fails_at_the_startup_time(tmp_path):
     assert said.count("did not say hello within 200 ms") == 2
 
 
+@pytest.mark.slow
 def test_strikes_let_a_faulty_bot_play_on(tmp_path):
     out = tmp_path / "out"
     summary = run_json(shelf("reports_error"), "house:random", "--matches", 2, "--strikes", 200, "--out", out)

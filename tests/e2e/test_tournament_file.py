@@ -7,6 +7,7 @@ from tests.e2e.support import brisca, rows, run_json
 CUP = Path(__file__).parents[2] / "docs/examples/winter-cup.toml"
 
 
+@pytest.mark.slow
 def test_the_example_plays_from_any_folder(tmp_path):
     summary = run_json(CUP, "--matches", 2, "--concurrency", 1, cwd=tmp_path)
     assert (summary["name"], summary["matches"]) == ("winter-cup", 6)

@@ -68,7 +68,7 @@ def test_the_tutorials_loop_of_review_paste_and_duel_gives_a_stronger_bot(saved)
         code for code in blocks("tutorial.md", "sh") if re.search("brisca review|advised_bot", code)
     ]
     printed = run("sh", "-e", "-c", review, cwd=saved)
-    code = re.search(r"(?s)The code for all of it\n\n(.*?)\nIts worst moves", printed)[1]
+    code = re.search(r"(?s)The code for all the changes\n\n(.*?)\nIts worst moves", printed)[1]
     source = (saved / "rules_bot.py").read_text()
     (saved / "advised_bot.py").write_text(re.sub(r"def choose.*\n", lambda line: line[0] + code, source))
     assert "advised_bot is stronger" in run("sh", "-e", "-c", f"exec 2>&1\n{duel}", cwd=saved)

@@ -21,7 +21,7 @@ def test_every_starter_is_built_by_an_arena_and_plays_with_no_fault(tmp_path, re
             words = [BRISCA, "submit", projects.new_project(language, tmp_path)]
             env, pipe = environment(arena.address, token), subprocess.PIPE
             commands.append(subprocess.Popen(words, env=env, stdout=pipe, stderr=pipe, text=True))
-            next(line for line in commands[-1].stderr if "The arena has it" in line)
+            next(line for line in commands[-1].stderr if "The arena has the bot" in line)
         for command in commands:
             printed, said = command.communicate()
             assert (command.returncode, printed) == (0, "1\n"), said

@@ -92,6 +92,7 @@ def test_an_interrupted_tournament_of_all_the_house_bots_ends_as_it_would_have(t
     assert (summary["state"], summary["fingerprint"]) == ("finished", EXPECTED["uninterrupted_fingerprint"])
 
 
+@pytest.mark.slow
 def test_a_corrected_tournament_takes_another_correction(tmp_path):
     folder = unpacked("corrected", tmp_path)
     summary = json.loads(brisca("resume", folder, "--replace", "random", "--json").stdout)

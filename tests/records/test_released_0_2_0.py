@@ -50,6 +50,7 @@ def test_a_half_finished_tournament_ends_as_it_would_have(tmp_path, name):
 
 
 @needs_bubblewrap
+@pytest.mark.slow
 def test_an_arena_plays_the_versions_that_it_had_built(tmp_path):
     folder = unpacked("arena", tmp_path)
     settings = "rules.rounds_to_win = 1\nclock.move = '20s'\n[submissions]\nenabled = true\n"
@@ -89,6 +90,7 @@ def test_an_arena_keeps_its_teams_and_history_and_the_versions_that_have_no_sour
 
 
 @needs_bubblewrap
+@pytest.mark.slow
 def test_the_organiser_can_download_the_versions_that_have_no_source(tmp_path):
     with HostingArena(unpacked("arena", tmp_path), "--listen", "127.0.0.1:0") as arena:
         arena.command("version", "download", "-o", tmp_path / "code")

@@ -89,6 +89,7 @@ def follow(rules, seed, side):
 
 
 @pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.slow
 def test_a_person_is_shown_the_same_moves_as_the_replay(players):
     for seed in range(20):
         followed, replayed = follow(Rules(players), seed, seed % 2)
@@ -110,6 +111,7 @@ def test_a_black_hand_on_the_first_move_is_followed_though_no_card_was_seen():
 
 
 @pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.slow
 def test_a_black_hand_is_put_down_to_the_seat_that_showed_it(players):
     shown = []
     for seed in range(60):

@@ -69,7 +69,7 @@ def test_ties_show_what_broke_them_and_lists_are_alphabetical(page, tmp_path):
         page.goto(url)
         for column in ("Among level", "Given up", "Rounds", "Points"):
             expect(page.get_by_role("columnheader", name=column)).to_be_visible()
-        expect(page.locator("main")).to_contain_text("Rank goes by matches won")
+        expect(page.locator("main")).to_contain_text("Bots are ranked by the matches that they won")
         look(page, "standings")
         page.get_by_role("link", name="Matches", exact=True).click()
         page.wait_for_url("**/matches")
@@ -83,7 +83,7 @@ def test_a_disqualified_bot_has_its_record_and_its_matches_are_marked(page, tmp_
     brisca("disqualify", tmp_path, "cy", "--reason", "copied")
     with served(folder) as url:
         page.goto(url + "tournaments/1/bots/3")
-        expect(page.locator("main")).to_contain_text("It is not counted")
+        expect(page.locator("main")).to_contain_text("They count neither for it nor for its opponents")
         expect(tile(page, "Win rate with luck taken out")).to_contain_text(
             "%"
         )  # The review arrives after the page.

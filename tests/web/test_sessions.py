@@ -119,6 +119,7 @@ def test_a_team_gets_a_new_token_from_its_own_page_and_the_old_one_ends(arena):
     assert "not known here" in elsewhere.post("sign-in", token=old).words
 
 
+@pytest.mark.slow
 def test_a_team_cannot_stop_its_clock_by_getting_a_new_token(arena):
     player, _ = arena.connect("stalling", holds=always), arena.connect("waiting")
     team = signed_in(arena.pages, arena.tokens["stalling"])

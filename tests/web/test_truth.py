@@ -154,7 +154,7 @@ def test_a_hand_out_has_the_replay_of_every_example_and_a_page_has_one_win_rate(
     review = json.loads(brisca("review", tmp_path, "--bot", "bo", "--json").stdout)
     brisca("report", tmp_path, "--bot", "bo", "-o", tmp_path / "bo.html")
     text = (tmp_path / "bo.html").read_text()
-    moves = re.findall(r"<li>[^<]*Better: [^<]*(<a )?", text)
+    moves = re.findall(r"<li>[^<]* was better\. [^<]*(<a )?", text)
     assert len(moves) >= 15 and all(moves)
     with served(folder) as url:
         words = fetch(url + "tournaments/1/bots/2").words + fetch(url + "tournaments/1/bots/2/review").words

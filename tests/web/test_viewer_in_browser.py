@@ -88,7 +88,7 @@ def test_the_viewer_links_scrubs_autoplays_and_keeps_to_one_seats_view(page, tmp
 def test_a_review_leads_to_a_costly_move_and_a_key_to_the_next(page, tmp_path):
     with served(make_folder(tmp_path, matches=20)) as url:
         page.goto(url + "tournaments/1/bots/3")
-        expect(part(page, "review")).to_contain_text("It gains")
+        expect(part(page, "review")).to_contain_text("This change gains")
         page.locator("details summary").first.click()
         page.get_by_text("The code for all of it").click()
         look(page, "review")

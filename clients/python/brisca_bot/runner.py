@@ -45,7 +45,10 @@ def run(
     """
     with plain_exit():
         if is_a_helpers_import():
-            say('a helper imported the bot, and does not join. Put run under: if __name__ == "__main__"')
+            say(
+                "a child process imported the bot, and does not join. "
+                'Put run under: if __name__ == "__main__"'
+            )
             return
         _check(bot, batch, matches_at_once)
         hello = referee_pb2.Hello(

@@ -54,8 +54,10 @@ TOURNAMENT = option(
     "An arena's tournament, by id or name. A name means the latest with that name.",
     callback=storable,
 )
-FORMAT = option("", "For a person (the default), a program or a spreadsheet.", default=OutputFormat.TABLE)
-OUT = option("DIR", "Its folder. Default: a new one under runs/.")
+FORMAT = option(
+    "", "Print for a person (the default), for a program or for a spreadsheet.", default=OutputFormat.TABLE
+)
+OUT = option("DIR", "The folder for the results. Default: a new one under runs/.")
 JSON = switch("--json", "Print the standings as JSON.")
 REFERENCE = option("BOT", "Play a gauntlet against this bot. May be repeated.")
 ENV = option("NAME:KEY=VALUE", "Give that bot this environment variable. May be repeated.")
@@ -65,11 +67,15 @@ REDO_LATER = switch(
 )
 DEBUG = option("NAME", "Give this bot the terminal, one process and no clock.")
 CLUSTER = option("ADDRESS", "Play on a Ray cluster: its head's HOST:PORT, auto, or local.")
-WEB = option("HOST:PORT", "Also serve the pages there.")
+WEB = option("HOST:PORT", "Also serve the web pages at this address.")
 SHOW_PRIVATE = switch("--show-private", "Show notes and fault details to everyone.")
 ARENA = option("DIR", "The arena's folder. Default: BRISCA_ADDRESS and BRISCA_TOKEN.", "--dir")
 TEAM = option("NAME", "For the admin: the team to act for.", "--as", default="", callback=storable)
-PAGES_ADDRESS = option("HOST:PORT", "Where to serve. Default: a free loopback port.", default="127.0.0.1:0")
+PAGES_ADDRESS = option(
+    "HOST:PORT",
+    "The address at which to serve the pages. Default: a free loopback port.",
+    default="127.0.0.1:0",
+)
 
 
 def with_settings(

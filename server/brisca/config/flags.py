@@ -39,9 +39,14 @@ _SETTINGS = (
     ),
     ("seeding", "--seeding", "KIND", "For a knockout or a Swiss: draw (default), or listed for your order."),
     ("matches", "--matches", "N", "Matches for each pairing. Default: 100."),
-    ("seed", "--seed", "TEXT", "Makes the deals repeatable. Default: random."),
+    ("seed", "--seed", "TEXT", "Any text, which makes the deals repeatable. Default: random."),
     ("deals", "--deals", "KIND", "auto (default), duplicate or independent."),
-    ("concurrency", "--concurrency", "N", "Workers that play at once. Default: the number of cores."),
+    (
+        "concurrency",
+        "--concurrency",
+        "N",
+        "How many workers play matches at once. Default: the number of cores.",
+    ),
     ("cpus", "--cpus", "N", "Cores for each launched bot, enforced in the sandbox. Default: 1."),
     (
         "matches_at_once",
@@ -50,11 +55,16 @@ _SETTINGS = (
         "The most matches at once on one connection. Default: the bot's choice.",
     ),
     ("rules.players", "--players", "N", "2 (default), or 4: each bot fills both seats of a side."),
-    ("rules.rounds_to_win", "--rounds-to-win", "N", "Rounds that win a match. Default: 3."),
+    (
+        "rules.rounds_to_win",
+        "--rounds-to-win",
+        "N",
+        "How many rounds a side must win to win a match. Default: 3.",
+    ),
     ("rules.exchange", "--exchange/--no-exchange", "", "Allow a swap for the face-up card. Default: on."),
     ("rules.black_hand", "--black-hand/--no-black-hand", "", "Allow the Black Hand. Default: off."),
     ("clock.move", "--move-time", "TIME", "Free time for a move: 250ms, 2m, or none. Default: 1s."),
-    ("clock.bank", "--bank", "TIME", "A seat's reserve for the whole match. Default: 10s."),
+    ("clock.bank", "--bank", "TIME", "Each seat's reserve of extra time for the whole match. Default: 10s."),
     (
         "clock.lag",
         "--lag",
@@ -68,13 +78,23 @@ _SETTINGS = (
         "Time for a launched bot to start and connect. Default: 30s.",
     ),
     ("clock.join", "--join-time", "TIME", "How long to wait for a remote bot. Default: 5m."),
-    ("faults.strikes", "--strikes", "N", "Faults forgiven for each seat and match. Default: 0."),
-    ("faults.bench_after", "--bench-after", "N", "Failures in a row that bench a bot; 0: never. Default: 5."),
+    (
+        "faults.strikes",
+        "--strikes",
+        "N",
+        "How many faults are forgiven for each seat in each match. Default: 0.",
+    ),
+    (
+        "faults.bench_after",
+        "--bench-after",
+        "N",
+        "Take a bot out of play after this many failures in a row, or never if it is 0. Default: 5.",
+    ),
     (
         "sandbox",
         "--sandbox/--no-sandbox",
         "",
-        "Confine launched bots. Default: on for a contest, and in check.",
+        "Run launched bots in the sandbox. Default: on for a contest, and in `brisca check`.",
     ),
 )
 _LISTENING = (

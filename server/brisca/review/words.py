@@ -11,9 +11,9 @@ from brisca.stats.scores import Interval
 from brisca.text import count
 
 METHOD = (
-    "A move's cost is the chance of winning its round that the best move had over it, judged from what its "
-    "seat could see. An exact cost is against perfect play. The others are a network's estimates, which may "
-    "be wrong in any one move."
+    "A move's cost is how much it lowered the bot's chance of winning the round, compared with the best "
+    "move. It is judged only from what the bot could see. An exact cost assumes perfect play from then on. "
+    "The other costs are estimated by a neural network, which may be wrong about any one move."
 )
 _ENOUGH_ROUNDS = 2000
 _COMMENT_WIDTH = 100
@@ -42,17 +42,18 @@ def about_advice(review: Review) -> str:
         return f"In these {rounds}, no simple change has a gain that is clearly above zero.{more}"
     total = _points(sum(advice.gain for advice in review.advice))
     return (
-        f"Following all of this should add about {total} to the percentage of rounds that the bot wins. Each "
-        f"change was chosen on one half of these {rounds} and measured on the other, as if those above it "
-        "were already made. In a Python bot, paste the code at the top of `choose`, in this order."
+        f"Together, these changes should add about {total} to the percentage of rounds that the bot wins. "
+        f"Each change was chosen on one half of these {rounds} and measured on the other half, as if the "
+        "changes above it were already made. In a Python bot, paste the code at the top of `choose`, in this "
+        "order."
     )
 
 
 def effect(advice: Advice) -> str:
     times = advice.times_a_round
     often = f"{times:.1f} moves a round" if times >= 0.2 else f"a move once in {1 / times:,.0f} rounds"
-    gain = _points(advice.gain)
-    return f"It gains {gain}. It changes {often}, and is better in {advice.better_in:.0%} of those."
+    gain, better = _points(advice.gain), f"{advice.better_in:.0%}"
+    return f"This change gains {gain}. It replaces {often}, and is better in {better} of those cases."
 
 
 def all_code(review: Review) -> str:
@@ -72,11 +73,13 @@ def _points(gain: float) -> str:
 
 
 def in_words(move: JudgedMove) -> str:
+    """Describe a move: the position, what the bot chose, what was better, and what the difference cost."""
     view = move.view
-    table = f"after {spell(view.table)}" if view.table else "to lead"
+    table = f"the table had {spell(view.table)}" if view.table else "it was to lead"
     return (
-        f"{share(move.cost)}{' exactly' * move.exact}: {_named(move.played)} from {spell(view.hand)}, "
-        f"{table}, with {view.trump!s} as trumps. Better: {_named(move.better)}."
+        f"The bot held {spell(view.hand)}, {view.trump!s} were trumps, and {table}. It chose "
+        f"{_named(move.played)}, but {_named(move.better)} was better. That cost "
+        f"{'exactly' if move.exact else 'about'} {share(move.cost)}."
     )
 
 

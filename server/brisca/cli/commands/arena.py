@@ -43,7 +43,9 @@ command.add_typer(tournaments, name="tournament")
 
 _DIR = options.ARENA
 _NAME = options.argument("NAME", "The bot.", callback=options.storable)
-_WHICH = options.argument("ID|NAME", "A name means the latest so named.", callback=options.storable)
+_WHICH = options.argument(
+    "ID|NAME", "A name means the latest tournament with that name.", callback=options.storable
+)
 _ENTRANTS = options.argument(
     "[EVENT.toml | BOT...]", "Registered names, or house:NAME. Default: all that may be rated.", default=None
 )
@@ -94,7 +96,7 @@ def approve(names: list[str] = options.argument("NAME...", "The teams."), folder
 def strike(
     name: str = _NAME,
     reason: str = options.option(
-        "TEXT", "Why. Only you and that team see it.", callback=options.storable, default=""
+        "TEXT", "The reason, which only you and that team can see.", callback=options.storable, default=""
     ),
     undo: bool = options.switch("--undo", "Count the team's matches again, and approve the team."),
     folder: Path | None = _DIR,

@@ -17,9 +17,9 @@ def command(
     path: Path = options.FOLDER,
     name: str = options.argument("NAME", "The bot."),
     reason: str = options.option(
-        "TEXT", "Why. Only you and that entrant see it.", callback=options.storable, default=""
+        "TEXT", "The reason, which only you and that entrant can see.", callback=options.storable, default=""
     ),
-    undo: bool = options.switch("--undo", "Let its matches count again."),
+    undo: bool = options.switch("--undo", "Let the bot's matches count again."),
     redo_later: bool = options.REDO_LATER,
     tournament: str | None = options.TOURNAMENT,
 ) -> None:

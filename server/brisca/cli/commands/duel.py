@@ -24,11 +24,13 @@ _SPRT = options.option(
 def command(
     overrides: dict[str, Any],
     listening: dict[str, Any],
-    new: str = options.argument("NEW", "The bot in question, as [NAME=]SPEC."),
-    old: str = options.argument("OLD", "The bot to measure it against."),
+    new: str = options.argument("NEW", "The new bot, as [NAME=]SPEC."),
+    old: str = options.argument("OLD", "The old bot, which the new one is measured against."),
     sprt: tuple[float, float] | None = _SPRT,
-    alpha: float | None = options.option("P", "The risk of a wrong ELO1. Default: 0.05."),
-    beta: float | None = options.option("P", "The risk of a wrong ELO0. Default: 0.05."),
+    alpha: float | None = options.option("P", "The risk of wrongly finding a lead of ELO1. Default: 0.05."),
+    beta: float | None = options.option(
+        "P", "The risk of wrongly finding a lead of only ELO0. Default: 0.05."
+    ),
     correct_luck: bool = options.switch(
         "--correct-luck", "Take the luck of the cards out of the interval and the test."
     ),

@@ -16,11 +16,11 @@ from brisca.records.search import find_matches
 def command(
     path: Path = options.FOLDER,
     bot: str | None = options.option("NAME", "Only this bot's matches."),
-    lost: bool = options.switch("--lost", "Only those that --bot lost."),
+    lost: bool = options.switch("--lost", "List only the matches that --bot lost."),
     faults: bool = options.switch(
         "--faults", "List only the matches with a fault. With --bot, only with a fault by that bot."
     ),
-    stage: str | None = options.option("NAME", "Only those of this stage."),
+    stage: str | None = options.option("NAME", "List only the matches of this stage."),
     format: options.OutputFormat = options.FORMAT,
     tournament: str | None = options.TOURNAMENT,
 ) -> None:

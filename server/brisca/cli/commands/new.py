@@ -12,7 +12,9 @@ from brisca.safe_text import printable
 
 def command(
     language: str = options.argument("LANGUAGE", f"One of {', '.join(TEMPLATES)}, or the word course."),
-    folder: Path | None = options.argument("DIR", "Where to write it. No file is overwritten.", default=None),
+    folder: Path | None = options.argument(
+        "DIR", "Where to write the project or the course file. No file is overwritten.", default=None
+    ),
 ) -> None:
     if language.lower() == "course":
         file = write_course(folder or Path())

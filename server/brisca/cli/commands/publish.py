@@ -19,7 +19,7 @@ def command(
     folder: Path = options.FOLDER,
     out: Path = options.argument("OUT", "A new or empty folder, or one that this command wrote before."),
     replays: int = options.option(
-        "N", "How many to include of each tournament. Default: 200.", min=0, max=10_000, default=200
+        "N", "How many replays to include from each tournament. Default: 200.", min=0, max=10_000, default=200
     ),
 ) -> None:
     def progress(files: int) -> None:

@@ -21,7 +21,7 @@ from brisca.wire.turn_json import turn_line
 @with_output_file
 def command(
     path: Path = options.FOLDER_OR_EXPORT,
-    match_id: str = options.argument("MATCH_ID", "As `brisca matches` lists it."),
+    match_id: str = options.argument("MATCH_ID", "The match's id, as `brisca matches` lists it."),
     seat: int | None = options.option("N", "Show only this seat's hand, notes and fault details."),
     turn: str | None = options.option("ROUND:MOVE", "Print the Turn that the bot was sent there, as JSON."),
     tournament: str | None = options.TOURNAMENT,

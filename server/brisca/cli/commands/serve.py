@@ -32,7 +32,7 @@ def command(
     directory: Path = options.argument("DIR", "The arena's folder, made if it is new."),
     web: str | None = options.WEB,
     show_private: bool = options.SHOW_PRIVATE,
-    metrics: str | None = options.option("HOST:PORT", "Also serve Prometheus metrics there."),
+    metrics: str | None = options.option("HOST:PORT", "Also serve Prometheus metrics at this address."),
     cluster: str | None = options.CLUSTER,
 ) -> None:
     folder, figures = ArenaFolder(directory), Metrics()

@@ -23,7 +23,7 @@ def command(
         with packed(path) as (archive, sizes):
             say_what_is_sent(sizes, archive.seek(0, os.SEEK_END))
             number = arena.submit(archive, team).id
-        say(f"The arena has it, as submission {number}, and goes on with it even if you leave.")
+        say(f"The arena has the bot, as submission {number}, and goes on with it even if you leave.")
         submission = follow(arena, number)
         versions = arena.call("ListVersions", bot=team).versions
     active = versions[submission.version - 1].active

@@ -45,7 +45,7 @@ def print_review(review: Review, replay_command: str) -> None:
         print_wrapped(f"{effect(advice)} For example:", "     ")
         print_move(advice.examples[0], "     ")
     if review.advice:
-        print(f"\nThe code for all of it\n\n{all_code(review)}", end="")
+        print(f"\nThe code for all the changes\n\n{all_code(review)}", end="")
     if review.worst:
         print("\nIts worst moves")
     for move in review.worst:

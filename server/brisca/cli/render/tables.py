@@ -154,7 +154,7 @@ def rating_notes(rows: Sequence[Standing | LeagueRow]) -> list[str]:
     notes = []
     labels = {label for row in rows for label in row.elo_labels}
     if any(row.los_next is not None for row in rows):
-        notes.append("LOS is the likelihood that a bot is stronger than the next.")
+        notes.append("LOS is the likelihood that a bot is stronger than the one in the next row.")
     if "approximate" in labels:
         notes.append("~ marks an approximate interval: it rests on few deals, or one-sided ones.")
     if "disconnected" in labels:

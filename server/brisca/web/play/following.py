@@ -131,7 +131,7 @@ class Follower:
             )
         self._sight = sight._replace(hands=_with_own_hand(sight.hands, view))
         text = (
-            f"The lead is with {self.narrator.who(sight.leader)}."
+            f"The next card is led by {self.narrator.who(sight.leader)}."
             if self._last["taken"]
             else self._last["text"]
         )

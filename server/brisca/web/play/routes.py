@@ -75,5 +75,5 @@ class TablePages:
         except (ValueError, KeyError, TypeError):
             raise HTTPException(400, "A move has a turn and an action.") from None
         if not self._chair.move(turn, action):
-            raise HTTPException(409, "That move is not open.")
+            raise HTTPException(409, "That move is not allowed now.")
         return Response(status_code=204)
