@@ -16,7 +16,7 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.web.every_page import NAMES, arena_pages, results_pages
+from tests.web.long_names import NAMES, played_arena, results_pages
 
 GECKODRIVER = Path(__file__).parents[2] / ".tools/geckodriver/bin/geckodriver"
 
@@ -70,7 +70,7 @@ def try_results(reader, pages):
         reader.open(url)
         reader.sees("How to make it stronger" if "bot" in name else NAMES[1][:8])
         reader.looks_at(name)
-    reader.open(pages["replay"])
+    reader.open(pages["match"])
     reader.click('[data-part="costly"]')
     reader.sees("That gave away")
     reader.click('[data-part="last"]')
@@ -83,7 +83,7 @@ def try_results(reader, pages):
     reader.click('[name="show"] [value="faults"]')
     reader.click(".filters button")
     WebDriverWait(reader.driver, 90).until(lambda driver: "show=faults" in driver.current_url)
-    reader.open(pages["table"])
+    reader.open(pages["play"])
     reader.click(".playable")
     reader.find(".log-line")
 
@@ -109,6 +109,6 @@ if __name__ == "__main__":
             reader = Reader(driver, sys.argv[1] if sys.argv[1:] else None)
             with results_pages(Path(scratch)) as pages:
                 try_results(reader, pages)
-            with arena_pages(Path(scratch)) as (root, _):
-                try_arena(reader, root)
+            with played_arena(Path(scratch)) as arena:
+                try_arena(reader, arena.pages)
             print(f"The pages work in {driver.name} {driver.capabilities['browserVersion']}.")
