@@ -61,7 +61,7 @@ def test_the_front_page_says_how_to_join_and_keeps_the_organisers_words_as_text(
     commands = Visitor(arena.pages).read("start")
     assert "export BRISCA_ADDRESS=cup.example:7777 " in commands
     assert '$env:BRISCA_ADDRESS = "cup.example:7777"' in commands
-    assert "1 s free" in Visitor(arena.pages).read("rules")
+    assert "A bot has 1 s for each move" in Visitor(arena.pages).read("rules")
 
 
 def test_a_team_registers_with_the_invite_and_is_listed_once_the_organiser_approves_it(arena):

@@ -90,7 +90,7 @@ def test_a_review_leads_to_a_costly_move_and_a_key_to_the_next(page, tmp_path):
         page.goto(url + "tournaments/1/bots/3")
         expect(part(page, "review")).to_contain_text("This change gains")
         page.locator("details summary").first.click()
-        page.get_by_text("The code for all of it").click()
+        page.get_by_text("The code for all the changes").click()
         look(page, "review")
         page.locator("details a").first.click()
         expect(part(page, "caption")).to_contain_text("Better was")

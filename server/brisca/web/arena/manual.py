@@ -71,8 +71,8 @@ def _rendered(text: str) -> Markup:
         # Give each heading the same anchor as GitHub does, because the manual's links rely on those anchors.
         if token.type == "heading_open":
             token.attrSet("id", re.sub(r"[^\w -]", "", following.content.lower()).replace(" ", "-"))
-        # A wide table scrolls sideways. Make it focusable, so that it can be scrolled with the keyboard.
-        elif token.type == "table_open":
+        # Wide tables and Python code scroll sideways. Make them focusable, so that keys can scroll them.
+        elif token.type == "table_open" or (token.type == "fence" and token.info == "python"):
             token.attrSet("tabindex", "0")
     for token in tokens:
         for link in (child for child in token.children or () if child.type == "link_open"):
